@@ -1,0 +1,72 @@
+"""Exact, certified dimensions of online learning with several correct answers."""
+
+from importlib import import_module
+from pkgutil import extend_path
+from typing import TYPE_CHECKING, Any
+
+# Started in a checkout, Python finds the source folder first; the compiled kernel is in the installed one.
+__path__ = extend_path(__path__, __name__)
+
+from dimsolve.classes.hypothesis_class import HypothesisClass
+from dimsolve.errors import InputError, LimitReached
+from dimsolve.result import Result
+from dimsolve.solver import Solver, solve_dimension
+
+if TYPE_CHECKING:
+    from dimsolve.certificates.checker import InvalidCertificate
+    from dimsolve.certificates.pictures import draw
+    from dimsolve.certificates.verification import verify
+    from dimsolve.classes import catalog, families
+    from dimsolve.classes.files import load
+    from dimsolve.dimensions.helly import helly_number
+    from dimsolve.dimensions.profile import msdim_profile
+    from dimsolve.dimensions.vc import vc_dimension
+    from dimsolve.rules import RuleClass as RuleClass
+    from dimsolve.workbench import hunt, sweep
+
+# RuleClass is left out, so that `import *` works without the extra that it needs.
+__all__ = [
+    "HypothesisClass",
+    "InputError",
+    "InvalidCertificate",
+    "LimitReached",
+    "Result",
+    "Solver",
+    "catalog",
+    "draw",
+    "families",
+    "helly_number",
+    "hunt",
+    "load",
+    "msdim_profile",
+    "solve_dimension",
+    "sweep",
+    "vc_dimension",
+    "verify",
+]
+
+# Loaded on first use, so that a process that only solves starts quickly.
+_LATE = {
+    "InvalidCertificate": "certificates.checker",
+    "RuleClass": "rules",
+    "draw": "certificates.pictures",
+    "helly_number": "dimensions.helly",
+    "hunt": "workbench",
+    "load": "classes.files",
+    "msdim_profile": "dimensions.profile",
+    "sweep": "workbench",
+    "vc_dimension": "dimensions.vc",
+    "verify": "certificates.verification",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name in ("catalog", "families"):
+        return import_module(f"dimsolve.classes.{name}")
+    if name in _LATE:
+        return getattr(import_module(f"dimsolve.{_LATE[name]}"), name)
+    raise AttributeError(f"module 'dimsolve' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

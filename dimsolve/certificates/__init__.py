@@ -1,0 +1,1 @@
+"""Trees, upper-bound proofs, their file, the checker and pictures."""

@@ -1,0 +1,1 @@
+"""Hypothesis classes, their files, the catalog of named classes, and feedback families."""

@@ -1,0 +1,288 @@
+"""A finite hypothesis class: a table of hypotheses by instances."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from dimsolve.classes.table import (
+    MAX_HYPOTHESES,
+    MAX_INSTANCES,
+    Table,
+    build_table,
+    check_size,
+    in_order,
+    is_missing,
+    listed,
+    number_array,
+    number_rows,
+)
+from dimsolve.errors import InputError, whole_number
+from dimsolve.output import PathLike
+
+Family = tuple[frozenset[Hashable], ...]
+
+
+def as_family(family: Iterable[Iterable[Hashable]]) -> Family:
+    """Check the sets that may be revealed, and drop repeats."""
+    sets = []
+    for i, labels in enumerate(listed(family, "the family")):
+        try:
+            sets.append(frozenset(listed(labels, f"set {i} of the family")))
+        except TypeError:
+            raise InputError(f"set {i} of the family holds a value that is not hashable: {labels!r}") from None
+        if not sets[-1] or any(map(is_missing, sets[-1])):
+            raise InputError(f"set {i} of the family is empty, or holds an empty label or NaN")
+    if not sets:
+        raise InputError("the family has no sets")
+    return tuple(dict.fromkeys(sets))
+
+
+def _distinct(values: Iterable[Hashable], noun: str, limit: int = MAX_HYPOTHESES) -> tuple[Hashable, ...]:
+    found = tuple(listed(values, noun, limit))
+    try:
+        repeats = len(set(found)) < len(found)
+    except TypeError as error:
+        raise InputError(f"{noun} must be hashable: {error}") from None
+    if repeats:
+        raise InputError(f"{noun} must be distinct, but {Counter(found).most_common(1)[0][0]!r} repeats")
+    return found
+
+
+class HypothesisClass:
+    """A class whose cell `rows[h][x]` holds the labels that hypothesis h allows at instance x.
+
+    A `set` or `frozenset` holds several labels; any other hashable value, a tuple included, is one label.
+    `rows` may be nested lists, a NumPy array, a DataFrame, or a dict of name to row. `instances` and `names`
+    default to 0, 1, 2, ...; `labels` may name labels that no hypothesis uses; `family` is the default for SLdim
+    and MSdim.
+
+    >>> H = HypothesisClass({"a": [{1, 2}], "b": [{0, 2}], "c": [{0, 1}]}, instances=["x"])
+    >>> sorted(H.allowed("b", "x"))
+    [0, 2]
+    """
+
+    def __init__(
+        self,
+        rows: Any,
+        *,
+        instances: Iterable[Hashable] | None = None,
+        names: Iterable[Hashable] | None = None,
+        labels: Iterable[Hashable] | None = None,
+        family: Iterable[Iterable[Hashable]] | None = None,
+    ) -> None:
+        if isinstance(rows, Mapping):
+            names, rows = rows.keys() if names is None else names, rows.values()
+        elif hasattr(rows, "columns") and hasattr(rows, "to_numpy"):  # a DataFrame, without importing pandas
+            names = getattr(rows, "index", None) if names is None else names
+            instances = rows.columns if instances is None else instances
+            # A common dtype would round large integers to floats.
+            rows = (rows if len(set(rows.dtypes)) == 1 else rows.astype(object)).to_numpy()
+        given_names = None if names is None else _distinct(names, "names")
+        given_instances = None if instances is None else _distinct(instances, "instances", MAX_INSTANCES)
+
+        def place(h: int, x: int) -> str:
+            row = f"hypothesis {given_names[h] if given_names and h < len(given_names) else h!r}"
+            instance = given_instances[x] if given_instances and x < len(given_instances) else x
+            return row if x < 0 else f"{row}, instance {instance!r}"
+
+        if isinstance(rows, np.ndarray) and rows.dtype.kind in "biufU" and rows.size:
+            if rows.ndim != 2:
+                raise InputError(f"an array of {rows.ndim} dimensions is no table; from_indicator reads [h, x, y]")
+            check_size(*rows.shape)
+            if isinstance(rows, np.ma.MaskedArray):
+                codes, values = number_rows(rows.tolist(), place)  # masked cells become None, and are refused
+            else:
+                codes, values = number_array(np.asarray(rows))
+        else:
+            codes, values = number_rows(rows, place)
+        if not codes.size:
+            raise InputError(f"the class has no {'instances' if len(codes) else 'hypotheses'}")
+        self.names: Sequence[Hashable] = range(len(codes)) if given_names is None else given_names
+        self.instances: Sequence[Hashable] = range(codes.shape[1]) if given_instances is None else given_instances
+        if (len(self.names), len(self.instances)) != codes.shape:
+            raise InputError(
+                f"there are {len(self.names)} names and {len(self.instances)} instances, "
+                f"but the table has {len(codes)} rows and {codes.shape[1]} columns"
+            )
+        self.table: Table = build_table(codes, values, None if labels is None else _distinct(labels, "labels"), place)
+        self.family: Family | None = None if family is None else as_family(family)
+
+    @classmethod
+    def from_bitstrings(cls, strings: Iterable[str], **options: Any) -> Self:
+        """One string such as "0110" per hypothesis; character x is the label at instance x."""
+        found = listed(strings, "hypotheses")
+        for h, text in enumerate(found):
+            if not isinstance(text, str) or set(text) - {"0", "1"}:
+                raise InputError(f"hypothesis {h}: {text!r} is not a string of 0s and 1s")
+        return cls((list(map(int, text)) for text in found), **options)
+
+    @classmethod
+    def from_masks(cls, masks: Iterable[int], width: int, **options: Any) -> Self:
+        """One integer per hypothesis; bit x, the lowest first, is the label at instance x."""
+        width = whole_number(width, "width", 1)
+        found = [whole_number(mask, f"mask {h}") for h, mask in enumerate(listed(masks, "hypotheses"))]
+        check_size(len(found), width)
+        for h, mask in enumerate(found):
+            if mask >> width:
+                raise InputError(f"mask {h} ({mask}) does not fit in {width} bits")
+        return cls.from_bitstrings((f"{mask:0{width}b}"[::-1] for mask in found), **options)
+
+    @classmethod
+    def from_sets(cls, sets: Iterable[Any], instances: Iterable[Hashable] | None = None, **options: Any) -> Self:
+        """One set of instances per hypothesis (or a dict of name to set): label 1 inside it, and 0 outside."""
+        if isinstance(sets, Mapping):
+            options, sets = {"names": sets.keys(), **options}, sets.values()
+        found = [set(listed(s, f"set {h}")) for h, s in enumerate(listed(sets, "hypotheses"))]
+        used = set().union(*found)
+        domain = in_order(used) if instances is None else listed(instances, "instances", MAX_INSTANCES)
+        if stray := used.difference(domain):
+            raise InputError(f"{in_order(stray)[0]!r} is in a set but not among the instances")
+        check_size(len(found), len(domain))
+        return cls(([int(x in s) for x in domain] for s in found), instances=domain, **options)
+
+    @classmethod
+    def from_function(
+        cls, f: Callable[[Any, Any], Any], hypotheses: Iterable[Hashable], instances: Iterable[Hashable], **options: Any
+    ) -> Self:
+        """The cell of hypothesis h at instance x is `f(h, x)`."""
+        found, domain = listed(hypotheses, "hypotheses"), listed(instances, "instances", MAX_INSTANCES)
+        check_size(len(found), len(domain))
+        return cls(([f(h, x) for x in domain] for h in found), **{"names": found, "instances": domain, **options})
+
+    @classmethod
+    def from_graph(cls, graph: Any, *, closed: bool = False, **options: Any) -> Self:
+        """The neighbourhoods of a NetworkX graph, or of a dict of vertex to neighbours; `closed` adds the vertex."""
+        neighbourhoods = {v: {*graph[v], v} if closed else set(graph[v]) for v in graph}
+        vertices = [*neighbourhoods, *in_order(set().union(*neighbourhoods.values()).difference(neighbourhoods))]
+        return cls.from_sets(neighbourhoods, vertices, **options)
+
+    @classmethod
+    def from_indicator(cls, array: Any, *, labels: Iterable[Hashable] | None = None, **options: Any) -> Self:
+        """A Boolean array whose entry [h, x, y] says that h allows label y at x."""
+        allows = np.asarray(array)
+        if allows.ndim == 3:
+            check_size(*allows.shape[:2])
+        if allows.ndim != 3 or not np.isin(allows, (0, 1)).all():
+            raise InputError("an indicator must be an array [h, x, y] of 0s and 1s")
+        ys = list(range(allows.shape[2])) if labels is None else listed(labels, "labels")
+        if len(ys) != allows.shape[2]:
+            raise InputError(f"there are {len(ys)} labels, but the array has {allows.shape[2]}")
+        rows = ([frozenset(y for y, on in zip(ys, cell, strict=True) if on) for cell in row.tolist()] for row in allows)
+        return cls(rows, labels=ys, **options)
+
+    @classmethod
+    def from_records(cls, records: Any, *, missing: Any = None, **options: Any) -> Self:
+        """(hypothesis, instance, label) triples, or a DataFrame of them; several for one cell make a set.
+
+        A cell without a record is an error, unless `missing` gives the label or set that it stands for.
+        """
+        cells: dict[tuple[Hashable, Hashable], set[Hashable]] = {}
+        for i, record in enumerate(records.itertuples(index=False) if hasattr(records, "itertuples") else records):
+            try:
+                h, x, y = listed(record, "a record")
+                cells.setdefault((h, x), set()).update(y if isinstance(y, set | frozenset) else [y])
+            except (TypeError, ValueError):
+                raise InputError(f"record {i} is not a hashable (hypothesis, instance, label): {record!r}") from None
+            if is_missing(h) or is_missing(x):
+                raise InputError(f"record {i} has an empty hypothesis or instance: {record!r}")
+
+        def cell(h: Hashable, x: Hashable) -> Any:
+            if missing is None and (h, x) not in cells:
+                raise InputError(f"hypothesis {h!r} has no record at instance {x!r}; say what a gap means by missing=")
+            return cells.get((h, x), missing)
+
+        hypotheses = options.pop("names", None) or dict.fromkeys(h for h, _ in cells)
+        instances = options.pop("instances", None) or dict.fromkeys(x for _, x in cells)
+        return cls.from_function(cell, hypotheses, instances, **options)
+
+    @property
+    def labels(self) -> tuple[Hashable, ...]:
+        return self.table.labels
+
+    @property
+    def is_multi_label(self) -> bool:
+        """Whether some cell holds several labels."""
+        return any(len(cell) > 1 for cell in self.table.cells)
+
+    @property
+    def rows(self) -> list[list[Any]]:
+        """The table as lists: frozensets in a multi-label class, and labels otherwise."""
+        cells = self.cell_sets if self.is_multi_label else [label for (label,) in self.cell_sets]
+        return [[cells[code] for code in row] for row in self.table.codes.tolist()]
+
+    @cached_property
+    def cell_sets(self) -> list[frozenset[Hashable]]:
+        return [frozenset(self.labels[y] for y in cell) for cell in self.table.cells]
+
+    def allowed(self, name: Hashable, instance: Hashable) -> frozenset[Hashable]:
+        """The labels that the named hypothesis allows at the instance."""
+        return self.cell_sets[int(self.table.codes[self.row_of(name), self.column_of(instance)])]
+
+    def restrict(self, version_space: Iterable[Hashable]) -> "HypothesisClass":
+        """The class of the named hypotheses alone, with the same instances, labels and family."""
+        kept = sorted({self.row_of(name) for name in listed(version_space, "the version space")})
+        if not kept:
+            raise InputError("the class has no hypotheses: the version space is empty")
+        used, codes = np.unique(self.table.codes[kept], return_inverse=True)
+        smaller = object.__new__(HypothesisClass)
+        smaller.names, smaller.instances = tuple(self.names[h] for h in kept), self.instances
+        smaller.table = Table(codes.reshape(len(kept), -1), [self.table.cells[c] for c in used], self.labels)
+        smaller.family = self.family
+        return smaller
+
+    def save(self, path: PathLike) -> None:
+        """Write the class as CSV or JSON, by the file's suffix."""
+        from dimsolve.classes.files import save
+
+        save(self, path)
+
+    def row_of(self, name: Hashable) -> int:
+        return _look_up(self._rows, name, "hypothesis")
+
+    def column_of(self, instance: Hashable) -> int:
+        return _look_up(self._columns, instance, "instance")
+
+    @cached_property
+    def _rows(self) -> dict[Hashable, int]:
+        return {name: h for h, name in enumerate(self.names)}
+
+    @cached_property
+    def _columns(self) -> dict[Hashable, int]:
+        return {instance: x for x, instance in enumerate(self.instances)}
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, HypothesisClass)
+            and (tuple(self.names), tuple(self.instances)) == (tuple(other.names), tuple(other.instances))
+            and (self.labels, self.family, self.table.cells) == (other.labels, other.family, other.table.cells)
+            and np.array_equal(self.table.codes, other.table.codes)
+        )
+
+    def __hash__(self) -> int:
+        return hash((self.table.codes.shape, self.labels, self.table.cells))
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self
+
+    def __repr__(self) -> str:
+        kind = "multi-label" if self.is_multi_label else "single-label"
+        sizes = f"{len(self)} hypotheses, {len(self.instances)} instances, {len(self.labels)} labels"
+        return f"<HypothesisClass, {kind}: {sizes}>"
+
+
+def _look_up(positions: Mapping[Hashable, int], key: Hashable, noun: str) -> int:
+    try:
+        return positions[key]
+    except (KeyError, TypeError):
+        raise InputError(f"the class has no {noun} {key!r}") from None
+
+
+def as_class(H: Any) -> HypothesisClass:
+    """Take a class, or anything that the constructor takes."""
+    return H if isinstance(H, HypothesisClass) else HypothesisClass(H)

@@ -1,0 +1,96 @@
+"""What the commands share: exit statuses, the options that pose a problem, and tables."""
+
+import argparse
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from dimsolve.classes.hypothesis_class import HypothesisClass
+from dimsolve.engines.base import ENGINES
+from dimsolve.errors import InputError
+from dimsolve.games.models import MODELS, WITH_FAMILY, model_name
+
+DONE, INVALID, BAD_INPUT, STOPPED, INTERRUPTED = 0, 1, 2, 3, 130
+
+MODEL_HELP = f"one of {', '.join(MODELS)}"
+
+
+def add_class_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("source", metavar="FILE", help="a CSV or JSON class, or a named one such as 'thresholds(8)'")
+    parser.add_argument("--bare", action="store_true", help="the CSV is a bare matrix, without header or names")
+    parser.add_argument(
+        "--family",
+        metavar="F",
+        help="the sets that may be revealed, for SLdim and MSdim: a named family such as singletons, sets such as "
+        "'a|b,b|c', or a file (default: the class's own)",
+    )
+
+
+def read_class(args: argparse.Namespace) -> HypothesisClass:
+    """The class that `add_class_options` names, with its family."""
+    from dimsolve.classes.sources import resolve
+
+    return resolve(args.source, bare=args.bare, family=args.family)
+
+
+def add_game_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--gamma", metavar="G", help="the exact scale of MSdim, such as 1/3")
+    parser.add_argument("--offsets", type=_offsets, metavar="N,N,...", help="mistakes so far per row, for LDunknown")
+    parser.add_argument("--horizon", type=int, metavar="T", help="the number of rounds")
+
+
+def game_options(args: argparse.Namespace, models: Sequence[str]) -> list[dict[str, Any]]:
+    """For each model, the options of `add_game_options` that belong to it. One that belongs to none is refused."""
+    names = [model_name(model) for model in models]
+    for option, owners in (("gamma", ("MSdim",)), ("offsets", ("LDunknown",)), ("family", WITH_FAMILY)):
+        if getattr(args, option) is not None and not set(owners) & set(names):
+            raise InputError(f"--{option} belongs to {' and '.join(owners)}, not to {', '.join(names)}")
+    return [
+        {
+            "gamma": args.gamma if name == "MSdim" else None,
+            "offsets": args.offsets if name == "LDunknown" else None,
+            "horizon": args.horizon,
+        }
+        for name in names
+    ]
+
+
+def add_engine_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--engine", default="auto", choices=ENGINES, help="default: auto, the fastest installed")
+    parser.add_argument("--time-limit", type=float, metavar="S", help="seconds for each model")
+    parser.add_argument("--memory-limit", type=byte_count, metavar="SIZE", help="such as 500MB (default: 2GiB)")
+    parser.add_argument("--threads", type=int, metavar="N", help="default: every core")
+
+
+def engine_options(args: argparse.Namespace) -> dict[str, Any]:
+    return {name: getattr(args, name) for name in ("engine", "time_limit", "memory_limit", "threads")}
+
+
+def byte_count(text: str) -> int:
+    found = re.fullmatch(r"(\d+\.?\d*)\s*(?:([kmgt])(i?))?b?", text.strip().lower())
+    if not found:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a size such as 500MB or 2GiB")
+    return int(float(found[1]) * (1024 if found[3] else 1000) ** " kmgt".index(found[2] or " "))
+
+
+def _offsets(text: str) -> list[int]:
+    try:
+        return [int(word) for word in text.split(",")]
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a list of whole numbers such as 1,0,0") from None
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Cells are plain text, never markup, and none is cut short."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for title in header:
+        table.add_column(Text(title), overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(cell if (cell := str(item)).isprintable() else repr(cell)) for item in row))
+    Console(width=None if sys.stdout.isatty() else 10_000).print(table)

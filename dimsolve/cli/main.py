@@ -1,0 +1,64 @@
+"""The `dimsolve` program: parse the arguments, run one command, and turn errors into exit statuses."""
+
+import argparse
+import sys
+import warnings
+from collections.abc import Sequence
+from importlib import import_module
+from importlib.metadata import version
+
+from dimsolve.cli.common import BAD_INPUT, INTERRUPTED, STOPPED
+from dimsolve.errors import InputError, LimitReached
+
+# Each is a module of this package with `configure(parser)` and `run(args) -> exit status`, loaded when it is used.
+COMMANDS = {
+    "solve": "compute the dimensions of a class",
+    "verify": "check a certificate",
+    "draw": "draw a shattered tree",
+    "encode": "write the formula for a depth, or read an outside solver's answer",
+    "play": "run a learner against an adversary or a stream",
+    "catalog": "list the named classes and families",
+    "sweep": "tabulate dimensions over a grid of parameters",
+    "hunt": "find a class whose dimensions meet a condition",
+}
+
+
+def _parser(command: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="dimsolve",
+        description="Exact, certified dimensions of online learning with several correct answers.",
+        epilog="Exit status: 0 done, 1 invalid certificate, 2 bad input, 3 stopped by a limit, 130 interrupted.",
+    )
+    parser.add_argument("--version", action="version", version=f"dimsolve {version('dimsolve')}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        sub = commands.add_parser(name, help=summary, formatter_class=argparse.RawDescriptionHelpFormatter)
+        if name == command:
+            module = import_module(f"dimsolve.cli.{name}")
+            sub.description = module.__doc__
+            module.configure(sub)
+            sub.set_defaults(run=module.run)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    try:
+        args = _parser(words[0] if words else None).parse_args(words)
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: print(f"dimsolve: warning: {message}", file=sys.stderr)
+            status: int = args.run(args)
+        return status
+    except KeyboardInterrupt:
+        return _fail("interrupted", INTERRUPTED)
+    except LimitReached as limit:
+        return _fail(str(limit), STOPPED)
+    except MemoryError:
+        return _fail("out of memory", STOPPED)
+    except (InputError, OSError, UnicodeEncodeError) as error:
+        return _fail(f"error: {error}", BAD_INPUT)
+
+
+def _fail(message: str, status: int) -> int:
+    print(f"dimsolve: {message}", file=sys.stderr)
+    return status

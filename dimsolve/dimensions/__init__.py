@@ -1,0 +1,1 @@
+"""The quantities that are reported beside the six models."""

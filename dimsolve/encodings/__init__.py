@@ -1,0 +1,1 @@
+"""A game and a depth as constraints, free of any solver."""

@@ -1,0 +1,1 @@
+"""The engines. Each answers one question about a game: does this state shatter its depth?"""

@@ -1,0 +1,44 @@
+"""What every engine is given, and what it offers."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+from cachetools import LRUCache
+
+from dimsolve.games.game import Game, Move, State
+from dimsolve.limits import DEFAULT_MEMORY, Budget
+
+ENGINES = ("auto", "search", "sat", "cpsat")
+
+# Each pruning rule, for `without=`. None of them changes a value.
+SWITCHES = ("counting", "dominance", "helly", "last-levels", "look-ahead", "relaxation", "repack", "symmetry", "vector")
+
+
+@dataclass(frozen=True)
+class Settings:
+    engine: str
+    memory: int = DEFAULT_MEMORY
+    threads: int | None = None
+    block_depth: int | Literal["whole"] | None = None
+    without: frozenset[str] = frozenset()
+
+
+class Engine(Protocol):
+    """States are never won or lost already. A limit raises `LimitReached`, and leaves the engine usable."""
+
+    def shatters(self, state: State, budget: Budget) -> bool: ...
+
+    def move(self, state: State, budget: Budget) -> Move:
+        """The root of a tree for a state that shatters."""
+        ...
+
+    def stats(self) -> Counter[str]: ...
+
+
+def new_memo(game: Game, memory: int) -> LRUCache[State, Move | None]:
+    """A memo of moves (None for a refuted state) that forgets the oldest when it fills `memory` bytes."""
+    bitset = game.hypotheses // 7 + 40
+    entry = 500 + 8 * max(len(menu.predictions) for menu in game.menus)
+    levels = game.hypotheses.bit_length() if game.hidden else 1
+    return LRUCache(max(1, memory // (entry + levels * bitset)))

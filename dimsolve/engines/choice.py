@@ -1,0 +1,74 @@
+"""From the user's options to an engine."""
+
+import warnings
+from collections.abc import Iterable
+from functools import cache
+from importlib.util import find_spec
+from typing import Any
+
+from dimsolve.engines.base import ENGINES, SWITCHES, Engine, Settings
+from dimsolve.errors import InputError, whole_number
+from dimsolve.games.game import Game
+from dimsolve.limits import DEFAULT_MEMORY
+
+_NO_KERNEL = "dimsolve was installed without its search kernel, which needs a C++ compiler"
+
+
+@cache
+def has_kernel() -> bool:
+    return find_spec("dimsolve._kernel") is not None
+
+
+@cache
+def _fastest() -> str:
+    if has_kernel():
+        return "search"
+    warnings.warn(f"{_NO_KERNEL}; using the slower engine 'sat'", RuntimeWarning, stacklevel=5)
+    return "sat"
+
+
+def settle(
+    engine: str, memory_limit: float | None, threads: int | None, block_depth: Any, without: Iterable[str]
+) -> Settings:
+    """Check the options that say how to solve, and choose the engine for "auto"."""
+    name = str(engine).lower()
+    if name not in ENGINES:
+        raise InputError(f"unknown engine {engine!r}; the engines are {', '.join(ENGINES)}")
+    if name == "auto":
+        name = _fastest() if block_depth is None else "sat"
+    if name == "search" and not has_kernel():
+        raise InputError(f"{_NO_KERNEL}; reinstall with one, or use the engine 'sat'")
+    if block_depth is not None:
+        if name == "search":
+            raise InputError("block_depth is for the engines sat and cpsat")
+        if block_depth != "whole":
+            block_depth = whole_number(block_depth, "block_depth, unless it is 'whole',", 1)
+    switches = frozenset([without] if isinstance(without, str) else without)
+    if unknown := switches.difference(SWITCHES):
+        raise InputError(f"unknown switch {min(unknown)!r}; the switches are {', '.join(SWITCHES)}")
+    if isinstance(memory_limit, float) and memory_limit.is_integer():
+        memory_limit = int(memory_limit)
+    return Settings(
+        name,
+        DEFAULT_MEMORY if memory_limit is None else whole_number(memory_limit, "memory_limit, in bytes,", 1),
+        None if threads is None else whole_number(threads, "threads", 1),
+        block_depth,
+        switches,
+    )
+
+
+def build_engine(game: Game, settings: Settings) -> Engine:
+    """Each engine's library is imported only when it is used."""
+    if settings.engine == "search":
+        from dimsolve.engines.search import SearchEngine
+
+        return SearchEngine(game, settings)
+    from dimsolve.engines.blocks import BlockEngine
+
+    if settings.engine == "sat":
+        from dimsolve.engines.sat import Cadical
+
+        return BlockEngine(game, settings, Cadical)
+    from dimsolve.engines.cpsat import CpSat
+
+    return BlockEngine(game, settings, CpSat)

@@ -1,0 +1,69 @@
+"""The fractional cover: the adversary must make every *distribution* of predictions wrong with probability γ."""
+
+from collections import Counter
+from fractions import Fraction
+
+from dimsolve.engines.base import Engine, new_memo
+from dimsolve.games.game import Game, Move, Option, State
+from dimsolve.games.matrix_game import equilibrium
+from dimsolve.limits import Budget
+from dimsolve.recursion import Recursive, unwind
+
+
+class MeasureEngine:
+    """A fractional cover holds a plain one, so a state that the engine for plain covers refutes is refuted."""
+
+    def __init__(self, game: Game, gamma: Fraction, plain: Engine, memory: int) -> None:
+        self.game, self.gamma, self.plain = game, gamma, plain
+        self.memo = new_memo(game, memory)
+        self.counts: Counter[str] = Counter()
+        # The uniform distribution on a minimal cover of k replies makes each prediction wrong with probability 1/k.
+        self.same = gamma * game.helly <= 1 and all(gamma * menu.branching <= 1 for menu in game.menus)
+
+    def shatters(self, state: State, budget: Budget) -> bool:
+        if self.same:
+            return self.plain.shatters(state, budget)
+        return unwind(self._solve(state, budget)) is not None
+
+    def move(self, state: State, budget: Budget) -> Move:
+        if self.same:
+            x, replies, _ = self.plain.move(state, budget)
+            cover = self.game.menu(x).minimal_cover(replies)
+            return Move(x, cover, [Fraction(1, len(cover))] * len(cover))
+        move = unwind(self._solve(state, budget))
+        assert move is not None
+        return move
+
+    def stats(self) -> Counter[str]:
+        return self.counts + self.plain.stats()
+
+    def _solve(self, state: State, budget: Budget) -> Recursive[Move | None]:
+        if state in self.memo:
+            return self.memo[state]
+        self.counts["states"] += 1
+        move = None
+        if self.plain.shatters(state, budget):
+            for option in self.game.options(state, budget):
+                if move := (yield self._cover(option, budget)):
+                    break
+        self.memo[state] = move
+        return move
+
+    def _cover(self, option: Option, budget: Budget) -> Recursive[Move | None]:
+        """Suppose that every unrefuted child shatters, and test only those that the best distribution uses."""
+        hopeful = dict(sorted(zip(option.replies, option.children, strict=True), key=lambda pair: pair[0].wrong))
+        predictions = len(self.game.menu(option.instance).predictions)
+        while hopeful:
+            budget.check()
+            self.counts["programmes"] += 1
+            value, weights, _ = equilibrium(tuple(reply.wrong for reply in hopeful), predictions, budget)
+            if value < self.gamma:
+                break
+            used = {reply: weight for reply, weight in zip(hopeful, weights, strict=True) if weight}
+            for child in sorted({hopeful[reply] for reply in used}, key=lambda child: (child.weight, child.space)):
+                if child.depth and not (yield self._solve(child, budget)):
+                    hopeful = {reply: other for reply, other in hopeful.items() if not other.within(child)}
+                    break
+            else:
+                return Move(option.instance, list(used), list(used.values()))
+        return None

@@ -1,0 +1,25 @@
+"""The errors that dimsolve raises on purpose, and checks of plain arguments."""
+
+from numbers import Integral
+
+
+class InputError(ValueError):
+    """A class, a file or an option cannot be used. The message names the cause and the place."""
+
+
+class LimitReached(RuntimeError):
+    """A limit stopped a question that has no partial answer. `reason` is "time" or "memory"."""
+
+    def __init__(self, reason: str, detail: str = "") -> None:
+        super().__init__(reason, detail)
+        self.reason, self.detail = reason, detail
+
+    def __str__(self) -> str:
+        return self.detail or f"the {self.reason} limit was reached"
+
+
+def whole_number(value: object, name: str, least: int = 0) -> int:
+    """Return `value` as an int, or refuse it by `name`."""
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}")
+    return int(value)

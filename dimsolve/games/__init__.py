@@ -1,0 +1,1 @@
+"""Each model as a game: states, replies and closing bounds."""

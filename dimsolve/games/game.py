@@ -1,0 +1,230 @@
+"""A class and its menus as a game on bitsets of hypotheses: states, steps, and the bounds that close a state."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from cachetools import LRUCache
+
+from dimsolve.bitsets import from_flags, members, to_flags, union
+from dimsolve.classes.table import Table
+from dimsolve.games.menus import LabelMenu, Menu, Reply
+from dimsolve.limits import Budget
+
+# The live hypotheses, as bitsets by offset. Without offsets it is {0: version space}; no bitset is empty.
+Position = Mapping[int, int]
+
+_MASK_BYTES = 256 << 20
+
+
+class State(NamedTuple):
+    """The question "can the adversary force `depth` more mistakes on a hypothesis of the lowest offset?".
+
+    It is won at depth 0, and lost with an empty space.
+    """
+
+    space: int
+    depth: int
+    owed: tuple[int, ...] = ()  # owed[j]: the hypotheses whose offset is more than j above the lowest
+    rounds: int | None = None  # None if the horizon does not bind
+
+    @property
+    def levels(self) -> tuple[int, ...]:
+        return (self.space, *self.owed)
+
+    @property
+    def weight(self) -> int:
+        """The sum of 2^offset."""
+        return self.space.bit_count() + sum(level.bit_count() << j for j, level in enumerate(self.owed))
+
+    def within(self, other: "State") -> bool:
+        """Whether `other` is at least as good for the adversary."""
+        if other.rounds is not None and (self.rounds is None or self.rounds > other.rounds):
+            return False
+        shift, theirs = other.depth - self.depth, other.levels
+        return all(
+            j + shift < len(theirs) and not level & ~theirs[max(j + shift, 0)] for j, level in enumerate(self.levels)
+        )
+
+
+LOST = State(0, 1)
+
+
+class Move(NamedTuple):
+    """A node of a shattered tree: replies that answer every prediction, and whose children all shatter."""
+
+    instance: int
+    replies: Sequence[Reply]
+    weights: Sequence[Fraction] | None = None  # the adversary's distribution, for a fractional cover
+
+
+class Option(NamedTuple):
+    """An instance whose replies still cover every prediction after counting, the heaviest child first."""
+
+    instance: int
+    replies: list[Reply]
+    children: list[State]
+    hardest: int  # the weight of the lightest child that a cover needs
+
+
+@lru_cache(maxsize=4096)
+def least(depth: int, helly: int) -> int:
+    """The least weight that shatters `depth`, if the learner can make each mistake cost 1/helly of the weight."""
+    weight = 1
+    for _ in range(depth):
+        weight = -(-weight * helly // (helly - 1))
+    return weight
+
+
+class Game:
+    """The game at instance x follows `menus[menu_of[x]]`.
+
+    In a cover game every survivor of a reply is charged. In an offset game (`hidden`) some are not, so states keep
+    offsets. `helly` is the constant of the counting bound. `once` says that no instance is of use twice on a path.
+    """
+
+    def __init__(
+        self, table: Table, menus: Sequence[Menu], menu_of: Sequence[int], *, helly: int = 2, once: bool = True
+    ) -> None:
+        self.table, self.menus, self.menu_of, self.helly, self.once = table, menus, menu_of, helly, once
+        self.hypotheses, self.instances = table.codes.shape
+        self.hidden = isinstance(menus[0], LabelMenu) and not menus[0].revealed
+
+    def menu(self, x: int) -> Menu:
+        return self.menus[self.menu_of[x]]
+
+    @cached_property
+    def _masks(self) -> LRUCache[int, dict[int, int]]:
+        largest = max(len(menu.predictions) + len(menu.palette) for menu in self.menus)
+        return LRUCache(max(1, _MASK_BYTES // (largest * (self.hypotheses // 7 + 100))))
+
+    def rows(self, x: int, cells: Iterable[int]) -> list[int]:
+        """For each mask over the palette of x, the hypotheses whose cell at x is in it."""
+        known = self._masks.get(x)
+        if known is None:
+            known = self._masks[x] = {}
+        return [known[mask] if mask in known else known.setdefault(mask, self._rows(x, mask)) for mask in cells]
+
+    def _rows(self, x: int, cells: int) -> int:
+        palette = self.menu(x).palette
+        chosen = np.zeros(len(self.table.cells), np.bool_)
+        chosen[[palette[i] for i in members(cells)]] = True
+        return from_flags(chosen[self.table.codes[:, x]])
+
+    @cached_property
+    def distinct(self) -> int:
+        """The first of each group of equal rows. Equal rows never part, so the others only weaken the counting."""
+        if self.table.twins is None:
+            return (1 << self.hypotheses) - 1
+        return from_flags(self.table.twins == np.arange(self.hypotheses))
+
+    def without_twins(self, position: Position) -> Position:
+        """Keep one of each group of equal rows: the first with the highest offset."""
+        if self.table.twins is None:
+            return position
+        kept, seen = {}, np.zeros(self.hypotheses, np.bool_)
+        for offset in sorted(position, reverse=True):
+            rows = np.flatnonzero(to_flags(position[offset], self.hypotheses) & ~seen[self.table.twins])
+            groups, first = np.unique(self.table.twins[rows], return_index=True)
+            seen[groups] = True
+            flags = np.zeros(self.hypotheses, np.bool_)
+            flags[rows[first]] = True
+            if len(rows):
+                kept[offset] = from_flags(flags)
+        return kept
+
+    def longest(self, size: int, rounds: int | None = None) -> int:
+        """The most rounds that a tree on `size` hypotheses needs."""
+        return min(size - 1, self.instances if self.once else size, size if rounds is None else rounds)
+
+    def bounds(self, position: Position, rounds: int | None) -> tuple[int, int]:
+        """A lower and an upper bound on the value, without search."""
+        if not position:
+            return -1, -1
+        top = max(position)
+        reach = self.longest(sum(mask.bit_count() for mask in position.values()), rounds)
+        # A hypothesis more than `reach` below the top never catches up.
+        near = {offset: mask for offset, mask in position.items() if offset + reach >= top}
+        base = min(near)
+        weight = sum(mask.bit_count() << offset - base for offset, mask in near.items())
+        depth, needed = 0, 1
+        while (needed := -(-needed * self.helly // (self.helly - 1))) <= weight:
+            depth += 1
+        return top, min(base + depth, top + reach)
+
+    def state(self, position: Position, target: int, rounds: int | None) -> State:
+        """The question whether the position's value is at least `target`."""
+        if not position:
+            return LOST
+        if (top := max(position)) >= target:
+            return State(position[top], 0)
+        reach = self.longest(sum(mask.bit_count() for mask in position.values()), rounds)
+        able = {offset: mask for offset, mask in position.items() if offset + reach >= target}
+        if not able:
+            return LOST
+        base = min(able)
+        levels = [able[top]]
+        for offset in range(top - 1, base - 1, -1):
+            levels.append(levels[-1] | able.get(offset, 0))
+        return self.normal(levels[::-1], target - base, rounds if self.hidden else None)
+
+    def normal(self, levels: Sequence[int], depth: int, rounds: int | None) -> State:
+        """The one state for nested bitsets of offset 0, 1, 2, ..., or `LOST` if a bound closes it."""
+        count = len(levels)
+        while count and not levels[count - 1]:
+            count -= 1
+        if not count:
+            return LOST
+        if count > depth:
+            return State(levels[depth], 0)
+        first = 0 if rounds is None else max(0, depth - rounds)  # the others cannot get there in time
+        if first >= count:
+            return LOST
+        while first + 1 < count and levels[first + 1] == levels[first]:
+            first += 1
+        space = levels[first]
+        if rounds is not None and rounds >= self.longest(space.bit_count()):
+            rounds = None
+        state = State(space, depth - first, tuple(levels[first + 1 : count]), rounds)
+        return state if state.weight >= least(state.depth, self.helly) else LOST
+
+    def children(self, state: State, x: int, replies: Sequence[Reply]) -> list[State]:
+        """The state after each reply at x."""
+        space, depth, owed, rounds = state
+        survivors = self.rows(x, [reply.survivors for reply in replies])
+        if not self.hidden:
+            needed = least(depth - 1, self.helly)
+            return [State(s, depth - 1) if (s := space & kept).bit_count() >= needed else LOST for kept in survivors]
+        left = None if rounds is None else rounds - 1
+        pairs = list(zip(state.levels, (*owed, 0), strict=True))
+        return [
+            self.normal([space & kept, *((high | low & charged) & kept for low, high in pairs)], depth, left)
+            if space & charged
+            else LOST
+            for kept, charged in zip(survivors, self.rows(x, [reply.charged for reply in replies]), strict=True)
+        ]
+
+    def options(self, state: State, budget: Budget) -> list[Option]:
+        """The instances that counting does not rule out, the most promising first and without repeats."""
+        found: dict[object, Option] = {}
+        for x in range(self.instances):
+            budget.check()
+            menu = self.menu(x)
+            replies = menu.replies(budget)
+            children: list[State] = []
+            for start in range(0, len(replies), 64):
+                budget.check()
+                children += self.children(state, x, replies[start : start + 64])
+            live = [pair for pair in zip(replies, children, strict=True) if pair[1].space]
+            if union(reply.wrong for reply, _ in live) != menu.everything:
+                continue
+            weighed = sorted(((c.weight << state.depth - c.depth, r, c) for r, c in live), key=lambda t: -t[0])
+            covered = hardest = 0
+            for weight, reply, _ in weighed:
+                if covered != menu.everything:
+                    covered, hardest = covered | reply.wrong, weight
+            option = Option(x, [r for _, r, _ in weighed], [c for _, _, c in weighed], hardest)
+            found.setdefault((menu.everything, frozenset((r.wrong, c) for r, c in live)), option)
+        return sorted(found.values(), key=lambda option: -option.hardest)
