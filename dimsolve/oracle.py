@@ -90,7 +90,7 @@ class Oracle:
             game, gamma, settings = self.game(budget), self.problem.gamma, self.settings
             if game.hidden or gamma is not None:  # a quarter of the memory is the second memo's
                 settings = replace(settings, memory=max(1, settings.memory // 4 * 3))
-            engine = build_engine(game, settings)
+            engine = build_engine(game, settings, budget)
             if gamma is not None:
                 from dimsolve.engines.measure import MeasureEngine
 

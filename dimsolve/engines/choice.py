@@ -9,7 +9,7 @@ from typing import Any
 from dimsolve.engines.base import ENGINES, SWITCHES, Engine, Settings
 from dimsolve.errors import InputError, whole_number
 from dimsolve.games.game import Game
-from dimsolve.limits import DEFAULT_MEMORY
+from dimsolve.limits import DEFAULT_MEMORY, Budget
 
 _NO_KERNEL = "dimsolve was installed without its search kernel, which needs a C++ compiler"
 
@@ -57,12 +57,12 @@ def settle(
     )
 
 
-def build_engine(game: Game, settings: Settings) -> Engine:
+def build_engine(game: Game, settings: Settings, budget: Budget) -> Engine:
     """Each engine's library is imported only when it is used."""
     if settings.engine == "search":
         from dimsolve.engines.search import SearchEngine
 
-        return SearchEngine(game, settings)
+        return SearchEngine(game, settings, budget)
     from dimsolve.engines.blocks import BlockEngine
 
     if settings.engine == "sat":

@@ -1,0 +1,40 @@
+cmake_minimum_required(VERSION 3.18)
+project(dimsolve LANGUAGES NONE)
+
+include(CheckLanguage)
+check_language(CXX)
+if(NOT CMAKE_CXX_COMPILER)
+  message(WARNING "No C++ compiler: dimsolve is installed without its search engine")
+  return()
+endif()
+enable_language(CXX)
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+
+find_package(Python 3.11 COMPONENTS Interpreter Development.Module REQUIRED)
+find_package(Threads REQUIRED)
+find_package(nanobind CONFIG REQUIRED)
+
+set(KERNEL dimsolve/engines/kernel)
+nanobind_add_module(_kernel NOMINSIZE ${KERNEL}/module.cpp ${KERNEL}/loops.cpp)
+target_link_libraries(_kernel PRIVATE Threads::Threads)
+
+# The inner loops are compiled again for each vector instruction set, and chosen at run time.
+include(CheckCXXSourceCompiles)
+check_cxx_source_compiles("int main() { return __builtin_cpu_supports(\"avx512vpopcntdq\"); }" DIMSOLVE_X86)
+if(DIMSOLVE_X86)
+  target_compile_definitions(_kernel PRIVATE DIMSOLVE_X86)
+  target_compile_options(_kernel PRIVATE -mpopcnt)  # every x86-64 processor since 2008 has it
+  set(AVX2_FLAGS -mavx2 -mbmi -mbmi2 -mpopcnt)
+  set(AVX512_FLAGS ${AVX2_FLAGS} -mavx512f -mavx512vpopcntdq)
+  foreach(set AVX2 AVX512)
+    add_library(loops_${set} OBJECT ${KERNEL}/loops.cpp)
+    target_compile_definitions(loops_${set} PRIVATE DIMSOLVE_${set})
+    target_compile_options(loops_${set} PRIVATE ${${set}_FLAGS})
+    target_link_libraries(_kernel PRIVATE loops_${set})
+  endforeach()
+endif()
+
+install(TARGETS _kernel LIBRARY DESTINATION dimsolve)

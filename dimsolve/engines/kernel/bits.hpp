@@ -1,0 +1,55 @@
+// Bitsets as arrays of words, and their 128-bit keys.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+
+#include "layout.hpp"
+
+namespace dimsolve {
+
+inline int words_for(int bits) { return (bits + 63) / 64; }
+inline int blocks_for(int instances) { return (instances + kLanes - 1) / kLanes; }
+
+inline int size_of(const Word* set, int words) {
+  int size = 0;
+  for (int w = 0; w < words; ++w) size += std::popcount(set[w]);
+  return size;
+}
+
+inline bool is_subset(const Word* part, const Word* whole, int words) {
+  for (int w = 0; w < words; ++w)
+    if (part[w] & ~whole[w]) return false;
+  return true;
+}
+
+inline void fill_lowest(Word* set, int bits) {
+  std::fill_n(set, bits / 64, ~Word(0));
+  if (bits % 64) set[bits / 64] = (Word(1) << bits % 64) - 1;
+}
+
+template <class Visit>
+void for_each_member(Terms terms, Visit visit) {
+  for (int t = 0; t < terms.count; ++t)
+    for (Word bits = terms.at[t].bits; bits; bits &= bits - 1) visit(terms.at[t].word * 64 + std::countr_zero(bits));
+}
+
+// The finalisers of SplitMix64 and MurmurHash3: one for each half of a key.
+inline Key scramble(Key key) {
+  Word a = key.low + 0x9e3779b97f4a7c15, b = key.high + 0xd1b54a32d192ed03;
+  a = (a ^ a >> 30) * 0xbf58476d1ce4e5b9, b = (b ^ b >> 33) * 0xff51afd7ed558ccd;
+  a = (a ^ a >> 27) * 0x94d049bb133111eb, b = (b ^ b >> 33) * 0xc4ceb9fe1a85ec53;
+  return {a ^ a >> 31, b ^ b >> 33};
+}
+
+inline Key absorb(Key key, Word word) { return scramble({key.low ^ word, key.high + word}); }
+inline Key operator+(Key a, Key b) { return {a.low + b.low, a.high + b.high}; }
+
+// The sum of its hypotheses' random keys names a version space in every frame.
+inline Key key_of(const Frame& frame, Terms terms) {
+  Key key;
+  for_each_member(terms, [&](std::size_t h) { key = key + frame.keys[h]; });
+  return key;
+}
+
+}  // namespace dimsolve

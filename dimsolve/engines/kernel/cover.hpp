@@ -1,0 +1,142 @@
+// The cover game: some instance must have replies that answer every prediction, each with a child that shatters.
+#pragma once
+
+#include "slots.hpp"
+
+namespace dimsolve {
+
+class CoverSearch final : public SlotSearch {
+ public:
+  CoverSearch(Game game, Switches switches, const Loops& loops, const Team::Poll& poll)
+      : SlotSearch(std::move(game), switches, loops, poll) {
+    for (const Menu* menu : game_.menus) exact_scan_ &= menu->predictions <= 64;
+    for (Weight size = 1; size <= root_.size; size += (size + game_.helly - 2) / (game_.helly - 1))
+      least_.push_back(size);
+  }
+
+  bool shatters(Worker& worker, const Question& question, Move* move) const override {
+    const Word* space = question.levels.data();
+    const int size = size_of(space, root_.words), depth = question.depth;
+    return depth < int(least_.size()) && size >= least_[depth] && solve(worker, root_, space, size, depth, 0, move);
+  }
+
+ private:
+  struct Node {
+    Frame frame;
+    const Word* space;
+    int depth, ply;
+    Weight* counts;
+  };
+
+  bool solve(Worker& worker, const Frame& frame, const Word* space, int size, int depth, int ply, Move* move) const {
+    Arena& arena = worker.arena;
+    const Arena::Scope scope(arena);
+    const Terms terms = terms_of(arena, space, frame.words);
+    const std::int64_t cost = slots_of(frame) * terms.count;
+    const bool last = depth == 1 && on_.last_levels && exact_scan_ && !move;
+    ++worker.states;
+    worker.spend(cost + 20);
+
+    Key key;
+    Verdict known = Verdict::kOpen;
+    const auto look_up = [&] {
+      key = key_of(frame, terms);
+      if (!move) known = worker.team.memo.find(key, depth);
+      return known != Verdict::kOpen;
+    };
+    const bool scan_first = cost <= kCheapScan || last;
+    if (!scan_first && look_up()) return known == Verdict::kShatters;
+    Weight* counts = arena.take<Weight>(slots_of(frame) * kLanes);
+    Candidate* candidates = arena.take<Candidate>(frame.instances + kLanes);
+    int count = loops_.scan_covers(frame, terms, least_[depth - 1], last ? 1 : INT_MAX, counts, candidates);
+    if (scan_first && (!count || last)) return count;
+    if (scan_first && look_up()) return known == Verdict::kShatters;
+
+    guard_stack(ply);
+    Node node{frame, space, depth, ply, counts};
+    if (count && depth > 2 && worth_repacking(frame, size, count * std::max(2, slots(frame.instance[0]) / 2))) {
+      node.frame = repack(worker, frame, terms, size, can_cover);
+      Word* all = arena.take<Word>(node.frame.words);
+      fill_lowest(all, size);
+      node.space = all;
+      const Terms packed = terms_of(arena, all, node.frame.words);
+      count = loops_.scan_covers(node.frame, packed, least_[depth - 1], INT_MAX, counts, candidates);
+    }
+    Siblings siblings(arena, node.frame.words, on_.dominance && depth > 2 ? TUNE(cover_sib, 16) : 0);
+    const bool shatters = count && any_candidate(worker, key, ply, candidates, count, [&](const Candidate& candidate) {
+      return covers(worker, node, candidate.index, siblings, move);
+    });
+    worker.remember(key, depth, shatters);
+    return shatters;
+  }
+
+  // Takes the unanswered prediction that the learner would like best, since it is the likeliest to have no answer.
+  bool covers(Worker& worker, const Node& node, int index, Siblings& siblings, Move* move) const {
+    const Arena::Scope scope(worker.arena);
+    const Frame& frame = node.frame;
+    const Menu& menu = *game_.menus[frame.instance[index]];
+    const int words = words_for(menu.predictions);
+    worker.spend(menu.slots());
+
+    // Size and slot in one number, so that sorting is cheap.
+    Word* replies = worker.arena.take<Word>(menu.slots());
+    const Weight* counts = node.counts + frame.first[index / kLanes] * kLanes + index % kLanes;
+    int heavy = 0;
+    for (int s = 0; s < menu.slots(); ++s) {
+      replies[heavy] = Word(counts[s * kLanes]) << 32 | Word(s);
+      heavy += counts[s * kLanes] >= least_[node.depth - 1];
+    }
+    std::sort(replies, replies + heavy, std::greater());
+    const auto wrong = [&](Word reply) { return menu.wrong.data() + std::size_t(std::uint32_t(reply)) * words; };
+
+    Word *open = worker.arena.take<Word>(2 * words + frame.words), *liked = open + words, *child = liked + words;
+    fill_lowest(open, menu.predictions);
+    if (move) move->slots.clear();
+    while (size_of(open, words)) {
+      worker.spend(heavy * words);
+      std::copy_n(open, words, liked);
+      for (int r = 0; r < heavy; ++r)
+        if (!is_subset(liked, wrong(replies[r]), words))
+          for (int w = 0; w < words; ++w) liked[w] &= ~wrong(replies[r])[w];
+      const int word = int(std::find_if(liked, liked + words, std::identity()) - liked);
+      const Word prediction = liked[word] & (0 - liked[word]);
+
+      bool answered = false;
+      int kept = 0;
+      for (int r = 0; r < heavy; ++r) {
+        const Word reply = replies[r];
+        if (answered || !(wrong(reply)[word] & prediction)) {
+          replies[kept++] = reply;
+          continue;
+        }
+        const Word* survivors = column(frame, index, int(std::uint32_t(reply)));
+        for (int w = 0; w < frame.words; ++w) child[w] = node.space[w] & survivors[w * kLanes];
+        answered = node.depth == 1 || siblings.settle(child, [&] {
+          return solve(worker, frame, child, int(reply >> 32), node.depth - 1, node.ply + 1, nullptr);
+        });
+        if (!answered) continue;
+        for (int w = 0; w < words; ++w) open[w] &= ~wrong(reply)[w];
+        if (move) move->slots.push_back(int(std::uint32_t(reply)));
+      }
+      if (!answered) return false;
+      heavy = kept;
+    }
+    if (move) move->instance = frame.instance[index];
+    return true;
+  }
+
+  static bool can_cover(const Frame& frame, const Word* slot, const Menu& menu) {
+    Word covered = 0;
+    for (int s = 0, words = words_for(menu.predictions); s < menu.slots(); ++s) {
+      Word any = 0;
+      for (int w = 0; w < frame.words; ++w, slot += kLanes) any |= *slot;
+      covered |= any ? menu.wrong[std::size_t(s) * words] : 0;
+    }
+    return std::popcount(covered) == std::min(menu.predictions, 64);
+  }
+
+  std::vector<Weight> least_;  // the least size that shatters each depth
+  bool exact_scan_ = true;     // the scan sees only 64 predictions
+};
+
+}  // namespace dimsolve

@@ -1,0 +1,64 @@
+// The plain data that the search and its vector loops share.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace dimsolve {
+
+using Word = std::uint64_t;
+using Weight = std::int64_t;
+
+// Instances are stored in blocks of this many, side by side, so that one vector instruction serves a block.
+constexpr int kLanes = 8;
+
+struct Key {
+  Word low = 0, high = 0;
+  bool operator==(const Key&) const = default;
+};
+
+// A game's table, restricted to some hypotheses and instances. Each instance has a few bitsets of hypotheses, its
+// slots: one side of a split, the survivors of each reply, or the hypotheses that allow each label.
+struct Frame {
+  int size = 0, words = 0, instances = 0;
+  const int* instance = nullptr;       // the number of each instance in the game
+  const std::size_t* first = nullptr;  // block b has the slots first[b] .. first[b + 1]
+  const Word* masks = nullptr;         // [slot][word][lane]
+  const Word* wrong = nullptr;         // [slot][lane]: the first 64 predictions that a reply answers
+  const Word* everything = nullptr;    // [block][lane]: the first 64 predictions
+  const Key* keys = nullptr;           // a random key for each hypothesis
+};
+
+// One word of a version space that is not zero. Each of its hypotheses weighs 2^shift.
+struct Term {
+  std::uint32_t word, shift;
+  Word bits;
+};
+
+struct Terms {
+  const Term* at;
+  int count;
+};
+
+// An instance that counting does not rule out. `score` is the weight of the lightest child that it needs.
+struct Candidate {
+  Weight score;
+  int index;
+  int hint;  // the learner's most promising prediction
+};
+
+// The inner loops, for one instruction set. A scan writes the candidates and returns their number, stopping early
+// once it has `enough`.
+struct Loops {
+  int (*scan_splits)(const Frame&, Terms, Weight size, Weight need, int enough, Candidate* out);
+  // Also writes the size of every reply to counts[slot][lane].
+  int (*scan_covers)(const Frame&, Terms, Weight need, int enough, Weight* counts, Candidate* out);
+  // `scratch` holds kLanes numbers for each slot of a block and for each term.
+  int (*scan_labels)(const Frame&, Terms, Weight need, bool revealed, int enough, Weight* scratch, Candidate* out);
+  // Squeezes the bits that the terms select out of each slot of one instance.
+  void (*pack)(const Word* from, int from_words, Terms, int slots, Word* to, int to_words);
+};
+
+extern const Loops kPortableLoops, kAvx2Loops, kAvx512Loops;
+
+}  // namespace dimsolve

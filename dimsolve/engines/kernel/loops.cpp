@@ -1,0 +1,277 @@
+// The inner loops: counting the children of every instance at once, and repacking.
+//
+// This file is compiled once for each instruction set, and module.cpp chooses among the copies at run time. So it
+// keeps to raw pointers and local functions: an inline function of the standard library, compiled here with wide
+// instructions, could be the copy that the linker gives to everyone.
+
+#include "layout.hpp"
+
+#include <cstring>
+
+#if defined(DIMSOLVE_AVX512) || defined(DIMSOLVE_AVX2)
+#include <immintrin.h>
+#else
+#include <bit>
+#endif
+
+namespace dimsolve {
+namespace {
+
+#if defined(DIMSOLVE_AVX512)
+#define DIMSOLVE_LOOPS kAvx512Loops
+using Vector = long long __attribute__((vector_size(64)));
+Vector ones(Vector v) { return _mm512_popcnt_epi64(v); }
+unsigned at_least(Vector a, Vector b) { return _mm512_cmpge_epi64_mask(a, b); }
+unsigned equal(Vector a, Vector b) { return _mm512_cmpeq_epi64_mask(a, b); }
+#elif defined(DIMSOLVE_AVX2)
+#define DIMSOLVE_LOOPS kAvx2Loops
+using Vector = long long __attribute__((vector_size(32)));
+Vector ones(Vector v) {
+  const __m256i table = _mm256_broadcastsi128_si256(_mm_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4));
+  const __m256i nibble = _mm256_set1_epi8(15);
+  const __m256i low = _mm256_shuffle_epi8(table, v & nibble);
+  const __m256i high = _mm256_shuffle_epi8(table, _mm256_srli_epi16(v, 4) & nibble);
+  return _mm256_sad_epu8(_mm256_add_epi8(low, high), _mm256_setzero_si256());
+}
+unsigned at_least(Vector a, Vector b) { return _mm256_movemask_pd(__m256d(a >= b)); }
+unsigned equal(Vector a, Vector b) { return _mm256_movemask_pd(__m256d(a == b)); }
+#else
+#define DIMSOLVE_LOOPS kPortableLoops
+using Vector = long long;
+Vector ones(Vector v) { return std::popcount(Word(v)); }
+unsigned at_least(Vector a, Vector b) { return a >= b; }
+unsigned equal(Vector a, Vector b) { return a == b; }
+#endif
+
+#if defined(DIMSOLVE_AVX512) || defined(DIMSOLVE_AVX2)
+int count_bits(Word w) { return __builtin_popcountll(w); }
+int lowest_bit(unsigned w) { return __builtin_ctz(w); }
+Word extract(Word w, Word mask) { return _pext_u64(w, mask); }
+#else
+int count_bits(Word w) { return std::popcount(w); }
+int lowest_bit(unsigned w) { return std::countr_zero(w); }
+Word extract(Word w, Word mask) {
+  Word packed = 0;
+  for (Word left = w & mask; left; left &= left - 1) packed |= Word(1) << std::popcount(mask & ((left & (0 - left)) - 1));
+  return packed;
+}
+#endif
+
+constexpr int kWidth = sizeof(Vector) / sizeof(Word);
+
+Vector all(long long value) { return Vector{} + value; }
+Vector larger(Vector a, Vector b) { return a > b ? a : b; }
+Vector smaller(Vector a, Vector b) { return a < b ? a : b; }
+
+Vector load(const void* from) {
+  Vector v;
+  std::memcpy(&v, from, sizeof v);
+  return v;
+}
+
+void store(void* to, Vector v) { std::memcpy(to, &v, sizeof v); }
+
+Candidate* emit(unsigned lanes, int x, Vector scores, Vector hints, Candidate* out) {
+  Weight score[kWidth], hint[kWidth];
+  store(score, scores);
+  store(hint, hints);
+  for (; lanes; lanes &= lanes - 1) {
+    const int lane = lowest_bit(lanes);
+    *out++ = {score[lane], x + lane, int(hint[lane])};
+  }
+  return out;
+}
+
+// Most states fit in a word or two, so the loops over terms are unrolled for N terms; N = 0 stands for any number.
+template <int N>
+Vector count(const Word* slot, Terms terms) {
+  Vector total{};
+  for (int t = 0; t < (N ? N : terms.count); ++t)
+    total += ones(load(slot + terms.at[t].word * kLanes) & all(terms.at[t].bits));
+  return total;
+}
+
+// A private copy of few terms stays in registers.
+template <int N>
+struct Held {
+  Term copy[N ? N : 1];
+  Terms terms;
+  explicit Held(Terms given) : terms(given) {
+    for (int t = 0; t < N; ++t) copy[t] = given.at[t];
+    if (N) terms.at = copy;
+  }
+};
+
+template <int N>
+int splits(const Frame& frame, Terms given, Weight size, Weight need, int enough, Candidate* out) {
+  const Held<N> held(given);
+  const std::size_t stride = std::size_t(frame.words) * kLanes;
+  const Word* masks = frame.masks;
+  Candidate* end = out;
+  for (int x = 0, instances = frame.instances; x < instances; x += kWidth) {
+    const Vector side = count<N>(masks + x / kLanes * stride + x % kLanes, held.terms);
+    const Vector lighter = smaller(side, all(size) - side);
+    if (const unsigned lanes = at_least(lighter, all(need))) {
+      end = emit(lanes, x, lighter, side, end);
+      if (end - out >= enough) break;
+    }
+  }
+  return int(end - out);
+}
+
+template <int N>
+int covers(const Frame& frame, Terms given, Weight need, int enough, Weight* counts, Candidate* out) {
+  const Held<N> held(given);
+  const std::size_t stride = std::size_t(frame.words) * kLanes;
+  const Word *masks = frame.masks, *wrong = frame.wrong;
+  Candidate* end = out;
+  for (int x = 0; x < frame.instances; x += kWidth) {
+    const std::size_t begin = frame.first[x / kLanes], stop = frame.first[x / kLanes + 1], lane = x % kLanes;
+    const Vector everything = load(frame.everything + x);
+    Vector covered{};
+    for (std::size_t s = begin; s < stop; ++s) {
+      const Vector size = count<N>(masks + s * stride + lane, held.terms);
+      store(counts + s * kLanes + lane, size);
+      covered = size >= all(need) ? covered | load(wrong + s * kLanes + lane) : covered;
+    }
+    const unsigned lanes = equal(covered, everything);
+    if (!lanes) continue;
+    // Bisect for the largest size at which the replies still cover.
+    Vector low = all(need), high = low;
+    if (enough > 1)
+      for (std::size_t s = begin; s < stop; ++s) high = larger(high, load(counts + s * kLanes + lane));
+    while ((at_least(low, high) & lanes) != lanes) {
+      const Vector middle = (low + high + 1) >> 1;
+      covered = Vector{};
+      for (std::size_t s = begin; s < stop; ++s)
+        covered = load(counts + s * kLanes + lane) >= middle ? covered | load(wrong + s * kLanes + lane) : covered;
+      low = covered == everything ? middle : low;
+      high = covered == everything ? high : middle - 1;
+    }
+    end = emit(lanes, x, low, low, end);
+    if (end - out >= enough) break;
+  }
+  return int(end - out);
+}
+
+// Against prediction p, label y keeps the weight w(y) and charges w(y) - w(y and p). If the mistake is revealed the
+// child is the charged part; if not, it is all of w(y) with the charged part doubled.
+template <int N, bool Revealed>
+int labels(const Frame& frame, Terms given, Weight need, int enough, Weight* scratch, Candidate* out) {
+  const Held<N> held(given);
+  const Term* term = held.terms.at;
+  const int terms = N ? N : given.count;
+  const std::size_t stride = std::size_t(frame.words) * kLanes;
+  Candidate* end = out;
+  Vector few[N ? N : 1];
+  Weight* const weights = scratch + std::size_t(terms) * kLanes;
+  const auto weigh = [&](Vector bits, int t) { return Revealed ? ones(bits) : ones(bits) << term[t].shift; };
+  const auto outside = [&](int t) { return N ? few[t] : load(scratch + t * kLanes); };
+  const auto set_outside = [&](int t, Vector bits) { N ? void(few[t] = bits) : store(scratch + t * kLanes, bits); };
+
+  for (int x = 0; x < frame.instances; x += kWidth) {
+    const int slots = int(frame.first[x / kLanes + 1] - frame.first[x / kLanes]);
+    const Word* masks = frame.masks + frame.first[x / kLanes] * stride + x % kLanes;
+    const auto mask = [&](int y, int t) { return load(masks + y * stride + term[t].word * kLanes); };
+    const auto child = [&](int y) {
+      Vector charged{};
+      for (int t = 0; t < terms; ++t) charged += weigh(mask(y, t) & outside(t), t);
+      if constexpr (Revealed) return charged;
+      return charged > 0 ? charged + load(weights + y * kLanes) : charged;
+    };
+
+    // The weighted majority alone refutes most instances.
+    Vector heaviest = all(-1);
+    for (int t = 0; t < terms; ++t) set_outside(t, Vector{});
+    for (int y = 0; y < slots; ++y) {
+      Vector weight{};
+      for (int t = 0; t < terms; ++t) weight += weigh(mask(y, t) & all(term[t].bits), t);
+      if (!Revealed) store(weights + y * kLanes, weight);
+      for (int t = 0; t < terms; ++t) set_outside(t, weight > heaviest ? ~mask(y, t) & all(term[t].bits) : outside(t));
+      heaviest = larger(heaviest, weight);
+    }
+    Vector score{};
+    for (int y = 0; y < slots; ++y) score = larger(score, child(y));
+    if (!at_least(score, all(need))) continue;
+
+    Vector cheapest = all(INT64_MAX), hint{};
+    for (int p = 0; p < slots; ++p) {
+      for (int t = 0; t < terms; ++t) set_outside(t, ~mask(p, t) & all(term[t].bits));
+      Vector worst{}, excess{};
+      for (int y = 0; y < slots; ++y) {
+        if (y == p) continue;
+        const Vector weight = child(y);
+        worst = larger(worst, weight);
+        excess += larger(weight - all(need - 1), Vector{});
+      }
+      score = smaller(score, worst);
+      hint = excess < cheapest ? all(p) : hint;
+      cheapest = smaller(cheapest, excess);
+    }
+    if (const unsigned lanes = at_least(score, all(need))) {
+      end = emit(lanes, x, score, hint, end);
+      if (end - out >= enough) break;
+    }
+  }
+  return int(end - out);
+}
+
+template <int N>
+struct Unrolled {
+  static constexpr int terms = N;
+};
+
+template <class Scan>
+int unrolled(Terms terms, Scan scan) {
+  switch (terms.count) {
+    case 1: return scan(Unrolled<1>{});
+    case 2: return scan(Unrolled<2>{});
+    case 3: return scan(Unrolled<3>{});
+    case 4: return scan(Unrolled<4>{});
+    case 5: return scan(Unrolled<5>{});
+    case 6: return scan(Unrolled<6>{});
+    default: return scan(Unrolled<0>{});
+  }
+}
+
+int scan_splits(const Frame& frame, Terms terms, Weight size, Weight need, int enough, Candidate* out) {
+  return unrolled(terms, [&](auto n) { return splits<decltype(n)::terms>(frame, terms, size, need, enough, out); });
+}
+
+int scan_covers(const Frame& frame, Terms terms, Weight need, int enough, Weight* counts, Candidate* out) {
+  return unrolled(terms, [&](auto n) { return covers<decltype(n)::terms>(frame, terms, need, enough, counts, out); });
+}
+
+int scan_labels(const Frame& frame, Terms terms, Weight need, bool revealed, int enough, Weight* scratch,
+                Candidate* out) {
+  return unrolled(terms, [&](auto n) {
+    return revealed ? labels<decltype(n)::terms, true>(frame, terms, need, enough, scratch, out)
+                    : labels<decltype(n)::terms, false>(frame, terms, need, enough, scratch, out);
+  });
+}
+
+void pack(const Word* from, int from_words, Terms terms, int slots, Word* to, int to_words) {
+  for (int s = 0; s < slots; ++s, from += std::size_t(from_words) * kLanes, to += std::size_t(to_words) * kLanes) {
+    Word filling = 0;
+    int filled = 0;
+    Word* next = to;
+    for (int t = 0; t < terms.count; ++t) {
+      const Word bits = extract(from[terms.at[t].word * kLanes], terms.at[t].bits);
+      filling |= bits << filled;
+      const int total = filled + count_bits(terms.at[t].bits);
+      if (total >= 64) {
+        *next = filling;
+        next += kLanes;
+        filling = bits >> 1 >> (63 - filled);
+      }
+      filled = total & 63;
+    }
+    if (filled) *next = filling;
+  }
+}
+
+}  // namespace
+
+extern const Loops DIMSOLVE_LOOPS{scan_splits, scan_covers, scan_labels, pack};
+
+}  // namespace dimsolve

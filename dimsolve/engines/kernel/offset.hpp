@@ -1,0 +1,255 @@
+// The offset game: for every prediction, some label must lead to a child that shatters.
+//
+// The slots are the hypotheses that allow each label, and a reply is worked out from two of them. If mistakes are
+// revealed, only the charged hypotheses survive and the offsets stay equal; that game is also the quick way to a
+// proof when they are not.
+#pragma once
+
+#include "slots.hpp"
+
+namespace dimsolve {
+
+class OffsetSearch final : public SlotSearch {
+ public:
+  OffsetSearch(Game game, Switches switches, const Loops& loops, const Team::Poll& poll, bool revealed)
+      : SlotSearch(std::move(game), switches, loops, poll), revealed_(revealed) {}
+
+  bool shatters(Worker& worker, const Question& question, Move* move) const override {
+    const int count = int(question.levels.size()) / root_.words;
+    const State state{question.levels.data(), count, question.depth, question.rounds};
+    return revealed_ ? solve<true>(worker, root_, state, 0, move) : solve<false>(worker, root_, state, 0, move);
+  }
+
+ private:
+  struct State {
+    const Word* levels;  // nested; the last is not empty
+    int count, depth, rounds;
+  };
+
+  struct Node {
+    Frame frame;
+    State state;
+    Terms terms;
+    Weight need;
+    int ply;
+  };
+
+  // Offsets further than this below the depth are weighed as if they were not, which keeps weights within a word and
+  // can only weaken the counting bound.
+  static constexpr int kWidestSpread = 24;
+
+  template <bool Revealed>
+  bool solve(Worker& worker, const Frame& frame, State state, int ply, Move* move) const {
+    if (!Revealed && !normalise(state, frame.words)) return false;
+    Arena& arena = worker.arena;
+    const Arena::Scope scope(arena);
+    if (Revealed && state.depth > kWidestSpread) return false;  // there are fewer hypotheses than that needs
+    const Weight need = Weight(1) << (Revealed ? state.depth - 1 : std::min(state.depth, kWidestSpread));
+    const Terms terms = weighed_terms<Revealed>(arena, state, frame.words);
+    const std::int64_t cost = 2 * slots_of(frame) * terms.count;
+    const bool last = state.depth == 1 && on_.last_levels && !move;
+    ++worker.states;
+    worker.spend(cost * slots(root_.instance[0]) / 4 + 20);
+
+    Key key;
+    Verdict known = Verdict::kOpen;
+    const auto look_up = [&] {
+      key = Revealed ? key_of(frame, terms) : key_with_offsets(arena, frame, state);
+      if (!move) known = worker.team.memo.find(key, state.depth);
+      return known != Verdict::kOpen;
+    };
+    const bool scan_first = cost <= TUNE(off_cheap, 200) || last;
+    if (!scan_first && look_up()) return known == Verdict::kShatters;
+    Weight* scratch = arena.take<Weight>((terms.count + std::size_t(slots(root_.instance[0]))) * kLanes);
+    Candidate* candidates = arena.take<Candidate>(frame.instances + kLanes);
+    int count = loops_.scan_labels(frame, terms, need, Revealed, last ? 1 : INT_MAX, scratch, candidates);
+    if (scan_first && (!count || last)) return count;
+    if (scan_first && look_up()) return known == Verdict::kShatters;
+
+    guard_stack(ply);
+    Node node{frame, state, terms, need, ply};
+    const int size = size_of(state.levels, frame.words), labels = slots(root_.instance[0]);
+    if (count && state.depth > 2 && worth_repacking(frame, size, count * std::max(2, labels / 2))) {
+      shrink<Revealed>(worker, node, size);
+      count = loops_.scan_labels(node.frame, node.terms, need, Revealed, INT_MAX, scratch, candidates);
+    }
+    bool shatters = count && !Revealed && !move && on_.relaxation && shatters_if_revealed(worker, node);
+    if (count && !shatters) {
+      const int words = node.frame.words * (Revealed ? 1 : state.count + 1);
+      Siblings siblings(arena, words, on_.dominance && state.depth > 1 ? TUNE(off_sib, 8) : 0);
+      shatters = any_candidate(worker, key, ply, candidates, count, [&](const Candidate& candidate) {
+        return answers_all<Revealed>(worker, node, candidate, siblings, move);
+      });
+    }
+    worker.remember(key, state.depth, shatters);
+    return shatters;
+  }
+
+  // Makes the lowest offset 0, after dropping the hypotheses that the horizon leaves no time for.
+  static bool normalise(State& state, int words) {
+    int first = std::max(0, state.depth - state.rounds);
+    if (first >= state.count) return false;
+    const Word* levels = state.levels + std::size_t(first) * words;
+    for (; first + 1 < state.count && is_subset(levels, levels + words, words); ++first) levels += words;
+    state = {levels, state.count - first, state.depth - first, state.rounds};
+    return true;
+  }
+
+  template <bool Revealed>
+  static Terms weighed_terms(Arena& arena, State state, int words) {
+    if (Revealed) return terms_of(arena, state.levels, words);
+    Term* terms = arena.take<Term>(std::size_t(state.count) * words);
+    int count = 0;
+    const Word* level = state.levels;
+    for (int j = 0; j < state.count; ++j, level += words) {
+      const int shift = std::max(0, j - std::max(0, state.depth - kWidestSpread));
+      for (int w = 0; w < words; ++w) {
+        terms[count] = {std::uint32_t(w), std::uint32_t(shift), level[w] & ~(j + 1 < state.count ? level[words + w] : 0)};
+        count += terms[count].bits != 0;
+      }
+    }
+    return {terms, count};
+  }
+
+  static Key key_with_offsets(Arena& arena, const Frame& frame, State state) {
+    Key key = absorb({}, Word(state.rounds));
+    Word* exact = arena.take<Word>(frame.words);
+    const Word* level = state.levels;
+    for (int j = 0; j < state.count; ++j, level += frame.words) {
+      const Arena::Scope scope(arena);
+      for (int w = 0; w < frame.words; ++w) exact[w] = level[w] & ~(j + 1 < state.count ? level[frame.words + w] : 0);
+      key = scramble(key + key_of(frame, terms_of(arena, exact, frame.words)));
+    }
+    return key;
+  }
+
+  template <bool Revealed>
+  void shrink(Worker& worker, Node& node, int size) const {
+    Arena& arena = worker.arena;
+    const Frame from = node.frame;
+    const Terms space = terms_of(arena, node.state.levels, from.words);
+    node.frame = repack(worker, from, space, size, shares_no_label);
+    const int words = node.frame.words;
+    Word* levels = arena.take<Word>(std::size_t(node.state.count) * words);
+    Word *wide = arena.take<Word>(from.words * kLanes), *packed = arena.take<Word>(words * kLanes);
+    for (int j = 0; j < node.state.count; ++j) {
+      for (int w = 0; w < from.words; ++w) wide[w * kLanes] = node.state.levels[std::size_t(j) * from.words + w];
+      loops_.pack(wide, from.words, space, 1, packed, words);
+      for (int w = 0; w < words; ++w) levels[std::size_t(j) * words + w] = packed[w * kLanes];
+    }
+    node.state.levels = levels;
+    node.terms = weighed_terms<Revealed>(arena, node.state, words);
+  }
+
+  static bool shares_no_label(const Frame& frame, const Word* slot, const Menu& menu) {
+    for (int s = 0; s < menu.slots(); ++s) {
+      int size = 0;
+      for (int w = 0; w < frame.words; ++w, slot += kLanes) size += std::popcount(*slot);
+      if (size == frame.size) return false;
+    }
+    return true;
+  }
+
+  bool shatters_if_revealed(Worker& worker, const Node& node) const {
+    const State& state = node.state;
+    for (int j = state.count - 1; j >= 0 && state.depth - j <= std::min(state.rounds, kWidestSpread); --j) {
+      const Word* level = state.levels + std::size_t(j) * node.frame.words;
+      if (size_of(level, node.frame.words) >> (state.depth - j) &&
+          solve<true>(worker, node.frame, {level, 1, state.depth - j, INT_MAX}, node.ply + 1, nullptr))
+        return true;
+    }
+    return false;
+  }
+
+  // The weight of the child for each label, with the label in the low bits; the heaviest first.
+  template <bool Revealed>
+  static int heavy_replies(const Node& node, int index, int labels, int prediction, Word* replies) {
+    const Word* predicted = column(node.frame, index, prediction);
+    int count = 0;
+    for (int y = 0; y < labels; ++y) {
+      const Word* shown = column(node.frame, index, y);
+      Word kept = 0, charged = 0;
+      for (const Term& term : std::span(node.terms.at, node.terms.count)) {
+        const Word survivors = shown[term.word * kLanes] & term.bits;
+        if (!Revealed) kept += Word(std::popcount(survivors)) << term.shift;
+        charged += Word(std::popcount(survivors & ~predicted[term.word * kLanes])) << term.shift;
+      }
+      replies[count] = std::min(kept + charged, kHeaviest) << kLabelBits | Word(y);
+      count += charged && Weight(kept + charged) >= node.need;
+    }
+    std::sort(replies, replies + count, std::greater());
+    return count;
+  }
+
+  template <bool Revealed>
+  bool answers_all(Worker& worker, const Node& node, Candidate candidate, Siblings& siblings, Move* move) const {
+    const Arena::Scope scope(worker.arena);
+    const int index = candidate.index, labels = slots(node.frame.instance[index]);
+    Word* replies = worker.arena.take<Word>(2 * labels);
+    Word* child = worker.arena.take<Word>(std::size_t(node.frame.words) * (node.state.count + 1));
+    const auto answers = [&](int prediction) {
+      worker.spend(labels * node.terms.count);
+      const int count = heavy_replies<Revealed>(node, index, labels, prediction, replies);
+      for (int r = 0; r < count; ++r) {
+        const int shown = int(replies[r] & kLabel);
+        if (!step<Revealed>(worker, node, column(node.frame, index, prediction), column(node.frame, index, shown),
+                            child, siblings))
+          continue;
+        if (move) move->slots.insert(move->slots.end(), {prediction, shown});
+        return true;
+      }
+      return false;
+    };
+    if (move) move->slots.clear();
+    if (!answers(candidate.hint)) return false;
+
+    // The other predictions, the learner's best first.
+    Word* others = replies + labels;
+    int count = 0;
+    for (int p = 0; p < labels; ++p) {
+      if (p == candidate.hint) continue;
+      worker.spend(labels * node.terms.count);
+      if (!heavy_replies<Revealed>(node, index, labels, p, replies)) return false;
+      others[count++] = (replies[0] & ~kLabel) | Word(p);
+    }
+    std::sort(others, others + count);
+    if (!std::all_of(others, others + count, [&](Word p) { return answers(int(p & kLabel)); })) return false;
+    if (move) move->instance = node.frame.instance[index];
+    return true;
+  }
+
+  template <bool Revealed>
+  bool step(Worker& worker, const Node& node, const Word* predicted, const Word* shown, Word* child,
+            Siblings& siblings) const {
+    const State& state = node.state;
+    const std::size_t words = node.frame.words;
+    State next = state;
+    next.levels = child;
+    if constexpr (Revealed) {
+      if (!--next.depth) return true;
+      for (std::size_t w = 0; w < words; ++w) child[w] = state.levels[w] & shown[w * kLanes] & ~predicted[w * kLanes];
+    } else {
+      for (std::size_t w = 0; w < words; ++w) {
+        const Word kept = shown[w * kLanes], charged = kept & ~predicted[w * kLanes];
+        Word raised = 0;
+        for (int j = 0; j < state.count; ++j) {
+          const Word level = state.levels[j * words + w];
+          child[j * words + w] = (level & kept) | raised;
+          raised = level & charged;
+        }
+        child[state.count * words + w] = raised;
+      }
+      for (++next.count; !size_of(child + (next.count - 1) * words, int(words));) --next.count;
+      if (next.count > state.depth) return true;
+      if (state.rounds != INT_MAX) --next.rounds;
+    }
+    return siblings.settle(child, [&] { return solve<Revealed>(worker, node.frame, next, node.ply + 1, nullptr); });
+  }
+
+  static constexpr int kLabelBits = 24;
+  static constexpr Word kLabel = (Word(1) << kLabelBits) - 1, kHeaviest = ~Word(0) >> kLabelBits;
+
+  const bool revealed_;
+};
+
+}  // namespace dimsolve

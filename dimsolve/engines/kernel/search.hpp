@@ -1,0 +1,135 @@
+// What the three searches share: the game as the kernel sees it, the switches, and the steps common to every state.
+#pragma once
+
+#include <climits>
+#include <span>
+#include <stdexcept>
+#include <utility>
+
+#include "bits.hpp"
+#include "team.hpp"
+
+#include <cstdlib>
+#define TUNE(name, value) ([] { static const int v = std::getenv(#name) ? std::atoi(std::getenv(#name)) : value; return v; }())
+
+namespace dimsolve {
+
+// The rules of a round. Slot s holds the hypotheses whose cell is in cells[s].
+struct Menu {
+  std::vector<std::vector<std::uint32_t>> cells;
+  int predictions = 0;
+  std::vector<Word> wrong;  // [slot][word]: the predictions that a reply answers; empty if the slots are labels
+
+  int slots() const { return int(cells.size()); }
+};
+
+// A matrix [hypothesis][instance] of cell numbers, each `width` bytes long.
+struct Codes {
+  const void* data;
+  int width, hypotheses, instances;
+
+  template <class Visit>
+  void visit(Visit visit) const {
+    if (width == 1) visit(static_cast<const std::uint8_t*>(data));
+    if (width == 2) visit(static_cast<const std::uint16_t*>(data));
+    if (width == 4) visit(static_cast<const std::uint32_t*>(data));
+  }
+};
+
+struct Switches {
+  bool dominance, last_levels, look_ahead, relaxation, repack, symmetry;
+};
+
+struct Game {
+  Codes codes;  // read only while the first frame is built
+  std::vector<const Menu*> menus;  // for each instance
+  int helly;  // the learner can make each mistake cost 1/helly of the hypotheses
+};
+
+// Nested bitsets: level j holds the hypotheses of offset j or more. `rounds` is INT_MAX without a horizon.
+struct Question {
+  std::vector<Word> levels;
+  int depth, rounds;
+};
+
+// The root of a tree: the slots of its replies, or pairs of slots (prediction, label shown).
+struct Move {
+  int instance = -1;
+  std::vector<int> slots;
+};
+
+// Each level of the search takes some of the thread's stack.
+constexpr int kDeepestPly = 2000;
+
+class Search {
+ public:
+  Search(Game game, Switches switches, const Loops& loops) : game_(std::move(game)), on_(switches), loops_(loops) {}
+  virtual ~Search() = default;
+
+  // With `move`, the root is searched even if its answer is known, and a move that works is written there.
+  virtual bool shatters(Worker& worker, const Question& question, Move* move) const = 0;
+
+ protected:
+  // The scan of a small frame is cheaper than a look-up in the memo, and usually refutes the state.
+  static constexpr std::int64_t kCheapScan = 200;
+
+  static Terms terms_of(Arena& arena, const Word* set, int words) {
+    Term* terms = arena.take<Term>(words);
+    int count = 0;
+    for (int w = 0; w < words; ++w) {
+      terms[count] = {std::uint32_t(w), 0, set[w]};
+      count += set[w] != 0;
+    }
+    return {terms, count};
+  }
+
+  static std::int64_t slots_of(const Frame& frame) { return std::int64_t(frame.first[blocks_for(frame.instances)]); }
+
+  static const Word* column(const Frame& frame, int index, int slot = 0) {
+    return frame.masks + (frame.first[index / kLanes] + slot) * frame.words * kLanes + index % kLanes;
+  }
+
+  static void guard_stack(int ply) {
+    if (ply > kDeepestPly) throw std::bad_alloc();
+  }
+
+  Game game_;
+  const Switches on_;
+  const Loops& loops_;
+  Arena table_;
+  Frame root_;
+};
+
+// The children of one state that are settled so far. A child inside a refuted one is refuted, and a child around one
+// that shatters does too. Only the latest few are kept, since they are read for every child.
+class Siblings {
+ public:
+  Siblings(Arena& arena, int words, int most)
+      : words_(words), most_(most), sets_{arena.take<Word>(words * most), arena.take<Word>(words * most)} {}
+
+  Verdict find(const Word* child) const {
+    for (int i = 0, count = std::min(added_[0], most_); i < count; ++i)
+      if (is_subset(child, sets_[0] + std::size_t(i) * words_, words_)) return Verdict::kRefuted;
+    for (int i = 0, count = std::min(added_[1], most_); i < count; ++i)
+      if (is_subset(sets_[1] + std::size_t(i) * words_, child, words_)) return Verdict::kShatters;
+    return Verdict::kOpen;
+  }
+
+  void add(const Word* child, bool shatters) {
+    if (most_) std::copy_n(child, words_, sets_[shatters] + std::size_t(added_[shatters]++ % most_) * words_);
+  }
+
+  template <class Solve>
+  bool settle(const Word* child, Solve solve) {
+    if (const Verdict known = find(child); known != Verdict::kOpen) return known == Verdict::kShatters;
+    const bool shatters = solve();
+    add(child, shatters);
+    return shatters;
+  }
+
+ private:
+  int words_, most_, added_[2] = {};
+  Word* sets_[2];
+};
+
+}  // namespace dimsolve

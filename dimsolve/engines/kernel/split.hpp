@@ -1,0 +1,268 @@
+// The cover game in which each instance splits the hypotheses in two, so one bitset describes it.
+//
+// Rows are sorted and repeats dropped. So two hypotheses always shatter depth 1, and the search does not depend on the
+// order of the rows. A repacked table is also looked up by its *content*, the set of its columns up to complement:
+// two version spaces with the same content are the same class under other names of hypotheses, instances and labels.
+// On structured classes that finds most symmetric states at the price of a repacking.
+#pragma once
+
+#include <cstring>
+#include <numeric>
+
+#include "search.hpp"
+
+namespace dimsolve {
+
+class SplitSearch final : public Search {
+ public:
+  SplitSearch(Game game, Switches switches, const Loops& loops, const Team::Poll& poll)
+      : Search(std::move(game), switches, loops) {
+    game_.codes.visit([&](auto* matrix) { build(matrix, poll); });
+  }
+
+  bool shatters(Worker& worker, const Question& question, Move* move) const override {
+    Word* space = worker.arena.zeroed<Word>(root_.words);
+    for_each_member(terms_of(worker.arena, question.levels.data(), int(question.levels.size())),
+                    [&](std::size_t h) { space[place_[h] / 64] |= Word(1) << place_[h] % 64; });
+    const int size = size_of(space, root_.words);
+    if (question.depth > 30 || !(size >> question.depth)) return false;
+    Probe root = probe(worker, root_, space, size, question.depth, move);
+    return settle(worker, root_, root, 0, move);
+  }
+
+ private:
+  // A state, with what the memo and one scan say of it.
+  struct Probe {
+    const Word* space;
+    int size, depth;
+    Verdict verdict = Verdict::kOpen;
+    Terms terms{};
+    Key key{};
+    Candidate* candidates = nullptr;
+    int count = 0;
+  };
+
+  Probe probe(Worker& worker, const Frame& frame, const Word* space, int size, int depth, const Move* move) const {
+    Probe state{space, size, depth};
+    const bool shortcut = on_.last_levels && !move, last = shortcut && depth == 2;
+    const auto decided = [&](bool shatters) {
+      state.verdict = shatters ? Verdict::kShatters : Verdict::kRefuted;
+      return state;
+    };
+    if (depth <= int(shortcut)) return decided(true);
+    state.terms = terms_of(worker.arena, space, frame.words);
+    const std::int64_t cost = slots_of(frame) * state.terms.count;
+    ++worker.states;
+    worker.spend(cost + 20);
+    const auto look_up = [&] {
+      state.key = key_of(frame, state.terms);
+      if (!move) state.verdict = worker.team.memo.find(state.key, depth);
+      return state.verdict != Verdict::kOpen;
+    };
+    const bool scan_first = cost <= kCheapScan + size || last;
+    if (!scan_first && look_up()) return state;
+    state.candidates = worker.arena.take<Candidate>(frame.instances + kLanes);
+    state.count = loops_.scan_splits(frame, state.terms, size, 1 << (depth - 1), last ? 1 : INT_MAX, state.candidates);
+    if (!state.count && !scan_first) worker.remember(state.key, depth, false);
+    if (!state.count || last) return decided(state.count);
+    if (scan_first) look_up();
+    return state;
+  }
+
+  bool settle(Worker& worker, const Frame& frame, Probe state, int ply, Move* move) const {
+    if (state.verdict != Verdict::kOpen) return state.verdict == Verdict::kShatters;
+    const Arena::Scope scope(worker.arena);
+    const int depth = state.depth, words = words_for(state.size);
+    Worker::Luck& luck = worker.luck[depth];
+    // Repacking for symmetry alone goes on at a depth only while it pays, with a sample now and then.
+    const bool hopeful = on_.symmetry && !move && depth >= TUNE(sym_depth, 4) &&
+                         (luck.tries < 16 + TUNE(sym_ratio, 8) * luck.hits || ++luck.chances % 128 == 0);
+    const bool shrunk = on_.repack && depth >= 3 && words < frame.words &&
+                        (2 * state.count + depth) * (frame.words - words) >= TUNE(split_rep, 16) * frame.words;
+    bool shatters;
+    if (hopeful || shrunk) {
+      Key content;
+      const Frame packed = repack(worker, frame, state, content);
+      const Verdict known = hopeful ? worker.team.memo.find(content, depth) : Verdict::kOpen;
+      luck.tries += hopeful, luck.hits += known != Verdict::kOpen;
+      shatters = known == Verdict::kOpen ? expand(worker, packed, state, ply, move) : known == Verdict::kShatters;
+      if (hopeful && known == Verdict::kOpen) worker.remember(content, depth, shatters);
+    } else {
+      shatters = expand(worker, frame, state, ply, move);
+    }
+    worker.remember(state.key, depth, shatters);
+    return shatters;
+  }
+
+  bool expand(Worker& worker, const Frame& frame, Probe& state, int ply, Move* move) const {
+    Arena& arena = worker.arena;
+    const int words = frame.words, depth = state.depth - 1;
+    Word *light = arena.take<Word>(2 * words), *heavy = light + words;
+    Siblings siblings(arena, words, on_.dominance && depth > 2 ? TUNE(split_sib, 8) : 0);
+    return any_candidate(worker, state.key, ply, state.candidates, state.count, [&](const Candidate& candidate) {
+      const Arena::Scope scope(arena);
+      const Word *side = column(frame, candidate.index), flip = candidate.hint == candidate.score ? 0 : ~Word(0);
+      for (int w = 0; w < words; ++w) {
+        light[w] = state.space[w] & (side[w * kLanes] ^ flip);
+        heavy[w] = state.space[w] ^ light[w];
+      }
+      worker.spend(words);
+      const Verdict known[] = {siblings.find(light), siblings.find(heavy)};
+      if (known[0] == Verdict::kRefuted || known[1] == Verdict::kRefuted) return false;
+      const auto look = [&](const Word* space, int size, Verdict verdict) {
+        return verdict == Verdict::kOpen ? probe(worker, frame, space, size, depth, nullptr)
+                                         : Probe{space, size, depth, verdict};
+      };
+      const auto holds = [&](const Probe& child) {
+        const bool shatters = settle(worker, frame, child, ply + 1, nullptr);
+        siblings.add(child.space, shatters);
+        return shatters;
+      };
+      Probe first = look(light, int(candidate.score), known[0]);
+      // The lighter side is not always the weaker: the one with fewer ways to go on is the quicker to refute.
+      const bool compare = on_.look_ahead && first.verdict == Verdict::kOpen && depth >= TUNE(look_depth, 4);
+      if (!compare && !holds(first)) return false;
+      Probe second = look(heavy, state.size - int(candidate.score), known[1]);
+      if (compare && second.count < first.count) std::swap(first, second);
+      if ((compare && !holds(first)) || !holds(second)) return false;
+      if (move) *move = {frame.instance[candidate.index], {0, 1}};
+      return true;
+    });
+  }
+
+  // Moves the state to a frame of its own, without constant or repeated columns.
+  Frame repack(Worker& worker, const Frame& from, Probe& state, Key& content) const {
+    Arena& arena = worker.arena;
+    Frame to = from;
+    to.size = state.size, to.words = words_for(state.size), to.instances = 0;
+    Key* keys = arena.take<Key>(to.size);
+    to.keys = keys;
+    for_each_member(state.terms, [&](std::size_t h) { *keys++ = from.keys[h]; });
+    int* instance = arena.take<int>(from.instances);
+    to.instance = instance;
+    to.masks = arena.take<Word>(std::size_t(slots_of(from)) * to.words * kLanes);
+    Word* all = arena.take<Word>(to.words);
+    fill_lowest(all, to.size);
+    {
+      const Arena::Scope scope(arena);
+      Candidate* live = arena.take<Candidate>(from.instances + kLanes);
+      const int count = loops_.scan_splits(from, state.terms, to.size, 1, INT_MAX, live);
+      const std::size_t buckets = std::bit_ceil(std::size_t(2 * count));
+      Key* seen = arena.zeroed<Key>(buckets);
+      content = absorb(scramble({}), Word(to.size));
+      for (const Candidate& candidate : std::span(live, count)) {
+        worker.spend(2 * state.terms.count + 4);
+        Word* packed = const_cast<Word*>(column(to, to.instances));
+        loops_.pack(column(from, candidate.index), from.words, state.terms, 1, packed, to.words);
+        Key key;
+        const Word flip = 0 - (*packed & 1);
+        for (int w = 0; w < to.words; ++w) key = absorb(key, (packed[w * kLanes] ^ flip) & all[w]);
+        std::size_t bucket = key.low & (buckets - 1);
+        while (seen[bucket] != key && seen[bucket] != Key{}) bucket = (bucket + 1) & (buckets - 1);
+        if (seen[bucket] == key) continue;
+        seen[bucket] = key, content = content + key;
+        instance[to.instances++] = from.instance[candidate.index];
+      }
+    }
+    for (int i = to.instances; i % kLanes; ++i)
+      for (int w = 0; w < to.words; ++w) const_cast<Word*>(column(to, i))[w * kLanes] = 0;
+    state.space = all, state.terms = terms_of(arena, all, to.words);
+    state.count = loops_.scan_splits(to, state.terms, to.size, 1 << (state.depth - 1), INT_MAX, state.candidates);
+    return to;
+  }
+
+  template <class Code>
+  void build(const Code* matrix, const Team::Poll& poll) {
+    const int hypotheses = game_.codes.hypotheses, instances = game_.codes.instances;
+    const std::size_t width = words_for(instances);
+    const std::vector<Word> rows = pack_rows(matrix, width, poll);
+    const std::vector<int> order = distinct_rows(rows, width, poll);
+    root_.size = int(order.size()), root_.words = words_for(root_.size), root_.instances = instances;
+    const int blocks = blocks_for(instances);
+    int* instance = table_.take<int>(instances);
+    std::iota(instance, instance + instances, 0);
+    std::size_t* first = table_.take<std::size_t>(blocks + 1);
+    std::iota(first, first + blocks + 1, 0);
+    Key* keys = table_.take<Key>(hypotheses);
+    for (int h = 0; h < root_.size; ++h) keys[h] = absorb({}, Word(h) * 0x9e3779b97f4a7c15);
+    root_.instance = instance, root_.first = first, root_.keys = keys;
+    root_.masks = table_.take<Word>(std::size_t(blocks) * root_.words * kLanes);
+    for (int w = 0; w < root_.words; ++w)
+      for (std::size_t v = 0; v < width; ++v) {
+        if ((w * width + v) % 16384 == 16383) poll();
+        Word square[64] = {};
+        for (int h = 0; h < std::min(64, root_.size - 64 * w); ++h) square[h] = rows[order[64 * w + h] * width + v];
+        transpose(square);
+        for (int x = 0; x < std::min(64, blocks * kLanes - 64 * int(v)); ++x)
+          const_cast<Word*>(column(root_, 64 * int(v) + x))[w * kLanes] = square[x];
+      }
+  }
+
+  // Bit x of a row says that it is on the first side of instance x.
+  template <class Code>
+  std::vector<Word> pack_rows(const Code* matrix, std::size_t width, const Team::Poll& poll) const {
+    const std::size_t instances = game_.codes.instances;
+    std::vector<Code> side(instances);
+    std::vector<std::uint8_t> live(instances), flags(64 * width);
+    for (std::size_t x = 0; x < instances; ++x)
+      if ((live[x] = game_.menus[x]->slots() > 0)) side[x] = Code(game_.menus[x]->cells[0][0]);
+    std::vector<Word> rows(game_.codes.hypotheses * width);
+    std::size_t work = 0;
+    for (Word* row = rows.data(); row != rows.data() + rows.size(); row += width, matrix += instances) {
+      compare(matrix, side.data(), live.data(), flags.data(), instances);
+      for (std::size_t byte = 0; byte < (instances + 7) / 8; ++byte) {
+        Word eight;
+        std::memcpy(&eight, &flags[8 * byte], 8);
+        row[byte / 8] |= (eight * 0x0102040810204080) >> 56 << 8 * (byte % 8);  // gathers eight flags into a byte
+      }
+      if ((work += instances + 16) > 1 << 24) poll(), work = 0;
+    }
+    return rows;
+  }
+
+  template <class Code>
+  static void compare(const Code* row, const Code* side, const std::uint8_t* live, std::uint8_t* __restrict flags,
+                      std::size_t count) {
+    for (std::size_t x = 0; x < count; ++x) flags[x] = (row[x] == side[x]) & live[x];
+  }
+
+  // Sorts the rows a word at a time, and notes each hypothesis's place among the distinct ones.
+  std::vector<int> distinct_rows(const std::vector<Word>& rows, std::size_t width, const Team::Poll& poll) {
+    struct Run {
+      std::size_t begin, end, word;
+    };
+    std::vector<std::pair<Word, int>> sorted(game_.codes.hypotheses);
+    for (std::size_t h = 0; h < sorted.size(); ++h) sorted[h].second = int(h);
+    std::vector<int> order;
+    place_.resize(sorted.size());
+    std::size_t work = 0;
+    for (std::vector<Run> runs{{0, sorted.size(), 0}}; !runs.empty();) {
+      const auto [begin, end, word] = runs.back();
+      runs.pop_back();
+      if (end - begin == 1 || word == width) {
+        for (std::size_t i = begin; i < end; ++i) place_[sorted[i].second] = int(order.size());
+        order.push_back(sorted[begin].second);
+        continue;
+      }
+      for (std::size_t i = begin; i < end; ++i) sorted[i].first = rows[sorted[i].second * width + word];
+      std::sort(sorted.begin() + begin, sorted.begin() + end, [](auto& a, auto& b) { return a.first < b.first; });
+      for (std::size_t stop = end, i = end; i-- > begin;)
+        if (i == begin || sorted[i].first != sorted[i - 1].first) runs.push_back({i, std::exchange(stop, i), word + 1});
+      if ((work += end - begin) > 1 << 17) poll(), work = 0;
+    }
+    return order;
+  }
+
+  static void transpose(Word* square) {
+    Word mask = 0xffffffff;
+    for (int half = 32; half; half /= 2, mask ^= mask << half)
+      for (int i = 0; i < 64; i = (i + half + 1) & ~half) {
+        const Word moved = (square[i] >> half ^ square[i + half]) & mask;
+        square[i] ^= moved << half, square[i + half] ^= moved;
+      }
+  }
+
+  std::vector<int> place_;
+};
+
+}  // namespace dimsolve

@@ -1,0 +1,96 @@
+"""The compiled search: hands a game to the kernel, and its moves back."""
+
+import os
+from collections import Counter
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from dimsolve import _kernel
+from dimsolve.bitsets import members
+from dimsolve.engines.base import Settings
+from dimsolve.errors import LimitReached
+from dimsolve.games.game import Game, Move, State
+from dimsolve.games.menus import LabelMenu, Menu
+from dimsolve.limits import DEFAULT_MEMORY, Budget
+
+_INSTRUCTION_SETS = _kernel.instruction_sets()
+
+
+class _Compiled(NamedTuple):
+    menu: _kernel.Menu
+    slots: int
+    splits: bool  # whether its replies are the two sides of a split, or it has none
+
+
+_compiled: WeakKeyDictionary[Menu, _Compiled] = WeakKeyDictionary()
+
+
+def _compile(menu: Menu, budget: Budget) -> _Compiled:
+    if menu not in _compiled:
+        if isinstance(menu, LabelMenu):
+            slots, wrong, splits = menu.allows, b"", False
+        else:
+            replies = menu.replies(budget)
+            slots, width = [reply.survivors for reply in replies], _bytes_for(len(menu.predictions))
+            wrong = b"".join(reply.wrong.to_bytes(width, "little") for reply in replies)
+            splits = not slots or (len(menu.palette) == 2 and sorted(slots) == [1, 2])
+        cells = []
+        for mask in slots:
+            budget.check()
+            cells.append([menu.palette[i] for i in members(mask)])
+        _compiled[menu] = _Compiled(_kernel.Menu(cells, len(menu.predictions), wrong), len(slots), splits)
+    return _compiled[menu]
+
+
+def _bytes_for(bits: int) -> int:
+    return (bits + 63) // 64 * 8
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class SearchEngine:
+    def __init__(self, game: Game, settings: Settings, budget: Budget) -> None:
+        self.game, self.width = game, _bytes_for(game.hypotheses)
+        menus = [_compile(menu, budget) for menu in game.menus]
+        if sum(menus[i].slots for i in game.menu_of) * self.width > max(settings.memory, DEFAULT_MEMORY):
+            raise LimitReached("memory", "the game's table would not fit in the memory limit")
+        if isinstance(game.menus[0], LabelMenu):
+            shape = "offset" if game.hidden else "revealed"
+        else:
+            shape = "split" if all(menu.splits for menu in menus) else "cover"
+        usable = [name not in settings.without for name in _INSTRUCTION_SETS]
+        self.kernel = _kernel.Kernel(
+            game.table.codes,
+            shape,
+            [menu.menu for menu in menus],
+            game.menu_of,
+            game.helly,
+            list(settings.without),
+            usable.index(True),
+            min(settings.threads or _cores(), 256),
+            min(settings.memory, 1 << 62),
+            budget.check,
+        )
+
+    def shatters(self, state: State, budget: Budget) -> bool:
+        return self._ask(state, False, budget)[0] >= 0
+
+    def move(self, state: State, budget: Budget) -> Move:
+        x, slots = self._ask(state, True, budget)
+        assert x >= 0
+        menu = self.game.menu(x)
+        if isinstance(menu, LabelMenu):
+            return Move(x, [menu.reply(p, y) for p, y in zip(slots[::2], slots[1::2], strict=True)])
+        return Move(x, [menu.replies(budget)[slot] for slot in slots])
+
+    def stats(self) -> Counter[str]:
+        return Counter({"states": self.kernel.states, "memo bytes": self.kernel.memo_bytes})
+
+    def _ask(self, state: State, want_move: bool, budget: Budget) -> tuple[int, list[int]]:
+        levels = b"".join([level.to_bytes(self.width, "little") for level in state.levels])
+        try:
+            return self.kernel.ask(levels, state.depth, state.rounds, want_move, budget.check)
+        except MemoryError:
+            raise LimitReached("memory", "the search ran out of memory, or went deeper than 2,000 rounds") from None
