@@ -1,0 +1,200 @@
+"""A class and the proofs of its bounds, and the file that holds them."""
+
+import copy
+import gzip
+import json
+import warnings
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from math import lcm
+from pathlib import Path
+from typing import Any, Self
+
+from dimsolve.bitsets import members
+from dimsolve.certificates import checker
+from dimsolve.certificates.strategy import prove
+from dimsolve.certificates.tree import Edge, Node
+from dimsolve.certificates.verification import read_checked, read_class
+from dimsolve.classes.hypothesis_class import HypothesisClass, as_class
+from dimsolve.classes.json_file import all_labels, class_to_json, value_from_json
+from dimsolve.errors import InputError, whole_number
+from dimsolve.games.game import Position
+from dimsolve.games.models import Problem, pose
+from dimsolve.limits import Budget
+from dimsolve.oracle import Oracle
+from dimsolve.output import PathLike, replacing
+from dimsolve.result import Result
+
+__all__ = ["Certificate"]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Certificate:
+    """A shattered tree for `lower` and, unless `upper` is None, the learner's strategy for `upper`.
+
+    It is a claim until `verify` has accepted its file.
+    """
+
+    _problem: Problem
+    tree: Node
+    lower: int
+    subtable: bool = False
+    _strategy: dict[str, Any] | None = field(default=None)
+
+    @classmethod
+    def from_tree(
+        cls,
+        H: Any,
+        model: str,
+        tree: Node,
+        lower: int,
+        *,
+        family: Iterable[Iterable[Hashable]] | None = None,
+        gamma: Fraction | int | str | None = None,
+        offsets: Iterable[int] | None = None,
+        horizon: int | None = None,
+        subtable: bool = False,
+    ) -> Self:
+        """The claim that a tree forces `lower` mistakes. `subtable` says that H is a part of a larger class."""
+        problem = pose(as_class(H), model, family, gamma, offsets, horizon)
+        return cls(problem, tree, whole_number(lower, "lower"), bool(subtable))
+
+    @classmethod
+    def load(cls, path: PathLike, *, max_bytes: int = checker.MAX_BYTES) -> Self:
+        """Check a file as `verify` does, and read it back."""
+        data, verdict = read_checked(path, max_bytes)
+        H = read_class(data)
+        problem = pose(H, verdict.model, None, verdict.gamma, verdict.offsets, verdict.horizon)
+        # The strategy names labels and sets by position, and saving again may number them otherwise.
+        strategy = data.get("upper") if class_to_json(_with_family(problem)) == data["class"] else None
+        return cls(problem, _tree_from_json(data, H), verdict.lower, verdict.subtable, strategy)
+
+    @property
+    def H(self) -> HypothesisClass:
+        return self._problem.H
+
+    @property
+    def model(self) -> str:
+        return self._problem.model
+
+    @property
+    def upper(self) -> int | None:
+        return None if self._strategy is None else int(self._strategy["bound"])
+
+    def save(self, path: PathLike) -> None:
+        """Write the file; it is gzipped if its name ends in .gz."""
+        with replacing(path) as scratch:
+            text = "".join(_lines(self._to_json())).encode()
+            scratch.write_bytes(gzip.compress(text, 6, mtime=0) if Path(path).suffix.lower() == ".gz" else text)
+        if len(text) > checker.MAX_BYTES:
+            warnings.warn(f"{path} holds {len(text):,} bytes, so checking it needs --max-bytes", stacklevel=2)
+
+    def _to_json(self) -> dict[str, Any]:
+        problem, H = self._problem, _with_family(self._problem)
+        data = {
+            "format": checker.FORMAT,
+            "version": checker.VERSION,
+            "model": problem.model,
+            "gamma": None if problem.gamma is None else str(problem.gamma),
+            "horizon": problem.horizon,
+            "offsets": None if problem.offsets is None else list(problem.offsets),
+            "subtable": self.subtable or None,
+            "class": class_to_json(H),
+            "lower": {"bound": self.lower, **_tree_to_json(self.tree, H, problem.model)},
+            "upper": self._strategy,
+        }
+        return {key: value for key, value in data.items() if value is not None}
+
+    def __repr__(self) -> str:
+        return f"<Certificate: {self.lower} <= {self.model}{'' if self.upper is None else f' <= {self.upper}'}>"
+
+
+def certify(oracle: Oracle, position: Position, result: Result, upper: bool, time_limit: float | None) -> Certificate:
+    """The certificate of a result. That of a version space carries the version space as its class."""
+    tree, problem = result.tree, oracle.problem
+    rows, offsets = zip(*sorted((h, offset) for offset, mask in position.items() for h in members(mask)), strict=True)
+    H = problem.H if len(rows) == len(problem.H) else problem.H.restrict(problem.H.names[h] for h in rows)
+    problem = replace(problem, H=H, offsets=offsets if any(offsets) else None)
+    if not upper:
+        return Certificate(problem, tree, result.lower)
+    budget = Budget(time_limit)
+    table = checker.Table(class_to_json(_with_family(problem)))
+    strategy, stopped = prove(oracle, problem, rows, table, result.upper, budget)
+    if strategy["bound"] > result.upper:
+        warnings.warn(
+            f"the certificate proves only {problem.model} <= {strategy['bound']}, not <= {result.upper}: "
+            f"certifying reached its {stopped} limit",
+            stacklevel=4,
+        )
+    return Certificate(problem, tree, result.lower, _strategy=strategy)
+
+
+def _with_family(problem: Problem) -> HypothesisClass:
+    H = copy.copy(problem.H)
+    H.family = problem.family
+    return H
+
+
+def _tree_to_json(tree: Node, H: HypothesisClass, model: str) -> dict[str, Any]:
+    position = {label: y for y, label in enumerate(all_labels(H))}
+    written: dict[Node, Any] = {}
+    nodes: list[Any] = []
+
+    def edge_to_json(edge: Edge, scale: int) -> dict[str, Any]:
+        data: dict[str, Any] = {}
+        if edge.weight is not None:
+            data["weight"] = int(edge.weight * scale)
+        elif edge.predictions is not None:  # a label that the class does not have is answered by any edge
+            data["predict"] = sorted(position[p] for p in edge.predictions if p in position)
+        try:
+            shown = sorted(position[y] for y in edge.shown) if model in checker.SHOWS_A_SET else position[edge.shown]
+        except (KeyError, TypeError):
+            raise InputError(f"the tree shows {edge.shown!r}, which is no reply of {model} on this class") from None
+        return {**data, "show": shown, "child": written[edge.child]}
+
+    for node in tree.nodes():
+        if node.is_leaf:
+            written[node] = {"witness": H.row_of(node.witness)}
+        else:
+            scale = lcm(*(edge.weight.denominator for edge in node.edges if edge.weight))
+            edges = [edge_to_json(edge, scale) for edge in node.edges if edge.weight != 0]
+            written[node] = len(nodes)
+            nodes.append({"instance": H.column_of(node.instance), "edges": edges})
+    return {"nodes": nodes[:-1], "tree": nodes[-1] if nodes else written[tree]}
+
+
+def _tree_from_json(data: dict[str, Any], H: HypothesisClass) -> Node:
+    model, values = data["model"], [value_from_json(value) for value in data["class"].get("labels", ())]
+
+    def labels(items: checker.Labels) -> frozenset[Hashable]:
+        return frozenset(values[int(y)] if values else y for y in items)
+
+    nodes: list[Node] = []
+    for _, subject, read in checker.read_tree(data["lower"], checker.Table(data["class"]), model):
+        total = sum(edge.weight for edge in read)
+        edges = [
+            Edge(
+                None if predictions is None else labels(predictions),
+                labels(shown) if model in checker.SHOWS_A_SET else next(iter(labels(shown))),
+                nodes[child],
+                Fraction(weight, total) if model == "MSdim" else None,
+            )
+            for predictions, shown, child, weight in read
+        ]
+        nodes.append(Node(H.instances[subject], edges) if edges else Node(witness=H.names[subject]))
+    return nodes[-1]
+
+
+def _lines(data: dict[str, Any], indent: str = "") -> Iterator[str]:
+    """JSON with a line for each row, node and state, so that a person can read it."""
+    compact = json.JSONEncoder(separators=(",", ":")).encode
+    for i, (key, value) in enumerate(data.items()):
+        yield f'{"," if i else "{"}\n{indent} "{key}": '
+        if key in ("class", "lower", "upper"):
+            yield from _lines(value, " ")
+        elif key in ("rows", "nodes", "states", "mixtures") and value:
+            yield "[\n" + ",\n".join(map(compact, value)) + "]"
+        else:
+            yield compact(value)
+    yield "}" if indent else "\n}\n"

@@ -1,0 +1,570 @@
+"""Check a dimsolve certificate:  python checker.py FILE
+
+This file stands alone, and needs only Python 3.10 or later. docs/certificates.md gives the format, and proves the
+rules that are named here (T1 to T4 for the tree, U1 to U8 for the learner's strategy). Exit status: 0 valid,
+1 invalid, 2 unreadable.
+"""
+
+import argparse
+import gzip
+import json
+import math
+import re
+import sys
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache, partial
+from itertools import islice
+from os import PathLike
+from typing import Any, NamedTuple
+
+FORMAT, VERSION = "dimsolve-certificate", 1
+MAX_BYTES = 256 << 20  # of a file, unpacked
+STATE_BYTES = 8  # the listed states may take this many times as much memory
+HELLY_STEPS = 1_000_000
+
+MULTI_LABEL = ("LDset", "LDknown", "LDunknown")  # in increasing order
+WITH_FAMILY = ("SLdim", "MSdim")
+SHOWS_A_SET = ("LDset", *WITH_FAMILY)
+
+Label = int | str
+Labels = frozenset[Label]
+
+
+class InvalidCertificate(ValueError):
+    """The file is damaged, or does not prove what it claims. The message says where."""
+
+
+# ---------------------------------------------------------------------------------------------------- reading
+
+
+def read(path: str | PathLike[str], max_bytes: int = MAX_BYTES) -> Any:
+    """The JSON value in a file, which may be gzipped."""
+
+    def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        if len(found := dict(pairs)) < len(pairs):
+            raise ValueError("an object has the same key twice")
+        return found
+
+    with open(path, "rb") as file:
+        stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
+        try:
+            text = bytearray()
+            while len(text) <= max_bytes and (chunk := stream.read(1 << 20)):
+                text += chunk
+            if len(text) <= max_bytes:
+                return json.loads(text, object_pairs_hook=unique)
+        except RecursionError:
+            raise InvalidCertificate("the file is nested too deeply") from None
+        except (ValueError, EOFError, zlib.error, gzip.BadGzipFile) as error:
+            raise InvalidCertificate(f"the file is damaged, or is not JSON: {error}") from None
+    raise InvalidCertificate(f"the file holds more than {max_bytes:,} bytes; --max-bytes raises the limit")
+
+
+def record(item: Any, place: str, required: str, optional: str = "") -> dict[str, Any]:
+    """An object with these keys and no others, so that a misspelt one cannot change the claim unseen."""
+    if type(item) is not dict:
+        raise InvalidCertificate(f"{place} must be an object")
+    for key in required.split():
+        if key not in item:
+            raise InvalidCertificate(f'{place} has no "{key}"')
+    if unknown := item.keys() - f"{required} {optional}".split():
+        raise InvalidCertificate(f"{place}: the key {min(unknown)!r:.40} does not belong here")
+    return item
+
+
+def array(item: Any, place: str, least: int = 1, most: float = math.inf) -> list[Any]:
+    if type(item) is not list or not least <= len(item) <= most:
+        raise InvalidCertificate(f"{place} must be an array of length {least}{'' if least == most else ' or more'}")
+    return item
+
+
+def number(item: Any, place: str, least: int = 0, below: float = math.inf) -> int:
+    if type(item) is not int or not least <= item < below:
+        span = f"at least {least}" + (f" and below {below}" if below < math.inf else "")
+        raise InvalidCertificate(f"{place} must be a whole number, {span}, not {item!r:.40}")
+    return item
+
+
+class Table:
+    """The class: rows[h][x] is the set of labels that hypothesis h allows at instance x."""
+
+    def __init__(self, data: Any) -> None:
+        self.data = record(data, "class", "rows", "labels instances names family format version")
+        rows = array(data["rows"], "class.rows")
+        self.size, self.width = len(rows), len(array(rows[0], "class.rows[0]"))
+        for key, length in (("labels", None), ("instances", self.width), ("names", self.size)):
+            if key in data:
+                values = array(data[key], f"class.{key}", length or 1, length or math.inf)
+                if len({(repr(v),) if type(v) in (dict, list) else v for v in values}) < len(values):
+                    raise InvalidCertificate(f"class.{key} holds a value twice")
+        cell = cache(lambda *labels: self.labels(list(labels), "a cell"))
+        self.rows: list[tuple[Labels, ...]] = []
+        for h, row in enumerate(rows):
+            try:
+                row = array(row, "it", self.width, self.width)
+                self.rows.append(tuple([cell(*item) if type(item) is list else cell(item) for item in row]))
+            except (InvalidCertificate, TypeError) as error:
+                raise InvalidCertificate(f"class.rows[{h}] is not a row of labels: {error}") from None
+        sets = array(data["family"], "class.family") if "family" in data else []
+        self.family = [self.labels(labels, f"class.family[{i}]") for i, labels in enumerate(sets)]
+        self.cells_at = cache(lambda x: frozenset(row[x] for row in self.rows))
+
+    def label(self, item: Any, place: str) -> Label:
+        if "labels" in self.data:
+            return number(item, f"{place} (a position in class.labels)", 0, len(self.data["labels"]))
+        if type(item) is not int and type(item) is not str:
+            raise InvalidCertificate(f"{place} must be an integer or a string, not {item!r:.40}")
+        return item
+
+    def labels(self, items: Any, place: str, least: int = 1) -> Labels:
+        return frozenset([self.label(item, place) for item in array(items, place, least)])
+
+    def find(self, item: Any, key: str, place: str) -> int:
+        """An instance or a hypothesis, by its position or by a name that is a string."""
+        if type(item) is not str:
+            return number(item, place, 0, self.size if key == "names" else self.width)
+        if item not in self.data.get(key, ()):
+            raise InvalidCertificate(f"{place}: {item!r:.40} is not in class.{key}")
+        return int(self.data[key].index(item))
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What a certificate proves about the class that it carries. `upper` is None if it proves no upper bound.
+
+    With `offsets` or a `horizon` the bounds are those of that game, not of the plain dimension. A `subtable` is a
+    part of a larger class.
+    """
+
+    model: str
+    lower: int
+    upper: int | None
+    hypotheses: int
+    instances: int
+    gamma: Fraction | None = None
+    offsets: tuple[int, ...] | None = None
+    horizon: int | None = None
+    subtable: bool = False
+
+    def __str__(self) -> str:
+        given = [f"{key} {value}" for key in ("gamma", "horizon") if (value := getattr(self, key)) is not None]
+        if self.offsets is not None:
+            given.append(f"offsets {','.join(map(str, self.offsets[:12]))}{',...' * (len(self.offsets) > 12)}")
+        name = f"{self.model}({'; '.join(given)})" if given else self.model
+        claim = f"{name} = {self.lower}" if self.lower == self.upper else f"{self.lower} <= {name} <= {self.upper}"
+        if self.upper is None:
+            claim = f"{name} >= {self.lower} (no upper bound is proved)"
+        kind = "sub-table" if self.subtable else "class"
+        return f"{claim} for the {kind} in the file (hypotheses: {self.hypotheses}, instances: {self.instances})"
+
+
+# ---------------------------------------------------------------------------------- the lower bound: a tree
+
+
+class Edge(NamedTuple):
+    predictions: Labels | None  # None: every label that no other edge lists
+    shown: Labels  # of one label, unless the model shows a set
+    child: int
+    weight: int
+
+
+class Node(NamedTuple):
+    place: str
+    subject: int  # the instance, or a leaf's witness
+    edges: list[Edge]
+
+
+def read_tree(lower: dict[str, Any], table: Table, model: str) -> list[Node]:
+    """Every node after its children, and the root last. A number names an earlier node, so there is no cycle."""
+    nodes: list[Node] = []
+    named: list[int] = []
+
+    def node(item: Any, place: str) -> int:
+        if type(item) is int:
+            return named[number(item, f"{place} (an earlier entry of lower.nodes)", 0, len(named))]
+        if type(item) is dict and "witness" in item:
+            nodes.append(Node(place, table.find(record(item, place, "witness")["witness"], "names", place), []))
+        else:
+            x = table.find(record(item, place, "instance edges")["instance"], "instances", f"{place}.instance")
+            edges = [edge(e, f"{place}.edges[{i}]") for i, e in enumerate(array(item["edges"], f"{place}.edges"))]
+            nodes.append(Node(place, x, edges))
+        return len(nodes) - 1
+
+    def edge(item: Any, place: str) -> Edge:
+        record(item, place, *(("show child weight", "") if model == "MSdim" else ("show child", "predict")))
+        return Edge(
+            table.labels(item["predict"], f"{place}.predict", 0) if "predict" in item else None,
+            table.labels(item["show"] if model in SHOWS_A_SET else [item["show"]], f"{place}.show"),
+            node(item["child"], f"{place}.child"),
+            number(item.get("weight", 1), f"{place}.weight", 1),
+        )
+
+    for i, item in enumerate(array(lower.get("nodes", []), "lower.nodes", 0)):
+        named.append(node(item, f"lower.nodes[{i}]"))
+    root = node(lower["tree"], "lower.tree")
+    return nodes[: root + 1]
+
+
+def costly(share: Fraction, gamma: Fraction) -> bool:
+    """Whether a mistake with this probability counts at the scale gamma."""
+    return share >= gamma and share > 0
+
+
+def check_tree(nodes: list[Node], table: Table, claim: Verdict) -> None:
+    """From the leaves up, find for each node the fewest mistakes below it of each witness below it."""
+    model, family = claim.model, set(table.family)
+    uses = Counter(edge.child for node in nodes for edge in node.edges)
+    fewest: dict[int, dict[int, int]] = {}
+    depth: list[int] = []
+
+    @cache
+    def in_use(x: int) -> Labels:
+        cells = table.cells_at(x)
+        return Labels().union(*([s for s in family if any(c <= s for c in cells)] if model in WITH_FAMILY else cells))
+
+    for n, (place, x, edges) in enumerate(nodes):
+        depth.append(max((depth[edge.child] + 1 for edge in edges), default=0))
+        here = fewest[n] = {} if edges else {x: 0}
+        listed = Labels().union(*(edge.predictions or () for edge in edges))
+        if edges and claim.gamma is not None:  # T1
+            total, right = sum(edge.weight for edge in edges), Counter[Label]()
+            for edge in edges:
+                right.update(dict.fromkeys(edge.shown, edge.weight))
+            p, weight = right.most_common(1)[0]
+            if not costly(1 - Fraction(weight, total), claim.gamma):
+                raise InvalidCertificate(f"{place}: the prediction {p!r} is too seldom wrong for gamma {claim.gamma}")
+        elif edges and all(edge.predictions is not None for edge in edges) and (missing := in_use(x) - listed):
+            raise InvalidCertificate(f"{place}: no edge answers the prediction {min(missing, key=str)!r}")
+        for i, (predictions, shown, child, _) in enumerate(edges):
+            if model in WITH_FAMILY and shown not in family:
+                raise InvalidCertificate(f"{place}.edges[{i}]: the set shown is not in the family")
+            for h, mistakes in fewest[child].items():
+                cell = table.rows[h][x]
+                if not (
+                    cell <= shown if model in WITH_FAMILY else cell == shown if model == "LDset" else shown <= cell
+                ):
+                    raise InvalidCertificate(f"{place}.edges[{i}]: the witness in row {h} cannot give this reply")  # T2
+                correct = shown if model in WITH_FAMILY else cell
+                if model == "MSdim" or (correct <= listed if predictions is None else correct.isdisjoint(predictions)):
+                    mistakes += 1
+                elif model != "LDunknown":  # T3
+                    raise InvalidCertificate(f"{place}.edges[{i}]: a prediction is right for the witness in row {h}")
+                if mistakes < here.get(h, math.inf):
+                    here[h] = mistakes
+            uses[child] -= 1
+            if not uses[child]:
+                del fewest[child]
+    if claim.horizon is not None and depth[-1] > claim.horizon:  # T4
+        raise InvalidCertificate(f"lower.tree has {depth[-1]} rounds, but the horizon is {claim.horizon}")
+    for h, mistakes in fewest[len(nodes) - 1].items():
+        if (total := mistakes + (claim.offsets[h] if claim.offsets else 0)) < claim.lower:
+            raise InvalidCertificate(f"lower.tree: a path costs the witness in row {h} only {total} of {claim.lower}")
+
+
+# ---------------------------------------------------------------------- the upper bound: the learner's strategy
+
+# (need, levels, rounds) says: within `rounds`, the adversary cannot give any hypothesis the mistakes that it needs.
+# Bit h of levels[j] is set if h is alive and needs at most need - j. Only LDunknown has several levels.
+State = tuple[int, tuple[int, ...], float]
+
+
+def minimal_subfamilies(family: Sequence[Labels]) -> Iterator[int]:
+    """Search the minimal subfamilies with an empty intersection. Each step yields the size of one, or 0."""
+    bits = {label: 1 << i for i, label in enumerate(dict.fromkeys(y for s in family for y in sorted(s, key=str)))}
+    # common: the labels in every chosen set. owns[i]: those in every chosen set but the i-th, which must not be none.
+    stack = [(sum(bits.values()), list[int](), [sum(bits[y] for y in labels) for labels in family])]
+    while stack:
+        common, owns, usable = stack.pop()
+        first = common & -common  # some set must lack this label; branch on the last one that does
+        others = [s for s in usable if s & first]
+        for s in usable:
+            if not s & first:
+                if all(kept := [own & s for own in owns]):
+                    if common & s:
+                        stack.append((common & s, [*kept, common & ~s], [t for t in others if common & s & ~t]))
+                    yield 0 if common & s else len(owns) + 1
+                    others.append(s)
+                else:
+                    yield 0
+
+
+def within(state: State, other: State) -> bool:
+    """U3: whether `other` is at least as good for the adversary."""
+    (need, levels, rounds), (their_need, theirs, their_rounds) = state, other
+    if levels[0] & theirs[0] != levels[0] or rounds > their_rounds:
+        return False
+    shift = their_need - need
+    return len(levels) + shift <= len(theirs) and all(
+        level & theirs[max(j + shift, 0)] == level for j, level in enumerate(levels)
+    )
+
+
+class Game:
+    """The moves of a model. A state that a counting rule refutes comes back as None."""
+
+    def __init__(self, table: Table, model: str, helly: int | None) -> None:
+        self.table, self.model = table, model
+        self.column, self.allows, self.replies = cache(self._column), cache(self._allows), cache(self._replies)
+        self.least = [1]  # U4, U5: the fewest hypotheses on which 0, 1, 2, ... mistakes can be forced
+        k = helly if model in WITH_FAMILY else 2
+        while (last := self.least[-1]) <= table.size:
+            self.least.append(last + 1 if k is None else -(-last * k // (k - 1)))
+
+    def _column(self, x: int) -> dict[Labels, int]:
+        rows = defaultdict(list)
+        for h, row in enumerate(self.table.rows):
+            rows[row[x]].append(h)
+        return {cell: bitset(members) for cell, members in rows.items()}
+
+    def _allows(self, x: int) -> dict[Label, int]:
+        """The hypotheses that allow each label, the most popular first."""
+        allows: dict[Label, int] = defaultdict(int)
+        for cell, members in self.column(x).items():
+            for label in cell:
+                allows[label] |= members
+        kept: dict[Label, int] = {}
+        for label in sorted(allows, key=lambda label: -allows[label].bit_count()):
+            if self.model not in MULTI_LABEL or all(allows[label] & ~other for other in kept.values()):  # U7
+                kept[label] = allows[label]
+        return kept
+
+    def _replies(self, x: int) -> dict[Labels, int]:
+        """Where a reply does not depend on the prediction: the labels that it makes right, and its survivors."""
+        if self.model not in WITH_FAMILY:
+            return self.column(x)
+        allows = self.allows(x)
+        return {shown: kept for shown in self.table.family if (kept := sum(allows.get(y, 0) for y in shown))}
+
+    def start(self, target: int, offsets: Sequence[int] | None, horizon: int | None) -> State | None:
+        """The state that says: the value is below `target`, which is above every offset."""
+        needs: dict[tuple[Labels, ...], tuple[int, int]] = {}
+        for h, row in enumerate(self.table.rows):  # U2: one of each group of equal rows
+            mine = target - (offsets[h] if offsets else 0), h
+            needs[row] = min(mine, needs.get(row, mine))
+        longest = len(needs) - 1 if self.model in WITH_FAMILY else min(len(needs) - 1, self.table.width)  # U5, U6
+        rounds = horizon if horizon is not None and horizon < longest else math.inf
+        able = [(need, h) for need, h in needs.values() if need <= min(longest, rounds)]
+        if not able:
+            return None
+        (low, _), (high, _) = min(able), max(able)
+        levels = [bitset([h for need, h in able if need <= most]) for most in range(high, low - 1, -1)]
+        return self.state(high, levels, rounds if self.model == "LDunknown" else math.inf)
+
+    def state(self, need: int, levels: list[int], rounds: float) -> State | None:
+        while levels and not levels[-1]:
+            levels.pop()
+        while levels and (need > rounds or (len(levels) > 1 and levels[0] == levels[1])):  # U2
+            need, levels = need - 1, levels[1:]
+        if len(levels) == 1:
+            return (need, (levels[0],), rounds) if levels[0].bit_count() >= self.enough(need) else None
+        weight = sum([level.bit_count() << max(j - 1, 0) for j, level in enumerate(levels)])
+        return (need, tuple(levels), rounds) if weight and weight.bit_length() > need else None  # U4
+
+    def enough(self, need: int) -> int:
+        return self.least[min(max(need, 0), len(self.least) - 1)]
+
+    def after_reply(self, state: State, x: int) -> list[tuple[Labels, State]]:
+        """Ldim, LDset, SLdim, MSdim: the state after each reply, if it is a mistake."""
+        need, (alive,), rounds = state
+        enough = self.enough(need - 1)
+        return [
+            (shown, (need - 1, (left,), rounds))
+            for shown, kept in self.replies(x).items()
+            if (left := alive & kept).bit_count() >= enough
+        ]
+
+    def after_label(self, state: State, right: int, shown: int) -> State | None:
+        """LDknown, LDunknown: the state after a round, from the hypotheses that allow the prediction and the label."""
+        need, levels, rounds = state
+        if not (charged := levels[0] & shown & ~right):  # U1: a round that is a mistake for nobody
+            return None
+        if self.model == "LDknown":
+            return (need - 1, (charged,), rounds) if charged.bit_count() >= self.enough(need - 1) else None
+        raised = [high & shown | low & charged for low, high in zip(levels, (*levels[1:], 0), strict=True)]
+        return self.state(need, [levels[0] & shown, *raised], rounds - 1)
+
+    def few_instances(self, state: State) -> bool:
+        """U6: whether the live hypotheses share a label at so many instances that too few are left."""
+        need, levels, _ = state
+        if self.model in WITH_FAMILY:
+            return False
+        nearest, alive = need - len(levels) + 1, levels[0]
+        split = (x for x in range(self.table.width) if all(alive & a != alive for a in self.allows(x).values()))
+        return len(list(islice(split, nearest))) < nearest
+
+    def holds(self, state: State, x: int, refuted: Callable[[State], bool], harmless: Collection[Labels]) -> bool:
+        """U1: whether the learner has a prediction at x after which every mistake leads to a refuted state."""
+        if self.model in ("LDknown", "LDunknown"):
+            allows = self.allows(x).values()
+            return any(
+                all((child := self.after_label(state, right, shown)) is None or refuted(child) for shown in allows)
+                for right in allows
+            )
+        threats = [shown for shown, child in self.after_reply(state, x) if not refuted(child)]
+        return not threats or bool(Labels.intersection(*threats)) or all(shown in harmless for shown in threats)
+
+    def follow(self, state: State, x: int, reply: list[Any], place: str) -> State | None:
+        """The state that an entry of the list names."""
+        if self.model in ("LDknown", "LDunknown"):
+            right, shown = (self.allows(x).get(self.table.label(y, place), 0) for y in array(reply, place, 2, 2))
+            return self.after_label(state, right, shown)
+        if self.model in WITH_FAMILY:
+            labels = self.table.family[number(array(reply, place, 1, 1)[0], place, 0, len(self.table.family))]
+        else:
+            labels = self.table.labels(reply, place)
+        return self.state(state[0] - 1, [state[1][0] & self.replies(x).get(labels, 0)], state[2])
+
+
+def bitset(members: Sequence[int]) -> int:
+    packed = bytearray(max(members) // 8 + 1)
+    for h in members:
+        packed[h >> 3] |= 1 << (h & 7)
+    return int.from_bytes(packed, "little")
+
+
+def footprint(state: State) -> int:
+    """Roughly the bytes that a state takes."""
+    return 200 + len(state[1]) * (state[1][0].bit_length() // 7 + 40)
+
+
+def read_game(upper: dict[str, Any], table: Table, claim: Verdict) -> Game:
+    model, helly = upper.get("model", claim.model), None
+    if model != claim.model and not (
+        claim.model in MULTI_LABEL and model in MULTI_LABEL[MULTI_LABEL.index(claim.model) :]  # U8
+    ):
+        raise InvalidCertificate(f"upper.model: a strategy for {model!r:.40} does not bound {claim.model}")
+    if "helly" in upper:
+        helly = number(upper["helly"], "upper.helly", 2)
+        for step, size in enumerate(minimal_subfamilies(table.family)):
+            if size > helly or step >= HELLY_STEPS:
+                cause = f"is at least {size}" if size > helly else "takes too long to confirm"
+                raise InvalidCertificate(f"upper.helly: the family's Helly number {cause}")
+    return Game(table, model, helly)
+
+
+def read_mixtures(
+    items: Any, table: Table, states: list[State], gamma: Fraction
+) -> dict[tuple[State, int], set[Labels]]:
+    """For each state and instance at which the learner randomises, the sets that then do not count as a mistake."""
+    found = {}
+    for i, item in enumerate(array(items, "upper.mixtures", 0)):
+        place = f"upper.mixtures[{i}]"
+        pairs = (array(pair, place, 2, 2) for pair in array(record(item, place, "weights at")["weights"], place))
+        weights = {table.label(label, place): number(weight, f"{place}: a weight", 1) for label, weight in pairs}
+        total = sum(weights.values())
+        harmless = {
+            s for s in table.family if not costly(1 - Fraction(sum(weights.get(y, 0) for y in s), total), gamma)
+        }
+        for n, x in (array(pair, f"{place}.at", 2, 2) for pair in array(item["at"], f"{place}.at")):
+            found[states[number(n, f"{place}.at", 0, len(states))], table.find(x, "instances", place)] = harmless
+    return found
+
+
+def check_strategy(upper: dict[str, Any], table: Table, claim: Verdict, max_bytes: int) -> None:
+    """Every listed state must be refuted by looking one round ahead, to listed states and to the counting rules."""
+    if upper["bound"] < claim.lower or upper["bound"] < max(claim.offsets or [0]):
+        raise InvalidCertificate("upper.bound is below lower.bound or an offset")
+    game = read_game(upper, table, claim)
+    root = game.start(upper["bound"] + 1, claim.offsets, claim.horizon)
+    if root is None:
+        return
+    states, places, memory = [root], {root: "upper (the start)"}, 0
+    children: dict[State, list[State]] = defaultdict(list)
+    for i, entry in enumerate(array(upper.get("states", []), "upper.states", 0)):
+        place = f"upper.states[{i}]"
+        parent = states[number(array(entry, place, 3)[0], f"{place}: the parent", 0, len(states))]
+        state = game.follow(parent, table.find(entry[1], "instances", f"{place}: the instance"), entry[2:], place)
+        if state is None or len(state[1]) > state[0]:
+            raise InvalidCertificate(f"{place}: {'the adversary has won' if state else 'counting refutes it already'}")
+        if (memory := memory + footprint(state)) > STATE_BYTES * max_bytes:
+            raise InvalidCertificate(f"{place}: the states take too much memory; --max-bytes raises the limit")
+        states.append(state)
+        children[parent].append(state)
+        places.setdefault(state, place)
+    mixtures = {} if claim.gamma is None else read_mixtures(upper.get("mixtures", []), table, states, claim.gamma)
+
+    def covered(others: Iterable[State], child: State) -> bool:
+        return child in places or any(within(child, other) for other in others)
+
+    for state, place in places.items():
+        if not game.few_instances(state):
+            tests = places.__contains__, partial(covered, children.get(state, ()))  # the first is only a short cut
+            for x in range(table.width):
+                harmless = mixtures.get((state, x), ()) if mixtures else ()
+                if not any(game.holds(state, x, refuted, harmless) for refuted in tests):
+                    raise InvalidCertificate(f"{place}: the learner has no safe prediction at instance {x}")
+
+
+# ---------------------------------------------------------------------------------------------- the whole file
+
+
+def read_claim(data: Any) -> tuple[Table, Verdict]:
+    if type(data) is not dict or data.get("format") != FORMAT:
+        raise InvalidCertificate(f'this is not a certificate: it does not say "format": "{FORMAT}"')
+    if number(data.get("version"), "version", 1) > VERSION:
+        raise InvalidCertificate(f"the file has a newer format than version {VERSION}; update dimsolve")
+    model = data.get("model")
+    if model not in ("Ldim", *MULTI_LABEL, *WITH_FAMILY):
+        raise InvalidCertificate(f"model: {model!r:.40} is not one of Ldim, {', '.join(MULTI_LABEL + WITH_FAMILY)}")
+    required = "format version model class lower" + " gamma" * (model == "MSdim")
+    record(data, "the file", required, "upper horizon subtable comment" + " offsets" * (model == "LDunknown"))
+    table, gamma, offsets, upper = Table(data["class"]), None, None, None
+    if model not in MULTI_LABEL and any(len(cell) > 1 for cell in set[Labels]().union(*table.rows)):
+        raise InvalidCertificate(f"class.rows: {model} needs one label in each cell")
+    if model in WITH_FAMILY and not table.family:
+        raise InvalidCertificate(f'class has no "family", which {model} needs')
+    if model == "MSdim":
+        text = data["gamma"]
+        if (
+            type(text) is not str
+            or not re.fullmatch(r"[0-9]{1,2000}(/[1-9][0-9]{0,1999})?", text)
+            or Fraction(text) > 1
+        ):
+            raise InvalidCertificate(f'gamma must be a string such as "1/3", between 0 and 1, not {text!r:.40}')
+        gamma = Fraction(text)
+    if "offsets" in data:
+        offsets = tuple(number(n, "an offset") for n in array(data["offsets"], "offsets", table.size, table.size))
+    horizon = number(data["horizon"], "horizon") if "horizon" in data else None
+    lower = number(record(data["lower"], "lower", "bound tree", "nodes")["bound"], "lower.bound")
+    if type(subtable := data.get("subtable", False)) is not bool or (subtable and "upper" in data):
+        raise InvalidCertificate("subtable must be true or false, and a sub-table proves no upper bound")
+    if "upper" in data:
+        optional = "states model" + " helly" * (model in WITH_FAMILY) + " mixtures" * (model == "MSdim")
+        upper = number(record(data["upper"], "upper", "bound", optional)["bound"], "upper.bound")
+    return table, Verdict(model, lower, upper, table.size, table.width, gamma, offsets, horizon, subtable)
+
+
+def check(data: Any, max_bytes: int = MAX_BYTES) -> Verdict:
+    """What the JSON value of a certificate proves. Raises `InvalidCertificate` unless it proves all that it claims."""
+    try:
+        table, claim = read_claim(data)
+        check_tree(read_tree(data["lower"], table, claim.model), table, claim)
+        if claim.upper is not None:
+            check_strategy(data["upper"], table, claim, max_bytes)
+    except RecursionError:
+        raise InvalidCertificate("the file is nested too deeply; list deep subtrees in lower.nodes") from None
+    return claim
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description="Check a dimsolve certificate.")
+    parser.add_argument("file")
+    parser.add_argument("--max-bytes", type=int, default=MAX_BYTES, help="the largest file to read, unpacked")
+    args = parser.parse_args()
+    try:
+        print(f"valid: {check(read(args.file, args.max_bytes), args.max_bytes)}")
+    except InvalidCertificate as error:
+        print(f"invalid certificate: {error}", file=sys.stderr)
+        return 1
+    except (OSError, MemoryError) as error:
+        print(f"cannot check the file: {str(error) or 'out of memory'}", file=sys.stderr)
+        return 2
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,77 @@
+"""`verify`: the checker, and the comparison of a certificate's class with the user's."""
+
+from typing import Any
+
+import numpy as np
+
+from dimsolve.certificates import checker
+from dimsolve.certificates.checker import InvalidCertificate, Verdict
+from dimsolve.classes.hypothesis_class import HypothesisClass, as_class
+from dimsolve.classes.json_file import class_from_json
+from dimsolve.errors import InputError, whole_number
+from dimsolve.output import PathLike
+
+__all__ = ["verify"]
+
+
+def verify(path: PathLike, H: Any = None, *, max_bytes: int = checker.MAX_BYTES) -> Verdict:
+    """Check a certificate from the definitions alone, and return what it proves; or raise `InvalidCertificate`.
+
+    With H, the file must be about H: the same cells in the same order and, if H has a family, the same family.
+    The verdict's `model`, `gamma`, `offsets` and `horizon` say which game its `lower` and `upper` bound.
+    `max_bytes` is the largest file to read, unpacked.
+
+    >>> import dimsolve, tempfile
+    >>> H = [[{1, 2}], [{0, 2}], [{0, 1}]]
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     dimsolve.solve_dimension(H, "LDset").certificate(upper=True).save(f"{folder}/h3.json")
+    ...     print(verify(f"{folder}/h3.json", H))
+    LDset = 1 for the class in the file (hypotheses: 3, instances: 1)
+    """
+    data, verdict = read_checked(path, max_bytes)
+    if H is None:
+        return verdict
+    carried = read_class(data)
+    if hasattr(H, "confirm") and callable(H.confirm):  # a class given by rules
+        if not verdict.subtable:
+            raise InvalidCertificate("the file is about a whole table, not about a part of a class given by rules")
+        try:
+            H.confirm(carried)
+        except InputError as error:
+            raise InvalidCertificate(f"the file is about another class: {error}") from None
+    else:
+        _compare(carried, H := as_class(H))
+    family = getattr(H, "family", None)
+    if verdict.model in checker.WITH_FAMILY and family and set(map(frozenset, family)) != set(carried.family or ()):
+        raise InvalidCertificate("class.family: the file is about another family")
+    return verdict
+
+
+def read_checked(path: PathLike, max_bytes: int) -> tuple[dict[str, Any], Verdict]:
+    try:
+        data = checker.read(path, whole_number(max_bytes, "max_bytes"))
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    return data, checker.check(data, max_bytes)
+
+
+def read_class(data: dict[str, Any]) -> HypothesisClass:
+    try:
+        return class_from_json(data["class"])
+    except (InputError, RecursionError) as error:
+        raise InvalidCertificate(f"class: {error}") from None
+
+
+def _compare(carried: HypothesisClass, H: HypothesisClass) -> None:
+    ours, theirs = H.table.codes, carried.table.codes
+    if ours.shape != theirs.shape:
+        raise InvalidCertificate(
+            "the file is about another class: its table is {} by {}, not {} by {}".format(*theirs.shape, *ours.shape)
+            + "; for a version space, compare it with H.restrict(...)" * (len(theirs) < len(ours))
+        )
+    code = {cell: i for i, cell in enumerate(H.cell_sets)}
+    differs = np.array([code.get(cell, -1) for cell in carried.cell_sets], np.int32)[theirs] != ours
+    if differs.any():
+        h, x = divmod(int(np.argmax(differs)), differs.shape[1])
+        place = f"hypothesis {H.names[h]!r}, instance {H.instances[x]!r}"
+        raise InvalidCertificate(f"class.rows[{h}][{x}]: the file is about another class; it differs at {place}")

@@ -1,0 +1,57 @@
+"""Check a certificate from the definitions alone, and print what it proves.
+
+  dimsolve verify proof.json
+  dimsolve verify proof.json --class answers.csv
+
+The checker is one file that needs only Python; `dimsolve verify --checker` prints where it is.
+"""
+
+import argparse
+import dataclasses
+import json
+import sys
+
+from dimsolve.certificates import checker
+from dimsolve.certificates.verification import verify
+from dimsolve.cli.common import DONE, INVALID, byte_count, read_class
+from dimsolve.errors import InputError
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    what = parser.add_mutually_exclusive_group(required=True)
+    what.add_argument("certificate", nargs="?", metavar="CERTIFICATE", help="a JSON file, which may be gzipped")
+    what.add_argument("--checker", action="store_true", help="print the path of the stand-alone checker")
+    parser.add_argument("--class", dest="source", metavar="FILE", help="the class that the file must be about")
+    parser.add_argument("--bare", action="store_true", help="that class is a bare matrix, without header or names")
+    parser.add_argument("--family", metavar="F", help="that class's family")
+    parser.add_argument("--json", action="store_true", help="print the verdict as a JSON object")
+    add_size_option(parser)
+
+
+def add_size_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--max-bytes",
+        type=byte_count,
+        default=checker.MAX_BYTES,
+        metavar="SIZE",
+        help=f"the largest certificate to read, unpacked (default: {checker.MAX_BYTES >> 20}MiB)",
+    )
+
+
+def refuse(error: checker.InvalidCertificate) -> int:
+    print(f"dimsolve: invalid certificate: {error}", file=sys.stderr)
+    return INVALID
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.checker:
+        print(checker.__file__)
+        return DONE
+    if args.source is None and (args.bare or args.family is not None):
+        raise InputError("--bare and --family describe the class of --class, which is missing")
+    try:
+        verdict = verify(args.certificate, None if args.source is None else read_class(args), max_bytes=args.max_bytes)
+    except checker.InvalidCertificate as error:
+        return refuse(error)
+    print(json.dumps(dataclasses.asdict(verdict), default=str) if args.json else f"valid: {verdict}")
+    return DONE
