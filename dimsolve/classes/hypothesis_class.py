@@ -1,15 +1,20 @@
 """A finite hypothesis class: a table of hypotheses by instances."""
 
+import copy
+import os
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence, Set
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
 from dimsolve.classes.table import (
+    MAX_CELLS,
     MAX_HYPOTHESES,
     MAX_INSTANCES,
+    Codes,
+    Numbered,
     Table,
     build_table,
     check_size,
@@ -41,6 +46,8 @@ def as_family(family: Iterable[Iterable[Hashable]]) -> Family:
 
 
 def _distinct(values: Iterable[Hashable], noun: str, limit: int = MAX_HYPOTHESES) -> tuple[Hashable, ...]:
+    if isinstance(values, set | frozenset):
+        raise InputError(f"{noun} are matched by position, so they must be a list, not a set")
     found = tuple(listed(values, noun, limit))
     try:
         repeats = len(set(found)) < len(found)
@@ -51,13 +58,25 @@ def _distinct(values: Iterable[Hashable], noun: str, limit: int = MAX_HYPOTHESES
     return found
 
 
+def _axis(values: Iterable[Hashable], noun: str, limit: int = MAX_HYPOTHESES) -> list[Hashable]:
+    """A set is sorted, since its own order changes from one process to the next."""
+    return listed(in_order(values) if isinstance(values, set | frozenset) else values, noun, limit)
+
+
+def _members(values: Iterable[Hashable], noun: str) -> set[Hashable]:
+    try:
+        return set(listed(values, noun))
+    except TypeError as error:
+        raise InputError(f"{noun} must hold hashable values: {error}") from None
+
+
 class HypothesisClass:
     """A class whose cell `rows[h][x]` holds the labels that hypothesis h allows at instance x.
 
     A `set` or `frozenset` holds several labels; any other hashable value, a tuple included, is one label.
     `rows` may be nested lists, a NumPy array, a DataFrame, or a dict of name to row. `instances` and `names`
     default to 0, 1, 2, ...; `labels` may name labels that no hypothesis uses; `family` is the default for SLdim
-    and MSdim.
+    and MSdim, and its labels join the class's.
 
     >>> H = HypothesisClass({"a": [{1, 2}], "b": [{0, 2}], "c": [{0, 1}]}, instances=["x"])
     >>> sorted(H.allowed("b", "x"))
@@ -80,6 +99,10 @@ class HypothesisClass:
             instances = rows.columns if instances is None else instances
             # A common dtype would round large integers to floats.
             rows = (rows if len(set(rows.dtypes)) == 1 else rows.astype(object)).to_numpy()
+        elif isinstance(rows, str | os.PathLike):
+            raise InputError(f"{rows!r:.60} is not a table of cells; dimsolve.load reads a file")
+        elif not isinstance(rows, np.ndarray) and hasattr(rows, "__array__"):  # a tensor's cells compare by identity
+            rows = np.asarray(rows)
         given_names = None if names is None else _distinct(names, "names")
         given_instances = None if instances is None else _distinct(instances, "instances", MAX_INSTANCES)
 
@@ -88,7 +111,9 @@ class HypothesisClass:
             instance = given_instances[x] if given_instances and x < len(given_instances) else x
             return row if x < 0 else f"{row}, instance {instance!r}"
 
-        if isinstance(rows, np.ndarray) and rows.dtype.kind in "biufU" and rows.size:
+        if isinstance(rows, Numbered):
+            codes, values = rows
+        elif isinstance(rows, np.ndarray) and rows.dtype.kind in "biufU" and rows.size:
             if rows.ndim != 2:
                 raise InputError(f"an array of {rows.ndim} dimensions is no table; from_indicator reads [h, x, y]")
             check_size(*rows.shape)
@@ -107,8 +132,25 @@ class HypothesisClass:
                 f"there are {len(self.names)} names and {len(self.instances)} instances, "
                 f"but the table has {len(codes)} rows and {codes.shape[1]} columns"
             )
-        self.table: Table = build_table(codes, values, None if labels is None else _distinct(labels, "labels"), place)
-        self.family: Family | None = None if family is None else as_family(family)
+        if labels is not None:
+            labels = _distinct(in_order(labels) if isinstance(labels, set | frozenset) else labels, "labels")
+            if any(map(is_missing, labels)):
+                raise InputError("`labels` holds an empty label or NaN")
+        self.table: Table = build_table(codes, values, labels, place)
+        self.family: Family | None = None
+        if family is not None:
+            self._take_family(family)
+
+    def _take_family(self, family: Iterable[Iterable[Hashable]]) -> None:
+        self.family = as_family(family)
+        self.table = copy.copy(self.table)
+        self.table.labels += tuple(in_order(frozenset().union(*self.family).difference(self.labels)))
+
+    @classmethod
+    def _from_codes(cls, codes: Codes, cells: Sequence[Any], **options: Any) -> Self:
+        """The class whose cell [h, x] is `cells[codes[h, x]]`."""
+        codes, used = number_array(codes)
+        return cls(Numbered(codes, [cells[code] for code in used]), **options)
 
     @classmethod
     def from_bitstrings(cls, strings: Iterable[str], **options: Any) -> Self:
@@ -135,9 +177,9 @@ class HypothesisClass:
         """One set of instances per hypothesis (or a dict of name to set): label 1 inside it, and 0 outside."""
         if isinstance(sets, Mapping):
             options, sets = {"names": sets.keys(), **options}, sets.values()
-        found = [set(listed(s, f"set {h}")) for h, s in enumerate(listed(sets, "hypotheses"))]
+        found = [_members(s, f"set {h}") for h, s in enumerate(listed(sets, "hypotheses"))]
         used = set().union(*found)
-        domain = in_order(used) if instances is None else listed(instances, "instances", MAX_INSTANCES)
+        domain = _axis(used if instances is None else instances, "instances", MAX_INSTANCES)
         if stray := used.difference(domain):
             raise InputError(f"{in_order(stray)[0]!r} is in a set but not among the instances")
         check_size(len(found), len(domain))
@@ -148,26 +190,31 @@ class HypothesisClass:
         cls, f: Callable[[Any, Any], Any], hypotheses: Iterable[Hashable], instances: Iterable[Hashable], **options: Any
     ) -> Self:
         """The cell of hypothesis h at instance x is `f(h, x)`."""
-        found, domain = listed(hypotheses, "hypotheses"), listed(instances, "instances", MAX_INSTANCES)
+        found, domain = _axis(hypotheses, "hypotheses"), _axis(instances, "instances", MAX_INSTANCES)
         check_size(len(found), len(domain))
         return cls(([f(h, x) for x in domain] for h in found), **{"names": found, "instances": domain, **options})
 
     @classmethod
     def from_graph(cls, graph: Any, *, closed: bool = False, **options: Any) -> Self:
         """The neighbourhoods of a NetworkX graph, or of a dict of vertex to neighbours; `closed` adds the vertex."""
-        neighbourhoods = {v: {*graph[v], v} if closed else set(graph[v]) for v in graph}
+        if not isinstance(graph, Mapping) and not hasattr(graph, "adj"):
+            raise InputError(f"a graph is a NetworkX graph or a dict of vertex to neighbours, not {graph!r:.60}")
+        neighbourhoods = {v: _members(graph[v], f"the neighbours of {v!r}") | ({v} if closed else set()) for v in graph}
         vertices = [*neighbourhoods, *in_order(set().union(*neighbourhoods.values()).difference(neighbourhoods))]
         return cls.from_sets(neighbourhoods, vertices, **options)
 
     @classmethod
     def from_indicator(cls, array: Any, *, labels: Iterable[Hashable] | None = None, **options: Any) -> Self:
         """A Boolean array whose entry [h, x, y] says that h allows label y at x."""
-        allows = np.asarray(array)
+        try:
+            allows = np.asarray(array)
+        except ValueError:
+            raise InputError("ragged rows: an indicator must be an array [h, x, y] of 0s and 1s") from None
         if allows.ndim == 3:
             check_size(*allows.shape[:2])
-        if allows.ndim != 3 or not np.isin(allows, (0, 1)).all():
+        if allows.ndim != 3 or np.ma.is_masked(array) or not ((allows == 0) | (allows == 1)).all():
             raise InputError("an indicator must be an array [h, x, y] of 0s and 1s")
-        ys = list(range(allows.shape[2])) if labels is None else listed(labels, "labels")
+        ys = _distinct(range(allows.shape[2]) if labels is None else labels, "labels")
         if len(ys) != allows.shape[2]:
             raise InputError(f"there are {len(ys)} labels, but the array has {allows.shape[2]}")
         rows = ([frozenset(y for y, on in zip(ys, cell, strict=True) if on) for cell in row.tolist()] for row in allows)
@@ -180,9 +227,10 @@ class HypothesisClass:
         A cell without a record is an error, unless `missing` gives the label or set that it stands for.
         """
         cells: dict[tuple[Hashable, Hashable], set[Hashable]] = {}
-        for i, record in enumerate(records.itertuples(index=False) if hasattr(records, "itertuples") else records):
+        triples = records.itertuples(index=False) if hasattr(records, "itertuples") else records
+        for i, record in enumerate(listed(triples, "records", MAX_CELLS)):
             try:
-                h, x, y = listed(record, "a record")
+                h, x, y = [] if isinstance(record, Mapping | Set) else listed(record, "a record", 3)
                 cells.setdefault((h, x), set()).update(y if isinstance(y, set | frozenset) else [y])
             except (TypeError, ValueError):
                 raise InputError(f"record {i} is not a hashable (hypothesis, instance, label): {record!r}") from None
@@ -194,9 +242,14 @@ class HypothesisClass:
                 raise InputError(f"hypothesis {h!r} has no record at instance {x!r}; say what a gap means by missing=")
             return cells.get((h, x), missing)
 
-        hypotheses = options.pop("names", None) or dict.fromkeys(h for h, _ in cells)
-        instances = options.pop("instances", None) or dict.fromkeys(x for _, x in cells)
-        return cls.from_function(cell, hypotheses, instances, **options)
+        def axis(noun: str, side: int) -> list[Hashable]:
+            seen, given = dict.fromkeys(key[side] for key in cells), options.pop(noun, None)
+            found = _axis(seen if given is None else given, noun)
+            if stray := seen.keys() - _members(found, noun):
+                raise InputError(f"{in_order(stray)[0]!r} is in a record but not among the {noun}")
+            return found
+
+        return cls.from_function(cell, axis("names", 0), axis("instances", 1), **options)
 
     @property
     def labels(self) -> tuple[Hashable, ...]:
@@ -210,7 +263,8 @@ class HypothesisClass:
     @property
     def rows(self) -> list[list[Any]]:
         """The table as lists: frozensets in a multi-label class, and labels otherwise."""
-        cells = self.cell_sets if self.is_multi_label else [label for (label,) in self.cell_sets]
+        as_sets = self.is_multi_label or any(isinstance(label, frozenset) for label in self.labels)
+        cells = self.cell_sets if as_sets else [label for (label,) in self.cell_sets]
         return [[cells[code] for code in row] for row in self.table.codes.tolist()]
 
     @cached_property
@@ -226,15 +280,21 @@ class HypothesisClass:
         kept = sorted({self.row_of(name) for name in listed(version_space, "the version space")})
         if not kept:
             raise InputError("the class has no hypotheses: the version space is empty")
-        used, codes = np.unique(self.table.codes[kept], return_inverse=True)
+        codes, used = number_array(self.table.codes[kept])
         smaller = object.__new__(HypothesisClass)
         smaller.names, smaller.instances = tuple(self.names[h] for h in kept), self.instances
-        smaller.table = Table(codes.reshape(len(kept), -1), [self.table.cells[c] for c in used], self.labels)
+        smaller.table = Table(codes, [self.table.cells[c] for c in used], self.labels)
         smaller.family = self.family
         return smaller
 
+    def with_family(self, family: Iterable[Iterable[Hashable]]) -> Self:
+        """The same class with another family."""
+        other = copy.copy(self)
+        other._take_family(family)
+        return other
+
     def save(self, path: PathLike) -> None:
-        """Write the class as CSV or JSON, by the file's suffix."""
+        """Write the class as .json, .csv or .tsv, by the file's suffix."""
         from dimsolve.classes.files import save
 
         save(self, path)

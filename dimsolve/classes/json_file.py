@@ -3,7 +3,7 @@
     {"labels": [value, ...], "instances": [value, ...], "names": [value, ...],
      "rows": [[cell, ...], ...], "family": [[label, ...], ...]}
 
-A cell is a label or an array of labels. With "labels", a label is a position in that table; without it, a value.
+A cell is a label or an array of labels. With "labels", a number is a position in that table; without it, a value.
 """
 
 import math
@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from dimsolve.classes.hypothesis_class import HypothesisClass
-from dimsolve.classes.table import in_order
+from dimsolve.classes.table import check_size, in_order
 from dimsolve.errors import InputError
 
 
@@ -71,32 +71,58 @@ def class_to_json(H: HypothesisClass) -> dict[str, Any]:
     return data
 
 
+def _array(item: Any, place: str) -> list[Any]:
+    if not isinstance(item, list):
+        raise InputError(f"{place} must be an array")
+    return item
+
+
+def _values(data: dict[str, Any], key: str) -> list[Hashable] | None:
+    return None if data.get(key) is None else [_value(item, f'"{key}"') for item in _array(data[key], f'"{key}"')]
+
+
+def _value(item: Any, place: str) -> Hashable:
+    try:
+        return value_from_json(item)
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
+
+
+def _label(item: Any, labels: list[Hashable] | None, place: str) -> Hashable:
+    if labels is None or (isinstance(item, str | dict) and _value(item, place) in labels):
+        return _value(item, place)
+    if type(item) is not int or not 0 <= item < len(labels):
+        raise InputError(f'{place}: {item!r:.60} is not a position in "labels", which has {len(labels)} entries')
+    return labels[item]
+
+
+def family_from_json(data: Any) -> list[list[Hashable]]:
+    """The "family" of a class's object, or an array of sets."""
+    labels, sets = (_values(data, "labels"), data.get("family")) if isinstance(data, dict) else (None, data)
+    return [
+        [_label(item, labels, f"set {i} of the family") for item in _array(members, f"set {i} of the family")]
+        for i, members in enumerate(_array(sets, '"family"'))
+    ]
+
+
 def class_from_json(data: dict[str, Any]) -> HypothesisClass:
-    def array(item: Any, place: str) -> list[Any]:
-        if not isinstance(item, list):
-            raise InputError(f"{place} must be an array")
-        return item
+    labels, names, rows = _values(data, "labels"), _values(data, "names"), data.get("rows")
+    if isinstance(rows, dict) and names is None:
+        names, rows = list(rows), list(rows.values())
+    alone = {y: frozenset([label]) for y, label in enumerate(labels or ())}
 
-    def values(key: str) -> list[Hashable] | None:
-        return None if data.get(key) is None else [value_from_json(item) for item in array(data[key], f'"{key}"')]
-
-    labels = values("labels")
-
-    def label(item: Any, place: str) -> Hashable:
-        if labels is None:
-            return value_from_json(item)
-        if type(item) is not int or not 0 <= item < len(labels):
-            raise InputError(f'{place}: {item!r:.60} is not a position in "labels", which has {len(labels)} entries')
-        return labels[item]
-
-    def cells(row: Any, place: str) -> list[Hashable]:
+    def cells(h: int, row: Any) -> list[frozenset[Hashable]]:
         return [
-            frozenset(label(y, place) for y in cell) if isinstance(cell, list) else label(cell, place)
-            for cell in array(row, place)
+            (type(cell) is int and alone.get(cell))
+            or frozenset(_label(y, labels, f"row {h}, cell {x}") for y in (cell if isinstance(cell, list) else [cell]))
+            for x, cell in enumerate(_array(row, f"row {h}"))
         ]
 
-    rows = [cells(row, f"row {h}") for h, row in enumerate(array(data.get("rows"), '"rows"'))]
-    family = data.get("family")
-    if family is not None:
-        family = [[label(y, "the family") for y in array(s, "a set of the family")] for s in array(family, '"family"')]
-    return HypothesisClass(rows, instances=values("instances"), names=values("names"), labels=labels, family=family)
+    check_size(len(_array(rows, '"rows"')), 1)
+    return HypothesisClass(
+        (cells(h, row) for h, row in enumerate(_array(rows, '"rows"'))),
+        instances=_values(data, "instances"),
+        names=names,
+        labels=labels,
+        family=None if data.get("family") is None else family_from_json(data),
+    )

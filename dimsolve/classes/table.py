@@ -1,8 +1,10 @@
 """The compact form of a class: a matrix of cell numbers, and the labels in each distinct cell."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence, Set
+from array import array as packed_list
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence, Set, Sized
 from itertools import islice
-from typing import Any
+from numbers import Real
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,28 +37,39 @@ def check_size(hypotheses: int, instances: int) -> None:
 
 def listed(items: Iterable[Any], noun: str, limit: int = MAX_HYPOTHESES) -> list[Any]:
     """List an iterable, giving up at the limit so that an endless one is refused."""
-    if isinstance(items, str | bytes) or not isinstance(items, Iterable):
-        raise InputError(f"{noun} must be a list or another collection, not {items!r:.60}")
+    _check_collection(items, noun)
     found = items.tolist() if isinstance(items, np.ndarray) and len(items) <= limit else list(islice(items, limit + 1))
     if len(found) > limit:
         raise InputError(f"the class is too large: it has more than the limit of {limit:,} {noun}")
     return list(found)
 
 
+def _check_collection(items: object, noun: str) -> None:
+    if isinstance(items, str | bytes) or not isinstance(items, Iterable) or getattr(items, "shape", None) == ():
+        raise InputError(f"{noun} must be a list or another collection, not {items!r:.60}")
+
+
 def in_order(values: Iterable[Any]) -> list[Any]:
     """Sort labels of any types, the same way in every process."""
-    by_text = sorted(values, key=repr)
-    try:
-        return sorted(by_text)
-    except TypeError:
-        return by_text
+    found = list(values)
+    return sorted(found) if set(map(type, found)) in ({int}, {str}) else sorted(found, key=_sort_key)
+
+
+def _sort_key(value: Any) -> tuple[int, Any]:
+    if isinstance(value, str):
+        return 1, value
+    if isinstance(value, tuple):
+        return 2, [_sort_key(part) for part in value]
+    if isinstance(value, frozenset):  # neither its `<` nor its repr gives one order
+        return 3, sorted(map(_sort_key, value))
+    return (0, value) if isinstance(value, int | Real | np.bool_) else (4, repr(value))
 
 
 def is_missing(label: object) -> bool:
     if isinstance(label, str):
         return not label
     if isinstance(label, tuple):
-        return any(isinstance(part, float | np.floating) and np.isnan(part) for part in label)
+        return any(isinstance(part, float | np.floating | tuple) and is_missing(part) for part in label)
     try:
         return label is None or bool(label != label)
     except TypeError:  # pandas.NA has no truth value
@@ -72,7 +85,7 @@ class Table:
         self.codes: Codes = np.ascontiguousarray(codes, np.min_scalar_type(len(cells) - 1))
         self.codes.flags.writeable = False
         self.cells, self.labels = tuple(cells), tuple(labels)
-        rows: list[bytes] = self.codes.view(f"V{self.codes[0].nbytes}").ravel().tolist()  # type: ignore[assignment]
+        rows: list[bytes] = self.codes.view(f"V{self.codes[0].nbytes}").ravel().tolist()
         self.distinct = len(set(rows))
         # twins[h] is the first row equal to row h; None if no row repeats.
         self.twins: NDArray[np.intp] | None = None
@@ -81,18 +94,30 @@ class Table:
             self.twins = np.array([first.setdefault(row, h) for h, row in enumerate(rows)])
 
 
+class Numbered(NamedTuple):
+    """A table whose cell [h, x] is `values[codes[h, x]]`. Every value is used."""
+
+    codes: Codes
+    values: list[Any]
+
+
 def number_array(array: NDArray[Any]) -> tuple[Codes, list[Any]]:
     """Number the distinct values of a plain array."""
-    if array.dtype.kind in "biu":
-        low, high = int(array.min()), int(array.max())
-        if low >= 0 and high < 256:  # sorting would take most of the time on a large table
-            small = array.astype(np.uint8, order="C")
-            used = sorted({low, high}) if high - low < 2 else np.flatnonzero(_present(small)).tolist()
-            if len(used) <= high:
-                renumber = np.zeros(256, np.uint8)
-                renumber[used] = range(len(used))
-                small = renumber[small]
-            return small, [bool(value) for value in used] if array.dtype.kind == "b" else used
+    kind = array.dtype.kind
+    if kind in "biuf":
+        low, high = array.min().item(), array.max().item()
+        # Sorting would take most of the time on a large table, and nearly all hold a few small whole numbers.
+        if (low >= 0 and high < 256) or (low >= -128 and high < 128):
+            small: NDArray[Any] = array.astype(np.uint8 if low >= 0 else np.int8, order="C")
+            if kind != "f" or np.array_equal(small, array):
+                shift, span = min(int(low), 0), int(high) - min(int(low), 0)
+                small = small.view(np.uint8) + np.uint8(-shift) if shift else small
+                used = sorted({int(low) - shift, span}) if high - low < 2 else np.flatnonzero(_present(small)).tolist()
+                if len(used) <= span:
+                    renumber = np.zeros(256, np.uint8)
+                    renumber[used] = range(len(used))
+                    small = renumber[small]
+                return small, [type(low)(value + shift) for value in used]
     values = np.unique(array)
     return np.searchsorted(values, array).astype(np.uint32), values.tolist()
 
@@ -111,21 +136,23 @@ class _Numbering(dict[Hashable, int]):
 
 def number_rows(rows: Iterable[Any], place: Place) -> tuple[Codes, list[Any]]:
     """Number the distinct cells of rows of Python objects."""
-    numbering = _Numbering()
-    listed_rows = listed(rows, "hypotheses")
-    codes = np.empty((0, 0), np.uint32)
-    for h, given in enumerate(listed_rows):
+    _check_collection(rows, "hypotheses")
+    numbering, codes = _Numbering(), packed_list("I")
+    h, width, most = -1, 0, 0
+    for h, given in enumerate(rows):
         row = given if type(given) in (list, tuple) else _as_row(given, place(h, -1))
         if h == 0:
-            check_size(len(listed_rows), len(row))
-            codes = np.empty((len(listed_rows), len(row)), np.uint32)
-        if len(row) != codes.shape[1]:
-            raise InputError(f"ragged rows: {place(h, -1)} has {len(row)} cells, but the first has {codes.shape[1]}")
+            width, most = len(row), min(MAX_HYPOTHESES, MAX_CELLS // max(len(row), 1))
+            check_size(len(rows) if isinstance(rows, Sized) else 1, width)
+        if h == most:  # a generator is refused as it passes a limit, not once it has filled the memory
+            check_size(h + 1, width)
+        if len(row) != width:
+            raise InputError(f"ragged rows: {place(h, -1)} has {len(row)} cells, but the first has {width}")
         try:
-            codes[h] = list(map(numbering.__getitem__, row))
+            codes.fromlist(list(map(numbering.__getitem__, row)))
         except TypeError:
-            codes[h] = [numbering[_hashable(cell, place, h, x)] for x, cell in enumerate(row)]
-    return codes, list(numbering)
+            codes.fromlist([numbering[_hashable(cell, place, h, x)] for x, cell in enumerate(row)])
+    return np.asarray(codes, np.uint32).reshape(h + 1, width), list(numbering)
 
 
 def _as_row(given: object, place: str) -> list[Any]:
@@ -138,7 +165,7 @@ def _as_row(given: object, place: str) -> list[Any]:
             raise InputError(f"{place} is a {type(given).__name__}, not a row of cells; {advice}")
     if not isinstance(given, Iterable):
         raise InputError(f"{place} is {given!r}, not a row of cells; HypothesisClass.from_masks reads integers")
-    return listed(given, "instances", MAX_INSTANCES)
+    return listed(np.asanyarray(given) if hasattr(given, "__array__") else given, "instances", MAX_INSTANCES)
 
 
 def _hashable(cell: Any, place: Place, h: int, x: int) -> Hashable:
@@ -167,6 +194,8 @@ def build_table(codes: Codes, values: Sequence[Any], labels: Sequence[Hashable] 
         for label in cell:
             if is_missing(label):
                 raise refuse(code, f"the cell is empty or NaN ({label!r})")
+            if type(label) not in (int, str) and isinstance(label, Iterator):
+                raise refuse(code, "an iterator is no label; write a set for several labels, or a tuple for one")
     if labels is None:
         labels = in_order({label for cell in sets for label in cell})
     position = {label: y for y, label in enumerate(labels)}

@@ -1,0 +1,79 @@
+"""Named classes. Each function returns a `HypothesisClass`, and `CATALOG` holds them all by name."""
+
+from collections.abc import Callable
+
+from dimsolve.classes.hypothesis_class import HypothesisClass
+from dimsolve.classes.named.combine import product, union
+from dimsolve.classes.named.cube import (
+    conjunctions,
+    decision_lists,
+    disjunctions,
+    halfspaces,
+    hamming_balls,
+    parities,
+)
+from dimsolve.classes.named.drawn import random_binary, random_graph, random_multiclass, random_multilabel
+from dimsolve.classes.named.papers import (
+    co_singleton_constants,
+    constants,
+    eight_labels,
+    h3,
+    hamming_constants,
+    known_below_unknown,
+    ranking_constants,
+    set_below_known,
+    three_apart,
+    two_constants,
+)
+from dimsolve.classes.named.points import (
+    all_functions,
+    boxes,
+    intervals,
+    neighbourhoods,
+    subsets,
+    thresholds,
+    total_orders,
+)
+
+_ENTRIES: tuple[Callable[..., HypothesisClass], ...] = (
+    *(thresholds, intervals, boxes, subsets, all_functions, total_orders, neighbourhoods),
+    *(conjunctions, disjunctions, parities, decision_lists, halfspaces, hamming_balls),
+    *(random_binary, random_multiclass, random_multilabel, random_graph),
+    *(h3, two_constants, constants, co_singleton_constants, eight_labels, ranking_constants, hamming_constants),
+    *(set_below_known, known_below_unknown, three_apart),
+    *(union, product),
+)
+CATALOG: dict[str, Callable[..., HypothesisClass]] = {entry.__name__: entry for entry in _ENTRIES}
+
+__all__ = [
+    "CATALOG",
+    "all_functions",
+    "boxes",
+    "co_singleton_constants",
+    "conjunctions",
+    "constants",
+    "decision_lists",
+    "disjunctions",
+    "eight_labels",
+    "h3",
+    "halfspaces",
+    "hamming_balls",
+    "hamming_constants",
+    "intervals",
+    "known_below_unknown",
+    "neighbourhoods",
+    "parities",
+    "product",
+    "random_binary",
+    "random_graph",
+    "random_multiclass",
+    "random_multilabel",
+    "ranking_constants",
+    "set_below_known",
+    "subsets",
+    "three_apart",
+    "thresholds",
+    "total_orders",
+    "two_constants",
+    "union",
+]

@@ -1,0 +1,131 @@
+"""Feedback families: the sets of labels that may be revealed, for SLdim and MSdim.
+
+Rankings and Hamming balls follow Raman, Subedi and Tewari (arXiv 2306.06247), section 6.
+"""
+
+from collections.abc import Hashable, Iterable, Iterator
+from itertools import combinations, permutations, product
+from math import comb, factorial
+from numbers import Real
+from typing import Any
+
+from dimsolve.classes.hypothesis_class import Family, as_family
+from dimsolve.classes.table import listed
+from dimsolve.classes.words import Word, bit_string_spelling, ranking_spelling
+from dimsolve.errors import InputError, whole_number
+
+__all__ = ["co_singletons", "hamming", "hamming_ball", "ranking", "ranking_set", "singletons"]
+
+MAX_ENTRIES = 10_000_000
+
+
+def _check_entries(count: int) -> None:
+    if count > MAX_ENTRIES:
+        raise InputError(f"the family is too large: its sets hold more than the limit of {MAX_ENTRIES:,} labels in all")
+
+
+def _each(labels: Iterable[Hashable] | int) -> list[Hashable]:
+    return listed(range(labels) if isinstance(labels, int) else labels, "labels")
+
+
+def singletons(labels: Iterable[Hashable] | int) -> Family:
+    """Each label alone, which makes SLdim equal to Ldim. A number n stands for the labels 0..n-1.
+
+    >>> singletons(2)
+    (frozenset({0}), frozenset({1}))
+    """
+    return as_family([label] for label in _each(labels))
+
+
+def co_singletons(labels: Iterable[Hashable] | int) -> Family:
+    """For each label, all the others: the learner is told one wrong answer.
+
+    >>> [sorted(labels) for labels in co_singletons(["a", "b", "c"])]
+    [['b', 'c'], ['a', 'c'], ['a', 'b']]
+    """
+    alone = singletons(labels)
+    if len(alone) < 2:
+        raise InputError("co-singletons need at least two labels")
+    _check_entries(len(alone) * (len(alone) - 1))
+    everything = frozenset[Hashable]().union(*alone)
+    return tuple(everything - label for label in alone)
+
+
+def _ball_size(bits: int, q: int) -> int:
+    return sum(comb(bits, flips) for flips in range(min(q, bits + 1, 32)))  # 32 terms are past every limit
+
+
+def _flips(bits: int, q: int) -> Iterator[tuple[int, ...]]:
+    return (places for count in range(min(q, bits + 1)) for places in combinations(range(bits), count))
+
+
+def hamming_ball(word: Iterable[int] | str, q: int) -> frozenset[Word]:
+    """The bit strings that differ from `word` in fewer than `q` places.
+
+    >>> sorted(hamming_ball((0, 0), 2))
+    [(0, 0), (0, 1), (1, 0)]
+    """
+    given: list[Any] = list(word) if isinstance(word, str) else listed(word, "a word")
+    if not given or any(bit not in (0, 1, "0", "1") for bit in given):
+        raise InputError(f"a word is a sequence of 0s and 1s, not {word!r:.60}")
+    _check_entries(_ball_size(len(given), whole_number(q, "q", 1)))
+    centre = [int(bit) for bit in given]
+    return frozenset(tuple(bit ^ (i in places) for i, bit in enumerate(centre)) for places in _flips(len(centre), q))
+
+
+def hamming(bits: int, q: int, *, labels: Iterable[Hashable] | None = None) -> Family:
+    """The balls of radius q - 1 round every bit string: a prediction is wrong if q or more of its bits are.
+
+    Labels are tuples of 0s and 1s. Given a class's `labels`, they are written as those are, such as "011".
+
+    >>> len(hamming(3, 2)), sorted(hamming(2, 2, labels=["01", "10"])[0])
+    (8, ['00', '01', '10'])
+    """
+    bits, q = whole_number(bits, "bits", 1), whole_number(q, "q", 1)
+    _check_entries(1 << min(2 * bits, bits + 4, 64))  # every word is written out, whatever q is
+    _check_entries(_ball_size(bits, q) << bits)
+    spell = tuple if labels is None else bit_string_spelling(listed(labels, "labels"), bits)
+    words = [spell(word) for word in product((0, 1), repeat=bits)]
+    masks = [sum(1 << i for i in places) for places in _flips(bits, q)]
+    return tuple(dict.fromkeys(frozenset(words[centre ^ mask] for mask in masks) for centre in range(1 << bits)))
+
+
+def ranking_set(relevance: Iterable[float]) -> frozenset[Word]:
+    """The rankings that put no item above a more relevant one. Entry i of a ranking is item i's rank, 1 the best.
+
+    >>> sorted(ranking_set((0, 1, 1)))
+    [(3, 1, 2), (3, 2, 1)]
+    """
+    scores = listed(relevance, "the relevance scores")
+    if not scores or not all(isinstance(score, Real) and score == score for score in scores):
+        raise InputError(f"relevance scores are numbers, one for each item, not {relevance!r:.60}")
+    ties = [[i for i, score in enumerate(scores) if score == level] for level in sorted(set(scores), reverse=True)]
+    count = 1
+    for tie in ties:
+        count *= factorial(min(len(tie), 20))
+    _check_entries(count)
+    rankings = []
+    for blocks in product(*map(permutations, ties)):
+        ranks = {item: rank for rank, item in enumerate((item for block in blocks for item in block), 1)}
+        rankings.append(tuple(ranks[item] for item in range(len(scores))))
+    return frozenset(rankings)
+
+
+def ranking(items: int, top: int = 1, *, labels: Iterable[Hashable] | None = None) -> Family:
+    """The `ranking_set` of every vector of relevance scores from 0 to `top`.
+
+    Labels are tuples of ranks from 1. Given a class's `labels`, they are written as those are, such as "b>c>a".
+
+    >>> len(ranking(3))
+    7
+    """
+    items = whole_number(items, "items", 1)
+    cuts = min(whole_number(top, "top", 1), items - 1)
+    # A ranking lies in one set for each way to cut it into at most top + 1 blocks.
+    _check_entries(factorial(min(items, 20)))
+    _check_entries(factorial(items) * sum(comb(items - 1, count) for count in range(cuts + 1)))
+    spell = tuple if labels is None else ranking_spelling(listed(labels, "labels"), items)
+    spelled = {ranks: spell(ranks) for ranks in permutations(range(1, items + 1))}
+    # Scores that skip a level give the same set as those that do not.
+    vectors = (r for r in product(range(cuts + 1), repeat=items) if len(set(r)) == max(r) + 1)
+    return tuple(frozenset(spelled[ranks] for ranks in ranking_set(relevance)) for relevance in vectors)

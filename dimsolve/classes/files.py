@@ -1,0 +1,106 @@
+"""Class files: CSV for tables, and JSON for everything."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from dimsolve.classes.csv_file import class_from_csv, class_to_csv, read_text
+from dimsolve.classes.hypothesis_class import HypothesisClass, as_class
+from dimsolve.classes.json_file import class_from_json, class_to_json
+from dimsolve.errors import InputError
+from dimsolve.output import PathLike, check_writable, replacing
+
+FORMAT, VERSION = "dimsolve-class", 1
+
+_KEYS = ("format", "version", "comment", "labels", "instances", "names", "rows", "family")
+
+
+def load(path: PathLike, *, bare: bool = False) -> HypothesisClass:
+    """Read a class from a CSV or JSON file. A family in the file becomes `H.family`.
+
+    A CSV has a header of instances, then a row for each hypothesis with its name first; `a|b` is a set of labels.
+    With `bare`, it is a matrix without header or names.
+    """
+    text = read_text(path)
+    try:
+        return _from_document(parse_json(text)) if is_json(path, text) else class_from_csv(text, bare)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    except RecursionError:
+        raise InputError(f"{path}: values are nested too deeply") from None
+
+
+def is_json(path: PathLike, text: str) -> bool:
+    return Path(path).suffix.lower() == ".json" or bool(re.match(r'\s*(\{\s*"|\[\s*\[)', text))
+
+
+def parse_json(text: str) -> Any:
+    def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        found: dict[str, Any] = {}
+        for key, value in pairs:
+            if key in found:
+                raise InputError(f"the key {key!r} appears twice")
+            found[key] = value
+        return found
+
+    try:
+        return json.loads(text, object_pairs_hook=without_repeats)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"not valid JSON: {error}") from None
+
+
+def _from_document(data: Any) -> HypothesisClass:
+    if isinstance(data, list):
+        data = {"rows": data}
+    if not isinstance(data, dict):
+        raise InputError('a class is an object with "rows", or an array of rows')
+    if data.get("format", FORMAT) != FORMAT:
+        raise InputError(f"the format is {data['format']!r:.60}, not {FORMAT!r}, so this is no class file")
+    version = data.get("version", 1)
+    if type(version) is not int or version < 1:
+        raise InputError(f'"version" must be a whole number from 1, not {version!r:.60}')
+    if version > VERSION:
+        raise InputError(f"the file has format version {version}, and this release reads {VERSION}; upgrade dimsolve")
+    for key in data:
+        if key not in _KEYS:
+            raise InputError(
+                f'unknown key {key!r:.60}; a class has "rows", and may have {", ".join(_KEYS[:-2])}, family'
+            )
+    labels = data.get("labels")
+    if (
+        "format" not in data
+        and isinstance(labels, list)
+        and any(type(y) is int and y != i for i, y in enumerate(labels))
+    ):
+        raise InputError(
+            'a number in "rows" may be a label or a position in "labels"; leave "labels" out if it is a label, '
+            f'or add "format": "{FORMAT}" if it is a position'
+        )
+    return class_from_json(data)
+
+
+def _to_document(H: HypothesisClass) -> str:
+    """One row to a line, so that the file can be read and compared."""
+    encode = json.JSONEncoder(ensure_ascii=False).encode
+    entries = []
+    for key, value in {"format": FORMAT, "version": VERSION, **class_to_json(H)}.items():
+        text = "[\n    " + ",\n    ".join(map(encode, value)) + "\n  ]" if key in ("rows", "family") else encode(value)
+        entries.append(f'  "{key}": {text}')
+    return "{\n" + ",\n".join(entries) + "\n}\n"
+
+
+def save(H: HypothesisClass, path: PathLike) -> None:
+    """Write a class as .json, .csv or .tsv, by the suffix. A class that would not read back the same is refused."""
+    check_writable(path)
+    match Path(path).suffix.lower():
+        case ".json":
+            content = _to_document(as_class(H)).encode(errors="backslashreplace")
+        case ".csv" | ".tsv" as suffix:
+            text = class_to_csv(as_class(H), "," if suffix == ".csv" else "\t")
+            # Without the byte-order mark, Excel garbles text that is not ASCII.
+            content = text.encode("ascii" if text.isascii() else "utf-8-sig")
+        case _:
+            raise InputError(f"cannot write {path}: a class file ends in .json, .csv or .tsv")
+    with replacing(path) as scratch:
+        scratch.write_bytes(content)

@@ -1,0 +1,1 @@
+"""The classes of the catalog, by kind."""

@@ -1,0 +1,170 @@
+"""What the command line takes for a class and for a family: a file, or an expression that is parsed and never run."""
+
+import ast
+import inspect
+import os
+import re
+from collections.abc import Callable, Hashable, Mapping
+from difflib import get_close_matches
+from typing import Any
+
+from dimsolve.classes import families
+from dimsolve.classes.cells import parse_cell, split_cell
+from dimsolve.classes.csv_file import read_rows, read_text
+from dimsolve.classes.files import is_json, load, parse_json
+from dimsolve.classes.hypothesis_class import Family, HypothesisClass, as_family
+from dimsolve.classes.json_file import family_from_json
+from dimsolve.classes.table import in_order
+from dimsolve.classes.words import word_length
+from dimsolve.errors import InputError
+from dimsolve.output import PathLike
+
+_EXPRESSION = re.compile(r"\s*([A-Za-z][\w-]*)\s*(\(.*)?", re.DOTALL)
+
+Functions = Mapping[str, Callable[..., Any]]
+
+
+def resolve(source: PathLike, *, bare: bool = False, family: str | None = None) -> HypothesisClass:
+    """The class in a file, or a named one. `family`, the text of `--family`, replaces its own.
+
+    >>> resolve("product(thresholds(3), intervals(n=4))", family="singletons")
+    <HypothesisClass, single-label: 44 hypotheses, 7 instances, 2 labels>
+    """
+    text = os.fspath(source)
+    if os.path.isfile(text) or not _EXPRESSION.fullmatch(text) or re.search(r"\.[A-Za-z]+$", text):
+        H = load(text, bare=bare)
+    else:
+        from dimsolve.classes.catalog import CATALOG
+
+        H = evaluate(text, CATALOG, "class")
+    return H if family is None else H.with_family(fit_family(family, H))
+
+
+def evaluate(text: str, functions: Functions, noun: str) -> Any:
+    """The value of a call such as `intervals(20, k=2)`, whose arguments are plain values, words or further calls."""
+
+    def call(name: str, arguments: list[Any], options: dict[str, Any]) -> Any:
+        if name not in functions:
+            guess = "".join(f"did you mean {close}? " for close in get_close_matches(name, functions, 1))
+            raise InputError(f"{name!r} is neither a file nor a named {noun}; {guess}`dimsolve catalog` lists them")
+        try:
+            inspect.signature(functions[name]).bind(*arguments, **options)
+        except TypeError as error:
+            raise InputError(f"{usage(name, functions[name])}: {error}") from None
+        try:
+            return functions[name](*arguments, **options)
+        except InputError as error:
+            raise InputError(f"{name}: {error}") from None
+
+    def value(node: ast.expr, top: bool = False) -> Any:
+        match node:
+            case ast.Call(ast.Name(name), arguments, keywords):
+                options = {str(keyword.arg): value(keyword.value) for keyword in keywords}
+                if len(options) < len(keywords):
+                    raise InputError(f"{name} is given the same parameter twice")
+                return call(name, [value(argument) for argument in arguments], options)
+            case ast.Name(name) if top or name in functions:
+                return call(name, [], {})
+            case ast.Name(word):
+                return {"true": True, "false": False}.get(word, word)
+        try:
+            if not top:
+                return ast.literal_eval(node)
+        except (ValueError, TypeError):
+            pass
+        raise InputError(f"{ast.unparse(node)!r:.80} is neither a plain value nor a named {noun}")
+
+    # co-singletons is co_singletons
+    source = re.sub(r"[A-Za-z][\w-]*(?=\s*(\(|$))", lambda name: name[0].replace("-", "_"), text.strip())
+    try:
+        tree = ast.parse(source, mode="eval")
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        raise InputError(f"cannot read {text!r:.80} as a named {noun}: {getattr(error, 'msg', error)}") from None
+    return value(tree.body, top=True)
+
+
+def usage(name: str, function: Callable[..., Any]) -> str:
+    """A call with its parameters and their defaults, such as `intervals(n, k=1)`."""
+    parameters = inspect.signature(function).parameters.values()
+    return f"{name}({', '.join(str(p.replace(annotation=p.empty)) for p in parameters)})"
+
+
+def named_families(labels: tuple[Hashable, ...]) -> Functions:
+    """The families that `--family` can name, fitted to a class's labels."""
+
+    def singletons() -> Family:
+        """Each label alone, which makes SLdim equal to Ldim."""
+        return families.singletons(labels)
+
+    def co_singletons() -> Family:
+        """For each label, all the others."""
+        return families.co_singletons(labels)
+
+    def hamming(bits: int | None = None, q: int | None = None) -> Family:
+        """Balls of radius q - 1, for labels such as 011 or (0, 1, 1)."""
+        if q is None:
+            raise InputError("give q, the number of wrong bits that make a mistake, as in 'hamming(q=2)'")
+        return families.hamming(word_length(labels, "bits") if bits is None else bits, q, labels=labels)
+
+    def ranking(items: int | None = None, top: int = 1) -> Family:
+        """The rankings that agree with relevance scores from 0 to top, for labels such as 312 or b>c>a."""
+        return families.ranking(word_length(labels, "items") if items is None else items, top, labels=labels)
+
+    return {function.__name__: function for function in (singletons, co_singletons, hamming, ranking)}
+
+
+def fit_family(text: str, H: HypothesisClass) -> Family:
+    """A named family, sets such as `a|b,b|c`, or a file of sets, in the class's own labels."""
+    named = named_families(H.labels)
+    call = _EXPRESSION.fullmatch(text)
+    try:
+        if os.path.isfile(text) or ("|" not in text and re.search(r"\.(csv|tsv|json|txt)$|^/", text, re.IGNORECASE)):
+            sets = _family_file(text, H)
+        elif call and text not in H.labels and "|" not in text:
+            return as_family(evaluate(text, named, "family"))
+        else:
+            # A comma inside brackets belongs to a tuple.
+            sets = as_family(_own_set(part, H) for part in re.split(r"[,;](?![^()]*\))", text))
+        _check_match(sets, H)
+    except InputError as error:
+        raise InputError(f"--family: {error}") from None
+    return sets
+
+
+def _own_set(text: str, H: HypothesisClass) -> frozenset[Hashable]:
+    # Where the class has the bit string 011, the label 110 is text too.
+    widths = {len(label) for label in H.labels if isinstance(label, str) and label.isdecimal()}
+    words = [part for part in split_cell(text) if part.isdecimal() and len(part) in widths]
+    return parse_cell(text, {*H.labels, *words})
+
+
+def _family_file(path: str, H: HypothesisClass) -> Family:
+    """JSON as in a class file, or a set on each line."""
+    text = read_text(path)
+    if is_json(path, text):
+        try:
+            return as_family(family_from_json(parse_json(text)))
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
+    sets = []
+    for line, cells in read_rows(path):
+        filled = [cell for cell in cells if cell]
+        try:
+            if len(filled) > 1 and any("|" in cell for cell in filled):
+                raise InputError("write one set on each line, as a|b or with a label in each cell")
+            sets.append(_own_set("|".join(filled), H))
+        except InputError as error:
+            raise InputError(f"{path}: line {line}: {error}") from None
+    return as_family(sets)
+
+
+def _check_match(sets: Family, H: HypothesisClass) -> None:
+    """A misspelt label would silently be a new one, and leave the class's own in no set."""
+    revealed = frozenset[Hashable]().union(*sets)
+    used = frozenset[Hashable]().union(*H.cell_sets)
+    new, absent = in_order(revealed.difference(H.labels)), in_order(used - revealed)
+    if new and absent:
+        raise InputError(
+            f"the family has the label {new[0]!r}, which the class lacks, and no set holds the class's {absent[0]!r}; "
+            "if both are meant, put the family in a JSON class file"
+        )
