@@ -1,0 +1,74 @@
+"""Find a class whose dimensions meet a condition, shrink it, and save it with certificates.
+
+  dimsolve hunt 'LDknown < LDunknown' --hypotheses 4 --instances 3 --labels 3
+  dimsolve hunt 'LDset < LDknown < LDunknown' --hypotheses 12 --instances 4 --labels 4 --seed 1
+  dimsolve hunt 'Ldim >= 3 * VC > 0' --hypotheses 8 --instances 7 --out gap
+
+A condition compares Ldim, LDset, LDknown, LDunknown, SLdim, MSdim(1/3), VC, hypotheses, instances and labels.
+It may use + - * / // % **, abs, ceil, floor, log2, max, min, sqrt, and, or, not.
+Exit status: 0 found or none exists, 2 bad input, 3 the search ended without deciding.
+"""
+
+import argparse
+from itertools import count
+from pathlib import Path
+
+from dimsolve.cli.common import DONE, STOPPED, print_table
+from dimsolve.cli.runs import add_run_options, run_options
+from dimsolve.dimensions.vc import VCResult
+from dimsolve.workbench.hunting import METHODS, check_folder, hunt
+
+_OPTIONS = ("hypotheses", "instances", "labels", "single_label", "label_symmetry", "method", "seed", "walks", "steps")
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("condition", metavar="CONDITION", help="such as 'LDunknown > 2 * LDset + 1', or file.py:function")
+    add("--hypotheses", type=int, required=True, metavar="N")
+    add("--instances", type=int, required=True, metavar="N")
+    add("--labels", type=int, metavar="N", help="default: 2")
+    add(
+        "--single-label",
+        action="store_const",
+        const=True,
+        help="one label in each cell (the default if the condition names Ldim, VC, SLdim or MSdim)",
+    )
+    add(
+        "--no-label-symmetry",
+        dest="label_symmetry",
+        action="store_const",
+        const=False,
+        help="for a function that tells labels apart: do not identify classes by renaming labels",
+    )
+    add("--method", choices=METHODS, help="default: auto, which is exhaustive up to 2,000,000 classes")
+    add("--seed", type=int, metavar="N", help="of the walks (default: 0)")
+    add("--walks", type=int, metavar="N", help="the most walks (default: 200)")
+    add("--steps", type=int, metavar="N", help="in each walk (default: 5000)")
+    add("--total-time", type=float, metavar="S", help="seconds for the whole search")
+    add("--out", metavar="FOLDER", help="for the find and its certificates (default: a new one, find-1, find-2, ...)")
+    add_run_options(parser, "dimension of each class")
+
+
+def run(args: argparse.Namespace) -> int:
+    check_folder(args.out or _new_folder())
+    given = {name: value for name in _OPTIONS if (value := getattr(args, name)) is not None}
+    with run_options(args) as options:
+        found = hunt(args.condition, total_time=args.total_time, **given, **options)
+    print(found)
+    if found.H is None:
+        return DONE if found.none_exists else STOPPED
+    H = found.H
+    rows = ([h, *("|".join(sorted(map(str, H.allowed(h, x)))) for x in H.instances)] for h in H.names)
+    print()
+    print_table(["h", *(f"x = {x}" for x in H.instances)], rows)
+    print()
+    for name, result in found.results.items():
+        print(str(result).replace(name.partition("(")[0], name))  # MSdim with its scale
+        if isinstance(result, VCResult):
+            print(f"  shattered instances: {', '.join(map(str, result.shattered)) or 'none'}")
+    print("Saved", *found.save(args.out or _new_folder(), time_limit=args.time_limit), sep="\n  ")
+    return DONE
+
+
+def _new_folder() -> Path:
+    return next(folder for number in count(1) if not (folder := Path(f"find-{number}")).exists())

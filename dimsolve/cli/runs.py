@@ -1,0 +1,53 @@
+"""The options that `dimsolve sweep` and `dimsolve hunt` share: limits, the run log, and where the tasks run."""
+
+import argparse
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from importlib import import_module
+from typing import Any
+
+from dimsolve.cli.common import byte_count
+from dimsolve.engines.base import ENGINES
+from dimsolve.errors import InputError
+
+
+def add_run_options(parser: argparse.ArgumentParser, unit: str) -> None:
+    parser.add_argument("--family", metavar="F", help="the sets that may be revealed, as for `dimsolve solve`")
+    parser.add_argument("--horizon", type=int, metavar="T", help="the number of rounds")
+    parser.add_argument("--engine", default="auto", choices=ENGINES, help="default: auto, the fastest installed")
+    parser.add_argument("--time-limit", type=float, metavar="S", help=f"seconds for each {unit}")
+    parser.add_argument("--memory-limit", type=byte_count, metavar="SIZE", help="for each worker (default: 2GiB)")
+    parser.add_argument("--log", metavar="FILE", help="write each result here as it arrives, and resume from it")
+    parser.add_argument("--workers", type=int, metavar="N", help="local processes (default: one for each core)")
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="run on the Dask cluster with this scheduler")
+
+
+@contextmanager
+def run_options(args: argparse.Namespace) -> Iterator[dict[str, Any]]:
+    """The keyword arguments for `add_run_options`, with the connection to a cluster held open."""
+    names = ("family", "horizon", "engine", "time_limit", "memory_limit", "log", "workers")
+    options = {name: getattr(args, name) for name in names} | {"progress": True}
+    with ExitStack() as stack:
+        if args.scheduler is not None:
+            client = stack.enter_context(_connect(args.scheduler))
+            if not client.scheduler_info()["workers"]:
+                print("dimsolve: the cluster has no workers yet; waiting for them", file=sys.stderr)
+            options["executor"] = client.get_executor(pure=False)
+        try:
+            yield options
+        except KeyboardInterrupt:
+            hint = "run the same command to resume" if args.log else "with --log FILE, a run can be resumed"
+            print(f"dimsolve: {hint}", file=sys.stderr)
+            raise
+
+
+def _connect(address: str) -> Any:
+    try:
+        distributed = import_module("distributed")
+    except ImportError:
+        raise InputError('--scheduler needs Dask: run `pip install ".[cluster]"` in a clone of dimsolve') from None
+    try:
+        return distributed.Client(address, set_as_default=False)
+    except (OSError, ValueError, RuntimeError) as error:
+        raise InputError(f"cannot reach a Dask scheduler at {address!r}: {error}") from None

@@ -1,0 +1,107 @@
+"""Tabulate the dimensions of a class over a grid of its parameters.
+
+  dimsolve sweep intervals n=1..80 --out intervals.csv --out intervals.pdf
+  dimsolve sweep intervals n=2..20:2 k=1,2 --model Ldim --model VC --time-limit 10 --log run.jsonl
+  dimsolve sweep 'product(thresholds(n), intervals(n))' n=1..6
+  dimsolve sweep mine.py:paths n=3..9 horizon=1..4 --model LDunknown
+
+A cell that a limit stopped shows its bounds, as [lower, upper].
+Exit status: 0 every cell is exact, 2 bad input or a failed cell, 3 a cell was stopped by a limit.
+"""
+
+import argparse
+import ast
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from itertools import chain
+from typing import Any
+
+from dimsolve.cli.common import BAD_INPUT, DONE, MODEL_HELP, STOPPED, check_outputs, print_table
+from dimsolve.cli.runs import add_run_options, run_options
+from dimsolve.errors import InputError
+from dimsolve.workbench.sweeping import sweep
+from dimsolve.workbench.tables import Sweep, check_output, failures
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("source", metavar="SOURCE", help="a named class, an expression, or file.py:function")
+    parser.add_argument("grid", nargs="+", metavar="NAME=VALUES", help="such as n=1..80, n=10..50:10 or k=1,2,5")
+    parser.add_argument(
+        "--model", action="append", metavar="M", help=f"{MODEL_HELP}, or VC; repeatable (default: Ldim)"
+    )
+    parser.add_argument("--gamma", metavar="G", help="the exact scale of MSdim, such as 1/3")
+    parser.add_argument(
+        "--out",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="save the table (.csv, .tex) or the plot (.pdf, .png, .svg); repeatable",
+    )
+    parser.add_argument("--x", metavar="NAME", help="the plot's axis (default: the parameter with the most values)")
+    add_run_options(parser, "cell")
+
+
+def run(args: argparse.Namespace) -> int:
+    grid = _grid(args.grid)
+    if args.x is not None and args.x not in grid:
+        raise InputError(f"--x {args.x}: the parameters are {', '.join(grid)}")
+    for path in args.out:
+        check_output(path)
+    check_outputs([*args.out, args.log], [args.family])
+    with run_options(args) as options:
+        found = sweep(args.source, grid, args.model or "Ldim", gamma=args.gamma, **options)
+    header, *rows = found.table()
+    print_table(header, rows)
+    for line in _rises(found):
+        print(line)
+    for line in failures(found):
+        print(f"dimsolve: error: {line}", file=sys.stderr)
+    # A run in which nothing worked must not replace an earlier table.
+    for path in args.out if any(cell.lower is not None for cell in found.cells) else ():
+        found.save(path, x=args.x)
+    if any(cell.error for cell in found.cells):
+        return BAD_INPUT
+    return STOPPED if any(cell.stopped for cell in found.cells) else DONE
+
+
+def _grid(words: list[str]) -> dict[str, Iterable[Any]]:
+    grid: dict[str, Iterable[Any]] = {}
+    for word in words:
+        name, _, text = word.partition("=")
+        if not name.isidentifier() or not text:
+            raise InputError(f"{word!r} is not a parameter with its values, such as n=1..80 or k=1,2,5")
+        if name in grid:
+            raise InputError(f"the parameter {name} is given twice")
+        # A comma inside brackets belongs to a tuple.
+        grid[name] = chain(*(_values(part.strip(), word) for part in re.split(r",(?![^()\[\]]*[)\]])", text)))
+    return grid
+
+
+def _values(text: str, word: str) -> Iterable[Any]:
+    if span := re.fullmatch(r"(-?\d+)\.\.(-?\d+)(?::([1-9]\d*))?", text):
+        if int(span[1]) > int(span[2]):
+            raise InputError(f"{word}: the range {text} is empty")
+        return range(int(span[1]), int(span[2]) + 1, int(span[3] or 1))
+    if not text or re.match(r"[-\d.]*\.\.(?!/)", text):
+        raise InputError(f"{word}: {text!r} is neither a value nor a range of whole numbers, such as 1..9 or 2..20:2")
+    if re.fullmatch(r"-?\d+/[1-9]\d*", text) or (word.startswith("gamma=") and re.fullmatch(r"\d*\.\d+", text)):
+        return [Fraction(text)]
+    try:
+        return [text if re.fullmatch(r"0\d+", text) else ast.literal_eval(text)]  # 00 and 011 are bit strings
+    except (ValueError, SyntaxError, TypeError):
+        return [{"true": True, "false": False}.get(text, text)]
+
+
+def _rises(found: Sweep) -> Iterator[str]:
+    """Where a model steps up along the one parameter that varies: what a closed form is guessed from."""
+    varying = [name for name in found.parameters if len({str(cell.parameters[name]) for cell in found.cells}) > 1]
+    for model in found.models if len(varying) == 1 else ():
+        points = [cell.parameters[varying[0]] for cell in found.cells if cell.model == model]
+        values = [cell.value for cell in found.cells if cell.model == model and cell.value is not None]
+        whole = type(points[0]) is int and points == list(range(points[0], points[0] + len(values)))
+        if whole and values == sorted(values) and values[0] < values[-1]:
+            levels = sorted(set(values))
+            firsts = ", ".join(str(points[values.index(level)]) for level in levels)
+            yield f"{model} is first {', '.join(map(str, levels))} at {varying[0]} = {firsts}"

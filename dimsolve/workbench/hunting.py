@@ -1,0 +1,320 @@
+"""`hunt`: find a class that meets a condition, or show that none of the given sizes does."""
+
+import os
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from concurrent.futures import Executor
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import repeat, takewhile
+from pathlib import Path
+from typing import Any
+
+from dimsolve.classes.hypothesis_class import Family, HypothesisClass, as_family
+from dimsolve.classes.sources import fit_family
+from dimsolve.classes.table import check_size
+from dimsolve.dimensions.vc import VCResult
+from dimsolve.errors import InputError, LimitReached, whole_number
+from dimsolve.games.models import MULTI_LABEL, WITH_FAMILY
+from dimsolve.limits import Budget, check_time_limit
+from dimsolve.output import PathLike, check_writable
+from dimsolve.result import Result
+from dimsolve.workbench.condition import Condition
+from dimsolve.workbench.functions import FileFunction, fingerprint, names_a_function
+from dimsolve.workbench.judge import Judge, Test
+from dimsolve.workbench.orbits import Orbits, can_list
+from dimsolve.workbench.quantities import SIZES, Quantity, Solving
+from dimsolve.workbench.run_log import Record, RunLog
+from dimsolve.workbench.running import Failure, Progress, Runner, progress_bar
+from dimsolve.workbench.searching import BATCH, examine, is_outcome, walk
+from dimsolve.workbench.shrinking import shrink
+from dimsolve.workbench.space import Rows, Space, sizes_text, to_class
+
+METHODS = ("auto", "exhaustive", "walk")
+
+_MOST_LISTED = 2_000_000  # by the method "auto"
+_MOST_LABELS = 1000
+
+
+@dataclass(frozen=True)
+class Hunt:
+    """`H` is the shrunk find, or None. `none_exists` is True only if every class of the sizes was refuted exactly.
+
+    `examined` counts classes (for a walk, steps) up to the find, and `undecided` those that a limit left open.
+    `total` is the number of classes of the sizes, in an exhaustive hunt. `results` holds the find's dimensions by name.
+    `minimal` is False if a limit kept the shrinking from trying everything.
+    """
+
+    H: HypothesisClass | None
+    none_exists: bool
+    method: str
+    examined: int
+    undecided: int
+    total: int | None
+    results: Mapping[str, Result | VCResult] = field(default_factory=dict)
+    minimal: bool = False
+    _summary: str = ""
+
+    def save(self, folder: PathLike, *, time_limit: float | None = None) -> list[Path]:
+        """Write class.json, and a certificate of both bounds for each model in `results`. Return the paths."""
+        if self.H is None:
+            raise InputError("the hunt found no class to save")
+        check_folder(folder)
+        Path(folder).mkdir(exist_ok=True)
+        paths = [Path(folder, "class.json")]
+        self.H.save(paths[0])
+        for name, result in self.results.items():
+            if isinstance(result, Result):
+                stem = name.replace("(", "-").replace("/", "-").removesuffix(")")
+                paths.append(Path(folder, f"{stem}.certificate.json"))
+                result.certificate(upper=True, time_limit=time_limit).save(paths[-1])
+        return paths
+
+    def __bool__(self) -> bool:
+        return self.H is not None
+
+    def __str__(self) -> str:
+        return self._summary
+
+    def __repr__(self) -> str:
+        return f"<Hunt: {self}>"
+
+
+def check_folder(folder: PathLike) -> None:
+    """Refuse now a folder in which a find could not be saved."""
+    if os.path.lexists(folder) and not Path(folder).is_dir():
+        raise InputError(f"cannot save in {folder}: it is not a folder")
+    check_writable(Path(folder, "class.json") if Path(folder).is_dir() else folder)
+
+
+def hunt(
+    condition: str | Test,
+    *,
+    hypotheses: int,
+    instances: int,
+    labels: int = 2,
+    single_label: bool | None = None,
+    family: str | Iterable[Iterable[Hashable]] | None = None,
+    horizon: int | None = None,
+    label_symmetry: bool | None = None,
+    method: str = "auto",
+    seed: int = 0,
+    walks: int = 200,
+    steps: int = 5000,
+    score: Callable[[HypothesisClass], float] | None = None,
+    engine: str = "auto",
+    time_limit: float | None = None,
+    memory_limit: int | None = None,
+    total_time: float | None = None,
+    log: PathLike | None = None,
+    executor: Executor | None = None,
+    workers: int | None = None,
+    progress: Progress = False,
+) -> Hunt:
+    """Find a class that meets a condition, and shrink it. The result depends on neither the executor nor timing.
+
+    condition: text such as "LDunknown > 2 * LDset + 1", or a function of a `HypothesisClass` that returns a truth
+        value. A function that cannot decide raises `LimitReached`.
+    hypotheses, instances, labels: the sizes. Rows and columns may repeat, so smaller classes are covered too.
+    single_label: one label in each cell; by default, if the condition names Ldim, VC, SLdim or MSdim.
+    family: sets of the labels 0, 1, 2, ..., or text as for `--family`.
+    label_symmetry: whether renaming one instance's labels leaves the condition as it is; by default, without a family.
+    method: "exhaustive", "walk", or "auto", which is exhaustive up to 2,000,000 classes.
+    seed, walks, steps: the local search makes up to `walks` walks of `steps` steps, each from a random class.
+    score: with a function as the condition, a function that is higher for a nearer miss, to guide the walks.
+    time_limit, memory_limit: for each dimension of each class. total_time: seconds for the whole search.
+    log: a file that takes each result as it arrives, and from which the same call resumes.
+    executor, workers: any `concurrent.futures.Executor`; by default, `workers` local processes, one for each core.
+    progress: True draws a bar; a function is called with (done, total).
+
+    >>> hunt("LDset < LDknown", hypotheses=4, instances=2, labels=3).results["LDknown"].value
+    2
+    >>> hunt("LDset < LDknown", hypotheses=3, instances=2, labels=3).none_exists
+    True
+    """
+    test = _read_condition(condition, score)
+    named = test.quantities if isinstance(test, Condition) else []
+    sizes = [whole_number(size, name, 1) for size, name in zip((hypotheses, instances, labels), SIZES, strict=True)]
+    check_size(*sizes[:2])
+    if labels > _MOST_LABELS:
+        raise InputError(f"a hunt takes at most {_MOST_LABELS} labels, not {labels}")
+    sets = None if family is None else _read_family(family, labels)
+    if single_label is None:
+        single_label = sets is not None or any(q.name not in (*SIZES, *MULTI_LABEL) for q in named)
+    symmetric = sets is None if label_symmetry is None else label_symmetry
+    space = Space(sizes[0], sizes[1], sizes[2], bool(single_label), bool(symmetric))
+    horizon = None if horizon is None else whole_number(horizon, "horizon")
+    judge = Judge(space, test, score, sets, horizon, Solving.checked(engine, time_limit, memory_limit))
+    _check_fit(judge)
+    seed, walks, steps = whole_number(seed, "seed"), whole_number(walks, "walks", 1), whole_number(steps, "steps", 1)
+    runner, budget = Runner(executor, workers), Budget(check_time_limit(total_time))
+
+    run, orbits = _identity(judge), _orbits(space, method)
+    work: Callable[[Any], Record]
+    tasks: Iterable[tuple[int, Any]]
+    if orbits is None:
+        run |= {"method": "walk", "seed": seed, "steps": steps, "score": score and fingerprint(score)}
+        work, tasks, total = partial(walk, judge, seed), enumerate(repeat(steps, walks)), walks * steps
+    else:
+        run |= {"method": "exhaustive", "batch": BATCH}
+        work, tasks, total = partial(examine, judge), enumerate(orbits.batches(BATCH)), orbits.count()
+    search = _Search(RunLog(log, run, partial(is_outcome, space)), judge.solving)
+    with progress_bar("steps" if orbits is None else "classes", total, progress) as tell:
+        stopped = search.run(runner, work, tasks, budget, tell)
+
+    rows, examined, undecided = search.tally()
+    none_exists = orbits is not None and rows is None and examined == total and not undecided
+    outcome = Hunt(None, none_exists, run["method"], examined, undecided, None if orbits is None else total)
+    if rows is not None:
+        outcome = _with_find(outcome, judge, rows)
+    return replace(outcome, _summary=_summary(outcome, space, stopped))
+
+
+def _read_condition(condition: str | Test, score: object) -> Condition | Test:
+    if isinstance(condition, str) and not names_a_function(condition):
+        if score is not None:
+            raise InputError("score is for a function; a written condition guides the walks by itself")
+        return Condition(condition)
+    if not (isinstance(condition, str) or callable(condition)):
+        raise InputError(f"the condition must be text or a function of a class, not {condition!r:.60}")
+    if score is not None and not callable(score):
+        raise InputError(f"score must be a function of a class, not {score!r:.60}")
+    return FileFunction(condition) if isinstance(condition, str) else condition
+
+
+def _read_family(family: str | Iterable[Iterable[Hashable]], labels: int) -> Family:
+    sets = fit_family(family, HypothesisClass([range(labels)])) if isinstance(family, str) else as_family(family)
+    for label in frozenset[Hashable]().union(*sets):
+        if label not in range(labels):
+            raise InputError(f"the family has the label {label!r}, but the hunt's labels are 0 to {labels - 1}")
+    return sets
+
+
+def _check_fit(judge: Judge) -> None:
+    if not isinstance(judge.condition, Condition):
+        return
+    space, names = judge.space, {quantity.name for quantity in judge.condition.quantities}
+    if not space.single_label and (unfit := names.difference(SIZES, MULTI_LABEL)):
+        raise InputError(f"{min(unfit)} needs one label in each cell, so it cannot be used in a multi-label hunt")
+    if "VC" in names and space.labels > 2:
+        raise InputError(f"VC is for classes with two labels, not {space.labels}")
+    if names.isdisjoint(WITH_FAMILY) != (judge.family is None):
+        raise InputError("SLdim and MSdim need a family, and a family needs one of them in the condition")
+    if judge.family is not None and space.label_symmetry:
+        raise InputError("renaming an instance's labels changes SLdim and MSdim, so label_symmetry must be off")
+
+
+def _identity(judge: Judge) -> Record:
+    """What must be the same for a log to be resumed."""
+    test, family = judge.condition, judge.family
+    return {
+        "command": "hunt",
+        "condition": test.normal_text if isinstance(test, Condition) else fingerprint(test),
+        **vars(judge.space),
+        "family": family and sorted([y for y in range(judge.space.labels) if y in labels] for labels in family),
+        "horizon": judge.horizon,
+    }
+
+
+def _orbits(space: Space, method: str) -> Orbits | None:
+    if method not in METHODS:
+        raise InputError(f"unknown method {method!r}; the methods are {', '.join(METHODS)}")
+    if method == "walk" or (method == "auto" and not can_list(space)):
+        return None
+    orbits = Orbits(space)
+    return orbits if method == "exhaustive" or orbits.count() <= _MOST_LISTED else None
+
+
+class _Search:
+    """Tasks are numbered, and the find is that of the lowest number, whichever came back first."""
+
+    def __init__(self, log: RunLog, solving: Solving) -> None:
+        self.log, self.solving = log, solving
+        self.outcomes: dict[int, Record] = {}
+        self.find: int | None = None
+        self.first_open: int = 0
+        self.examined: int = 0
+
+    def run(
+        self,
+        runner: Runner,
+        work: Callable[[Any], Record],
+        tasks: Iterable[tuple[int, Any]],
+        budget: Budget,
+        tell: Callable[[int], None],
+    ) -> bool:
+        """Whether the time ran out."""
+
+        def is_open(task: tuple[int, Any]) -> bool:
+            logged = self.log.get(task[0])
+            if logged is None or (logged["undecided"] and self.solving.differs_from(logged)):
+                return True
+            tell(self._note(task[0], logged))
+            return False
+
+        wanted = filter(is_open, takewhile(lambda _: self.find is None, tasks))
+        try:
+            with closing(runner.results(work, wanted, budget)) as results:
+                failures: dict[int, Failure] = {}
+                for (number, _), result in results:
+                    if isinstance(result, Failure):
+                        failures[number] = result
+                    else:
+                        self.log.add(number, result | (vars(self.solving) if result["undecided"] else {}))
+                        tell(self._note(number, result))
+                    if self.find is not None and self.first_open > self.find:
+                        break
+                    if self.first_open in failures:  # one that comes after the find does not matter
+                        raise InputError(f"a task of the hunt failed: {failures[self.first_open].message}")
+        except LimitReached:
+            return True
+        return False
+
+    def tally(self) -> tuple[Rows | None, int, int]:
+        counted = [outcome for number, outcome in self.outcomes.items() if self.find is None or number <= self.find]
+        rows = None if self.find is None else self.outcomes[self.find]["rows"]
+        return rows, sum(outcome["examined"] for outcome in counted), sum(outcome["undecided"] for outcome in counted)
+
+    def _note(self, number: int, outcome: Record) -> int:
+        self.outcomes[number] = outcome
+        if outcome["rows"] is not None and (self.find is None or number < self.find):
+            self.find = number
+        while self.first_open in self.outcomes:
+            self.first_open += 1
+        self.examined += int(outcome["examined"])
+        return self.examined
+
+
+def _with_find(outcome: Hunt, judge: Judge, rows: Rows) -> Hunt:
+    if judge.meets(rows, range(judge.space.labels)) is False:
+        raise InputError("a find did not meet the condition a second time; the function, or the log, has changed")
+    rows, labels, minimal = shrink(judge, rows)
+    H = to_class(sorted(map(tuple, rows)) if isinstance(judge.condition, Condition) else rows, labels, judge.family)
+    quantities = []
+    if isinstance(judge.condition, Condition):
+        quantities = [quantity for quantity in judge.condition.quantities if quantity.name not in SIZES]
+    if not quantities:
+        names = MULTI_LABEL if H.is_multi_label else ("Ldim",) if H.family is None else ("Ldim", "SLdim")
+        quantities = [Quantity(name) for name in names]
+    results = {str(quantity): judge.solving.solve(H, quantity, judge.horizon) for quantity in quantities}
+    return replace(outcome, H=H, minimal=minimal, results=results)
+
+
+def _summary(outcome: Hunt, space: Space, stopped: bool) -> str:
+    kind = "single-label" if space.single_label else "multi-label"
+    effort = f"{outcome.examined:,} " + ("steps" if outcome.total is None else f"of {outcome.total:,} classes")
+    if outcome.H is not None:
+        sizes = sizes_text(len(outcome.H), len(outcome.H.instances), len(outcome.H.labels))
+        doubt = "" if outcome.minimal else " A limit cut the shrinking short, so it may not be minimal."
+        return f"Found a class after {effort}, and shrank it to {sizes}.{doubt}"
+    if outcome.none_exists:
+        symmetries = ", instances and each instance's labels" if space.label_symmetry else " and instances"
+        return (
+            f"None exists: no {kind} class with {space} meets the condition. "
+            f"All {outcome.total:,} were examined, up to permuting hypotheses{symmetries}."
+        )
+    causes = ["the time ran out"] * stopped + [f"a limit left {outcome.undecided:,} undecided"] * (
+        outcome.undecided > 0
+    )
+    because = f" ({'; '.join(causes)})" if causes else ""
+    return f"No find in {effort}{because}. A {kind} class with {space} may still exist."

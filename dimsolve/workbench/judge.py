@@ -1,0 +1,67 @@
+"""Whether a table meets a hunt's condition, and if not, how near it comes."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from dimsolve.classes.hypothesis_class import Family, HypothesisClass
+from dimsolve.errors import InputError, LimitReached
+from dimsolve.result import Result
+from dimsolve.workbench.condition import Condition, Number
+from dimsolve.workbench.quantities import SIZES, Quantity, Solving, stopped_by
+from dimsolve.workbench.space import Rows, Space, to_class, to_multi_label_class
+
+Test = Callable[[HypothesisClass], Any]
+
+MET = -math.inf
+
+
+@dataclass(frozen=True)
+class Judge:
+    space: Space
+    condition: Condition | Test
+    score: Callable[[HypothesisClass], float] | None
+    family: Family | None
+    horizon: int | None
+    solving: Solving
+
+    def distance(self, rows: Rows, labels: Sequence[int], cap: float = math.inf) -> Number | float | None:
+        """`MET`, or a number that is lower for a nearer miss (inexact above `cap`); None if a limit left it open."""
+        try:
+            if isinstance(self.condition, Condition):
+                return self.condition.shortfall(self._values(rows, labels), max(cap, 0)) or MET
+            H = to_class(rows, labels, self.family)
+            answer = self.condition(H)
+            if answer is None or isinstance(answer, Result):
+                raise InputError(f"the condition must return True or False, not {answer!r}")
+            if answer:
+                return MET
+            if self.score is None or cap == MET:
+                return 0
+            if not math.isfinite(score := self.score(H)):
+                raise InputError(f"the score must be a finite number, not {score}")
+            return -score
+        except LimitReached:
+            return None
+
+    def meets(self, rows: Rows, labels: Sequence[int]) -> bool | None:
+        distance = self.distance(rows, labels, MET)
+        return None if distance is None else distance == MET
+
+    def _values(self, rows: Rows, labels: Sequence[int]) -> Callable[[Quantity], int]:
+        H = to_class(rows, labels, self.family) if self.space.single_label else to_multi_label_class(rows, labels)
+        known = {_HYPOTHESES: len(H), _INSTANCES: len(H.instances), _LABELS: len(H.labels)}
+
+        def value(quantity: Quantity) -> int:
+            if quantity not in known:
+                result = self.solving.solve(H, quantity, self.horizon)
+                if result.value is None:
+                    raise LimitReached(stopped_by(result) or "time")
+                known[quantity] = result.value
+            return known[quantity]
+
+        return value
+
+
+_HYPOTHESES, _INSTANCES, _LABELS = map(Quantity, SIZES)

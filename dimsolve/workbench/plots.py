@@ -1,0 +1,74 @@
+"""A sweep as a plot: a line for each model and each setting of the other parameters."""
+
+from numbers import Real
+from pathlib import Path
+
+from dimsolve.errors import InputError
+from dimsolve.workbench.tables import Cell, Sweep, point_text, printable
+
+try:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+    from matplotlib.ticker import MaxNLocator
+except ImportError:
+    raise InputError('a plot needs Matplotlib: run `pip install ".[plot]"` in a clone of dimsolve') from None
+
+_MARKERS = "osD^v<>"
+# Names are text, whatever dollar signs they hold.
+_PLAIN = {"parse_math": False, "usetex": False}
+
+
+def new_axes(on_screen: bool) -> Axes:
+    if not on_screen:
+        return Figure(layout="constrained").subplots()
+    from matplotlib import pyplot
+
+    return pyplot.figure(layout="constrained").subplots()
+
+
+def save_plot(sweep: Sweep, x: str | None, path: Path) -> None:
+    ax = plot(sweep, x, new_axes(on_screen=False))
+    assert isinstance(ax.figure, Figure)
+    ax.figure.savefig(path, dpi=200)
+
+
+def plot(sweep: Sweep, x: str | None, ax: Axes) -> Axes:
+    values = {name: {str(c.parameters[name]): c.parameters[name] for c in sweep.cells} for name in sweep.parameters}
+    x = max(values, key=lambda name: len(values[name])) if x is None else x
+    if x not in values:
+        raise InputError(f"cannot plot against {x!r}; the parameters are {', '.join(values)}")
+    numeric = all(isinstance(value, Real) for value in values[x].values())
+    places = {text: float(value) if numeric else i for i, (text, value) in enumerate(values[x].items())}
+    series: dict[str, list[Cell]] = {}
+    for cell in sweep.cells:
+        others = {name: value for name, value in cell.parameters.items() if name != x and len(values[name]) > 1}
+        series.setdefault(f"{cell.model}, {point_text(others)}" if others else cell.model, []).append(cell)
+
+    for i, (label, cells) in enumerate(series.items()):
+        points = sorted(((places[str(cell.parameters[x])], cell) for cell in cells), key=lambda point: point[0])
+        (line,) = ax.plot(
+            [at for at, _ in points],
+            [float("nan") if cell.value is None else cell.value for _, cell in points],
+            label=label,
+            marker=_MARKERS[i % len(_MARKERS)],
+            markersize=3 if len(places) > 30 else 6,
+            fillstyle="none",  # models often agree, and must not hide each other
+            linewidth=1,
+        )
+        for at, cell in points:
+            if cell.lower is not None and cell.upper is not None and cell.value is None:
+                ax.plot([at, at], [cell.lower, cell.upper], ":_", color=line.get_color(), markersize=9)
+
+    ax.yaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    if not numeric:
+        ax.set_xticks(list(places.values()), list(map(printable, places)), **_PLAIN)
+    elif all(isinstance(value, int) for value in values[x].values()):
+        ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
+    ax.set_title(printable(sweep.title)).update(_PLAIN)
+    ax.set_xlabel(printable(x)).update(_PLAIN)
+    ax.set_ylabel(sweep.models[0] if len(sweep.models) == 1 else "dimension")
+    ax.grid(alpha=0.3)
+    if len(series) > 1:
+        for text in ax.legend().get_texts():
+            text.update(_PLAIN)
+    return ax

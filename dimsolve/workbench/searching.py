@@ -1,0 +1,81 @@
+"""A hunt's tasks: go through a batch of tables, or walk from a random one. Each depends on its arguments alone."""
+
+import math
+from random import Random
+from typing import Any
+
+from dimsolve.workbench.judge import MET, Judge
+from dimsolve.workbench.orbits import Numbers
+from dimsolve.workbench.run_log import Record
+from dimsolve.workbench.space import Rows, Space
+
+# The tables in one task of an exhaustive hunt.
+BATCH = 2000
+
+
+def _outcome(examined: int, undecided: int, rows: Rows | None = None) -> Record:
+    return {"examined": examined, "undecided": undecided, "rows": rows}
+
+
+def is_outcome(space: Space, result: Any) -> bool:
+    """Whether a line of a run log holds what a task returns."""
+    match result:
+        case {"examined": int(), "undecided": int(), "rows": None}:
+            return True
+        case {"examined": int(), "undecided": int(), "rows": list(rows)}:
+            return len(rows) == space.hypotheses and all(
+                isinstance(row, list)
+                and len(row) == space.instances
+                and all(isinstance(cell, int) and 0 < cell < 1 << space.labels for cell in row)
+                for row in rows
+            )
+    return False
+
+
+def examine(judge: Judge, task: tuple[int, Numbers]) -> Record:
+    """Stop at the first table that meets the condition."""
+    tables, labels, undecided = task[1].tolist(), range(judge.space.labels), 0
+    for examined, rows in enumerate(tables, 1):
+        meets = judge.meets(rows, labels)
+        if meets:
+            return _outcome(examined, undecided, rows)
+        undecided += meets is None
+    return _outcome(len(tables), undecided)
+
+
+def walk(judge: Judge, seed: int, task: tuple[int, int]) -> Record:
+    """Redraw one cell at a time, and keep the change unless it takes the class further from the condition.
+
+    Dimensions are small integers, so nearly every step is a tie, and accepting ties is what makes the walk move.
+    How many labels a cell should hold depends much on the condition, so each walk draws a density of its own.
+    """
+    (number, steps), space = task, judge.space
+    # Python promises the same numbers in every release for `random` alone.
+    random, labels = Random(f"{seed} {number}").random, range(space.labels)
+    density = 0.7 * random()
+
+    def below(count: int) -> int:
+        return int(random() * count)
+
+    def cell() -> int:
+        mask = 1 << below(space.labels)
+        return mask if space.single_label else mask | sum((random() < density) << y for y in labels)
+
+    rows = [[cell() for _ in range(space.instances)] for _ in range(space.hypotheses)]
+    row, x, old = rows[0], 0, rows[0][0]
+    current: Any = math.inf
+    undecided = 0
+    for step in range(1, steps + 1):
+        distance = judge.distance(rows, labels, current)
+        if distance == MET:
+            return _outcome(step, undecided, rows)
+        undecided += distance is None
+        if distance is not None and distance <= current:
+            current = distance
+        elif current < math.inf:  # until a first class is decided, there is none to go back to
+            row[x] = old
+        row, x = rows[below(space.hypotheses)], below(space.instances)
+        old = row[x]
+        while row[x] == old and space.labels > 1:
+            row[x] = cell()
+    return _outcome(steps, undecided)

@@ -1,0 +1,70 @@
+"""The classes that a hunt looks at, in a form that is cheap to list and to change."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from dimsolve.bitsets import members
+from dimsolve.classes.hypothesis_class import Family, HypothesisClass
+from dimsolve.classes.table import Table
+
+# rows[h][x] is a cell: a mask over positions in the labels.
+Rows = Sequence[Sequence[int]]
+
+_MOST_SHARED_LABELS = 5
+
+
+@dataclass(frozen=True)
+class Space:
+    """Every table of these sizes. With `label_symmetry`, the labels of each instance may be renamed at will."""
+
+    hypotheses: int
+    instances: int
+    labels: int
+    single_label: bool
+    label_symmetry: bool
+
+    @property
+    def cell_count(self) -> int:
+        return self.labels if self.single_label else (1 << self.labels) - 1
+
+    def cell(self, number: int) -> int:
+        return 1 << number if self.single_label else number + 1
+
+    def __str__(self) -> str:
+        return sizes_text(self.hypotheses, self.instances, self.labels)
+
+
+def sizes_text(hypotheses: int, instances: int, labels: int) -> str:
+    return (
+        f"{hypotheses} hypothes{'i' if hypotheses == 1 else 'e'}s, "
+        f"{instances} instance{'s' * (instances != 1)} and {labels} label{'s' * (labels != 1)}"
+    )
+
+
+def distinct(rows: Iterable[Sequence[int]]) -> list[tuple[int, ...]]:
+    """A class is a set, so equal rows are one hypothesis."""
+    return list(dict.fromkeys(map(tuple, rows)))
+
+
+def to_class(rows: Rows, labels: Sequence[int], family: Family | None) -> HypothesisClass:
+    cells = {mask: frozenset(labels[y] for y in members(mask)) for row in rows for mask in row}
+    return HypothesisClass([[cells[mask] for mask in row] for row in distinct(rows)], labels=labels, family=family)
+
+
+@cache
+def _every_cell(labels: int) -> list[tuple[int, ...]]:
+    return [tuple(members(mask)) for mask in range(1, 1 << labels)]
+
+
+def to_multi_label_class(rows: Rows, labels: Sequence[int]) -> HypothesisClass:
+    """The same class for the solver's eyes only: it lists cells that it does not use, so that all share one menu."""
+    if len(labels) > _MOST_SHARED_LABELS:
+        return to_class(rows, labels, None)
+    H = object.__new__(HypothesisClass)
+    H.table = Table(np.array(distinct(rows), np.uint8) - np.uint8(1), _every_cell(len(labels)), labels)
+    H.names, H.instances = map(range, H.table.codes.shape)
+    H.family = None
+    return H

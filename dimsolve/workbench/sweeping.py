@@ -1,0 +1,262 @@
+"""`sweep`: the dimensions of a class over a grid of its parameters."""
+
+import inspect
+import os
+import re
+import sys
+import time
+import warnings
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from concurrent.futures import Executor
+from contextlib import closing
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import partial, wraps
+from itertools import islice, product
+from math import prod
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from dimsolve.classes.catalog import CATALOG
+from dimsolve.classes.hypothesis_class import Family, HypothesisClass, as_class, as_family
+from dimsolve.classes.json_file import value_to_json
+from dimsolve.classes.sources import evaluate, fit_family
+from dimsolve.errors import InputError, whole_number
+from dimsolve.games.models import WITH_FAMILY, as_gamma
+from dimsolve.output import PathLike
+from dimsolve.workbench.functions import FileFunction, digest, fingerprint, names_a_function
+from dimsolve.workbench.quantities import Quantity, Solving, dimension_names, stopped_by
+from dimsolve.workbench.run_log import Record, RunLog
+from dimsolve.workbench.running import Failure, Progress, Runner, progress_bar
+from dimsolve.workbench.tables import Cell, Sweep, point_text
+
+MOST_POINTS = 1_000_000
+
+Point = dict[str, Any]
+
+
+class _Task(NamedTuple):
+    arguments: Point
+    quantity: Quantity
+    horizon: int | None
+
+
+def sweep(
+    source: str | Callable[..., Any],
+    grid: Mapping[str, Any],
+    models: str | Iterable[str] = "Ldim",
+    *,
+    family: str | Iterable[Iterable[Hashable]] | None = None,
+    gamma: Fraction | int | str | None = None,
+    horizon: int | None = None,
+    engine: str = "auto",
+    time_limit: float | None = None,
+    memory_limit: int | None = None,
+    log: PathLike | None = None,
+    executor: Executor | None = None,
+    workers: int | None = None,
+    progress: Progress = False,
+) -> Sweep:
+    """Solve each model at each point of a grid. A cell that a limit stops keeps its bounds; one that fails, its error.
+
+    source: a function that returns a class, "file.py:function", a name in the catalog, or an expression in the
+        parameters such as "product(thresholds(n), intervals(n))".
+    grid: the values of each parameter, or one value. "gamma" and "horizon" go to the solver, unless the source
+        has a parameter of that name.
+    models: any of the models, and "VC".
+    family: the sets that may be revealed; text, as for `--family`, is fitted to each class.
+    time_limit, memory_limit: for solving each cell.
+    log: a file that takes each result as it arrives, and from which the same call resumes, even with a larger grid.
+    executor, workers: any `concurrent.futures.Executor`; by default, `workers` local processes, one for each core.
+    progress: True draws a bar; a function is called with (done, total).
+
+    >>> [cell.value for cell in sweep("thresholds", {"n": range(1, 8)}).cells]
+    [1, 1, 2, 2, 2, 2, 3]
+    """
+    axes, names = _axes(grid), dimension_names(models)
+    build, title, identity, takes = _builder(source, list(axes))
+    fixed = {"gamma": gamma, "horizon": horizon}
+    _check_options(names, family, fixed, [name for name in axes if name not in takes])
+    sets = family if family is None or isinstance(family, str) else as_family(family)
+    solving, runner = Solving.checked(engine, time_limit, memory_limit), Runner(executor, workers)
+
+    # Cells with the same key are one task: Ldim, say, in every row of a sweep over gamma.
+    tasks: dict[str, tuple[Record, _Task]] = {}
+    places: list[tuple[Point, str, Record]] = []
+    for choice in product(*map(enumerate, axes.values())):
+        point = {name: value for name, (_, value) in zip(axes, choice, strict=True)}
+        options = fixed | {name: value for name, value in point.items() if name not in takes}
+        keys = {
+            name: i if log is None else _logged(name, value)
+            for name, (i, value) in zip(axes, choice, strict=True)
+            if name in takes
+        }
+        for model in names:
+            task = _Task(
+                {name: point[name] for name in takes},
+                Quantity(model, as_gamma(options["gamma"]) if model == "MSdim" else None),
+                None if options["horizon"] is None else whole_number(options["horizon"], "horizon"),
+            )
+            key = {"parameters": keys, "model": str(task.quantity), "horizon": task.horizon}
+            tasks[repr(key)] = key, task
+            places.append((point, model, key))
+
+    run = {"command": "sweep", "source": identity, "family": _family_identity(sets) if log is not None else None}
+    book, errors = RunLog(log, run, _is_result), dict[str, str]()
+    todo = [
+        (name, task)
+        for name, (key, task) in tasks.items()
+        if (logged := book.get(key)) is None or (logged["stopped"] and solving.differs_from(logged))
+    ]
+    results = runner.results(_Solver(build, sets, solving), todo)
+    with progress_bar("cells", len(tasks), progress) as tell, closing(results):
+        tell(len(tasks) - len(todo))
+        for done, ((name, _), result) in enumerate(results, len(tasks) - len(todo) + 1):
+            if isinstance(result, Failure):
+                errors[name] = result.message
+            else:
+                book.add(tasks[name][0], result)
+            tell(done)
+    _check_same_classes(places, book)
+    cells = [_cell(point, model, book.get(key), errors.get(repr(key))) for point, model, key in places]
+    return Sweep(title, tuple(axes), tuple(names), tuple(cells))
+
+
+def _axes(grid: Mapping[str, Any]) -> dict[str, list[Any]]:
+    if not isinstance(grid, Mapping) or not grid or not all(isinstance(name, str) for name in grid):
+        raise InputError("the grid must give the values of at least one parameter, such as {'n': range(1, 9)}")
+    axes = {}
+    for name, given in grid.items():
+        values = [given] if isinstance(given, str) or not isinstance(given, Iterable) else given
+        axes[name] = [v.item() if isinstance(v, np.generic) else v for v in islice(values, MOST_POINTS + 1)]
+        if not axes[name]:
+            raise InputError(f"the parameter {name} has no values")
+    if prod(map(len, axes.values())) > MOST_POINTS:
+        raise InputError(f"the grid has more than the limit of {MOST_POINTS:,} points")
+    return axes
+
+
+def _builder(source: Any, parameters: list[str]) -> tuple[Callable[..., Any], str, str, list[str]]:
+    """The function that builds a class, its title, what a log knows it by, and the parameters that it takes."""
+    if isinstance(source, str) and not names_a_function(source):
+        name = source.strip().replace("-", "_")
+        if name not in CATALOG:
+            return partial(_evaluate, source), source, "".join(source.split()), _expression_takes(source, parameters)
+        build, title, identity = CATALOG[name], name, name
+    elif isinstance(source, str):
+        build = FileFunction(source)
+        title, identity = build.name, fingerprint(build)
+    elif callable(source):
+        build, title = source, getattr(source, "__name__", "").replace("<lambda>", "")
+        identity = title if CATALOG.get(title) is source else fingerprint(source)
+    else:
+        raise InputError(f"the source must be a function that returns a class, or a name, not {source!r:.60}")
+    signature = inspect.signature(build)
+    takes = [name for name in parameters if name not in ("gamma", "horizon") or name in signature.parameters]
+    try:
+        signature.bind(**dict.fromkeys(takes))
+    except TypeError as error:
+        raise InputError(f"the grid does not fit {title}({', '.join(signature.parameters)}): {error}") from None
+    return build, title, identity, takes
+
+
+def _evaluate(text: str, /, **values: Any) -> Any:
+    return evaluate(text, CATALOG | {name: partial(values.get, name) for name in values}, "class")
+
+
+def _expression_takes(text: str, parameters: list[str]) -> list[str]:
+    """Go through the expression once without building anything, so that a mistake in it is one error."""
+    used: set[str] = set()
+    if re.search(r"\.[A-Za-z]+$", text):
+        raise InputError(f"cannot sweep {text}: give a named class, or a function as file.py:function")
+
+    def stand_in(function: Callable[..., Any]) -> Callable[..., Any]:
+        return wraps(function)(lambda *_, **__: None)
+
+    functions = {name: stand_in(function) for name, function in CATALOG.items()}
+    evaluate(text, functions | {name: partial(used.add, name) for name in parameters}, "class")
+    if unused := set(parameters) - used - {"gamma", "horizon"}:
+        raise InputError(f"{text!r} does not use the parameter {min(unused)}")
+    return [name for name in parameters if name in used]
+
+
+def _check_options(models: list[str], family: object, fixed: Point, swept: list[str]) -> None:
+    if not models:
+        raise InputError("a sweep needs at least one model")
+    for name in swept:
+        if fixed[name] is not None:
+            raise InputError(f"{name} is given twice, in the grid and as an option")
+    if ("MSdim" in models) != (fixed["gamma"] is not None or "gamma" in swept):
+        raise InputError("MSdim needs gamma, such as '1/3'" if "MSdim" in models else "gamma is for MSdim alone")
+    if family is not None and set(models).isdisjoint(WITH_FAMILY):
+        raise InputError(f"a family belongs to SLdim and MSdim, not to {', '.join(models)}")
+
+
+def _logged(name: str, value: Any) -> Any:
+    if isinstance(value, list):
+        return [_logged(name, item) for item in value]
+    try:
+        return value_to_json(frozenset(value) if isinstance(value, set) else value)
+    except InputError as error:
+        raise InputError(f"the parameter {name} cannot go in a run log: {error}") from None
+
+
+def _family_identity(family: str | Family | None) -> str | None:
+    if isinstance(family, str):
+        return f"#{digest(repr(Path(family).read_bytes()))}" if os.path.isfile(family) else family
+    return None if family is None else f"#{digest(repr(sorted(repr(_logged('family', s)) for s in family)))}"
+
+
+@dataclass(frozen=True)
+class _Solver:
+    build: Callable[..., Any]
+    family: str | Family | None
+    solving: Solving
+
+    def __call__(self, named: tuple[str, _Task]) -> Record:
+        arguments, quantity, horizon = named[1]
+        H, family = self.build(**arguments), self.family if quantity.name in WITH_FAMILY else None
+        rules = sys.modules.get("dimsolve.rules")  # a class given by a rule has no table
+        about: Record = dict.fromkeys(("hypotheses", "instances", "class"))
+        if rules is None or not isinstance(H, rules.RuleClass):
+            H = as_class(H)
+            about = {"hypotheses": len(H), "instances": len(H.instances), "class": _sketch(H)}
+        family = fit_family(family, H) if isinstance(family, str) else family
+        start = time.perf_counter()
+        result = self.solving.solve(H, quantity, horizon, family)
+        found = {"lower": result.lower, "upper": result.upper, "stopped": stopped_by(result)}
+        settings = vars(self.solving) if result.value is None else {}
+        return found | about | {"seconds": round(time.perf_counter() - start, 6)} | settings
+
+
+def _sketch(H: HypothesisClass) -> str:
+    """A digest that the order of rows and columns does not change."""
+    sums = [np.sort(H.table.codes.sum(axis, np.int64)).tolist() for axis in (0, 1)]
+    return digest(repr((sums, H.table.cells)))
+
+
+def _is_result(result: Any) -> bool:
+    match result:
+        case {"lower": int(lower), "upper": int(upper), "stopped": None | str() as stopped, "class": None | str()}:
+            return lower <= upper and (lower == upper) == (stopped is None) and result.keys() >= set(_FIELDS)
+    return False
+
+
+_FIELDS = ("lower", "upper", "stopped", "hypotheses", "instances", "seconds")
+
+
+def _cell(point: Point, model: str, result: Record | None, error: str | None) -> Cell:
+    return Cell(point, model, error=error, **({} if result is None else {name: result[name] for name in _FIELDS}))
+
+
+def _check_same_classes(places: list[tuple[Point, str, Record]], book: RunLog) -> None:
+    """Each cell builds its own class, so the cells of a row agree only if the function always gives the same one."""
+    sketches: dict[str, object] = {}
+    for point, _, key in places:
+        result = book.get(key)
+        if result is not None and sketches.setdefault(repr(key["parameters"]), result["class"]) != result["class"]:
+            message = f"the function gave different classes for {point_text(point)}; if it is random, give it a seed"
+            warnings.warn(message, stacklevel=3)
+            return

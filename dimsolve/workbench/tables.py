@@ -1,0 +1,159 @@
+"""The result of a sweep, as rows of text, CSV and LaTeX."""
+
+import csv
+import io
+from collections.abc import Mapping
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from dimsolve.classes.cells import spreadsheet_text
+from dimsolve.errors import InputError
+from dimsolve.output import PathLike, check_writable, replacing
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+# Braces keep a row's first character from being read as an option of \\, and keep dashes and quotes from joining.
+_LATEX = str.maketrans(
+    {character: f"\\{character}" for character in "#$%&_{}"}
+    | {character: f"{{{character}}}" for character in "[]*"}
+    | {
+        "\\": r"\textbackslash{}",
+        "^": r"\textasciicircum{}",
+        "~": r"\textasciitilde{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        '"': r"\texttt{\char34}",
+        "`": r"\textasciigrave{}",
+        "'": r"\textquotesingle{}",
+        "-": "-{}",
+    }
+)
+
+
+def printable(value: object) -> str:
+    return text if (text := str(value)).isprintable() else repr(text)
+
+
+def point_text(point: Mapping[str, Any]) -> str:
+    return ", ".join(f"{printable(name)} = {printable(value)}" for name, value in point.items())
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One model at one point. `lower` and `upper` are true bounds, or None if the cell failed with `error`."""
+
+    parameters: Mapping[str, Any]
+    model: str
+    lower: int | None = None
+    upper: int | None = None
+    stopped: str | None = None
+    hypotheses: int | None = None
+    instances: int | None = None
+    seconds: float | None = None
+    error: str | None = None
+
+    @property
+    def value(self) -> int | None:
+        """The dimension, or None if a limit or an error stopped the cell."""
+        return self.lower if self.lower == self.upper else None
+
+    def __str__(self) -> str:
+        if self.lower is None:
+            return "failed"
+        return f"[{self.lower}, {self.upper}]" if self.value is None else str(self.value)
+
+
+@dataclass(frozen=True, repr=False)
+class Sweep:
+    """`cells` goes through the grid, its last parameter fastest, and at each point through `models`."""
+
+    title: str
+    parameters: tuple[str, ...]
+    models: tuple[str, ...]
+    cells: tuple[Cell, ...]
+
+    def table(self) -> list[list[Any]]:
+        """A header, and for each point its parameters, |H|, |X| and a `Cell` for each model."""
+        table: list[list[Any]] = [[*self.parameters, "|H|", "|X|", *self.models]]
+        for start in range(0, len(self.cells), len(self.models)):
+            cells = self.cells[start : start + len(self.models)]
+            sizes = next(((c.hypotheses, c.instances) for c in cells if c.hypotheses is not None), ("", ""))
+            table.append([*cells[0].parameters.values(), *sizes, *cells])
+        return table
+
+    def to_csv(self) -> str:
+        """Each model has a column for its value, empty unless exact, and two for its bounds."""
+        (header, *rows), first = self.table(), len(self.parameters) + 2
+        lines = [[*header[:first], *(f"{m}{end}" for m in self.models for end in ("", " lower", " upper")), "notes"]]
+        for row in rows:
+            cells = row[first:]
+            notes = [f"{c.model}: {c.error or f'{c.stopped} limit'}" for c in cells if c.error or c.stopped]
+            lines.append([*row[:first], *(n for c in cells for n in (c.value, c.lower, c.upper)), "; ".join(notes)])
+        text = io.StringIO()
+        csv.writer(text).writerows(
+            [item if item is None or isinstance(item, int | float) else spreadsheet_text(str(item)) for item in line]
+            for line in lines
+        )
+        return text.getvalue()
+
+    def to_latex(self) -> str:
+        """A `tabular` that needs no package."""
+        header, *rows = ([printable(item).translate(_LATEX) for item in row] for row in self.table())
+        header[len(self.parameters) : len(self.parameters) + 2] = "$|H|$", "$|X|$"
+        first, *lines = (" & ".join(row) + r" \\" for row in (header, *rows))
+        begin = rf"\begin{{tabular}}{{{'r' * len(header)}}}"
+        return "\n".join([begin, r"\hline", first, r"\hline", *lines, r"\hline", r"\end{tabular}", ""])
+
+    def plot(self, *, x: str | None = None, ax: "Axes | None" = None) -> "Axes":
+        """Draw the values against `x`, by default the parameter with the most values. Bounds are drawn as bars."""
+        from dimsolve.workbench.plots import new_axes, plot
+
+        return plot(self, x, ax or new_axes(on_screen=True))
+
+    def save(self, path: PathLike, *, x: str | None = None) -> None:
+        """Write the table (.csv, .tex) or the plot against `x` (.pdf, .png, .svg), by the suffix."""
+        suffix = check_output(path)
+        with replacing(path) as scratch:
+            if suffix == ".csv":  # the mark tells a spreadsheet that other text is UTF-8
+                text = self.to_csv()
+                scratch.write_text(text, "utf-8" if text.isascii() else "utf-8-sig", newline="")
+            elif suffix == ".tex":
+                scratch.write_text(self.to_latex(), "utf-8")
+            else:
+                from dimsolve.workbench.plots import save_plot
+
+                save_plot(self, x, scratch)
+
+    def __repr__(self) -> str:
+        rows = [[printable(item) for item in row] for row in self.table()]
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        lines = ["  ".join(map(str.rjust, row, widths)) for row in rows]
+        return "\n".join(lines + failures(self))
+
+
+def failures(sweep: Sweep) -> list[str]:
+    """A line for each distinct error, with the first cell that it stopped."""
+    stopped: dict[str, list[Cell]] = {}
+    for cell in sweep.cells:
+        if cell.error is not None:
+            stopped.setdefault(cell.error, []).append(cell)
+    return [
+        f"{first.model} at {point_text(first.parameters)}{f' and {len(more)} more' if more else ''} failed: "
+        f"{printable(error)}"
+        for error, (first, *more) in stopped.items()
+    ]
+
+
+def check_output(path: PathLike) -> str:
+    """The suffix of a file that `Sweep.save` can write."""
+    suffix = Path(path).suffix.lower()
+    if suffix in (".pdf", ".png", ".svg"):
+        import_module("dimsolve.workbench.plots")  # refuses if Matplotlib is missing
+    elif suffix not in (".csv", ".tex"):
+        raise InputError(f"cannot write {path}: a table ends in .csv or .tex, and a plot in .pdf, .png or .svg")
+    check_writable(path)
+    return suffix
