@@ -1,0 +1,200 @@
+"""Run a learner against an adversary or a stream, and print the rounds.
+
+  dimsolve play h3                                       the SOA against a shattered tree
+  dimsolve play h3 --learner exp4 --adversary random --noise 0.2 --rounds 1000
+  dimsolve play examples/answers.csv --stream examples/answers_stream.csv
+
+A stream is a CSV with the columns instance, correct (as a|b) and optionally shown. In place of correct, it may have
+relevance (with --family ranking) or bits (with --family 'hamming(q=2)').
+"""
+
+import argparse
+import json
+from collections.abc import Hashable, Set
+from functools import cache
+from typing import Any
+
+from dimsolve import learners
+from dimsolve.classes.cells import parse_name
+from dimsolve.classes.hypothesis_class import HypothesisClass
+from dimsolve.classes.json_file import value_to_json
+from dimsolve.classes.table import in_order
+from dimsolve.cli import common
+from dimsolve.errors import InputError, whole_number
+from dimsolve.games.models import WITH_FAMILY, model_name
+from dimsolve.learners.playing import agreed_model
+from dimsolve.solver import Solver
+
+# Each with the model that it is made for, if there is only one.
+LEARNERS = {
+    "soa": None,
+    "majority": None,
+    "randomized-soa": "MSdim",
+    "set-majority": "LDset",
+    "exp4": "LDknown",
+    "set-experts": "LDset",
+    "measure-experts": "MSdim",
+    "uniform": None,
+}
+ADVERSARIES = {"tree": None, "measure": "MSdim", "linear": "LDunknown", "random": None}
+
+_EXPERTS: dict[str, Any] = {
+    "exp4": learners.EXP4,
+    "set-experts": learners.SetExperts,
+    "measure-experts": learners.MeasureExperts,
+}
+_DEFAULT_ROUNDS = 100
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    common.add_class_options(parser)
+    parser.add_argument("--model", metavar="M", help=f"{common.MODEL_HELP} (default: what the class and players fit)")
+    parser.add_argument("--learner", choices=LEARNERS, help="default: soa, or randomized-soa for MSdim")
+    opponent = parser.add_mutually_exclusive_group()
+    opponent.add_argument("--adversary", choices=ADVERSARIES, help="default: tree, or measure for MSdim")
+    opponent.add_argument("--stream", metavar="CSV", help="a file of examples")
+    parser.add_argument("--rounds", type=int, metavar="T", help=f"at most (linear, random: default {_DEFAULT_ROUNDS})")
+    parser.add_argument("--noise", type=float, metavar="P", help="the chance of a wrong set, for --adversary random")
+    parser.add_argument("--target", metavar="NAME", help="the hypothesis behind --adversary random or linear")
+    parser.add_argument("--seed", type=int, default=0, metavar="N", help="default: 0")
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    common.add_game_options(parser)
+    common.add_engine_options(parser)
+
+
+def _model(args: argparse.Namespace, H: HypothesisClass) -> str:
+    named = [args.model, LEARNERS.get(args.learner), ADVERSARIES.get(args.adversary)]
+    if any(named):
+        return agreed_model(*named)
+    if args.gamma is not None:
+        return "MSdim"
+    if H.is_multi_label or args.offsets is not None:
+        return "LDunknown"
+    return "Ldim" if H.family is None else "SLdim"
+
+
+class _Setup:
+    """The two players that the arguments name. Where they play by the same dimension, they share a solver."""
+
+    def __init__(self, args: argparse.Namespace, H: HypothesisClass) -> None:
+        self.args, self.H, self.model = args, H, _model(args, H)
+        self.learner = args.learner or ("randomized-soa" if self.model == "MSdim" else "soa")
+        self.adversary = None if args.stream else args.adversary or ("measure" if self.model == "MSdim" else "tree")
+        self.plain = "SLdim" if self.model in WITH_FAMILY else self.model
+        sides = (LEARNERS[self.learner], ADVERSARIES.get(self.adversary or ""))
+        common.game_options(args, [model_name(side or self.plain) for side in sides])
+        for option, owners in (("noise", ("random",)), ("target", ("random", "linear"))):
+            if getattr(args, option) is not None and self.adversary not in owners:
+                raise InputError(f"--{option} belongs to --adversary {' or '.join(owners)}")
+        if args.offsets is not None and self.learner != "soa" and self.adversary != "tree":
+            raise InputError("--offsets belongs to --learner soa and --adversary tree")
+        self.rounds = args.horizon if args.rounds is None else whole_number(args.rounds, "--rounds")
+        if self.rounds is None and self.adversary in ("linear", "random"):
+            self.rounds = _DEFAULT_ROUNDS
+        self.solver = cache(self._solver)
+
+    def _solver(self, model: str, horizon: int | None) -> Solver:
+        options = {"gamma": self.args.gamma} if model == "MSdim" else {"offsets": self.args.offsets}
+        return Solver(self.H, model, horizon=horizon, **options, **common.engine_options(self.args))
+
+    def make_opponent(self) -> Any:
+        args, H = self.args, self.H
+        target = args.target if args.target is None or args.target in H.names else parse_name(args.target)
+        match self.adversary:
+            case "tree":
+                return learners.TreeAdversary(self.solver(self.plain, args.horizon))
+            case "measure":
+                return learners.MeasureAdversary(self.solver("MSdim", None))
+            case "linear":
+                return learners.LinearRegretAdversary(H, target=target, seed=args.seed)
+            case "random":
+                noise = args.noise or 0
+                return learners.random_stream(H, self.model, self.rounds, target=target, noise=noise, seed=args.seed)
+        return learners.load_stream(args.stream, H)
+
+    def make_learner(self, opponent: Any) -> learners.Learner:
+        args, H, seed = self.args, self.H, self.args.seed
+        match self.learner:
+            case "soa":
+                return learners.SOA(self.solver(self.plain, args.horizon))
+            case "majority":
+                return learners.WeightedMajority(H, self.model)
+            case "randomized-soa":
+                return learners.RandomizedSOA(self.solver("MSdim", None), seed=seed)
+            case "set-majority":
+                return learners.SetWeightedMajority(H, seed=seed)
+            case "uniform":
+                return learners.UniformLearner(H.labels, seed=seed)
+        horizon = (
+            args.horizon or self.rounds or (len(opponent) if isinstance(opponent, list) else opponent.result.lower)
+        )
+        solver = self.solver(str(LEARNERS[self.learner]), None)
+        learner: learners.Learner = _EXPERTS[self.learner](solver, max(1, horizon), seed=seed)
+        return learner
+
+
+def run(args: argparse.Namespace) -> int:
+    setup = _Setup(args, common.read_class(args))
+    opponent = setup.make_opponent()
+    learner = setup.make_learner(opponent)
+    transcript = learners.play(learner, opponent, setup.rounds, model=setup.model, H=setup.H)
+    result = getattr(opponent, "result", None)
+    if args.json:
+        print(json.dumps(_as_json(transcript), indent=1))
+    else:
+        _print(transcript, hasattr(learner, "distribution") and setup.adversary != "tree")
+        if result is not None:
+            print(f"the adversary's tree: {result}")
+    return common.STOPPED if result is not None and not result.exact else common.DONE
+
+
+def _text(value: object) -> str:
+    return "|".join(map(str, in_order(value))) if isinstance(value, Set) else str(value)
+
+
+def _print(transcript: learners.Transcript, randomised: bool) -> None:
+    shows = transcript.model in ("LDknown", "LDunknown")
+    rows = [
+        [
+            number,
+            played.instance,
+            played.prediction,
+            *([played.feedback[0] if transcript.model == "LDknown" else played.feedback] if shows else []),
+            _text(played.correct),
+            "yes" if played.mistake else "no",
+            *[f"{float(played.risk):.4f}"] * randomised,
+        ]
+        for number, played in enumerate(transcript.rounds, 1)
+    ]
+    header = ["round", "instance", "prediction", *["shown"] * shows, "correct", "mistake", *["risk"] * randomised]
+    common.print_table(header, rows)
+    print(f"\nmodel: {transcript.model}\nrounds: {len(rows)}")
+    totals = {"mistakes": (transcript.mistakes, transcript.expected_mistakes)}
+    for paper in ("PMB", "RST"):
+        totals[f"regret ({paper})"] = int(transcript.regret(paper)), transcript.regret(paper, expected=True)
+    for name, (count, expected) in totals.items():
+        print(f"{name}: {count}" + f" (expected {float(expected):.4f})" * randomised)
+
+
+def _as_json(transcript: learners.Transcript) -> dict[str, Any]:
+    def plain(value: Hashable) -> Any:
+        return [value_to_json(label) for label in in_order(value)] if isinstance(value, Set) else value_to_json(value)
+
+    return {
+        "model": transcript.model,
+        "mistakes": transcript.mistakes,
+        "expected_mistakes": float(transcript.expected_mistakes),
+        "regret": {paper: transcript.regret(paper) for paper in ("PMB", "RST")},
+        "expected_regret": {paper: float(transcript.regret(paper, expected=True)) for paper in ("PMB", "RST")},
+        "rounds": [
+            {
+                "instance": value_to_json(played.instance),
+                "prediction": plain(played.prediction),
+                "shown": plain(played.feedback[0] if transcript.model == "LDknown" else played.feedback),
+                "correct": plain(played.correct),
+                "mistake": played.mistake,
+                "risk": float(played.risk),
+            }
+            for played in transcript.rounds
+        ],
+    }

@@ -1,0 +1,44 @@
+"""The learners, adversaries and bounds of the two papers.
+
+PMB is Pour, Mansouri and Ben-David (arXiv 2602.09402); RST is Raman, Subedi and Tewari (arXiv 2306.06247).
+"""
+
+from dimsolve.learners import bounds
+from dimsolve.learners.adversaries import Adversary, LinearRegretAdversary, MeasureAdversary, TreeAdversary
+from dimsolve.learners.applications import Hamming, Ranking
+from dimsolve.learners.base import Learner
+from dimsolve.learners.batch import demonstrations, online_to_batch
+from dimsolve.learners.experts import EXP4, MeasureExperts, SetExperts
+from dimsolve.learners.majority import SetWeightedMajority, WeightedMajority, overlap_violation
+from dimsolve.learners.playing import Transcript, play
+from dimsolve.learners.simple import LastSetLearner, UniformLearner
+from dimsolve.learners.soa import SOA, RandomizedSOA
+from dimsolve.learners.stream_file import load_stream
+from dimsolve.learners.streams import random_stream
+
+__all__ = [
+    "EXP4",
+    "SOA",
+    "Adversary",
+    "Hamming",
+    "LastSetLearner",
+    "Learner",
+    "LinearRegretAdversary",
+    "MeasureAdversary",
+    "MeasureExperts",
+    "RandomizedSOA",
+    "Ranking",
+    "SetExperts",
+    "SetWeightedMajority",
+    "Transcript",
+    "TreeAdversary",
+    "UniformLearner",
+    "WeightedMajority",
+    "bounds",
+    "demonstrations",
+    "load_stream",
+    "online_to_batch",
+    "overlap_violation",
+    "play",
+    "random_stream",
+]

@@ -1,0 +1,192 @@
+"""The adversaries behind the papers' lower bounds. Each plays one game."""
+
+from collections.abc import Hashable, Iterable
+from fractions import Fraction
+from random import Random
+from typing import Any, Protocol, runtime_checkable
+
+import numpy as np
+
+from dimsolve.classes.hypothesis_class import as_class
+from dimsolve.classes.table import in_order
+from dimsolve.errors import InputError
+from dimsolve.learners.base import Distribution, as_seed, chance_outside
+from dimsolve.learners.feedback import SHOWS_SET, as_label
+from dimsolve.learners.strategy import as_solver, is_rule_class
+from dimsolve.solver import solve_dimension
+
+
+@runtime_checkable
+class Adversary(Protocol):
+    """Any object with these members.
+
+    It may also have `H`, `model`, `endless` (it needs a number of rounds), and `sees_draw` (its replies depend on the
+    label drawn, so a learner's distribution does not give the chance of a mistake).
+    """
+
+    @property
+    def finished(self) -> bool: ...
+
+    def instance(self) -> Hashable:
+        """The instance of the next round."""
+        ...
+
+    def respond(self, prediction: Hashable, distribution: Distribution | None = None, /) -> Any:
+        """The feedback. A randomised learner's distribution comes with its prediction."""
+        ...
+
+    def true_sets(self) -> list[frozenset[Hashable]]:
+        """The correct labels of every round so far. Under mistake-unknown feedback they are chosen only now."""
+        ...
+
+
+class _TreeWalk:
+    def __init__(self, H: Any, model: str | None, engine: str, **options: Any) -> None:
+        if is_rule_class(H):
+            self.H, self.result, offsets = H, solve_dimension(H, str(model), engine=engine, **options), None
+        else:
+            solver = as_solver(H, model, engine, **options)
+            self.H, self.result, offsets = solver.H, solver.dimension(), solver._oracle.problem.offsets
+        self.model, self._offsets, self._node = self.result.model, offsets, self.result.tree
+        self._history: list[tuple[Hashable, Hashable, Any]] = []
+
+    @property
+    def finished(self) -> bool:
+        return self._node.is_leaf
+
+    @property
+    def target(self) -> Hashable:
+        """A hypothesis that explains all feedback: of the witnesses still ahead, the one owed most mistakes."""
+        witnesses = list(dict.fromkeys(node.witness for node in self._node.nodes() if node.is_leaf))
+        if self.model != "LDunknown":
+            return witnesses[0]
+
+        def owed(name: Hashable) -> int:
+            first = self._offsets[self.H.row_of(name)] if self._offsets else 0
+            return first + sum(prediction not in self.H.allowed(name, x) for x, prediction, _ in self._history)
+
+        return max(witnesses, key=owed)
+
+    def instance(self) -> Hashable:
+        if self.finished:
+            raise InputError("the adversary has reached a leaf of its tree")
+        return self._node.instance
+
+    def true_sets(self) -> list[frozenset[Hashable]]:
+        if self.model in SHOWS_SET:
+            return [shown for _, _, shown in self._history]
+        if self.model == "Ldim":
+            return [frozenset([shown]) for _, _, shown in self._history]
+        target = self.target
+        return [self.H.allowed(target, x) for x, _, _ in self._history]
+
+    def _step(self, prediction: Hashable, answered: Any) -> Any:
+        x = self.instance()
+        shown, self._node = self._node.reply(answered)
+        self._history.append((x, prediction, shown))
+        return shown
+
+
+class TreeAdversary(_TreeWalk):
+    """Walks a shattered tree, and forces `result.lower` mistakes (offsets included) on any deterministic learner.
+
+    `H` may be a `Solver` in place of a class and options.
+
+    >>> adversary = TreeAdversary([[0], [1]], "Ldim")
+    >>> adversary.instance(), adversary.respond(1), adversary.finished
+    (0, 0, True)
+    """
+
+    sees_draw = True
+
+    def __init__(
+        self,
+        H: Any,
+        model: str | None = None,
+        *,
+        family: Iterable[Iterable[Hashable]] | None = None,
+        offsets: Iterable[int] | None = None,
+        horizon: int | None = None,
+        engine: str = "auto",
+    ) -> None:
+        if str(model or getattr(H, "model", None)).lower() == "msdim":
+            raise InputError("the adversary for MSdim is MeasureAdversary")
+        super().__init__(H, model, engine, family=family, offsets=offsets, horizon=horizon)
+
+    def respond(self, prediction: Hashable, distribution: Distribution | None = None) -> Any:
+        shown = self._step(as_label(prediction, "the prediction"), prediction)
+        return (shown, True) if self.model == "LDknown" else shown
+
+
+class MeasureAdversary(_TreeWalk):
+    """For MSdim_γ rounds it shows a set that the learner's distribution misses with chance γ or more (RST Theorem 4).
+
+    It never looks at the label drawn. `H` may be a `Solver` for MSdim.
+
+    >>> adversary = MeasureAdversary([[0], [1]], "1/2", family=[{0}, {1}])
+    >>> adversary.respond(0, {0: 0.4, 1: 0.6})
+    frozenset({0})
+    """
+
+    def __init__(
+        self,
+        H: Any,
+        gamma: Fraction | int | str | None = None,
+        *,
+        family: Iterable[Iterable[Hashable]] | None = None,
+        engine: str = "auto",
+    ) -> None:
+        super().__init__(H, "MSdim", engine, family=family, gamma=gamma)
+
+    def respond(self, prediction: Hashable, distribution: Distribution | None = None) -> Any:
+        return self._step(prediction, distribution or {as_label(prediction, "the prediction"): 1})
+
+
+class LinearRegretAdversary:
+    """Forces an expected regret of T/9 on H3 under mistake-unknown feedback (PMB Theorem 5.1), and runs on any class.
+
+    It repeats one instance, by default the first, and shows labels at random. At the end the correct set of a round is
+    the target's if that holds the label shown, and otherwise that label alone. Unless `target` names a hypothesis, it
+    is the one against which the learner did worst.
+
+    >>> adversary = LinearRegretAdversary([[{1, 2}], [{0, 2}], [{0, 1}]], seed=0)
+    >>> adversary.respond(0) in adversary.true_sets()[0]
+    True
+    """
+
+    model, finished, endless = "LDunknown", False, True
+
+    def __init__(self, H: Any, *, instance: Hashable = None, target: Hashable = None, seed: int | None = None) -> None:
+        self.H, self.seed = as_class(H), as_seed(seed)
+        self._instance = self.H.instances[0] if instance is None else instance
+        _, rows = np.unique(self.H.table.codes[:, self.H.column_of(self._instance)], return_index=True)
+        cells = {
+            name: self.H.allowed(name, self._instance) for name in (self.H.names[h] for h in sorted(rows.tolist()))
+        }
+        self._labels = in_order(frozenset().union(*cells.values()))
+        self._cells = cells if target is None else {target: self.H.allowed(target, self._instance)}
+        self._excess: dict[Hashable, float | Fraction] = dict.fromkeys(self._cells, 0)
+        self._random, self._shown = Random(f"adversary {self.seed}"), list[Hashable]()
+
+    @property
+    def target(self) -> Hashable:
+        return max(self._excess, key=self._excess.__getitem__)
+
+    def instance(self) -> Hashable:
+        return self._instance
+
+    def respond(self, prediction: Hashable, distribution: Distribution | None = None) -> Hashable:
+        measure = distribution or {as_label(prediction, "the prediction"): 1}
+        shown: Hashable = self._random.choice(self._labels)
+        for name, cell in self._cells.items():
+            self._excess[name] += chance_outside(measure, _true_set(cell, shown)) - (shown not in cell)
+        self._shown.append(shown)
+        return shown
+
+    def true_sets(self) -> list[frozenset[Hashable]]:
+        cell = self._cells[self.target]
+        return [_true_set(cell, shown) for shown in self._shown]
+
+
+def _true_set(cell: frozenset[Hashable], shown: Hashable) -> frozenset[Hashable]:
+    return cell if shown in cell else frozenset([shown])

@@ -1,0 +1,131 @@
+"""From online to batch learning (PMB section 6)."""
+
+from collections.abc import Hashable, Iterable
+from copy import deepcopy
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from dimsolve.classes.hypothesis_class import as_class
+from dimsolve.errors import InputError
+from dimsolve.games.models import WITH_FAMILY, model_name
+from dimsolve.learners import bounds
+from dimsolve.learners.base import Distribution, Learner, as_seed, chance_outside, distribution_of, draw
+from dimsolve.learners.feedback import spell
+from dimsolve.learners.playing import agreed_model, examples, in_round
+from dimsolve.result import Result
+from dimsolve.solver import solve_dimension
+
+
+class BatchPredictor:
+    """The uniform mixture of a learner's states, as `online_to_batch` returns it."""
+
+    def __init__(self, states: list[Learner], counts: list[int], seed: int) -> None:
+        self._states, self._counts, self.seed = states, counts, seed
+
+    def distribution(self, x: Hashable) -> Distribution:
+        """The probability of each label that may be predicted at x."""
+        mixed: dict[Hashable, float | Fraction] = {}
+        total = sum(self._counts)
+        for state, count in zip(self._states, self._counts, strict=True):
+            for label, chance in (distribution_of(state, x) or {state.predict(x): 1}).items():
+                mixed[label] = mixed.get(label, 0) + chance * Fraction(count, total)
+        return mixed
+
+    def predict(self, x: Hashable) -> Hashable:
+        """A label drawn from `distribution(x)`, fixed by the seed and x."""
+        return draw(self.distribution(x), f"batch {self.seed} {spell(x)}")
+
+    def error(self, test: Iterable[Any]) -> float | Fraction:
+        """The mean chance of a mistake on examples (instance, all of its correct labels)."""
+        if not (found := examples(test)):
+            raise InputError("the error needs at least one example")
+        measures = {x: self.distribution(x) for x in {example.instance for example in found}}
+        return sum(chance_outside(measures[x], correct) for x, correct, _ in found) / Fraction(len(found))
+
+
+def online_to_batch(
+    learner: Learner, sample: Iterable[Any], *, model: str | None = None, seed: int | None = None
+) -> BatchPredictor:
+    """Run a copy of any learner through a stream, and mix its states as they were before each update (PMB Lemma 6.1).
+
+    In LDunknown the sample may be plain demonstrations (instance, one correct label).
+
+    >>> from dimsolve.learners import SOA
+    >>> predictor = online_to_batch(SOA([[0], [1]], "LDunknown"), [(0, 1)] * 4)
+    >>> predictor.distribution(0), predictor.error([(0, {1})])
+    ({0: Fraction(1, 4), 1: Fraction(3, 4)}, Fraction(1, 4))
+    """
+    model, seed = agreed_model(model, getattr(learner, "model", None)), as_seed(seed)
+    if not (found := examples(sample)):
+        raise InputError("the sample is empty")
+    learner, states, counts, last = deepcopy(learner), [], [], None
+    for number, example in enumerate(found, 1):
+        # An SOA soon stops changing, and need not be copied again.
+        state = getattr(learner, "_fingerprint", object)()
+        if state != last:
+            states.append(deepcopy(learner))
+            counts.append(0)
+        last, counts[-1] = state, counts[-1] + 1
+        with in_round(number):
+            prediction = learner.predict(example.instance)
+            learner.update(example.instance, prediction, example.feedback(model, prediction))
+    return BatchPredictor(states, counts, seed)
+
+
+@dataclass(frozen=True, repr=False)
+class Demonstrations:
+    """Sample sizes that are enough for an error of ε: with probability 1 − δ, and in expectation.
+
+    The first two come from the dimension in `result` (its upper bound, if a limit stopped the run), and those `by_size`
+    from log2 |H|.
+    """
+
+    result: Result
+    epsilon: float
+    delta: float
+    log2_size: float
+    high_probability: int
+    in_expectation: int
+    high_probability_by_size: int
+    in_expectation_by_size: int
+
+    def __repr__(self) -> str:
+        rows = (
+            (self.result, self.high_probability, self.in_expectation),
+            (f"log2|H| = {self.log2_size:.4g}", self.high_probability_by_size, self.in_expectation_by_size),
+        )
+        return f"Examples that are enough for an error of {self.epsilon}:" + "".join(
+            f"\n  from {source}: {likely} with probability 1 - {self.delta}, {expected} in expectation"
+            for source, likely, expected in rows
+        )
+
+
+def demonstrations(
+    H: Any,
+    epsilon: float,
+    delta: float = 0.05,
+    *,
+    model: str = "LDunknown",
+    engine: str = "auto",
+    time_limit: float | None = None,
+) -> Demonstrations:
+    """How many demonstrations are enough to learn this class, by `online_to_batch` of its SOA (PMB Corollary 6.3).
+
+    With the model LDset an example shows all of its correct labels (Corollary 6.5).
+
+    >>> demonstrations([[{1, 2}], [{0, 2}], [{0, 1}]], 0.1)
+    Examples that are enough for an error of 0.1:
+      from LDunknown = 1: 749 with probability 1 - 0.05, 10 in expectation
+      from log2|H| = 1.585: 761 with probability 1 - 0.05, 16 in expectation
+    """
+    if model_name(model) in WITH_FAMILY:
+        raise InputError(f"the sample bounds are for Ldim, LDset, LDknown and LDunknown, not {model_name(model)}")
+
+    def sizes(mistakes: float) -> tuple[int, int]:
+        return bounds.sample_size(mistakes, epsilon, delta), bounds.expected_sample_size(mistakes, epsilon)
+
+    cls = as_class(H)
+    by_size = sizes(log2_size := bounds.majority_mistakes(cls))
+    result = solve_dimension(cls, model, engine=engine, time_limit=time_limit)
+    return Demonstrations(result, epsilon, delta, log2_size, *sizes(result.upper), *by_size)

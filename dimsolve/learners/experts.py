@@ -1,0 +1,225 @@
+"""Agnostic learners over one SOA expert for each subset of at most d rounds, without listing the experts.
+
+An expert updates only in the rounds of its subset, so its future depends on its version space and its number of updates
+alone. One weight for each such state gives the same distribution as one weight for each expert.
+"""
+
+import math
+from collections.abc import Callable, Hashable, Iterable
+from fractions import Fraction
+from typing import Any, Self
+
+import numpy as np
+from cachetools import LRUCache
+from numpy.typing import NDArray
+
+from dimsolve.errors import InputError, LimitReached, whole_number
+from dimsolve.learners.base import Randomized
+from dimsolve.learners.bounds import expert_count
+from dimsolve.learners.strategy import Measure, Strategy, as_solver
+from dimsolve.solver import Solver
+
+Numbers = NDArray[np.int64]
+
+_MOST_REMEMBERED = 4_000_000  # entries in all of a pool's tables
+
+
+class _Table(dict[int, int]):
+    def __init__(self, compute: Callable[[int], int]) -> None:
+        self.compute = compute
+
+    def __missing__(self, key: int) -> int:
+        self[key] = self.compute(key)
+        return self[key]
+
+
+class _Numbering(dict[Any, int]):
+    """Numbers values in the order in which they are first seen."""
+
+    def __init__(self) -> None:
+        self.listed: list[Any] = []
+
+    def __missing__(self, value: Hashable) -> int:
+        self[value] = len(self)
+        self.listed.append(value)
+        return self[value]
+
+
+class _Pool:
+    """Numbers for the experts' version spaces and advice. None ever changes, so copies of a learner share them."""
+
+    def __init__(self, strategy: Strategy) -> None:
+        self.strategy, self.spaces, self.measures = strategy, _Numbering(), _Numbering()
+        self._tables: LRUCache[Hashable, _Table] = LRUCache(_MOST_REMEMBERED, getsizeof=len)
+
+    def advice(self, spaces: Numbers, x: int) -> Numbers:
+        """The number of the measure that each version space advises at x."""
+        return self._look_up(x, spaces, lambda number: self.measures[self._advise(number, x)])
+
+    def moves(self, spaces: Numbers, x: int, shown: Hashable) -> Numbers:
+        """Each version space after an update on the label or the set shown."""
+        strategy = self.strategy
+
+        def move(number: int) -> int:
+            prediction, feedback = None, shown
+            if strategy.problem.model == "LDknown":  # the expert supposes that its own advice was wrong
+                ((label, _),) = self.measures.listed[self.advice(np.array([number]), x)[0]]
+                prediction, feedback = strategy.problem.labels[label], (shown, True)
+            return self.spaces[self.spaces.listed[number] & strategy.survivors(x, prediction, feedback)]
+
+        return self._look_up((x, shown), spaces, move)
+
+    def _advise(self, number: int, x: int) -> Measure:
+        space = self.spaces.listed[number]
+        if space and self.strategy.problem.gamma is not None:
+            return self.strategy.measure(space, x)
+        return ((self.strategy.choose({0: space}, x, None) if space else 0, Fraction(1)),)
+
+    def _look_up(self, key: Hashable, spaces: Numbers, compute: Callable[[int], int]) -> Numbers:
+        table = self._tables.get(key) or _Table(compute)
+        found = np.fromiter(map(table.__getitem__, spaces.tolist()), np.int64, len(spaces))
+        if 0 < len(table) < _MOST_REMEMBERED:
+            self._tables[key] = table  # again, since it may have grown
+        return found
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_tables": LRUCache(_MOST_REMEMBERED, getsizeof=len)}
+
+
+class _Experts(Randomized):
+    """`dimension` is the size of the largest subset, and `experts` the number of experts that the weights stand for."""
+
+    def __init__(self, solver: Solver, horizon: int, seed: int | None) -> None:
+        super().__init__(seed)
+        self.solver, self.H, self.model = solver, solver.H, solver.model
+        self.horizon = whole_number(horizon, "horizon", 1)
+        if solver._oracle.problem.horizon is not None:
+            raise InputError("the experts need a Solver without a horizon")
+        result = solver.dimension()
+        if result.value is None:
+            raise LimitReached(str(result.stopped), f"the experts need the exact dimension, but {result}")
+        self.dimension, self.experts = result.value, expert_count(result.value, self.horizon)
+        self._pool = _Pool(Strategy(solver))
+        self._labels = self._pool.strategy.problem.labels
+        # One entry for each state: its version space, its number of updates, and the logarithm of its weight.
+        self._spaces = np.array([self._pool.spaces[self._pool.strategy.distinct]])
+        self._updates, self._logs = np.zeros(1, np.int64), np.zeros(1)
+
+    def _advice(self, x: Hashable) -> Numbers:
+        if self._played == self.horizon:
+            raise InputError(f"the learner was built for {self.horizon} rounds, and has played them all")
+        return self._pool.advice(self._spaces, self.H.column_of(x))
+
+    def _mix(self, x: Hashable) -> tuple[dict[int, float], float]:
+        """The experts' advice averaged by weight, and the logarithm of their total weight."""
+        advice, left = self._advice(x), self.horizon - self._played
+        # A state stands for as many experts as there are ways to go on.
+        futures = [math.log(expert_count(self.dimension - k, left)) for k in range(self.dimension + 1)]
+        logs = self._logs + np.array(futures)[self._updates]
+        masses = np.bincount(advice, np.exp(logs - logs.max()))
+        total, mixed = math.fsum(masses), dict[int, float]()
+        for number in np.flatnonzero(masses).tolist():
+            for label, chance in self._pool.measures.listed[number]:
+                mixed[label] = mixed.get(label, 0.0) + float(masses[number]) / total * float(chance)
+        return dict(sorted(mixed.items())), float(logs.max()) + math.log(total)
+
+    def _advance(self, x: Hashable, shown: Hashable, rewarded: Iterable[Hashable], rate: float) -> None:
+        """Multiply each weight by exp(rate · the chance that its advice gives the rewarded labels), and branch."""
+        pool, labels = self._pool, {self._pool.strategy.number.get(label) for label in rewarded}
+        numbers, which = np.unique(self._advice(x), return_inverse=True)
+        gains = [float(sum(p for y, p in pool.measures.listed[n] if y in labels)) for n in numbers.tolist()]
+        logs, free = self._logs + rate * np.array(gains)[which], self._updates < self.dimension
+        spaces = np.concatenate([self._spaces, pool.moves(self._spaces[free], self.H.column_of(x), shown)])
+        updates = np.concatenate([self._updates, self._updates[free] + 1])
+        states, merged = np.unique(spaces * (self.dimension + 1) + updates, return_inverse=True)
+        self._logs = np.full(len(states), -np.inf)
+        np.logaddexp.at(self._logs, merged, np.concatenate([logs, logs[free]]))
+        self._spaces, self._updates = np.divmod(states, self.dimension + 1)
+        self._played += 1
+
+
+class EXP4(_Experts):
+    """EXP4 over mistake-known SOA experts and the uniform expert: regret O(√(|Y|·T·d·ln T)), PMB Theorem 5.2.
+
+    `exploration` is its rate γ. `H` may be a `Solver` for LDknown.
+
+    >>> learner = EXP4([[{1, 2}], [{0, 2}], [{0, 1}]], 1000, seed=0)
+    >>> learner.experts, round(learner.exploration, 6)
+    (1002, 0.109836)
+    """
+
+    def __init__(self, H: Any, horizon: int, *, engine: str = "auto", seed: int | None = None) -> None:
+        super().__init__(as_solver(H, "LDknown", engine), horizon, seed)
+        self.experts += 1
+        self.exploration = min(1.0, math.sqrt(len(self._labels) * math.log(self.experts) / (math.e - 1) / horizon))
+        self._uniform = 0.0  # the logarithm of the uniform expert's weight
+
+    def distribution(self, x: Hashable) -> dict[Hashable, float]:
+        mixed, weight = self._mix(x)
+        if not self.dimension:  # a shared label is wrong only when every hypothesis is
+            return {self._labels[y]: chance for y, chance in mixed.items()}
+        followed = (1 - self.exploration) * math.exp(weight - np.logaddexp(weight, self._uniform))
+        spread = (1 - followed) / len(self._labels)
+        return {label: followed * mixed.get(y, 0.0) + spread for y, label in enumerate(self._labels)}
+
+    def update(self, x: Hashable, prediction: Hashable, feedback: Any) -> None:
+        """Learn from (a correct label, whether the prediction was a mistake)."""
+        shown, mistake = self._pool.strategy.check(prediction, feedback)
+        chance = 0.0 if mistake else self.distribution(x).get(prediction, 0.0)
+        rate = self.exploration / len(self._labels) / chance if chance else 0.0
+        self._advance(x, shown, [prediction], rate)
+        self._uniform += rate / len(self._labels)
+
+
+class _ExponentialWeights(_Experts):
+    """The whole set is shown, so every expert's expected loss is known. `eta` is the learning rate."""
+
+    @property
+    def eta(self) -> float:
+        return math.sqrt(2 * math.log(self.experts) / self.horizon)
+
+    def distribution(self, x: Hashable) -> dict[Hashable, float]:
+        return {self._labels[y]: chance for y, chance in self._mix(x)[0].items()}
+
+    def update(self, x: Hashable, prediction: Hashable, feedback: Any) -> None:
+        """Learn from the set of correct labels, which no hypothesis needs to explain."""
+        correct = self._pool.strategy.check(prediction, feedback)
+        self._advance(x, correct, correct, self.eta)  # a gain is 1 − the loss, and a common factor does not matter
+
+
+class SetExperts(_ExponentialWeights):
+    """Weighted majority over set-valued SOA experts: regret O(√(T·d·ln T)), PMB Theorem 5.5.
+
+    `H` may be a `Solver` for LDset.
+
+    >>> round(SetExperts([[{1, 2}], [{0, 2}], [{0, 1}]], 100, seed=0).eta, 6)
+    0.303813
+    """
+
+    def __init__(self, H: Any, horizon: int, *, engine: str = "auto", seed: int | None = None) -> None:
+        super().__init__(as_solver(H, "LDset", engine), horizon, seed)
+
+
+class MeasureExperts(_ExponentialWeights):
+    """Exponential weights over randomised SOA experts: regret d + γT + O(√(T·d·ln T)) for d = MSdim_γ, RST Theorem 6.
+
+    `H` may be a `Solver` for MSdim.
+
+    >>> MeasureExperts([[0], [1]], 10, "1/2", family=[{0}, {1}], seed=0).experts
+    11
+    """
+
+    def __init__(
+        self,
+        H: Any,
+        horizon: int,
+        gamma: Fraction | int | str | None = None,
+        *,
+        family: Iterable[Iterable[Hashable]] | None = None,
+        engine: str = "auto",
+        seed: int | None = None,
+    ) -> None:
+        super().__init__(as_solver(H, "MSdim", engine, family=family, gamma=gamma), horizon, seed)

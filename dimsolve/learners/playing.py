@@ -1,0 +1,182 @@
+"""`play`: a learner against an adversary or a stream, and the transcript of their game."""
+
+from collections.abc import Hashable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import accumulate, islice
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from dimsolve.classes.hypothesis_class import HypothesisClass, as_class
+from dimsolve.errors import InputError, whole_number
+from dimsolve.games.models import WITH_FAMILY, model_name
+from dimsolve.learners.adversaries import Adversary
+from dimsolve.learners.base import Distribution, Learner, chance_outside, distribution_of
+from dimsolve.learners.feedback import Example, as_example, as_label, explains
+
+# A hypothesis has no loss in a round if it explains the correct set in this model.
+_DEFINITIONS = {"PMB": "LDset", "RST": "SLdim"}
+
+
+class Round(NamedTuple):
+    """`risk` is the chance of a mistake under the learner's distribution; without one, it is 0 or 1."""
+
+    instance: Hashable
+    prediction: Hashable
+    feedback: Any
+    correct: frozenset[Hashable]
+    mistake: bool
+    risk: float | Fraction
+
+
+@dataclass(frozen=True, repr=False)
+class Transcript:
+    """The rounds of a game. Regret is the learner's mistakes less the best hypothesis's loss.
+
+    Under the definition "PMB" a hypothesis loses a round unless h(x) is the correct set. Under "RST" it loses unless
+    h(x) lies inside the correct set; for a multi-label class, that is PMB's equation 2.7. By default the definition is
+    that of the model's paper.
+    """
+
+    model: str
+    rounds: tuple[Round, ...]
+    H: HypothesisClass | None = None
+
+    @property
+    def mistakes(self) -> int:
+        return sum(played.mistake for played in self.rounds)
+
+    @property
+    def expected_mistakes(self) -> float | Fraction:
+        """The sum of the rounds' risks, which needs no sampling."""
+        return sum(played.risk for played in self.rounds)
+
+    def losses(self, definition: str | None = None) -> dict[Hashable, int]:
+        """The loss of each hypothesis over the whole game."""
+        H, totals, _ = self._losses(definition)
+        return dict(zip(H.names, totals, strict=True))
+
+    def regret(self, definition: str | None = None, *, expected: bool = False) -> float | Fraction:
+        """The regret of the whole game; with `expected`, risks stand in for mistakes."""
+        return [0, *self.regrets(definition, expected=expected)][-1]
+
+    def regrets(self, definition: str | None = None, *, expected: bool = False) -> list[float | Fraction]:
+        """The regret after each round, against the hypothesis that is best up to it."""
+        ours = accumulate(played.risk if expected else int(played.mistake) for played in self.rounds)
+        return [loss - best for loss, best in zip(ours, self._losses(definition)[2], strict=True)]
+
+    def _losses(self, definition: str | None) -> tuple[HypothesisClass, list[int], list[int]]:
+        default = "RST" if self.model in WITH_FAMILY else "PMB"
+        if (rule := _DEFINITIONS.get(str(definition or default).upper())) is None:
+            raise InputError(f"the definitions of regret are {' and '.join(_DEFINITIONS)}, not {definition!r}")
+        if (H := self.H) is None:
+            raise InputError("regret needs a class with a table; give H= to play")
+        totals, best = np.zeros(len(H), np.int64), []
+        for played in self.rounds:
+            codes = H.table.codes[:, H.column_of(played.instance)]
+            counts = np.bincount(codes)
+            lost = np.zeros(len(counts), np.bool_)
+            for code in np.flatnonzero(counts).tolist():
+                lost[code] = not explains(rule, H.cell_sets[code], None, played.correct)
+            totals += lost[codes]
+            best.append(int(totals.min()))
+        return H, totals.tolist(), best
+
+    def __repr__(self) -> str:
+        return f"<Transcript, {self.model}: {len(self.rounds)} rounds, {self.mistakes} mistakes>"
+
+
+@contextmanager
+def in_round(number: int) -> Iterator[None]:
+    """Name the round in an error."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"round {number}: {error}") from None
+
+
+def examples(stream: Iterable[Any], rounds: int | None = None) -> list[Example]:
+    """Check a whole stream before any of it is played."""
+    if isinstance(stream, str | bytes) or not isinstance(stream, Iterable):
+        raise InputError(f"a stream is a collection of examples, not {stream!r:.60}; load_stream reads a file")
+    found = []
+    for number, item in enumerate(islice(stream, rounds), 1):
+        with in_round(number):
+            found.append(as_example(item))
+    return found
+
+
+def agreed_model(*models: str | None) -> str:
+    """The model of a game, from those that its parties name."""
+    names = [model_name(model) for model in models if model is not None]
+    if not names:
+        raise InputError("the learner does not name its model, so the feedback is unknown; give model=")
+    if len(set(names)) > 1 and not set(names) <= set(WITH_FAMILY):
+        raise InputError(f"the two sides must play one model, not {' and '.join(dict.fromkeys(names))}")
+    return names[0]
+
+
+class _Replay:
+    def __init__(self, stream: list[Example], model: str) -> None:
+        self.stream, self.model, self.played = stream, model, 0
+
+    @property
+    def finished(self) -> bool:
+        return self.played == len(self.stream)
+
+    def instance(self) -> Hashable:
+        return self.stream[self.played].instance
+
+    def respond(self, prediction: Hashable, distribution: Distribution | None = None) -> Any:
+        self.played += 1
+        return self.stream[self.played - 1].feedback(self.model, prediction)
+
+    def true_sets(self) -> list[frozenset[Hashable]]:
+        return [example.correct for example in self.stream[: self.played]]
+
+
+def play(
+    learner: Learner,
+    opponent: Adversary | Iterable[Any],
+    rounds: int | None = None,
+    *,
+    model: str | None = None,
+    H: Any = None,
+) -> Transcript:
+    """Play at most `rounds` rounds, or until the opponent is finished. Both sides are changed by the game.
+
+    The opponent is an adversary, or a stream of (instance, correct labels) or (instance, correct labels, label shown).
+    `model` and `H` are needed only if neither side has them.
+
+    >>> from dimsolve.learners import SOA, TreeAdversary
+    >>> H = [[0, 0], [0, 1], [1, 0], [1, 1]]
+    >>> play(SOA(H, "Ldim"), TreeAdversary(H, "Ldim"))
+    <Transcript, Ldim: 2 rounds, 2 mistakes>
+    """
+    limit = None if rounds is None else whole_number(rounds, "rounds")
+    model = agreed_model(model, getattr(learner, "model", None), getattr(opponent, "model", None))
+    if H is None:
+        classes = (getattr(side, "H", None) for side in (learner, opponent))
+        H = next((cls for cls in classes if isinstance(cls, HypothesisClass)), None)
+    cls = None if H is None else as_class(H)
+    adversary = opponent if isinstance(opponent, Adversary) else _Replay(examples(opponent, limit), model)
+    if limit is None and getattr(adversary, "endless", False):
+        raise InputError("this adversary never finishes; give a number of rounds")
+    if adversary.true_sets():
+        raise InputError("this adversary has already played; make a new one")
+    history: list[tuple[Hashable, Hashable, Any, Distribution | None]] = []
+    while len(history) != limit and not adversary.finished:
+        with in_round(len(history) + 1):
+            x = adversary.instance()
+            prediction, distribution = as_label(learner.predict(x), "the prediction"), distribution_of(learner, x)
+            feedback = adversary.respond(prediction, distribution)
+            learner.update(x, prediction, feedback)
+        history.append((x, prediction, feedback, None if getattr(adversary, "sees_draw", False) else distribution))
+    played = []
+    for (x, prediction, feedback, distribution), labels in zip(history, adversary.true_sets(), strict=True):
+        correct = frozenset(labels)
+        risk = chance_outside(distribution or {prediction: 1}, correct)
+        played.append(Round(x, prediction, feedback, correct, prediction not in correct, risk))
+    return Transcript(model, tuple(played), cls)

@@ -1,0 +1,109 @@
+"""A stream as CSV: a header that names the columns, then a row for each round."""
+
+from collections.abc import Callable, Hashable
+from functools import cache
+from typing import Any
+
+from dimsolve.classes import families
+from dimsolve.classes.cells import parse_cell, parse_label, parse_name
+from dimsolve.classes.csv_file import Row, read_rows
+from dimsolve.classes.hypothesis_class import HypothesisClass, as_class
+from dimsolve.classes.table import in_order
+from dimsolve.classes.words import bit_string_spelling, ranking_spelling, word_length
+from dimsolve.errors import InputError
+from dimsolve.learners.applications import as_vector
+from dimsolve.learners.feedback import Example, as_example
+from dimsolve.output import PathLike
+
+_ANSWERS = ("correct", "relevance", "bits")
+_COLUMNS = ("instance", *_ANSWERS, "shown")
+_IGNORED = ("round", "note", "unnamed: 0")
+_HEADER = "the columns are 'instance', one of 'correct', 'relevance' and 'bits', and optionally 'shown'"
+
+Reader = Callable[[str], frozenset[Hashable]]
+
+
+def load_stream(path: PathLike, H: Any) -> list[Example]:
+    """The examples in a CSV file, in the instances and labels of the class H.
+
+    The column `instance` goes with `correct` (labels, as `a|b`), `relevance` (for a class of rankings) or `bits` (for
+    a class with a Hamming family). An optional column `shown` has the label that LDknown and LDunknown reveal.
+    """
+    cls, rows = as_class(H), read_rows(path)
+    try:
+        return _examples(rows, cls)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _columns(header: Row) -> dict[str, int]:
+    columns: dict[str, int] = {}
+    for i, text in enumerate(header.cells):
+        if (title := text.lower()) and title not in _IGNORED:
+            if title not in _COLUMNS:
+                raise InputError(f"line {header.line}: unknown column {text!r}; {_HEADER}, 'round' and 'note'")
+            if columns.setdefault(title, i) != i:
+                raise InputError(f"line {header.line}: the column {text!r} repeats")
+    if sum(title in columns for title in _ANSWERS) != 1:
+        raise InputError(f"line {header.line}: {_HEADER}")
+    return columns
+
+
+def _examples(rows: list[Row], H: HypothesisClass) -> list[Example]:
+    top = next(
+        (i for i, row in enumerate(rows) if len(row.cells) > 1 and "instance" in map(str.lower, row.cells)), None
+    )
+    if top is None:
+        raise InputError(f"no line is a header; {_HEADER}")
+    columns, instances, labels = _columns(rows[top]), set(H.instances), set(H.labels)
+    answer = next(title for title in _ANSWERS if title in columns)
+    read = cache(_relevances(H) if answer == "relevance" else _balls(H) if answer == "bits" else _sets(H))
+    stream = []
+    for line, cells in rows[top + 1 :]:
+        text = {title: cells[i] if i < len(cells) else "" for title, i in columns.items()}
+        try:
+            if len(cells) > len(rows[top].cells):
+                raise InputError(f"it has more cells than the header on line {rows[top].line}; write a set as a|b")
+            if empty := next((title for title in ("instance", answer) if not text[title]), None):
+                raise InputError(f"the column {empty!r} is empty")
+            if (x := parse_name(text["instance"])) not in instances:
+                x = H.instances[H.column_of(parse_label(text["instance"], instances))]
+            shown = [parse_label(text["shown"], labels)] if text.get("shown") else []
+            stream.append(as_example((x, read(text[answer]), *shown)))
+        except InputError as error:
+            raise InputError(f"line {line}: {error}") from None
+    if not stream:
+        raise InputError(f"there are no rounds below the header on line {rows[top].line}")
+    return stream
+
+
+def _sets(H: HypothesisClass) -> Reader:
+    labels = set(H.labels)
+
+    def read(text: str) -> frozenset[Hashable]:
+        # A misspelt label would count as a mistake of every learner and every hypothesis.
+        if stray := (correct := parse_cell(text, labels)) - labels:
+            raise InputError(f"the class has no label {in_order(stray)[0]!r}; a JSON class can list unused labels")
+        return correct
+
+    return read
+
+
+def _relevances(H: HypothesisClass) -> Reader:
+    items = word_length(H.labels, "items")
+    spell = ranking_spelling(H.labels, items)
+    return lambda text: frozenset(map(spell, families.ranking_set(as_vector(text.strip("'"), items))))
+
+
+def _balls(H: HypothesisClass) -> Reader:
+    bits = word_length(H.labels, "bits")
+    spell, family = bit_string_spelling(H.labels, bits), set(H.family or ())
+
+    def read(text: str) -> frozenset[Hashable]:
+        word = as_vector(text.strip("'"), bits)
+        for q in range(1, bits + 2 if family else 1):
+            if (ball := frozenset(map(spell, families.hamming_ball(word, q)))) in family:
+                return ball
+        raise InputError(f"the class's family has no ball round {text}; give one such as --family 'hamming(q=2)'")
+
+    return read
