@@ -13,6 +13,7 @@ from dimsolve.result import Result
 from dimsolve.solver import Solver, solve_dimension
 
 if TYPE_CHECKING:
+    from dimsolve.certificates.certificate import Certificate
     from dimsolve.certificates.checker import InvalidCertificate
     from dimsolve.certificates.pictures import draw
     from dimsolve.certificates.verification import verify
@@ -21,11 +22,13 @@ if TYPE_CHECKING:
     from dimsolve.dimensions.helly import helly_number
     from dimsolve.dimensions.profile import msdim_profile
     from dimsolve.dimensions.vc import vc_dimension
+    from dimsolve.export import encode
     from dimsolve.rules import RuleClass as RuleClass
     from dimsolve.workbench import hunt, sweep
 
 # RuleClass is left out, so that `import *` works without the extra that it needs.
 __all__ = [
+    "Certificate",
     "HypothesisClass",
     "InputError",
     "InvalidCertificate",
@@ -34,6 +37,7 @@ __all__ = [
     "Solver",
     "catalog",
     "draw",
+    "encode",
     "families",
     "helly_number",
     "hunt",
@@ -47,9 +51,11 @@ __all__ = [
 
 # Loaded on first use, so that a process that only solves starts quickly.
 _LATE = {
+    "Certificate": "certificates.certificate",
     "InvalidCertificate": "certificates.checker",
     "RuleClass": "rules",
     "draw": "certificates.pictures",
+    "encode": "export",
     "helly_number": "dimensions.helly",
     "hunt": "workbench",
     "load": "classes.files",

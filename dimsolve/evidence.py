@@ -22,13 +22,13 @@ class TableEvidence:
     lower: int
     root: Node | None = None
 
-    def tree(self) -> Node:
+    def tree(self, budget: Budget | None = None) -> Node:
         if not self.position:
             raise InputError("an empty version space has no tree")
         if self.root is None:
             game = self.oracle.game()
             state = game.state(game.without_twins(self.position), self.lower, self.oracle.problem.horizon)
-            self.root = grow(self.oracle, state, Budget())
+            self.root = grow(self.oracle, state, budget or Budget())
         return self.root
 
     def certificate(self, result: Result, upper: bool, time_limit: float | None) -> "Certificate":

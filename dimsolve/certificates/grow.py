@@ -1,16 +1,33 @@
-"""From an engine's moves to a tree."""
+"""From an engine's moves to a tree.
 
-from collections.abc import Hashable
+A subtree depends only on its witnesses, which are often few. So it also serves any other version space that holds
+them, and answers any prediction that none of them allows. That keeps trees over many labels small.
+"""
+
+from collections.abc import Hashable, Sequence
+from fractions import Fraction
 from hashlib import blake2b
+from typing import NamedTuple
 
-from dimsolve.bitsets import lowest
+from dimsolve.bitsets import lowest, members
 from dimsolve.certificates.tree import Edge, Node
 from dimsolve.games.game import Game, Move, State
-from dimsolve.games.menus import Reply, Shown
+from dimsolve.games.menus import LabelMenu, Reply, Shown
 from dimsolve.games.models import Problem
 from dimsolve.limits import Budget
 from dimsolve.oracle import Oracle
 from dimsolve.recursion import Recursive, unwind
+
+_FEW_WITNESSES = 64
+_LATEST = 24
+
+
+class Planned(NamedTuple):
+    """An edge without its child."""
+
+    reply: Reply
+    labels: frozenset[int]  # the live labels that it answers
+    weight: Fraction | None
 
 
 class Nursery:
@@ -21,32 +38,29 @@ class Nursery:
         self.nodes: dict[object, Node] = {}
         self.sets: dict[frozenset[int], frozenset[Hashable]] = {}
 
-    def leaf(self, state: State) -> Node:
-        h = lowest(state.space)
-        return self.nodes.setdefault(h, Node(witness=self.problem.H.names[h]))
+    def leaf(self, h: int) -> Node:
+        return self.nodes.get(h) or self.nodes.setdefault(h, Node(witness=self.problem.H.names[h]))
 
-    def plan(self, game: Game, state: State, move: Move) -> dict[Reply, frozenset[int] | None]:
-        """The replies that the node needs, each with the labels that it answers (None for all others)."""
+    def plan(self, game: Game, space: int, move: Move) -> list[Planned]:
+        """The replies that the node needs. A label that no live hypothesis allows is answered by any."""
         if move.weights is not None:
-            return dict.fromkeys(move.replies)
-        menu = game.menu(move.instance)
-        # A label that no live hypothesis allows is answered by any reply.
+            return [Planned(reply, frozenset(), w) for reply, w in zip(move.replies, move.weights, strict=True)]
+        menu, plan = game.menu(move.instance), []
         rights = zip(menu.right, game.rows(move.instance, menu.right.values()), strict=True)
-        live = [label for label, rows in rights if rows & state.space]
-        answered: dict[Reply, list[int]] = {}
+        live = {label for label, rows in rights if rows & space}
         for reply in menu.minimal_cover(move.replies):
-            if labels := [label for label in live if reply.wrong >> menu.stand_in[label] & 1]:
-                answered[reply] = labels
-                live = [label for label in live if not reply.wrong >> menu.stand_in[label] & 1]
-        return {reply: frozenset(labels) if i else None for i, (reply, labels) in enumerate(answered.items())}
+            if labels := frozenset([label for label in live if reply.wrong >> menu.stand_in[label] & 1]):
+                plan.append(Planned(reply, labels, None))
+                live -= labels
+        return plan
 
-    def node(self, move: Move, plan: dict[Reply, frozenset[int] | None], children: list[Node]) -> Node:
-        weights = move.weights or [None] * len(plan)
+    def node(self, x: int, plan: Sequence[Planned], children: Sequence[Node]) -> Node:
+        """The first edge takes every label that the others do not list."""
         edges = tuple(
-            Edge(None if labels is None else self._set(labels), self._shown(reply.shown), child, weight)
-            for (reply, labels), child, weight in zip(plan.items(), children, weights, strict=True)
+            Edge(self._set(labels) if i and labels else None, self._shown(reply.shown), child, weight)
+            for i, ((reply, labels, weight), child) in enumerate(zip(plan, children, strict=True))
         )
-        return self.nodes.setdefault((move.instance, edges), Node(self.problem.H.instances[move.instance], edges))
+        return self.nodes.setdefault((x, edges), Node(self.problem.H.instances[x], edges))
 
     def _shown(self, shown: Shown) -> Hashable:
         return self.problem.labels[shown] if isinstance(shown, int) else self._set(shown)
@@ -55,6 +69,68 @@ class Nursery:
         if labels not in self.sets:
             self.sets[labels] = frozenset(self.problem.labels[y] for y in labels)
         return self.sets[labels]
+
+
+class _Subtree(NamedTuple):
+    root: Node
+    witnesses: frozenset[int] | None  # None if they are many
+
+
+class _Grower:
+    def __init__(self, problem: Problem, budget: Budget) -> None:
+        self.nursery, self.budget = Nursery(problem), budget
+        self.by_state: dict[object, _Subtree] = {}
+        self.by_witness: dict[tuple[int, int], list[_Subtree]] = {}  # by depth and first witness
+
+    def visit(self, oracle: Oracle, state: State) -> Recursive[_Subtree]:
+        if not state.depth:
+            return self._leaf(state)
+        key = oracle.revealed, _key(state)
+        if key not in self.by_state:
+            self.budget.check()
+            if relaxed := oracle.relax(state, self.budget):
+                self.by_state[key] = yield self.visit(*relaxed)
+            else:
+                self.by_state[key] = self._reuse(oracle, state) or (yield self._expand(oracle, state))
+        return self.by_state[key]
+
+    def _leaf(self, state: State) -> _Subtree:
+        h = lowest(state.space)
+        return _Subtree(self.nursery.leaf(h), frozenset([h]))
+
+    def _reuse(self, oracle: Oracle, state: State) -> _Subtree | None:
+        if self.by_witness and not oracle.game().hidden and state.space.bit_count() <= 4 * _FEW_WITNESSES:
+            space = set(members(state.space))
+            for h in space:
+                for subtree in self.by_witness.get((state.depth, h), ())[-_LATEST:]:
+                    if subtree.witnesses and subtree.witnesses <= space:
+                        return subtree
+        return None
+
+    def _expand(self, oracle: Oracle, state: State) -> Recursive[_Subtree]:
+        game, move = oracle.game(self.budget), oracle.move(state, self.budget)
+        x, plan = move.instance, self.nursery.plan(game, state.space, move)
+        unanswered = frozenset().union(*(edge.labels for edge in plan))
+        edges: list[Planned] = []
+        below: list[_Subtree] = []
+        for edge, child in zip(plan, game.children(state, x, [edge.reply for edge in plan]), strict=True):
+            labels = edge.labels & unanswered
+            if labels or edge.weight:
+                subtree = (yield self.visit(oracle, child)) if child.depth else self._leaf(child)
+                if subtree.witnesses and isinstance(game.menu(x), LabelMenu):
+                    codes, cells = game.table.codes, game.table.cells
+                    labels |= unanswered.difference(*[cells[codes.item(h, x)] for h in subtree.witnesses])
+                unanswered -= labels
+                edges.append(Planned(edge.reply, labels, edge.weight))
+                below.append(subtree)
+        known = [subtree.witnesses for subtree in below if subtree.witnesses]
+        witnesses = frozenset().union(*known)
+        few = len(known) == len(below) and len(witnesses) <= _FEW_WITNESSES
+        grown = _Subtree(self.nursery.node(x, edges, [subtree.root for subtree in below]), witnesses if few else None)
+        # Where the children are disjoint, no other state holds the same witnesses.
+        if few and not game.hidden and (self.by_witness or len(witnesses) < sum(map(len, known)) or len(plan) > 2):
+            self.by_witness.setdefault((state.depth, min(witnesses)), []).append(grown)
+        return grown
 
 
 def _key(state: State) -> object:
@@ -69,23 +145,4 @@ def _key(state: State) -> object:
 
 def grow(oracle: Oracle, root: State, budget: Budget) -> Node:
     """The tree of a state that shatters."""
-    nursery = Nursery(oracle.problem)
-    grown: dict[object, Node] = {}
-
-    def visit(oracle: Oracle, state: State) -> Recursive[Node]:
-        if not state.depth:
-            return nursery.leaf(state)
-        key = oracle.revealed, _key(state)
-        if key not in grown:
-            budget.check()
-            if relaxed := oracle.relax(state, budget):
-                grown[key] = yield visit(*relaxed)
-            else:
-                game, move = oracle.game(budget), oracle.move(state, budget)
-                plan, children = nursery.plan(game, state, move), []
-                for child in game.children(state, move.instance, list(plan)):
-                    children.append((yield visit(oracle, child)))
-                grown[key] = nursery.node(move, plan, children)
-        return grown[key]
-
-    return unwind(visit(oracle, root))
+    return unwind(_Grower(oracle.problem, budget).visit(oracle, root)).root

@@ -1,6 +1,7 @@
 """What the commands share: exit statuses, the options that pose a problem, and tables."""
 
 import argparse
+import os
 import re
 import sys
 from collections.abc import Iterable, Sequence
@@ -10,6 +11,7 @@ from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.engines.base import ENGINES
 from dimsolve.errors import InputError
 from dimsolve.games.models import MODELS, WITH_FAMILY, model_name
+from dimsolve.output import check_writable
 
 DONE, INVALID, BAD_INPUT, STOPPED, INTERRUPTED = 0, 1, 2, 3, 130
 
@@ -34,8 +36,9 @@ def read_class(args: argparse.Namespace) -> HypothesisClass:
     return resolve(args.source, bare=args.bare, family=args.family)
 
 
-def add_game_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--gamma", metavar="G", help="the exact scale of MSdim, such as 1/3")
+def add_game_options(parser: argparse.ArgumentParser, *, gamma: bool = True) -> None:
+    if gamma:
+        parser.add_argument("--gamma", metavar="G", help="the exact scale of MSdim, such as 1/3")
     parser.add_argument("--offsets", type=_offsets, metavar="N,N,...", help="mistakes so far per row, for LDunknown")
     parser.add_argument("--horizon", type=int, metavar="T", help="the number of rounds")
 
@@ -44,16 +47,20 @@ def game_options(args: argparse.Namespace, models: Sequence[str]) -> list[dict[s
     """For each model, the options of `add_game_options` that belong to it. One that belongs to none is refused."""
     names = [model_name(model) for model in models]
     for option, owners in (("gamma", ("MSdim",)), ("offsets", ("LDunknown",)), ("family", WITH_FAMILY)):
-        if getattr(args, option) is not None and not set(owners) & set(names):
+        if getattr(args, option, None) is not None and not set(owners) & set(names):
             raise InputError(f"--{option} belongs to {' and '.join(owners)}, not to {', '.join(names)}")
-    return [
-        {
-            "gamma": args.gamma if name == "MSdim" else None,
-            "offsets": args.offsets if name == "LDunknown" else None,
-            "horizon": args.horizon,
-        }
-        for name in names
-    ]
+    given = {"MSdim": {"gamma": getattr(args, "gamma", None)}, "LDunknown": {"offsets": args.offsets}}
+    return [{"horizon": args.horizon, **given.get(name, {})} for name in names]
+
+
+def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str | None]) -> None:
+    """Before any work, refuse an output that cannot be written, or that would replace an input or another output."""
+    taken = {os.path.realpath(path) for path in inputs if path}
+    for path in filter(None, outputs):
+        check_writable(path)
+        if os.path.realpath(path) in taken:
+            raise InputError(f"cannot write {path}: this command also uses that file for something else")
+        taken.add(os.path.realpath(path))
 
 
 def add_engine_options(parser: argparse.ArgumentParser) -> None:

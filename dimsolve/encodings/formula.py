@@ -1,6 +1,6 @@
 """Constraints on Boolean variables, numbered from 1 as in DIMACS, and their translation to clauses."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
@@ -32,6 +32,12 @@ class Formula:
 
     def add(self, *literals: int) -> None:
         self.clauses.append(literals)
+
+    def holds(self, true: Container[int]) -> bool:
+        """Whether these variables, and no others, being true satisfies the clauses and the choices."""
+        return all(any((abs(v) in true) == (v > 0) for v in clause) for clause in self.clauses) and all(
+            sum(v in true for v in choice) <= 1 for choice in self.at_most_one
+        )
 
 
 class Cnf:

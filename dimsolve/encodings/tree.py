@@ -59,6 +59,7 @@ class TreeBlock:
         self.counting, self.symmetry = "counting" not in without, "symmetry" not in without
         self.hypotheses = state.space.bit_count()
         whole = game.longest(self.hypotheses, state.rounds) if game.hidden else state.depth
+        whole = max(whole, 0) if state.depth else 0
         self.levels = whole if levels is None else min(levels, whole)
         self.whole = self.levels == whole
         self.choices = self._choices(budget)
@@ -104,7 +105,7 @@ class TreeBlock:
             count = 5 * n * tiers * self._bound(level) if self._counts(level) else 0
             total += nodes * (tables * min(tiers, 2) + self.width * (7 * n * tiers + count + order))
             nodes *= self.width
-            if total >> 60:
+            if total >> 60 or not nodes:
                 break
         return total
 
@@ -118,6 +119,8 @@ class TreeBlock:
         self.root = _Vertex(true, dict.fromkeys(self.offsets, (true,)))
         self.frontier = [self.root]
         for level in range(1, self.levels + 1):
+            if not self.frontier:
+                break
             self.frontier = [child for vertex in self.frontier for child in self._expand(vertex, level, budget)]
         for vertex in self.frontier:
             budget.check()
@@ -199,6 +202,22 @@ class TreeBlock:
             return [tiers[0] for tiers in vertex.alive.values()]
         depth = self.state.depth
         return [v for h, tiers in vertex.alive.items() for v in tiers[depth - self.offsets[h] :]]
+
+    def legend(self) -> Iterator[str]:
+        """Which variables are which. A node is named by the edges that lead to it."""
+
+        def span(variables: Sequence[int]) -> str:
+            return f"{variables[0]}..{variables[-1]}" if variables else "none"
+
+        yield f"an ask variable for each of the columns {' '.join(str(choice.instance) for choice in self.choices)}"
+        yield f"alive variables for each of the rows {' '.join(map(str, self.offsets))}"
+        stack = [("root", self.root)]
+        while stack:
+            name, vertex = stack.pop()
+            alive = [v for tiers in vertex.alive.values() for v in tiers] if vertex is not self.root else []
+            parts = f"reply {span(vertex.picks)}, alive {span(alive)}, ask {span(vertex.asks)}"
+            yield f"{name}: used {vertex.used}, {parts}"
+            stack += [(f"{name}.{k}", child) for k, child in enumerate(vertex.children)][::-1]
 
     def decode(self, true: Container[int], budget: Budget) -> Branch:
         """Follow the instances and replies that a model picks, and work out the survivors anew."""

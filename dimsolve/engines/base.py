@@ -12,7 +12,18 @@ from dimsolve.limits import DEFAULT_MEMORY, Budget
 ENGINES = ("auto", "search", "sat", "cpsat")
 
 # Each pruning rule, for `without=`. None of them changes a value.
-SWITCHES = ("avx2", "avx512", "counting", "dominance", "helly", "last-levels", "look-ahead", "relaxation", "repack", "symmetry")
+SWITCHES = (
+    "avx2",
+    "avx512",
+    "counting",
+    "dominance",
+    "helly",
+    "last-levels",
+    "look-ahead",
+    "relaxation",
+    "repack",
+    "symmetry",
+)
 
 
 @dataclass(frozen=True)

@@ -47,3 +47,12 @@ def solve_in_slices(solver: Any, assumptions: Sequence[int], budget: Budget) -> 
         if answer is not None:
             return answer
         conflicts = 1 + (conflicts * 3 // 2 if time.monotonic() - start < _SLICE_SECONDS else conflicts // 2)
+
+
+def refutation(formula: Formula, budget: Budget) -> list[str] | None:
+    """The lines of a DRAT proof, or None if the formula is satisfiable. Under assumptions it would prove nothing."""
+    with Cadical195(bootstrap_with=Cnf(formula, budget), with_proof=True) as solver:
+        if solve_in_slices(solver, [], budget):
+            return None
+        steps = [step.strip() for step in solver.get_proof()]
+    return steps if "0" in steps else [*steps, "0"]

@@ -154,21 +154,23 @@ class Game:
             depth += 1
         return top, min(base + depth, top + reach)
 
+    def nest(self, position: Position, target: int, rounds: int | None) -> tuple[list[int], int]:
+        """The hypotheses that can still reach `target` as nested bitsets, and the depth above the lowest of them."""
+        top = max(position, default=0)
+        if top >= target:
+            return [position.get(top, 0)], 0
+        reach = self.longest(sum(mask.bit_count() for mask in position.values()), rounds)
+        base = min((offset for offset in position if offset + reach >= target), default=None)
+        if base is None:
+            return [0], 1
+        levels = [position[top]]
+        for offset in range(top - 1, base - 1, -1):
+            levels.append(levels[-1] | position.get(offset, 0))
+        return levels[::-1], target - base
+
     def state(self, position: Position, target: int, rounds: int | None) -> State:
         """The question whether the position's value is at least `target`."""
-        if not position:
-            return LOST
-        if (top := max(position)) >= target:
-            return State(position[top], 0)
-        reach = self.longest(sum(mask.bit_count() for mask in position.values()), rounds)
-        able = {offset: mask for offset, mask in position.items() if offset + reach >= target}
-        if not able:
-            return LOST
-        base = min(able)
-        levels = [able[top]]
-        for offset in range(top - 1, base - 1, -1):
-            levels.append(levels[-1] | able.get(offset, 0))
-        return self.normal(levels[::-1], target - base, rounds if self.hidden else None)
+        return self.normal(*self.nest(position, target, rounds), rounds if self.hidden else None)
 
     def normal(self, levels: Sequence[int], depth: int, rounds: int | None) -> State:
         """The one state for nested bitsets of offset 0, 1, 2, ..., or `LOST` if a bound closes it."""

@@ -54,7 +54,9 @@ class CoverSearch final : public SlotSearch {
 
     guard_stack(ply);
     Node node{frame, space, depth, ply, counts};
-    if (count && depth > 2 && worth_repacking(frame, size, count * std::max(2, slots(frame.instance[0]) / 2))) {
+    const bool hopeful = count && on_.symmetry && !move && depth >= 4 && worker.luck[std::min(depth, 31)].hopeful();
+    const int scans = count * std::max(2, slots(frame.instance[0]) / 2);
+    if (hopeful || (count && depth > 2 && worth_repacking(frame, size, scans))) {
       node.frame = repack(worker, frame, terms, size, can_cover);
       Word* all = arena.take<Word>(node.frame.words);
       fill_lowest(all, size);
@@ -63,9 +65,12 @@ class CoverSearch final : public SlotSearch {
       count = loops_.scan_covers(node.frame, packed, least_[depth - 1], INT_MAX, counts, candidates);
     }
     Siblings siblings(arena, node.frame.words, on_.dominance && depth > 2 ? TUNE(cover_sib, 16) : 0);
-    const bool shatters = count && any_candidate(worker, key, ply, candidates, count, [&](const Candidate& candidate) {
-      return covers(worker, node, candidate.index, siblings, move);
-    });
+    const auto search = [&] {
+      return count && any_candidate(worker, key, ply, candidates, count, [&](const Candidate& candidate) {
+        return covers(worker, node, candidate.index, siblings, move);
+      });
+    };
+    const bool shatters = hopeful ? by_content(worker, content_of(worker, node.frame), depth, search) : search();
     worker.remember(key, depth, shatters);
     return shatters;
   }
@@ -123,6 +128,29 @@ class CoverSearch final : public SlotSearch {
     }
     if (move) move->instance = frame.instance[index];
     return true;
+  }
+
+  // For each instance and prediction, the survivors of the replies that answer it: all that the game depends on.
+  Key content_of(Worker& worker, const Frame& frame) const {
+    Key content = absorb(scramble({}), Word(frame.size));
+    for (int i = 0; i < frame.instances; ++i) {
+      const Arena::Scope scope(worker.arena);
+      const Menu& menu = *game_.menus[frame.instance[i]];
+      const int words = words_for(menu.predictions);
+      Key* answers = worker.arena.zeroed<Key>(menu.predictions);
+      for (int s = 0; s < menu.slots(); ++s) {
+        worker.spend(menu.predictions + frame.words);
+        const Arena::Scope inner(worker.arena);
+        Key survivors;
+        for (int w = 0; w < frame.words; ++w) survivors = absorb(survivors, column(frame, i, s)[w * kLanes]);
+        for_each_member(terms_of(worker.arena, menu.wrong.data() + std::size_t(s) * words, words),
+                        [&](std::size_t p) { answers[p] = answers[p] + survivors; });
+      }
+      Key instance;
+      for (int p = 0; p < menu.predictions; ++p) instance = instance + scramble(answers[p]);
+      content = content + scramble(instance);
+    }
+    return content;
   }
 
   static bool can_cover(const Frame& frame, const Word* slot, const Menu& menu) {

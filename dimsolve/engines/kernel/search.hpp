@@ -89,6 +89,19 @@ class Search {
     return frame.masks + (frame.first[index / kLanes] + slot) * frame.words * kLanes + index % kLanes;
   }
 
+  // Two version spaces whose repacked tables have the same content are one class under other names of hypotheses,
+  // instances and labels. So the memo also holds answers by a key of the content.
+  template <class Solve>
+  static bool by_content(Worker& worker, Key content, int depth, Solve solve) {
+    const Verdict known = worker.team.memo.find(content, depth);
+    Luck& luck = worker.luck[std::min(depth, 31)];
+    ++luck.tries, luck.hits += known != Verdict::kOpen;
+    if (known != Verdict::kOpen) return known == Verdict::kShatters;
+    const bool shatters = solve();
+    worker.remember(content, depth, shatters);
+    return shatters;
+  }
+
   static void guard_stack(int ply) {
     if (ply > kDeepestPly) throw std::bad_alloc();
   }

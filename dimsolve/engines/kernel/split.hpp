@@ -1,9 +1,8 @@
 // The cover game in which each instance splits the hypotheses in two, so one bitset describes it.
 //
 // Rows are sorted and repeats dropped. So two hypotheses always shatter depth 1, and the search does not depend on the
-// order of the rows. A repacked table is also looked up by its *content*, the set of its columns up to complement:
-// two version spaces with the same content are the same class under other names of hypotheses, instances and labels.
-// On structured classes that finds most symmetric states at the price of a repacking.
+// order of the rows. The content of a repacked table is the set of its columns up to complement; with sorted rows,
+// most symmetric states of a structured class have the same.
 #pragma once
 
 #include <cstring>
@@ -73,20 +72,15 @@ class SplitSearch final : public Search {
     if (state.verdict != Verdict::kOpen) return state.verdict == Verdict::kShatters;
     const Arena::Scope scope(worker.arena);
     const int depth = state.depth, words = words_for(state.size);
-    Worker::Luck& luck = worker.luck[depth];
-    // Repacking for symmetry alone goes on at a depth only while it pays, with a sample now and then.
-    const bool hopeful = on_.symmetry && !move && depth >= TUNE(sym_depth, 4) &&
-                         (luck.tries < 16 + TUNE(sym_ratio, 8) * luck.hits || ++luck.chances % 128 == 0);
+    const bool hopeful = on_.symmetry && !move && depth >= TUNE(sym_depth, 4) && worker.luck[depth].hopeful();
     const bool shrunk = on_.repack && depth >= 3 && words < frame.words &&
                         (2 * state.count + depth) * (frame.words - words) >= TUNE(split_rep, 16) * frame.words;
     bool shatters;
     if (hopeful || shrunk) {
       Key content;
       const Frame packed = repack(worker, frame, state, content);
-      const Verdict known = hopeful ? worker.team.memo.find(content, depth) : Verdict::kOpen;
-      luck.tries += hopeful, luck.hits += known != Verdict::kOpen;
-      shatters = known == Verdict::kOpen ? expand(worker, packed, state, ply, move) : known == Verdict::kShatters;
-      if (hopeful && known == Verdict::kOpen) worker.remember(content, depth, shatters);
+      const auto search = [&] { return expand(worker, packed, state, ply, move); };
+      shatters = hopeful ? by_content(worker, content, depth, search) : search();
     } else {
       shatters = expand(worker, frame, state, ply, move);
     }

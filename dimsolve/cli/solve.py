@@ -1,0 +1,164 @@
+"""Compute the dimensions of a class.
+
+examples:
+  dimsolve solve examples/answers.csv
+  dimsolve solve 'intervals(40)' --model Ldim --certificate proof.json --upper
+  dimsolve solve 'constants(5)' --family co-singletons --model MSdim --gamma 1/5 --json
+"""
+
+import argparse
+import json
+import sys
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from dimsolve.classes.hypothesis_class import HypothesisClass
+from dimsolve.cli import common
+from dimsolve.dimensions.vc import is_binary, vc_dimension
+from dimsolve.errors import InputError
+from dimsolve.games.models import MULTI_LABEL, model_name
+from dimsolve.limits import check_time_limit
+from dimsolve.progress import live_bounds
+from dimsolve.result import Result
+from dimsolve.solver import Solver
+
+# The VC dimension is a side figure, so it never holds up the others for long.
+_VC_SECONDS = 2.0
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    common.add_class_options(parser)
+    parser.add_argument(
+        "--model", action="append", metavar="M", help=f"{common.MODEL_HELP}; may repeat (default: all that fit)"
+    )
+    common.add_game_options(parser)
+    common.add_engine_options(parser)
+    parser.add_argument(
+        "--block-depth",
+        type=lambda text: int(text) if text.isdecimal() else text,
+        metavar="N",
+        help="levels of the tree in one formula, or 'whole', for sat and cpsat",
+    )
+    parser.add_argument(
+        "--certificate",
+        metavar="OUT",
+        help="save the class and the tree (gzipped if OUT ends in .gz); with several models, as OUT.MODEL.json",
+    )
+    parser.add_argument("--upper", action="store_true", help="the certificate also proves the upper bound")
+    parser.add_argument("--certify-time-limit", type=float, metavar="S", help="for --upper (default: --time-limit)")
+    parser.add_argument("--json", action="store_true", help="print a list with one object for each model")
+
+
+@dataclass
+class _Row:
+    """What is known of one model so far, so that an interrupted run can still print it."""
+
+    model: str
+    lower: int
+    upper: int
+    counting_bound: int
+    stopped: str | None = "interrupt"
+    details: dict[str, Any] = field(default_factory=dict)
+
+    def as_json(self) -> dict[str, Any]:
+        exact = self.lower == self.upper
+        bounds = {"value": self.lower if exact else None, "lower": self.lower, "upper": self.upper, "exact": exact}
+        rest = {"stopped": None if exact else self.stopped, "counting_bound": self.counting_bound}
+        return {"model": self.model, **bounds, **rest, **self.details}
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.upper and not args.certificate:
+        raise InputError("--upper adds to a certificate: give --certificate OUT")
+    check_time_limit(args.certify_time_limit)
+    H = common.read_class(args)
+    models = list(dict.fromkeys(map(model_name, args.model or _fitting(H, args))))
+    paths = [_path_for(args.certificate, model, len(models)) for model in models]
+    common.check_outputs(paths, [args.source, args.family])
+    options = {**common.engine_options(args), "block_depth": args.block_depth}
+    problems = list(zip(models, common.game_options(args, models), strict=True))
+    for model, own in problems:  # every model is checked before the first is solved
+        Solver(H, model, **own, **options)
+    rows: list[_Row] = []
+    vc = None
+    try:
+        for (model, own), path in zip(problems, paths, strict=True):
+            result = _solve(H, model, {**own, **options}, rows)
+            if path:
+                seconds = args.time_limit if args.certify_time_limit is None else args.certify_time_limit
+                certificate = result.certificate(args.upper, seconds)
+                certificate.save(path)
+                rows[-1].details |= {"certificate": path, "certified_upper": certificate.upper}
+        if not args.json and is_binary(H):
+            vc = vc_dimension(H, time_limit=_VC_SECONDS if args.time_limit is None else min(args.time_limit, 0.5))
+    finally:
+        if args.json and rows:
+            print(json.dumps([row.as_json() for row in rows], indent=2))
+        elif rows:
+            _print(H, rows, vc)
+    proved = all(row.details.get("certified_upper") in (None, row.upper) for row in rows)
+    return common.DONE if proved and all(row.lower == row.upper for row in rows) else common.STOPPED
+
+
+def _fitting(H: HypothesisClass, args: argparse.Namespace) -> list[str]:
+    """With one label in each cell the multi-label models all equal Ldim, unless there are offsets."""
+    if H.is_multi_label:
+        return list(MULTI_LABEL)
+    wanted = {"Ldim": True, "LDunknown": args.offsets, "SLdim": H.family, "MSdim": args.gamma}
+    return [model for model, reason in wanted.items() if reason is not None]
+
+
+def _path_for(path: str | None, model: str, models: int) -> str | None:
+    if path is None or models == 1:
+        return path
+    stem, dot, suffixes = Path(path).name.partition(".")
+    return str(Path(path).parent / f"{stem}.{model}{dot}{suffixes}")
+
+
+def _solve(H: HypothesisClass, model: str, options: dict[str, Any], rows: list[_Row]) -> Result:
+    count = len(rows)
+
+    def note(lower: int, upper: int) -> None:
+        if len(rows) == count:  # the first bounds are those of counting
+            rows.append(_Row(model, lower, upper, upper))
+        rows[-1].lower, rows[-1].upper = lower, upper
+        if show:
+            show(lower, upper)
+
+    with live_bounds(model, True) as show:
+        result = Solver(H, model, progress=note, **options).dimension()
+        note(result.lower, result.upper)
+    rows[-1].stopped = result.stopped
+    rows[-1].details = {"engine": result.engine, "seconds": round(result.stats["seconds"], 4)}
+    rows[-1].details |= {name: options[name] for name in ("gamma", "horizon") if options.get(name) is not None}
+    return result
+
+
+def _print(H: HypothesisClass, rows: list[_Row], vc: Any) -> None:
+    def value(lower: int, upper: int, stopped: str | None) -> str:
+        cause = "interrupted" if stopped == "interrupt" else f"{stopped} limit"
+        return str(lower) if lower == upper else f"{lower} to {upper} ({cause})"
+
+    def title(row: _Row) -> str:
+        given = [f"{name} {row.details[name]}" for name in ("gamma", "horizon") if name in row.details]
+        return f"{row.model} ({', '.join(given)})" if given else row.model
+
+    repeats = f" ({H.table.distinct:,} distinct)" if H.table.distinct < len(H) else ""
+    print(f"hypotheses: {len(H):,}{repeats}, instances: {len(H.instances):,}, labels: {len(H.labels):,}\n")
+    lines = [
+        [
+            title(row),
+            value(row.lower, row.upper, row.stopped),
+            row.counting_bound,
+            row.details.get("engine", ""),
+            f"{row.details['seconds']:.2f}" if row.details else "",
+        ]
+        for row in rows
+    ]
+    if vc is not None:
+        lines.append(["VC", value(vc.lower, vc.upper, "time"), "", "", ""])
+    common.print_table(["model", "value", "counting bound", "engine", "seconds"], lines)
+    for row in rows:
+        if "certificate" in row.details:
+            print(f"saved {row.details['certificate']}", file=sys.stderr)

@@ -1,0 +1,156 @@
+"""The kernel on classes of many words, where it repacks, prunes and uses threads."""
+
+from functools import cache
+from itertools import combinations, permutations, product
+from random import Random
+
+import pytest
+from brute import as_sets, labels_of, successors
+
+from dimsolve import Solver, solve_dimension, verify
+from dimsolve.engines.base import SWITCHES
+
+
+def sets(rng, hypotheses, instances, labels, size):
+    return [[frozenset(rng.sample(range(labels), size)) for _ in range(instances)] for _ in range(hypotheses)]
+
+
+def points(rng, hypotheses, instances, labels):
+    return [[rng.randrange(labels) for _ in range(instances)] for _ in range(hypotheses)]
+
+
+def balls(bits):
+    return [{z for z in range(1 << bits) if (y ^ z).bit_count() <= 1} for y in range(1 << bits)]
+
+
+def thinned(rng, rows):
+    """Most of a structured class, so that its symmetries are nearly but not quite there."""
+    return rng.sample(rows, len(rows) - rng.choice([0, 1, 5, len(rows) // 8]))
+
+
+def intervals(n):
+    return [[int(a <= x < b) for x in range(n)] for a, b in combinations(range(n + 1), 2)]
+
+
+def orders(n):
+    return [[int(p[a] < p[b]) for a, b in combinations(range(n), 2)] for p in permutations(range(n))]
+
+
+FAMILIES = {
+    "sparse": lambda rng: ("Ldim", [[int(rng.random() < 0.2) for _ in range(11)] for _ in range(600)], {}),
+    "intervals": lambda rng: ("Ldim", thinned(rng, intervals(rng.randint(16, 24))), {}),
+    "orders": lambda rng: ("Ldim", thinned(rng, orders(5)), {}),
+    "multiclass": lambda rng: ("Ldim", points(rng, rng.randint(100, 400), 7, 3), {}),
+    "grid": lambda rng: ("Ldim", thinned(rng, [list(row) for row in product(range(3), repeat=5)]), {}),
+    "many cells": lambda rng: ("LDset", sets(rng, 300, 4, 9, 2), {}),
+    "set": lambda rng: ("LDset", sets(rng, rng.randint(100, 400), 6, 3, 2), {}),
+    "known": lambda rng: ("LDknown", sets(rng, rng.randint(70, 200), 6, 4, 2), {}),
+    "known, many cells": lambda rng: ("LDknown", sets(rng, 140, 3, 9, 2), {}),
+    "unknown": lambda rng: ("LDunknown", sets(rng, rng.randint(70, 140), 5, 3, 2), {}),
+    "offsets": lambda rng: ("LDunknown", sets(rng, 70, 4, 4, 2), {"offsets": [rng.randrange(3) for _ in range(70)]}),
+    "horizon": lambda rng: ("LDunknown", sets(rng, 70, 5, 3, 2), {"horizon": rng.randint(3, 4)}),
+    "balls": lambda rng: ("SLdim", points(rng, rng.randint(20, 80), 3, 8), {"family": balls(3)}),
+}
+
+
+def reference(rows, model, family=None, offsets=None, horizon=None):
+    """The rules of brute.py, asked "at least d?". It skips rounds that change nothing, and has no other pruning."""
+    rows = as_sets(rows)
+    labels = labels_of(rows, family)
+
+    @cache
+    def reaches(position, target, rounds):
+        if max(mistakes for _, mistakes in position) >= target:
+            return True
+        before = dict(position)
+        return rounds != 0 and any(
+            all(
+                any(
+                    any(mistakes > before[h] for h, mistakes in after) and reaches(after, target, rounds and rounds - 1)
+                    for after in successors(rows, model, family, position, x, p).values()
+                )
+                for p in labels
+            )
+            for x in range(len(rows[0]))
+        )
+
+    start, value = frozenset(enumerate(offsets or [0] * len(rows))), 0
+    while reaches(start, value + 1, horizon):
+        value += 1
+    return value
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_wide_classes_match_the_reference(family, tmp_path):
+    model, rows, options = FAMILIES[family](Random(family))
+    result = solve_dimension(rows, model, engine="search", **options)
+    assert result.value == reference(rows, model, **options)
+    result.certificate(upper=True).save(tmp_path / "proof.json")
+    verdict = verify(tmp_path / "proof.json", rows)
+    assert verdict.lower == verdict.upper == result.value
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("family", FAMILIES)
+def test_no_switch_changes_a_value(family, seed, tmp_path):
+    model, rows, options = FAMILIES[family](Random(seed))
+    value = solve_dimension(rows, model, engine="search", without=SWITCHES, threads=1, **options).value
+    for without in [(), ("avx512", "avx2"), *SWITCHES]:
+        result = solve_dimension(rows, model, engine="search", without=without, **options)
+        assert result.value == value, without
+        if seed == 0:
+            result.certificate().save(tmp_path / "tree.json")
+            assert verify(tmp_path / "tree.json", rows).lower == value
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_version_spaces_share_a_memo_safely(family):
+    rng = Random(family)
+    model, rows, options = FAMILIES[family](rng)
+    options.pop("offsets", None)
+    shared = Solver(rows, model, engine="search", **options)
+    for _ in range(25):
+        kept = rng.sample(range(len(rows)), rng.randint(1, len(rows)))
+        alone = solve_dimension([rows[h] for h in kept], model, engine="search", without=SWITCHES, **options)
+        assert shared.dimension(kept).value == alone.value
+
+
+LONG = {
+    "split": lambda rng: ("Ldim", [[int(rng.random() < 0.15) for _ in range(60)] for _ in range(3000)], {}),
+    "cover": lambda rng: ("LDset", sets(rng, 2500, 14, 4, 2), {}),
+    "revealed": lambda rng: ("LDknown", sets(rng, 800, 16, 4, 2), {}),
+    "offset": lambda rng: ("LDunknown", sets(rng, 50, 9, 3, 2), {}),
+    "family": lambda rng: ("SLdim", points(rng, 150, 8, 16), {"family": balls(4)}),
+}
+
+
+@pytest.mark.parametrize("shape", LONG)
+def test_no_thread_count_or_memo_size_changes_a_value(shape, tmp_path):
+    model, rows, options = LONG[shape](Random(1))
+    value = solve_dimension(rows, model, threads=1, **options).value
+    for threads, memory in [(2, None), (5, None), (3, 20_000), (1, 1)]:
+        result = solve_dimension(rows, model, threads=threads, memory_limit=memory, **options)
+        assert result.value == value
+        assert result.stats["memo bytes"] <= max(memory or 2 << 30, 128)
+        result.certificate().save(tmp_path / "tree.json")
+        assert verify(tmp_path / "tree.json", rows).lower == value
+
+
+@pytest.mark.parametrize("shape", LONG)
+def test_one_thread_gives_the_same_tree_each_time(shape, tmp_path):
+    model, rows, options = LONG[shape](Random(2))
+    for name in "ab":
+        solve_dimension(rows, model, threads=1, **options).certificate().save(tmp_path / f"{name}.json")
+    assert (tmp_path / "a.json").read_bytes() == (tmp_path / "b.json").read_bytes()
+
+
+def test_symmetry_settles_a_class_with_exponentially_many_states():
+    family = [set(range(40)) - {y} for y in range(40)]
+    assert solve_dimension([[y] for y in range(40)], "SLdim", family=family).value == 39
+
+
+def test_offsets_wider_than_a_word():
+    """Each hypothesis in turn can be charged or shown to be the target, so the offsets spread over 70 levels."""
+    rows = [[{int(x == h)} for x in range(70)] for h in range(71)]
+    assert solve_dimension(rows, "LDunknown", offsets=range(71)).value == 70
+    assert solve_dimension(rows, "LDunknown", offsets=[*range(70), 69]).value == 70
