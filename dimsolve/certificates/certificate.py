@@ -1,11 +1,10 @@
 """A class and the proofs of its bounds, and the file that holds them."""
 
-import copy
 import gzip
 import json
 import warnings
 from collections.abc import Hashable, Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from math import lcm
 from pathlib import Path
@@ -17,7 +16,7 @@ from dimsolve.certificates.strategy import prove
 from dimsolve.certificates.tree import Edge, Node
 from dimsolve.certificates.verification import read_checked, read_class
 from dimsolve.classes.hypothesis_class import HypothesisClass, as_class
-from dimsolve.classes.json_file import all_labels, class_to_json, value_from_json
+from dimsolve.classes.json_file import class_to_json, value_from_json
 from dimsolve.errors import InputError, whole_number
 from dimsolve.games.game import Position
 from dimsolve.games.models import Problem, pose
@@ -40,7 +39,8 @@ class Certificate:
     tree: Node
     lower: int
     subtable: bool = False
-    _strategy: dict[str, Any] | None = field(default=None)
+    _strategy: dict[str, Any] | None = None
+    _loaded: dict[str, Any] | None = None  # saved again as it was, since its strategy follows its own numbering
 
     @classmethod
     def from_tree(
@@ -66,9 +66,7 @@ class Certificate:
         data, verdict = read_checked(path, max_bytes)
         H = read_class(data)
         problem = pose(H, verdict.model, None, verdict.gamma, verdict.offsets, verdict.horizon)
-        # The strategy names labels and sets by position, and saving again may number them otherwise.
-        strategy = data.get("upper") if class_to_json(_with_family(problem)) == data["class"] else None
-        return cls(problem, _tree_from_json(data, H), verdict.lower, verdict.subtable, strategy)
+        return cls(problem, _tree_from_json(data, H), verdict.lower, verdict.subtable, data.get("upper"), data)
 
     @property
     def H(self) -> HypothesisClass:
@@ -82,10 +80,16 @@ class Certificate:
     def upper(self) -> int | None:
         return None if self._strategy is None else int(self._strategy["bound"])
 
+    @property
+    def claim(self) -> checker.Verdict:
+        """What `verify` returns if it accepts the file."""
+        p, shape = self._problem, (len(self.H), len(self.H.instances))
+        return checker.Verdict(p.model, self.lower, self.upper, *shape, p.gamma, p.offsets, p.horizon, self.subtable)
+
     def save(self, path: PathLike) -> None:
         """Write the file; it is gzipped if its name ends in .gz."""
         with replacing(path) as scratch:
-            text = "".join(_lines(self._to_json())).encode()
+            text = "".join(_lines(self._loaded or self._to_json())).encode()
             scratch.write_bytes(gzip.compress(text, 6, mtime=0) if Path(path).suffix.lower() == ".gz" else text)
         if len(text) > checker.MAX_BYTES:
             warnings.warn(f"{path} holds {len(text):,} bytes, so checking it needs --max-bytes", stacklevel=2)
@@ -107,15 +111,16 @@ class Certificate:
         return {key: value for key, value in data.items() if value is not None}
 
     def __repr__(self) -> str:
-        return f"<Certificate: {self.lower} <= {self.model}{'' if self.upper is None else f' <= {self.upper}'}>"
+        return f"<Certificate: {self.claim}>"
 
 
 def certify(oracle: Oracle, position: Position, result: Result, upper: bool, time_limit: float | None) -> Certificate:
     """The certificate of a result. That of a version space carries the version space as its class."""
     tree, problem = result.tree, oracle.problem
-    rows, offsets = zip(*sorted((h, offset) for offset, mask in position.items() for h in members(mask)), strict=True)
+    offset_of = {h: offset for offset, mask in position.items() for h in members(mask)}
+    rows = sorted(offset_of)
     H = problem.H if len(rows) == len(problem.H) else problem.H.restrict(problem.H.names[h] for h in rows)
-    problem = replace(problem, H=H, offsets=offsets if any(offsets) else None)
+    problem = replace(problem, H=H, offsets=tuple(offset_of[h] for h in rows) if max(position) else None)
     if not upper:
         return Certificate(problem, tree, result.lower)
     budget = Budget(time_limit)
@@ -131,13 +136,11 @@ def certify(oracle: Oracle, position: Position, result: Result, upper: bool, tim
 
 
 def _with_family(problem: Problem) -> HypothesisClass:
-    H = copy.copy(problem.H)
-    H.family = problem.family
-    return H
+    return problem.H if problem.family is None else problem.H.with_family(problem.family)
 
 
 def _tree_to_json(tree: Node, H: HypothesisClass, model: str) -> dict[str, Any]:
-    position = {label: y for y, label in enumerate(all_labels(H))}
+    position = {label: y for y, label in enumerate(H.labels)}
     written: dict[Node, Any] = {}
     nodes: list[Any] = []
 

@@ -17,7 +17,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, partial
-from itertools import islice
+from itertools import accumulate, islice
 from os import PathLike
 from typing import Any, NamedTuple
 
@@ -93,13 +93,15 @@ class Table:
     """The class: rows[h][x] is the set of labels that hypothesis h allows at instance x."""
 
     def __init__(self, data: Any) -> None:
-        self.data = record(data, "class", "rows", "labels instances names family format version")
+        record(data, "class", "rows", "labels instances names family format version")
         rows = array(data["rows"], "class.rows")
         self.size, self.width = len(rows), len(array(rows[0], "class.rows[0]"))
+        self.positions: dict[str, dict[object, int]] = defaultdict(dict)
         for key, length in (("labels", None), ("instances", self.width), ("names", self.size)):
             if key in data:
                 values = array(data[key], f"class.{key}", length or 1, length or math.inf)
-                if len({(repr(v),) if type(v) in (dict, list) else v for v in values}) < len(values):
+                self.positions[key] = {(repr(v),) if type(v) in (dict, list) else v: i for i, v in enumerate(values)}
+                if len(self.positions[key]) < len(values):
                     raise InvalidCertificate(f"class.{key} holds a value twice")
         cell = cache(lambda *labels: self.labels(list(labels), "a cell"))
         self.rows: list[tuple[Labels, ...]] = []
@@ -114,8 +116,8 @@ class Table:
         self.cells_at = cache(lambda x: frozenset(row[x] for row in self.rows))
 
     def label(self, item: Any, place: str) -> Label:
-        if "labels" in self.data:
-            return number(item, f"{place} (a position in class.labels)", 0, len(self.data["labels"]))
+        if self.positions["labels"]:
+            return self.find(item, "labels", place)
         if type(item) is not int and type(item) is not str:
             raise InvalidCertificate(f"{place} must be an integer or a string, not {item!r:.40}")
         return item
@@ -124,12 +126,13 @@ class Table:
         return frozenset([self.label(item, place) for item in array(items, place, least)])
 
     def find(self, item: Any, key: str, place: str) -> int:
-        """An instance or a hypothesis, by its position or by a name that is a string."""
+        """The position of a hypothesis, an instance or a label, given by that position or by a string."""
         if type(item) is not str:
-            return number(item, place, 0, self.size if key == "names" else self.width)
-        if item not in self.data.get(key, ()):
+            count = {"names": self.size, "instances": self.width}.get(key) or len(self.positions[key])
+            return number(item, f"{place} (a position among the {key})", 0, count)
+        if item not in self.positions[key]:
             raise InvalidCertificate(f"{place}: {item!r:.40} is not in class.{key}")
-        return int(self.data[key].index(item))
+        return self.positions[key][item]
 
 
 @dataclass(frozen=True)
@@ -150,11 +153,16 @@ class Verdict:
     horizon: int | None = None
     subtable: bool = False
 
-    def __str__(self) -> str:
+    @property
+    def game(self) -> str:
+        """The model, with every parameter that changes its value."""
         given = [f"{key} {value}" for key in ("gamma", "horizon") if (value := getattr(self, key)) is not None]
         if self.offsets is not None:
             given.append(f"offsets {','.join(map(str, self.offsets[:12]))}{',...' * (len(self.offsets) > 12)}")
-        name = f"{self.model}({'; '.join(given)})" if given else self.model
+        return f"{self.model}({'; '.join(given)})" if given else self.model
+
+    def __str__(self) -> str:
+        name = self.game
         claim = f"{name} = {self.lower}" if self.lower == self.upper else f"{self.lower} <= {name} <= {self.upper}"
         if self.upper is None:
             claim = f"{name} >= {self.lower} (no upper bound is proved)"
@@ -234,8 +242,8 @@ def check_tree(nodes: list[Node], table: Table, claim: Verdict) -> None:
             total, right = sum(edge.weight for edge in edges), Counter[Label]()
             for edge in edges:
                 right.update(dict.fromkeys(edge.shown, edge.weight))
-            p, weight = right.most_common(1)[0]
-            if not costly(1 - Fraction(weight, total), claim.gamma):
+            p, share = right.most_common(1)[0]
+            if not costly(1 - Fraction(share, total), claim.gamma):
                 raise InvalidCertificate(f"{place}: the prediction {p!r} is too seldom wrong for gamma {claim.gamma}")
         elif edges and all(edge.predictions is not None for edge in edges) and (missing := in_use(x) - listed):
             raise InvalidCertificate(f"{place}: no edge answers the prediction {min(missing, key=str)!r}")
@@ -292,6 +300,11 @@ def minimal_subfamilies(family: Sequence[Labels]) -> Iterator[int]:
                     yield 0
 
 
+def weight(levels: Sequence[int]) -> int:
+    """The sum over the live hypotheses of 2^j, where j is the last level that holds each."""
+    return sum([level.bit_count() << max(j - 1, 0) for j, level in enumerate(levels)])
+
+
 def within(state: State, other: State) -> bool:
     """U3: whether `other` is at least as good for the adversary."""
     (need, levels, rounds), (their_need, theirs, their_rounds) = state, other
@@ -306,13 +319,20 @@ def within(state: State, other: State) -> bool:
 class Game:
     """The moves of a model. A state that a counting rule refutes comes back as None."""
 
-    def __init__(self, table: Table, model: str, helly: int | None) -> None:
+    def __init__(self, table: Table, model: str, helly: int | None, offsets: Sequence[int] | None) -> None:
         self.table, self.model = table, model
         self.column, self.allows, self.replies = cache(self._column), cache(self._allows), cache(self._replies)
         self.least = [1]  # U4, U5: the fewest hypotheses on which 0, 1, 2, ... mistakes can be forced
         k = helly if model in WITH_FAMILY else 2
         while (last := self.least[-1]) <= table.size:
             self.least.append(last + 1 if k is None else -(-last * k // (k - 1)))
+        kept: dict[tuple[Labels, ...], int] = {}  # U2: of equal rows, the first with the highest offset
+        for h in sorted(range(table.size), key=lambda h: -offsets[h] if offsets else 0):
+            kept.setdefault(table.rows[h], h)
+        self.by_offset = defaultdict(list)
+        for h in kept.values():
+            self.by_offset[offsets[h] if offsets else 0].append(h)
+        self.longest = len(kept) - 1 if model in WITH_FAMILY else min(len(kept) - 1, table.width)  # U5, U6
 
     def _column(self, x: int) -> dict[Labels, int]:
         rows = defaultdict(list)
@@ -339,20 +359,15 @@ class Game:
         allows = self.allows(x)
         return {shown: kept for shown in self.table.family if (kept := sum(allows.get(y, 0) for y in shown))}
 
-    def start(self, target: int, offsets: Sequence[int] | None, horizon: int | None) -> State | None:
+    def start(self, target: int, horizon: int | None) -> State | None:
         """The state that says: the value is below `target`, which is above every offset."""
-        needs: dict[tuple[Labels, ...], tuple[int, int]] = {}
-        for h, row in enumerate(self.table.rows):  # U2: one of each group of equal rows
-            mine = target - (offsets[h] if offsets else 0), h
-            needs[row] = min(mine, needs.get(row, mine))
-        longest = len(needs) - 1 if self.model in WITH_FAMILY else min(len(needs) - 1, self.table.width)  # U5, U6
-        rounds = horizon if horizon is not None and horizon < longest else math.inf
-        able = [(need, h) for need, h in needs.values() if need <= min(longest, rounds)]
+        rounds = horizon if horizon is not None and horizon < self.longest else math.inf
+        able = [offset for offset in self.by_offset if target - offset <= min(self.longest, rounds)]
         if not able:
             return None
-        (low, _), (high, _) = min(able), max(able)
-        levels = [bitset([h for need, h in able if need <= most]) for most in range(high, low - 1, -1)]
-        return self.state(high, levels, rounds if self.model == "LDunknown" else math.inf)
+        groups = (bitset(self.by_offset.get(offset, [])) for offset in range(max(able), min(able) - 1, -1))
+        levels = list(accumulate(groups))[::-1]
+        return self.state(target - min(able), levels, rounds if self.model == "LDunknown" else math.inf)
 
     def state(self, need: int, levels: list[int], rounds: float) -> State | None:
         while levels and not levels[-1]:
@@ -361,8 +376,7 @@ class Game:
             need, levels = need - 1, levels[1:]
         if len(levels) == 1:
             return (need, (levels[0],), rounds) if levels[0].bit_count() >= self.enough(need) else None
-        weight = sum([level.bit_count() << max(j - 1, 0) for j, level in enumerate(levels)])
-        return (need, tuple(levels), rounds) if weight and weight.bit_length() > need else None  # U4
+        return (need, tuple(levels), rounds) if levels and weight(levels).bit_length() > need else None  # U4
 
     def enough(self, need: int) -> int:
         return self.least[min(max(need, 0), len(self.least) - 1)]
@@ -420,7 +434,7 @@ class Game:
 
 
 def bitset(members: Sequence[int]) -> int:
-    packed = bytearray(max(members) // 8 + 1)
+    packed = bytearray(max(members, default=0) // 8 + 1)
     for h in members:
         packed[h >> 3] |= 1 << (h & 7)
     return int.from_bytes(packed, "little")
@@ -443,7 +457,7 @@ def read_game(upper: dict[str, Any], table: Table, claim: Verdict) -> Game:
             if size > helly or step >= HELLY_STEPS:
                 cause = f"is at least {size}" if size > helly else "takes too long to confirm"
                 raise InvalidCertificate(f"upper.helly: the family's Helly number {cause}")
-    return Game(table, model, helly)
+    return Game(table, model, helly, claim.offsets)
 
 
 def read_mixtures(
@@ -454,7 +468,7 @@ def read_mixtures(
     for i, item in enumerate(array(items, "upper.mixtures", 0)):
         place = f"upper.mixtures[{i}]"
         pairs = (array(pair, place, 2, 2) for pair in array(record(item, place, "weights at")["weights"], place))
-        weights = {table.label(label, place): number(weight, f"{place}: a weight", 1) for label, weight in pairs}
+        weights = {table.label(label, place): number(share, f"{place}: a weight", 1) for label, share in pairs}
         total = sum(weights.values())
         harmless = {
             s for s in table.family if not costly(1 - Fraction(sum(weights.get(y, 0) for y in s), total), gamma)
@@ -469,7 +483,7 @@ def check_strategy(upper: dict[str, Any], table: Table, claim: Verdict, max_byte
     if upper["bound"] < claim.lower or upper["bound"] < max(claim.offsets or [0]):
         raise InvalidCertificate("upper.bound is below lower.bound or an offset")
     game = read_game(upper, table, claim)
-    root = game.start(upper["bound"] + 1, claim.offsets, claim.horizon)
+    root = game.start(upper["bound"] + 1, claim.horizon)
     if root is None:
         return
     states, places, memory = [root], {root: "upper (the start)"}, 0

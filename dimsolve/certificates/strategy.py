@@ -38,16 +38,16 @@ def prove(
     `table` holds the given `rows` of the oracle's class.
     """
     shatters, memory = _asker(oracle, rows), min(oracle.settings.memory, checker.STATE_BYTES * checker.MAX_BYTES)
-    game, extra = Game(table, problem.model, None), {}
+    game, extra = Game(table, problem.model, None, problem.offsets), {}
 
     def start(bound: int) -> State | None:
-        return game.start(bound + 1, problem.offsets, problem.horizon)
+        return game.start(bound + 1, problem.horizon)
 
     def proof(bound: int) -> _Proof:
         return _Proof(game, problem.gamma, start(bound), shatters, memory)
 
-    if table.family and start(bound) and (helly := _helly(table.family, budget.part(budget.remaining / 4))):
-        game, extra = Game(table, problem.model, helly), {"helly": helly}
+    if problem.family and start(bound) and (helly := _helly(table.family, budget.part(budget.remaining / 4))):
+        game, extra = Game(table, problem.model, helly, problem.offsets), {"helly": helly}
     wanted = proof(bound)
     try:
         return {"bound": bound, **extra, **wanted.finish(budget.part(budget.remaining / 2))}, None
@@ -101,9 +101,7 @@ def _asker(oracle: Oracle, rows: Sequence[int]) -> Shatters:
 
 
 def _child(parent: State, state: State, reply: Any) -> Child:
-    need, levels, _ = state
-    weight = sum([level.bit_count() << max(j - 1, 0) for j, level in enumerate(levels)])
-    return Child(weight << parent[0] - need, state, reply)
+    return Child(checker.weight(state[1]) << parent[0] - state[0], state, reply)
 
 
 def _heaviest_first(children: list[Child]) -> list[Child]:
@@ -227,7 +225,7 @@ class _Proof:
     def _list(self, parent: int, x: int, child: Child) -> None:
         reply = child.reply
         if isinstance(reply, frozenset):
-            reply = [self.set_number[reply]] if self.set_number else sorted(reply)
+            reply = [self.set_number[reply]] if self.game.model in checker.WITH_FAMILY else sorted(reply)
         self.entries.append([parent, x, *reply])
         self.memory -= checker.footprint(child.state)
         if child.state not in self.numbers:

@@ -38,8 +38,8 @@ def add_size_option(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def refuse(error: checker.InvalidCertificate) -> int:
-    print(f"dimsolve: invalid certificate: {error}", file=sys.stderr)
+def refuse(cause: str) -> int:
+    print(f"dimsolve: invalid certificate: {cause}", file=sys.stderr)
     return INVALID
 
 
@@ -52,6 +52,6 @@ def run(args: argparse.Namespace) -> int:
     try:
         verdict = verify(args.certificate, None if args.source is None else read_class(args), max_bytes=args.max_bytes)
     except checker.InvalidCertificate as error:
-        return refuse(error)
+        return refuse(str(error))
     print(json.dumps(dataclasses.asdict(verdict), default=str) if args.json else f"valid: {verdict}")
     return DONE

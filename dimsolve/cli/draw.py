@@ -1,0 +1,58 @@
+"""Draw the tree of a certificate or, with --model, of a class.
+
+dimsolve draw proof.json
+dimsolve draw answers.csv --model LDunknown -o tree.svg
+dimsolve draw 'thresholds(7)' --model Ldim --format tikz --max-depth 2
+"""
+
+import argparse
+import sys
+from pathlib import Path
+
+from dimsolve.certificates.certificate import Certificate
+from dimsolve.certificates.checker import InvalidCertificate
+from dimsolve.certificates.pictures import FORMATS, check_request, draw
+from dimsolve.cli import common
+from dimsolve.cli.verify import add_size_option, refuse
+from dimsolve.errors import InputError
+from dimsolve.solver import solve_dimension
+
+_NEEDS_MODEL = "to draw a class, give --model"
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    common.add_class_options(parser)
+    parser.add_argument("--model", metavar="M", help=f"{common.MODEL_HELP}; without it, FILE is a certificate")
+    parser.add_argument("-o", "--output", metavar="OUT", help="a .txt, .dot, .svg, .png or .tex file (default: print)")
+    parser.add_argument("--format", choices=FORMATS, help="default: that of OUT's suffix, or text")
+    parser.add_argument("--max-depth", type=int, metavar="D", help="rounds to show (default: what fits in 64 boxes)")
+    common.add_game_options(parser)
+    common.add_engine_options(parser)
+    add_size_option(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    source, status = Path(args.source), common.DONE
+    if check_request(args.output, args.format, args.max_depth) == "png" and args.output is None:
+        raise InputError("a PNG needs a file: give --output")
+    common.check_outputs([args.output], [args.source, args.family])
+    if args.model is not None:
+        (options,) = common.game_options(args, [args.model])
+        H = common.read_class(args)
+        result = solve_dimension(H, args.model, **options, **common.engine_options(args), progress=True)
+        if not result.exact:
+            print(f"dimsolve: {result}", file=sys.stderr)
+            status = common.STOPPED
+        certificate = result.certificate()
+    elif not source.exists() or source.suffix.lower() in (".csv", ".tsv"):
+        raise InputError(f"there is no certificate {source}; {_NEEDS_MODEL}")
+    elif args.bare or any(getattr(args, name) is not None for name in ("family", "gamma", "offsets", "horizon")):
+        raise InputError(f"a certificate has its own class and parameters; {_NEEDS_MODEL}")
+    else:
+        try:
+            certificate = Certificate.load(source, max_bytes=args.max_bytes)
+        except InvalidCertificate as error:
+            return refuse(f"{error} ({_NEEDS_MODEL})" if "not a certificate" in str(error) else str(error))
+    if drawn := draw(certificate, args.output, format=args.format, max_depth=args.max_depth):
+        print(drawn, end="")
+    return status
