@@ -21,16 +21,7 @@ from dimsolve.solver import Solver
 
 Numbers = NDArray[np.int64]
 
-_MOST_REMEMBERED = 4_000_000  # entries in all of a pool's tables
-
-
-class _Table(dict[int, int]):
-    def __init__(self, compute: Callable[[int], int]) -> None:
-        self.compute = compute
-
-    def __missing__(self, key: int) -> int:
-        self[key] = self.compute(key)
-        return self[key]
+_MOST_REMEMBERED = 32_000_000  # entries in all of a pool's tables
 
 
 class _Numbering(dict[Any, int]):
@@ -50,7 +41,7 @@ class _Pool:
 
     def __init__(self, strategy: Strategy) -> None:
         self.strategy, self.spaces, self.measures = strategy, _Numbering(), _Numbering()
-        self._tables: LRUCache[Hashable, _Table] = LRUCache(_MOST_REMEMBERED, getsizeof=len)
+        self._tables: LRUCache[Hashable, Numbers] = LRUCache(_MOST_REMEMBERED, getsizeof=len)
 
     def advice(self, spaces: Numbers, x: int) -> Numbers:
         """The number of the measure that each version space advises at x."""
@@ -76,11 +67,15 @@ class _Pool:
         return ((self.strategy.choose({0: space}, x, None) if space else 0, Fraction(1)),)
 
     def _look_up(self, key: Hashable, spaces: Numbers, compute: Callable[[int], int]) -> Numbers:
-        table = self._tables.get(key) or _Table(compute)
-        found = np.fromiter(map(table.__getitem__, spaces.tolist()), np.int64, len(spaces))
-        if 0 < len(table) < _MOST_REMEMBERED:
-            self._tables[key] = table  # again, since it may have grown
-        return found
+        """A table has an entry for each version space, which is −1 until it is needed."""
+        table = self._tables.get(key, np.zeros(0, np.int64))
+        if len(table) < len(self.spaces):
+            table = np.concatenate([table, np.full(len(self.spaces) - len(table), -1)])
+            if len(table) <= _MOST_REMEMBERED:
+                self._tables[key] = table
+        for number in dict.fromkeys(spaces[table[spaces] < 0].tolist()):
+            table[number] = compute(number)
+        return table[spaces]
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         return self
@@ -129,14 +124,19 @@ class _Experts(Randomized):
     def _advance(self, x: Hashable, shown: Hashable, rewarded: Iterable[Hashable], rate: float) -> None:
         """Multiply each weight by exp(rate · the chance that its advice gives the rewarded labels), and branch."""
         pool, labels = self._pool, {self._pool.strategy.number.get(label) for label in rewarded}
-        numbers, which = np.unique(self._advice(x), return_inverse=True)
-        gains = [float(sum(p for y, p in pool.measures.listed[n] if y in labels)) for n in numbers.tolist()]
-        logs, free = self._logs + rate * np.array(gains)[which], self._updates < self.dimension
+        advice, gains = self._advice(x), np.zeros(len(pool.measures))
+        for number in np.flatnonzero(np.bincount(advice)).tolist():
+            gains[number] = sum(float(chance) for y, chance in pool.measures.listed[number] if y in labels)
+        logs, free = self._logs + rate * gains[advice], self._updates < self.dimension
         spaces = np.concatenate([self._spaces, pool.moves(self._spaces[free], self.H.column_of(x), shown)])
         updates = np.concatenate([self._updates, self._updates[free] + 1])
-        states, merged = np.unique(spaces * (self.dimension + 1) + updates, return_inverse=True)
-        self._logs = np.full(len(states), -np.inf)
-        np.logaddexp.at(self._logs, merged, np.concatenate([logs, logs[free]]))
+        # Weights of one state are added on the scale of the largest, so that none is lost to underflow.
+        keys, logs = spaces * (self.dimension + 1) + updates, np.concatenate([logs, logs[free]])
+        largest = np.full(keys.max() + 1, -np.inf)
+        np.maximum.at(largest, keys, logs)
+        sums = np.bincount(keys, np.exp(logs - largest[keys]))
+        states = np.flatnonzero(sums)
+        self._logs = largest[states] + np.log(sums[states])
         self._spaces, self._updates = np.divmod(states, self.dimension + 1)
         self._played += 1
 

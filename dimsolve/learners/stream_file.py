@@ -1,6 +1,7 @@
 """A stream as CSV: a header that names the columns, then a row for each round."""
 
 from collections.abc import Callable, Hashable
+from difflib import get_close_matches
 from functools import cache
 from typing import Any
 
@@ -17,7 +18,6 @@ from dimsolve.output import PathLike
 
 _ANSWERS = ("correct", "relevance", "bits")
 _COLUMNS = ("instance", *_ANSWERS, "shown")
-_IGNORED = ("round", "note", "unnamed: 0")
 _HEADER = "the columns are 'instance', one of 'correct', 'relevance' and 'bits', and optionally 'shown'"
 
 Reader = Callable[[str], frozenset[Hashable]]
@@ -27,7 +27,8 @@ def load_stream(path: PathLike, H: Any) -> list[Example]:
     """The examples in a CSV file, in the instances and labels of the class H.
 
     The column `instance` goes with `correct` (labels, as `a|b`), `relevance` (for a class of rankings) or `bits` (for
-    a class with a Hamming family). An optional column `shown` has the label that LDknown and LDunknown reveal.
+    a class with a Hamming family). An optional column `shown` has the label that LDknown and LDunknown reveal. Other
+    columns are ignored.
     """
     cls, rows = as_class(H), read_rows(path)
     try:
@@ -39,11 +40,10 @@ def load_stream(path: PathLike, H: Any) -> list[Example]:
 def _columns(header: Row) -> dict[str, int]:
     columns: dict[str, int] = {}
     for i, text in enumerate(header.cells):
-        if (title := text.lower()) and title not in _IGNORED:
-            if title not in _COLUMNS:
-                raise InputError(f"line {header.line}: unknown column {text!r}; {_HEADER}, 'round' and 'note'")
-            if columns.setdefault(title, i) != i:
-                raise InputError(f"line {header.line}: the column {text!r} repeats")
+        if (title := text.lower()) in _COLUMNS and columns.setdefault(title, i) != i:
+            raise InputError(f"line {header.line}: the column {text!r} repeats")
+    if "shown" not in columns and (close := get_close_matches("shown", [text.lower() for text in header.cells], 1)):
+        raise InputError(f"line {header.line}: unknown column {close[0]!r}; did you mean 'shown'?")
     if sum(title in columns for title in _ANSWERS) != 1:
         raise InputError(f"line {header.line}: {_HEADER}")
     return columns
