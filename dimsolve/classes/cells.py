@@ -17,10 +17,13 @@ _NUMBER = re.compile(r"[+-]?((0|[1-9]\d{0,999})(\.\d*)?|\.\d+)([eE][+-]?\d{1,3})
 _WHOLE_WITH_COMMA = re.compile(r"([+-]?(?:0|[1-9]\d{0,17})),00?", re.ASCII)
 _WITH_COMMA = re.compile(r"[+-]?[\d.]+(\s*,\s*[+-]?[\d.]+)+", re.ASCII)
 _PADDED = re.compile(r"0\d+", re.ASCII)
+_DATE_OR_DIGITS = re.compile(r"\d+([-/:.]\d+)*")  # a spreadsheet makes a date of 1/3, and 7 of 007
 _TUPLE = re.compile(r"\([-\d, ()]*\)", re.ASCII)
 _COLLECTION = re.compile(r"\{.*\}|\[.*\]|(frozen)?set\(.*\)|∅")
 _GAP = re.compile(r"(?i:[+-]?nan|null|#?n/a|<na>)|NA|NaT|\?|#[A-Z/0]+[!?]|#NV|#{3,}|Err:\d+")
-_TOTAL = re.compile(r"((grand|sub|row|column)[ -]?)?(totals?|sum|mean|average|count):?|Σ", re.IGNORECASE)
+_SUMMARY = re.compile(
+    r"((grand|sub|row|column)[ -]?)?(totals?|sum|mean|average|count):?|Σ|(note|comment|remark)s?", re.IGNORECASE
+)
 
 
 def _unescaped(text: str) -> str:
@@ -61,12 +64,14 @@ def parse_label(text: str, known: Container[Hashable] = ()) -> Hashable:
         cause = "may be one number or several; write a number as 1.5 or 1500, a set as 1|5, a ranking as (2, 1)"
     elif _COLLECTION.fullmatch(text):
         cause = "may be a set or one label; write a set as a|b, a ranking as (2, 1)"
+    elif len(text) > 2 and text[0] in '"“' and text[-1] in '"”':
+        cause = "keeps its quotation marks; remove them, or the tab before them"
     elif text.startswith("=") and text.strip("="):
         cause = "is a formula; save its value"
     elif "\n" in text or "\r" in text:
         raise InputError(f"{text!r:.60} runs over several lines; write a set as a|b, and close every quotation mark")
     else:
-        return _typed(text)
+        return _typed(unicodedata.normalize("NFC", text))
     raise InputError(f"{text!r:.60} {cause} (if it is a label, put an apostrophe before it)")
 
 
@@ -92,19 +97,19 @@ def parse_name(text: str) -> Hashable:
     return float(text) if _NUMBER.fullmatch(text) and str(float(text)) == text else text
 
 
-def is_total(text: str) -> bool:
-    """Whether a row or a column of this name is most likely a summary of the others."""
-    return bool(_TOTAL.fullmatch(text))
+def is_summary(text: str) -> bool:
+    """Whether a row or a column of this name is most likely a total or a remark."""
+    return bool(_SUMMARY.fullmatch(text))
 
 
 def spreadsheet_text(text: str) -> str:
     """`text` in a form that a spreadsheet never runs as a formula, and that `parse_label` reads back unchanged.
 
-    >>> print(*map(spreadsheet_text, ["cat", "=1+1", "007"]))
-    cat '=1+1 '007
+    >>> print(*map(spreadsheet_text, ["cat", "=1+1", "007", "1/3"]))
+    cat '=1+1 '007 '1/3
     """
     with suppress(InputError):
-        plain = parse_label(text) == text and not text.isdecimal() and not is_total(text)
+        plain = parse_label(text) == text and not _DATE_OR_DIGITS.fullmatch(text) and not is_summary(text)
         if plain and unicodedata.normalize("NFKC", text)[0] not in "=+-@'":
             return text
     # A closing apostrophe keeps the spaces that a reader would strip.
@@ -137,10 +142,18 @@ def _likenesses(text: str, label: Hashable) -> Iterable[Hashable]:
         yield from (label, _typed(label))
     else:
         visible = "".join(c for c in unicodedata.normalize("NFKC", text) if unicodedata.category(c) != "Cf")
-        yield from (label, _typed(re.sub(r"^([+-]?)0+(?=\d)", r"\1", " ".join(visible.casefold().split()))))
+        plain = re.sub(r"(?<=\w)[.,;]$", "", " ".join(visible.casefold().split()))
+        signed = re.sub(r"^\(([\d.]+)\)$|^([\d.]+)-$", r"-\1\2", plain)  # an accountant's (1) and 1-
+        yield from (label, _typed(re.sub(r"^([+-]?)0+(?=\d)", r"\1", signed)))
 
 
 def _check_spellings(labels: dict[str, Hashable], place: Callable[[str], str]) -> None:
+    words = [text for text, label in labels.items() if isinstance(label, str)]
+    if len(words) == 1 < len(labels) and words[0] in ("-", "--", "–", "—", "."):
+        raise InputError(
+            f"{place(words[0])}: {words[0]!r} among numbers may be a missing value or 0 "
+            "(if it is a label, put an apostrophe before it)"
+        )
     first: dict[Hashable, str] = {}
     for text, label in labels.items():
         for likeness in _likenesses(text, label):

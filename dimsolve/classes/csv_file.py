@@ -106,41 +106,28 @@ def split_rows(text: str) -> list[Row]:
 def _below_title(rows: list[Row], bare: bool) -> list[Row]:
     """Drop a title: lines of one cell, comments, and short lines that an empty one parts from the table."""
     width = Counter(len(row.cells) for row in reversed(rows[:200])).most_common(1)[0][0]
-    short = next(i for i, row in enumerate(rows) if len(row.cells) >= width and not _is_comment(row, rows))
-    parted = max((i for i in range(1, short + 1) if rows[i].line > rows[i - 1].line + 1), default=0)
-    if len(rows) > short + 1 and rows[short + 1].line > rows[short].line + 1:  # every line has an empty one after it
+    comments = {row.line for row in rows[:200] if len(row.cells) != width and row.cells[0].startswith("# ")}
+    top = next(i for i, row in enumerate(rows) if len(row.cells) >= width and row.line not in comments)
+    parted = max((i for i in range(1, top + 1) if rows[i].line > rows[i - 1].line + 1), default=0)
+    if len(rows) > top + 1 and rows[top + 1].line > rows[top].line + 1:  # every line has an empty one after it
         parted = 0
-    start = 0
-    while start < short:
-        filled = [cell for cell in rows[start].cells if cell]
-        if not (start < parted or len(filled) == 1 or _is_comment(rows[start], rows)):
-            break
-        if bare and all(_is_data(text, rows[short:]) for text in filled):
-            break
-        start += 1
-    return rows[start:]
-
-
-def _is_comment(row: Row, rows: list[Row]) -> bool:
-    return (
-        row.cells[0].startswith("# ")
-        and not rows[-1].cells[0].startswith("# ")
-        and len(row.cells) != len(rows[-1].cells)
-    )
+    for i, (line, cells) in enumerate(rows[:top]):
+        filled = [cell for cell in cells if cell]
+        is_title = i < parted or len(filled) == 1 or line in comments
+        if not is_title or (bare and any(_is_data(text, rows[top:]) for text in filled)):
+            return rows[i:]
+    return rows[top:]
 
 
 def _is_data(text: str, rows: list[Row]) -> bool:
     return "|" in text or not isinstance(parse_name(text), str) or any(text in row.cells for row in rows)
 
 
-def _rectangle(rows: list[Row], bare: bool) -> tuple[list[Row], int]:
-    """The table without its title and empty columns on its left, and the number of those."""
+def _rectangle(rows: list[Row], bare: bool) -> tuple[list[Row], list[int]]:
+    """The table without its title and its empty columns, and the numbers of its columns in the file."""
     rows = _below_title(rows, bare) if rows else rows
     if len(rows) < 2 - bare:
         raise InputError("the class has no hypotheses" + (f": the one line is its header; {BARE}" if rows else ""))
-    margin = 0
-    while not any(row.cells[margin] for row in rows):
-        margin += 1
     width = len(rows[0].cells)
     for line, cells in rows:
         if len(cells) != width:
@@ -148,17 +135,22 @@ def _rectangle(rows: list[Row], bare: bool) -> tuple[list[Row], int]:
                 f"ragged rows or an empty cell: line {line} ends at column {len(cells)}, "
                 f"but line {rows[0].line} at column {width}"
             )
-    if width - margin < 2 - bare:
+    kept = [x for x in range(width) if any(row.cells[x] for row in rows)]
+    if bare:  # with no header to say otherwise, an empty column inside the matrix is missing data
+        kept = list(range(kept[0], width))
+    elif len(kept) < 2:
         raise InputError(f"the class has no instances: no commas, semicolons or tabs part line {rows[0].line}; {BARE}")
-    return [Row(line, cells[margin:]) for line, cells in rows] if margin else rows, margin
+    if len(kept) < width:
+        rows = [Row(line, [cells[x] for x in kept]) for line, cells in rows]
+    return rows, [x + 1 for x in kept]
 
 
-def _cells(codes: Codes, texts: list[str], lines: list[int], margin: int) -> list[frozenset[Hashable]]:
+def _cells(codes: Codes, texts: list[str], lines: list[int], columns: list[int]) -> list[frozenset[Hashable]]:
     """Each distinct text is read once."""
 
     def place(code: int) -> str:
         h, x = np.unravel_index(np.argmax(codes == code), codes.shape)
-        return f"line {lines[h]}, column {x + margin + 1}"
+        return f"line {lines[h]}, column {columns[x]}"
 
     parts, first = [], dict[str, int]()
     for code, text in enumerate(texts):
@@ -173,19 +165,19 @@ def _cells(codes: Codes, texts: list[str], lines: list[int], margin: int) -> lis
 
 
 def class_from_csv(text: str, bare: bool = False) -> HypothesisClass:
-    rows, margin = _rectangle(split_rows(text), bare)
+    rows, columns = _rectangle(split_rows(text), bare)
     names = instances = None
     if not bare:
-        (top, header), rows, margin = rows[0], rows[1:], margin + 1
+        (top, header), rows, columns = rows[0], rows[1:], columns[1:]
         if again := next((line for line, cells in rows if cells == header), None):
             raise InputError(f"line {again} repeats the header on line {top}; delete it, or {BARE}")
         first_column = [row.cells.pop(0) for row in rows]
         instances, names = list(map(parse_name, header[1:])), list(map(parse_name, first_column))
-        check_names(header[1:], instances, "header", range(margin + 1, margin + len(header)), "column")
+        check_names(header[1:], instances, "header", columns, "column")
         check_names(first_column, names, "first column", [row.line for row in rows], "line")
     lines = [row.line for row in rows]
     codes, texts = number_rows([row.cells for row in rows], lambda h, x: f"line {lines[h]}")
-    cells = _cells(codes, texts, lines, margin)
+    cells = _cells(codes, texts, lines, columns)
     if not bare:
         check_header(header, first_column, cells, top)
     check_body(codes, texts, cells, lines, bare)

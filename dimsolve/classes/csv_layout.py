@@ -11,14 +11,14 @@ from typing import Any
 
 import numpy as np
 
-from dimsolve.classes.cells import ESCAPE, is_total, parse_cell
-from dimsolve.classes.table import Codes
+from dimsolve.classes.cells import ESCAPE, is_summary, parse_cell
+from dimsolve.classes.table import Codes, used_codes
 from dimsolve.errors import InputError
 
 BARE = "for a matrix without header or names, use --bare (bare=True in Python)"
 
 # A first cell that announces the column of names.
-_CORNER = re.compile(r"|h|hyp|hypothes[ie]s|names?|id|index|rater|record|concept|Unnamed: 0|.*\\.*", re.IGNORECASE)
+_CORNER = re.compile(r"|hypothes[ie]s|names?|id|index|rater|record|concept|Unnamed: 0|.*\\.*", re.IGNORECASE)
 
 Cells = Sequence[frozenset[Hashable]]
 
@@ -33,10 +33,10 @@ def check_names(texts: Sequence[str], names: Sequence[Hashable], noun: str, plac
             raise InputError(
                 f"the {noun} repeats {text!r} ({unit}s {first[name]} and {place}), so it is most likely data; {BARE}"
             )
-    for text, place in list(zip(texts, places, strict=True)):
-        if is_total(text) and (place == places[-1] or "total" in text.lower()):
+    for text, place in zip(texts, places, strict=True):
+        if is_summary(text) and (place == places[-1] or "total" in text.lower()):
             raise InputError(
-                f"{unit} {place} is named {text!r}, so it is most likely a summary; "
+                f"{unit} {place} is named {text!r}, so it is most likely no data; "
                 "delete it, or put an apostrophe before the name"
             )
 
@@ -83,21 +83,14 @@ def _is_heading(codes: Codes, texts: Sequence[str], cells: Cells, bare: bool) ->
     if len(codes) < 3 - bare or any(len(cells[code]) > 1 or texts[code].startswith(ESCAPE) for code in top):
         return False
     values = [label for code in top for label in cells[code]]
-    rest: set[Hashable] = set().union(*(cells[code] for code in _used(codes[1:], len(cells))))
+    rest: set[Hashable] = set().union(*(cells[code] for code in used_codes(codes[1:], len(cells))))
     distinct = len(set(values)) == len(values)
     if all(isinstance(value, str) and not value.isdecimal() for value in values) and rest.isdisjoint(values):
-        words_below = any(isinstance(label, str) for label in rest)
-        return (distinct and not words_below) or (
-            bare and distinct and len(top) > 1 and 2 * len(rest) <= codes[1:].size
-        )
+        words = [isinstance(label, str) for label in rest]
+        varied = all(words) and len(rest) >= codes[1:].size  # as in a,b above c,d
+        return distinct and (not any(words) or (bare and len(top) > 1 and not varied))
     counting = values in (list(range(len(top))), list(range(1, len(top) + 1)))
     return bare and counting and len(top) > 2 and len(rest) < len(top) and len(rest) < codes[1:].size / 2
-
-
-def _used(codes: Codes, count: int) -> list[int]:
-    present = np.zeros(count, np.bool_)
-    present[codes] = True
-    return np.flatnonzero(present).tolist()
 
 
 def _is_sum(codes: Codes, cells: Cells) -> bool:
@@ -110,7 +103,7 @@ def _is_sum(codes: Codes, cells: Cells) -> bool:
     numbers = np.array(values, np.int64)
     if not all(numbers[column[:-1]].sum() == numbers[column[-1]] for column in codes.T):
         return False
-    return not np.isin(numbers[codes[-1]], numbers[_used(codes[:-1], len(cells))]).all()
+    return not np.isin(numbers[codes[-1]], numbers[used_codes(codes[:-1], len(cells))]).all()
 
 
 def check_body(codes: Codes, texts: Sequence[str], cells: Cells, lines: Sequence[int], bare: bool) -> None:

@@ -32,14 +32,15 @@ Family = tuple[frozenset[Hashable], ...]
 
 def as_family(family: Iterable[Iterable[Hashable]]) -> Family:
     """Check the sets that may be revealed, and drop repeats."""
-    sets = []
+    sets, seen = [], set[Hashable]()
     for i, labels in enumerate(listed(family, "the family")):
         try:
             sets.append(frozenset(listed(labels, f"set {i} of the family")))
         except TypeError:
             raise InputError(f"set {i} of the family holds a value that is not hashable: {labels!r}") from None
-        if not sets[-1] or any(map(is_missing, sets[-1])):
+        if not sets[-1] or any(map(is_missing, sets[-1] - seen)):
             raise InputError(f"set {i} of the family is empty, or holds an empty label or NaN")
+        seen |= sets[-1]
     if not sets:
         raise InputError("the family has no sets")
     return tuple(dict.fromkeys(sets))
@@ -68,6 +69,11 @@ def _members(values: Iterable[Hashable], noun: str) -> set[Hashable]:
         return set(listed(values, noun))
     except TypeError as error:
         raise InputError(f"{noun} must hold hashable values: {error}") from None
+
+
+def is_graph(graph: object) -> bool:
+    """NetworkX's view of the edges is a mapping too, but to their attributes; unlike a graph, it is also a set."""
+    return hasattr(graph, "adj") or (isinstance(graph, Mapping) and not isinstance(graph, Set))
 
 
 class HypothesisClass:
@@ -197,7 +203,7 @@ class HypothesisClass:
     @classmethod
     def from_graph(cls, graph: Any, *, closed: bool = False, **options: Any) -> Self:
         """The neighbourhoods of a NetworkX graph, or of a dict of vertex to neighbours; `closed` adds the vertex."""
-        if not isinstance(graph, Mapping) and not hasattr(graph, "adj"):
+        if not is_graph(graph):
             raise InputError(f"a graph is a NetworkX graph or a dict of vertex to neighbours, not {graph!r:.60}")
         neighbourhoods = {v: _members(graph[v], f"the neighbours of {v!r}") | ({v} if closed else set()) for v in graph}
         vertices = [*neighbourhoods, *in_order(set().union(*neighbourhoods.values()).difference(neighbourhoods))]

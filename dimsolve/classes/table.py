@@ -103,29 +103,36 @@ class Numbered(NamedTuple):
 
 def number_array(array: NDArray[Any]) -> tuple[Codes, list[Any]]:
     """Number the distinct values of a plain array."""
-    kind = array.dtype.kind
-    if kind in "biuf":
+    if array.dtype.kind in "biuf":
         low, high = array.min().item(), array.max().item()
-        # Sorting would take most of the time on a large table, and nearly all hold a few small whole numbers.
-        if (low >= 0 and high < 256) or (low >= -128 and high < 128):
-            small: NDArray[Any] = array.astype(np.uint8 if low >= 0 else np.int8, order="C")
-            if kind != "f" or np.array_equal(small, array):
-                shift, span = min(int(low), 0), int(high) - min(int(low), 0)
-                small = small.view(np.uint8) + np.uint8(-shift) if shift else small
-                used = sorted({int(low) - shift, span}) if high - low < 2 else np.flatnonzero(_present(small)).tolist()
-                if len(used) <= span:
-                    renumber = np.zeros(256, np.uint8)
-                    renumber[used] = range(len(used))
-                    small = renumber[small]
-                return small, [type(low)(value + shift) for value in used]
+        # Sorting would take most of the time on a large table, and nearly all hold whole numbers close together.
+        if high - low < 1 << 16 and (array.dtype.kind != "f" or abs(low) < 1 << 30):
+            whole = array.astype(np.int32) if array.dtype.kind == "f" else array
+            if whole is array or np.array_equal(whole, array):
+                codes, steps = _number_steps(whole, int(low), int(high) - int(low))
+                return codes, [type(low)(int(low) + step) for step in steps]
     values = np.unique(array)
     return np.searchsorted(values, array).astype(np.uint32), values.tolist()
 
 
-def _present(small: NDArray[np.uint8]) -> NDArray[np.bool_]:
-    present = np.zeros(256, np.bool_)
-    present[small] = True
-    return present
+def _number_steps(array: NDArray[Any], low: int, span: int) -> tuple[Codes, list[int]]:
+    """Number whole values from `low` to `low + span`, and list those in use as steps from `low`."""
+    steps: NDArray[Any] = array.astype(np.uint8 if span < 256 else np.uint16, order="C")
+    if low:
+        steps -= low % 256**steps.itemsize  # the cast wrapped round, and so does this
+    used = list(range(span + 1)) if span < 2 else used_codes(steps, span + 1)
+    if len(used) > span:
+        return steps, used
+    renumber = np.zeros(span + 1, np.min_scalar_type(len(used)))
+    renumber[used] = range(len(used))
+    return renumber[steps], used
+
+
+def used_codes(codes: Codes, count: int) -> list[int]:
+    """Those of the numbers below `count` that occur."""
+    present = np.zeros(count, np.bool_)
+    present[codes] = True
+    return list(np.flatnonzero(present).tolist())
 
 
 class _Numbering(dict[Hashable, int]):

@@ -65,7 +65,7 @@ def vc_dimension(H: Any, *, time_limit: float | None = None) -> VCResult:
     upper = min(count.bit_length() - 1, len(H.instances))
     with suppress(LimitReached):
         columns, heaviest = _columns(H, budget)
-        upper = min(upper, len(columns), heaviest)
+        upper = min(upper, len(columns), heaviest, _by_runs(H, budget))
         # Two searches take turns, so that a stopped run has moved both bounds: for one more instance, and for `upper`.
         searches: dict[int, Search] = {}
         while len(best) < upper:
@@ -101,6 +101,18 @@ def _columns(H: HypothesisClass, budget: Budget) -> tuple[list[Column], int]:
             if (mask := int.from_bytes(packed.tobytes(), "little")) and first.setdefault(mask, x) == x:
                 weights += flags
     return sorted(((x, mask) for mask, x in first.items()), key=lambda c: -c[1].bit_count()), int(weights.max())
+
+
+def _by_runs(H: HypothesisClass, budget: Budget) -> int:
+    """On a shattered set some hypothesis alternates, so the set is at most twice the most runs of either label."""
+    codes, most = H.table.codes, [0, 0]
+    step = max(1, _CELLS_PER_STEP // codes.shape[1])
+    for start in range(0, len(codes), step):
+        budget.check()
+        rows = codes[start : start + step]
+        changes = np.count_nonzero(rows[:, 1:] != rows[:, :-1], axis=1)
+        most = [max(most[label], int((changes + 1 + (rows[:, 0] == label)).max()) // 2) for label in (0, 1)]
+    return 2 * min(most)
 
 
 def _shatter(blocks: list[int], columns: list[Column], more: int, budget: Budget) -> Search:

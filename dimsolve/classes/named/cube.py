@@ -13,7 +13,7 @@ from dimsolve.bitsets import from_flags
 from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.classes.named.parts import at_most, binary, choose, power, switch
 from dimsolve.classes.table import check_size
-from dimsolve.errors import whole_number
+from dimsolve.errors import InputError, whole_number
 
 Flags = NDArray[np.bool_]
 Term = tuple[tuple[int, int], ...]  # (variable, the value that makes its literal true)
@@ -88,6 +88,8 @@ def hamming_balls(n: int, radius: int) -> HypothesisClass:
 def decision_lists(n: int, k: int = 1) -> HypothesisClass:
     """The functions of n variables that are decision lists whose tests are conjunctions of at most k literals."""
     x, k = _variables(n), at_most(k, "k", n, "n", 1)
+    if n > 4 and k > 1:  # decision_lists(5, 2) is past the limit of hypotheses, but takes seconds to get there
+        raise InputError("the class is too large: with k above 1, n can be at most 4")
     # Lists of single literals that use every variable: ordered partitions of them whose last block has at least two.
     partitions = [1]
     for size in range(1, n + 1):
@@ -102,7 +104,6 @@ def decision_lists(n: int, k: int = 1) -> HypothesisClass:
         before = found
         for test in map(np.uint64, tests):
             found = _merged(found, newest | test, newest & ~test)
-            check_size(len(found), 1 << n)
         newest = found[~np.isin(found, before, assume_unique=True)]
     bits = np.unpackbits(found.astype("<u8").view(np.uint8).reshape(-1, 8), axis=1, count=1 << n, bitorder="little")
     return _on_cube(bits, n)

@@ -1,13 +1,13 @@
 """Classes on a line, a grid, a set of items or a graph."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable
 from itertools import combinations, permutations, product
 from math import factorial
 from typing import Any
 
 import numpy as np
 
-from dimsolve.classes.hypothesis_class import HypothesisClass
+from dimsolve.classes.hypothesis_class import HypothesisClass, is_graph
 from dimsolve.classes.named.parts import at_most, binary, choose, power, switch
 from dimsolve.classes.table import check_size, in_order, listed
 from dimsolve.errors import InputError, whole_number
@@ -126,7 +126,7 @@ def neighbourhoods(graph: Any, n: int | None = None, *, closed: bool = False) ->
         return binary(np.array([adjacent(u, vertices, n) | closed & (vertices == u) for u in vertices]))
     if n is not None:
         raise InputError("n belongs to a named graph, such as neighbourhoods('cycle', 8)")
-    if isinstance(graph, Mapping) or hasattr(graph, "adj"):
+    if is_graph(graph):
         return HypothesisClass.from_graph(graph, closed=closed)
     return HypothesisClass.from_graph(_adjacency(graph), closed=closed)
 
