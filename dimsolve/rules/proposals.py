@@ -1,0 +1,87 @@
+"""One node as a formula: an instance whose replies keep enough of the listed hypotheses."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dimsolve.engines.base import Settings
+from dimsolve.errors import LimitReached
+from dimsolve.games.game import least
+from dimsolve.limits import Budget
+from dimsolve.rules.circuit import Bits, constants
+from dimsolve.rules.integers import weighted
+from dimsolve.rules.query import BYTES_PER_OPERAND, Query, new_query
+from dimsolve.rules.rounds import Round
+
+# A hypothesis further than this behind the first is counted as if it were this far, which only weakens the count.
+_MOST_BEHIND = 12
+
+
+class Space(NamedTuple):
+    """Can the adversary force, on one of these rows of the roster, the mistakes that it still needs?"""
+
+    rows: NDArray[np.intp]
+    needs: NDArray[np.int64]
+    rounds: int | None
+
+
+class Proposer:
+    """The formula is built when the first instance is asked for."""
+
+    def __init__(self, game: Round, bits: Bits, space: Space, settings: Settings, stats: Counter[str]) -> None:
+        self.game, self.bits, self.space, self.settings, self.stats = game, bits, space, settings, stats
+        self.is_exhausted = False
+        self._cuts: list[NDArray[np.int64]] = []
+
+    def cut(self, kept: NDArray[np.intp], needs: NDArray[np.int64]) -> None:
+        """A child was refuted. From now on every reply must do better than it for some hypothesis."""
+        leads = np.zeros(len(self.space.rows), np.int64)
+        leads[kept] = 1 + self.space.needs[kept] - needs
+        self._cuts.append(leads)  # 0: not in the child; 1: survives; 2: survives and is charged
+
+    def exclude(self, column: NDArray[np.uint16], replies: Sequence[int]) -> None:
+        """These replies fail by counting at an instance with these cells. The formula's own count may be weaker."""
+        if np.ptp(self.space.needs) > _MOST_BEHIND:
+            self._cuts += [self.game.keeps[r][column].astype(np.int64) + self.game.charges[r][column] for r in replies]
+
+    def instances(self, budget: Budget) -> Iterator[Bits]:
+        """Instances that no cut rules out. When they run out, no instance of the class wins."""
+        game, query = self.game, new_query(self.settings.engine)
+        each = game.size // (len(game.rule.hypotheses.items or "1"))
+        if len(self.space.rows) * each * BYTES_PER_OPERAND > self.settings.memory // 2:
+            raise LimitReached("memory", "the formula of one node would pass the memory limit")
+        x, used = game.rule.instances.new(query), query.circuit.inputs(len(game.replies))
+        outcomes = []
+        for row in self.space.rows:
+            budget.check()
+            outcomes.append(game.outcomes(query.circuit, constants(self.bits[row]), x))
+        by_reply = list(zip(*outcomes, strict=True))
+        for replies in game.answers:
+            query.require(*(used[r] for r in replies))
+        for guard, fates in zip(used, by_reply, strict=True):
+            budget.check()
+            query.require(-guard, *(charged for _, charged in fates))
+            self._count(query, guard, fates)
+        while True:
+            while self._cuts:
+                leads = self._cuts.pop().tolist()
+                for guard, fates in zip(used, by_reply, strict=True):
+                    query.require(-guard, *{fate[lead] for fate, lead in zip(fates, leads, strict=True) if lead < 2})
+            self.stats["solver_calls"] += 1
+            if not query.solve(budget):
+                self.is_exhausted = True
+                return
+            yield query.read(x)
+
+    def _count(self, query: Query, guard: int, fates: Sequence[tuple[int, int]]) -> None:
+        needs = np.minimum(self.space.needs, self.space.needs.min() + _MOST_BEHIND).tolist()
+        most = max(needs)
+        shares = [(fate, 1 << most - need) for fate, need in zip(fates, needs, strict=True)]
+        if self.game.hidden:  # a mistake doubles the weight
+            query.require_weight(guard, weighted((lit, share) for fate, share in shares for lit in fate), 1 << most)
+        else:
+            kept = weighted((fate[0], share) for fate, share in shares)
+            query.require_weight(guard, kept, least(most - 1, self.game.helly))

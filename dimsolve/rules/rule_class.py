@@ -1,0 +1,152 @@
+"""A hypothesis class given by variables, constraints and a rule."""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import Any, Self
+
+import numpy as np
+
+from dimsolve.classes.hypothesis_class import Family, HypothesisClass, as_family
+from dimsolve.classes.table import check_size, in_order, listed
+from dimsolve.errors import InputError
+from dimsolve.limits import Budget
+from dimsolve.rules.circuit import Circuit
+from dimsolve.rules.rule import Codes, Rule
+from dimsolve.rules.sides import Side
+from dimsolve.rules.translate import Translator, call, strict_truth
+
+MAX_LABELS = 64
+
+
+class RuleClass:
+    """A class in which hypothesis h allows label y at instance x when `rule(h, x, y)` holds.
+
+    `hypotheses` and `instances` are each a CPMpy variable, an array of them, a tuple of these, or a plain list of
+    hashable values. The rule gets each side as it was declared (or one item of a plain list) and one of `labels`, and
+    returns a CPMpy condition. `hypothesis_constraints` and `instance_constraints` are functions that take their side
+    and return a condition or a list of conditions, or are such conditions. `family` is the default for SLdim.
+
+    A hypothesis or an instance comes back as integers in tuples, nested like its variables.
+
+    >>> import cpmpy as cp
+    >>> from dimsolve import solve_dimension
+    >>> H = RuleClass(
+    ...     hypotheses=cp.boolvar(shape=16),
+    ...     instances=cp.boolvar(shape=16),
+    ...     labels=[0, 1],
+    ...     rule=lambda h, x, y: cp.any(h & x) == y,
+    ...     hypothesis_constraints=lambda h: cp.sum(h) == 2,
+    ... )
+    >>> solve_dimension(H, "Ldim").value
+    6
+    """
+
+    def __init__(
+        self,
+        hypotheses: Any,
+        instances: Any,
+        labels: Iterable[Hashable],
+        rule: Callable[[Any, Any, Any], Any],
+        *,
+        hypothesis_constraints: Any = None,
+        instance_constraints: Any = None,
+        family: Iterable[Iterable[Hashable]] | None = None,
+    ) -> None:
+        given = listed(labels, "labels", MAX_LABELS)
+        if not given:
+            raise InputError("the class has no labels")
+        self.labels = HypothesisClass([given[:1]], labels=given).labels
+        if any(isinstance(label, frozenset) for label in self.labels):
+            raise InputError("a label cannot be a set; let the rule allow each of its members")
+        if not callable(rule):
+            raise InputError(f"the rule must be a function of (h, x, y), not {rule!r:.60}")
+        self.family: Family | None = None if family is None else as_family(family)
+        with strict_truth():
+            self._hypotheses = Side(hypotheses, hypothesis_constraints, "hypothesis", "hypotheses")
+            self._instances = Side(instances, instance_constraints, "instance", "instances")
+            self._rule: Rule | HypothesisClass
+            if self._hypotheses.items and self._instances.items:
+                self._rule = self._tabulate(rule, self._hypotheses.items, self._instances.items)
+            else:
+                self._rule = Rule((self._hypotheses, self._instances), (hypotheses, instances), given, rule)
+
+    @property
+    def is_multi_label(self) -> bool:
+        """Whether some hypothesis allows several labels at some instance."""
+        return any(len(cell) > 1 for cell in self._cell_sets)
+
+    def allowed(self, hypothesis: Any, instance: Any) -> frozenset[Hashable]:
+        """The labels that the hypothesis allows at the instance."""
+        return self._cell_sets[int(self._codes([hypothesis], [instance])[0, 0])]
+
+    def to_table(self) -> HypothesisClass:
+        """The whole class as a table, if it is within a table's limits of size. Equal rows are kept."""
+        return self._whole_table(Budget())
+
+    def confirm(self, sub_table: HypothesisClass) -> None:
+        """Raise `InputError` unless the table's hypotheses and instances are the class's, with the rule's cells."""
+        if not set(self.labels) <= set(sub_table.labels):
+            missing = in_order(set(self.labels).difference(sub_table.labels))[0]
+            raise InputError(f"the table lacks the label {missing!r}, which a learner may predict")
+        names, instances = sub_table.names, sub_table.instances
+        codes = self._codes(names, instances)
+        theirs = {cell: code for code, cell in enumerate(sub_table.cell_sets)}
+        cells = self._cell_sets
+        wrong = np.array([theirs.get(cell, -1) for cell in cells], np.int32)[codes] != sub_table.table.codes
+        if wrong.any():
+            h, x = (int(i) for i in np.unravel_index(wrong.argmax(), wrong.shape))
+            raise InputError(
+                f"hypothesis {names[h]!r:.200} allows {in_order(cells[codes[h, x]])} at instance {instances[x]!r:.200} "
+                f"by the rule, but {in_order(sub_table.allowed(names[h], instances[x]))} in the table"
+            )
+
+    @property
+    def _cell_sets(self) -> list[frozenset[Hashable]]:
+        cells = self._rule.cells if isinstance(self._rule, Rule) else self._rule.table.cells
+        return [frozenset(self.labels[y] for y in cell) for cell in cells]
+
+    def _codes(self, hypotheses: Sequence[Any], instances: Sequence[Any]) -> Codes:
+        rule, rows, columns = self._rule, self._hypotheses.rows(hypotheses), self._instances.rows(instances)
+        if isinstance(rule, Rule):
+            return rule.codes(rows, columns, Budget())
+        chosen = np.ix_([rule.row_of(h) for h in hypotheses], [rule.column_of(x) for x in instances])
+        return rule.table.codes[chosen].astype(np.uint16)
+
+    def _sub_table(self, hypotheses: Sequence[Hashable], instances: Sequence[Hashable]) -> HypothesisClass:
+        check_size(len(hypotheses), len(instances))
+        return self._table(self._codes(hypotheses, instances), hypotheses, instances)
+
+    def _whole_table(self, budget: Budget) -> HypothesisClass:
+        if not isinstance(self._rule, Rule):
+            return self._rule
+        sides = self._hypotheses, self._instances
+        check_size(*(side.measure(budget) for side in sides))
+        rows, columns = (side.members(budget) for side in sides)
+        names, instances = [sides[0].value(h) for h in rows], [sides[1].value(x) for x in columns]
+        return self._table(self._rule.codes(rows, columns, budget), names, instances)
+
+    def _table(self, codes: Codes, names: Sequence[Hashable], instances: Sequence[Hashable]) -> HypothesisClass:
+        options = {"names": names, "instances": instances, "labels": self.labels, "family": self.family}
+        return HypothesisClass._from_codes(codes, self._cell_sets, **options)
+
+    def _tabulate(
+        self, rule: Callable[[Any, Any, Any], Any], hypotheses: Sequence[Hashable], instances: Sequence[Hashable]
+    ) -> HypothesisClass:
+        """With two plain lists there is nothing for a solver to choose."""
+
+        def cell(h: Hashable, x: Hashable) -> frozenset[Hashable]:
+            place = f"the rule for {h!r:.60} at {x!r:.60}"
+            translator = Translator(Circuit(), {}, place)
+            return frozenset(y for y in self.labels if translator.condition(call(place, rule, h, x, y)) > 0)
+
+        return HypothesisClass.from_function(cell, hypotheses, instances, labels=self.labels, family=self.family)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self
+
+    def __repr__(self) -> str:
+        sides = (
+            f"{len(side.items)} listed {noun}" if side.items else f"{noun} of {side.width} bits"
+            for side, noun in ((self._hypotheses, "hypotheses"), (self._instances, "instances"))
+        )
+        kind = "multi-label" if self.is_multi_label else "single-label"
+        return f"<RuleClass, {kind}: {', '.join(sides)}, {len(self.labels)} labels>"
