@@ -52,21 +52,15 @@ def value_from_json(data: Any) -> Hashable:
     raise InputError(f'{data!r:.60} is not a value; write a tuple as {{"tuple": [...]}}')
 
 
-def all_labels(H: HypothesisClass) -> tuple[Hashable, ...]:
-    """The class's labels, then those that only its family holds."""
-    return (*H.labels, *in_order(frozenset().union(*H.family or ()).difference(H.labels)))
-
-
 def class_to_json(H: HypothesisClass) -> dict[str, Any]:
-    labels = all_labels(H)
-    data: dict[str, Any] = {"labels": [value_to_json(label) for label in labels]}
+    data: dict[str, Any] = {"labels": [value_to_json(label) for label in H.labels]}
     for key, values in (("instances", H.instances), ("names", H.names)):
         if not isinstance(values, range):
             data[key] = [value_to_json(value) for value in values]
     cells = [cell[0] if len(cell) == 1 else list(cell) for cell in H.table.cells]
     data["rows"] = [[cells[code] for code in row] for row in H.table.codes.tolist()]
     if H.family is not None:
-        position = {label: y for y, label in enumerate(labels)}
+        position = {label: y for y, label in enumerate(H.labels)}
         data["family"] = [sorted(position[label] for label in labels) for labels in H.family]
     return data
 
