@@ -2,7 +2,7 @@
 
   dimsolve hunt 'LDknown < LDunknown' --hypotheses 4 --instances 3 --labels 3
   dimsolve hunt 'LDset < LDknown < LDunknown' --hypotheses 12 --instances 4 --labels 4 --seed 1
-  dimsolve hunt 'Ldim >= 3 * VC > 0' --hypotheses 8 --instances 7 --out gap
+  dimsolve hunt 'Ldim > VC' --hypotheses 5 --instances 4 --out gap
 
 A condition compares Ldim, LDset, LDknown, LDunknown, SLdim, MSdim(1/3), VC, hypotheses, instances and labels.
 It may use + - * / // % **, abs, ceil, floor, log2, max, min, sqrt, and, or, not.

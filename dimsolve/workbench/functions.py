@@ -12,6 +12,9 @@ from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
+import numpy as np
+
+from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.errors import InputError
 from dimsolve.workbench.running import describe
 
@@ -73,6 +76,10 @@ def _parts(value: Any, seen: set[int], given: bool = False) -> Iterator[object]:
         yield sorted(repr(list(_parts(item, seen, given))) for item in value)
     elif isinstance(value, tuple) or (given and isinstance(value, list | dict)):
         yield [list(_parts(item, seen, given)) for item in (value.items() if isinstance(value, dict) else value)]
+    elif isinstance(value, np.ndarray) and not value.dtype.hasobject:
+        yield value.shape, hashlib.sha256(value.tobytes()).hexdigest()
+    elif isinstance(value, HypothesisClass):
+        yield from _parts((value.table.codes, value.table.cells, value.labels, value.family), seen)
     elif isinstance(value, CodeType):
         yield from _parts((value.co_code, value.co_names, value.co_consts), seen)
     elif isinstance(value, partial):

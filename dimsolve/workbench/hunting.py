@@ -149,11 +149,11 @@ def hunt(
     seed, walks, steps = whole_number(seed, "seed"), whole_number(walks, "walks", 1), whole_number(steps, "steps", 1)
     runner, budget = Runner(executor, workers), Budget(check_time_limit(total_time))
 
-    run, orbits = _identity(judge), _orbits(space, method)
+    run, orbits = {} if log is None else _identity(judge), _orbits(space, method)
     work: Callable[[Any], Record]
     tasks: Iterable[tuple[int, Any]]
     if orbits is None:
-        run |= {"method": "walk", "seed": seed, "steps": steps, "score": score and fingerprint(score)}
+        run |= {"method": "walk", "seed": seed, "steps": steps}
         work, tasks, total = partial(walk, judge, seed), enumerate(repeat(steps, walks)), walks * steps
     else:
         run |= {"method": "exhaustive", "batch": BATCH}
@@ -213,6 +213,7 @@ def _identity(judge: Judge) -> Record:
         **vars(judge.space),
         "family": family and sorted([y for y in range(judge.space.labels) if y in labels] for labels in family),
         "horizon": judge.horizon,
+        "score": judge.score and fingerprint(judge.score),
     }
 
 
@@ -294,7 +295,7 @@ def _with_find(outcome: Hunt, judge: Judge, rows: Rows) -> Hunt:
     if isinstance(judge.condition, Condition):
         quantities = [quantity for quantity in judge.condition.quantities if quantity.name not in SIZES]
     if not quantities:
-        names = MULTI_LABEL if H.is_multi_label else ("Ldim",) if H.family is None else ("Ldim", "SLdim")
+        names = (("Ldim", "SLdim") if H.family else ("Ldim",)) if judge.space.single_label else MULTI_LABEL
         quantities = [Quantity(name) for name in names]
     results = {str(quantity): judge.solving.solve(H, quantity, judge.horizon) for quantity in quantities}
     return replace(outcome, H=H, minimal=minimal, results=results)

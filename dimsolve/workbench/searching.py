@@ -47,7 +47,8 @@ def walk(judge: Judge, seed: int, task: tuple[int, int]) -> Record:
     """Redraw one cell at a time, and keep the change unless it takes the class further from the condition.
 
     Dimensions are small integers, so nearly every step is a tie, and accepting ties is what makes the walk move.
-    How many labels a cell should hold depends much on the condition, so each walk draws a density of its own.
+    How full the cells should be (or, with one label, how often it is not 0) depends much on the condition, so each
+    walk draws a density of its own.
     """
     (number, steps), space = task, judge.space
     # Python promises the same numbers in every release for `random` alone.
@@ -58,8 +59,9 @@ def walk(judge: Judge, seed: int, task: tuple[int, int]) -> Record:
         return int(random() * count)
 
     def cell() -> int:
-        mask = 1 << below(space.labels)
-        return mask if space.single_label else mask | sum((random() < density) << y for y in labels)
+        if space.single_label:
+            return 1 << below(space.labels) if random() < 0.3 + density else 1
+        return 1 << below(space.labels) | sum((random() < density) << y for y in labels)
 
     rows = [[cell() for _ in range(space.instances)] for _ in range(space.hypotheses)]
     row, x, old = rows[0], 0, rows[0][0]

@@ -34,6 +34,8 @@ from dimsolve.workbench.tables import Cell, Sweep, point_text
 
 MOST_POINTS = 1_000_000
 
+_FIELDS = ("lower", "upper", "stopped", "hypotheses", "instances", "seconds")
+
 Point = dict[str, Any]
 
 
@@ -76,7 +78,7 @@ def sweep(
     [1, 1, 2, 2, 2, 2, 3]
     """
     axes, names = _axes(grid), dimension_names(models)
-    build, title, identity, takes = _builder(source, list(axes))
+    build, title, takes = _builder(source, list(axes))
     fixed = {"gamma": gamma, "horizon": horizon}
     _check_options(names, family, fixed, [name for name in axes if name not in takes])
     sets = family if family is None or isinstance(family, str) else as_family(family)
@@ -103,14 +105,14 @@ def sweep(
             tasks[repr(key)] = key, task
             places.append((point, model, key))
 
-    run = {"command": "sweep", "source": identity, "family": _family_identity(sets) if log is not None else None}
+    run = {} if log is None else _identity(build, title, sets)
     book, errors = RunLog(log, run, _is_result), dict[str, str]()
     todo = [
         (name, task)
         for name, (key, task) in tasks.items()
         if (logged := book.get(key)) is None or (logged["stopped"] and solving.differs_from(logged))
     ]
-    results = runner.results(_Solver(build, sets, solving), todo)
+    results = runner.results(_CellSolver(build, sets, solving), todo)
     with progress_bar("cells", len(tasks), progress) as tell, closing(results):
         tell(len(tasks) - len(todo))
         for done, ((name, _), result) in enumerate(results, len(tasks) - len(todo) + 1):
@@ -138,19 +140,18 @@ def _axes(grid: Mapping[str, Any]) -> dict[str, list[Any]]:
     return axes
 
 
-def _builder(source: Any, parameters: list[str]) -> tuple[Callable[..., Any], str, str, list[str]]:
-    """The function that builds a class, its title, what a log knows it by, and the parameters that it takes."""
+def _builder(source: Any, parameters: list[str]) -> tuple[Callable[..., Any], str, list[str]]:
+    """The function that builds a class, its title, and the parameters that it takes."""
     if isinstance(source, str) and not names_a_function(source):
         name = source.strip().replace("-", "_")
         if name not in CATALOG:
-            return partial(_evaluate, source), source, "".join(source.split()), _expression_takes(source, parameters)
-        build, title, identity = CATALOG[name], name, name
+            return partial(_evaluate, source), source, _expression_takes(source, parameters)
+        build, title = CATALOG[name], name
     elif isinstance(source, str):
         build = FileFunction(source)
-        title, identity = build.name, fingerprint(build)
+        title = build.name
     elif callable(source):
         build, title = source, getattr(source, "__name__", "").replace("<lambda>", "")
-        identity = title if CATALOG.get(title) is source else fingerprint(source)
     else:
         raise InputError(f"the source must be a function that returns a class, or a name, not {source!r:.60}")
     signature = inspect.signature(build)
@@ -159,11 +160,11 @@ def _builder(source: Any, parameters: list[str]) -> tuple[Callable[..., Any], st
         signature.bind(**dict.fromkeys(takes))
     except TypeError as error:
         raise InputError(f"the grid does not fit {title}({', '.join(signature.parameters)}): {error}") from None
-    return build, title, identity, takes
+    return build, title, takes
 
 
 def _evaluate(text: str, /, **values: Any) -> Any:
-    return evaluate(text, CATALOG | {name: partial(values.get, name) for name in values}, "class")
+    return evaluate(text, CATALOG | {name: partial(lambda value: value, values[name]) for name in values}, "class")
 
 
 def _expression_takes(text: str, parameters: list[str]) -> list[str]:
@@ -176,7 +177,7 @@ def _expression_takes(text: str, parameters: list[str]) -> list[str]:
         return wraps(function)(lambda *_, **__: None)
 
     functions = {name: stand_in(function) for name, function in CATALOG.items()}
-    evaluate(text, functions | {name: partial(used.add, name) for name in parameters}, "class")
+    evaluate(text, functions | {name: partial(lambda name: used.add(name), name) for name in parameters}, "class")
     if unused := set(parameters) - used - {"gamma", "horizon"}:
         raise InputError(f"{text!r} does not use the parameter {min(unused)}")
     return [name for name in parameters if name in used]
@@ -203,14 +204,18 @@ def _logged(name: str, value: Any) -> Any:
         raise InputError(f"the parameter {name} cannot go in a run log: {error}") from None
 
 
-def _family_identity(family: str | Family | None) -> str | None:
-    if isinstance(family, str):
-        return f"#{digest(repr(Path(family).read_bytes()))}" if os.path.isfile(family) else family
-    return None if family is None else f"#{digest(repr(sorted(repr(_logged('family', s)) for s in family)))}"
+def _identity(build: Callable[..., Any], title: str, family: str | Family | None) -> Record:
+    """What must be the same for a log to be resumed."""
+    if isinstance(family, tuple):
+        family = "#" + digest(repr(sorted(repr(_logged("family", labels)) for labels in family)))
+    elif family is not None and os.path.isfile(family):
+        family = "#" + digest(repr(Path(family).read_bytes()))
+    named = build is CATALOG.get(title) or getattr(build, "func", None) is _evaluate
+    return {"command": "sweep", "source": "".join(title.split()) if named else fingerprint(build), "family": family}
 
 
 @dataclass(frozen=True)
-class _Solver:
+class _CellSolver:
     build: Callable[..., Any]
     family: str | Family | None
     solving: Solving
@@ -242,9 +247,6 @@ def _is_result(result: Any) -> bool:
         case {"lower": int(lower), "upper": int(upper), "stopped": None | str() as stopped, "class": None | str()}:
             return lower <= upper and (lower == upper) == (stopped is None) and result.keys() >= set(_FIELDS)
     return False
-
-
-_FIELDS = ("lower", "upper", "stopped", "hypotheses", "instances", "seconds")
 
 
 def _cell(point: Point, model: str, result: Record | None, error: str | None) -> Cell:

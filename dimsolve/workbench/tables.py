@@ -15,10 +15,14 @@ from dimsolve.output import PathLike, check_writable, replacing
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+_GREEK = (
+    "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau phi chi psi omega"
+)
 # Braces keep a row's first character from being read as an option of \\, and keep dashes and quotes from joining.
 _LATEX = str.maketrans(
     {character: f"\\{character}" for character in "#$%&_{}"}
     | {character: f"{{{character}}}" for character in "[]*"}
+    | {letter: f"$\\{name}$" for letter, name in zip("αβγδεζηθικλμνξπρστφχψω", _GREEK.split(), strict=True)}
     | {
         "\\": r"\textbackslash{}",
         "^": r"\textasciicircum{}",
