@@ -119,11 +119,10 @@ def test_repeated_rows_are_one_hypothesis():
 
 
 def test_a_family_switches_the_label_symmetry_off(tmp_path):
-    # Only the labels 1 and 2 can be told apart, and no table that is least under renaming has just those.
-    family = [{0, 1}, {0, 2}]
+    # Only the labels 1 and 2 force a mistake, and up to renaming a table of two rows would hold 0 and 1.
     found = run("SLdim > 0", 2, 1, 3, family=[{1}, {2}, {0, 1, 2}])
     assert sorted(found.H.rows) == [[1], [2]]
-    assert run("SLdim > 0", 3, 2, 3, family=family).none_exists
+    assert run("SLdim > 0", 3, 2, 3, family=[{0, 1}, {0, 2}]).none_exists
     found = run("MSdim(1/2) < MSdim(1/3) == 2", 3, 1, 3, family="co-singletons")
     assert [verify(path, found.H).upper for path in found.save(tmp_path)[1:]] == [0, 2]
 

@@ -1,10 +1,12 @@
 import csv
 import os
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 from functools import partial
 from itertools import count
+from pathlib import Path
 
 import pytest
 from brute import minimax, parse
@@ -56,6 +58,12 @@ def test_an_expression_in_the_parameters():
     assert values(found) == [4, 2, 5, 2]
 
 
+def test_a_class_given_by_a_rule():
+    pytest.importorskip("cpmpy")
+    found = run(f"{Path(__file__).parents[1]}/examples/rules/points.py:points", {"k": [1, 2], "size": 8})
+    assert values(found) == [1, 2] and found.cells[0].hypotheses is None
+
+
 def test_a_stopped_cell_shows_bounds_and_no_value():
     found = run("intervals", {"n": 30}, time_limit=0)
     (cell,) = found.cells
@@ -78,6 +86,12 @@ def test_a_cell_that_fails_or_dies_loses_no_other():
     found = sweep(build, {"n": range(1, 6)}, workers=1)
     assert values(found) == [0, None, 1, None, 1]
     assert "n = 2 failed: ValueError: not two" in str(found) and "n = 4 failed: its process died" in str(found)
+
+
+def test_a_function_that_cannot_travel_says_why():
+    lock = threading.Lock()
+    (cell,) = sweep(lambda n: [[lock.locked()]], {"n": 1}, workers=1).cells
+    assert "cannot be sent to another process" in cell.error and "lock" in cell.error
 
 
 def test_a_function_in_a_file(tmp_path, capsys):

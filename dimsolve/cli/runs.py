@@ -1,6 +1,7 @@
 """The options that `dimsolve sweep` and `dimsolve hunt` share: limits, the run log, and where the tasks run."""
 
 import argparse
+import logging
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -47,6 +48,8 @@ def _connect(address: str) -> Any:
         distributed = import_module("distributed")
     except ImportError:
         raise InputError('--scheduler needs Dask: run `pip install ".[cluster]"` in a clone of dimsolve') from None
+    # A lost connection is reported with the tasks that it stopped, not as Dask's tracebacks.
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)
     try:
         return distributed.Client(address, set_as_default=False)
     except (OSError, ValueError, RuntimeError) as error:

@@ -50,7 +50,8 @@ class Solving:
     @classmethod
     def checked(cls, engine: str, time_limit: float | None, memory_limit: int | None) -> Self:
         settings = settle(engine, memory_limit, 1, None, ())
-        return cls(settings.engine, check_time_limit(time_limit), settings.memory)
+        # "auto" is left to each task, since a class given by a rule has other engines than a table.
+        return cls(engine, check_time_limit(time_limit), settings.memory)
 
     def differs_from(self, logged: Mapping[str, Any]) -> bool:
         """What a limit stopped is tried again only with other limits or another engine."""

@@ -47,7 +47,11 @@ class _Portable:
             return Failure(describe(error))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _Portable, (self.work if isinstance(self.work, bytes) else cloudpickle.dumps(self.work),)
+        try:
+            return _Portable, (self.work if isinstance(self.work, bytes) else cloudpickle.dumps(self.work),)
+        except Exception as error:  # an executor would hide the cause
+            failure = Failure(f"the function cannot be sent to another process: {error}")
+            return _Portable, (cloudpickle.dumps(lambda task: failure),)
 
 
 def _serve(parent: int) -> None:
@@ -102,7 +106,11 @@ class Runner:
                     done = wait(running, min(budget.remaining, 1.0), FIRST_COMPLETED).done
                     for future in [future for future in running if future in done]:
                         task = running.pop(future)
-                        error = CancelledError() if future.cancelled() else future.exception()
+                        error = (
+                            CancelledError("the executor closed, or was lost")
+                            if future.cancelled()
+                            else future.exception()
+                        )
                         if isinstance(error, BrokenExecutor) and self._given is None:
                             suspects.append(task)
                         else:
