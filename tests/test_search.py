@@ -154,3 +154,12 @@ def test_offsets_wider_than_a_word():
     rows = [[{int(x == h)} for x in range(70)] for h in range(71)]
     assert solve_dimension(rows, "LDunknown", offsets=range(71)).value == 70
     assert solve_dimension(rows, "LDunknown", offsets=[*range(70), 69]).value == 70
+
+
+@pytest.mark.parametrize("model", ["Ldim", "LDset", "LDunknown"])
+def test_the_tree_of_a_wide_class_keeps_its_names(model, tmp_path):
+    rows = {f"h{h}": row for h, row in enumerate(product("ab", *[range(2)] * 11))}
+    result = solve_dimension(rows, model)
+    result.certificate().save(tmp_path / "tree.json")
+    assert verify(tmp_path / "tree.json", rows).lower == 12
+    assert {node.witness for node in result.tree.nodes() if node.is_leaf} == set(rows)

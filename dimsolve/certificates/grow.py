@@ -5,6 +5,7 @@ them, and answers any prediction that none of them allows. That keeps trees over
 """
 
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from hashlib import blake2b
 from typing import NamedTuple
@@ -20,6 +21,7 @@ from dimsolve.recursion import Recursive, unwind
 
 _FEW_WITNESSES = 64
 _LATEST = 24
+_WIDE = 4096
 
 
 class Planned(NamedTuple):
@@ -85,14 +87,25 @@ class _Grower:
     def visit(self, oracle: Oracle, state: State) -> Recursive[_Subtree]:
         if not state.depth:
             return self._leaf(state)
+        game = oracle.game(self.budget)
+        if game.disjoint:  # no state occurs twice
+            wide = game.hypotheses >= max(_WIDE, 8 * state.space.bit_count()) and state.depth > 5
+            return (yield self._apart(oracle, state) if wide else self._expand(oracle, state))
         key = oracle.revealed, _key(state)
         if key not in self.by_state:
-            self.budget.check()
             if relaxed := oracle.relax(state, self.budget):
                 self.by_state[key] = yield self.visit(*relaxed)
             else:
                 self.by_state[key] = self._reuse(oracle, state) or (yield self._expand(oracle, state))
         return self.by_state[key]
+
+    def _apart(self, oracle: Oracle, state: State) -> Recursive[_Subtree]:
+        """Grow a small part of a large class as a class of its own, whose bitsets are narrow."""
+        H = oracle.problem.H
+        part = replace(oracle.problem, H=H.restrict([H.names[h] for h in members(state.space)]), offsets=None)
+        everyone = State((1 << len(part.H)) - 1, state.depth)
+        own = Oracle(part, oracle.settings, revealed=oracle.revealed)
+        return _Subtree((yield _Grower(part, self.budget).visit(own, everyone)).root, None)
 
     def _leaf(self, state: State) -> _Subtree:
         h = lowest(state.space)
@@ -108,6 +121,7 @@ class _Grower:
         return None
 
     def _expand(self, oracle: Oracle, state: State) -> Recursive[_Subtree]:
+        self.budget.check()
         game, move = oracle.game(self.budget), oracle.move(state, self.budget)
         x, plan = move.instance, self.nursery.plan(game, state.space, move)
         unanswered = frozenset().union(*(edge.labels for edge in plan))
@@ -127,8 +141,7 @@ class _Grower:
         witnesses = frozenset().union(*known)
         few = len(known) == len(below) and len(witnesses) <= _FEW_WITNESSES
         grown = _Subtree(self.nursery.node(x, edges, [subtree.root for subtree in below]), witnesses if few else None)
-        # Where the children are disjoint, no other state holds the same witnesses.
-        if few and not game.hidden and (self.by_witness or len(witnesses) < sum(map(len, known)) or len(plan) > 2):
+        if few and not game.hidden and not game.disjoint:
             self.by_witness.setdefault((state.depth, min(witnesses)), []).append(grown)
         return grown
 

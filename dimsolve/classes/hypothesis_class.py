@@ -351,4 +351,6 @@ def _look_up(positions: Mapping[Hashable, int], key: Hashable, noun: str) -> int
 
 def as_class(H: Any) -> HypothesisClass:
     """Take a class, or anything that the constructor takes."""
+    if hasattr(H, "to_table") and hasattr(H, "confirm"):
+        raise InputError("a RuleClass is not a table: give it to solve_dimension or SOA, or list it with to_table()")
     return H if isinstance(H, HypothesisClass) else HypothesisClass(H)

@@ -157,7 +157,8 @@ def _print(H: HypothesisClass, rows: list[_Row], vc: Any) -> None:
         for row in rows
     ]
     if vc is not None:
-        lines.append(["VC", value(vc.lower, vc.upper, "time"), "", "", ""])
+        upper = min([vc.upper, *(row.upper for row in rows if title(row) == "Ldim")])  # VC <= Ldim
+        lines.append(["VC", value(vc.lower, upper, "time"), "", "", ""])
     common.print_table(["model", "value", "counting bound", "engine", "seconds"], lines)
     for row in rows:
         if "certificate" in row.details:

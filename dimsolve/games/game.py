@@ -10,7 +10,7 @@ from cachetools import LRUCache
 
 from dimsolve.bitsets import from_flags, members, to_flags, union
 from dimsolve.classes.table import Table
-from dimsolve.games.menus import LabelMenu, Menu, Reply
+from dimsolve.games.menus import CoverMenu, LabelMenu, Menu, Reply
 from dimsolve.limits import Budget
 
 # The live hypotheses, as bitsets by offset. Without offsets it is {0: version space}; no bitset is empty.
@@ -89,11 +89,17 @@ class Game:
         self, table: Table, menus: Sequence[Menu], menu_of: Sequence[int], *, helly: int = 2, once: bool = True
     ) -> None:
         self.table, self.menus, self.menu_of, self.helly, self.once = table, menus, menu_of, helly, once
-        self.hypotheses, self.instances = table.codes.shape
+        self.hypotheses, self.instances = len(table.codes), len(menu_of)
         self.hidden = isinstance(menus[0], LabelMenu) and not menus[0].revealed
 
     def menu(self, x: int) -> Menu:
         return self.menus[self.menu_of[x]]
+
+    @cached_property
+    def disjoint(self) -> bool:
+        """Whether no hypothesis survives two replies at one instance."""
+        kept = ([r.survivors for r in menu.listed] if isinstance(menu, CoverMenu) else None for menu in self.menus)
+        return all(masks is not None and sum(masks) == union(masks) for masks in kept)
 
     @cached_property
     def _masks(self) -> LRUCache[int, dict[int, int]]:

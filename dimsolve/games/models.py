@@ -103,7 +103,7 @@ def pose(
             warnings.warn("every cell is a tuple, which is one label; write a set for several labels", stacklevel=3)
     elif H.is_multi_label:
         several = np.array([len(cell) > 1 for cell in H.table.cells])[H.table.codes]
-        h, x = np.unravel_index(np.argmax(several), several.shape)
+        h, x = divmod(int(np.argmax(several)), several.shape[1])
         raise InputError(
             f"{model} needs one label in each cell, but hypothesis {H.names[h]!r} has a set at instance "
             f"{H.instances[x]!r}; the models for sets are {', '.join(MULTI_LABEL)}"
