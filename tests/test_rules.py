@@ -16,7 +16,7 @@ import pytest
 from brute import as_sets, feedbacks, forced, minimax
 
 from dimsolve import HypothesisClass, InputError, InvalidCertificate, solve_dimension, verify
-from dimsolve.learners import SOA
+from dimsolve.learners import SOA, TreeAdversary, play
 
 cp = pytest.importorskip("cpmpy")
 
@@ -167,6 +167,31 @@ def test_examples_agree_with_their_tables(name, arguments, model, without):
     assert solve_dimension(H, model, without=without).value == solve_dimension(H.to_table(), model).value
 
 
+def lopsided(seed):
+    """A rule on arrays in which only some positions are interchangeable, or none."""
+    rng = random.Random(seed)
+    weights, slopes = (sorted(rng.choices([1, 1, 1, 2], k=4)) for _ in range(2))
+    size, most, odd = rng.randint(2, 3), rng.randint(2, 4), rng.randrange(6)
+    return RuleClass(
+        cp.boolvar(shape=4),
+        cp.boolvar(shape=4),
+        [0, 1],
+        lambda h, x, y: (cp.sum((h & x) * weights) >= 1 + seed % 2) == y,
+        hypothesis_constraints=lambda h: cp.sum(h * slopes) <= size,
+        instance_constraints=lambda x: [cp.sum(x) <= most, odd > 2 or x[odd] <= x[3]],
+    )
+
+
+def test_symmetry_is_used_only_where_it_holds():
+    for seed in range(30):
+        H = lopsided(seed)
+        assert solve_dimension(H, "Ldim", without=METHODS[2]).value == solve_dimension(H.to_table(), "Ldim").value
+    H = example("experts", 5, 2, 3)
+    plain, ordered = (solve_dimension(H, "LDset", without=[*METHODS[2], *off]) for off in (["symmetry"], []))
+    assert plain.value == ordered.value == solve_dimension(H, "LDset").value
+    assert ordered.stats["solver_calls"] < plain.stats["solver_calls"]
+
+
 @pytest.mark.parametrize("size", [2, 3, 4, 5])
 def test_wide_equalities_keep_the_value(size):
     H = RuleClass(
@@ -283,6 +308,11 @@ def test_the_soa_is_optimal_and_scores_like_the_table(model, listing, monkeypatc
         learner = pickle.loads(pickle.dumps(learner))
         expected = (table.version_space, table.offsets) if listing else (None, None)
         assert (learner.version_space, learner.offsets) == expected
+
+
+def test_the_tree_adversary_forces_the_dimension_on_the_soa():
+    H = example("disjunctions", 16, 2)
+    assert play(SOA(H, "Ldim"), TreeAdversary(H, "Ldim")).mistakes == 6
 
 
 def test_the_soa_on_points_among_2_to_the_32():

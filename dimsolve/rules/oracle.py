@@ -122,9 +122,9 @@ class RuleOracle:
             # In a cover game every survivor has been charged in the same rounds.
             need = target if self.game.hidden else max(0, target - sum(bool(s.charged) for s in position.steps))
             share = 0.25 if complete else 1
+            methods[self._unfold(position, need, turn)] = share
             habits = range(len(self.game.answers)) if "parts" not in without and self.game.is_playable else ()
             methods |= {self._refute(position, need, p, turn): share / len(habits) for p in habits}
-            methods[self._unfold(position, need, turn)] = share
         return methods
 
     def _guess(self, splitter: Splitter, space: Space, turn: _Turn) -> Method:

@@ -14,7 +14,7 @@ from dimsolve.rules.rule import Rule
 from dimsolve.rules.rule_class import RuleClass
 
 # Each method, for `without=`. None of them changes a value.
-SWITCHES = ("guessing", "listing", "parts", "table", "trees")
+SWITCHES = ("guessing", "listing", "parts", "symmetry", "table", "trees")
 
 _MOST_INSTANCES = 4096
 _MOST_CELLS = 1 << 22

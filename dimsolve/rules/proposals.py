@@ -12,8 +12,9 @@ from dimsolve.errors import LimitReached
 from dimsolve.games.game import least
 from dimsolve.limits import Budget
 from dimsolve.rules.circuit import Bits, constants
-from dimsolve.rules.integers import weighted
+from dimsolve.rules.integers import Arithmetic, binary, weighted
 from dimsolve.rules.query import BYTES_PER_OPERAND, Query, new_query
+from dimsolve.rules.roster import Roster
 from dimsolve.rules.rounds import Round
 
 # A hypothesis further than this behind the first is counted as if it were this far, which only weakens the count.
@@ -31,8 +32,8 @@ class Space(NamedTuple):
 class Proposer:
     """The formula is built when the first instance is asked for."""
 
-    def __init__(self, game: Round, bits: Bits, space: Space, settings: Settings, stats: Counter[str]) -> None:
-        self.game, self.bits, self.space, self.settings, self.stats = game, bits, space, settings, stats
+    def __init__(self, game: Round, roster: Roster, space: Space, settings: Settings, stats: Counter[str]) -> None:
+        self.game, self.roster, self.space, self.settings, self.stats = game, roster, space, settings, stats
         self.is_exhausted = False
         self._cuts: list[NDArray[np.int64]] = []
 
@@ -50,14 +51,18 @@ class Proposer:
     def instances(self, budget: Budget) -> Iterator[Bits]:
         """Instances that no cut rules out. When they run out, no instance of the class wins."""
         game, query = self.game, new_query(self.settings.engine)
-        each = game.size // (len(game.rule.hypotheses.items or "1"))
+        items = game.rule.hypotheses.items
+        each = game.size // len(items) + 3 * len(game.replies) if items else game.size
         if len(self.space.rows) * each * BYTES_PER_OPERAND > self.settings.memory // 2:
             raise LimitReached("memory", "the formula of one node would pass the memory limit")
         x, used = game.rule.instances.new(query), query.circuit.inputs(len(game.replies))
-        outcomes = []
-        for row in self.space.rows:
+        hypotheses, outcomes = self.roster.bits[self.space.rows], []
+        if "symmetry" not in self.settings.without:
+            for pair in self.roster.symmetry.ordered(hypotheses, self.space.needs, budget):
+                query.require(Arithmetic(query.circuit).at_least(*(binary([x[b] for b in bits]) for bits in pair)))
+        for h in hypotheses:
             budget.check()
-            outcomes.append(game.outcomes(query.circuit, constants(self.bits[row]), x))
+            outcomes.append(game.outcomes(query.circuit, constants(h), x))
         by_reply = list(zip(*outcomes, strict=True))
         for replies in game.answers:
             query.require(*(used[r] for r in replies))

@@ -1,6 +1,6 @@
 """The hypotheses that a search can hold: all of them if they are few enough, and otherwise a sample."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -11,6 +11,7 @@ from dimsolve.limits import Budget
 from dimsolve.rules.circuit import Bits, constants
 from dimsolve.rules.query import new_query
 from dimsolve.rules.rule import Codes, Rule
+from dimsolve.rules.symmetry import Symmetry
 
 POOL = 256
 
@@ -25,19 +26,21 @@ class Roster:
     def __init__(
         self, rule: Rule, offsets: Sequence[int] | None, engine: str, memory: int, listing: bool, budget: Budget
     ) -> None:
-        self.rule, self.random = rule, np.random.default_rng(0)
+        self.rule, self.random, self.symmetry = rule, np.random.default_rng(0), Symmetry(rule, engine)
         side = rule.hypotheses
         room = max(1, memory // (4 * (side.width + 4 * POOL)))
         self.is_complete = offsets is not None or (listing and side.measure(budget) <= min(room, _MOST_LISTED))
         self.bits = side.members(budget) if self.is_complete else side.sample(min(room, _SAMPLE), self.random, budget)
         self.offsets = np.zeros(len(self.bits), np.int64) if offsets is None else np.array(offsets, np.int64)
-        self.pool = self._first_instances(budget)
-        self._codes = np.zeros((len(self.bits), len(self.pool)), np.uint16)
-        self._known = np.zeros(len(self.bits), np.bool_)
+        self._use(self._first_instances(budget))
         self.distinct = np.ones(len(self.bits), np.bool_)
         if self.is_complete:
+            rare: list[Bits] = []
             with suppress(LimitReached):  # a repeat that stays only weakens the counting
-                self._drop_repeats(engine, budget.part(min(_TWIN_SECONDS, budget.remaining / 10)))
+                for x in self._drop_repeats(engine, budget.part(min(_TWIN_SECONDS, budget.remaining / 10))):
+                    rare.append(x)
+            if rare:  # chance did not find these
+                self._use(np.concatenate([self.pool, rare[:POOL]]))
 
     def codes(self, budget: Budget, rows: NDArray[np.intp]) -> Codes:
         """The cells of all rows at the pool, of which at least these rows are filled in."""
@@ -47,15 +50,22 @@ class Roster:
             self._known[part] = True
         return self._codes
 
+    def _use(self, pool: Bits) -> None:
+        self.pool = pool
+        self._codes = np.zeros((len(self.bits), len(pool)), np.uint16)
+        self._known = np.zeros(len(self.bits), np.bool_)
+
     def _first_instances(self, budget: Budget) -> Bits:
-        """Uniform instances, and others of every density, since many rules are nearly constant on uniform ones."""
+        """Uniform instances, small ones, and some of every density: many rules are nearly constant on uniform ones."""
         side = self.rule.instances
         uniform = side.sample(POOL // 2, self.random, budget)
         biased = self.random.random((POOL // 2, side.width)) < self.random.random((POOL // 2, 1))
+        if max(side.widths) > 4:
+            biased = np.concatenate([biased[::2], side.small(POOL // 2, self.random)])
         return np.unique(np.concatenate([uniform, biased[side.holds(biased)]]), axis=0)
 
-    def _drop_repeats(self, engine: str, budget: Budget) -> None:
-        """Rows that agree on the pool are one row if the solver finds no instance that parts them."""
+    def _drop_repeats(self, engine: str, budget: Budget) -> Iterator[Bits]:
+        """Rows that agree on the pool are one row, unless the solver finds an instance that parts them: yield it."""
         rule = self.rule
         reader = rule.code_reader
         order = np.argsort(-self.offsets, kind="stable")
@@ -67,7 +77,8 @@ class Roster:
             first, last = (reader.copy(query.circuit, constants(self.bits[h]), x) for h in group[[0, -1]])
             query.require(*map(query.circuit.xor, first, last))
             if query.solve(budget):
-                column = rule.codes(self.bits[group], query.read(x)[None], budget)[:, 0]
+                yield (parting := query.read(x))
+                column = rule.codes(self.bits[group], parting[None], budget)[:, 0]
                 groups += [part for code in np.unique(column) if len(part := group[column == code]) > 1]
             else:
                 self.distinct[group[-1]] = False

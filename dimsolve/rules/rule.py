@@ -15,7 +15,7 @@ from dimsolve.rules.query import SatQuery
 from dimsolve.rules.sides import Side
 from dimsolve.rules.translate import Translator, call
 
-MAX_CELLS = 1024
+MAX_SETS = 1024
 
 Codes = NDArray[np.uint16]
 
@@ -105,14 +105,14 @@ class Rule:
         for given, literal in zip(allowed, Reader(self, self._allows).copy(query.circuit, h, x), strict=True):
             query.require(-query.circuit.xor(given, literal))
         found = {}
-        for cell in islice(query.solutions(allowed, Budget()), MAX_CELLS + 1):
+        for cell in islice(query.solutions(allowed, Budget()), MAX_SETS + 1):
             hypothesis, instance = self.hypotheses.value(query.read(h)), self.instances.value(query.read(x))
             place = f"hypothesis {hypothesis!r:.200} at instance {instance!r:.200}"
             if not cell.any():
                 raise InputError(f"the rule allows no label for {place}; every cell needs a correct label")
             found[tuple(np.flatnonzero(cell).tolist())] = place
-        if len(found) > MAX_CELLS:
-            raise InputError(f"the rule gives more than the limit of {MAX_CELLS:,} distinct sets of labels")
+        if len(found) > MAX_SETS:
+            raise InputError(f"the rule gives more than the limit of {MAX_SETS:,} distinct sets of labels")
         return sorted(found), [found[cell] for cell in sorted(found)]
 
     def _cubes(self, mask: int) -> list[list[tuple[int, int]]]:

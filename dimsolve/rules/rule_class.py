@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from dimsolve.classes.hypothesis_class import Family, HypothesisClass, as_family
-from dimsolve.classes.table import check_size, in_order, listed
+from dimsolve.classes.table import MAX_CELLS, check_size, in_order, listed
 from dimsolve.errors import InputError
 from dimsolve.limits import Budget
 from dimsolve.rules.circuit import Circuit
@@ -112,7 +112,11 @@ class RuleClass:
         return rule.table.codes[chosen].astype(np.uint16)
 
     def _sub_table(self, hypotheses: Sequence[Hashable], instances: Sequence[Hashable]) -> HypothesisClass:
-        check_size(len(hypotheses), len(instances))
+        if len(hypotheses) * len(instances) > MAX_CELLS:
+            raise InputError(
+                f"the tree uses {len(hypotheses):,} hypotheses and {len(instances):,} instances, too many for a table; "
+                "solve with a lower horizon to certify a smaller bound"
+            )
         return self._table(self._codes(hypotheses, instances), hypotheses, instances)
 
     def _whole_table(self, budget: Budget) -> HypothesisClass:

@@ -131,6 +131,12 @@ class Side:
         drawn = self._diagram.sample(size, random)
         return drawn[list({row.tobytes(): i for i, row in enumerate(drawn)}.values())]
 
+    def small(self, size: int, random: np.random.Generator) -> Bits:
+        """Rows whose integers are near 0, where additive constants matter. They may break the constraints."""
+        drawn = np.rint(random.normal(size=(size, len(self.ranges))) * np.exp2(4 * random.random((size, 1))))
+        rows = (zip(row, self.ranges, strict=True) for row in drawn.astype(int).tolist())
+        return np.array([self._encode([min(max(v, low), high) for v, (low, high) in row]) for row in rows], np.bool_)
+
     @property
     def _orders(self) -> list[list[int]]:
         """One variable after another, which suits sums; and the highest bits first, which suits wide comparisons."""
@@ -143,6 +149,10 @@ class Side:
             binary(list(islice(rest, width)), low) for width, (low, _) in zip(self.widths, self.ranges, strict=True)
         ]
 
+    def _encode(self, integers: Sequence[int]) -> list[int]:
+        fields = zip(integers, self.ranges, self.widths, strict=True)
+        return [value - low >> place & 1 for value, (low, _), width in fields for place in range(width)]
+
     def _by_solver(self, budget: Budget) -> Iterator[Bits]:
         query = SatQuery()
         return query.solutions(self.new(query), budget)
@@ -151,8 +161,7 @@ class Side:
         try:
             integers = list(_flatten(self.shape, member)) if self.items is None else [self._positions[member]]
             if all(low <= value <= high for value, (low, high) in zip(integers, self.ranges, strict=True)):
-                fields = zip(integers, self.ranges, self.widths, strict=True)
-                return [value - low >> place & 1 for value, (low, _), width in fields for place in range(width)]
+                return self._encode(integers)
         except (KeyError, TypeError, ValueError):
             pass
         form = "it is not in the list" if self.items else f"one is {self.value(self.example)!r:.200}"

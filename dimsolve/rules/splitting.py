@@ -78,7 +78,7 @@ class Splitter:
         budget.check()
         self.stats["states"] += 1
         pool, scores = self._improve(space, weights, Pool(pool.instances, pool.codes[chosen]), width, budget)
-        proposer = Proposer(self.game, self.roster.bits, space, self.settings, self.stats)
+        proposer = Proposer(self.game, self.roster, space, self.settings, self.stats)
 
         def candidates() -> Iterator[tuple[Bits, Codes]]:
             tried: set[bytes] = set()

@@ -16,6 +16,6 @@ def experts(n: int, k: int, labels: int) -> RuleClass:
 
 
 if __name__ == "__main__":
-    H = experts(8, 2, labels=3)
+    H = experts(6, 2, labels=3)
     for model in ("LDset", "LDknown", "LDunknown"):
-        print(solve_dimension(H, model, time_limit=20))
+        print(solve_dimension(H, model, time_limit=10))

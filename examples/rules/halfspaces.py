@@ -15,4 +15,4 @@ def halfspaces(n: int, bound: int, reach: int) -> RuleClass:
 
 
 if __name__ == "__main__":
-    print(solve_dimension(halfspaces(3, bound=1, reach=1000), "Ldim", time_limit=20))
+    print(solve_dimension(halfspaces(3, bound=1, reach=1000), "Ldim", time_limit=10))
