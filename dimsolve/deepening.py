@@ -18,14 +18,14 @@ class Deepening:
         """Close the gap from below, or raise `LimitReached`.
 
         Refuting a depth far above the value is much cheaper than refuting the next one. So a run that may be cut short
-        spends its second tenth coming down from above, and has a useful upper bound if it is.
+        spends its second twentieth coming down from above, and has a useful upper bound if it is.
         """
         self._tell()
-        tenth = budget.remaining / 10
-        if tenth < float("inf"):
+        share = budget.remaining / 20
+        if share < float("inf"):
             for upwards in (True, False):
                 try:
-                    self._close(budget.part(tenth), upwards)
+                    self._close(budget.part(share), upwards)
                 except LimitReached as limit:
                     if upwards and limit.reason != "time":
                         raise

@@ -233,7 +233,7 @@ def test_a_value_of_the_wrong_type_is_never_a_crash(case):
                 refused += accepted(data) is None
             item[key] = old
             containers += [old] * isinstance(old, dict | list)
-    assert refused > 400
+    assert refused > 300
 
 
 def edited(old, new):

@@ -141,6 +141,7 @@ def _with_family(problem: Problem) -> HypothesisClass:
 
 def _tree_to_json(tree: Node, H: HypothesisClass, model: str) -> dict[str, Any]:
     position = {label: y for y, label in enumerate(H.labels)}
+    in_family = {labels: i for i, labels in enumerate(H.family or ())}
     written: dict[Node, Any] = {}
     nodes: list[Any] = []
 
@@ -148,10 +149,14 @@ def _tree_to_json(tree: Node, H: HypothesisClass, model: str) -> dict[str, Any]:
         data: dict[str, Any] = {}
         if edge.weight is not None:
             data["weight"] = int(edge.weight * scale)
-        elif edge.predictions is not None:  # a label that the class does not have is answered by any edge
+        elif edge.predictions is not None and model not in checker.SHOWS_A_SET:  # a set says what it answers
+            # A label that the class does not have is answered by any edge.
             data["predict"] = sorted(position[p] for p in edge.predictions if p in position)
         try:
-            shown = sorted(position[y] for y in edge.shown) if model in checker.SHOWS_A_SET else position[edge.shown]
+            if model == "LDset":
+                shown: int | list[int] = sorted(position[y] for y in edge.shown)
+            else:
+                shown = in_family[frozenset(edge.shown)] if in_family else position[edge.shown]
         except (KeyError, TypeError):
             raise InputError(f"the tree shows {edge.shown!r}, which is no reply of {model} on this class") from None
         return {**data, "show": shown, "child": written[edge.child]}

@@ -190,6 +190,7 @@ def read_tree(lower: dict[str, Any], table: Table, model: str) -> list[Node]:
     """Every node after its children, and the root last. A number names an earlier node, so there is no cycle."""
     nodes: list[Node] = []
     named: list[int] = []
+    shared = cache(lambda labels: labels)  # one copy of each set
 
     def node(item: Any, place: str) -> int:
         if type(item) is int:
@@ -199,14 +200,22 @@ def read_tree(lower: dict[str, Any], table: Table, model: str) -> list[Node]:
         else:
             x = table.find(record(item, place, "instance edges")["instance"], "instances", f"{place}.instance")
             edges = [edge(e, f"{place}.edges[{i}]") for i, e in enumerate(array(item["edges"], f"{place}.edges"))]
+            if model in ("LDset", "SLdim") and all(edge.predictions is None for edge in edges):
+                common = edges[0].shown  # each edge answers the labels that its set is the first to lack
+                for i, (_, shown, child, _) in enumerate(edges[1:], 1):
+                    edges[i], common = Edge(shared(common - shown), shown, child, 1), common & shown
             nodes.append(Node(place, x, edges))
         return len(nodes) - 1
 
     def edge(item: Any, place: str) -> Edge:
         record(item, place, *(("show child weight", "") if model == "MSdim" else ("show child", "predict")))
+        if model in WITH_FAMILY and type(item["show"]) is int:
+            shown = table.family[number(item["show"], f"{place}.show (a set of the family)", 0, len(table.family))]
+        else:
+            shown = shared(table.labels(item["show"] if model in SHOWS_A_SET else [item["show"]], f"{place}.show"))
         return Edge(
-            table.labels(item["predict"], f"{place}.predict", 0) if "predict" in item else None,
-            table.labels(item["show"] if model in SHOWS_A_SET else [item["show"]], f"{place}.show"),
+            shared(table.labels(item["predict"], f"{place}.predict", 0)) if "predict" in item else None,
+            shown,
             node(item["child"], f"{place}.child"),
             number(item.get("weight", 1), f"{place}.weight", 1),
         )

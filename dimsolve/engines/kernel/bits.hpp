@@ -45,11 +45,4 @@ inline Key scramble(Key key) {
 inline Key absorb(Key key, Word word) { return scramble({key.low ^ word, key.high + word}); }
 inline Key operator+(Key a, Key b) { return {a.low + b.low, a.high + b.high}; }
 
-// The sum of its hypotheses' random keys names a version space in every frame.
-inline Key key_of(const Frame& frame, Terms terms) {
-  Key key;
-  for_each_member(terms, [&](std::size_t h) { key = key + frame.keys[h]; });
-  return key;
-}
-
 }  // namespace dimsolve

@@ -37,20 +37,16 @@ class CoverSearch final : public SlotSearch {
     ++worker.states;
     worker.spend(cost + 20);
 
-    Key key;
-    Verdict known = Verdict::kOpen;
-    const auto look_up = [&] {
-      key = key_of(frame, terms);
-      if (!move) known = worker.team.memo.find(key, depth);
-      return known != Verdict::kOpen;
-    };
     const bool scan_first = cost <= kCheapScan || last;
-    if (!scan_first && look_up()) return known == Verdict::kShatters;
+    Recall recall(worker, depth, !move, [&] { return loops_.key_of(frame, terms); });
+    if (!scan_first && recall.knows()) return recall.shatters();
+    if (scan_first && depth >= 4) recall.prefetch();  // a state this deep usually gets past the scan
     Weight* counts = arena.take<Weight>(slots_of(frame) * kLanes);
     Candidate* candidates = arena.take<Candidate>(frame.instances + kLanes);
     int count = loops_.scan_covers(frame, terms, least_[depth - 1], last ? 1 : INT_MAX, counts, candidates);
     if (scan_first && (!count || last)) return count;
-    if (scan_first && look_up()) return known == Verdict::kShatters;
+    if (scan_first && recall.knows()) return recall.shatters();
+    const Key key = recall.key();
 
     guard_stack(ply);
     Node node{frame, space, depth, ply, counts};
@@ -64,10 +60,10 @@ class CoverSearch final : public SlotSearch {
       const Terms packed = terms_of(arena, all, node.frame.words);
       count = loops_.scan_covers(node.frame, packed, least_[depth - 1], INT_MAX, counts, candidates);
     }
-    Siblings siblings(arena, node.frame.words, on_.dominance && depth > 2 ? TUNE(cover_sib, 16) : 0);
+    Siblings siblings(arena, node.frame.words, on_.dominance && depth > 2 ? 16 : 0);
     const auto search = [&] {
       return count && any_candidate(worker, key, ply, candidates, count, [&](const Candidate& candidate) {
-        return covers(worker, node, candidate.index, siblings, move);
+        return covers(worker, node, candidate, siblings, move);
       });
     };
     const bool shatters = hopeful ? by_content(worker, content_of(worker, node.frame), depth, search) : search();
@@ -76,9 +72,10 @@ class CoverSearch final : public SlotSearch {
   }
 
   // Takes the unanswered prediction that the learner would like best, since it is the likeliest to have no answer.
-  bool covers(Worker& worker, const Node& node, int index, Siblings& siblings, Move* move) const {
+  bool covers(Worker& worker, const Node& node, Candidate candidate, Siblings& siblings, Move* move) const {
     const Arena::Scope scope(worker.arena);
     const Frame& frame = node.frame;
+    const int index = candidate.index;
     const Menu& menu = *game_.menus[frame.instance[index]];
     const int words = words_for(menu.predictions);
     worker.spend(menu.slots());
@@ -94,13 +91,18 @@ class CoverSearch final : public SlotSearch {
     std::sort(replies, replies + heavy, std::greater());
     const auto wrong = [&](Word reply) { return menu.wrong.data() + std::size_t(std::uint32_t(reply)) * words; };
 
+    // Where the replies are alike and far above the counting bound, the choice hardly matters. Making the same one in
+    // every state then lets different orders of the same instances meet in the memo.
+    const bool indifferent = game_.helly == 2 && node.depth >= 4 && candidate.score >= 2 * least_[node.depth - 1] &&
+                             3 * Weight(replies[0] >> 32) <= 4 * candidate.score;
+
     Word *open = worker.arena.take<Word>(2 * words + frame.words), *liked = open + words, *child = liked + words;
     fill_lowest(open, menu.predictions);
     if (move) move->slots.clear();
     while (size_of(open, words)) {
       worker.spend(heavy * words);
       std::copy_n(open, words, liked);
-      for (int r = 0; r < heavy; ++r)
+      for (int r = 0; r < (indifferent ? 0 : heavy); ++r)
         if (!is_subset(liked, wrong(replies[r]), words))
           for (int w = 0; w < words; ++w) liked[w] &= ~wrong(replies[r])[w];
       const int word = int(std::find_if(liked, liked + words, std::identity()) - liked);

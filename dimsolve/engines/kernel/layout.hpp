@@ -55,6 +55,8 @@ struct Loops {
   int (*scan_covers)(const Frame&, Terms, Weight need, int enough, Weight* counts, Candidate* out);
   // `scratch` holds kLanes numbers for each slot of a block and for each term.
   int (*scan_labels)(const Frame&, Terms, Weight need, bool revealed, int enough, Weight* scratch, Candidate* out);
+  // The sum of its hypotheses' random keys names a version space in every frame.
+  Key (*key_of)(const Frame&, Terms);
   // Squeezes the bits that the terms select out of each slot of one instance.
   void (*pack)(const Word* from, int from_words, Terms, int slots, Word* to, int to_words);
 };

@@ -45,11 +45,11 @@ unsigned equal(Vector a, Vector b) { return a == b; }
 
 #if defined(DIMSOLVE_AVX512) || defined(DIMSOLVE_AVX2)
 int count_bits(Word w) { return __builtin_popcountll(w); }
-int lowest_bit(unsigned w) { return __builtin_ctz(w); }
+int lowest_bit(Word w) { return __builtin_ctzll(w); }
 Word extract(Word w, Word mask) { return _pext_u64(w, mask); }
 #else
 int count_bits(Word w) { return std::popcount(w); }
-int lowest_bit(unsigned w) { return std::countr_zero(w); }
+int lowest_bit(Word w) { return std::countr_zero(w); }
 Word extract(Word w, Word mask) {
   Word packed = 0;
   for (Word left = w & mask; left; left &= left - 1) packed |= Word(1) << std::popcount(mask & ((left & (0 - left)) - 1));
@@ -250,7 +250,51 @@ int scan_labels(const Frame& frame, Terms terms, Weight need, bool revealed, int
   });
 }
 
+Key key_of(const Frame& frame, Terms terms) {
+  Word low = 0, high = 0;
+#ifdef DIMSOLVE_AVX512
+  using Lanes = Word __attribute__((vector_size(64)));  // unsigned, since the sums wrap
+  Lanes even{}, odd{};
+#endif
+  for (int t = 0; t < terms.count; ++t) {
+    const Key* keys = frame.keys + std::size_t(terms.at[t].word) * 64;
+    Word bits = terms.at[t].bits;
+#ifdef DIMSOLVE_AVX512
+    // A vector holds four keys, so each bit selects two lanes.
+    for (int half = 0; half < 2; ++half, bits >>= 32, keys += 32) {
+      Word lanes = _pdep_u64(bits, 0x5555555555555555) * 3;
+      for (int k = 0; k < 32; k += 8, lanes >>= 16) {
+        even += Lanes(_mm512_maskz_loadu_epi64(__mmask8(lanes), keys + k));
+        odd += Lanes(_mm512_maskz_loadu_epi64(__mmask8(lanes >> 8), keys + k + 4));
+      }
+    }
+#endif
+    for (; bits; bits &= bits - 1) low += keys[lowest_bit(bits)].low, high += keys[lowest_bit(bits)].high;
+  }
+#ifdef DIMSOLVE_AVX512
+  for (int i = 0; i < kWidth; i += 2) low += even[i] + odd[i], high += even[i + 1] + odd[i + 1];
+#endif
+  return {low, high};
+}
+
+template <int N>
+int pack_into_one_word(const Word* from, int from_words, Terms given, int slots, Word* to) {
+  const Held<N> held(given);
+  const Term* term = held.terms.at;
+  for (int s = 0; s < slots; ++s, from += std::size_t(from_words) * kLanes) {
+    Word packed = 0;
+    for (int t = 0, filled = 0; t < (N ? N : given.count); filled += count_bits(term[t++].bits))
+      packed |= extract(from[term[t].word * kLanes], term[t].bits) << filled;
+    to[s * kLanes] = packed;
+  }
+  return 0;
+}
+
 void pack(const Word* from, int from_words, Terms terms, int slots, Word* to, int to_words) {
+  if (to_words == 1) {
+    unrolled(terms, [&](auto n) { return pack_into_one_word<decltype(n)::terms>(from, from_words, terms, slots, to); });
+    return;
+  }
   for (int s = 0; s < slots; ++s, from += std::size_t(from_words) * kLanes, to += std::size_t(to_words) * kLanes) {
     Word filling = 0;
     int filled = 0;
@@ -272,6 +316,6 @@ void pack(const Word* from, int from_words, Terms terms, int slots, Word* to, in
 
 }  // namespace
 
-extern const Loops DIMSOLVE_LOOPS{scan_splits, scan_covers, scan_labels, pack};
+extern const Loops DIMSOLVE_LOOPS{scan_splits, scan_covers, scan_labels, key_of, pack};
 
 }  // namespace dimsolve

@@ -51,20 +51,16 @@ class OffsetSearch final : public SlotSearch {
     ++worker.states;
     worker.spend(cost * slots(root_.instance[0]) / 4 + 20);
 
-    Key key;
-    Verdict known = Verdict::kOpen;
-    const auto look_up = [&] {
-      key = Revealed ? key_of(frame, terms) : key_with_offsets(arena, frame, state);
-      if (!move) known = worker.team.memo.find(key, state.depth);
-      return known != Verdict::kOpen;
-    };
-    const bool scan_first = cost <= TUNE(off_cheap, 200) || last;
-    if (!scan_first && look_up()) return known == Verdict::kShatters;
+    const bool scan_first = cost <= kCheapScan || last;
+    Recall recall(worker, state.depth, !move,
+                  [&] { return Revealed ? loops_.key_of(frame, terms) : key_with_offsets(arena, frame, state); });
+    if (!scan_first && recall.knows()) return recall.shatters();
     Weight* scratch = arena.take<Weight>((terms.count + std::size_t(slots(root_.instance[0]))) * kLanes);
     Candidate* candidates = arena.take<Candidate>(frame.instances + kLanes);
     int count = loops_.scan_labels(frame, terms, need, Revealed, last ? 1 : INT_MAX, scratch, candidates);
     if (scan_first && (!count || last)) return count;
-    if (scan_first && look_up()) return known == Verdict::kShatters;
+    if (scan_first && recall.knows()) return recall.shatters();
+    const Key key = recall.key();
 
     guard_stack(ply);
     Node node{frame, state, terms, need, ply};
@@ -76,7 +72,7 @@ class OffsetSearch final : public SlotSearch {
     bool shatters = count && !Revealed && !move && on_.relaxation && shatters_if_revealed(worker, node);
     if (count && !shatters) {
       const int words = node.frame.words * (Revealed ? 1 : state.count + 1);
-      Siblings siblings(arena, words, on_.dominance && state.depth > 1 ? TUNE(off_sib, 8) : 0);
+      Siblings siblings(arena, words, on_.dominance && state.depth > 1 ? 8 : 0);
       shatters = any_candidate(worker, key, ply, candidates, count, [&](const Candidate& candidate) {
         return answers_all<Revealed>(worker, node, candidate, siblings, move);
       });
@@ -111,14 +107,14 @@ class OffsetSearch final : public SlotSearch {
     return {terms, count};
   }
 
-  static Key key_with_offsets(Arena& arena, const Frame& frame, State state) {
+  Key key_with_offsets(Arena& arena, const Frame& frame, State state) const {
     Key key = absorb({}, Word(state.rounds));
     Word* exact = arena.take<Word>(frame.words);
     const Word* level = state.levels;
     for (int j = 0; j < state.count; ++j, level += frame.words) {
       const Arena::Scope scope(arena);
       for (int w = 0; w < frame.words; ++w) exact[w] = level[w] & ~(j + 1 < state.count ? level[frame.words + w] : 0);
-      key = scramble(key + key_of(frame, terms_of(arena, exact, frame.words)));
+      key = scramble(key + loops_.key_of(frame, terms_of(arena, exact, frame.words)));
     }
     return key;
   }

@@ -3,14 +3,10 @@
 
 #include <climits>
 #include <span>
-#include <stdexcept>
 #include <utility>
 
 #include "bits.hpp"
 #include "team.hpp"
-
-#include <cstdlib>
-#define TUNE(name, value) ([] { static const int v = std::getenv(#name) ? std::atoi(std::getenv(#name)) : value; return v; }())
 
 namespace dimsolve {
 
@@ -71,7 +67,7 @@ class Search {
 
  protected:
   // The scan of a small frame is cheaper than a look-up in the memo, and usually refutes the state.
-  static constexpr std::int64_t kCheapScan = 200;
+  static constexpr std::int64_t kCheapScan = 300;
 
   static Terms terms_of(Arena& arena, const Word* set, int words) {
     Term* terms = arena.take<Term>(words);
@@ -111,6 +107,27 @@ class Search {
   const Loops& loops_;
   Arena table_;
   Frame root_;
+};
+
+// A state's entry in the memo. Its key is worked out only if it is needed.
+template <class MakeKey>
+class Recall {
+ public:
+  Recall(Worker& worker, int depth, bool trusted, MakeKey make)
+      : memo_(worker.team.memo), depth_(depth), trusted_(trusted), make_(make) {}
+
+  Key key() { return std::exchange(made_, true) ? key_ : key_ = make_(); }
+  void prefetch() { memo_.prefetch(key()); }
+  bool knows() { return trusted_ && (verdict_ = memo_.find(key(), depth_)) != Verdict::kOpen; }
+  bool shatters() const { return verdict_ == Verdict::kShatters; }
+
+ private:
+  Memo& memo_;
+  int depth_;
+  bool trusted_, made_ = false;
+  MakeKey make_;
+  Key key_;
+  Verdict verdict_ = Verdict::kOpen;
 };
 
 // The children of one state that are settled so far. A child inside a refuted one is refuted, and a child around one

@@ -38,7 +38,7 @@ class SlotSearch : public Search {
   // `scans` is a guess at how many scans the state's children will take.
   bool worth_repacking(const Frame& frame, int size, int scans) const {
     const int words = words_for(size);
-    return on_.repack && words < frame.words && scans * (frame.words - words) >= 8 * frame.words;
+    return on_.repack && words < frame.words && scans * (frame.words - words) >= 20 * frame.words;
   }
 
   template <class Live>

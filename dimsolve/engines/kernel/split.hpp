@@ -54,7 +54,7 @@ class SplitSearch final : public Search {
     ++worker.states;
     worker.spend(cost + 20);
     const auto look_up = [&] {
-      state.key = key_of(frame, state.terms);
+      state.key = loops_.key_of(frame, state.terms);
       if (!move) state.verdict = worker.team.memo.find(state.key, depth);
       return state.verdict != Verdict::kOpen;
     };
@@ -72,9 +72,9 @@ class SplitSearch final : public Search {
     if (state.verdict != Verdict::kOpen) return state.verdict == Verdict::kShatters;
     const Arena::Scope scope(worker.arena);
     const int depth = state.depth, words = words_for(state.size);
-    const bool hopeful = on_.symmetry && !move && depth >= TUNE(sym_depth, 4) && worker.luck[depth].hopeful();
+    const bool hopeful = on_.symmetry && !move && depth >= 5 && worker.luck[depth].hopeful();
     const bool shrunk = on_.repack && depth >= 3 && words < frame.words &&
-                        (2 * state.count + depth) * (frame.words - words) >= TUNE(split_rep, 16) * frame.words;
+                        (2 * state.count + depth) * (frame.words - words) >= 24 * frame.words;
     bool shatters;
     if (hopeful || shrunk) {
       Key content;
@@ -92,7 +92,7 @@ class SplitSearch final : public Search {
     Arena& arena = worker.arena;
     const int words = frame.words, depth = state.depth - 1;
     Word *light = arena.take<Word>(2 * words), *heavy = light + words;
-    Siblings siblings(arena, words, on_.dominance && depth > 2 ? TUNE(split_sib, 8) : 0);
+    Siblings siblings(arena, words, on_.dominance && depth > 2 ? 8 : 0);
     return any_candidate(worker, state.key, ply, state.candidates, state.count, [&](const Candidate& candidate) {
       const Arena::Scope scope(arena);
       const Word *side = column(frame, candidate.index), flip = candidate.hint == candidate.score ? 0 : ~Word(0);
@@ -114,7 +114,7 @@ class SplitSearch final : public Search {
       };
       Probe first = look(light, int(candidate.score), known[0]);
       // The lighter side is not always the weaker: the one with fewer ways to go on is the quicker to refute.
-      const bool compare = on_.look_ahead && first.verdict == Verdict::kOpen && depth >= TUNE(look_depth, 4);
+      const bool compare = on_.look_ahead && first.verdict == Verdict::kOpen && depth >= 5;
       if (!compare && !holds(first)) return false;
       Probe second = look(heavy, state.size - int(candidate.score), known[1]);
       if (compare && second.count < first.count) std::swap(first, second);
@@ -150,7 +150,8 @@ class SplitSearch final : public Search {
         loops_.pack(column(from, candidate.index), from.words, state.terms, 1, packed, to.words);
         Key key;
         const Word flip = 0 - (*packed & 1);
-        for (int w = 0; w < to.words; ++w) key = absorb(key, (packed[w * kLanes] ^ flip) & all[w]);
+        for (int w = 0; w < to.words; ++w) key = key + absorb(root_.keys[w], (packed[w * kLanes] ^ flip) & all[w]);
+        key = scramble(key);
         std::size_t bucket = key.low & (buckets - 1);
         while (seen[bucket] != key && seen[bucket] != Key{}) bucket = (bucket + 1) & (buckets - 1);
         if (seen[bucket] == key) continue;
