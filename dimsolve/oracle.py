@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import replace
 from threading import RLock
 from typing import Any, Self
 
@@ -70,7 +69,7 @@ class Oracle:
         if not self.game(budget).hidden or "relaxation" in self.settings.without:
             return None
         if self._relaxed is None:
-            settings = replace(self.settings, memory=max(1, self.settings.memory // 4))
+            settings = self.settings._replace(memory=max(1, self.settings.memory // 4))
             self._relaxed = Oracle(self.problem, settings, revealed=True)
         for j, level in reversed(list(enumerate(state.levels))):
             part = self._relaxed.game(budget).state({j: level}, state.depth, state.rounds)
@@ -79,7 +78,8 @@ class Oracle:
         return None
 
     def stats(self) -> Counter[str]:
-        return sum((part.stats() for part in (self._engine, self._relaxed) if part is not None), Counter())
+        parts = [part.stats() for part in (self._engine, self._relaxed) if part is not None]
+        return sum(parts[1:], parts[0]) if parts else Counter()
 
     def _relaxation_decides(self, state: State) -> bool:
         # With one label in each cell, the label shown gives the mistake away.
@@ -89,7 +89,7 @@ class Oracle:
         if self._engine is None:
             game, gamma, settings = self.game(budget), self.problem.gamma, self.settings
             if game.hidden or gamma is not None:  # a quarter of the memory is the second memo's
-                settings = replace(settings, memory=max(1, settings.memory // 4 * 3))
+                settings = settings._replace(memory=max(1, settings.memory // 4 * 3))
             engine = build_engine(game, settings, budget)
             if gamma is not None:
                 from dimsolve.engines.measure import MeasureEngine

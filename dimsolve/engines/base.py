@@ -1,8 +1,7 @@
 """What every engine is given, and what it offers."""
 
 from collections import Counter
-from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 from cachetools import LRUCache
 
@@ -26,8 +25,7 @@ SWITCHES = (
 )
 
 
-@dataclass(frozen=True)
-class Settings:
+class Settings(NamedTuple):
     engine: str
     memory: int = DEFAULT_MEMORY
     threads: int | None = None

@@ -12,9 +12,16 @@ from dimsolve.limits import Budget
 _SLICE_SECONDS = 0.05
 
 
+def new_solver(with_proof: bool = False) -> Any:
+    """A round of inprocessing or local search obeys no budget, and takes seconds on a large formula."""
+    solver = Cadical195(with_proof=with_proof)
+    solver.configure({"inprocessing": 0, "walk": 0})
+    return solver
+
+
 class Cadical:
     def __init__(self, formula: Formula, threads: int, budget: Budget) -> None:
-        self.solver = Cadical195()
+        self.solver = new_solver()
         self.order = formula.order[::-1]
         self.add(Cnf(formula, budget))
         if self.order:  # a child is taken to shatter until it is cut, and the order picks the instance
@@ -51,7 +58,8 @@ def solve_in_slices(solver: Any, assumptions: Sequence[int], budget: Budget) -> 
 
 def refutation(formula: Formula, budget: Budget) -> list[str] | None:
     """The lines of a DRAT proof, or None if the formula is satisfiable. Under assumptions it would prove nothing."""
-    with Cadical195(bootstrap_with=Cnf(formula, budget), with_proof=True) as solver:
+    with new_solver(with_proof=True) as solver:
+        solver.append_formula(Cnf(formula, budget))
         if solve_in_slices(solver, [], budget):
             return None
         steps = [step.strip() for step in solver.get_proof()]

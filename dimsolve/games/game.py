@@ -176,6 +176,11 @@ class Game:
 
     def state(self, position: Position, target: int, rounds: int | None) -> State:
         """The question whether the position's value is at least `target`."""
+        if len(position) == 1 and rounds is None:  # the usual question, which small classes ask by the million
+            ((offset, space),) = position.items()
+            depth = max(target - offset, 0)
+            possible = depth <= self.longest(size := space.bit_count()) and size >= least(depth, self.helly)
+            return State(space, depth) if possible else LOST
         return self.normal(*self.nest(position, target, rounds), rounds if self.hidden else None)
 
     def normal(self, levels: Sequence[int], depth: int, rounds: int | None) -> State:

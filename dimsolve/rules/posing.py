@@ -1,7 +1,7 @@
 """A rule class, a model and the options, all checked."""
 
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from dimsolve.classes.hypothesis_class import HypothesisClass
@@ -80,4 +80,4 @@ def pose_rule(
     if switches >= {"listing", "trees"}:
         raise InputError("without both 'listing' and 'trees', nothing can prove an upper bound")
     settings = settle("sat" if str(engine).lower() == "auto" else engine, memory_limit, threads, None, ())
-    return RuleProblem(H, palette, offsets, palette.horizon, replace(settings, without=switches))
+    return RuleProblem(H, palette, offsets, palette.horizon, settings._replace(without=switches))

@@ -77,10 +77,10 @@ class Query:
 
 class SatQuery(Query):
     def __init__(self) -> None:
-        from pysat.solvers import Cadical195
+        from dimsolve.engines.sat import new_solver
 
         super().__init__()
-        self._solver = Cadical195()
+        self._solver = new_solver()
 
     def _weigh(self, guard: int, term: Integer, bound: int) -> None:
         if len(term.weights) * min(bound - term.low, term.high - bound + 1) > _MOST_COUNTER_CELLS:
