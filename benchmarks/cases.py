@@ -20,7 +20,7 @@ class Case(NamedTuple):
         """The seed draws a random class, and shuffles the rows of any class."""
         H = resolve(f"{self.source[:-1]},seed={seed})" if self.source.startswith("random") else self.source)
         order = Random(seed).sample(range(len(H)), len(H))
-        sets = None
+        sets = H.family
         if self.family:
             name, *arguments = self.family
             named = getattr(families, name)(*arguments)
@@ -45,7 +45,7 @@ SMALL = [
     Case("random_multiclass(30,5,6)", "SLdim", ("ranking", 3, 1)),
 ]
 
-# Seconds for the baseline.
+# Up to seconds for the baseline.
 MEDIUM = [
     Case("intervals(105)", "Ldim"),
     Case("intervals(21,2)", "Ldim"),
@@ -54,13 +54,14 @@ MEDIUM = [
     Case("random_binary(12000,140,0.1)", "Ldim"),
     Case("random_multilabel(2400,18,4,2)", "LDset"),
     Case("random_multilabel(3200,28,5,3)", "LDset"),
-    Case("product(three_apart(),three_apart(),h3())", "LDknown"),
+    Case("product(three_apart(),three_apart(),three_apart(),h3())", "LDset"),
+    Case("product(three_apart(),three_apart(),three_apart())", "LDknown"),
     Case("random_multilabel(560,20,6,3)", "LDknown"),
     Case("random_multilabel(1000,22,4,2)", "LDknown"),
-    Case("product(three_apart(),known_below_unknown())", "LDunknown"),
+    Case("product(three_apart(),known_below_unknown(),known_below_unknown())", "LDunknown"),
     Case("random_multilabel(190,15,4,2)", "LDunknown"),
     Case("random_multilabel(40,8,5,3)", "LDunknown"),
-    Case("constants(16)", "SLdim", ("hamming", 4, 3)),
+    Case("co_singleton_constants(13)", "SLdim"),
     Case("random_multiclass(220,10,16)", "SLdim", ("hamming", 4, 2)),
     Case("random_multiclass(280,10,24)", "SLdim", ("ranking", 4, 1)),
     Case("random_multiclass(40,6,32)", "SLdim", ("hamming", 5, 3)),
@@ -79,6 +80,7 @@ LARGE = [
     Case("random_multilabel(100,12,3,2)", "LDunknown"),
     Case("random_multiclass(1000,10,32)", "SLdim", ("hamming", 5, 2)),
     Case("random_multiclass(100,10,32)", "SLdim", ("hamming", 5, 3)),
+    Case("co_singleton_constants(40)", "SLdim"),
 ]
 
 

@@ -1,6 +1,6 @@
 """Every engine and the baseline, side by side. Writes results.md and cactus.png, and fails if two answers disagree.
 
-    python benchmarks/run.py                                   # everything: about a quarter of an hour
+    python benchmarks/run.py                                   # everything: about ten minutes
     python benchmarks/run.py --suite medium --way search --way search:without=dominance
     python benchmarks/run.py --suite small --way sat --way sat:block_depth=2 --way sat:block_depth=whole
 
@@ -62,11 +62,18 @@ def peak_megabytes() -> float:
 
 
 def measure(H: HypothesisClass, model: str, way: str, limit: float) -> Run:
-    """Building the class and importing a solver are not timed, nor is the baseline's preparation."""
+    """Building the class and importing a solver are not timed, nor is the baseline's preparation.
+
+    An engine's time is the median of up to five runs, each with a new memo.
+    """
     if way != "baseline":
         solve_dimension([[0], [1]], "Ldim", **options_of(way))
-        result = solve_dimension(H, model, time_limit=limit, **options_of(way))
-        return Run(result.lower, result.upper, result.stats["seconds"], peak_megabytes(), int(result.stats["states"]))
+        runs: list[Run] = []
+        while len(runs) < 5 and sum(run.seconds for run in runs) < 1:  # short runs are noisy
+            result = solve_dimension(H, model, time_limit=limit, **options_of(way))
+            runs.append(Run(result.lower, result.upper, result.stats["seconds"], 0, int(result.stats["states"])))
+            del result
+        return sorted(runs, key=lambda run: run.seconds)[len(runs) // 2]._replace(megabytes=peak_megabytes())
     search, proved, upper = Baseline(H.rows, model, H.family), [0], float("inf")
     signal.signal(signal.SIGALRM, signal.default_int_handler)
     start = time.perf_counter()
@@ -139,7 +146,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--suite", action="append", choices=[*SUITES, "growth"], help="default: all")
     parser.add_argument("--way", action="append", help=f"default: {', '.join(WAYS)}")
-    parser.add_argument("--time-limit", type=float, default=10, metavar="S", help="for each run (default: 10)")
+    parser.add_argument("--time-limit", type=float, default=8, metavar="S", help="for each run (default: 8)")
     parser.add_argument("--seed", type=int, default=0, help="of the random classes, and of the order of rows")
     parser.add_argument("--out", type=Path, default=Path("build/benchmark"), help="default: build/benchmark")
     args = parser.parse_args()

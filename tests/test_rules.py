@@ -348,3 +348,21 @@ def test_the_soa_on_points_among_2_to_the_32():
 def test_options_that_make_no_sense_are_refused(model, options, message):
     with pytest.raises(InputError, match=message):
         solve_dimension(as_rule(parse("01 0, 1 1")), model, **options)
+
+
+def test_the_tree_adversary_counts_a_rule_classs_offsets():
+    from dimsolve.learners import TreeAdversary
+
+    H = RuleClass(["a", "b", "c"], cp.intvar(0, 2**32 - 1), [0, 1], lambda h, x, y: (x == "abc".index(h)) == y)
+    adversary = TreeAdversary(H, "LDunknown", offsets=[0, 1, 1])
+    assert (adversary.result.value, adversary._offsets) == (2, {"a": 0, "b": 1, "c": 1})
+    x = adversary.instance()
+    adversary.respond(0)
+    assert adversary.target in "bc" and 0 not in H.allowed(adversary.target, x)
+
+
+def test_what_needs_a_table_says_so():
+    from dimsolve import Solver
+
+    with pytest.raises(InputError, match="not a table"):
+        Solver(RuleClass(cp.boolvar(), cp.boolvar(), [0, 1], lambda h, x, y: (h & x) == y), "Ldim")

@@ -43,11 +43,14 @@ class Adversary(Protocol):
 class _TreeWalk:
     def __init__(self, H: Any, model: str | None, engine: str, **options: Any) -> None:
         if is_rule_class(H):
-            self.H, self.result, offsets = H, solve_dimension(H, str(model), engine=engine, **options), None
+            self.H, self.result = H, solve_dimension(H, str(model), engine=engine, **options)
+            names, offsets = H._hypotheses.items, self.result._evidence.problem.offsets  # type: ignore[attr-defined]
         else:
             solver = as_solver(H, model, engine, **options)
             self.H, self.result, offsets = solver.H, solver.dimension(), solver._oracle.problem.offsets
-        self.model, self._offsets, self._node = self.result.model, offsets, self.result.tree
+            names = solver.H.names
+        self._offsets = dict(zip(names, offsets, strict=True)) if offsets else {}
+        self.model, self._node = self.result.model, self.result.tree
         self._history: list[tuple[Hashable, Hashable, Any]] = []
 
     @property
@@ -62,7 +65,7 @@ class _TreeWalk:
             return witnesses[0]
 
         def owed(name: Hashable) -> int:
-            first = self._offsets[self.H.row_of(name)] if self._offsets else 0
+            first = self._offsets.get(name, 0)
             return first + sum(prediction not in self.H.allowed(name, x) for x, prediction, _ in self._history)
 
         return max(witnesses, key=owed)
