@@ -1,6 +1,6 @@
 """Every engine and the baseline, side by side. Writes results.md and cactus.png, and fails if two answers disagree.
 
-    python benchmarks/run.py                                   # everything: about ten minutes
+    python benchmarks/run.py                                   # everything: about a quarter of an hour
     python benchmarks/run.py --suite medium --way search --way search:without=dominance
     python benchmarks/run.py --suite small --way sat --way sat:block_depth=2 --way sat:block_depth=whole
 
@@ -110,7 +110,8 @@ def report(results: dict[Case, dict[str, Run]], ways: list[str]) -> str:
     for way in ways[1:]:
         both = [(runs[ways[0]], runs[way]) for runs in results.values() if runs[ways[0]].exact and runs[way].exact]
         if ratios := [first.seconds / other.seconds for first, other in both]:
-            spread = f"{geometric_mean(ratios):.3g} times ({min(ratios):.3g} to {max(ratios):.3g})"
+            figures = (float(f"{ratio:.3g}") for ratio in (geometric_mean(ratios), min(ratios), max(ratios)))
+            spread = "{:,g} times ({:,g} to {:,g})".format(*figures)
             text += f"\n- `{way}` is {spread} as fast as `{ways[0]}`, on the {len(ratios)} classes that both settle."
     return text + "\n"
 

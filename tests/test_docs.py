@@ -20,7 +20,8 @@ DOCUMENTED = [
 
 
 def blocks(page):
-    return re.findall(r"^```python\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
+    """A block that needs something from outside, such as a cluster, is marked `py` and is not run."""
+    return re.findall(r"^```(?:python|pycon)\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
 
 
 @pytest.fixture
