@@ -58,6 +58,6 @@ def hard(model):
     """(rows, options) that no engine settles in the time of a test."""
     rng = Random(0)
     if model in ("Ldim", "SLdim"):
-        rows = [[rng.randrange(4) for _ in range(200)] for _ in range(3000)]
+        rows = [[rng.randrange(6 if model == "Ldim" else 4) for _ in range(200)] for _ in range(3000)]
         return rows, {"family": [{0, 1}, {1, 2}, {0, 2}, {3}, {0, 3}]} if model == "SLdim" else {}
     return [[frozenset(rng.sample(range(5), 2)) for _ in range(200)] for _ in range(3000)], {}
