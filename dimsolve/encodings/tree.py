@@ -15,8 +15,8 @@ from dimsolve.games.game import Game, Move, State, least
 from dimsolve.games.menus import Reply, answers
 from dimsolve.limits import Budget
 
-# Measured: a literal as a Python object and inside either solver.
-_BYTES_PER_LITERAL = 150
+# The Python objects and the solver's copy together: about 100 bytes for CaDiCaL, and up to 280 for CP-SAT.
+BYTES_PER_LITERAL = 300
 _DEEPEST_COUNT = 40
 
 
@@ -110,7 +110,7 @@ class TreeBlock:
         return total
 
     def encode(self, memory: int, budget: Budget) -> None:
-        if (needed := self.literals * _BYTES_PER_LITERAL) > memory:
+        if (needed := self.literals * BYTES_PER_LITERAL) > memory:
             size = f"would take about {needed / 1e6:.3g} MB, above the memory limit of {memory / 1e6:.3g} MB"
             raise LimitReached("memory", f"the formula for {self.levels} levels {size}")
         self.offsets = {h: j for j, level in enumerate(self.state.levels) for h in members(level)}

@@ -7,7 +7,7 @@ from typing import Protocol
 from dimsolve.encodings.block import Block
 from dimsolve.encodings.formula import Clause, Formula
 from dimsolve.encodings.level import LevelBlock
-from dimsolve.encodings.tree import TreeBlock
+from dimsolve.encodings.tree import BYTES_PER_LITERAL, TreeBlock
 from dimsolve.engines.base import Settings, new_memo
 from dimsolve.errors import LimitReached
 from dimsolve.games.game import Game, Move, State
@@ -100,7 +100,7 @@ class BlockEngine:
         game, asked, without = self.game, self.settings.block_depth, self.settings.without
         if asked != 1 and (asked is not None or (top and state.space.bit_count() <= _SMALL_SPACE)):
             tree = TreeBlock(game, state, asked if isinstance(asked, int) else None, without, budget)
-            if asked is not None or tree.literals <= min(_SMALL_TREE, self.settings.memory // 200):
+            if asked is not None or tree.literals <= min(_SMALL_TREE, self.settings.memory // BYTES_PER_LITERAL):
                 tree.encode(self.settings.memory, budget)
                 return tree
         children = sum(len(game.menus[i].replies(budget)) * n for i, n in Counter(game.menu_of).items())

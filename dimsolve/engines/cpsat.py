@@ -53,7 +53,7 @@ def solve_model(solver: cp_model.CpSolver, model: cp_model.CpModel, budget: Budg
         raise RuntimeError(f"CP-SAT refused the model: {model.validate()}")
     budget.check()  # nothing that a stopped solver says is taken as a refutation
     if status != cp_model.INFEASIBLE:
-        raise LimitReached("time" if budget.remaining < float("inf") else "memory", "CP-SAT gave up")
+        raise LimitReached("time" if budget.remaining < float("inf") else "memory")  # its only other limit
     return False
 
 

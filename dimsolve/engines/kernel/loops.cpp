@@ -52,7 +52,8 @@ int count_bits(Word w) { return std::popcount(w); }
 int lowest_bit(Word w) { return std::countr_zero(w); }
 Word extract(Word w, Word mask) {
   Word packed = 0;
-  for (Word left = w & mask; left; left &= left - 1) packed |= Word(1) << std::popcount(mask & ((left & (0 - left)) - 1));
+  for (Word left = w & mask; left; left &= left - 1)
+    packed |= Word(1) << std::popcount(mask & ((left & (0 - left)) - 1));
   return packed;
 }
 #endif

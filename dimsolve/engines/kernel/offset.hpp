@@ -100,7 +100,8 @@ class OffsetSearch final : public SlotSearch {
     for (int j = 0; j < state.count; ++j, level += words) {
       const int shift = std::max(0, j - std::max(0, state.depth - kWidestSpread));
       for (int w = 0; w < words; ++w) {
-        terms[count] = {std::uint32_t(w), std::uint32_t(shift), level[w] & ~(j + 1 < state.count ? level[words + w] : 0)};
+        const Word higher = j + 1 < state.count ? level[words + w] : 0;
+        terms[count] = {std::uint32_t(w), std::uint32_t(shift), level[w] & ~higher};
         count += terms[count].bits != 0;
       }
     }

@@ -1,7 +1,7 @@
 // The frames of a game with several bitsets an instance: building the first, and repacking.
 //
 // Once a version space is far smaller than its frame, its columns are squeezed into fewer words and the instances
-// that can no longer force a mistake are left out. That costs about ten scans, and every scan below is cheaper.
+// that can no longer force a mistake are left out. That costs many scans, and every scan below is cheaper.
 #pragma once
 
 #include <numeric>
@@ -94,7 +94,8 @@ class SlotSearch : public Search {
     for (int b = 0; b < blocks_for(root_.instances); ++b)
       for (int w = 0; w < root_.words; ++w) {
         Word* block = masks + root_.first[b] * stride + w * kLanes;
-        for (std::size_t s = 0; s < root_.first[b + 1] - root_.first[b]; ++s) std::fill_n(block + s * stride, kLanes, 0);
+        for (std::size_t s = 0; s < root_.first[b + 1] - root_.first[b]; ++s)
+          std::fill_n(block + s * stride, kLanes, 0);
         for (int i = b * kLanes; i < std::min((b + 1) * kLanes, root_.instances); ++i) {
           const Code* codes = matrix + std::size_t(w) * 64 * instances + root_.instance[i];
           const int rows = std::min(64, root_.size - w * 64);
