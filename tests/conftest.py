@@ -1,12 +1,46 @@
+import gc
 import signal
+import threading
+from contextlib import contextmanager
 
+import pytest
 from hypothesis import HealthCheck, settings
-
-# A job in the background starts with Ctrl-C ignored, and some tests press it.
-signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # Seeded, so that a failure repeats; no deadline, since no test is timed.
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture
+def ctrl_c():
+    """`with ctrl_c(after):` presses Ctrl-C, and the block must end in KeyboardInterrupt.
+
+    Python drops one that lands in a finaliser or in Hypothesis's garbage-collection callback. So the callback is set
+    aside, and the key is pressed again if nothing has happened.
+    """
+
+    @contextmanager
+    def pressing(after):
+        over, callbacks = threading.Event(), gc.callbacks[:]
+
+        def press():
+            wait = after
+            while not over.wait(wait):
+                signal.raise_signal(signal.SIGINT)
+                wait = 10
+
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # a job in the background starts with it ignored
+        gc.callbacks.clear()
+        finger = threading.Thread(target=press)
+        try:
+            with pytest.raises(KeyboardInterrupt):
+                finger.start()
+                yield
+        finally:
+            over.set()
+            finger.join()
+            gc.callbacks.extend(callbacks)
+
+    return pressing

@@ -6,7 +6,6 @@ import pickle
 import signal
 import subprocess
 import sys
-import threading
 from random import Random
 
 import pytest
@@ -92,13 +91,10 @@ def test_a_tiny_memo_is_slow_but_right(engine):
 
 
 @every_way
-def test_ctrl_c_raises_and_the_process_goes_on(way):
-    timer = threading.Timer(0.3, signal.raise_signal, [signal.SIGINT])
+def test_ctrl_c_raises_and_the_process_goes_on(way, ctrl_c):
     solver = Solver(hard("Ldim")[0], "Ldim", **way)
-    with pytest.raises(KeyboardInterrupt):
-        timer.start()
+    with ctrl_c(0.3):
         solver.dimension()
-    timer.join()
     assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
     assert solver.dimension(range(4)).value == solve_dimension(hard("Ldim")[0][:4], "Ldim").value
 

@@ -6,7 +6,6 @@ import json
 import pickle
 import random
 import runpy
-import signal
 import threading
 import time
 from math import comb
@@ -259,13 +258,10 @@ def test_a_memory_limit_leaves_true_bounds():
 
 
 @pytest.mark.parametrize("engine", ["sat", "cpsat"])
-def test_ctrl_c(engine):
+def test_ctrl_c(engine, ctrl_c):
     H, before = example("halfspaces", 4, 100, 1000), threading.active_count()
-    timer = threading.Timer(0.6, signal.raise_signal, [signal.SIGINT])
-    with pytest.raises(KeyboardInterrupt):
-        timer.start()
+    with ctrl_c(0.6):
         solve_dimension(H, "Ldim", engine=engine, without="guessing", time_limit=60)
-    timer.join()
     time.sleep(0.05)
     assert threading.active_count() <= before
 
