@@ -49,7 +49,7 @@ class _TreeWalk:
             solver = as_solver(H, model, engine, **options)
             self.H, self.result, offsets = solver.H, solver.dimension(), solver._oracle.problem.offsets
             names = solver.H.names
-        self._offsets = dict(zip(names, offsets, strict=True)) if offsets else {}
+        self._offsets: dict[Hashable, int] = dict(zip(names, offsets, strict=True)) if offsets else {}
         self.model, self._node = self.result.model, self.result.tree
         self._history: list[tuple[Hashable, Hashable, Any]] = []
 
