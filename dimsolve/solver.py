@@ -1,13 +1,12 @@
 """`solve_dimension`, and the `Solver` that keeps its memo between questions."""
 
-import sys
 import time
 from collections.abc import Hashable, Iterable
 from fractions import Fraction
 from numbers import Integral
 from typing import Any, Literal, Self
 
-from dimsolve.classes.hypothesis_class import HypothesisClass, as_class
+from dimsolve.classes.hypothesis_class import HypothesisClass, as_class, is_rule_class
 from dimsolve.deepening import Deepening, Report
 from dimsolve.engines.choice import settle
 from dimsolve.errors import InputError, LimitReached
@@ -154,8 +153,8 @@ def solve_dimension(
         "block_depth": block_depth,
         "without": without,
     }
-    rules = sys.modules.get("dimsolve.rules")  # whoever holds a RuleClass has imported it
-    if rules is not None and isinstance(H, rules.RuleClass):
-        result: Result = rules.solve_rule_class(H, model, **options)
-        return result
+    if is_rule_class(H):
+        from dimsolve.rules import solve_rule_class
+
+        return solve_rule_class(H, model, **options)
     return Solver(H, model, **options).dimension()

@@ -2,6 +2,7 @@
 
 import copy
 import os
+import sys
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence, Set
 from functools import cached_property
@@ -349,8 +350,13 @@ def _look_up(positions: Mapping[Hashable, int], key: Hashable, noun: str) -> int
         raise InputError(f"the class has no {noun} {key!r}") from None
 
 
+def is_rule_class(H: object) -> bool:
+    rules = sys.modules.get("dimsolve.rules")  # whoever holds a RuleClass has imported it
+    return rules is not None and isinstance(H, rules.RuleClass)
+
+
 def as_class(H: Any) -> HypothesisClass:
     """Take a class, or anything that the constructor takes."""
-    if hasattr(H, "to_table") and hasattr(H, "confirm"):
+    if is_rule_class(H):
         raise InputError("a RuleClass is not a table: give it to solve_dimension or SOA, or list it with to_table()")
     return H if isinstance(H, HypothesisClass) else HypothesisClass(H)

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 
 from dimsolve.bitsets import members, to_flags, union
+from dimsolve.classes.hypothesis_class import is_rule_class
 from dimsolve.errors import InputError
 from dimsolve.games.models import model_name
 from dimsolve.learners.base import Randomized
 from dimsolve.learners.feedback import unexplained
-from dimsolve.learners.strategy import Strategy, as_solver, charge, is_rule_class
+from dimsolve.learners.strategy import Strategy, as_solver, charge
 
 
 class SOA:

@@ -4,7 +4,6 @@ The solver's menus leave out predictions and replies that cannot change a dimens
 children are built again from the definitions.
 """
 
-import sys
 from collections.abc import Callable, Hashable, Iterable
 from fractions import Fraction
 from functools import cache
@@ -22,11 +21,6 @@ from dimsolve.solver import Solver
 Measure = tuple[tuple[int, Fraction], ...]
 
 _UNUSED = -1  # stands for every label that no live hypothesis or usable set holds
-
-
-def is_rule_class(H: object) -> bool:
-    rules = sys.modules.get("dimsolve.rules")  # whoever holds a RuleClass has imported it
-    return rules is not None and isinstance(H, rules.RuleClass)
 
 
 def as_solver(H: Any, model: str | None, engine: str, **options: Any) -> Solver:

@@ -3,7 +3,6 @@
 import inspect
 import os
 import re
-import sys
 import time
 import warnings
 from collections.abc import Callable, Hashable, Iterable, Mapping
@@ -20,7 +19,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dimsolve.classes.catalog import CATALOG
-from dimsolve.classes.hypothesis_class import Family, HypothesisClass, as_class, as_family
+from dimsolve.classes.hypothesis_class import Family, HypothesisClass, as_class, as_family, is_rule_class
 from dimsolve.classes.json_file import value_to_json
 from dimsolve.classes.sources import evaluate, fit_family
 from dimsolve.errors import InputError, whole_number
@@ -223,9 +222,8 @@ class _CellSolver:
     def __call__(self, named: tuple[str, _Task]) -> Record:
         arguments, quantity, horizon = named[1]
         H, family = self.build(**arguments), self.family if quantity.name in WITH_FAMILY else None
-        rules = sys.modules.get("dimsolve.rules")  # a class given by a rule has no table
         about: Record = dict.fromkeys(("hypotheses", "instances", "class"))
-        if rules is None or not isinstance(H, rules.RuleClass):
+        if not is_rule_class(H):  # a class given by a rule has no table
             H = as_class(H)
             about = {"hypotheses": len(H), "instances": len(H.instances), "class": _sketch(H)}
         family = fit_family(family, H) if isinstance(family, str) else family
