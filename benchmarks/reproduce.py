@@ -18,7 +18,7 @@ import numpy as np
 
 from dimsolve import HypothesisClass, Solver, catalog, helly_number, learners, msdim_profile
 from dimsolve.learners import bounds, play
-from dimsolve.output import replacing
+from dimsolve.support.output import replacing
 
 Axes = Any
 BOUND = {"linestyle": "--", "linewidth": 1}

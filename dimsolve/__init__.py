@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 __path__ = extend_path(__path__, __name__)
 
 from dimsolve.classes.hypothesis_class import HypothesisClass
-from dimsolve.errors import InputError, LimitReached
-from dimsolve.result import Result
-from dimsolve.solver import Solver, solve_dimension
+from dimsolve.solving.result import Result
+from dimsolve.solving.solver import Solver, solve_dimension
+from dimsolve.support.errors import InputError, LimitReached
 
 if TYPE_CHECKING:
     from dimsolve.certificates.certificate import Certificate
@@ -22,8 +22,8 @@ if TYPE_CHECKING:
     from dimsolve.dimensions.helly import helly_number
     from dimsolve.dimensions.profile import msdim_profile
     from dimsolve.dimensions.vc import vc_dimension
-    from dimsolve.export import encode
     from dimsolve.rules import RuleClass as RuleClass
+    from dimsolve.solving.export import encode
     from dimsolve.workbench import hunt, sweep
 
 # RuleClass is left out, so that `import *` works without the extra that it needs.
@@ -55,7 +55,7 @@ _LATE = {
     "InvalidCertificate": "certificates.checker",
     "RuleClass": "rules",
     "draw": "certificates.pictures",
-    "encode": "export",
+    "encode": "solving.export",
     "helly_number": "dimensions.helly",
     "hunt": "workbench",
     "load": "classes.files",

@@ -10,20 +10,20 @@ from math import lcm
 from pathlib import Path
 from typing import Any, Self
 
-from dimsolve.bitsets import members
 from dimsolve.certificates import checker
-from dimsolve.certificates.strategy import prove
 from dimsolve.certificates.tree import Edge, Node
 from dimsolve.certificates.verification import read_checked, read_class
 from dimsolve.classes.hypothesis_class import HypothesisClass, as_class
 from dimsolve.classes.json_file import class_to_json, value_from_json
-from dimsolve.errors import InputError, whole_number
 from dimsolve.games.game import Position
-from dimsolve.games.models import Problem, pose
-from dimsolve.limits import Budget
-from dimsolve.oracle import Oracle
-from dimsolve.output import PathLike, replacing
-from dimsolve.result import Result
+from dimsolve.models.problem import Problem, make_problem
+from dimsolve.oracles.strategy import prove
+from dimsolve.oracles.table import Oracle
+from dimsolve.solving.result import Result
+from dimsolve.support.bitsets import members
+from dimsolve.support.errors import InputError, whole_number
+from dimsolve.support.limits import Budget
+from dimsolve.support.output import PathLike, replacing
 
 __all__ = ["Certificate"]
 
@@ -57,7 +57,7 @@ class Certificate:
         subtable: bool = False,
     ) -> Self:
         """The claim that a tree forces `lower` mistakes. `subtable` says that H is a part of a larger class."""
-        problem = pose(as_class(H), model, family, gamma, offsets, horizon)
+        problem = make_problem(as_class(H), model, family, gamma, offsets, horizon)
         return cls(problem, tree, whole_number(lower, "lower"), bool(subtable))
 
     @classmethod
@@ -65,7 +65,7 @@ class Certificate:
         """Check a file as `verify` does, and read it back."""
         data, verdict = read_checked(path, max_bytes)
         H = read_class(data)
-        problem = pose(H, verdict.model, None, verdict.gamma, verdict.offsets, verdict.horizon)
+        problem = make_problem(H, verdict.model, None, verdict.gamma, verdict.offsets, verdict.horizon)
         return cls(problem, _tree_from_json(data, H), verdict.lower, verdict.subtable, data.get("upper"), data)
 
     @property

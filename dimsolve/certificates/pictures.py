@@ -12,11 +12,11 @@ from dimsolve.certificates.checker import SHOWS_A_SET
 from dimsolve.certificates.renderers import Box, Picture
 from dimsolve.certificates.tree import Edge, Node
 from dimsolve.classes.table import in_order
-from dimsolve.errors import InputError, LimitReached, whole_number
-from dimsolve.evidence import TableEvidence
-from dimsolve.limits import Budget
-from dimsolve.output import PathLike, check_writable, replacing
-from dimsolve.result import Result
+from dimsolve.solving.evidence import TableEvidence
+from dimsolve.solving.result import Result
+from dimsolve.support.errors import InputError, LimitReached, whole_number
+from dimsolve.support.limits import Budget
+from dimsolve.support.output import PathLike, check_writable, replacing
 
 __all__ = ["draw"]
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from rich.cells import cell_len
 
-from dimsolve.errors import InputError
+from dimsolve.support.errors import InputError
 
 _FILL = {"round": "#dbe9f6", "leaf": "#fdf0d5", "cut": "#ffffff"}
 

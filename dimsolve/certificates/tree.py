@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable, Mapping
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from dimsolve.errors import InputError
+from dimsolve.support.errors import InputError
 
 
 class Edge(NamedTuple):

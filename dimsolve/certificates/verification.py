@@ -8,8 +8,8 @@ from dimsolve.certificates import checker
 from dimsolve.certificates.checker import InvalidCertificate, Verdict
 from dimsolve.classes.hypothesis_class import HypothesisClass, as_class
 from dimsolve.classes.json_file import class_from_json
-from dimsolve.errors import InputError, whole_number
-from dimsolve.output import PathLike
+from dimsolve.support.errors import InputError, whole_number
+from dimsolve.support.output import PathLike
 
 __all__ = ["verify"]
 

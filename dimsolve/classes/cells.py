@@ -9,7 +9,7 @@ from collections.abc import Callable, Container, Hashable, Iterable
 from contextlib import suppress
 from decimal import Decimal
 
-from dimsolve.errors import InputError
+from dimsolve.support.errors import InputError
 
 ESCAPE = "'"
 

@@ -16,8 +16,8 @@ from dimsolve.classes.csv_layout import BARE, check_body, check_header, check_na
 from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.classes.json_file import value_to_json
 from dimsolve.classes.table import MAX_HYPOTHESES, Codes, check_size, in_order, number_rows
-from dimsolve.errors import InputError
-from dimsolve.output import PathLike
+from dimsolve.support.errors import InputError
+from dimsolve.support.output import PathLike
 
 __all__ = [
     "Row",

@@ -13,7 +13,7 @@ import numpy as np
 
 from dimsolve.classes.cells import ESCAPE, is_summary, parse_cell
 from dimsolve.classes.table import Codes, used_codes
-from dimsolve.errors import InputError
+from dimsolve.support.errors import InputError
 
 BARE = "for a matrix without header or names, use --bare (bare=True in Python)"
 

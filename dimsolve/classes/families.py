@@ -12,7 +12,7 @@ from typing import Any
 from dimsolve.classes.hypothesis_class import Family, as_family
 from dimsolve.classes.table import listed
 from dimsolve.classes.words import Word, bit_string_spelling, ranking_spelling
-from dimsolve.errors import InputError, whole_number
+from dimsolve.support.errors import InputError, whole_number
 
 __all__ = ["co_singletons", "hamming", "hamming_ball", "ranking", "ranking_set", "singletons"]
 

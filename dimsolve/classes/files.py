@@ -8,8 +8,8 @@ from typing import Any
 from dimsolve.classes.csv_file import class_from_csv, class_to_csv, read_text
 from dimsolve.classes.hypothesis_class import HypothesisClass, as_class
 from dimsolve.classes.json_file import class_from_json, class_to_json
-from dimsolve.errors import InputError
-from dimsolve.output import PathLike, check_writable, replacing
+from dimsolve.support.errors import InputError
+from dimsolve.support.output import PathLike, check_writable, replacing
 
 FORMAT, VERSION = "dimsolve-class", 1
 

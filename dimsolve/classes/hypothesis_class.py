@@ -25,8 +25,8 @@ from dimsolve.classes.table import (
     number_array,
     number_rows,
 )
-from dimsolve.errors import InputError, whole_number
-from dimsolve.output import PathLike
+from dimsolve.support.errors import InputError, whole_number
+from dimsolve.support.output import PathLike
 
 Family = tuple[frozenset[Hashable], ...]
 

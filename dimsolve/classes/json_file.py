@@ -15,7 +15,7 @@ import numpy as np
 
 from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.classes.table import check_size, in_order
-from dimsolve.errors import InputError
+from dimsolve.support.errors import InputError
 
 
 def value_to_json(value: Any) -> Any:

@@ -16,8 +16,8 @@ from dimsolve.classes.hypothesis_class import Family, HypothesisClass, as_family
 from dimsolve.classes.json_file import family_from_json
 from dimsolve.classes.table import in_order
 from dimsolve.classes.words import word_length
-from dimsolve.errors import InputError
-from dimsolve.output import PathLike
+from dimsolve.support.errors import InputError
+from dimsolve.support.output import PathLike
 
 _EXPRESSION = re.compile(r"\s*([A-Za-z][\w-]*)\s*(\(.*)?", re.DOTALL)
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dimsolve.errors import InputError
+from dimsolve.support.errors import InputError
 
 MAX_HYPOTHESES = 4_000_000
 MAX_INSTANCES = 1 << 20

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Sequence
 from itertools import permutations
 
 from dimsolve.classes.cells import parse_label
-from dimsolve.errors import InputError
+from dimsolve.support.errors import InputError
 
 Word = tuple[int, ...]
 Spelling = Callable[[Word], Hashable]

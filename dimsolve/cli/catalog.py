@@ -15,8 +15,8 @@ from typing import Any
 from dimsolve.classes.catalog import CATALOG
 from dimsolve.classes.sources import named_families, usage
 from dimsolve.cli.common import DONE, print_table, read_class
-from dimsolve.errors import InputError
-from dimsolve.output import check_writable
+from dimsolve.support.errors import InputError
+from dimsolve.support.output import check_writable
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

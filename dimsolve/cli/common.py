@@ -9,9 +9,9 @@ from typing import Any
 
 from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.engines.base import ENGINES
-from dimsolve.errors import InputError
-from dimsolve.games.models import MODELS, WITH_FAMILY, model_name
-from dimsolve.output import check_writable
+from dimsolve.models.problem import MODELS, WITH_FAMILY, model_name
+from dimsolve.support.errors import InputError
+from dimsolve.support.output import check_writable
 
 DONE, INVALID, BAD_INPUT, STOPPED, INTERRUPTED = 0, 1, 2, 3, 130
 

@@ -14,8 +14,8 @@ from dimsolve.certificates.checker import InvalidCertificate
 from dimsolve.certificates.pictures import FORMATS, check_request, draw
 from dimsolve.cli import common
 from dimsolve.cli.verify import add_size_option, refuse
-from dimsolve.errors import InputError
-from dimsolve.solver import solve_dimension
+from dimsolve.solving.solver import solve_dimension
+from dimsolve.support.errors import InputError
 
 _NEEDS_MODEL = "to draw a class, give --model"
 

@@ -11,9 +11,9 @@ import argparse
 import sys
 
 from dimsolve.cli import common
-from dimsolve.errors import InputError
-from dimsolve.export import encode
-from dimsolve.limits import Budget, check_time_limit
+from dimsolve.solving.export import encode
+from dimsolve.support.errors import InputError
+from dimsolve.support.limits import Budget, check_time_limit
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

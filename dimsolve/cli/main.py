@@ -8,7 +8,7 @@ from importlib import import_module
 from importlib.metadata import version
 
 from dimsolve.cli.common import BAD_INPUT, INTERRUPTED, STOPPED
-from dimsolve.errors import InputError, LimitReached
+from dimsolve.support.errors import InputError, LimitReached
 
 # Each is a module of this package with `configure(parser)` and `run(args) -> exit status`, loaded when it is used.
 COMMANDS = {

@@ -20,10 +20,10 @@ from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.classes.json_file import value_to_json
 from dimsolve.classes.table import in_order
 from dimsolve.cli import common
-from dimsolve.errors import InputError, whole_number
-from dimsolve.games.models import WITH_FAMILY, model_name
 from dimsolve.learners.playing import agreed_model
-from dimsolve.solver import Solver
+from dimsolve.models.problem import WITH_FAMILY, model_name
+from dimsolve.solving.solver import Solver
+from dimsolve.support.errors import InputError, whole_number
 
 # Each with the model that it is made for, if there is only one.
 LEARNERS = {

@@ -10,7 +10,7 @@ from typing import Any
 
 from dimsolve.cli.common import byte_count
 from dimsolve.engines.base import ENGINES
-from dimsolve.errors import InputError
+from dimsolve.support.errors import InputError
 
 
 def add_run_options(parser: argparse.ArgumentParser, unit: str) -> None:

@@ -16,12 +16,12 @@ from typing import Any
 from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.cli import common
 from dimsolve.dimensions.vc import is_binary, vc_dimension
-from dimsolve.errors import InputError
-from dimsolve.games.models import MULTI_LABEL, model_name
-from dimsolve.limits import check_time_limit
-from dimsolve.progress import live_bounds
-from dimsolve.result import Result
-from dimsolve.solver import Solver
+from dimsolve.models.problem import MULTI_LABEL, model_name
+from dimsolve.solving.result import Result
+from dimsolve.solving.solver import Solver
+from dimsolve.support.errors import InputError
+from dimsolve.support.limits import check_time_limit
+from dimsolve.support.progress import live_bounds
 
 # The VC dimension is a side figure, so it never holds up the others for long.
 _VC_SECONDS = 2.0

@@ -20,7 +20,7 @@ from typing import Any
 
 from dimsolve.cli.common import BAD_INPUT, DONE, MODEL_HELP, STOPPED, check_outputs, print_table
 from dimsolve.cli.runs import add_run_options, run_options
-from dimsolve.errors import InputError
+from dimsolve.support.errors import InputError
 from dimsolve.workbench.sweeping import sweep
 from dimsolve.workbench.tables import Sweep, check_output, failures
 

@@ -14,7 +14,7 @@ import sys
 from dimsolve.certificates import checker
 from dimsolve.certificates.verification import verify
 from dimsolve.cli.common import DONE, INVALID, byte_count, read_class
-from dimsolve.errors import InputError
+from dimsolve.support.errors import InputError
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

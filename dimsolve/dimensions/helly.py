@@ -4,8 +4,8 @@ from collections.abc import Hashable, Iterable
 from typing import Self
 
 from dimsolve.classes.hypothesis_class import Family, HypothesisClass, as_family
-from dimsolve.errors import InputError, LimitReached
-from dimsolve.limits import Budget, check_time_limit, in_worker
+from dimsolve.support.errors import InputError, LimitReached
+from dimsolve.support.limits import Budget, check_time_limit, in_worker
 
 
 class HellyNumber(int):
@@ -47,7 +47,7 @@ def _largest_minimal(sets: Family, budget: Budget) -> list[int]:
     """Every label is missed by a chosen set, and each chosen set has a label of its own that no other misses."""
     from ortools.sat.python import cp_model
 
-    from dimsolve.engines.cpsat import solve_model
+    from dimsolve.backends.cpsat import solve_model
 
     model, solver = cp_model.CpModel(), cp_model.CpSolver()
     chosen = [model.new_bool_var("") for _ in sets]

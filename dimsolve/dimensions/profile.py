@@ -7,13 +7,13 @@ from fractions import Fraction
 from typing import Any
 
 from dimsolve.classes.hypothesis_class import as_class
-from dimsolve.deepening import Deepening
-from dimsolve.engines.choice import settle
+from dimsolve.engines.choice import make_settings
 from dimsolve.engines.measure import MeasureEngine
 from dimsolve.games.game import State
-from dimsolve.games.models import as_gamma, pose
-from dimsolve.limits import Budget, check_time_limit
-from dimsolve.oracle import Oracle
+from dimsolve.models.problem import as_gamma, make_problem
+from dimsolve.oracles.table import Oracle
+from dimsolve.solving.deepening import Deepening
+from dimsolve.support.limits import Budget, check_time_limit
 
 
 @dataclass(frozen=True, repr=False)
@@ -57,8 +57,8 @@ def msdim_profile(
     >>> profile, profile("1/3"), profile("0.34"), profile.sup
     (<Profile: 2 up to 1/3, 0 up to 1>, 2, 0, Fraction(2, 3))
     """
-    problem, budget = pose(as_class(H), "MSdim", family, 0), Budget(check_time_limit(time_limit))
-    plain = Oracle(problem, settle(engine, memory_limit, threads, None, ()))  # its memo serves every scale
+    problem, budget = make_problem(as_class(H), "MSdim", family, 0), Budget(check_time_limit(time_limit))
+    plain = Oracle(problem, make_settings(engine, memory_limit, threads, None, ()))  # its memo serves every scale
     game = plain.game(budget)
     position = {0: game.distinct}
     top = Deepening(lambda d, part: plain.reaches(position, d, None, part), *game.bounds(position, None), None)

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 from dimsolve.classes.hypothesis_class import HypothesisClass, as_class
-from dimsolve.errors import InputError, LimitReached
-from dimsolve.limits import Budget, check_time_limit
+from dimsolve.support.errors import InputError, LimitReached
+from dimsolve.support.limits import Budget, check_time_limit
 
 Column = tuple[int, int]  # the instance's position, and the hypotheses that give it the second label
 Search = Generator[None, None, tuple[int, ...] | None]

@@ -3,9 +3,9 @@
 from collections.abc import Container, Iterable
 from typing import Any, NamedTuple, Protocol
 
-from dimsolve.encodings.formula import Clause, Formula
+from dimsolve.backends.formula import Clause, Formula
 from dimsolve.games.game import Move, State
-from dimsolve.limits import Budget
+from dimsolve.support.limits import Budget
 
 
 class Draft(NamedTuple):

@@ -6,11 +6,11 @@ a hypothesis.
 
 from collections.abc import Container, Iterator, Mapping
 
+from dimsolve.backends.formula import Clause, Formula
 from dimsolve.encodings.block import Draft
-from dimsolve.encodings.formula import Clause, Formula
 from dimsolve.games.game import Game, Move, State
 from dimsolve.games.menus import answers
-from dimsolve.limits import Budget
+from dimsolve.support.limits import Budget
 
 
 class LevelBlock:

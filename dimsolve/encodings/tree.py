@@ -7,13 +7,13 @@ from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from dimsolve.bitsets import members, union
+from dimsolve.backends.formula import Clause, Count, Formula
 from dimsolve.encodings.block import Draft
-from dimsolve.encodings.formula import Clause, Count, Formula
-from dimsolve.errors import LimitReached
 from dimsolve.games.game import Game, Move, State, least
 from dimsolve.games.menus import Reply, answers
-from dimsolve.limits import Budget
+from dimsolve.support.bitsets import members, union
+from dimsolve.support.errors import LimitReached
+from dimsolve.support.limits import Budget
 
 # The Python objects and the solver's copy together: about 100 bytes for CaDiCaL, and up to 280 for CP-SAT.
 BYTES_PER_LITERAL = 300

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, Protocol
 from cachetools import LRUCache
 
 from dimsolve.games.game import Game, Move, State
-from dimsolve.limits import DEFAULT_MEMORY, Budget
+from dimsolve.support.limits import DEFAULT_MEMORY, Budget
 
 ENGINES = ("auto", "search", "sat", "cpsat")
 

@@ -4,15 +4,15 @@ from collections import Counter
 from collections.abc import Callable, Container, Iterable
 from typing import Protocol
 
+from dimsolve.backends.formula import Clause, Formula
 from dimsolve.encodings.block import Block
-from dimsolve.encodings.formula import Clause, Formula
 from dimsolve.encodings.level import LevelBlock
 from dimsolve.encodings.tree import BYTES_PER_LITERAL, TreeBlock
 from dimsolve.engines.base import Settings, new_memo
-from dimsolve.errors import LimitReached
 from dimsolve.games.game import Game, Move, State
-from dimsolve.limits import Budget, in_worker
-from dimsolve.recursion import Recursive, unwind
+from dimsolve.support.errors import LimitReached
+from dimsolve.support.limits import Budget, in_worker
+from dimsolve.support.recursion import Recursive, unwind
 
 # Up to this size one formula for the whole tree is about as fast as a formula for each node.
 _SMALL_TREE = 1500

@@ -7,9 +7,9 @@ from importlib.util import find_spec
 from typing import Any
 
 from dimsolve.engines.base import ENGINES, SWITCHES, Engine, Settings
-from dimsolve.errors import InputError, whole_number
 from dimsolve.games.game import Game
-from dimsolve.limits import DEFAULT_MEMORY, Budget
+from dimsolve.support.errors import InputError, whole_number
+from dimsolve.support.limits import DEFAULT_MEMORY, Budget
 
 _NO_KERNEL = "dimsolve was installed without its search kernel, which needs a C++ compiler"
 
@@ -27,7 +27,7 @@ def _fastest() -> str:
     return "sat"
 
 
-def settle(
+def make_settings(
     engine: str, memory_limit: float | None, threads: int | None, block_depth: Any, without: Iterable[str]
 ) -> Settings:
     """Check the options that say how to solve, and choose the engine for "auto"."""
@@ -66,9 +66,9 @@ def build_engine(game: Game, settings: Settings, budget: Budget) -> Engine:
     from dimsolve.engines.blocks import BlockEngine
 
     if settings.engine == "sat":
-        from dimsolve.engines.sat import Cadical
+        from dimsolve.backends.sat import Cadical
 
         return BlockEngine(game, settings, Cadical)
-    from dimsolve.engines.cpsat import CpSat
+    from dimsolve.backends.cpsat import CpSat
 
     return BlockEngine(game, settings, CpSat)

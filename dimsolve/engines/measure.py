@@ -3,11 +3,11 @@
 from collections import Counter
 from fractions import Fraction
 
+from dimsolve.backends.matrix_game import equilibrium
 from dimsolve.engines.base import Engine, new_memo
-from dimsolve.games.game import Game, Move, Option, State
-from dimsolve.games.matrix_game import equilibrium
-from dimsolve.limits import Budget
-from dimsolve.recursion import Recursive, unwind
+from dimsolve.games.game import Candidate, Game, Move, State
+from dimsolve.support.limits import Budget
+from dimsolve.support.recursion import Recursive, unwind
 
 
 class MeasureEngine:
@@ -49,7 +49,7 @@ class MeasureEngine:
         self.memo[state] = move
         return move
 
-    def _cover(self, option: Option, budget: Budget) -> Recursive[Move | None]:
+    def _cover(self, option: Candidate, budget: Budget) -> Recursive[Move | None]:
         """Suppose that every unrefuted child shatters, and test only those that the best distribution uses."""
         hopeful = dict(sorted(zip(option.replies, option.children, strict=True), key=lambda pair: pair[0].wrong))
         predictions = len(self.game.menu(option.instance).predictions)

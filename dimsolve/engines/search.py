@@ -6,12 +6,12 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from dimsolve import _kernel
-from dimsolve.bitsets import members
 from dimsolve.engines.base import Settings
-from dimsolve.errors import LimitReached
 from dimsolve.games.game import Game, Move, State
 from dimsolve.games.menus import LabelMenu, Menu
-from dimsolve.limits import DEFAULT_MEMORY, Budget
+from dimsolve.support.bitsets import members
+from dimsolve.support.errors import LimitReached
+from dimsolve.support.limits import DEFAULT_MEMORY, Budget
 
 _INSTRUCTION_SETS = _kernel.instruction_sets()
 

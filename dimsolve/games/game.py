@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from cachetools import LRUCache
 
-from dimsolve.bitsets import from_flags, members, to_flags, union
 from dimsolve.classes.table import Table
 from dimsolve.games.menus import CoverMenu, LabelMenu, Menu, Reply
-from dimsolve.limits import Budget
+from dimsolve.support.bitsets import from_flags, members, to_flags, union
+from dimsolve.support.limits import Budget
 
 # The live hypotheses, as bitsets by offset. Without offsets it is {0: version space}; no bitset is empty.
 Position = Mapping[int, int]
@@ -60,7 +60,7 @@ class Move(NamedTuple):
     weights: Sequence[Fraction] | None = None  # the adversary's distribution, for a fractional cover
 
 
-class Option(NamedTuple):
+class Candidate(NamedTuple):
     """An instance whose replies still cover every prediction after counting, the heaviest child first."""
 
     instance: int
@@ -219,9 +219,9 @@ class Game:
             for kept, charged in zip(survivors, self.rows(x, [reply.charged for reply in replies]), strict=True)
         ]
 
-    def options(self, state: State, budget: Budget) -> list[Option]:
+    def options(self, state: State, budget: Budget) -> list[Candidate]:
         """The instances that counting does not rule out, the most promising first and without repeats."""
-        found: dict[object, Option] = {}
+        found: dict[object, Candidate] = {}
         for x in range(self.instances):
             budget.check()
             menu = self.menu(x)
@@ -238,6 +238,6 @@ class Game:
             for weight, reply, _ in weighed:
                 if covered != menu.everything:
                     covered, hardest = covered | reply.wrong, weight
-            option = Option(x, [r for _, r, _ in weighed], [c for _, _, c in weighed], hardest)
+            option = Candidate(x, [r for _, r, _ in weighed], [c for _, _, c in weighed], hardest)
             found.setdefault((menu.everything, frozenset((r.wrong, c) for r, c in live)), option)
         return sorted(found.values(), key=lambda option: -option.hardest)

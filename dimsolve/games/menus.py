@@ -8,10 +8,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from dimsolve.bitsets import members, union
-from dimsolve.errors import LimitReached
 from dimsolve.games.helly import largest_minimal_cover
-from dimsolve.limits import Budget
+from dimsolve.support.bitsets import members, union
+from dimsolve.support.errors import LimitReached
+from dimsolve.support.limits import Budget
 
 Shown = int | frozenset[int]
 

@@ -9,11 +9,11 @@ import numpy as np
 
 from dimsolve.classes.hypothesis_class import as_class, is_rule_class
 from dimsolve.classes.table import in_order
-from dimsolve.errors import InputError
 from dimsolve.learners.base import Distribution, as_seed, chance_outside
 from dimsolve.learners.feedback import SHOWS_SET, as_label
-from dimsolve.learners.strategy import as_solver
-from dimsolve.solver import solve_dimension
+from dimsolve.learners.policy import as_solver
+from dimsolve.solving.solver import solve_dimension
+from dimsolve.support.errors import InputError
 
 
 @runtime_checkable

@@ -6,7 +6,7 @@ from fractions import Fraction
 from random import Random
 from typing import Any, Protocol
 
-from dimsolve.errors import whole_number
+from dimsolve.support.errors import whole_number
 
 Distribution = Mapping[Hashable, float | Fraction]
 

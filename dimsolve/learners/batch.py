@@ -7,14 +7,14 @@ from fractions import Fraction
 from typing import Any
 
 from dimsolve.classes.hypothesis_class import as_class
-from dimsolve.errors import InputError
-from dimsolve.games.models import WITH_FAMILY, model_name
 from dimsolve.learners import bounds
 from dimsolve.learners.base import Distribution, Learner, as_seed, chance_outside, distribution_of, draw
 from dimsolve.learners.feedback import spell
 from dimsolve.learners.playing import agreed_model, examples, in_round
-from dimsolve.result import Result
-from dimsolve.solver import solve_dimension
+from dimsolve.models.problem import WITH_FAMILY, model_name
+from dimsolve.solving.result import Result
+from dimsolve.solving.solver import solve_dimension
+from dimsolve.support.errors import InputError
 
 
 class BatchPredictor:

@@ -10,8 +10,8 @@ from typing import Any
 
 from dimsolve.classes.hypothesis_class import as_class
 from dimsolve.dimensions.profile import Profile
-from dimsolve.errors import InputError, whole_number
 from dimsolve.learners.majority import overlap_violation
+from dimsolve.support.errors import InputError, whole_number
 
 __all__ = [
     "agnostic_sample_size",

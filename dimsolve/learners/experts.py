@@ -13,11 +13,11 @@ import numpy as np
 from cachetools import LRUCache
 from numpy.typing import NDArray
 
-from dimsolve.errors import InputError, LimitReached, whole_number
 from dimsolve.learners.base import Randomized
 from dimsolve.learners.bounds import expert_count
-from dimsolve.learners.strategy import Measure, Strategy, as_solver
-from dimsolve.solver import Solver
+from dimsolve.learners.policy import Measure, Policy, as_solver
+from dimsolve.solving.solver import Solver
+from dimsolve.support.errors import InputError, LimitReached, whole_number
 
 Numbers = NDArray[np.int64]
 
@@ -39,8 +39,8 @@ class _Numbering(dict[Any, int]):
 class _Pool:
     """Numbers for the experts' version spaces and advice. None ever changes, so copies of a learner share them."""
 
-    def __init__(self, strategy: Strategy) -> None:
-        self.strategy, self.spaces, self.measures = strategy, _Numbering(), _Numbering()
+    def __init__(self, policy: Policy) -> None:
+        self.policy, self.spaces, self.measures = policy, _Numbering(), _Numbering()
         self._tables: LRUCache[Hashable, Numbers] = LRUCache(_MOST_REMEMBERED, getsizeof=len)
 
     def advice(self, spaces: Numbers, x: int) -> Numbers:
@@ -49,22 +49,22 @@ class _Pool:
 
     def moves(self, spaces: Numbers, x: int, shown: Hashable) -> Numbers:
         """Each version space after an update on the label or the set shown."""
-        strategy = self.strategy
+        policy = self.policy
 
         def move(number: int) -> int:
             prediction, feedback = None, shown
-            if strategy.problem.model == "LDknown":  # the expert supposes that its own advice was wrong
+            if policy.problem.model == "LDknown":  # the expert supposes that its own advice was wrong
                 ((label, _),) = self.measures.listed[self.advice(np.array([number]), x)[0]]
-                prediction, feedback = strategy.problem.labels[label], (shown, True)
-            return self.spaces[self.spaces.listed[number] & strategy.survivors(x, prediction, feedback)]
+                prediction, feedback = policy.problem.labels[label], (shown, True)
+            return self.spaces[self.spaces.listed[number] & policy.survivors(x, prediction, feedback)]
 
         return self._look_up((x, shown), spaces, move)
 
     def _advise(self, number: int, x: int) -> Measure:
         space = self.spaces.listed[number]
-        if space and self.strategy.problem.gamma is not None:
-            return self.strategy.measure(space, x)
-        return ((self.strategy.choose({0: space}, x, None) if space else 0, Fraction(1)),)
+        if space and self.policy.problem.gamma is not None:
+            return self.policy.measure(space, x)
+        return ((self.policy.choose({0: space}, x, None) if space else 0, Fraction(1)),)
 
     def _look_up(self, key: Hashable, spaces: Numbers, compute: Callable[[int], int]) -> Numbers:
         """A table has an entry for each version space, which is −1 until it is needed."""
@@ -97,10 +97,10 @@ class _Experts(Randomized):
         if result.value is None:
             raise LimitReached(str(result.stopped), f"the experts need the exact dimension, but {result}")
         self.dimension, self.experts = result.value, expert_count(result.value, self.horizon)
-        self._pool = _Pool(Strategy(solver))
-        self._labels = self._pool.strategy.problem.labels
+        self._pool = _Pool(Policy(solver))
+        self._labels = self._pool.policy.problem.labels
         # One entry for each state: its version space, its number of updates, and the logarithm of its weight.
-        self._spaces = np.array([self._pool.spaces[self._pool.strategy.distinct]])
+        self._spaces = np.array([self._pool.spaces[self._pool.policy.distinct]])
         self._updates, self._logs = np.zeros(1, np.int64), np.zeros(1)
 
     def _advice(self, x: Hashable) -> Numbers:
@@ -123,7 +123,7 @@ class _Experts(Randomized):
 
     def _advance(self, x: Hashable, shown: Hashable, rewarded: Iterable[Hashable], rate: float) -> None:
         """Multiply each weight by exp(rate · the chance that its advice gives the rewarded labels), and branch."""
-        pool, labels = self._pool, {self._pool.strategy.number.get(label) for label in rewarded}
+        pool, labels = self._pool, {self._pool.policy.number.get(label) for label in rewarded}
         advice, gains = self._advice(x), np.zeros(len(pool.measures))
         for number in np.flatnonzero(np.bincount(advice)).tolist():
             gains[number] = sum(float(chance) for y, chance in pool.measures.listed[number] if y in labels)
@@ -167,7 +167,7 @@ class EXP4(_Experts):
 
     def update(self, x: Hashable, prediction: Hashable, feedback: Any) -> None:
         """Learn from (a correct label, whether the prediction was a mistake)."""
-        shown, mistake = self._pool.strategy.check(prediction, feedback)
+        shown, mistake = self._pool.policy.check(prediction, feedback)
         chance = 0.0 if mistake else self.distribution(x).get(prediction, 0.0)
         rate = self.exploration / len(self._labels) / chance if chance else 0.0
         self._advance(x, shown, [prediction], rate)
@@ -186,7 +186,7 @@ class _ExponentialWeights(_Experts):
 
     def update(self, x: Hashable, prediction: Hashable, feedback: Any) -> None:
         """Learn from the set of correct labels, which no hypothesis needs to explain."""
-        correct = self._pool.strategy.check(prediction, feedback)
+        correct = self._pool.policy.check(prediction, feedback)
         self._advance(x, correct, correct, self.eta)  # a gain is 1 − the loss, and a common factor does not matter
 
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dimsolve.classes.table import LIST_READINGS, in_order, is_missing
-from dimsolve.errors import InputError
+from dimsolve.support.errors import InputError
 
 SHOWS_SET = ("LDset", "SLdim", "MSdim")
 

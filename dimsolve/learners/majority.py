@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dimsolve.classes.hypothesis_class import HypothesisClass, as_class
-from dimsolve.errors import InputError
-from dimsolve.games.models import WITH_FAMILY, model_name, pose
 from dimsolve.learners.base import Randomized
 from dimsolve.learners.feedback import as_feedback, explains, unexplained
+from dimsolve.models.problem import WITH_FAMILY, make_problem, model_name
+from dimsolve.support.errors import InputError
 
 
 def _votes(H: HypothesisClass, codes: NDArray[Any], exponents: NDArray[np.int64]) -> dict[Hashable, float]:
@@ -43,7 +43,7 @@ class WeightedMajority:
     def __init__(self, H: Any, model: str = "LDunknown") -> None:
         if model_name(model) in WITH_FAMILY:
             raise InputError(f"log2 |H| does not bound {model_name(model)}; use SOA or RandomizedSOA")
-        problem = pose(as_class(H), model)
+        problem = make_problem(as_class(H), model)
         self.H, self.model = problem.H, problem.model
         self._live, self._offsets = np.arange(len(self.H)), np.zeros(len(self.H), np.int64)
 
@@ -82,7 +82,7 @@ class SetWeightedMajority(Randomized):
 
     def __init__(self, H: Any, *, seed: int | None = None) -> None:
         super().__init__(seed)
-        self.H = pose(as_class(H), self.model).H
+        self.H = make_problem(as_class(H), self.model).H
         self._losses = np.zeros(len(self.H), np.int64)
 
     def distribution(self, x: Hashable) -> dict[Hashable, float]:

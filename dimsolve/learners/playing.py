@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dimsolve.classes.hypothesis_class import HypothesisClass, as_class
-from dimsolve.errors import InputError, whole_number
-from dimsolve.games.models import WITH_FAMILY, model_name
 from dimsolve.learners.adversaries import Adversary
 from dimsolve.learners.base import Distribution, Learner, chance_outside, distribution_of
 from dimsolve.learners.feedback import Example, as_example, as_label, explains
+from dimsolve.models.problem import WITH_FAMILY, model_name
+from dimsolve.support.errors import InputError, whole_number
 
 # A hypothesis has no loss in a round if it explains the correct set in this model.
 _DEFINITIONS = {"PMB": "LDset", "RST": "SLdim"}

@@ -5,9 +5,9 @@ from fractions import Fraction
 from typing import Any
 
 from dimsolve.classes.table import in_order, listed
-from dimsolve.errors import InputError
 from dimsolve.learners.base import Randomized
 from dimsolve.learners.feedback import as_label, as_set
+from dimsolve.support.errors import InputError
 
 
 class UniformLearner(Randomized):

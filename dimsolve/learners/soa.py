@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from dimsolve.bitsets import members, to_flags, union
 from dimsolve.classes.hypothesis_class import is_rule_class
-from dimsolve.errors import InputError
-from dimsolve.games.models import model_name
 from dimsolve.learners.base import Randomized
 from dimsolve.learners.feedback import unexplained
-from dimsolve.learners.strategy import Strategy, as_solver, charge
+from dimsolve.learners.policy import Policy, as_solver, charge
+from dimsolve.models.problem import model_name
+from dimsolve.support.bitsets import members, to_flags, union
+from dimsolve.support.errors import InputError
 
 
 class SOA:
@@ -51,8 +51,8 @@ class SOA:
             raise InputError("the learner for MSdim is RandomizedSOA")
         self.solver = as_solver(H, model, engine, family=family, offsets=offsets, horizon=horizon)
         self.H, self.model = self.solver.H, self.solver.model
-        self._strategy = Strategy(self.solver)
-        self._position, self._left = self._strategy.start, self._strategy.problem.horizon or None
+        self._policy = Policy(self.solver)
+        self._position, self._left = self._policy.start, self._policy.problem.horizon or None
         self._charged = np.zeros(len(self.H), np.int64) if self.model == "LDunknown" else None
 
     @property
@@ -65,7 +65,7 @@ class SOA:
         """For each row, the mistakes so far if it is the target; None except in LDunknown."""
         if self._charged is None:
             return None
-        first = self._strategy.problem.offsets or [0] * len(self.H)
+        first = self._policy.problem.offsets or [0] * len(self.H)
         return tuple(a + b for a, b in zip(first, self._charged.tolist(), strict=True))
 
     def scores(self, x: Hashable) -> dict[Hashable, int]:
@@ -73,19 +73,19 @@ class SOA:
 
         Except in LDunknown only the replies that make it a mistake count, and with none the score is −1.
         """
-        scores = self._strategy.scores(self._position, self.H.column_of(x), self._left)
-        return dict(zip(self._strategy.problem.labels, scores, strict=True))
+        scores = self._policy.scores(self._position, self.H.column_of(x), self._left)
+        return dict(zip(self._policy.problem.labels, scores, strict=True))
 
     def predict(self, x: Hashable) -> Hashable:
         """A label of the least score: on ties the one that most live hypotheses allow, and then the first."""
-        return self._strategy.problem.labels[self._strategy.choose(self._position, self.H.column_of(x), self._left)]
+        return self._policy.problem.labels[self._policy.choose(self._position, self.H.column_of(x), self._left)]
 
     def update(self, x: Hashable, prediction: Hashable, feedback: Any) -> None:
         """Learn from a round, whoever chose the prediction. Feedback that nothing explains changes nothing."""
-        strategy, column = self._strategy, self.H.column_of(x)
-        feedback = strategy.check(prediction, feedback)
-        survivors = strategy.survivors(column, prediction, feedback)
-        spared = survivors if self._charged is None else strategy.rows_where(column, lambda cell: prediction in cell)
+        policy, column = self._policy, self.H.column_of(x)
+        feedback = policy.check(prediction, feedback)
+        survivors = policy.survivors(column, prediction, feedback)
+        spared = survivors if self._charged is None else policy.rows_where(column, lambda cell: prediction in cell)
         if not (after := charge(self._position, survivors, spared)):
             raise unexplained(x, prediction, feedback)
         self._position, self._left = after, None if self._left in (None, 1) else self._left - 1
@@ -119,8 +119,8 @@ class RandomizedSOA(Randomized):
         super().__init__(seed)
         self.solver = as_solver(H, "MSdim", engine, family=family, gamma=gamma)
         self.H, self.model = self.solver.H, self.solver.model
-        self._strategy = Strategy(self.solver)
-        self._space = self._strategy.start[0]
+        self._policy = Policy(self.solver)
+        self._space = self._policy.start[0]
 
     @property
     def version_space(self) -> frozenset[Hashable]:
@@ -128,12 +128,12 @@ class RandomizedSOA(Randomized):
         return frozenset(self.H.names[h] for h in members(self._space))
 
     def distribution(self, x: Hashable) -> dict[Hashable, Fraction]:
-        labels = self._strategy.problem.labels
-        return {labels[y]: chance for y, chance in self._strategy.measure(self._space, self.H.column_of(x))}
+        labels = self._policy.problem.labels
+        return {labels[y]: chance for y, chance in self._policy.measure(self._space, self.H.column_of(x))}
 
     def update(self, x: Hashable, prediction: Hashable, feedback: Any) -> None:
         """Learn from a set of the family. A set that nothing explains changes nothing."""
-        feedback = self._strategy.check(prediction, feedback)
-        if not (after := self._space & self._strategy.survivors(self.H.column_of(x), prediction, feedback)):
+        feedback = self._policy.check(prediction, feedback)
+        if not (after := self._space & self._policy.survivors(self.H.column_of(x), prediction, feedback)):
             raise unexplained(x, prediction, feedback)
         self._space, self._played = after, self._played + 1

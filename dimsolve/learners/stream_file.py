@@ -11,10 +11,10 @@ from dimsolve.classes.csv_file import Row, read_rows
 from dimsolve.classes.hypothesis_class import HypothesisClass, as_class
 from dimsolve.classes.table import in_order
 from dimsolve.classes.words import bit_string_spelling, ranking_spelling, word_length
-from dimsolve.errors import InputError
 from dimsolve.learners.applications import as_vector
 from dimsolve.learners.feedback import Example, as_example
-from dimsolve.output import PathLike
+from dimsolve.support.errors import InputError
+from dimsolve.support.output import PathLike
 
 _ANSWERS = ("correct", "relevance", "bits")
 _COLUMNS = ("instance", *_ANSWERS, "shown")

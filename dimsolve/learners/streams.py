@@ -8,10 +8,10 @@ from typing import Any
 
 from dimsolve.classes.hypothesis_class import as_class
 from dimsolve.classes.table import in_order
-from dimsolve.errors import InputError, whole_number
-from dimsolve.games.models import model_name, pose
 from dimsolve.learners.base import as_seed
 from dimsolve.learners.feedback import Example, explains
+from dimsolve.models.problem import make_problem, model_name
+from dimsolve.support.errors import InputError, whole_number
 
 
 def random_stream(
@@ -35,7 +35,7 @@ def random_stream(
     """
     if isinstance(noise, bool) or not isinstance(noise, Real) or not 0 <= noise <= 1:
         raise InputError(f"noise must be a probability, not {noise!r}")
-    problem = pose(as_class(H), "SLdim" if model_name(model) == "MSdim" else model, family)
+    problem = make_problem(as_class(H), "SLdim" if model_name(model) == "MSdim" else model, family)
     cls, random = problem.H, Random(f"stream {as_seed(seed)}")
     row = cls.table.codes[random.randrange(len(cls)) if target is None else cls.row_of(target)].tolist()
 

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dimsolve.errors import LimitReached
-from dimsolve.limits import Budget
-from dimsolve.rules.circuit import FALSE, TRUE, Bits, Program
+from dimsolve.backends.circuit import FALSE, TRUE, Bits, Program
+from dimsolve.support.errors import LimitReached
+from dimsolve.support.limits import Budget
 
 _MOST_STEPS = 200_000
 

@@ -6,9 +6,9 @@ The clauses follow from the circuit, so they change no answer.
 from collections import defaultdict
 from itertools import combinations
 
-from dimsolve.limits import Budget
-from dimsolve.rules.circuit import Circuit, Gate
-from dimsolve.rules.query import Query
+from dimsolve.backends.circuit import Circuit, Gate
+from dimsolve.backends.query import Query
+from dimsolve.support.limits import Budget
 
 _NARROWEST = 6
 

@@ -8,19 +8,19 @@ from typing import Any, Self, TypeVar
 
 import numpy as np
 
-from dimsolve.bitsets import to_flags
+from dimsolve.backends.query import BYTES_PER_OPERAND, new_query
 from dimsolve.certificates.tree import Node
-from dimsolve.errors import LimitReached
 from dimsolve.games.game import least
-from dimsolve.limits import Budget
+from dimsolve.rules.menu import Position, RuleMenu, Step
+from dimsolve.rules.pool import HypothesisPool
 from dimsolve.rules.posing import RuleProblem
 from dimsolve.rules.proposals import Space
-from dimsolve.rules.query import BYTES_PER_OPERAND, new_query
-from dimsolve.rules.roster import Roster
-from dimsolve.rules.rounds import Position, Round, Step
 from dimsolve.rules.rule import Rule
 from dimsolve.rules.splitting import Splitter
-from dimsolve.rules.unfolding import Outline, Unfolding
+from dimsolve.rules.tree_formula import Outline, RuleTreeFormula
+from dimsolve.support.bitsets import to_flags
+from dimsolve.support.errors import LimitReached
+from dimsolve.support.limits import Budget
 
 T = TypeVar("T")
 
@@ -47,10 +47,10 @@ class RuleOracle:
         self.stats: Counter[str] = Counter()
         # With one label in each cell and no offsets, the label shown gives the mistake away.
         revealed = problem.palette.model == "LDunknown" and not problem.H.is_multi_label and problem.offsets is None
-        self.game = Round(rule, problem.palette, revealed, budget)
+        self.game = RuleMenu(rule, problem.palette, revealed, budget)
         listing = "listing" not in self.settings.without
-        self.roster = Roster(rule, problem.offsets, self.settings.engine, self.settings.memory, listing, budget)
-        games = [Round(rule, problem.palette, True, budget), self.game] if self.game.hidden else [self.game]
+        self.roster = HypothesisPool(rule, problem.offsets, self.settings.engine, self.settings.memory, listing, budget)
+        games = [RuleMenu(rule, problem.palette, True, budget), self.game] if self.game.hidden else [self.game]
         self._splitters = [Splitter(self.roster, game, self.settings, self.stats) for game in games]
         self.start = Position((), np.arange(len(self.roster.bits)), self.roster.offsets, problem.horizon)
 
@@ -123,8 +123,8 @@ class RuleOracle:
             need = target if self.game.hidden else max(0, target - sum(bool(s.charged) for s in position.steps))
             share = 0.25 if complete else 1
             methods[self._unfold(position, need, turn)] = share
-            habits = range(len(self.game.answers)) if "parts" not in without and self.game.is_playable else ()
-            methods |= {self._refute(position, need, p, turn): share / len(habits) for p in habits}
+            predictions = range(len(self.game.answers)) if "parts" not in without and self.game.is_playable else ()
+            methods |= {self._refute(position, need, p, turn): share / len(predictions) for p in predictions}
         return methods
 
     def _guess(self, splitter: Splitter, space: Space, turn: _Turn) -> Method:
@@ -154,25 +154,27 @@ class RuleOracle:
             elif not (yield from self._solve(position, need, Outline(depth, open=True), turn)):
                 yield False
 
-    def _refute(self, position: Position, need: int, habit: int, turn: _Turn) -> Method:
+    def _refute(self, position: Position, need: int, fixed_prediction: int, turn: _Turn) -> Method:
         """Ever larger parts of the tree, round the path of a learner who keeps to one prediction."""
-        for lapses in count() if self.game.hidden else range(need - 1):
-            depth = need + lapses if self.game.hidden else need
+        for deviations in count() if self.game.hidden else range(need - 1):
+            depth = need + deviations if self.game.hidden else need
             if position.rounds is not None and depth > position.rounds:
                 return
-            if not (yield from self._solve(position, need, Outline(depth, habit, lapses, open=True), turn)):
+            if not (
+                yield from self._solve(position, need, Outline(depth, fixed_prediction, deviations, open=True), turn)
+            ):
                 yield False
 
     def _solve(
         self, position: Position, need: int, outline: Outline, turn: _Turn
-    ) -> Generator[None, None, Unfolding | None]:
+    ) -> Generator[None, None, RuleTreeFormula | None]:
         size = outline.size(self.game, position)
-        if size * BYTES_PER_OPERAND > self.settings.memory // (2 if outline.habit is None else 4):
+        if size * BYTES_PER_OPERAND > self.settings.memory // (2 if outline.fixed_prediction is None else 4):
             raise LimitReached("memory")
         while size > _OPERANDS_PER_SECOND * turn.budget.remaining:  # wait for a turn that is long enough to build it
             yield None
         query = new_query(self.settings.engine, self.settings.threads)
-        unfolding = Unfolding(self.game, position, need, outline, query, turn.question)
+        unfolding = RuleTreeFormula(self.game, position, need, outline, query, turn.question)
         self.stats["solver_calls"] += 1
         return unfolding if (yield from _in_turns(query.solve, turn)) else None
 

@@ -6,12 +6,12 @@ from typing import Any
 
 from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.engines.base import Settings
-from dimsolve.engines.choice import settle
-from dimsolve.errors import InputError
-from dimsolve.games.models import MULTI_LABEL, Problem, as_offsets, model_name, pose
-from dimsolve.limits import Budget
+from dimsolve.engines.choice import make_settings
+from dimsolve.models.problem import MULTI_LABEL, Problem, as_offsets, make_problem, model_name
 from dimsolve.rules.rule import Rule
 from dimsolve.rules.rule_class import RuleClass
+from dimsolve.support.errors import InputError
+from dimsolve.support.limits import Budget
 
 # Each method, for `without=`. None of them changes a value.
 SWITCHES = ("guessing", "listing", "parts", "symmetry", "table", "trees")
@@ -65,9 +65,9 @@ def pose_rule(
         )
     if isinstance(H._rule, Rule):
         rows = [[cell] for cell in H._cell_sets]
-        palette = pose(HypothesisClass(rows, labels=H.labels, family=H.family), model, family, horizon=horizon)
+        palette = make_problem(HypothesisClass(rows, labels=H.labels, family=H.family), model, family, horizon=horizon)
     else:
-        palette = pose(H._rule, model, family, horizon=horizon)
+        palette = make_problem(H._rule, model, family, horizon=horizon)
     if offsets is not None:
         if (items := H._hypotheses.items) is None:
             raise InputError("offsets need one entry per hypothesis, so the hypotheses must be a plain list")
@@ -79,5 +79,5 @@ def pose_rule(
         raise InputError(f"unknown switch {min(unknown)!r}; a rule class has {', '.join(SWITCHES)}")
     if switches >= {"listing", "trees"}:
         raise InputError("without both 'listing' and 'trees', nothing can prove an upper bound")
-    settings = settle("sat" if str(engine).lower() == "auto" else engine, memory_limit, threads, None, ())
+    settings = make_settings("sat" if str(engine).lower() == "auto" else engine, memory_limit, threads, None, ())
     return RuleProblem(H, palette, offsets, palette.horizon, settings._replace(without=switches))

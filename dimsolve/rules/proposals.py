@@ -7,15 +7,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from dimsolve.backends.circuit import Bits, constants
+from dimsolve.backends.integers import Arithmetic, binary, weighted
+from dimsolve.backends.query import BYTES_PER_OPERAND, Query, new_query
 from dimsolve.engines.base import Settings
-from dimsolve.errors import LimitReached
 from dimsolve.games.game import least
-from dimsolve.limits import Budget
-from dimsolve.rules.circuit import Bits, constants
-from dimsolve.rules.integers import Arithmetic, binary, weighted
-from dimsolve.rules.query import BYTES_PER_OPERAND, Query, new_query
-from dimsolve.rules.roster import Roster
-from dimsolve.rules.rounds import Round
+from dimsolve.rules.menu import RuleMenu
+from dimsolve.rules.pool import HypothesisPool
+from dimsolve.support.errors import LimitReached
+from dimsolve.support.limits import Budget
 
 # A hypothesis further than this behind the first is counted as if it were this far, which only weakens the count.
 _MOST_BEHIND = 12
@@ -32,7 +32,9 @@ class Space(NamedTuple):
 class Proposer:
     """The formula is built when the first instance is asked for."""
 
-    def __init__(self, game: Round, roster: Roster, space: Space, settings: Settings, stats: Counter[str]) -> None:
+    def __init__(
+        self, game: RuleMenu, roster: HypothesisPool, space: Space, settings: Settings, stats: Counter[str]
+    ) -> None:
         self.game, self.roster, self.space, self.settings, self.stats = game, roster, space, settings, stats
         self.is_exhausted = False
         self._cuts: list[NDArray[np.int64]] = []

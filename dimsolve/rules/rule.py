@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dimsolve.bitsets import members
-from dimsolve.errors import InputError
-from dimsolve.limits import Budget
-from dimsolve.rules.circuit import TRUE, Bits, Circuit, Program
-from dimsolve.rules.query import SatQuery
+from dimsolve.backends.circuit import TRUE, Bits, Circuit, Program
+from dimsolve.backends.query import SatQuery
 from dimsolve.rules.sides import Side
 from dimsolve.rules.translate import Translator, call
+from dimsolve.support.bitsets import members
+from dimsolve.support.errors import InputError
+from dimsolve.support.limits import Budget
 
 MAX_SETS = 1024
 

@@ -5,14 +5,14 @@ from typing import Any, Self
 
 import numpy as np
 
+from dimsolve.backends.circuit import Circuit
 from dimsolve.classes.hypothesis_class import Family, HypothesisClass, as_family
 from dimsolve.classes.table import MAX_CELLS, check_size, in_order, listed
-from dimsolve.errors import InputError
-from dimsolve.limits import Budget
-from dimsolve.rules.circuit import Circuit
 from dimsolve.rules.rule import Codes, Rule
 from dimsolve.rules.sides import Side
 from dimsolve.rules.translate import Translator, call, strict_truth
+from dimsolve.support.errors import InputError
+from dimsolve.support.limits import Budget
 
 MAX_LABELS = 64
 

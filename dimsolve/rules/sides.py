@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 from cpmpy.expressions.core import Expression
 
+from dimsolve.backends.circuit import Bits, Circuit, Program
+from dimsolve.backends.integers import Arithmetic, Integer, binary, number
+from dimsolve.backends.query import Query, SatQuery
 from dimsolve.classes.table import listed
-from dimsolve.errors import InputError, LimitReached
-from dimsolve.limits import Budget
-from dimsolve.rules.circuit import Bits, Circuit, Program
 from dimsolve.rules.diagram import Diagram
-from dimsolve.rules.integers import Arithmetic, Integer, binary, number
-from dimsolve.rules.query import Query, SatQuery
 from dimsolve.rules.translate import Translator, call, is_variable, leaves
+from dimsolve.support.errors import InputError, LimitReached
+from dimsolve.support.limits import Budget
 
 # The nesting of the declared variables: None for one variable, and a tuple for a list or an array.
 Shape = tuple["Shape", ...] | None

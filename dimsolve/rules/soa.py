@@ -6,16 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from dimsolve.errors import InputError
+from dimsolve.backends.circuit import Bits
 from dimsolve.learners.feedback import as_feedback, explains, spell, unexplained
 from dimsolve.learners.soa import SOA
-from dimsolve.limits import Budget
-from dimsolve.rules.circuit import Bits
+from dimsolve.rules.menu import Position, Step
 from dimsolve.rules.oracle import RuleOracle
 from dimsolve.rules.posing import pose_rule
-from dimsolve.rules.rounds import Position, Step
 from dimsolve.rules.rule import Rule
 from dimsolve.rules.rule_class import RuleClass
+from dimsolve.support.errors import InputError
+from dimsolve.support.limits import Budget
 
 
 class _TableSOA(SOA):

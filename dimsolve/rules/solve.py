@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from dimsolve.certificates.tree import Node
-from dimsolve.deepening import Deepening, Report
-from dimsolve.errors import InputError, LimitReached
-from dimsolve.limits import Budget, check_time_limit
-from dimsolve.progress import live_bounds
-from dimsolve.result import Result
 from dimsolve.rules.oracle import RuleOracle
 from dimsolve.rules.posing import RuleProblem, pose_rule
 from dimsolve.rules.rule import Rule
 from dimsolve.rules.rule_class import RuleClass
-from dimsolve.solver import Solver
+from dimsolve.solving.deepening import Deepening, Report
+from dimsolve.solving.result import Result
+from dimsolve.solving.solver import Solver
+from dimsolve.support.errors import InputError, LimitReached
+from dimsolve.support.limits import Budget, check_time_limit
+from dimsolve.support.progress import live_bounds
 
 if TYPE_CHECKING:
     from dimsolve.certificates.certificate import Certificate

@@ -9,16 +9,16 @@ import numpy as np
 from cachetools import LRUCache
 from numpy.typing import NDArray
 
+from dimsolve.backends.circuit import Bits
 from dimsolve.certificates.tree import Node
 from dimsolve.engines.base import Settings
 from dimsolve.games.game import least
-from dimsolve.limits import Budget
-from dimsolve.recursion import Recursive, unwind
-from dimsolve.rules.circuit import Bits
+from dimsolve.rules.menu import RuleMenu
+from dimsolve.rules.pool import POOL, HypothesisPool
 from dimsolve.rules.proposals import Proposer, Space
-from dimsolve.rules.roster import POOL, Roster
-from dimsolve.rules.rounds import Round
 from dimsolve.rules.rule import Codes
+from dimsolve.support.limits import Budget
+from dimsolve.support.recursion import Recursive, unwind
 
 Weights = NDArray[np.float64]
 
@@ -36,7 +36,7 @@ class Pool(NamedTuple):
 class Splitter:
     """A space is won once some hypothesis needs no more mistakes. Trees and refutations are remembered."""
 
-    def __init__(self, roster: Roster, game: Round, settings: Settings, stats: Counter[str]) -> None:
+    def __init__(self, roster: HypothesisPool, game: RuleMenu, settings: Settings, stats: Counter[str]) -> None:
         self.roster, self.game, self.settings, self.stats = roster, game, settings, stats
         self.memo: LRUCache[bytes, Node | None] = LRUCache(max(1, settings.memory // 4000))
         self._instances: LRUCache[bytes, Hashable] = LRUCache(1 << 16)

@@ -10,12 +10,12 @@ from itertools import accumulate
 import numpy as np
 from numpy.typing import NDArray
 
-from dimsolve.errors import LimitReached
-from dimsolve.limits import Budget
-from dimsolve.rules.circuit import Bits
-from dimsolve.rules.query import new_query
+from dimsolve.backends.circuit import Bits
+from dimsolve.backends.query import new_query
 from dimsolve.rules.rule import Rule
 from dimsolve.rules.sides import Shape, Side
+from dimsolve.support.errors import LimitReached
+from dimsolve.support.limits import Budget
 
 _PROOF_SECONDS = 0.5
 

@@ -16,9 +16,9 @@ import numpy as np
 from cpmpy.expressions.core import BoolVal, Comparison, Expression
 from cpmpy.expressions.variables import NegBoolView, _IntVarImpl
 
-from dimsolve.errors import InputError
-from dimsolve.rules.circuit import FALSE, TRUE, Circuit
-from dimsolve.rules.integers import Arithmetic, Integer, linear, number, weighted
+from dimsolve.backends.circuit import FALSE, TRUE, Circuit
+from dimsolve.backends.integers import Arithmetic, Integer, linear, number, weighted
+from dimsolve.support.errors import InputError
 
 # CPMpy decomposes these into an equivalent expression on the same variables, whose size does not follow their range.
 _DECOMPOSED = frozenset(

@@ -11,8 +11,8 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from dimsolve.errors import InputError, LimitReached
-from dimsolve.games.models import MODELS, as_gamma
+from dimsolve.models.problem import MODELS, as_gamma
+from dimsolve.support.errors import InputError, LimitReached
 from dimsolve.workbench.quantities import SIZES, Quantity, dimension_name
 
 Number = int | Fraction

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from dimsolve.classes.hypothesis_class import HypothesisClass
-from dimsolve.errors import InputError
+from dimsolve.support.errors import InputError
 from dimsolve.workbench.running import describe
 
 

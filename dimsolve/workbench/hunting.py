@@ -14,16 +14,16 @@ from dimsolve.classes.hypothesis_class import Family, HypothesisClass, as_family
 from dimsolve.classes.sources import fit_family
 from dimsolve.classes.table import check_size
 from dimsolve.dimensions.vc import VCResult
-from dimsolve.errors import InputError, LimitReached, whole_number
-from dimsolve.games.models import MULTI_LABEL, WITH_FAMILY
-from dimsolve.limits import Budget, check_time_limit
-from dimsolve.output import PathLike, check_writable
-from dimsolve.result import Result
+from dimsolve.models.problem import MULTI_LABEL, WITH_FAMILY
+from dimsolve.solving.result import Result
+from dimsolve.support.errors import InputError, LimitReached, whole_number
+from dimsolve.support.limits import Budget, check_time_limit
+from dimsolve.support.output import PathLike, check_writable
 from dimsolve.workbench.condition import Condition
 from dimsolve.workbench.functions import FileFunction, fingerprint, names_a_function
 from dimsolve.workbench.judge import Judge, Test
 from dimsolve.workbench.orbits import Orbits, can_list
-from dimsolve.workbench.quantities import SIZES, Quantity, Solving
+from dimsolve.workbench.quantities import SIZES, Quantity, TaskSettings
 from dimsolve.workbench.run_log import Record, RunLog
 from dimsolve.workbench.running import Failure, Progress, Runner, progress_bar
 from dimsolve.workbench.searching import BATCH, examine, is_outcome, walk
@@ -144,7 +144,7 @@ def hunt(
     symmetric = sets is None if label_symmetry is None else label_symmetry
     space = Space(sizes[0], sizes[1], sizes[2], bool(single_label), bool(symmetric))
     horizon = None if horizon is None else whole_number(horizon, "horizon")
-    judge = Judge(space, test, score, sets, horizon, Solving.checked(engine, time_limit, memory_limit))
+    judge = Judge(space, test, score, sets, horizon, TaskSettings.checked(engine, time_limit, memory_limit))
     _check_fit(judge)
     seed, walks, steps = whole_number(seed, "seed"), whole_number(walks, "walks", 1), whole_number(steps, "steps", 1)
     runner, budget = Runner(executor, workers), Budget(check_time_limit(total_time))
@@ -229,7 +229,7 @@ def _orbits(space: Space, method: str) -> Orbits | None:
 class _Search:
     """Tasks are numbered, and the find is that of the lowest number, whichever came back first."""
 
-    def __init__(self, log: RunLog, solving: Solving) -> None:
+    def __init__(self, log: RunLog, solving: TaskSettings) -> None:
         self.log, self.solving = log, solving
         self.outcomes: dict[int, Record] = {}
         self.find: int | None = None

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from dimsolve.classes.hypothesis_class import Family, HypothesisClass
-from dimsolve.errors import InputError, LimitReached
-from dimsolve.result import Result
+from dimsolve.solving.result import Result
+from dimsolve.support.errors import InputError, LimitReached
 from dimsolve.workbench.condition import Condition, Number
-from dimsolve.workbench.quantities import SIZES, Quantity, Solving, stopped_by
+from dimsolve.workbench.quantities import SIZES, Quantity, TaskSettings, stopped_by
 from dimsolve.workbench.space import Rows, Space, to_class, to_multi_label_class
 
 Test = Callable[[HypothesisClass], Any]
@@ -24,7 +24,7 @@ class Judge:
     score: Callable[[HypothesisClass], float] | None
     family: Family | None
     horizon: int | None
-    solving: Solving
+    solving: TaskSettings
 
     def distance(self, rows: Rows, labels: Sequence[int], cap: float = math.inf) -> Number | float | None:
         """`MET`, or a number that is lower for a nearer miss (inexact above `cap`); None if a limit left it open."""

@@ -14,8 +14,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dimsolve.bitsets import members, union
-from dimsolve.errors import InputError
+from dimsolve.support.bitsets import members, union
+from dimsolve.support.errors import InputError
 from dimsolve.workbench.space import Space
 
 Numbers = NDArray[np.signedinteger[Any]]

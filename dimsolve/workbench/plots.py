@@ -3,7 +3,7 @@
 from numbers import Real
 from pathlib import Path
 
-from dimsolve.errors import InputError
+from dimsolve.support.errors import InputError
 from dimsolve.workbench.tables import Cell, Sweep, point_text, printable
 
 try:

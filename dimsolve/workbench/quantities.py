@@ -6,12 +6,12 @@ from fractions import Fraction
 from typing import Any, NamedTuple, Self
 
 from dimsolve.dimensions.vc import VCResult, vc_dimension
-from dimsolve.engines.choice import settle
-from dimsolve.errors import InputError
-from dimsolve.games.models import MODELS, model_name
-from dimsolve.limits import check_time_limit
-from dimsolve.result import Result
-from dimsolve.solver import solve_dimension
+from dimsolve.engines.choice import make_settings
+from dimsolve.models.problem import MODELS, model_name
+from dimsolve.solving.result import Result
+from dimsolve.solving.solver import solve_dimension
+from dimsolve.support.errors import InputError
+from dimsolve.support.limits import check_time_limit
 
 SIZES = ("hypotheses", "instances", "labels")
 
@@ -40,7 +40,7 @@ def stopped_by(result: Result | VCResult) -> str | None:
 
 
 @dataclass(frozen=True)
-class Solving:
+class TaskSettings:
     """How a task computes one dimension. It has one thread, since the tasks fill the cores."""
 
     engine: str
@@ -49,7 +49,7 @@ class Solving:
 
     @classmethod
     def checked(cls, engine: str, time_limit: float | None, memory_limit: int | None) -> Self:
-        settings = settle(engine, memory_limit, 1, None, ())
+        settings = make_settings(engine, memory_limit, 1, None, ())
         # "auto" is left to each task, since a class given by a rule has other engines than a table.
         return cls(engine, check_time_limit(time_limit), settings.memory)
 

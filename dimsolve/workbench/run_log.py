@@ -6,8 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from dimsolve.errors import InputError
-from dimsolve.output import PathLike, check_writable
+from dimsolve.support.errors import InputError
+from dimsolve.support.output import PathLike, check_writable
 
 FORMAT, VERSION = "dimsolve-run-log", 1
 

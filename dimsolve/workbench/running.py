@@ -14,8 +14,8 @@ from typing import Any, NamedTuple, TypeVar
 import cloudpickle
 import loky
 
-from dimsolve.errors import InputError, whole_number
-from dimsolve.limits import Budget
+from dimsolve.support.errors import InputError, whole_number
+from dimsolve.support.limits import Budget
 
 T = TypeVar("T")
 Progress = bool | Callable[[int, int], None]

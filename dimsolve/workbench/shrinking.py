@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import permutations
 
-from dimsolve.bitsets import members, union
+from dimsolve.support.bitsets import members, union
 from dimsolve.workbench.judge import Judge
 from dimsolve.workbench.space import Rows, distinct
 

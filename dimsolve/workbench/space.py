@@ -6,9 +6,9 @@ from functools import cache
 
 import numpy as np
 
-from dimsolve.bitsets import members
 from dimsolve.classes.hypothesis_class import Family, HypothesisClass
 from dimsolve.classes.table import Table
+from dimsolve.support.bitsets import members
 
 # rows[h][x] is a cell: a mask over positions in the labels.
 Rows = Sequence[Sequence[int]]

@@ -22,11 +22,11 @@ from dimsolve.classes.catalog import CATALOG
 from dimsolve.classes.hypothesis_class import Family, HypothesisClass, as_class, as_family, is_rule_class
 from dimsolve.classes.json_file import value_to_json
 from dimsolve.classes.sources import evaluate, fit_family
-from dimsolve.errors import InputError, whole_number
-from dimsolve.games.models import WITH_FAMILY, as_gamma
-from dimsolve.output import PathLike
+from dimsolve.models.problem import WITH_FAMILY, as_gamma
+from dimsolve.support.errors import InputError, whole_number
+from dimsolve.support.output import PathLike
 from dimsolve.workbench.functions import FileFunction, digest, fingerprint, names_a_function
-from dimsolve.workbench.quantities import Quantity, Solving, dimension_names, stopped_by
+from dimsolve.workbench.quantities import Quantity, TaskSettings, dimension_names, stopped_by
 from dimsolve.workbench.run_log import Record, RunLog
 from dimsolve.workbench.running import Failure, Progress, Runner, progress_bar
 from dimsolve.workbench.tables import Cell, Sweep, point_text
@@ -81,7 +81,7 @@ def sweep(
     fixed = {"gamma": gamma, "horizon": horizon}
     _check_options(names, family, fixed, [name for name in axes if name not in takes])
     sets = family if family is None or isinstance(family, str) else as_family(family)
-    solving, runner = Solving.checked(engine, time_limit, memory_limit), Runner(executor, workers)
+    solving, runner = TaskSettings.checked(engine, time_limit, memory_limit), Runner(executor, workers)
 
     # Cells with the same key are one task: Ldim, say, in every row of a sweep over gamma.
     tasks: dict[str, tuple[Record, _Task]] = {}
@@ -217,7 +217,7 @@ def _identity(build: Callable[..., Any], title: str, family: str | Family | None
 class _CellSolver:
     build: Callable[..., Any]
     family: str | Family | None
-    solving: Solving
+    solving: TaskSettings
 
     def __call__(self, named: tuple[str, _Task]) -> Record:
         arguments, quantity, horizon = named[1]

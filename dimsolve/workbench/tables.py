@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dimsolve.classes.cells import spreadsheet_text
-from dimsolve.errors import InputError
-from dimsolve.output import PathLike, check_writable, replacing
+from dimsolve.support.errors import InputError
+from dimsolve.support.output import PathLike, check_writable, replacing
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

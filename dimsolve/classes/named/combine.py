@@ -9,7 +9,7 @@ import numpy as np
 
 from dimsolve.classes.hypothesis_class import HypothesisClass, as_class
 from dimsolve.classes.table import Codes, check_size, in_order
-from dimsolve.errors import InputError
+from dimsolve.support.errors import InputError
 
 
 def _parts(classes: Sequence[Any]) -> list[HypothesisClass]:

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dimsolve.bitsets import from_flags
 from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.classes.named.parts import at_most, binary, choose, power, switch
 from dimsolve.classes.table import check_size
-from dimsolve.errors import InputError, whole_number
+from dimsolve.support.bitsets import from_flags
+from dimsolve.support.errors import InputError, whole_number
 
 Flags = NDArray[np.bool_]
 Term = tuple[tuple[int, int], ...]  # (variable, the value that makes its literal true)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.classes.named.parts import at_most, binary, choose, switch
 from dimsolve.classes.table import check_size
-from dimsolve.errors import InputError, whole_number
+from dimsolve.support.errors import InputError, whole_number
 
 MAX_LABELS = 1 << 20
 

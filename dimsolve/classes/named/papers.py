@@ -8,7 +8,7 @@ import numpy as np
 from dimsolve.classes import families
 from dimsolve.classes.hypothesis_class import Family, HypothesisClass
 from dimsolve.classes.table import check_size, in_order
-from dimsolve.errors import whole_number
+from dimsolve.support.errors import whole_number
 
 
 def h3() -> HypothesisClass:

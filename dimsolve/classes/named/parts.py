@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dimsolve.classes.hypothesis_class import HypothesisClass
-from dimsolve.errors import InputError, whole_number
+from dimsolve.support.errors import InputError, whole_number
 
 
 def binary(flags: NDArray[Any], **options: Any) -> HypothesisClass:

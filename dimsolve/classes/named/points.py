@@ -10,7 +10,7 @@ import numpy as np
 from dimsolve.classes.hypothesis_class import HypothesisClass, is_graph
 from dimsolve.classes.named.parts import at_most, binary, choose, power, switch
 from dimsolve.classes.table import check_size, in_order, listed
-from dimsolve.errors import InputError, whole_number
+from dimsolve.support.errors import InputError, whole_number
 
 
 def thresholds(n: int) -> HypothesisClass:

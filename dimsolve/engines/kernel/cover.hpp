@@ -38,21 +38,21 @@ class CoverSearch final : public SlotSearch {
     worker.spend(cost + 20);
 
     const bool scan_first = cost <= kCheapScan || last;
-    Recall recall(worker, depth, !move, [&] { return loops_.key_of(frame, terms); });
-    if (!scan_first && recall.knows()) return recall.shatters();
-    if (scan_first && depth >= 4) recall.prefetch();  // a state this deep usually gets past the scan
+    MemoLookup lookup(worker, depth, !move, [&] { return loops_.key_of(frame, terms); });
+    if (!scan_first && lookup.knows()) return lookup.shatters();
+    if (scan_first && depth >= 4) lookup.prefetch();  // a state this deep usually gets past the scan
     Weight* counts = arena.take<Weight>(slots_of(frame) * kLanes);
     Candidate* candidates = arena.take<Candidate>(frame.instances + kLanes);
     int count = loops_.scan_covers(frame, terms, least_[depth - 1], last ? 1 : INT_MAX, counts, candidates);
     if (scan_first && (!count || last)) return count;
-    if (scan_first && recall.knows()) return recall.shatters();
-    const Key key = recall.key();
+    if (scan_first && lookup.knows()) return lookup.shatters();
+    const Key key = lookup.key();
 
     guard_stack(ply);
     Node node{frame, space, depth, ply, counts};
-    const bool hopeful = count && on_.symmetry && !move && depth >= 4 && worker.luck[std::min(depth, 31)].hopeful();
+    const bool worth_trying = count && on_.symmetry && !move && depth >= 4 && worker.hit_rate[std::min(depth, 31)].worth_trying();
     const int scans = count * std::max(2, slots(frame.instance[0]) / 2);
-    if (hopeful || (count && depth > 2 && worth_repacking(frame, size, scans))) {
+    if (worth_trying || (count && depth > 2 && worth_repacking(frame, size, scans))) {
       node.frame = repack(worker, frame, terms, size, can_cover);
       Word* all = arena.take<Word>(node.frame.words);
       fill_lowest(all, size);
@@ -66,7 +66,7 @@ class CoverSearch final : public SlotSearch {
         return covers(worker, node, candidate, siblings, move);
       });
     };
-    const bool shatters = hopeful ? by_content(worker, content_of(worker, node.frame), depth, search) : search();
+    const bool shatters = worth_trying ? by_content(worker, content_of(worker, node.frame), depth, search) : search();
     worker.remember(key, depth, shatters);
     return shatters;
   }
@@ -118,7 +118,7 @@ class CoverSearch final : public SlotSearch {
         }
         const Word* survivors = column(frame, index, int(std::uint32_t(reply)));
         for (int w = 0; w < frame.words; ++w) child[w] = node.space[w] & survivors[w * kLanes];
-        answered = node.depth == 1 || siblings.settle(child, [&] {
+        answered = node.depth == 1 || siblings.find_or_solve(child, [&] {
           return solve(worker, frame, child, int(reply >> 32), node.depth - 1, node.ply + 1, nullptr);
         });
         if (!answered) continue;

@@ -52,15 +52,15 @@ class OffsetSearch final : public SlotSearch {
     worker.spend(cost * slots(root_.instance[0]) / 4 + 20);
 
     const bool scan_first = cost <= kCheapScan || last;
-    Recall recall(worker, state.depth, !move,
+    MemoLookup lookup(worker, state.depth, !move,
                   [&] { return Revealed ? loops_.key_of(frame, terms) : key_with_offsets(arena, frame, state); });
-    if (!scan_first && recall.knows()) return recall.shatters();
+    if (!scan_first && lookup.knows()) return lookup.shatters();
     Weight* scratch = arena.take<Weight>((terms.count + std::size_t(slots(root_.instance[0]))) * kLanes);
     Candidate* candidates = arena.take<Candidate>(frame.instances + kLanes);
     int count = loops_.scan_labels(frame, terms, need, Revealed, last ? 1 : INT_MAX, scratch, candidates);
     if (scan_first && (!count || last)) return count;
-    if (scan_first && recall.knows()) return recall.shatters();
-    const Key key = recall.key();
+    if (scan_first && lookup.knows()) return lookup.shatters();
+    const Key key = lookup.key();
 
     guard_stack(ply);
     Node node{frame, state, terms, need, ply};
@@ -240,7 +240,7 @@ class OffsetSearch final : public SlotSearch {
       if (next.count > state.depth) return true;
       if (state.rounds != INT_MAX) --next.rounds;
     }
-    return siblings.settle(child, [&] { return solve<Revealed>(worker, node.frame, next, node.ply + 1, nullptr); });
+    return siblings.find_or_solve(child, [&] { return solve<Revealed>(worker, node.frame, next, node.ply + 1, nullptr); });
   }
 
   static constexpr int kLabelBits = 24;

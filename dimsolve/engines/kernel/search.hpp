@@ -90,8 +90,8 @@ class Search {
   template <class Solve>
   static bool by_content(Worker& worker, Key content, int depth, Solve solve) {
     const Verdict known = worker.team.memo.find(content, depth);
-    Luck& luck = worker.luck[std::min(depth, 31)];
-    ++luck.tries, luck.hits += known != Verdict::kOpen;
+    HitRate& hit_rate = worker.hit_rate[std::min(depth, 31)];
+    ++hit_rate.tries, hit_rate.hits += known != Verdict::kOpen;
     if (known != Verdict::kOpen) return known == Verdict::kShatters;
     const bool shatters = solve();
     worker.remember(content, depth, shatters);
@@ -111,9 +111,9 @@ class Search {
 
 // A state's entry in the memo. Its key is worked out only if it is needed.
 template <class MakeKey>
-class Recall {
+class MemoLookup {
  public:
-  Recall(Worker& worker, int depth, bool trusted, MakeKey make)
+  MemoLookup(Worker& worker, int depth, bool trusted, MakeKey make)
       : memo_(worker.team.memo), depth_(depth), trusted_(trusted), make_(make) {}
 
   Key key() { return std::exchange(made_, true) ? key_ : key_ = make_(); }
@@ -150,7 +150,7 @@ class Siblings {
   }
 
   template <class Solve>
-  bool settle(const Word* child, Solve solve) {
+  bool find_or_solve(const Word* child, Solve solve) {
     if (const Verdict known = find(child); known != Verdict::kOpen) return known == Verdict::kShatters;
     const bool shatters = solve();
     add(child, shatters);

@@ -26,7 +26,7 @@ class SplitSearch final : public Search {
     const int size = size_of(space, root_.words);
     if (question.depth > 30 || !(size >> question.depth)) return false;
     Probe root = probe(worker, root_, space, size, question.depth, move);
-    return settle(worker, root_, root, 0, move);
+    return solve(worker, root_, root, 0, move);
   }
 
  private:
@@ -68,19 +68,19 @@ class SplitSearch final : public Search {
     return state;
   }
 
-  bool settle(Worker& worker, const Frame& frame, Probe state, int ply, Move* move) const {
+  bool solve(Worker& worker, const Frame& frame, Probe state, int ply, Move* move) const {
     if (state.verdict != Verdict::kOpen) return state.verdict == Verdict::kShatters;
     const Arena::Scope scope(worker.arena);
     const int depth = state.depth, words = words_for(state.size);
-    const bool hopeful = on_.symmetry && !move && depth >= 5 && worker.luck[depth].hopeful();
+    const bool worth_trying = on_.symmetry && !move && depth >= 5 && worker.hit_rate[depth].worth_trying();
     const bool shrunk = on_.repack && depth >= 3 && words < frame.words &&
                         (2 * state.count + depth) * (frame.words - words) >= 24 * frame.words;
     bool shatters;
-    if (hopeful || shrunk) {
+    if (worth_trying || shrunk) {
       Key content;
       const Frame packed = repack(worker, frame, state, content);
       const auto search = [&] { return expand(worker, packed, state, ply, move); };
-      shatters = hopeful ? by_content(worker, content, depth, search) : search();
+      shatters = worth_trying ? by_content(worker, content, depth, search) : search();
     } else {
       shatters = expand(worker, frame, state, ply, move);
     }
@@ -108,7 +108,7 @@ class SplitSearch final : public Search {
                                          : Probe{space, size, depth, verdict};
       };
       const auto holds = [&](const Probe& child) {
-        const bool shatters = settle(worker, frame, child, ply + 1, nullptr);
+        const bool shatters = solve(worker, frame, child, ply + 1, nullptr);
         siblings.add(child.space, shatters);
         return shatters;
       };

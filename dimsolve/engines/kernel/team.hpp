@@ -25,9 +25,9 @@ struct Stopped {};  // unwinds a thread when another has the answer
 class Team;
 
 // Repacking a state only to look its content up goes on while that pays, and otherwise for a sample now and then.
-struct Luck {
+struct HitRate {
   unsigned chances = 0, tries = 0, hits = 0;
-  bool hopeful() { return tries < 16 + 8 * hits || ++chances % 128 == 0; }
+  bool worth_trying() { return tries < 16 + 8 * hits || ++chances % 128 == 0; }
 };
 
 struct alignas(64) Worker {
@@ -36,7 +36,7 @@ struct alignas(64) Worker {
   Arena arena;
   std::int64_t fuel = 0;  // work, in vector operations, until the next look at the clock
   std::size_t states = 0, stored = 0;
-  Luck luck[32];  // by depth
+  HitRate hit_rate[32];  // by depth
 
   inline void spend(std::int64_t work);
   inline void remember(Key key, int depth, bool shatters);

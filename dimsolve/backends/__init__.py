@@ -1,0 +1,1 @@
+"""Formulas and circuits, and the solvers for them. Nothing here knows of a game."""

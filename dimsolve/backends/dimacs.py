@@ -1,0 +1,35 @@
+"""Formulas as DIMACS text, and outside solvers' answers as sets of true variables."""
+
+import re
+from collections.abc import Iterable
+from typing import TextIO
+
+from dimsolve.backends.formula import Cnf, Formula
+from dimsolve.support.errors import InputError
+from dimsolve.support.limits import Budget
+
+
+def write_dimacs(formula: Formula, comments: Iterable[str], file: TextIO, budget: Budget) -> None:
+    cnf = Cnf(formula, budget)
+    count = sum(1 for _ in cnf)
+    file.writelines(f"c {comment}\n" for comment in comments)
+    file.write(f"p cnf {cnf.variables} {count}\n")
+    file.writelines(" ".join(map(str, (*clause, 0))) + "\n" for clause in cnf)
+
+
+def read_assignment(text: str) -> set[int]:
+    """Read the SAT competition's output, MiniSat's, bare literals, or a CP-SAT response in text form."""
+    if re.search(r"^\s*(s\s+)?(UNSAT|UNKNOWN|INDET|status:\s*(INFEASIBLE|UNKNOWN|MODEL_INVALID))", text, re.M):
+        raise InputError("the solver found no assignment: its answer is unsatisfiable or unknown")
+    if solution := re.findall(r"^solution:(.*)", text, re.M):
+        return {v for v, value in enumerate(re.findall(r"\d+", " ".join(solution)), 1) if value == "1"}
+    literals: set[int] = set()
+    for number, line in enumerate(text.splitlines(), 1):
+        if not re.match(r"\s*([cs](\s|$)|SAT)", line):
+            try:
+                literals.update(map(int, line.strip().removeprefix("v").split()))
+            except ValueError:
+                raise InputError(f"line {number} of the assignment is not a list of literals: {line!r:.60}") from None
+    if both := [literal for literal in literals if literal > 0 and -literal in literals]:
+        raise InputError(f"the assignment makes variable {min(both)} both true and false")
+    return {literal for literal in literals if literal > 0}

@@ -1,0 +1,1 @@
+"""The rules of each model, and the round table that is made from them."""

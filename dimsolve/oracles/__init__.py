@@ -1,0 +1,1 @@
+"""Yes-or-no questions about positions, and the proofs of their answers."""

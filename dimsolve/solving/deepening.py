@@ -1,0 +1,45 @@
+"""Iterative deepening between proved bounds."""
+
+from collections.abc import Callable
+
+from dimsolve.support.errors import LimitReached
+from dimsolve.support.limits import Budget
+from dimsolve.support.progress import Report
+
+
+class Deepening:
+    """Bounds that move only on a proof. `reaches(d, budget)` says whether the value is at least d."""
+
+    def __init__(self, reaches: Callable[[int, Budget], bool], lower: int, upper: int, report: Report | None) -> None:
+        self.reaches, self.lower, self.upper, self.report = reaches, lower, upper, report
+
+    def run(self, budget: Budget) -> None:
+        """Close the gap from below, or raise `LimitReached`.
+
+        Refuting a depth far above the value is much cheaper than refuting the next one. So a run that may be cut short
+        spends its second twentieth coming down from above, and has a useful upper bound if it is.
+        """
+        self._tell()
+        share = budget.remaining / 20
+        if share < float("inf"):
+            for upwards in (True, False):
+                try:
+                    self._close(budget.part(share), upwards)
+                except LimitReached as limit:
+                    if upwards and limit.reason != "time":
+                        raise
+        self._close(budget, upwards=True)
+
+    def _close(self, budget: Budget, upwards: bool) -> None:
+        while self.lower + (not upwards) < self.upper:
+            budget.check()
+            depth = self.lower + 1 if upwards else self.upper
+            if self.reaches(depth, budget):
+                self.lower = depth
+            else:
+                self.upper = depth - 1
+            self._tell()
+
+    def _tell(self) -> None:
+        if self.report:
+            self.report(self.lower, self.upper)

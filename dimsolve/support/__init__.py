@@ -1,0 +1,1 @@
+"""Errors, limits, bitsets and files: what every layer uses."""

@@ -1,0 +1,71 @@
+"""The one stop predicate that every long computation polls."""
+
+import math
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from numbers import Real
+from typing import TypeVar
+
+from dimsolve.support.errors import InputError, LimitReached
+
+T = TypeVar("T")
+
+DEFAULT_MEMORY = 2 << 30
+
+
+def check_time_limit(seconds: object) -> float | None:
+    """Return a time limit as a float, or refuse it."""
+    if seconds is None:
+        return None
+    if isinstance(seconds, bool) or not isinstance(seconds, Real) or not float(seconds) >= 0:
+        raise InputError(f"time_limit must be a number of seconds, at least 0, not {seconds!r}")
+    return float(seconds)
+
+
+class Budget:
+    """The time that is left for one question."""
+
+    def __init__(self, seconds: float | None = None) -> None:
+        self.deadline = math.inf if seconds is None else time.monotonic() + seconds
+
+    @property
+    def remaining(self) -> float:
+        return max(0.0, self.deadline - time.monotonic())
+
+    def check(self) -> None:
+        """Raise `LimitReached` once the time is up."""
+        if time.monotonic() >= self.deadline:
+            raise LimitReached("time")
+
+    def part(self, seconds: float) -> "Budget":
+        """A budget that ends after `seconds`, or with this one."""
+        return Budget(min(seconds, self.remaining))
+
+
+def in_worker(work: Callable[[Budget], T], budget: Budget, interrupt: Callable[[], None] = lambda: None) -> T:
+    """Run `work` off the main thread, so that Ctrl-C never lands inside a solver library.
+
+    On Ctrl-C or at the deadline, the budget that `work` polls runs out and `interrupt` is called until it ends.
+    """
+    own = budget.part(math.inf)
+    outcome: Future[T] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(work(own))
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    worker = threading.Thread(target=run)
+    try:
+        worker.start()
+        while not wait([outcome], 0.02).done and budget.remaining:
+            pass
+    finally:
+        own.deadline = -math.inf
+        while worker.is_alive() and not outcome.done():
+            interrupt()  # repeated, since a stop that arrives before the solver starts is lost
+            worker.join(0.01)
+    return outcome.result()
