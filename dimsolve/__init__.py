@@ -1,5 +1,6 @@
 """Exact, certified dimensions of online learning with several correct answers."""
 
+import sys
 from importlib import import_module
 from pkgutil import extend_path
 from typing import TYPE_CHECKING, Any
@@ -7,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 # Started in a checkout, Python finds the source folder first; the compiled kernel is in the installed one.
 __path__ = extend_path(__path__, __name__)
 
+from dimsolve.classes import catalog, families
 from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.solving.result import Result
 from dimsolve.solving.solver import Solver, solve_dimension
@@ -15,16 +17,18 @@ from dimsolve.support.errors import InputError, LimitReached
 if TYPE_CHECKING:
     from dimsolve.certificates.certificate import Certificate
     from dimsolve.certificates.checker import InvalidCertificate
-    from dimsolve.certificates.pictures import draw
     from dimsolve.certificates.verification import verify
-    from dimsolve.classes import catalog, families
     from dimsolve.classes.files import load
     from dimsolve.dimensions.helly import helly_number
     from dimsolve.dimensions.profile import msdim_profile
     from dimsolve.dimensions.vc import vc_dimension
     from dimsolve.rules import RuleClass as RuleClass
+    from dimsolve.solving.drawing import draw
     from dimsolve.solving.export import encode
     from dimsolve.workbench import hunt, sweep
+
+# As with os.path, so that `from dimsolve.catalog import intervals` works.
+sys.modules.update({f"{__name__}.catalog": catalog, f"{__name__}.families": families})
 
 # RuleClass is left out, so that `import *` works without the extra that it needs.
 __all__ = [
@@ -54,7 +58,7 @@ _LATE = {
     "Certificate": "certificates.certificate",
     "InvalidCertificate": "certificates.checker",
     "RuleClass": "rules",
-    "draw": "certificates.pictures",
+    "draw": "solving.drawing",
     "encode": "solving.export",
     "helly_number": "dimensions.helly",
     "hunt": "workbench",
@@ -67,8 +71,6 @@ _LATE = {
 
 
 def __getattr__(name: str) -> Any:
-    if name in ("catalog", "families"):
-        return import_module(f"dimsolve.classes.{name}")
     if name in _LATE:
         return getattr(import_module(f"dimsolve.{_LATE[name]}"), name)
     raise AttributeError(f"module 'dimsolve' has no attribute {name!r}")

@@ -12,7 +12,7 @@ class Kernel:
         shape: str,
         menus: list[Menu],
         menu_of: Sequence[int],
-        helly: int,
+        growth: tuple[int, int],
         without: Sequence[str],
         instruction_set: int,
         threads: int,

@@ -9,6 +9,8 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from dimsolve.backends.formula import Formula
+
 TRUE, FALSE = 1, -1
 
 # One row for each hypothesis or instance, one column for each of its bits.
@@ -26,17 +28,14 @@ class Logic(Protocol):
     def xor(self, a: int, b: int) -> int: ...
 
 
-class Circuit:
+class Circuit(Formula):
     """Constants are folded and equal gates are shared, so a copy with known inputs is small."""
 
     def __init__(self) -> None:
-        self.variables = 1
+        super().__init__()
+        self.add(*self.new())
         self.gates: dict[int, Gate] = {}
         self._known: dict[Gate, int] = {}
-
-    def inputs(self, count: int) -> range:
-        self.variables += count
-        return range(self.variables - count + 1, self.variables + 1)
 
     def all(self, literals: Iterable[int]) -> int:
         needed = set(literals)

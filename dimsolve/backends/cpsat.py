@@ -1,10 +1,11 @@
 """OR-Tools' CP-SAT. Choices and counts stay whole constraints, since it is slow on their clauses."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Iterable, Sequence
 
 from ortools.sat.python import cp_model
 
-from dimsolve.backends.formula import Clause, Formula
+from dimsolve.backends.backend import Backend
+from dimsolve.backends.formula import Clause, Count, Formula
 from dimsolve.support.errors import LimitReached
 from dimsolve.support.limits import Budget
 
@@ -12,33 +13,6 @@ from dimsolve.support.limits import Budget
 def _references(literals: Iterable[int]) -> list[int]:
     # Variable v is CP-SAT's v - 1, whose negation is -v.
     return [literal - 1 if literal > 0 else literal for literal in literals]
-
-
-def add_clauses(model: cp_model.CpModel, clauses: Iterable[Clause], budget: Budget) -> None:
-    constraints = model.proto.constraints
-    for clause in clauses:
-        budget.check()
-        constraints.add().bool_or.literals.extend(_references(clause))
-
-
-def to_model(formula: Formula, budget: Budget) -> cp_model.CpModel:
-    model = cp_model.CpModel()
-    proto = model.proto
-    for _ in range(formula.variables):
-        budget.check()
-        proto.variables.add().domain.extend((0, 1))
-    add_clauses(model, formula.clauses, budget)
-    for literals in formula.at_most_one:
-        budget.check()
-        proto.constraints.add().at_most_one.literals.extend(_references(literals))
-    for guard, literals, weights, bound in formula.counts:
-        budget.check()
-        constraint = proto.constraints.add()
-        constraint.enforcement_literal.extend(_references([guard]))
-        constraint.linear.vars.extend(_references(literals))
-        constraint.linear.coeffs.extend(weights)
-        constraint.linear.domain.extend((bound, max(bound, sum(weights))))
-    return model
 
 
 def solve_model(solver: cp_model.CpSolver, model: cp_model.CpModel, budget: Budget) -> bool:
@@ -57,30 +31,55 @@ def solve_model(solver: cp_model.CpSolver, model: cp_model.CpModel, budget: Budg
     return False
 
 
-class CpSat:
-    def __init__(self, formula: Formula, threads: int, budget: Budget) -> None:
-        self.model, self.budget = to_model(formula, budget), budget
-        self.solver = cp_model.CpSolver()
-        options = self.solver.parameters
+class CpSat(Backend):
+    """It solves from the start each time: its interface keeps nothing that it has learnt."""
+
+    def __init__(self, formula: Formula, threads: int = 1) -> None:
+        super().__init__(formula)
+        self.model, self.solver = cp_model.CpModel(), cp_model.CpSolver()
+        self._constraints, options = self.model.proto.constraints, self.solver.parameters
         options.num_workers = threads
         options.linearization_level = options.cp_model_probing_level = options.symmetry_level = 0
         options.cp_model_presolve = False
-        if formula.order:
-            # The likeliest instance first; then a child is taken to shatter until it is cut.
-            asks = set(formula.order)
+        if asks := set(formula.order):  # the likeliest first; every other variable is taken to hold until it is cut
             variables = [*formula.order, *(v for v in range(1, formula.variables + 1) if v not in asks)]
             strategy = self.model.proto.search_strategy.add()
             strategy.variables.extend(_references(variables))
             strategy.domain_reduction_strategy = cp_model.SELECT_MAX_VALUE
             options.search_branching = cp_model.FIXED_SEARCH
 
-    def add(self, clauses: Iterable[Clause]) -> None:
-        add_clauses(self.model, clauses, self.budget)
-
-    def solve(self, budget: Budget) -> Container[int] | None:
-        if not solve_model(self.solver, self.model, budget):
-            return None
-        return {v for v, value in enumerate(self.solver.response_proto.solution, 1) if value}
+    def load(self, budget: Budget) -> None:
+        variables = self.model.proto.variables
+        for _ in range(self.formula.variables - len(variables)):
+            budget.check()
+            variables.add().domain.extend((0, 1))
+        super().load(budget)
 
     def interrupt(self) -> None:
         self.solver.stop_search()
+
+    def _add_clause(self, clause: Clause) -> None:
+        self._constraints.add().bool_or.literals.extend(_references(clause))
+
+    def _add_at_most_one(self, literals: Sequence[int]) -> None:
+        self._constraints.add().at_most_one.literals.extend(_references(literals))
+
+    def _add_count(self, count: Count, budget: Budget) -> None:
+        budget.check()
+        bound, weights = count.bound, dict[int, int]()
+        for literal, weight in zip(count.literals, count.weights, strict=True):
+            # A linear constraint takes variables, so a negated one is written 1 − v.
+            weights[abs(literal)] = weights.get(abs(literal), 0) + (weight if literal > 0 else -weight)
+            bound -= weight * (literal < 0)
+        constraint = self._constraints.add()
+        constraint.enforcement_literal.extend(_references([count.guard]))
+        constraint.linear.vars.extend(_references(weights))
+        constraint.linear.coeffs.extend(list(weights.values()))
+        constraint.linear.domain.extend((bound, max(bound, sum(count.weights))))
+
+    def _solve(self, assumptions: Sequence[int], budget: Budget) -> set[int] | None:
+        self.model.clear_assumptions()
+        self.model.proto.assumptions.extend(_references(assumptions))
+        if not solve_model(self.solver, self.model, budget):
+            return None
+        return {v for v, value in enumerate(self.solver.response_proto.solution, 1) if value}

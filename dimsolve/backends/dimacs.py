@@ -4,17 +4,16 @@ import re
 from collections.abc import Iterable
 from typing import TextIO
 
-from dimsolve.backends.formula import Cnf, Formula
+from dimsolve.backends.formula import Formula, as_clauses
 from dimsolve.support.errors import InputError
 from dimsolve.support.limits import Budget
 
 
 def write_dimacs(formula: Formula, comments: Iterable[str], file: TextIO, budget: Budget) -> None:
-    cnf = Cnf(formula, budget)
-    count = sum(1 for _ in cnf)
+    cnf = as_clauses(formula, budget)
     file.writelines(f"c {comment}\n" for comment in comments)
-    file.write(f"p cnf {cnf.variables} {count}\n")
-    file.writelines(" ".join(map(str, (*clause, 0))) + "\n" for clause in cnf)
+    file.write(f"p cnf {cnf.variables} {len(cnf.clauses)}\n")
+    file.writelines(" ".join(map(str, (*clause, 0))) + "\n" for clause in cnf.clauses)
 
 
 def read_assignment(text: str) -> set[int]:

@@ -1,6 +1,6 @@
 """Constraints on Boolean variables, numbered from 1 as in DIMACS, and their translation to clauses."""
 
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
@@ -40,53 +40,43 @@ class Formula:
         )
 
 
-class Cnf:
-    """A formula's clauses, with new variables for its other constraints. `variables` is final after the iteration."""
+def at_most_one_clauses(literals: Sequence[int], spare: Formula) -> Iterator[Clause]:
+    """New variables are taken from `spare`."""
+    if len(literals) <= 5:
+        yield from ((-a, -b) for a, b in combinations(literals, 2))
+        return
+    earlier = literals[0]
+    for literal in literals[1:]:
+        (so_far,) = spare.new()
+        yield from ((-earlier, -literal), (-earlier, so_far), (-literal, so_far))
+        earlier = so_far
 
-    def __init__(self, formula: Formula, budget: Budget) -> None:
-        self.formula, self.budget, self.variables = formula, budget, formula.variables
 
-    def __iter__(self) -> Iterator[Clause]:
-        self.variables = self.formula.variables
-        for i, clause in enumerate(self._clauses()):
-            if not i % 1024:
-                self.budget.check()
-            yield clause
+def count_clauses(count: Count, spare: Formula, budget: Budget) -> Iterator[Clause]:
+    """A weighted sequential counter. PySAT's own counters take neither weights nor a guard."""
+    rest = sum(count.weights)
+    if rest < count.bound:
+        yield (-count.guard,)
+        return
+    # owing[k] says that the literals not yet read must still weigh k.
+    owing = {count.bound: count.guard}
+    for literal, weight in zip(count.literals, count.weights, strict=True):
+        budget.check()
+        rest -= weight
+        later = {k: spare.new()[0] for k in sorted({*owing, *(k - weight for k in owing)}) if 0 < k <= rest}
+        for k, variable in owing.items():
+            yield (-variable, literal, later[k]) if k in later else (-variable, literal)
+            if k > weight:
+                yield (-variable, later[k - weight])
+        owing = later
 
-    def _clauses(self) -> Iterator[Clause]:
-        yield from self.formula.clauses
-        for literals in self.formula.at_most_one:
-            yield from self._at_most_one(literals)
-        for count in self.formula.counts:
-            yield from self._at_least(count)
 
-    def _new(self) -> int:
-        self.variables += 1
-        return self.variables
-
-    def _at_most_one(self, literals: Sequence[int]) -> Iterable[Clause]:
-        if len(literals) <= 5:
-            yield from ((-a, -b) for a, b in combinations(literals, 2))
-            return
-        earlier = literals[0]
-        for literal in literals[1:]:
-            so_far = self._new()
-            yield from ((-earlier, -literal), (-earlier, so_far), (-literal, so_far))
-            earlier = so_far
-
-    def _at_least(self, count: Count) -> Iterable[Clause]:
-        """A weighted sequential counter. PySAT's own counters take neither weights nor a guard."""
-        rest = sum(count.weights)
-        if rest < count.bound:
-            yield (-count.guard,)
-            return
-        # owing[k] says that the literals not yet read must still weigh k.
-        owing = {count.bound: count.guard}
-        for literal, weight in zip(count.literals, count.weights, strict=True):
-            rest -= weight
-            later = {k: self._new() for k in sorted({*owing, *(k - weight for k in owing)}) if 0 < k <= rest}
-            for k, variable in owing.items():
-                yield (-variable, literal, later[k]) if k in later else (-variable, literal)
-                if k > weight:
-                    yield (-variable, later[k - weight])
-            owing = later
+def as_clauses(formula: Formula, budget: Budget) -> Formula:
+    """A copy that has clauses alone."""
+    plain = Formula()
+    plain.variables, plain.clauses = formula.variables, formula.clauses[:]
+    for literals in formula.at_most_one:
+        plain.clauses += at_most_one_clauses(literals, plain)
+    for count in formula.counts:
+        plain.clauses += count_clauses(count, plain, budget)
+    return plain

@@ -4,7 +4,7 @@ import gzip
 import json
 import warnings
 from collections.abc import Hashable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from math import lcm
 from pathlib import Path
@@ -15,17 +15,11 @@ from dimsolve.certificates.tree import Edge, Node
 from dimsolve.certificates.verification import read_checked, read_class
 from dimsolve.classes.hypothesis_class import HypothesisClass, as_class
 from dimsolve.classes.json_file import class_to_json, value_from_json
-from dimsolve.games.game import Position
+from dimsolve.models.base import BoundModel
+from dimsolve.models.model import Model
 from dimsolve.models.problem import Problem, make_problem
-from dimsolve.oracles.strategy import prove
-from dimsolve.oracles.table import Oracle
-from dimsolve.solving.result import Result
-from dimsolve.support.bitsets import members
 from dimsolve.support.errors import InputError, whole_number
-from dimsolve.support.limits import Budget
 from dimsolve.support.output import PathLike, replacing
-
-__all__ = ["Certificate"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -35,7 +29,7 @@ class Certificate:
     It is a claim until `verify` has accepted its file.
     """
 
-    _problem: Problem
+    _problem: Problem[HypothesisClass]
     tree: Node
     lower: int
     subtable: bool = False
@@ -46,7 +40,7 @@ class Certificate:
     def from_tree(
         cls,
         H: Any,
-        model: str,
+        model: str | Model,
         tree: Node,
         lower: int,
         *,
@@ -57,7 +51,7 @@ class Certificate:
         subtable: bool = False,
     ) -> Self:
         """The claim that a tree forces `lower` mistakes. `subtable` says that H is a part of a larger class."""
-        problem = make_problem(as_class(H), model, family, gamma, offsets, horizon)
+        problem = make_problem(as_class(H), model, family=family, gamma=gamma, offsets=offsets, horizon=horizon)
         return cls(problem, tree, whole_number(lower, "lower"), bool(subtable))
 
     @classmethod
@@ -65,8 +59,8 @@ class Certificate:
         """Check a file as `verify` does, and read it back."""
         data, verdict = read_checked(path, max_bytes)
         H = read_class(data)
-        problem = make_problem(H, verdict.model, None, verdict.gamma, verdict.offsets, verdict.horizon)
-        return cls(problem, _tree_from_json(data, H), verdict.lower, verdict.subtable, data.get("upper"), data)
+        problem = make_problem(H, verdict.model, gamma=verdict.gamma, offsets=verdict.offsets, horizon=verdict.horizon)
+        return cls(problem, _tree_from_json(data, problem), verdict.lower, verdict.subtable, data.get("upper"), data)
 
     @property
     def H(self) -> HypothesisClass:
@@ -74,7 +68,7 @@ class Certificate:
 
     @property
     def model(self) -> str:
-        return self._problem.model
+        return self._problem.model.name
 
     @property
     def upper(self) -> int | None:
@@ -84,7 +78,9 @@ class Certificate:
     def claim(self) -> checker.Verdict:
         """What `verify` returns if it accepts the file."""
         p, shape = self._problem, (len(self.H), len(self.H.instances))
-        return checker.Verdict(p.model, self.lower, self.upper, *shape, p.gamma, p.offsets, p.horizon, self.subtable)
+        return checker.Verdict(
+            self.model, self.lower, self.upper, *shape, p.model.gamma, p.offsets, p.horizon, self.subtable
+        )
 
     def save(self, path: PathLike) -> None:
         """Write the file; it is gzipped if its name ends in .gz."""
@@ -95,17 +91,18 @@ class Certificate:
             warnings.warn(f"{path} holds {len(text):,} bytes, so checking it needs --max-bytes", stacklevel=2)
 
     def _to_json(self) -> dict[str, Any]:
-        problem, H = self._problem, _with_family(self._problem)
+        problem, model = self._problem, self._problem.model
+        H = problem.H if model.family is None else problem.H.with_family(model.family)
         data = {
             "format": checker.FORMAT,
             "version": checker.VERSION,
-            "model": problem.model,
-            "gamma": None if problem.gamma is None else str(problem.gamma),
+            "model": model.name,
+            "gamma": None if model.gamma is None else str(model.gamma),
             "horizon": problem.horizon,
             "offsets": None if problem.offsets is None else list(problem.offsets),
             "subtable": self.subtable or None,
             "class": class_to_json(H),
-            "lower": {"bound": self.lower, **_tree_to_json(self.tree, H, problem.model)},
+            "lower": {"bound": self.lower, **_tree_to_json(self.tree, H, model)},
             "upper": self._strategy,
         }
         return {key: value for key, value in data.items() if value is not None}
@@ -114,32 +111,7 @@ class Certificate:
         return f"<Certificate: {self.claim}>"
 
 
-def certify(oracle: Oracle, position: Position, result: Result, upper: bool, time_limit: float | None) -> Certificate:
-    """The certificate of a result. That of a version space carries the version space as its class."""
-    tree, problem = result.tree, oracle.problem
-    offset_of = {h: offset for offset, mask in position.items() for h in members(mask)}
-    rows = sorted(offset_of)
-    H = problem.H if len(rows) == len(problem.H) else problem.H.restrict(problem.H.names[h] for h in rows)
-    problem = replace(problem, H=H, offsets=tuple(offset_of[h] for h in rows) if max(position) else None)
-    if not upper:
-        return Certificate(problem, tree, result.lower)
-    budget = Budget(time_limit)
-    table = checker.Table(class_to_json(_with_family(problem)))
-    strategy, stopped = prove(oracle, problem, rows, table, result.upper, budget)
-    if strategy["bound"] > result.upper:
-        warnings.warn(
-            f"the certificate proves only {problem.model} <= {strategy['bound']}, not <= {result.upper}: "
-            f"certifying reached its {stopped} limit",
-            stacklevel=4,
-        )
-    return Certificate(problem, tree, result.lower, _strategy=strategy)
-
-
-def _with_family(problem: Problem) -> HypothesisClass:
-    return problem.H if problem.family is None else problem.H.with_family(problem.family)
-
-
-def _tree_to_json(tree: Node, H: HypothesisClass, model: str) -> dict[str, Any]:
+def _tree_to_json(tree: Node, H: HypothesisClass, model: BoundModel) -> dict[str, Any]:
     position = {label: y for y, label in enumerate(H.labels)}
     in_family = {labels: i for i, labels in enumerate(H.family or ())}
     written: dict[Node, Any] = {}
@@ -149,16 +121,18 @@ def _tree_to_json(tree: Node, H: HypothesisClass, model: str) -> dict[str, Any]:
         data: dict[str, Any] = {}
         if edge.weight is not None:
             data["weight"] = int(edge.weight * scale)
-        elif edge.predictions is not None and model not in checker.SHOWS_A_SET:  # a set says what it answers
+        elif edge.predictions is not None and not model.shows_set:  # a set says what it answers
             # A label that the class does not have is answered by any edge.
             data["predict"] = sorted(position[p] for p in edge.predictions if p in position)
         try:
-            if model == "LDset":
+            if model.shows_set and not model.family:
                 shown: int | list[int] = sorted(position[y] for y in edge.shown)
             else:
-                shown = in_family[frozenset(edge.shown)] if in_family else position[edge.shown]
+                shown = in_family[frozenset(edge.shown)] if model.family else position[edge.shown]
         except (KeyError, TypeError):
-            raise InputError(f"the tree shows {edge.shown!r}, which is no reply of {model} on this class") from None
+            raise InputError(
+                f"the tree shows {edge.shown!r}, which is no reply of {model.name} on this class"
+            ) from None
         return {**data, "show": shown, "child": written[edge.child]}
 
     for node in tree.nodes():
@@ -172,21 +146,22 @@ def _tree_to_json(tree: Node, H: HypothesisClass, model: str) -> dict[str, Any]:
     return {"nodes": nodes[:-1], "tree": nodes[-1] if nodes else written[tree]}
 
 
-def _tree_from_json(data: dict[str, Any], H: HypothesisClass) -> Node:
-    model, values = data["model"], [value_from_json(value) for value in data["class"].get("labels", ())]
+def _tree_from_json(data: dict[str, Any], problem: Problem[HypothesisClass]) -> Node:
+    H, model = problem.H, problem.model
+    values = [value_from_json(value) for value in data["class"].get("labels", ())]
 
     def labels(items: checker.Labels) -> frozenset[Hashable]:
         return frozenset(values[int(y)] if values else y for y in items)
 
     nodes: list[Node] = []
-    for _, subject, read in checker.read_tree(data["lower"], checker.Table(data["class"]), model):
+    for _, subject, read in checker.read_tree(data["lower"], checker.read_claim(data)):
         total = sum(edge.weight for edge in read)
         edges = [
             Edge(
                 None if predictions is None else labels(predictions),
-                labels(shown) if model in checker.SHOWS_A_SET else next(iter(labels(shown))),
+                labels(shown) if model.shows_set else next(iter(labels(shown))),
                 nodes[child],
-                Fraction(weight, total) if model == "MSdim" else None,
+                Fraction(weight, total) if model.gamma is not None else None,
             )
             for predictions, shown, child, weight in read
         ]

@@ -13,11 +13,12 @@ import re
 import sys
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache, partial
-from itertools import accumulate, islice
+from itertools import accumulate, islice, product
+from operator import or_
 from os import PathLike
 from typing import Any, NamedTuple
 
@@ -170,6 +171,34 @@ class Verdict:
         return f"{claim} for the {kind} in the file (hypotheses: {self.hypotheses}, instances: {self.instances})"
 
 
+class Rules:
+    """One round of the claim's model. The prediction None stands for a label that is in use nowhere."""
+
+    def __init__(self, table: Table, claim: Verdict) -> None:
+        self.table, self.claim, self.model, self.family = table, claim, claim.model, set(table.family)
+        self.holding, self.fates = cache(self._holding), cache(self._fates)
+
+    def _holding(self, x: int) -> dict[Label, list[Labels]]:
+        """Each label in use at x, with the cells for which it can be right."""
+        found, cells = defaultdict[Label, list[Labels]](list), self.table.cells_at(x)
+        for truth in self.family if self.model in WITH_FAMILY else cells:
+            held = cells & {Labels([y]) for y in truth} if self.model in WITH_FAMILY else [truth]
+            for y in truth if held else ():
+                found[y] += held
+        return dict(found)
+
+    def _fates(self, x: int, p: Label | None, shown: Labels) -> dict[Labels, bool]:
+        """The cells that can give this reply to p, each with its loss. Where a mistake is known, it must be one."""
+        if self.model in ("LDknown", "LDunknown"):
+            cells = self.holding(x).get(next(iter(shown)), ())
+            return {cell: p not in cell for cell in cells if p not in cell or self.model == "LDunknown"}
+        if p in shown:
+            return {}
+        if self.model in WITH_FAMILY:
+            return {Labels([y]): True for y in shown if shown in self.family}
+        return {shown: True}
+
+
 # ---------------------------------------------------------------------------------- the lower bound: a tree
 
 
@@ -186,8 +215,9 @@ class Node(NamedTuple):
     edges: list[Edge]
 
 
-def read_tree(lower: dict[str, Any], table: Table, model: str) -> list[Node]:
+def read_tree(lower: dict[str, Any], rules: Rules) -> list[Node]:
     """Every node after its children, and the root last. A number names an earlier node, so there is no cycle."""
+    table, model = rules.table, rules.model
     nodes: list[Node] = []
     named: list[int] = []
     shared = cache(lambda labels: labels)  # one copy of each set
@@ -231,17 +261,33 @@ def costly(share: Fraction, gamma: Fraction) -> bool:
     return share >= gamma and share > 0
 
 
-def check_tree(nodes: list[Node], table: Table, claim: Verdict) -> None:
+def misses(weights: dict[Label, int], shown: Labels, gamma: Fraction) -> bool:
+    """Whether a distribution of predictions is outside the set often enough to count as a mistake."""
+    return costly(1 - Fraction(sum(weights.get(y, 0) for y in shown), sum(weights.values())), gamma)
+
+
+def check_tree(nodes: list[Node], rules: Rules) -> None:
     """From the leaves up, find for each node the fewest mistakes below it of each witness below it."""
-    model, family = claim.model, set(table.family)
+    table, claim = rules.table, rules.claim
     uses = Counter(edge.child for node in nodes for edge in node.edges)
     fewest: dict[int, dict[int, int]] = {}
     depth: list[int] = []
 
     @cache
-    def in_use(x: int) -> Labels:
-        cells = table.cells_at(x)
-        return Labels().union(*([s for s in family if any(c <= s for c in cells)] if model in WITH_FAMILY else cells))
+    def loss(x: int, cell: Labels, predictions: Labels | None, listed: Labels, shown: Labels) -> bool | str:
+        """The least loss of a witness with this cell, over an edge's predictions; or why it has none."""
+        near = Labels() if claim.gamma is not None else cell | shown  # every other label fares as None does
+        found = [
+            rules.fates(x, p, shown).get(cell)
+            for p in (None, *(near - listed if predictions is None else near & predictions))
+        ]
+        if None in found:  # T2, T3
+            return (
+                "a prediction is right for the witness in row {}"
+                if found[0]
+                else "the witness in row {} cannot give this reply"
+            )
+        return all(found)
 
     for n, (place, x, edges) in enumerate(nodes):
         depth.append(max((depth[edge.child] + 1 for edge in edges), default=0))
@@ -254,24 +300,18 @@ def check_tree(nodes: list[Node], table: Table, claim: Verdict) -> None:
             p, share = right.most_common(1)[0]
             if not costly(1 - Fraction(share, total), claim.gamma):
                 raise InvalidCertificate(f"{place}: the prediction {p!r} is too seldom wrong for gamma {claim.gamma}")
-        elif edges and all(edge.predictions is not None for edge in edges) and (missing := in_use(x) - listed):
+        elif (
+            edges
+            and all(edge.predictions is not None for edge in edges)
+            and (missing := rules.holding(x).keys() - listed)
+        ):
             raise InvalidCertificate(f"{place}: no edge answers the prediction {min(missing, key=str)!r}")
         for i, (predictions, shown, child, _) in enumerate(edges):
-            if model in WITH_FAMILY and shown not in family:
-                raise InvalidCertificate(f"{place}.edges[{i}]: the set shown is not in the family")
             for h, mistakes in fewest[child].items():
-                cell = table.rows[h][x]
-                if not (
-                    cell <= shown if model in WITH_FAMILY else cell == shown if model == "LDset" else shown <= cell
-                ):
-                    raise InvalidCertificate(f"{place}.edges[{i}]: the witness in row {h} cannot give this reply")  # T2
-                correct = shown if model in WITH_FAMILY else cell
-                if model == "MSdim" or (correct <= listed if predictions is None else correct.isdisjoint(predictions)):
-                    mistakes += 1
-                elif model != "LDunknown":  # T3
-                    raise InvalidCertificate(f"{place}.edges[{i}]: a prediction is right for the witness in row {h}")
-                if mistakes < here.get(h, math.inf):
-                    here[h] = mistakes
+                if isinstance(lost := loss(x, table.rows[h][x], predictions, listed, shown), str):
+                    raise InvalidCertificate(f"{place}.edges[{i}]: {lost.format(h)}")
+                if mistakes + lost < here.get(h, math.inf):
+                    here[h] = mistakes + lost
             uses[child] -= 1
             if not uses[child]:
                 del fewest[child]
@@ -325,12 +365,26 @@ def within(state: State, other: State) -> bool:
     )
 
 
-class Game:
-    """The moves of a model. A state that a counting rule refutes comes back as None."""
+class Reply(NamedTuple):
+    name: Sequence[Label]  # as in an entry of upper.states
+    shown: Labels
+    kept: int  # the survivors
+    charged: int  # those for which the round is a mistake
+    wrong: int  # the predictions that it answers, as a mask over Game.predictions
 
-    def __init__(self, table: Table, model: str, helly: int | None, offsets: Sequence[int] | None) -> None:
-        self.table, self.model = table, model
-        self.column, self.allows, self.replies = cache(self._column), cache(self._allows), cache(self._replies)
+
+class Game:
+    """The rules on bitsets of hypotheses. A state that a counting rule refutes comes back as None."""
+
+    def __init__(self, rules: Rules, helly: int | None, poll: Callable[[], None] = lambda: None) -> None:
+        self.rules, self.poll = rules, poll
+        self.column, self.predictions, self.replies = (
+            cache(self._column),
+            cache(self._predictions),
+            cache(self._replies),
+        )
+        table, model, offsets = rules.table, rules.model, rules.claim.offsets
+        self.hidden = model == "LDunknown"
         self.least = [1]  # U4, U5: the fewest hypotheses on which 0, 1, 2, ... mistakes can be forced
         k = helly if model in WITH_FAMILY else 2
         while (last := self.least[-1]) <= table.size:
@@ -345,38 +399,63 @@ class Game:
 
     def _column(self, x: int) -> dict[Labels, int]:
         rows = defaultdict(list)
-        for h, row in enumerate(self.table.rows):
+        for h, row in enumerate(self.rules.table.rows):
             rows[row[x]].append(h)
         return {cell: bitset(members) for cell, members in rows.items()}
 
-    def _allows(self, x: int) -> dict[Label, int]:
-        """The hypotheses that allow each label, the most popular first."""
-        allows: dict[Label, int] = defaultdict(int)
-        for cell, members in self.column(x).items():
-            for label in cell:
-                allows[label] |= members
+    def rows(self, x: int, cells: Iterable[Labels]) -> int:
+        return sum([self.column(x).get(cell, 0) for cell in set(cells)])
+
+    def _predictions(self, x: int) -> dict[Label, int]:
+        """The predictions worth making, each with the hypotheses for which it can be right, the most popular first."""
+        allows = {label: self.rows(x, cells) for label, cells in self.rules.holding(x).items()}
         kept: dict[Label, int] = {}
-        for label in sorted(allows, key=lambda label: -allows[label].bit_count()):
-            if self.model not in MULTI_LABEL or all(allows[label] & ~other for other in kept.values()):  # U7
+        for label in sorted(allows, key=lambda label: (-allows[label].bit_count(), str(label))):
+            if self.rules.model not in ("LDknown", "LDunknown") or all(allows[label] & ~a for a in kept.values()):  # U7
                 kept[label] = allows[label]
         return kept
 
-    def _replies(self, x: int) -> dict[Labels, int]:
-        """Where a reply does not depend on the prediction: the labels that it makes right, and its survivors."""
-        if self.model not in WITH_FAMILY:
-            return self.column(x)
-        allows = self.allows(x)
-        return {shown: kept for shown in self.table.family if (kept := sum(allows.get(y, 0) for y in shown))}
+    def everything(self, x: int) -> int:
+        return (1 << len(self.predictions(x))) - 1
 
-    def start(self, target: int, horizon: int | None) -> State | None:
+    def reply(self, x: int, name: list[Any], place: str, bits: dict[Label, int]) -> Reply:
+        """The reply that an entry of the list names. `bits` has the bit of each prediction."""
+        table, model, p = self.rules.table, self.rules.model, None
+        if model in ("LDknown", "LDunknown"):
+            p, shown = table.label(array(name, place, 2, 2)[0], place), table.labels(name[1:], place)
+        elif model in WITH_FAMILY:
+            shown = table.family[number(array(name, place, 1, 1)[0], place, 0, len(table.family))]
+        else:
+            shown = table.labels(name, place)
+        fates = self.rules.fates(x, p, shown)
+        wrong = (1 << len(bits)) - 1 - sum(bits.get(y, 0) for y in shown) if p is None else bits.get(p, 0)
+        return Reply(name, shown, self.rows(x, fates), self.rows(x, filter(fates.get, fates)), wrong)
+
+    def _replies(self, x: int) -> list[tuple[Reply, int]]:
+        """Every reply that is a mistake for somebody (U1), with the predictions that it and the later ones answer."""
+        table, model, bits = self.rules.table, self.rules.model, {p: 1 << i for i, p in enumerate(self.predictions(x))}
+        names: Iterable[Iterable[Label]] = (sorted(cell, key=str) for cell in self.column(x))
+        if model in ("LDknown", "LDunknown"):
+            names = product(bits, repeat=2)
+        elif model in WITH_FAMILY:
+            names = ([i] for i in range(len(table.family)))
+        found = []
+        for name in names:
+            self.poll()
+            if (reply := self.reply(x, list(name), "a reply", bits)).charged:
+                found.append(reply)
+        return list(zip(found, list(accumulate((reply.wrong for reply in found[::-1]), or_))[::-1], strict=True))
+
+    def start(self, target: int) -> State | None:
         """The state that says: the value is below `target`, which is above every offset."""
+        horizon = self.rules.claim.horizon
         rounds = horizon if horizon is not None and horizon < self.longest else math.inf
         able = [offset for offset in self.by_offset if target - offset <= min(self.longest, rounds)]
         if not able:
             return None
         groups = (bitset(self.by_offset.get(offset, [])) for offset in range(max(able), min(able) - 1, -1))
         levels = list(accumulate(groups))[::-1]
-        return self.state(target - min(able), levels, rounds if self.model == "LDunknown" else math.inf)
+        return self.state(target - min(able), levels, rounds if self.hidden else math.inf)
 
     def state(self, need: int, levels: list[int], rounds: float) -> State | None:
         while levels and not levels[-1]:
@@ -390,56 +469,34 @@ class Game:
     def enough(self, need: int) -> int:
         return self.least[min(max(need, 0), len(self.least) - 1)]
 
-    def after_reply(self, state: State, x: int) -> list[tuple[Labels, State]]:
-        """Ldim, LDset, SLdim, MSdim: the state after each reply, if it is a mistake."""
-        need, (alive,), rounds = state
-        enough = self.enough(need - 1)
-        return [
-            (shown, (need - 1, (left,), rounds))
-            for shown, kept in self.replies(x).items()
-            if (left := alive & kept).bit_count() >= enough
-        ]
-
-    def after_label(self, state: State, right: int, shown: int) -> State | None:
-        """LDknown, LDunknown: the state after a round, from the hypotheses that allow the prediction and the label."""
+    def after(self, state: State, reply: Reply) -> State | None:
+        """The state after a reply, or None if it is a mistake for nobody (U1)."""
         need, levels, rounds = state
-        if not (charged := levels[0] & shown & ~right):  # U1: a round that is a mistake for nobody
+        if not (charged := levels[0] & reply.charged):
             return None
-        if self.model == "LDknown":
+        if not self.hidden:
             return (need - 1, (charged,), rounds) if charged.bit_count() >= self.enough(need - 1) else None
-        raised = [high & shown | low & charged for low, high in zip(levels, (*levels[1:], 0), strict=True)]
-        return self.state(need, [levels[0] & shown, *raised], rounds - 1)
+        raised = [high & reply.kept | low & charged for low, high in zip(levels, (*levels[1:], 0), strict=True)]
+        return self.state(need, [levels[0] & reply.kept, *raised], rounds - 1)
 
     def few_instances(self, state: State) -> bool:
         """U6: whether the live hypotheses share a label at so many instances that too few are left."""
         need, levels, _ = state
-        if self.model in WITH_FAMILY:
+        if self.rules.model in WITH_FAMILY:
             return False
-        nearest, alive = need - len(levels) + 1, levels[0]
-        split = (x for x in range(self.table.width) if all(alive & a != alive for a in self.allows(x).values()))
-        return len(list(islice(split, nearest))) < nearest
+        nearest, alive, width = need - len(levels) + 1, levels[0], self.rules.table.width
+        split = (x for x in range(width) if all(alive & a != alive for a in self.predictions(x).values()))
+        return len(list(islice(split, min(nearest, width)))) < nearest
 
-    def holds(self, state: State, x: int, refuted: Callable[[State], bool], harmless: Collection[Labels]) -> bool:
+    def holds(self, state: State, x: int, refuted: Callable[[State], bool]) -> bool:
         """U1: whether the learner has a prediction at x after which every mistake leads to a refuted state."""
-        if self.model in ("LDknown", "LDunknown"):
-            allows = self.allows(x).values()
-            return any(
-                all((child := self.after_label(state, right, shown)) is None or refuted(child) for shown in allows)
-                for right in allows
-            )
-        threats = [shown for shown, child in self.after_reply(state, x) if not refuted(child)]
-        return not threats or bool(Labels.intersection(*threats)) or all(shown in harmless for shown in threats)
-
-    def follow(self, state: State, x: int, reply: list[Any], place: str) -> State | None:
-        """The state that an entry of the list names."""
-        if self.model in ("LDknown", "LDunknown"):
-            right, shown = (self.allows(x).get(self.table.label(y, place), 0) for y in array(reply, place, 2, 2))
-            return self.after_label(state, right, shown)
-        if self.model in WITH_FAMILY:
-            labels = self.table.family[number(array(reply, place, 1, 1)[0], place, 0, len(self.table.family))]
-        else:
-            labels = self.table.labels(reply, place)
-        return self.state(state[0] - 1, [state[1][0] & self.replies(x).get(labels, 0)], state[2])
+        safe = self.everything(x) or 1
+        for reply, rest in self.replies(x):
+            if not safe or safe & ~rest:
+                break
+            if safe & reply.wrong and (child := self.after(state, reply)) and not refuted(child):
+                safe &= ~reply.wrong
+        return bool(safe)
 
 
 def bitset(members: Sequence[int]) -> int:
@@ -454,7 +511,8 @@ def footprint(state: State) -> int:
     return 200 + len(state[1]) * (state[1][0].bit_length() // 7 + 40)
 
 
-def read_game(upper: dict[str, Any], table: Table, claim: Verdict) -> Game:
+def read_game(upper: dict[str, Any], rules: Rules) -> Game:
+    table, claim = rules.table, rules.claim
     model, helly = upper.get("model", claim.model), None
     if model != claim.model and not (
         claim.model in MULTI_LABEL and model in MULTI_LABEL[MULTI_LABEL.index(claim.model) :]  # U8
@@ -466,7 +524,7 @@ def read_game(upper: dict[str, Any], table: Table, claim: Verdict) -> Game:
             if size > helly or step >= HELLY_STEPS:
                 cause = f"is at least {size}" if size > helly else "takes too long to confirm"
                 raise InvalidCertificate(f"upper.helly: the family's Helly number {cause}")
-    return Game(table, model, helly, claim.offsets)
+    return Game(rules if model == claim.model else Rules(table, replace(claim, model=model)), helly)
 
 
 def read_mixtures(
@@ -478,21 +536,19 @@ def read_mixtures(
         place = f"upper.mixtures[{i}]"
         pairs = (array(pair, place, 2, 2) for pair in array(record(item, place, "weights at")["weights"], place))
         weights = {table.label(label, place): number(share, f"{place}: a weight", 1) for label, share in pairs}
-        total = sum(weights.values())
-        harmless = {
-            s for s in table.family if not costly(1 - Fraction(sum(weights.get(y, 0) for y in s), total), gamma)
-        }
+        harmless = {shown for shown in table.family if not misses(weights, shown, gamma)}
         for n, x in (array(pair, f"{place}.at", 2, 2) for pair in array(item["at"], f"{place}.at")):
             found[states[number(n, f"{place}.at", 0, len(states))], table.find(x, "instances", place)] = harmless
     return found
 
 
-def check_strategy(upper: dict[str, Any], table: Table, claim: Verdict, max_bytes: int) -> None:
+def check_strategy(upper: dict[str, Any], rules: Rules, max_bytes: int) -> None:
     """Every listed state must be refuted by looking one round ahead, to listed states and to the counting rules."""
+    table, claim = rules.table, rules.claim
     if upper["bound"] < claim.lower or upper["bound"] < max(claim.offsets or [0]):
         raise InvalidCertificate("upper.bound is below lower.bound or an offset")
-    game = read_game(upper, table, claim)
-    root = game.start(upper["bound"] + 1, claim.horizon)
+    game = read_game(upper, rules)
+    root = game.start(upper["bound"] + 1)
     if root is None:
         return
     states, places, memory = [root], {root: "upper (the start)"}, 0
@@ -500,7 +556,8 @@ def check_strategy(upper: dict[str, Any], table: Table, claim: Verdict, max_byte
     for i, entry in enumerate(array(upper.get("states", []), "upper.states", 0)):
         place = f"upper.states[{i}]"
         parent = states[number(array(entry, place, 3)[0], f"{place}: the parent", 0, len(states))]
-        state = game.follow(parent, table.find(entry[1], "instances", f"{place}: the instance"), entry[2:], place)
+        x = table.find(entry[1], "instances", f"{place}: the instance")
+        state = game.after(parent, game.reply(x, entry[2:], place, {}))
         if state is None or len(state[1]) > state[0]:
             raise InvalidCertificate(f"{place}: {'the adversary has won' if state else 'counting refutes it already'}")
         if (memory := memory + footprint(state)) > STATE_BYTES * max_bytes:
@@ -517,15 +574,18 @@ def check_strategy(upper: dict[str, Any], table: Table, claim: Verdict, max_byte
         if not game.few_instances(state):
             tests = places.__contains__, partial(covered, children.get(state, ()))  # the first is only a short cut
             for x in range(table.width):
-                harmless = mixtures.get((state, x), ()) if mixtures else ()
-                if not any(game.holds(state, x, refuted, harmless) for refuted in tests):
+                if any(game.holds(state, x, refuted) for refuted in tests):
+                    continue
+                harmless = mixtures.get((state, x), ())
+                after = (game.after(state, reply) for reply, _ in game.replies(x) if reply.shown not in harmless)
+                if not harmless or not all(map(tests[1], filter(None, after))):
                     raise InvalidCertificate(f"{place}: the learner has no safe prediction at instance {x}")
 
 
 # ---------------------------------------------------------------------------------------------- the whole file
 
 
-def read_claim(data: Any) -> tuple[Table, Verdict]:
+def read_claim(data: Any) -> Rules:
     if type(data) is not dict or data.get("format") != FORMAT:
         raise InvalidCertificate(f'this is not a certificate: it does not say "format": "{FORMAT}"')
     if number(data.get("version"), "version", 1) > VERSION:
@@ -558,19 +618,19 @@ def read_claim(data: Any) -> tuple[Table, Verdict]:
     if "upper" in data:
         optional = "states model" + " helly" * (model in WITH_FAMILY) + " mixtures" * (model == "MSdim")
         upper = number(record(data["upper"], "upper", "bound", optional)["bound"], "upper.bound")
-    return table, Verdict(model, lower, upper, table.size, table.width, gamma, offsets, horizon, subtable)
+    return Rules(table, Verdict(model, lower, upper, table.size, table.width, gamma, offsets, horizon, subtable))
 
 
 def check(data: Any, max_bytes: int = MAX_BYTES) -> Verdict:
     """What the JSON value of a certificate proves. Raises `InvalidCertificate` unless it proves all that it claims."""
     try:
-        table, claim = read_claim(data)
-        check_tree(read_tree(data["lower"], table, claim.model), table, claim)
-        if claim.upper is not None:
-            check_strategy(data["upper"], table, claim, max_bytes)
+        rules = read_claim(data)
+        check_tree(read_tree(data["lower"], rules), rules)
+        if rules.claim.upper is not None:
+            check_strategy(data["upper"], rules, max_bytes)
     except RecursionError:
         raise InvalidCertificate("the file is nested too deeply; list deep subtrees in lower.nodes") from None
-    return claim
+    return rules.claim
 
 
 def main() -> int:

@@ -1,111 +1,29 @@
-"""`draw`: unfold the top of a tree into captioned boxes, and write them in one of the formats."""
+"""The top of a tree as captioned boxes."""
 
-import html
-import os
 from collections import Counter
 from collections.abc import Hashable, Iterable
-from pathlib import Path
 
 from dimsolve.certificates import renderers
 from dimsolve.certificates.certificate import Certificate
-from dimsolve.certificates.checker import SHOWS_A_SET
 from dimsolve.certificates.renderers import Box, Picture
 from dimsolve.certificates.tree import Edge, Node
 from dimsolve.classes.table import in_order
-from dimsolve.solving.evidence import TableEvidence
-from dimsolve.solving.result import Result
-from dimsolve.support.errors import InputError, LimitReached, whole_number
-from dimsolve.support.limits import Budget
-from dimsolve.support.output import PathLike, check_writable, replacing
+from dimsolve.support.errors import InputError
 
-__all__ = ["draw"]
-
-FORMATS = {
-    "text": renderers.text,
-    "dot": renderers.dot,
-    "svg": renderers.svg,
-    "png": renderers.png,
-    "tikz": renderers.tikz,
-}
-_SUFFIXES = {"txt": "text", "gv": "dot", "tex": "tikz"}
 _USUAL_BOXES, _MOST_BOXES = 64, 20_000
 _MOST_LABELS = 12
-
-
-def draw(
-    source: Result | Certificate | Node | PathLike,
-    path: PathLike | None = None,
-    *,
-    format: str | None = None,
-    max_depth: int | None = None,
-) -> str | bytes | None:
-    """Draw the tree of a result, a certificate or its file, or a bare tree. Write it to `path`, or else return it.
-
-    format: "text", "dot", "svg", "png" or "tikz"; by default that of the path's suffix, or text.
-    max_depth: the rounds to show; by default as many as fit in 64 boxes.
-
-    >>> from dimsolve import HypothesisClass, solve_dimension
-    >>> print(draw(solve_dimension(HypothesisClass({"f": [0], "g": [1]}, instances=["x"]), "Ldim")), end="")
-    Ldim >= 1
-    round 1: x
-    ├─ predict 0, show 1 → witness: g
-    └─ predict 1, show 0 → witness: f
-    """
-    format = check_request(path, format, max_depth)
-    if isinstance(source, str | os.PathLike):
-        source = Certificate.load(source)
-    if not isinstance(source, Result | Certificate | Node):
-        raise InputError(f"draw takes a result, a certificate or a tree, not {source!r:.60}")
-    drawn = FORMATS[format](_unfold(source.certificate() if isinstance(source, Result) else source, max_depth))
-    assert isinstance(drawn, str | bytes)
-    if path is None:
-        return drawn
-    with replacing(path) as scratch:
-        scratch.write_bytes(drawn.encode() if isinstance(drawn, str) else drawn)
-    return None
-
-
-def check_request(path: PathLike | None, format: str | None, max_depth: int | None) -> str:
-    """The format to write. Whatever is wrong with the request is refused here, before a tree is built."""
-    name = format or ("text" if path is None else Path(path).suffix.removeprefix("."))
-    name = _SUFFIXES.get(name.lower(), name.lower())
-    if name not in FORMATS:
-        cause = f"unknown format {format!r}" if format else f"the suffix of {path} names no format"
-        raise InputError(f"{cause}; the formats are {', '.join(FORMATS)}")
-    if name == "png":
-        renderers.graphviz()
-    if max_depth is not None:
-        whole_number(max_depth, "max_depth")
-    if path is not None:
-        check_writable(path)
-    return name
 
 
 def tree_html(source: Node | Certificate) -> str:
     """A tree for Jupyter."""
     try:
-        picture = _unfold(source, None)
+        picture = unfold(source, None)
     except InputError:  # the first round alone is too wide
-        picture = _unfold(source, 0)
+        picture = unfold(source, 0)
     return f'<div style="overflow: auto; max-height: 40em">{renderers.svg(picture)}</div>'
 
 
-def result_html(result: Result) -> str:
-    """A result for Jupyter, with its tree unless that would take long to build."""
-    evidence, tree = result._evidence, ""
-    if result.lower >= 0:
-        try:
-            if isinstance(evidence, TableEvidence):
-                evidence.tree(Budget(1))
-            elif result.lower > 6:  # other evidence takes no time limit
-                raise LimitReached("time")
-            tree = tree_html(result.certificate())
-        except LimitReached:
-            tree = "<p>The tree is large; <code>result.tree</code> builds it and <code>draw</code> shows it.</p>"
-    return f"<p><b>{html.escape(str(result))}</b></p>{tree}"
-
-
-def _unfold(source: Certificate | Node, max_depth: int | None) -> Picture:
+def unfold(source: Certificate | Node, max_depth: int | None) -> Picture:
     """A box for each path, since the witness's mistakes depend on the path."""
     tree, certificate = (source, None) if isinstance(source, Node) else (source.tree, source)
     depth = _depth_to_show(tree, max_depth)
@@ -151,11 +69,11 @@ def _captions(node: Node, certificate: Certificate | None) -> list[tuple[tuple[s
     """Each edge with its two lines, by prediction; the one for all other labels comes last."""
     rest = "any other" if _listed(node) else "any label"
     if certificate is not None and not certificate.subtable:
-        others = set(certificate._problem.labels) - _listed(node)
+        others = set(certificate._problem.model.labels) - _listed(node)
         rest = _several(others, " or ") if 0 < len(others) <= 3 else rest
     found = []
     for edge in node.edges:
-        is_set = isinstance(edge.shown, frozenset) and (certificate is None or certificate.model in SHOWS_A_SET)
+        is_set = isinstance(edge.shown, frozenset) and (certificate is None or certificate._problem.model.shows_set)
         first = "predict " + (rest if edge.predictions is None else _several(edge.predictions, " or "))
         shown = f"{{{_several(edge.shown, ', ')}}}" if is_set else _text(edge.shown)
         found.append(((first if edge.weight is None else f"weight {edge.weight}", f"show {shown}"), edge))
@@ -163,8 +81,8 @@ def _captions(node: Node, certificate: Certificate | None) -> list[tuple[tuple[s
 
 
 def _mistakes(certificate: Certificate | None, witness: Hashable, path: list[tuple[Node, Edge]]) -> list[str]:
-    """For LDunknown, the rounds in which the witness allows none of the edge's predictions."""
-    if certificate is None or certificate.model != "LDunknown":
+    """Where mistakes are hidden, the rounds in which the witness allows none of the edge's predictions."""
+    if certificate is None or not certificate._problem.model.hides_mistakes:
         return []
     H, offsets, rounds = certificate.H, certificate._problem.offsets, []
     for number, (node, edge) in enumerate(path, 1):

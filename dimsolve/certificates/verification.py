@@ -6,12 +6,10 @@ import numpy as np
 
 from dimsolve.certificates import checker
 from dimsolve.certificates.checker import InvalidCertificate, Verdict
-from dimsolve.classes.hypothesis_class import HypothesisClass, as_class
+from dimsolve.classes.hypothesis_class import GivenByRule, HypothesisClass, as_class
 from dimsolve.classes.json_file import class_from_json
 from dimsolve.support.errors import InputError, whole_number
 from dimsolve.support.output import PathLike
-
-__all__ = ["verify"]
 
 
 def verify(path: PathLike, H: Any = None, *, max_bytes: int = checker.MAX_BYTES) -> Verdict:
@@ -32,7 +30,7 @@ def verify(path: PathLike, H: Any = None, *, max_bytes: int = checker.MAX_BYTES)
     if H is None:
         return verdict
     carried = read_class(data)
-    if hasattr(H, "confirm") and callable(H.confirm):  # a class given by rules
+    if isinstance(H, GivenByRule):
         if not verdict.subtable:
             raise InvalidCertificate("the file is about a whole table, not about a part of a class given by rules")
         try:
@@ -41,8 +39,7 @@ def verify(path: PathLike, H: Any = None, *, max_bytes: int = checker.MAX_BYTES)
             raise InvalidCertificate(f"the file is about another class: {error}") from None
     else:
         _compare(carried, H := as_class(H))
-    family = getattr(H, "family", None)
-    if verdict.model in checker.WITH_FAMILY and family and set(map(frozenset, family)) != set(carried.family or ()):
+    if verdict.model in checker.WITH_FAMILY and H.family and set(H.family) != set(carried.family or ()):
         raise InvalidCertificate("class.family: the file is about another family")
     return verdict
 

@@ -44,36 +44,4 @@ _ENTRIES: tuple[Callable[..., HypothesisClass], ...] = (
     *(union, product),
 )
 CATALOG: dict[str, Callable[..., HypothesisClass]] = {entry.__name__: entry for entry in _ENTRIES}
-
-__all__ = [
-    "CATALOG",
-    "all_functions",
-    "boxes",
-    "co_singleton_constants",
-    "conjunctions",
-    "constants",
-    "decision_lists",
-    "disjunctions",
-    "eight_labels",
-    "h3",
-    "halfspaces",
-    "hamming_balls",
-    "hamming_constants",
-    "intervals",
-    "known_below_unknown",
-    "neighbourhoods",
-    "parities",
-    "product",
-    "random_binary",
-    "random_graph",
-    "random_multiclass",
-    "random_multilabel",
-    "ranking_constants",
-    "set_below_known",
-    "subsets",
-    "three_apart",
-    "thresholds",
-    "total_orders",
-    "two_constants",
-    "union",
-]
+__all__ = ["CATALOG", *CATALOG]

@@ -11,25 +11,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dimsolve.classes.cells import parse_cell, parse_label, parse_labels, parse_name, split_cell, spreadsheet_text
+from dimsolve.classes.cells import parse_labels, parse_name, split_cell, spreadsheet_text
 from dimsolve.classes.csv_layout import BARE, check_body, check_header, check_names
 from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.classes.json_file import value_to_json
 from dimsolve.classes.table import MAX_HYPOTHESES, Codes, check_size, in_order, number_rows
 from dimsolve.support.errors import InputError
 from dimsolve.support.output import PathLike
-
-__all__ = [
-    "Row",
-    "class_from_csv",
-    "class_to_csv",
-    "parse_cell",
-    "parse_label",
-    "read_rows",
-    "read_text",
-    "split_rows",
-    "spreadsheet_text",
-]
 
 MAX_FILE_BYTES = 2 << 30
 

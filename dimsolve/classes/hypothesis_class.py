@@ -2,7 +2,7 @@
 
 import copy
 import os
-import sys
+from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence, Set
 from functools import cached_property
@@ -267,6 +267,11 @@ class HypothesisClass:
         """Whether some cell holds several labels."""
         return any(len(cell) > 1 for cell in self.table.cells)
 
+    def _first_set(self) -> str:
+        several = np.array([len(cell) > 1 for cell in self.table.cells])[self.table.codes]
+        h, x = divmod(int(np.argmax(several)), several.shape[1])
+        return f"hypothesis {self.names[h]!r} has a set at instance {self.instances[x]!r}"
+
     @property
     def rows(self) -> list[list[Any]]:
         """The table as lists: frozensets in a multi-label class, and labels otherwise."""
@@ -350,13 +355,36 @@ def _look_up(positions: Mapping[Hashable, int], key: Hashable, noun: str) -> int
         raise InputError(f"the class has no {noun} {key!r}") from None
 
 
-def is_rule_class(H: object) -> bool:
-    rules = sys.modules.get("dimsolve.rules")  # whoever holds a RuleClass has imported it
-    return rules is not None and isinstance(H, rules.RuleClass)
+class GivenByRule(ABC):
+    """What the lower layers know of a `RuleClass`."""
+
+    labels: tuple[Hashable, ...]
+    family: Family | None
+    cell_sets: list[frozenset[Hashable]]
+    _names: Sequence[Hashable] | None  # if the hypotheses are a plain list
+
+    @property
+    def is_multi_label(self) -> bool:
+        """Whether some hypothesis allows several labels at some instance."""
+        return any(len(cell) > 1 for cell in self.cell_sets)
+
+    @abstractmethod
+    def allowed(self, hypothesis: Any, instance: Any) -> frozenset[Hashable]: ...
+
+    @abstractmethod
+    def confirm(self, sub_table: HypothesisClass) -> None: ...
+
+    @abstractmethod
+    def _sub_table(self, hypotheses: Sequence[Hashable], instances: Sequence[Hashable]) -> HypothesisClass: ...
+
+    @abstractmethod
+    def _first_set(self) -> str: ...
 
 
 def as_class(H: Any) -> HypothesisClass:
     """Take a class, or anything that the constructor takes."""
-    if is_rule_class(H):
+    if isinstance(H, HypothesisClass):
+        return H
+    if isinstance(H, GivenByRule):
         raise InputError("a RuleClass is not a table: give it to solve_dimension or SOA, or list it with to_table()")
-    return H if isinstance(H, HypothesisClass) else HypothesisClass(H)
+    return HypothesisClass(H)

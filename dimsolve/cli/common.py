@@ -8,8 +8,8 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from dimsolve.classes.hypothesis_class import HypothesisClass
-from dimsolve.engines.base import ENGINES
-from dimsolve.models.problem import MODELS, WITH_FAMILY, model_name
+from dimsolve.models.built_in import MODELS, find_model, owners
+from dimsolve.solving.options import ENGINES
 from dimsolve.support.errors import InputError
 from dimsolve.support.output import check_writable
 
@@ -43,14 +43,15 @@ def add_game_options(parser: argparse.ArgumentParser, *, gamma: bool = True) -> 
     parser.add_argument("--horizon", type=int, metavar="T", help="the number of rounds")
 
 
-def game_options(args: argparse.Namespace, models: Sequence[str]) -> list[dict[str, Any]]:
+def game_options(args: argparse.Namespace, models: Sequence[object]) -> list[dict[str, Any]]:
     """For each model, the options of `add_game_options` that belong to it. One that belongs to none is refused."""
-    names = [model_name(model) for model in models]
-    for option, owners in (("gamma", ("MSdim",)), ("offsets", ("LDunknown",)), ("family", WITH_FAMILY)):
-        if getattr(args, option, None) is not None and not set(owners) & set(names):
-            raise InputError(f"--{option} belongs to {' and '.join(owners)}, not to {', '.join(names)}")
-    given = {"MSdim": {"gamma": getattr(args, "gamma", None)}, "LDunknown": {"offsets": args.offsets}}
-    return [{"horizon": args.horizon, **given.get(name, {})} for name in names]
+    found = [find_model(model) for model in models]
+    given = {name: value for name in ("gamma", "offsets", "family") if (value := getattr(args, name, None)) is not None}
+    for option in given:
+        if not any(option in model.options for model in found):
+            raise InputError(f"--{option} belongs to {owners(option)}, not to {', '.join(m.name for m in found)}")
+    given.pop("family", None)  # it is the class's by now
+    return [{"horizon": args.horizon} | {k: v for k, v in given.items() if k in model.options} for model in found]
 
 
 def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str | None]) -> None:

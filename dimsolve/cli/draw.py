@@ -11,9 +11,9 @@ from pathlib import Path
 
 from dimsolve.certificates.certificate import Certificate
 from dimsolve.certificates.checker import InvalidCertificate
-from dimsolve.certificates.pictures import FORMATS, check_request, draw
 from dimsolve.cli import common
 from dimsolve.cli.verify import add_size_option, refuse
+from dimsolve.solving.drawing import FORMATS, check_request, draw
 from dimsolve.solving.solver import solve_dimension
 from dimsolve.support.errors import InputError
 

@@ -18,7 +18,7 @@ from dimsolve.support.limits import Budget, check_time_limit
 
 def configure(parser: argparse.ArgumentParser) -> None:
     common.add_class_options(parser)
-    parser.add_argument("--model", required=True, metavar="M", help="Ldim, LDset, LDknown, LDunknown or SLdim")
+    parser.add_argument("--model", required=True, metavar="M", help=common.MODEL_HELP)
     parser.add_argument("--depth", required=True, type=int, metavar="D", help="the number of mistakes to force")
     common.add_game_options(parser, gamma=False)
     parser.add_argument("-o", "--output", metavar="OUT", help="DIMACS (.cnf), or a CP-SAT model (.pb, .pbtxt)")

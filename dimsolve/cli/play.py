@@ -21,7 +21,8 @@ from dimsolve.classes.json_file import value_to_json
 from dimsolve.classes.table import in_order
 from dimsolve.cli import common
 from dimsolve.learners.playing import agreed_model
-from dimsolve.models.problem import WITH_FAMILY, model_name
+from dimsolve.models.base import BoundModel
+from dimsolve.models.built_in import find_model, usual_models, without_scale
 from dimsolve.solving.solver import Solver
 from dimsolve.support.errors import InputError, whole_number
 
@@ -62,15 +63,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     common.add_engine_options(parser)
 
 
-def _model(args: argparse.Namespace, H: HypothesisClass) -> str:
+def _model(args: argparse.Namespace, H: HypothesisClass) -> BoundModel:
     named = [args.model, LEARNERS.get(args.learner), ADVERSARIES.get(args.adversary)]
-    if any(named):
-        return agreed_model(*named)
-    if args.gamma is not None:
-        return "MSdim"
-    if H.is_multi_label or args.offsets is not None:
-        return "LDunknown"
-    return "Ldim" if H.family is None else "SLdim"
+    usual = usual_models(
+        H.is_multi_label and args.gamma is None, family=H.family, offsets=args.offsets, gamma=args.gamma
+    )
+    return agreed_model(*named) if any(named) else usual[-1]
 
 
 class _Setup:
@@ -78,11 +76,13 @@ class _Setup:
 
     def __init__(self, args: argparse.Namespace, H: HypothesisClass) -> None:
         self.args, self.H, self.model = args, H, _model(args, H)
-        self.learner = args.learner or ("randomized-soa" if self.model == "MSdim" else "soa")
-        self.adversary = None if args.stream else args.adversary or ("measure" if self.model == "MSdim" else "tree")
-        self.plain = "SLdim" if self.model in WITH_FAMILY else self.model
-        sides = (LEARNERS[self.learner], ADVERSARIES.get(self.adversary or ""))
-        common.game_options(args, [model_name(side or self.plain) for side in sides])
+        self.plain, scaled = without_scale(self.model), "gamma" in self.model.options
+        self.learner = args.learner or ("randomized-soa" if scaled else "soa")
+        self.adversary = None if args.stream else args.adversary or ("measure" if scaled else "tree")
+        sides = [
+            find_model(side or self.plain) for side in (LEARNERS[self.learner], ADVERSARIES.get(self.adversary or ""))
+        ]
+        options = common.game_options(args, sides)
         for option, owners in (("noise", ("random",)), ("target", ("random", "linear"))):
             if getattr(args, option) is not None and self.adversary not in owners:
                 raise InputError(f"--{option} belongs to --adversary {' or '.join(owners)}")
@@ -91,20 +91,21 @@ class _Setup:
         self.rounds = args.horizon if args.rounds is None else whole_number(args.rounds, "--rounds")
         if self.rounds is None and self.adversary in ("linear", "random"):
             self.rounds = _DEFAULT_ROUNDS
-        self.solver = cache(self._solver)
-
-    def _solver(self, model: str, horizon: int | None) -> Solver:
-        options = {"gamma": self.args.gamma} if model == "MSdim" else {"offsets": self.args.offsets}
-        return Solver(self.H, model, horizon=horizon, **options, **common.engine_options(self.args))
+        self.solver = cache(
+            lambda side, horizon: Solver(
+                H, side, **options[sides.index(side)] | {"horizon": horizon}, **common.engine_options(args)
+            )
+        )
+        self.sides = sides
 
     def make_opponent(self) -> Any:
         args, H = self.args, self.H
         target = args.target if args.target is None or args.target in H.names else parse_name(args.target)
         match self.adversary:
             case "tree":
-                return learners.TreeAdversary(self.solver(self.plain, args.horizon))
+                return learners.TreeAdversary(self.solver(self.sides[1], args.horizon))
             case "measure":
-                return learners.MeasureAdversary(self.solver("MSdim", None))
+                return learners.MeasureAdversary(self.solver(self.sides[1], None))
             case "linear":
                 return learners.LinearRegretAdversary(H, target=target, seed=args.seed)
             case "random":
@@ -120,7 +121,7 @@ class _Setup:
             case "majority":
                 return learners.WeightedMajority(H, self.model)
             case "randomized-soa":
-                return learners.RandomizedSOA(self.solver("MSdim", None), seed=seed)
+                return learners.RandomizedSOA(self.solver(self.sides[0], None), seed=seed)
             case "set-majority":
                 return learners.SetWeightedMajority(H, seed=seed)
             case "uniform":
@@ -128,7 +129,7 @@ class _Setup:
         horizon = (
             args.horizon or self.rounds or (len(opponent) if isinstance(opponent, list) else opponent.result.lower)
         )
-        solver = self.solver(str(LEARNERS[self.learner]), None)
+        solver = self.solver(self.sides[0], None)
         learner: learners.Learner = _EXPERTS[self.learner](solver, max(1, horizon), seed=seed)
         return learner
 
@@ -140,9 +141,9 @@ def run(args: argparse.Namespace) -> int:
     transcript = learners.play(learner, opponent, setup.rounds, model=setup.model, H=setup.H)
     result = getattr(opponent, "result", None)
     if args.json:
-        print(json.dumps(_as_json(transcript), indent=1))
+        print(json.dumps(_as_json(transcript, setup.model), indent=1))
     else:
-        _print(transcript, hasattr(learner, "distribution") and setup.adversary != "tree")
+        _print(transcript, setup.model, hasattr(learner, "distribution") and setup.adversary != "tree")
         if result is not None:
             print(f"the adversary's tree: {result}")
     return common.STOPPED if result is not None and not result.exact else common.DONE
@@ -152,14 +153,14 @@ def _text(value: object) -> str:
     return "|".join(map(str, in_order(value))) if isinstance(value, Set) else str(value)
 
 
-def _print(transcript: learners.Transcript, randomised: bool) -> None:
-    shows = transcript.model in ("LDknown", "LDunknown")
+def _print(transcript: learners.Transcript, model: BoundModel, randomised: bool) -> None:
+    shows = model.takes_sets and not model.shows_set
     rows = [
         [
             number,
             played.instance,
             played.prediction,
-            *([played.feedback[0] if transcript.model == "LDknown" else played.feedback] if shows else []),
+            *([model.shown(played.feedback)] if shows else []),
             _text(played.correct),
             "yes" if played.mistake else "no",
             *[f"{float(played.risk):.4f}"] * randomised,
@@ -176,7 +177,7 @@ def _print(transcript: learners.Transcript, randomised: bool) -> None:
         print(f"{name}: {count}" + f" (expected {float(expected):.4f})" * randomised)
 
 
-def _as_json(transcript: learners.Transcript) -> dict[str, Any]:
+def _as_json(transcript: learners.Transcript, model: BoundModel) -> dict[str, Any]:
     def plain(value: Hashable) -> Any:
         return [value_to_json(label) for label in in_order(value)] if isinstance(value, Set) else value_to_json(value)
 
@@ -190,7 +191,7 @@ def _as_json(transcript: learners.Transcript) -> dict[str, Any]:
             {
                 "instance": value_to_json(played.instance),
                 "prediction": plain(played.prediction),
-                "shown": plain(played.feedback[0] if transcript.model == "LDknown" else played.feedback),
+                "shown": plain(model.shown(played.feedback)),
                 "correct": plain(played.correct),
                 "mistake": played.mistake,
                 "risk": float(played.risk),

@@ -9,7 +9,7 @@ from importlib import import_module
 from typing import Any
 
 from dimsolve.cli.common import byte_count
-from dimsolve.engines.base import ENGINES
+from dimsolve.solving.options import ENGINES
 from dimsolve.support.errors import InputError
 
 

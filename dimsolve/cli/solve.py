@@ -16,7 +16,7 @@ from typing import Any
 from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.cli import common
 from dimsolve.dimensions.vc import is_binary, vc_dimension
-from dimsolve.models.problem import MULTI_LABEL, model_name
+from dimsolve.models.built_in import find_model, usual_models
 from dimsolve.solving.result import Result
 from dimsolve.solving.solver import Solver
 from dimsolve.support.errors import InputError
@@ -73,7 +73,8 @@ def run(args: argparse.Namespace) -> int:
         raise InputError("--upper adds to a certificate: give --certificate OUT")
     check_time_limit(args.certify_time_limit)
     H = common.read_class(args)
-    models = list(dict.fromkeys(map(model_name, args.model or _fitting(H, args))))
+    usual = usual_models(H.is_multi_label, family=H.family, offsets=args.offsets, gamma=args.gamma)
+    models = list(dict.fromkeys(find_model(model).name for model in args.model or usual))
     paths = [_path_for(args.certificate, model, len(models)) for model in models]
     common.check_outputs(paths, [args.source, args.family])
     options = {**common.engine_options(args), "block_depth": args.block_depth}
@@ -99,14 +100,6 @@ def run(args: argparse.Namespace) -> int:
             _print(H, rows, vc)
     proved = all(row.details.get("certified_upper") in (None, row.upper) for row in rows)
     return common.DONE if proved and all(row.lower == row.upper for row in rows) else common.STOPPED
-
-
-def _fitting(H: HypothesisClass, args: argparse.Namespace) -> list[str]:
-    """With one label in each cell the multi-label models all equal Ldim, unless there are offsets."""
-    if H.is_multi_label:
-        return list(MULTI_LABEL)
-    wanted = {"Ldim": True, "LDunknown": args.offsets, "SLdim": H.family, "MSdim": args.gamma}
-    return [model for model, reason in wanted.items() if reason is not None]
 
 
 def _path_for(path: str | None, model: str, models: int) -> str | None:
@@ -157,7 +150,7 @@ def _print(H: HypothesisClass, rows: list[_Row], vc: Any) -> None:
         for row in rows
     ]
     if vc is not None:
-        upper = min([vc.upper, *(row.upper for row in rows if title(row) == "Ldim")])  # VC <= Ldim
+        upper = min([vc.upper, *(row.upper for row in rows if title(row) == usual_models(False)[0].name)])  # VC <= Ldim
         lines.append(["VC", value(vc.lower, upper, "time"), "", "", ""])
     common.print_table(["model", "value", "counting bound", "engine", "seconds"], lines)
     for row in rows:

@@ -7,12 +7,12 @@ from fractions import Fraction
 from typing import Any
 
 from dimsolve.classes.hypothesis_class import as_class
-from dimsolve.engines.choice import make_settings
 from dimsolve.engines.measure import MeasureEngine
 from dimsolve.games.game import State
-from dimsolve.models.problem import as_gamma, make_problem
-from dimsolve.oracles.table import Oracle
-from dimsolve.solving.deepening import Deepening
+from dimsolve.models.problem import as_gamma
+from dimsolve.oracles.table import TableOracle
+from dimsolve.solving.solver import Solver
+from dimsolve.support.errors import LimitReached
 from dimsolve.support.limits import Budget, check_time_limit
 
 
@@ -57,14 +57,18 @@ def msdim_profile(
     >>> profile, profile("1/3"), profile("0.34"), profile.sup
     (<Profile: 2 up to 1/3, 0 up to 1>, 2, 0, Fraction(2, 3))
     """
-    problem, budget = make_problem(as_class(H), "MSdim", family, 0), Budget(check_time_limit(time_limit))
-    plain = Oracle(problem, make_settings(engine, memory_limit, threads, None, ()))  # its memo serves every scale
-    game = plain.game(budget)
-    position = {0: game.distinct}
-    top = Deepening(lambda d, part: plain.reaches(position, d, None, part), *game.bounds(position, None), None)
-    top.run(budget)
+    limits: dict[str, Any] = {"time_limit": time_limit, "memory_limit": memory_limit, "threads": threads}
+    budget, solver = (
+        Budget(check_time_limit(time_limit)),
+        Solver(as_class(H), "MSdim", family=family, gamma=0, engine=engine, **limits),
+    )
+    if (top := solver.dimension()).stopped:
+        raise LimitReached(top.stopped)
+    plain, model = solver._oracle, solver._problem.model  # its memo serves every scale
+    assert isinstance(plain, TableOracle)
+    game, position = plain.game(budget), plain.position().searched
     # By Cramer's rule, a round's value has a denominator of at most n·n!, for a matrix of rank n.
-    denominator = math.factorial(min(len(problem.family or ()), len(problem.labels)) + 1)
+    denominator = math.factorial(min(len(model.family or ()), len(model.labels)) + 1)
     steps: dict[Fraction, int] = {}
     reached, d = Fraction(0), top.lower
     while d:

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from dimsolve.backends.formula import Clause, Count, Formula
 from dimsolve.encodings.block import Draft
-from dimsolve.games.game import Game, Move, State, least
-from dimsolve.games.menus import Reply, answers
+from dimsolve.games.game import Game, Move, Reply, State
+from dimsolve.games.menus import answers
 from dimsolve.support.bitsets import members, union
 from dimsolve.support.errors import LimitReached
 from dimsolve.support.limits import Budget
@@ -58,7 +58,7 @@ class TreeBlock:
         self.game, self.state = game, state
         self.counting, self.symmetry = "counting" not in without, "symmetry" not in without
         self.hypotheses = state.space.bit_count()
-        whole = game.longest(self.hypotheses, state.rounds) if game.hidden else state.depth
+        whole = game.longest(self.hypotheses, state.rounds) if game.hides_mistakes else state.depth
         whole = max(whole, 0) if state.depth else 0
         self.levels = whole if levels is None else min(levels, whole)
         self.whole = self.levels == whole
@@ -101,7 +101,7 @@ class TreeBlock:
         order = max((len(choice.replies) for choice in self.choices), default=0) ** 2
         total, nodes = 0, 1
         for level in range(1, self.levels + 1):
-            tiers = min(level, depth) + 1 if self.game.hidden else 1
+            tiers = min(level, depth) + 1 if self.game.hides_mistakes else 1
             count = 5 * n * tiers * self._bound(level) if self._counts(level) else 0
             total += nodes * (tables * min(tiers, 2) + self.width * (7 * n * tiers + count + order))
             nodes *= self.width
@@ -131,7 +131,7 @@ class TreeBlock:
         formula = self.formula
         vertex.asks = formula.new(len(self.choices))
         formula.at_most_one.append(vertex.asks)
-        formula.add(-vertex.used, *vertex.asks, *(self._witnesses(vertex) if self.game.hidden else ()))
+        formula.add(-vertex.used, *vertex.asks, *(self._witnesses(vertex) if self.game.hides_mistakes else ()))
         vertex.children = [self._edge(vertex, k, level, budget) for k in range(self.width)]
         for ask, choice in zip(vertex.asks, self.choices, strict=True):
             edges = list(zip(vertex.children, choice.slots, strict=False))
@@ -148,7 +148,7 @@ class TreeBlock:
         return vertex.children
 
     def _edge(self, parent: _Vertex, k: int, level: int, budget: Budget) -> _Vertex:
-        formula, hidden = self.formula, self.game.hidden
+        formula, hidden = self.formula, self.game.hides_mistakes
         (used,) = formula.new()
         picks = formula.new(max(len(choice.slots[k]) for choice in self.choices if k < len(choice.slots)))
         formula.at_most_one.append(picks)
@@ -191,14 +191,14 @@ class TreeBlock:
             self.formula.clauses += [(-ask, -claims[h], *backing[h]) for h in claims]
 
     def _bound(self, level: int) -> int:
-        return least(self.state.depth - (0 if self.game.hidden else level), self.game.helly)
+        return self.game.fewest(self.state.depth - (0 if self.game.hides_mistakes else level))
 
     def _counts(self, level: int) -> bool:
         last = self.whole and level == self.levels  # there the witness says more
-        return self.counting and not last and not (self.game.hidden and self.state.depth > _DEEPEST_COUNT)
+        return self.counting and not last and not (self.game.hides_mistakes and self.state.depth > _DEEPEST_COUNT)
 
     def _witnesses(self, vertex: _Vertex) -> list[int]:
-        if not self.game.hidden:
+        if not self.game.hides_mistakes:
             return [tiers[0] for tiers in vertex.alive.values()]
         depth = self.state.depth
         return [v for h, tiers in vertex.alive.items() for v in tiers[depth - self.offsets[h] :]]
@@ -260,7 +260,7 @@ class TreeBlock:
         return draft
 
     def cut(self, refuted: list[int]) -> Iterator[Clause]:
-        if self.game.hidden:  # the first tier at which h does better than in the refuted state
+        if self.game.hides_mistakes:  # the first tier at which h does better than in the refuted state
             reached = {h: j for j, level in enumerate(refuted) for h in members(level)}
             better = {h: reached[h] + 1 - offset if h in reached else 0 for h, offset in self.offsets.items()}
         else:

@@ -1,10 +1,8 @@
 """The loop that `sat` and `cpsat` share: solve a block of levels, settle its frontier, cut, and solve again."""
 
 from collections import Counter
-from collections.abc import Callable, Container, Iterable
-from typing import Protocol
 
-from dimsolve.backends.formula import Clause, Formula
+from dimsolve.backends.backend import Backend, new_backend
 from dimsolve.encodings.block import Block
 from dimsolve.encodings.level import LevelBlock
 from dimsolve.encodings.tree import BYTES_PER_LITERAL, TreeBlock
@@ -19,23 +17,9 @@ _SMALL_TREE = 1500
 _SMALL_SPACE = 16
 
 
-class Backend(Protocol):
-    """A solver that holds one formula."""
-
-    def add(self, clauses: Iterable[Clause]) -> None: ...
-
-    def solve(self, budget: Budget) -> Container[int] | None:
-        """The true variables of a model, or None if there is none. Any other outcome raises."""
-        ...
-
-    def interrupt(self) -> None:
-        """Called from another thread once the budget has run out."""
-        ...
-
-
 class BlockEngine:
-    def __init__(self, game: Game, settings: Settings, backend: Callable[[Formula, int, Budget], Backend]) -> None:
-        self.game, self.settings, self.backend = game, settings, backend
+    def __init__(self, game: Game, settings: Settings) -> None:
+        self.game, self.settings = game, settings
         self.memo = new_memo(game, settings.memory)
         self.counts: Counter[str] = Counter()
         self.running: Backend | None = None
@@ -68,8 +52,10 @@ class BlockEngine:
             return self.memo[state]
         self.counts["states"] += 1
         block = self._encode(state, top, budget)
+        # Threads pay for their start only on a formula that is hard by itself.
+        threads = (self.settings.threads or 0) if self.settings.block_depth == "whole" else 1
         # An empty clause needs no solver: counting has ruled out every instance.
-        solver = None if () in block.formula.clauses[:1] else self._load(block, budget)
+        solver = None if () in block.formula.clauses[:1] else new_backend(self.settings.engine, block.formula, threads)
         while solver:
             self.running = solver
             self.counts["solver calls"] += 1
@@ -80,7 +66,7 @@ class BlockEngine:
             for child, handle in draft.frontier:
                 if not child.space or (child.depth and not (yield self._solve(child, budget))):
                     self.counts["cuts"] += 1
-                    solver.add(block.cut(handle))
+                    block.formula.clauses += block.cut(handle)
                     break
             else:
                 for inner, move in reversed(draft.moves):
@@ -90,11 +76,6 @@ class BlockEngine:
                 return draft.moves[0][1]
         self.memo[state] = None
         return None
-
-    def _load(self, block: Block, budget: Budget) -> Backend:
-        # Threads pay for their start only on a formula that is hard by itself.
-        hard = isinstance(block, TreeBlock) and self.settings.block_depth == "whole"
-        return self.backend(block.formula, (self.settings.threads or 0) if hard else 1, budget)
 
     def _encode(self, state: State, top: bool, budget: Budget) -> Block:
         game, asked, without = self.game, self.settings.block_depth, self.settings.without

@@ -1,7 +1,7 @@
 """From the user's options to an engine."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 from importlib.util import find_spec
 from typing import Any
@@ -28,7 +28,12 @@ def _fastest() -> str:
 
 
 def make_settings(
-    engine: str, memory_limit: float | None, threads: int | None, block_depth: Any, without: Iterable[str]
+    engine: str,
+    memory_limit: float | None = None,
+    threads: int | None = None,
+    block_depth: Any = None,
+    without: Iterable[str] = (),
+    known: Sequence[str] = SWITCHES,
 ) -> Settings:
     """Check the options that say how to solve, and choose the engine for "auto"."""
     name = str(engine).lower()
@@ -44,8 +49,8 @@ def make_settings(
         if block_depth != "whole":
             block_depth = whole_number(block_depth, "block_depth, unless it is 'whole',", 1)
     switches = frozenset([without] if isinstance(without, str) else without)
-    if unknown := switches.difference(SWITCHES):
-        raise InputError(f"unknown switch {min(unknown)!r}; the switches are {', '.join(SWITCHES)}")
+    if unknown := switches.difference(known):
+        raise InputError(f"unknown switch {min(unknown)!r}; the switches are {', '.join(known)}")
     if isinstance(memory_limit, float) and memory_limit.is_integer():
         memory_limit = int(memory_limit)
     return Settings(
@@ -65,10 +70,4 @@ def build_engine(game: Game, settings: Settings, budget: Budget) -> Engine:
         return SearchEngine(game, settings, budget)
     from dimsolve.engines.blocks import BlockEngine
 
-    if settings.engine == "sat":
-        from dimsolve.backends.sat import Cadical
-
-        return BlockEngine(game, settings, Cadical)
-    from dimsolve.backends.cpsat import CpSat
-
-    return BlockEngine(game, settings, CpSat)
+    return BlockEngine(game, settings)

@@ -18,7 +18,7 @@ class MeasureEngine:
         self.memo = new_memo(game, memory)
         self.counts: Counter[str] = Counter()
         # The uniform distribution on a minimal cover of k replies makes each prediction wrong with probability 1/k.
-        self.same = gamma * game.helly <= 1 and all(gamma * menu.branching <= 1 for menu in game.menus)
+        self.same = gamma * 2 <= 1 and all(gamma * menu.branching <= 1 for menu in game.menus)
 
     def shatters(self, state: State, budget: Budget) -> bool:
         if self.same:

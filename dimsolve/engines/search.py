@@ -57,7 +57,7 @@ class SearchEngine:
         if sum(menus[i].slots for i in game.menu_of) * self.width > max(settings.memory, DEFAULT_MEMORY):
             raise LimitReached("memory", "the game's table would not fit in the memory limit")
         if isinstance(game.menus[0], LabelMenu):
-            shape = "offset" if game.hidden else "revealed"
+            shape = "offset" if game.hides_mistakes else "revealed"
         else:
             shape = "split" if all(menu.splits for menu in menus) else "cover"
         usable = [name not in settings.without for name in _INSTRUCTION_SETS]
@@ -66,7 +66,7 @@ class SearchEngine:
             shape,
             [menu.menu for menu in menus],
             game.menu_of,
-            game.helly,
+            game.facts.growth.as_integer_ratio(),
             list(settings.without),
             usable.index(True),
             min(settings.threads or _cores(), 256),

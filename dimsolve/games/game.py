@@ -1,5 +1,6 @@
 """A class and its menus as a game on bitsets of hypotheses: states, steps, and the bounds that close a state."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property, lru_cache
@@ -9,8 +10,9 @@ import numpy as np
 from cachetools import LRUCache
 
 from dimsolve.classes.table import Table
-from dimsolve.games.menus import CoverMenu, LabelMenu, Menu, Reply
-from dimsolve.support.bitsets import from_flags, members, to_flags, union
+from dimsolve.games.menus import Menu, ReplyMenu
+from dimsolve.models.round_table import Reply as Reply
+from dimsolve.support.bitsets import from_flags, members, union
 from dimsolve.support.limits import Budget
 
 # The live hypotheses, as bitsets by offset. Without offsets it is {0: version space}; no bitset is empty.
@@ -69,28 +71,39 @@ class Candidate(NamedTuple):
     hardest: int  # the weight of the lightest child that a cover needs
 
 
-@lru_cache(maxsize=4096)
-def least(depth: int, helly: int) -> int:
-    """The least weight that shatters `depth`, if the learner can make each mistake cost 1/helly of the weight."""
-    weight = 1
-    for _ in range(depth):
-        weight = -(-weight * helly // (helly - 1))
-    return weight
+class Facts(NamedTuple):
+    """What the round tables show of a game."""
+
+    hides_mistakes: bool  # states keep offsets
+    visible: bool  # every survivor of a mistake is charged
+    halving: bool  # the learner can keep the sum of 2^offset from growing, and no instance is of use twice
+    growth: Fraction  # without offsets, each mistake takes this many times the hypotheses, and at least one more
+
+
+@lru_cache(maxsize=256)
+def fewest_hypotheses(numerator: int, denominator: int, most: int) -> tuple[int, ...]:
+    """The sizes that shatter depth 0, 1, 2, ... at this growth, up to the first above `most`."""
+    sizes = [1]
+    while sizes[-1] <= most:
+        sizes.append(max(sizes[-1] + 1, -(-sizes[-1] * numerator // denominator)))
+    return tuple(sizes)
 
 
 class Game:
     """The game at instance x follows `menus[menu_of[x]]`.
 
-    In a cover game every survivor of a reply is charged. In an offset game (`hidden`) some are not, so states keep
-    offsets. `helly` is the constant of the counting bound. `once` says that no instance is of use twice on a path.
+    In a cover game every survivor of a reply is charged. In an offset game (`hides_mistakes`) some are not.
     """
 
-    def __init__(
-        self, table: Table, menus: Sequence[Menu], menu_of: Sequence[int], *, helly: int = 2, once: bool = True
-    ) -> None:
-        self.table, self.menus, self.menu_of, self.helly, self.once = table, menus, menu_of, helly, once
+    def __init__(self, table: Table, menus: Sequence[Menu], facts: Facts, menu_of: Sequence[int]) -> None:
+        self.table, self.menus, self.facts, self.menu_of = table, menus, facts, menu_of
         self.hypotheses, self.instances = len(table.codes), len(menu_of)
-        self.hidden = isinstance(menus[0], LabelMenu) and not menus[0].revealed
+        self.hides_mistakes, self.asks_once = facts.hides_mistakes, facts.halving
+        self._fewest = fewest_hypotheses(*facts.growth.as_integer_ratio(), 2 << self.hypotheses.bit_length())
+
+    def fewest(self, depth: int) -> int:
+        """A state of less weight does not shatter this depth."""
+        return 1 << depth if self.hides_mistakes else self._fewest[min(depth, len(self._fewest) - 1)]
 
     def menu(self, x: int) -> Menu:
         return self.menus[self.menu_of[x]]
@@ -98,7 +111,7 @@ class Game:
     @cached_property
     def disjoint(self) -> bool:
         """Whether no hypothesis survives two replies at one instance."""
-        kept = ([r.survivors for r in menu.listed] if isinstance(menu, CoverMenu) else None for menu in self.menus)
+        kept = ([r.survivors for r in menu.listed] if isinstance(menu, ReplyMenu) else None for menu in self.menus)
         return all(masks is not None and sum(masks) == union(masks) for masks in kept)
 
     @cached_property
@@ -119,31 +132,9 @@ class Game:
         chosen[[palette[i] for i in members(cells)]] = True
         return from_flags(chosen[self.table.codes[:, x]])
 
-    @cached_property
-    def distinct(self) -> int:
-        """The first of each group of equal rows. Equal rows never part, so the others only weaken the counting."""
-        if self.table.twins is None:
-            return (1 << self.hypotheses) - 1
-        return from_flags(self.table.twins == np.arange(self.hypotheses))
-
-    def without_twins(self, position: Position) -> Position:
-        """Keep one of each group of equal rows: the first with the highest offset."""
-        if self.table.twins is None:
-            return position
-        kept, seen = {}, np.zeros(self.hypotheses, np.bool_)
-        for offset in sorted(position, reverse=True):
-            rows = np.flatnonzero(to_flags(position[offset], self.hypotheses) & ~seen[self.table.twins])
-            groups, first = np.unique(self.table.twins[rows], return_index=True)
-            seen[groups] = True
-            flags = np.zeros(self.hypotheses, np.bool_)
-            flags[rows[first]] = True
-            if len(rows):
-                kept[offset] = from_flags(flags)
-        return kept
-
     def longest(self, size: int, rounds: int | None = None) -> int:
         """The most rounds that a tree on `size` hypotheses needs."""
-        return min(size - 1, self.instances if self.once else size, size if rounds is None else rounds)
+        return min(size - 1, self.instances if self.asks_once else size, size if rounds is None else rounds)
 
     def bounds(self, position: Position, rounds: int | None) -> tuple[int, int]:
         """A lower and an upper bound on the value, without search."""
@@ -151,14 +142,9 @@ class Game:
             return -1, -1
         top = max(position)
         reach = self.longest(sum(mask.bit_count() for mask in position.values()), rounds)
-        # A hypothesis more than `reach` below the top never catches up.
-        near = {offset: mask for offset, mask in position.items() if offset + reach >= top}
-        base = min(near)
-        weight = sum(mask.bit_count() << offset - base for offset, mask in near.items())
-        depth, needed = 0, 1
-        while (needed := -(-needed * self.helly // (self.helly - 1))) <= weight:
-            depth += 1
-        return top, min(base + depth, top + reach)
+        return top, top + bisect_left(
+            range(reach), True, key=lambda d: self.state(position, top + d + 1, rounds) is LOST
+        )
 
     def nest(self, position: Position, target: int, rounds: int | None) -> tuple[list[int], int]:
         """The hypotheses that can still reach `target` as nested bitsets, and the depth above the lowest of them."""
@@ -179,9 +165,9 @@ class Game:
         if len(position) == 1 and rounds is None:  # the usual question, which small classes ask by the million
             ((offset, space),) = position.items()
             depth = max(target - offset, 0)
-            possible = depth <= self.longest(size := space.bit_count()) and size >= least(depth, self.helly)
+            possible = depth <= self.longest(size := space.bit_count()) and size >= self.fewest(depth)
             return State(space, depth) if possible else LOST
-        return self.normal(*self.nest(position, target, rounds), rounds if self.hidden else None)
+        return self.normal(*self.nest(position, target, rounds), rounds if self.hides_mistakes else None)
 
     def normal(self, levels: Sequence[int], depth: int, rounds: int | None) -> State:
         """The one state for nested bitsets of offset 0, 1, 2, ..., or `LOST` if a bound closes it."""
@@ -201,14 +187,24 @@ class Game:
         if rounds is not None and rounds >= self.longest(space.bit_count()):
             rounds = None
         state = State(space, depth - first, tuple(levels[first + 1 : count]), rounds)
-        return state if state.weight >= least(state.depth, self.helly) else LOST
+        return state if state.weight >= self.fewest(state.depth) else LOST
+
+    def after(self, position: Position, x: int, reply: Reply) -> Position:
+        """The position after any reply at x."""
+        kept, charged = self.rows(x, (reply.survivors, reply.charged * self.hides_mistakes))
+        after: dict[int, int] = {}
+        for offset, rows in position.items():
+            for level, part in (offset, rows & kept & ~charged), (offset + 1, rows & charged):
+                if part:
+                    after[level] = after.get(level, 0) | part
+        return after
 
     def children(self, state: State, x: int, replies: Sequence[Reply]) -> list[State]:
         """The state after each reply at x."""
         space, depth, owed, rounds = state
         survivors = self.rows(x, [reply.survivors for reply in replies])
-        if not self.hidden:
-            needed = least(depth - 1, self.helly)
+        if not self.hides_mistakes:
+            needed = self.fewest(depth - 1)
             return [State(s, depth - 1) if (s := space & kept).bit_count() >= needed else LOST for kept in survivors]
         left = None if rounds is None else rounds - 1
         pairs = list(zip(state.levels, (*owed, 0), strict=True))

@@ -1,56 +1,44 @@
-"""The rules of one round: the predictions worth making at an instance, and the replies to each.
+"""A round table without what cannot change a value: the predictions worth making, and the replies to each.
 
 A menu depends only on the cells that occur at the instance, its *palette*, so instances share menus. Its masks are
 over positions in the palette, not over hypotheses.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from functools import cached_property
-from typing import NamedTuple
 
 from dimsolve.games.helly import largest_minimal_cover
+from dimsolve.models.round_table import Reply, RoundTable
 from dimsolve.support.bitsets import members, union
 from dimsolve.support.errors import LimitReached
 from dimsolve.support.limits import Budget
-
-Shown = int | frozenset[int]
 
 # Comparing all pairs of predictions stops paying for itself past this many.
 _MOST_COMPARED = 400
 _MOST_REPLIES = 4_000_000
 
 
-class Reply(NamedTuple):
-    shown: Shown  # a label or a set of labels
-    survivors: int  # the cells that can give this reply
-    charged: int  # the survivors for which the round is a mistake
-    wrong: int  # the predictions that it answers, as a mask over Menu.predictions
-
-
 class Menu:
-    """What both shapes of game have in common.
+    """`predictions` are positions in the table's, and a reply's `wrong` is a mask over them.
 
-    `right[p]` holds the cells under which predicting p can be correct. A label outside it, or whose cells are all
-    gone, is answered by any reply. `stand_in[p]` is the position of a prediction that is at least as good as p.
+    `stand_in[p]` is the place in `predictions` of one that is at least as good as the table's p.
     """
 
-    def __init__(self, palette: Sequence[int], right: Mapping[int, int], merits: Mapping[int, int]) -> None:
+    def __init__(self, palette: Sequence[int], table: RoundTable, merits: Sequence[int]) -> None:
         """A prediction whose mask in `merits` lies inside another's is never worth making."""
-        self.palette, self.right = palette, right
+        self.palette, self.table = palette, table
         kept: dict[int, int] = {}
-        self.stand_in: dict[int, int] = {}
-        predictions: list[int] = []
-        for label in sorted(merits, key=lambda label: (-merits[label].bit_count(), label)):
-            merit = merits[label]
-            better = kept.get(merit)
+        self.stand_in = [0] * len(merits)
+        self.predictions: list[int] = []
+        for p in sorted(range(len(merits)), key=lambda p: -merits[p].bit_count()):
+            better = kept.get(merit := merits[p])
             if better is None and len(merits) <= _MOST_COMPARED:
                 better = next((i for other, i in kept.items() if not merit & ~other), None)
             if better is None:
-                better = kept[merit] = len(predictions)
-                predictions.append(label)
-            self.stand_in[label] = better
-        self.predictions = tuple(predictions)
-        self.everything = (1 << len(predictions)) - 1
+                better = kept[merit] = len(self.predictions)
+                self.predictions.append(p)
+            self.stand_in[p] = better
+        self.everything = (1 << len(self.predictions)) - 1
 
     def replies(self, budget: Budget) -> Sequence[Reply]:
         raise NotImplementedError
@@ -73,26 +61,24 @@ class Menu:
         return kept[::-1]
 
 
-class CoverMenu(Menu):
-    """Listed replies: each shows some labels, keeps some cells, and makes every other prediction wrong."""
+class ReplyMenu(Menu):
+    """Listed replies. One that charges nobody is left out: it only shrinks the version space."""
 
-    def __init__(self, palette: Sequence[int], shows: Iterable[tuple[Shown, int]], budget: Budget) -> None:
-        usable = [(shown, survivors) for shown, survivors in shows if survivors]
-        right: dict[int, int] = {}
-        holders: dict[int, int] = {}
-        for i, (shown, survivors) in enumerate(usable):
+    def __init__(self, palette: Sequence[int], table: RoundTable, budget: Budget) -> None:
+        charging = [reply for reply in table.replies(budget) if reply.charged]
+        escapes, spared = [0] * len(table.predictions), []
+        for i, reply in enumerate(charging):
             budget.check()
-            for label in _labels(shown):
-                right[label] = right.get(label, 0) | survivors
-                holders[label] = holders.get(label, 0) | 1 << i
-        # With no usable reply the learner still predicts something, and is never wrong.
-        super().__init__(palette, right, holders or {0: 0})
-        bits = {label: 1 << i for i, label in enumerate(self.predictions)}
+            spared.append(list(members(table.everything ^ reply.wrong)))
+            for p in spared[-1]:
+                escapes[p] |= 1 << i
+        super().__init__(palette, table, escapes)
+        bits = {p: 1 << i for i, p in enumerate(self.predictions)}
         self.listed: list[Reply] = []
-        for shown, survivors in usable:
+        for reply, others in zip(charging, spared, strict=True):
             budget.check()
-            if wrong := self.everything - sum(bits.get(label, 0) for label in _labels(shown)):
-                self.listed.append(Reply(shown, survivors, survivors, wrong))
+            if wrong := self.everything - sum(bits.get(p, 0) for p in others):
+                self.listed.append(reply._replace(wrong=wrong))
         if union(reply.wrong for reply in self.listed) != self.everything:
             self.listed = []
 
@@ -112,9 +98,11 @@ class LabelMenu(Menu):
     cells of the predictions alone.
     """
 
-    def __init__(self, palette: Sequence[int], allows: Mapping[int, int], revealed: bool) -> None:
-        super().__init__(palette, allows, allows)
-        self.allows = [allows[label] for label in self.predictions]
+    def __init__(
+        self, palette: Sequence[int], table: RoundTable, feedbacks: Mapping[int, Hashable], revealed: bool
+    ) -> None:
+        super().__init__(palette, table, allows := table.allowing())
+        self.allows, self.feedbacks = [allows[p] for p in self.predictions], feedbacks
         self.revealed = revealed
         self._replies: list[Reply] | None = None
 
@@ -122,7 +110,7 @@ class LabelMenu(Menu):
         """The reply for two positions in `predictions`."""
         charged = self.allows[shown] & ~self.allows[prediction]
         survivors = charged if self.revealed else self.allows[shown]
-        return Reply(self.predictions[shown], survivors, charged, 1 << prediction)
+        return Reply(self.feedbacks[self.predictions[shown]], survivors, charged, 1 << prediction)
 
     def replies(self, budget: Budget) -> Sequence[Reply]:
         if self._replies is None:
@@ -139,10 +127,6 @@ class LabelMenu(Menu):
                         merged[reply.survivors, reply.charged] = same._replace(wrong=same.wrong | reply.wrong)
             self._replies = list(merged.values())
         return self._replies
-
-
-def _labels(shown: Shown) -> Iterable[int]:
-    return (shown,) if isinstance(shown, int) else shown
 
 
 def answers(replies: Sequence[Reply], predictions: int) -> list[list[int]]:

@@ -7,13 +7,14 @@ from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
-from dimsolve.classes.hypothesis_class import as_class, is_rule_class
+from dimsolve.classes.hypothesis_class import HypothesisClass, as_class
 from dimsolve.classes.table import in_order
 from dimsolve.learners.base import Distribution, as_seed, chance_outside
-from dimsolve.learners.feedback import SHOWS_SET, as_label
-from dimsolve.learners.policy import as_solver
-from dimsolve.solving.solver import solve_dimension
+from dimsolve.learners.policy import as_solver, refuse_scale
+from dimsolve.models.feedback import as_label
+from dimsolve.models.model import Model
 from dimsolve.support.errors import InputError
+from dimsolve.support.limits import Budget
 
 
 @runtime_checkable
@@ -41,14 +42,13 @@ class Adversary(Protocol):
 
 
 class _TreeWalk:
-    def __init__(self, H: Any, model: str | None, engine: str, **options: Any) -> None:
-        if is_rule_class(H):
-            self.H, self.result = H, solve_dimension(H, str(model), engine=engine, **options)
-            names, offsets = H._hypotheses.items, self.result._evidence.problem.offsets  # type: ignore[attr-defined]
-        else:
-            solver = as_solver(H, model, engine, **options)
-            self.H, self.result, offsets = solver.H, solver.dimension(), solver._oracle.problem.offsets
-            names = solver.H.names
+    def __init__(self, H: Any, model: str | Model | None, engine: str, **options: Any) -> None:
+        self.solver = as_solver(H, model, engine, **options)
+        self.H, self.result, self._model = self.solver.H, self.solver.dimension(), self.solver._problem.model
+        names, offsets = (
+            self.H.names if isinstance(self.H, HypothesisClass) else self.H._names,
+            self.solver._problem.offsets,
+        )
         self._offsets: dict[Hashable, int] = dict(zip(names, offsets, strict=True)) if offsets else {}
         self.model, self._node = self.result.model, self.result.tree
         self._history: list[tuple[Hashable, Hashable, Any]] = []
@@ -61,14 +61,9 @@ class _TreeWalk:
     def target(self) -> Hashable:
         """A hypothesis that explains all feedback: of the witnesses still ahead, the one owed most mistakes."""
         witnesses = list(dict.fromkeys(node.witness for node in self._node.nodes() if node.is_leaf))
-        if self.model != "LDunknown":
+        if not self.solver._oracle.hides_mistakes(Budget()):
             return witnesses[0]
-
-        def owed(name: Hashable) -> int:
-            first = self._offsets.get(name, 0)
-            return first + sum(prediction not in self.H.allowed(name, x) for x, prediction, _ in self._history)
-
-        return max(witnesses, key=owed)
+        return max(witnesses, key=lambda name: self._offsets.get(name, 0) + sum(loss for _, loss in self._rounds(name)))
 
     def instance(self) -> Hashable:
         if self.finished:
@@ -76,18 +71,17 @@ class _TreeWalk:
         return self._node.instance
 
     def true_sets(self) -> list[frozenset[Hashable]]:
-        if self.model in SHOWS_SET:
-            return [shown for _, _, shown in self._history]
-        if self.model == "Ldim":
-            return [frozenset([shown]) for _, _, shown in self._history]
-        target = self.target
-        return [self.H.allowed(target, x) for x, _, _ in self._history]
+        return [truth for truth, _ in self._rounds(self.target)]
+
+    def _rounds(self, target: Hashable) -> list[tuple[Any, int]]:
+        """The truth and the loss of each round so far, if this is the target."""
+        return [self._model.explain(self.H.allowed(target, x), p, feedback) for x, p, feedback in self._history]
 
     def _step(self, prediction: Hashable, answered: Any) -> Any:
         x = self.instance()
         shown, self._node = self._node.reply(answered)
-        self._history.append((x, prediction, shown))
-        return shown
+        self._history.append((x, prediction, self._model.told(shown)))
+        return self._history[-1][2]
 
 
 class TreeAdversary(_TreeWalk):
@@ -105,20 +99,18 @@ class TreeAdversary(_TreeWalk):
     def __init__(
         self,
         H: Any,
-        model: str | None = None,
+        model: str | Model | None = None,
         *,
         family: Iterable[Iterable[Hashable]] | None = None,
         offsets: Iterable[int] | None = None,
         horizon: int | None = None,
         engine: str = "auto",
     ) -> None:
-        if str(model or getattr(H, "model", None)).lower() == "msdim":
-            raise InputError("the adversary for MSdim is MeasureAdversary")
+        refuse_scale(H, model, "the adversary for {} is MeasureAdversary")
         super().__init__(H, model, engine, family=family, offsets=offsets, horizon=horizon)
 
     def respond(self, prediction: Hashable, distribution: Distribution | None = None) -> Any:
-        shown = self._step(as_label(prediction, "the prediction"), prediction)
-        return (shown, True) if self.model == "LDknown" else shown
+        return self._step(checked := self._model.check_prediction(prediction), checked)
 
 
 class MeasureAdversary(_TreeWalk):

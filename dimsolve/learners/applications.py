@@ -11,8 +11,8 @@ from dimsolve.classes import families
 from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.classes.table import listed
 from dimsolve.classes.words import Word, bit_string_spelling, ranking_spelling, word_length
-from dimsolve.learners.feedback import Example, as_example
 from dimsolve.learners.playing import in_round
+from dimsolve.learners.streams import Example, as_example
 from dimsolve.support.errors import InputError
 
 

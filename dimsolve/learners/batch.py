@@ -9,9 +9,11 @@ from typing import Any
 from dimsolve.classes.hypothesis_class import as_class
 from dimsolve.learners import bounds
 from dimsolve.learners.base import Distribution, Learner, as_seed, chance_outside, distribution_of, draw
-from dimsolve.learners.feedback import spell
+from dimsolve.learners.majority import HALVING
 from dimsolve.learners.playing import agreed_model, examples, in_round
-from dimsolve.models.problem import WITH_FAMILY, model_name
+from dimsolve.models.built_in import find_model
+from dimsolve.models.feedback import spell
+from dimsolve.models.model import Model
 from dimsolve.solving.result import Result
 from dimsolve.solving.solver import solve_dimension
 from dimsolve.support.errors import InputError
@@ -45,7 +47,7 @@ class BatchPredictor:
 
 
 def online_to_batch(
-    learner: Learner, sample: Iterable[Any], *, model: str | None = None, seed: int | None = None
+    learner: Learner, sample: Iterable[Any], *, model: str | Model | None = None, seed: int | None = None
 ) -> BatchPredictor:
     """Run a copy of any learner through a stream, and mix its states as they were before each update (PMB Lemma 6.1).
 
@@ -56,7 +58,7 @@ def online_to_batch(
     >>> predictor.distribution(0), predictor.error([(0, {1})])
     ({0: Fraction(1, 4), 1: Fraction(3, 4)}, Fraction(1, 4))
     """
-    model, seed = agreed_model(model, getattr(learner, "model", None)), as_seed(seed)
+    rules, seed = agreed_model(model, getattr(learner, "model", None)), as_seed(seed)
     if not (found := examples(sample)):
         raise InputError("the sample is empty")
     learner, states, counts, last = deepcopy(learner), [], [], None
@@ -69,7 +71,7 @@ def online_to_batch(
         last, counts[-1] = state, counts[-1] + 1
         with in_round(number):
             prediction = learner.predict(example.instance)
-            learner.update(example.instance, prediction, example.feedback(model, prediction))
+            learner.update(example.instance, prediction, example.feedback(rules, prediction))
     return BatchPredictor(states, counts, seed)
 
 
@@ -119,8 +121,8 @@ def demonstrations(
       from LDunknown = 1: 749 with probability 1 - 0.05, 10 in expectation
       from log2|H| = 1.585: 761 with probability 1 - 0.05, 16 in expectation
     """
-    if model_name(model) in WITH_FAMILY:
-        raise InputError(f"the sample bounds are for Ldim, LDset, LDknown and LDunknown, not {model_name(model)}")
+    if (name := find_model(model).name) not in HALVING:
+        raise InputError(f"the sample bounds are for {', '.join(HALVING)}, not {name}")
 
     def sizes(mistakes: float) -> tuple[int, int]:
         return bounds.sample_size(mistakes, epsilon, delta), bounds.expected_sample_size(mistakes, epsilon)

@@ -15,7 +15,8 @@ from numpy.typing import NDArray
 
 from dimsolve.learners.base import Randomized
 from dimsolve.learners.bounds import expert_count
-from dimsolve.learners.policy import Measure, Policy, as_solver
+from dimsolve.learners.policy import as_solver
+from dimsolve.learners.spaces import SpacePolicy
 from dimsolve.solving.solver import Solver
 from dimsolve.support.errors import InputError, LimitReached, whole_number
 
@@ -39,32 +40,30 @@ class _Numbering(dict[Any, int]):
 class _Pool:
     """Numbers for the experts' version spaces and advice. None ever changes, so copies of a learner share them."""
 
-    def __init__(self, policy: Policy) -> None:
+    def __init__(self, policy: SpacePolicy) -> None:
         self.policy, self.spaces, self.measures = policy, _Numbering(), _Numbering()
         self._tables: LRUCache[Hashable, Numbers] = LRUCache(_MOST_REMEMBERED, getsizeof=len)
 
-    def advice(self, spaces: Numbers, x: int) -> Numbers:
+    def advice(self, spaces: Numbers, x: Hashable) -> Numbers:
         """The number of the measure that each version space advises at x."""
-        return self._look_up(x, spaces, lambda number: self.measures[self._advise(number, x)])
+        return self._look_up(
+            (x,), spaces, lambda number: self.measures[self.policy.advice(self.spaces.listed[number], x)]
+        )
 
-    def moves(self, spaces: Numbers, x: int, shown: Hashable) -> Numbers:
+    def moves(self, spaces: Numbers, x: Hashable, shown: Hashable) -> Numbers:
         """Each version space after an update on the label or the set shown."""
         policy = self.policy
 
         def move(number: int) -> int:
-            prediction, feedback = None, shown
-            if policy.problem.model == "LDknown":  # the expert supposes that its own advice was wrong
+            prediction, feedback = policy.model.labels[0], shown
+            if policy.model.name == "LDknown":  # the expert supposes that its own advice was wrong
                 ((label, _),) = self.measures.listed[self.advice(np.array([number]), x)[0]]
-                prediction, feedback = policy.problem.labels[label], (shown, True)
-            return self.spaces[self.spaces.listed[number] & policy.survivors(x, prediction, feedback)]
+                prediction, feedback = policy.model.labels[label], (shown, True)
+                if prediction == shown:
+                    return self.spaces[0]
+            return self.spaces[policy.survivors(self.spaces.listed[number], x, prediction, feedback)]
 
         return self._look_up((x, shown), spaces, move)
-
-    def _advise(self, number: int, x: int) -> Measure:
-        space = self.spaces.listed[number]
-        if space and self.policy.problem.gamma is not None:
-            return self.policy.measure(space, x)
-        return ((self.policy.choose({0: space}, x, None) if space else 0, Fraction(1)),)
 
     def _look_up(self, key: Hashable, spaces: Numbers, compute: Callable[[int], int]) -> Numbers:
         """A table has an entry for each version space, which is −1 until it is needed."""
@@ -91,22 +90,26 @@ class _Experts(Randomized):
         super().__init__(seed)
         self.solver, self.H, self.model = solver, solver.H, solver.model
         self.horizon = whole_number(horizon, "horizon", 1)
-        if solver._oracle.problem.horizon is not None:
+        if solver._problem.horizon is not None:
             raise InputError("the experts need a Solver without a horizon")
         result = solver.dimension()
         if result.value is None:
             raise LimitReached(str(result.stopped), f"the experts need the exact dimension, but {result}")
         self.dimension, self.experts = result.value, expert_count(result.value, self.horizon)
-        self._pool = _Pool(Policy(solver))
-        self._labels = self._pool.policy.problem.labels
+        self._pool = _Pool(SpacePolicy(solver))
+        self._labels = self._pool.policy.model.labels
         # One entry for each state: its version space, its number of updates, and the logarithm of its weight.
-        self._spaces = np.array([self._pool.spaces[self._pool.policy.distinct]])
+        self._spaces = np.array([self._pool.spaces[self._pool.policy.start.searched[0]]])
         self._updates, self._logs = np.zeros(1, np.int64), np.zeros(1)
+
+    def _check(self, prediction: Hashable, feedback: object) -> Any:
+        model = self._pool.policy.model
+        return model.check_feedback(model.check_prediction(prediction), feedback)
 
     def _advice(self, x: Hashable) -> Numbers:
         if self._played == self.horizon:
             raise InputError(f"the learner was built for {self.horizon} rounds, and has played them all")
-        return self._pool.advice(self._spaces, self.H.column_of(x))
+        return self._pool.advice(self._spaces, self.H.instances[self.H.column_of(x)])
 
     def _mix(self, x: Hashable) -> tuple[dict[int, float], float]:
         """The experts' advice averaged by weight, and the logarithm of their total weight."""
@@ -128,7 +131,7 @@ class _Experts(Randomized):
         for number in np.flatnonzero(np.bincount(advice)).tolist():
             gains[number] = sum(float(chance) for y, chance in pool.measures.listed[number] if y in labels)
         logs, free = self._logs + rate * gains[advice], self._updates < self.dimension
-        spaces = np.concatenate([self._spaces, pool.moves(self._spaces[free], self.H.column_of(x), shown)])
+        spaces = np.concatenate([self._spaces, pool.moves(self._spaces[free], x, shown)])
         updates = np.concatenate([self._updates, self._updates[free] + 1])
         # Weights of one state are added on the scale of the largest, so that none is lost to underflow.
         keys, logs = spaces * (self.dimension + 1) + updates, np.concatenate([logs, logs[free]])
@@ -167,7 +170,7 @@ class EXP4(_Experts):
 
     def update(self, x: Hashable, prediction: Hashable, feedback: Any) -> None:
         """Learn from (a correct label, whether the prediction was a mistake)."""
-        shown, mistake = self._pool.policy.check(prediction, feedback)
+        shown, mistake = self._check(prediction, feedback)
         chance = 0.0 if mistake else self.distribution(x).get(prediction, 0.0)
         rate = self.exploration / len(self._labels) / chance if chance else 0.0
         self._advance(x, shown, [prediction], rate)
@@ -186,7 +189,7 @@ class _ExponentialWeights(_Experts):
 
     def update(self, x: Hashable, prediction: Hashable, feedback: Any) -> None:
         """Learn from the set of correct labels, which no hypothesis needs to explain."""
-        correct = self._pool.policy.check(prediction, feedback)
+        correct = self._check(prediction, feedback)
         self._advance(x, correct, correct, self.eta)  # a gain is 1 − the loss, and a common factor does not matter
 
 

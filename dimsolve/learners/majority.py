@@ -9,9 +9,14 @@ from numpy.typing import NDArray
 
 from dimsolve.classes.hypothesis_class import HypothesisClass, as_class
 from dimsolve.learners.base import Randomized
-from dimsolve.learners.feedback import as_feedback, explains, unexplained
-from dimsolve.models.problem import WITH_FAMILY, make_problem, model_name
+from dimsolve.models.built_in import find_model
+from dimsolve.models.feedback import unexplained
+from dimsolve.models.model import Model
+from dimsolve.models.problem import make_problem
 from dimsolve.support.errors import InputError
+
+# The models of PMB Corollary 4.2.
+HALVING = ("Ldim", "LDset", "LDknown", "LDunknown")
 
 
 def _votes(H: HypothesisClass, codes: NDArray[Any], exponents: NDArray[np.int64]) -> dict[Hashable, float]:
@@ -40,11 +45,11 @@ class WeightedMajority:
     ([0, 1], 2)
     """
 
-    def __init__(self, H: Any, model: str = "LDunknown") -> None:
-        if model_name(model) in WITH_FAMILY:
-            raise InputError(f"log2 |H| does not bound {model_name(model)}; use SOA or RandomizedSOA")
+    def __init__(self, H: Any, model: str | Model = "LDunknown") -> None:
+        if (name := find_model(model).name) not in HALVING:
+            raise InputError(f"log2 |H| does not bound {name}; use SOA or RandomizedSOA")
         problem = make_problem(as_class(H), model)
-        self.H, self.model = problem.H, problem.model
+        self.H, self.model, self._model = problem.H, name, problem.model
         self._live, self._offsets = np.arange(len(self.H)), np.zeros(len(self.H), np.int64)
 
     @property
@@ -59,10 +64,10 @@ class WeightedMajority:
 
     def update(self, x: Hashable, prediction: Hashable, feedback: Any) -> None:
         """Learn from a round. Feedback that nothing explains changes nothing."""
-        feedback = as_feedback(self.model, prediction, feedback)
+        feedback = self._model.check_feedback(self._model.check_prediction(prediction), feedback)
         codes, cells = self.H.table.codes[self._live, self.H.column_of(x)], self.H.cell_sets
         palette = np.flatnonzero(np.bincount(codes)).tolist()
-        kept = _among(codes, (code for code in palette if explains(self.model, cells[code], prediction, feedback)))
+        kept = _among(codes, (code for code in palette if feedback in self._model.fates(cells[code], prediction)))
         if not kept.any():
             raise unexplained(x, prediction, feedback)
         charged = _among(codes, (code for code in palette if prediction not in cells[code]))
@@ -82,7 +87,8 @@ class SetWeightedMajority(Randomized):
 
     def __init__(self, H: Any, *, seed: int | None = None) -> None:
         super().__init__(seed)
-        self.H = make_problem(as_class(H), self.model).H
+        problem = make_problem(as_class(H), self.model)
+        self.H, self._model = problem.H, problem.model
         self._losses = np.zeros(len(self.H), np.int64)
 
     def distribution(self, x: Hashable) -> dict[Hashable, float]:
@@ -92,7 +98,7 @@ class SetWeightedMajority(Randomized):
 
     def update(self, x: Hashable, prediction: Hashable, feedback: Any) -> None:
         """Learn from the set of correct labels, which need not be any hypothesis's."""
-        correct = as_feedback(self.model, prediction, feedback)
+        correct = self._model.check_feedback(self._model.check_prediction(prediction), feedback)
         codes, cells = self.H.table.codes[:, self.H.column_of(x)], self.H.cell_sets
         exact = _among(codes, (code for code in np.flatnonzero(np.bincount(codes)).tolist() if cells[code] == correct))
         self._losses, self._played = self._losses + ~exact, self._played + 1

@@ -12,12 +12,14 @@ import numpy as np
 from dimsolve.classes.hypothesis_class import HypothesisClass, as_class
 from dimsolve.learners.adversaries import Adversary
 from dimsolve.learners.base import Distribution, Learner, chance_outside, distribution_of
-from dimsolve.learners.feedback import Example, as_example, as_label, explains
-from dimsolve.models.problem import WITH_FAMILY, model_name
+from dimsolve.learners.streams import Example, as_example
+from dimsolve.models.base import BoundModel
+from dimsolve.models.built_in import MODELS, find_model, without_scale
+from dimsolve.models.model import Model
 from dimsolve.support.errors import InputError, whole_number
 
-# A hypothesis has no loss in a round if it explains the correct set in this model.
-_DEFINITIONS = {"PMB": "LDset", "RST": "SLdim"}
+# A hypothesis has no loss in a round if it explains the correct set in this way.
+_DEFINITIONS = {"PMB": frozenset.__eq__, "RST": frozenset.issubset}
 
 
 class Round(NamedTuple):
@@ -68,7 +70,7 @@ class Transcript:
         return [loss - best for loss, best in zip(ours, self._losses(definition)[2], strict=True)]
 
     def _losses(self, definition: str | None) -> tuple[HypothesisClass, list[int], list[int]]:
-        default = "RST" if self.model in WITH_FAMILY else "PMB"
+        default = "RST" if self.model in MODELS and "family" in MODELS[self.model].options else "PMB"
         if (rule := _DEFINITIONS.get(str(definition or default).upper())) is None:
             raise InputError(f"the definitions of regret are {' and '.join(_DEFINITIONS)}, not {definition!r}")
         if (H := self.H) is None:
@@ -79,7 +81,7 @@ class Transcript:
             counts = np.bincount(codes)
             lost = np.zeros(len(counts), np.bool_)
             for code in np.flatnonzero(counts).tolist():
-                lost[code] = not explains(rule, H.cell_sets[code], None, played.correct)
+                lost[code] = not rule(H.cell_sets[code], played.correct)
             totals += lost[codes]
             best.append(int(totals.min()))
         return H, totals.tolist(), best
@@ -108,18 +110,18 @@ def examples(stream: Iterable[Any], rounds: int | None = None) -> list[Example]:
     return found
 
 
-def agreed_model(*models: str | None) -> str:
+def agreed_model(*models: object) -> BoundModel:
     """The model of a game, from those that its parties name."""
-    names = [model_name(model) for model in models if model is not None]
-    if not names:
+    found = [find_model(model) for model in models if model is not None]
+    if not found:
         raise InputError("the learner does not name its model, so the feedback is unknown; give model=")
-    if len(set(names)) > 1 and not set(names) <= set(WITH_FAMILY):
-        raise InputError(f"the two sides must play one model, not {' and '.join(dict.fromkeys(names))}")
-    return names[0]
+    if len({without_scale(model).name for model in found}) > 1:
+        raise InputError(f"the two sides must play one model, not {' and '.join({m.name: m for m in found})}")
+    return found[0]
 
 
 class _Replay:
-    def __init__(self, stream: list[Example], model: str) -> None:
+    def __init__(self, stream: list[Example], model: BoundModel) -> None:
         self.stream, self.model, self.played = stream, model, 0
 
     @property
@@ -142,7 +144,7 @@ def play(
     opponent: Adversary | Iterable[Any],
     rounds: int | None = None,
     *,
-    model: str | None = None,
+    model: str | Model | None = None,
     H: Any = None,
 ) -> Transcript:
     """Play at most `rounds` rounds, or until the opponent is finished. Both sides are changed by the game.
@@ -156,12 +158,12 @@ def play(
     <Transcript, Ldim: 2 rounds, 2 mistakes>
     """
     limit = None if rounds is None else whole_number(rounds, "rounds")
-    model = agreed_model(model, getattr(learner, "model", None), getattr(opponent, "model", None))
+    rules = agreed_model(model, getattr(learner, "model", None), getattr(opponent, "model", None))
     if H is None:
         classes = (getattr(side, "H", None) for side in (learner, opponent))
         H = next((cls for cls in classes if isinstance(cls, HypothesisClass)), None)
     cls = None if H is None else as_class(H)
-    adversary = opponent if isinstance(opponent, Adversary) else _Replay(examples(opponent, limit), model)
+    adversary = opponent if isinstance(opponent, Adversary) else _Replay(examples(opponent, limit), rules)
     if limit is None and getattr(adversary, "endless", False):
         raise InputError("this adversary never finishes; give a number of rounds")
     if adversary.true_sets():
@@ -170,7 +172,7 @@ def play(
     while len(history) != limit and not adversary.finished:
         with in_round(len(history) + 1):
             x = adversary.instance()
-            prediction, distribution = as_label(learner.predict(x), "the prediction"), distribution_of(learner, x)
+            prediction, distribution = rules.check_prediction(learner.predict(x)), distribution_of(learner, x)
             feedback = adversary.respond(prediction, distribution)
             learner.update(x, prediction, feedback)
         history.append((x, prediction, feedback, None if getattr(adversary, "sees_draw", False) else distribution))
@@ -179,4 +181,4 @@ def play(
         correct = frozenset(labels)
         risk = chance_outside(distribution or {prediction: 1}, correct)
         played.append(Round(x, prediction, feedback, correct, prediction not in correct, risk))
-    return Transcript(model, tuple(played), cls)
+    return Transcript(rules.name, tuple(played), cls)

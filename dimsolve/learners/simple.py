@@ -6,7 +6,7 @@ from typing import Any
 
 from dimsolve.classes.table import in_order, listed
 from dimsolve.learners.base import Randomized
-from dimsolve.learners.feedback import as_label, as_set
+from dimsolve.models.feedback import as_label, as_set
 from dimsolve.support.errors import InputError
 
 

@@ -12,7 +12,7 @@ from dimsolve.classes.hypothesis_class import HypothesisClass, as_class
 from dimsolve.classes.table import in_order
 from dimsolve.classes.words import bit_string_spelling, ranking_spelling, word_length
 from dimsolve.learners.applications import as_vector
-from dimsolve.learners.feedback import Example, as_example
+from dimsolve.learners.streams import Example, as_example
 from dimsolve.support.errors import InputError
 from dimsolve.support.output import PathLike
 

@@ -1,22 +1,47 @@
-"""Random streams of examples, realizable or noisy."""
+"""Streams of examples, and random ones, realizable or noisy."""
 
 from collections.abc import Hashable, Iterable
 from functools import cache
 from numbers import Real
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 from dimsolve.classes.hypothesis_class import as_class
 from dimsolve.classes.table import in_order
 from dimsolve.learners.base import as_seed
-from dimsolve.learners.feedback import Example, explains
-from dimsolve.models.problem import make_problem, model_name
+from dimsolve.models.built_in import find_model, without_scale
+from dimsolve.models.feedback import as_label, as_set, spell
+from dimsolve.models.model import Model
+from dimsolve.models.problem import make_problem
 from dimsolve.support.errors import InputError, whole_number
+
+
+class Example(NamedTuple):
+    """A round of a stream: the correct labels at an instance, and the one to show where the model shows only one."""
+
+    instance: Hashable
+    correct: frozenset[Hashable]
+    shown: Hashable
+
+    def feedback(self, model: object, prediction: Hashable) -> Any:
+        """What the model tells a learner that made this prediction."""
+        return find_model(model).respond(self.correct, self.shown, prediction)
+
+
+def as_example(item: object) -> Example:
+    """Take (instance, correct) or (instance, correct, shown). By default the least correct label is shown."""
+    if not isinstance(item, tuple | list) or len(item) not in (2, 3):
+        raise InputError(f"an example is (instance, correct labels) or (instance, correct, shown), not {item!r:.80}")
+    correct = as_set(item[1], "the set of correct labels")
+    shown = in_order(correct)[0] if len(item) == 2 else as_label(item[2], "the label shown")
+    if shown not in correct:
+        raise InputError(f"the label shown, {shown!r}, is not among the correct labels {spell(correct)}")
+    return Example(item[0], correct, shown)
 
 
 def random_stream(
     H: Any,
-    model: str,
+    model: str | Model,
     rounds: int,
     *,
     target: Hashable = None,
@@ -35,16 +60,16 @@ def random_stream(
     """
     if isinstance(noise, bool) or not isinstance(noise, Real) or not 0 <= noise <= 1:
         raise InputError(f"noise must be a probability, not {noise!r}")
-    problem = make_problem(as_class(H), "SLdim" if model_name(model) == "MSdim" else model, family)
-    cls, random = problem.H, Random(f"stream {as_seed(seed)}")
+    problem = make_problem(as_class(H), without_scale(find_model(model)), family=family)
+    cls, rules, random = problem.H, problem.model, Random(f"stream {as_seed(seed)}")
     row = cls.table.codes[random.randrange(len(cls)) if target is None else cls.row_of(target)].tolist()
 
     @cache
     def sets(code: int, explained: bool) -> list[frozenset[Hashable]]:
-        rule, cell = "SLdim" if problem.family else "LDset", cls.cell_sets[code]
-        return [shown for shown in problem.family or cls.cell_sets if explains(rule, cell, None, shown) == explained]
+        truths = {truth for truth, _ in rules.truths(cls.cell_sets[code], rules.labels)}
+        return [shown for shown in rules.family or cls.cell_sets if (shown in truths) == explained]
 
-    columns = [x for x, code in enumerate(row) if not problem.family or sets(code, True)]
+    columns = [x for x, code in enumerate(row) if sets(code, True)]
     if not columns:
         raise InputError("no set of the family holds a label of the target, so no stream is realizable by it")
     stream = []

@@ -6,16 +6,17 @@ The solver only chooses the learner's moves. Whatever it says, the checker's rul
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from itertools import accumulate
 from math import inf, lcm
+from operator import or_
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from dimsolve.backends.matrix_game import equilibrium
 from dimsolve.certificates import checker
-from dimsolve.certificates.checker import Game, Label, Labels, State, Table, within
-from dimsolve.models.problem import Problem
-from dimsolve.oracles.table import Oracle
+from dimsolve.certificates.checker import Game, Label, Labels, Reply, Rules, State, within
+from dimsolve.oracles.table import TableOracle, TablePosition
 from dimsolve.support.bitsets import from_flags, to_flags
 from dimsolve.support.errors import LimitReached
 from dimsolve.support.limits import Budget
@@ -27,27 +28,31 @@ Mixture = tuple[tuple[Label, int], ...]
 class Child(NamedTuple):
     weight: int
     state: State
-    reply: Any  # the labels shown, or (prediction, label)
+    reply: Reply
+
+
+Test = Callable[[Child], bool]
 
 
 def prove(
-    oracle: Oracle, problem: Problem, rows: Sequence[int], table: Table, bound: int, budget: Budget
+    oracle: TableOracle, rows: Sequence[int], rules: Rules, bound: int, budget: Budget
 ) -> tuple[dict[str, Any], str | None]:
     """The "upper" object for a true `bound`, or for the best one within the limits; and the limit that was hit.
 
-    `table` holds the given `rows` of the oracle's class.
+    The checker's `rules` are those of the given `rows` of the oracle's class.
     """
     shatters, memory = _asker(oracle, rows), min(oracle.settings.memory, checker.STATE_BYTES * checker.MAX_BYTES)
-    game, extra = Game(table, problem.model, None, problem.offsets), {}
+    game, extra, table = Game(rules, None, budget.check), {}, rules.table
 
     def start(bound: int) -> State | None:
-        return game.start(bound + 1, problem.horizon)
+        return game.start(bound + 1)
 
     def proof(bound: int) -> _Proof:
-        return _Proof(game, problem.gamma, start(bound), shatters, memory)
+        return _Proof(game, rules.claim.gamma, start(bound), shatters, memory)
 
-    if problem.family and start(bound) and (helly := _helly(table.family, budget.part(budget.remaining / 4))):
-        game, extra = Game(table, problem.model, helly, problem.offsets), {"helly": helly}
+    family = oracle.problem.model.family
+    if family and start(bound) and (helly := _helly(table.family, budget.part(budget.remaining / 4))):
+        game, extra = Game(rules, helly, budget.check), {"helly": helly}
     wanted = proof(bound)
     try:
         return {"bound": bound, **extra, **wanted.finish(budget.part(budget.remaining / 2))}, None
@@ -81,7 +86,7 @@ def _helly(family: Sequence[Labels], budget: Budget) -> int | None:
     return largest
 
 
-def _asker(oracle: Oracle, rows: Sequence[int]) -> Shatters:
+def _asker(oracle: TableOracle, rows: Sequence[int]) -> Shatters:
     size, where = len(oracle.problem.H), np.array(rows)
 
     def spread(mask: int) -> int:
@@ -95,17 +100,9 @@ def _asker(oracle: Oracle, rows: Sequence[int]) -> Shatters:
         need, levels, rounds = state
         exactly = (low ^ high for low, high in zip(levels, (*levels[1:], 0), strict=True))
         position = {offset: spread(mask) for offset, mask in enumerate(exactly) if mask}
-        return oracle.reaches(position, need, None if rounds == inf else int(rounds), budget)
+        return oracle.reaches(TablePosition(position, -1, None if rounds == inf else int(rounds)), need, budget)
 
     return shatters
-
-
-def _child(parent: State, state: State, reply: Any) -> Child:
-    return Child(checker.weight(state[1]) << parent[0] - state[0], state, reply)
-
-
-def _heaviest_first(children: list[Child]) -> list[Child]:
-    return sorted(children, key=lambda child: -child.weight)
 
 
 class _Proof:
@@ -117,7 +114,6 @@ class _Proof:
         self.waiting = list(self.numbers)
         self.entries: list[list[Any]] = []
         self.mixtures: dict[Mixture, list[list[int]]] = {}
-        self.set_number = {labels: i for i, labels in enumerate(game.table.family)}
 
     def finish(self, budget: Budget) -> dict[str, Any]:
         while self.waiting:
@@ -134,12 +130,13 @@ class _Proof:
 
         Heavy children come first, since they may dominate the others.
         """
-        game, by_label = self.game, self.game.model in ("LDknown", "LDunknown")
-        options: dict[int, list[list[Child]]] = {}
-        for x in range(game.table.width):
+        game, options = self.game, dict[int, list[Child]]()
+        for x in range(game.rules.table.width):
             budget.check()
-            if found := self._by_label(state, x, budget) if by_label else self._by_reply(state, x):
-                options[x] = found
+            if not game.holds(state, x, lambda child: False):  # counting alone does not answer x
+                after = ((reply, game.after(state, reply)) for reply, _ in game.replies(x))
+                children = [Child(checker.weight(c[1]) << state[0] - c[0], c, reply) for reply, c in after if c]
+                options[x] = sorted(children, key=lambda child: -child.weight)
         if not options or game.few_instances(state):
             return
         # The checker compares a child only with those listed under this state. One that is listed elsewhere is named
@@ -158,16 +155,13 @@ class _Proof:
             return known(child) or not self.shatters(child.state, budget)
 
         def hardness(x: int) -> int:
-            children = options[x][0]
-            return children[0 if by_label else min(1, len(children) - 1)].weight
+            """The weight of the lightest child that the adversary needs."""
+            answered = accumulate((child.reply.wrong for child in options[x]), or_)
+            return next(c.weight for c, mask in zip(options[x], answered, strict=True) if mask == game.everything(x))
 
         for x in sorted(options, key=hardness, reverse=True):
             budget.check()
-            if by_label:
-                tests = (children for test in (known, refuted) for children in options[x] if all(map(test, children)))
-                chosen = next(tests, None)
-            else:
-                chosen = self._answer(parent, x, options[x][0], refuted, budget)
+            chosen = self._answer(parent, x, options[x], known, refuted, budget)
             if chosen is None:
                 raise RuntimeError("the solver refuted a state in which the learner has no move; please report this")
             for child in chosen:
@@ -180,53 +174,32 @@ class _Proof:
                     self._list(parent, *unnamed)
                     siblings[other] = None
 
-    def _by_label(self, state: State, x: int, budget: Budget) -> list[list[Child]]:
-        """Each prediction's children, the lightest prediction first; nothing if counting alone answers x."""
-        allows = {y: rows for y, rows in self.game.allows(x).items() if rows & state[1][0]}
-        options = []
-        for p, right in allows.items():
-            budget.check()
-            after = ((y, self.game.after_label(state, right, shown)) for y, shown in allows.items())
-            if not (children := [_child(state, child, (p, y)) for y, child in after if child]):
-                return []
-            options.append(_heaviest_first(children))
-        return sorted(options, key=lambda children: children[0].weight)
-
-    def _by_reply(self, state: State, x: int) -> list[list[Child]]:
-        after = self.game.after_reply(state, x)
-        if len(after) < 2 or Labels.intersection(*(shown for shown, _ in after)):
-            return []
-        return [_heaviest_first([_child(state, child, shown) for shown, child in after])]
-
     def _answer(
-        self, parent: int, x: int, children: list[Child], refuted: Callable[[Child], bool], budget: Budget
+        self, parent: int, x: int, children: list[Child], known: Test, refuted: Test, budget: Budget
     ) -> list[Child] | None:
         """The children that a good prediction leaves to refute. Each child found to shatter narrows the choice."""
         threats: list[Labels] = []
-        unlisted = [child.reply for child in children if child.state not in self.numbers]
+        unanswered = self.game.everything(x)
         while True:
             mixture = None
-            if common := Labels.intersection(*threats or unlisted[:1] or [children[0].reply]):
-                for shown in unlisted:  # be right on as many of the heaviest as possible
-                    common = common & shown or common
-                wrong = [child for child in children if not common <= child.reply]
+            if liked := unanswered:
+                for child in children:  # be right on as many of the heaviest as possible
+                    if (spared := liked & ~child.reply.wrong) not in (0, liked) and not known(child):
+                        liked = spared
+                wrong = [child for child in children if child.reply.wrong & liked & -liked]
             elif self.gamma is not None and (mixture := _mix(threats, self.gamma, budget)):
-                total = sum(weight for _, weight in mixture)
-                missed = (Fraction(sum(w for y, w in mixture if y not in child.reply), total) for child in children)
-                wrong = [child for child, m in zip(children, missed, strict=True) if checker.costly(m, self.gamma)]
+                wrong = [child for child in children if checker.misses(dict(mixture), child.reply.shown, self.gamma)]
             else:
                 return None
             if (threat := next((child for child in wrong if not refuted(child)), None)) is None:
                 if mixture:
                     self.mixtures.setdefault(mixture, []).append([parent, x])
                 return wrong
-            threats.append(threat.reply)
+            threats.append(threat.reply.shown)
+            unanswered &= ~threat.reply.wrong
 
     def _list(self, parent: int, x: int, child: Child) -> None:
-        reply = child.reply
-        if isinstance(reply, frozenset):
-            reply = [self.set_number[reply]] if self.game.model in checker.WITH_FAMILY else sorted(reply)
-        self.entries.append([parent, x, *reply])
+        self.entries.append([parent, x, *child.reply.name])
         self.memory -= checker.footprint(child.state)
         if child.state not in self.numbers:
             self.numbers[child.state] = len(self.entries)

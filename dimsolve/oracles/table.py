@@ -1,56 +1,155 @@
-"""A problem's game and engine together: yes-or-no questions about positions, with the memo that they share."""
+"""The oracle of a table: its game and its engine together, with the memo that all questions share."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from threading import RLock
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
+from dimsolve.certificates.tree import Node
+from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.classes.table import listed
 from dimsolve.engines.base import Engine, Settings
 from dimsolve.engines.choice import build_engine
+from dimsolve.games.building import build_game
 from dimsolve.games.game import Game, Move, Position, State
-from dimsolve.models.problem import Problem, build_game
-from dimsolve.support.bitsets import from_flags
+from dimsolve.models.problem import Problem
+from dimsolve.models.round_table import Reply, RoundTable
+from dimsolve.oracles.trees import build_tree
+from dimsolve.support.bitsets import from_flags, members, to_flags, union
+from dimsolve.support.errors import InputError
 from dimsolve.support.limits import Budget
 
 
-class Oracle:
+class TablePosition(NamedTuple):
+    """Equal rows never part, and their offsets rise together. So the search sees only those in `distinct`."""
+
+    offsets: Position
+    distinct: int
+    rounds: int | None
+
+    @property
+    def searched(self) -> Position:
+        if self.distinct == -1:
+            return self.offsets
+        return {offset: rows for offset, mask in self.offsets.items() if (rows := mask & self.distinct)}
+
+
+class TableOracle:
     """The game and the engine are built at the first question, within its budget.
 
-    A deep copy shares the oracle, and a pickle drops its memo.
+    With a `hider`, it plays that oracle's game with mistakes revealed. A deep copy shares the oracle, and a pickle
+    drops its memo.
     """
 
-    def __init__(self, problem: Problem, settings: Settings, *, revealed: bool = False) -> None:
-        self.problem, self.settings, self.revealed = problem, settings, revealed
+    def __init__(self, problem: Problem[HypothesisClass], settings: Settings, hider: Game | None = None) -> None:
+        self.problem, self.settings, self.hider = problem, settings, hider
         self._game: Game | None = None
         self._engine: Engine | None = None
-        self._relaxed: Oracle | None = None
+        self._relaxed: TableOracle | None = None
         self._lock = RLock()
+
+    def prepared(self, budget: Budget) -> Self:
+        return self
 
     def game(self, budget: Budget | None = None) -> Game:
         if self._game is None:
-            helly = "helly" not in self.settings.without
-            self._game = build_game(self.problem, budget or Budget(), revealed=self.revealed, helly=helly)
+            self._game = build_game(self.problem, budget or Budget(), "helly" not in self.settings.without, self.hider)
         return self._game
 
-    def position(self, version_space: Iterable[Hashable] | None, offsets: Sequence[int] | None) -> Position:
-        """Bitsets by offset, for hypotheses by name (None for all) and one offset per row."""
-        H = self.problem.H
-        if version_space is None and offsets is None:
-            return {0: (1 << len(H)) - 1}
-        live = np.full(len(H), version_space is None)
-        if version_space is not None:
-            live[[H.row_of(name) for name in listed(version_space, "the version space")]] = True
-        if offsets is None:
-            return {0: from_flags(live)} if live.any() else {}
-        levels = np.array(offsets, object if max(offsets) >> 62 else np.int64)
-        return {int(offset): from_flags(live & (levels == offset)) for offset in np.unique(levels[live])}
+    def position(self, names: Iterable[Hashable] | None = None, offsets: Sequence[int] | None = None) -> TablePosition:
+        H, offsets = self.problem.H, offsets or self.problem.offsets
+        masks = {0: (1 << len(H)) - 1}
+        if names is not None or offsets is not None:
+            live = np.full(len(H), names is None)
+            live[[H.row_of(name) for name in listed(() if names is None else names, "the version space")]] = True
+            levels = np.array(offsets, object if max(offsets) >> 62 else np.int64) if offsets else np.zeros(len(H), int)
+            masks = {int(offset): from_flags(live & (levels == offset)) for offset in np.unique(levels[live])}
+        distinct = -1
+        if H.table.twins is not None and masks:  # of equal rows, the first with the highest offset
+            order = np.concatenate([np.flatnonzero(to_flags(masks[j], len(H))) for j in sorted(masks, reverse=True)])
+            firsts = np.zeros(len(H), np.bool_)
+            firsts[order[np.unique(H.table.twins[order], return_index=True)[1]]] = True
+            distinct = from_flags(firsts)
+        return TablePosition(masks, distinct, self.problem.horizon)
 
-    def reaches(self, position: Position, target: int, rounds: int | None, budget: Budget) -> bool:
-        """Whether the position's value, with `rounds` left (None for no horizon), is at least `target`."""
-        return self.shatters(self.game(budget).state(position, target, rounds), budget)
+    def first_bounds(self, at: TablePosition) -> tuple[int, int]:
+        top = max(at.offsets, default=-1)
+        return top, top + max(union(at.offsets.values()).bit_count() - 1, 0)
+
+    def bounds(self, at: TablePosition, budget: Budget) -> tuple[int, int]:
+        return self.game(budget).bounds(at.searched, at.rounds)
+
+    def reaches(self, at: TablePosition, target: int, budget: Budget) -> bool:
+        return self.shatters(self.game(budget).state(at.searched, target, at.rounds), budget)
+
+    def tree(self, at: TablePosition, target: int, budget: Budget) -> Node:
+        if not at.offsets:
+            raise InputError("an empty version space has no tree")
+        return build_tree(self, self.game(budget).state(at.searched, target, at.rounds), budget)
+
+    def hides_mistakes(self, budget: Budget) -> bool:
+        return self.game(budget).hides_mistakes
+
+    def round_table(self, x: Hashable) -> RoundTable:
+        return self.game().menu(self.problem.H.column_of(x)).table
+
+    def cells(self, at: TablePosition, x: Hashable) -> dict[int, int]:
+        game, column, space = self.game(), self.problem.H.column_of(x), union(at.searched.values())
+        holders = game.rows(column, [1 << c for c in range(len(game.menu(column).palette))])
+        return {c: live.bit_count() for c, rows in enumerate(holders) if (live := rows & space)}
+
+    def holders(self, x: Hashable, cells: int) -> NDArray[np.bool_]:
+        return to_flags(self.game().rows(self.problem.H.column_of(x), [cells])[0], len(self.problem.H))
+
+    def live(self, at: TablePosition) -> frozenset[Hashable]:
+        return frozenset(self.problem.H.names[h] for h in members(union(at.offsets.values())))
+
+    def after(self, at: TablePosition, x: Hashable, reply: Reply, rounds: int | None) -> TablePosition:
+        return TablePosition(self.game().after(at.offsets, self.problem.H.column_of(x), reply), at.distinct, rounds)
+
+    def advance(self, at: TablePosition, x: Hashable, reply: Reply) -> TablePosition | None:
+        after = self.after(at, x, reply, None)
+        return after if after.offsets else None
+
+    def highest(self, children: Sequence[TablePosition], budget: Budget) -> int:
+        downwards = range(self._ceiling(children, budget), -1, -1)
+        return next((d for d in downwards if self._any_reaches(children, d, budget)), -1)
+
+    def best(self, choices: Sequence[int], children: Callable[[int], Sequence[TablePosition]], budget: Budget) -> int:
+        best, *rivals = choices
+        # The best choice's score is at most the bar, which comes down only while some rival may be under it.
+        bar = self._ceiling(children(best), budget) if rivals else -1
+        while bar >= 0 and not all(self._surely(children(choice), bar, budget) for choice in rivals):
+            if self._any_reaches(children(best), bar, budget):
+                while rivals and self._any_reaches(children(rivals[0]), bar, budget):
+                    del rivals[0]
+                best, *rivals = rivals or [best]
+            bar -= 1
+        return best
+
+    def _ceiling(self, children: Sequence[TablePosition], budget: Budget) -> int:
+        return max((self.bounds(child, budget)[1] for child in children), default=-1)
+
+    def _states(self, children: Sequence[TablePosition], target: int) -> list[State]:
+        states = {self.game().state(child.searched, target, child.rounds): None for child in children}
+        return sorted((state for state in states if state.space), key=lambda state: -state.weight / 2**state.depth)
+
+    def _any_reaches(self, children: Sequence[TablePosition], target: int, budget: Budget) -> bool:
+        states = self._states(children, target)
+        return self._surely(children, target, budget) or any(self.shatters(state, budget) for state in states)
+
+    def _surely(self, children: Sequence[TablePosition], target: int, budget: Budget) -> bool:
+        """A yes without a search among offsets, which can take far longer than every other question of a game."""
+        return any(not state.depth or self.relax(state, budget) for state in self._states(children, target))
+
+    def on_subclass(self, space: int) -> "TableOracle":
+        """The same game on some rows alone, whose bitsets are narrow."""
+        H = self.problem.H
+        part = Problem(H.restrict([H.names[h] for h in members(space)]), self.problem.model)
+        return TableOracle(part, self.settings, self.hider and build_game(part, Budget()))
 
     def shatters(self, state: State, budget: Budget) -> bool:
         if not state.space or not state.depth:
@@ -64,13 +163,13 @@ class Oracle:
         with self._lock:
             return self._solver(budget).move(state, budget)
 
-    def relax(self, state: State, budget: Budget) -> "tuple[Oracle, State] | None":
+    def relax(self, state: State, budget: Budget) -> "tuple[TableOracle, State] | None":
         """A part of an offset state that shatters even if mistakes are revealed, a far smaller game to search."""
-        if not self.game(budget).hidden or "relaxation" in self.settings.without:
+        if not self.game(budget).hides_mistakes or "relaxation" in self.settings.without:
             return None
         if self._relaxed is None:
             settings = self.settings._replace(memory=max(1, self.settings.memory // 4))
-            self._relaxed = Oracle(self.problem, settings, revealed=True)
+            self._relaxed = TableOracle(self.problem, settings, self.game())
         for j, level in reversed(list(enumerate(state.levels))):
             part = self._relaxed.game(budget).state({j: level}, state.depth, state.rounds)
             if self._relaxed.shatters(part, budget):
@@ -82,13 +181,12 @@ class Oracle:
         return sum(parts[1:], parts[0]) if parts else Counter()
 
     def _relaxation_decides(self, state: State) -> bool:
-        # With one label in each cell, the label shown gives the mistake away.
-        return self._relaxed is not None and not state.owed and not self.problem.H.is_multi_label
+        return self._relaxed is not None and not state.owed and self.game().facts.visible
 
     def _solver(self, budget: Budget) -> Engine:
         if self._engine is None:
-            game, gamma, settings = self.game(budget), self.problem.gamma, self.settings
-            if game.hidden or gamma is not None:  # a quarter of the memory is the second memo's
+            game, gamma, settings = self.game(budget), self.problem.model.gamma, self.settings
+            if game.hides_mistakes or gamma is not None:  # a quarter of the memory is the second memo's
                 settings = settings._replace(memory=max(1, settings.memory // 4 * 3))
             engine = build_engine(game, settings, budget)
             if gamma is not None:
@@ -102,4 +200,4 @@ class Oracle:
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Oracle, (self.problem, self.settings), {"revealed": self.revealed}
+        return TableOracle, (self.problem, self.settings)

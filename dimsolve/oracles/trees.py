@@ -4,20 +4,22 @@ A subtree depends only on its witnesses, which are often few. So it also serves 
 them, and answers any prediction that none of them allows. That keeps trees over many labels small.
 """
 
-from collections.abc import Hashable, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from fractions import Fraction
 from hashlib import blake2b
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from dimsolve.certificates.tree import Edge, Node
+from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.games.game import Game, Move, State
-from dimsolve.games.menus import LabelMenu, Reply, Shown
-from dimsolve.models.problem import Problem
-from dimsolve.oracles.table import Oracle
-from dimsolve.support.bitsets import lowest, members
+from dimsolve.games.menus import LabelMenu, Menu
+from dimsolve.models.round_table import Reply
+from dimsolve.support.bitsets import lowest, members, union
 from dimsolve.support.limits import Budget
 from dimsolve.support.recursion import Recursive, unwind
+
+if TYPE_CHECKING:
+    from dimsolve.oracles.table import TableOracle
 
 _FEW_WITNESSES = 64
 _LATEST = 24
@@ -28,49 +30,49 @@ class Planned(NamedTuple):
     """An edge without its child."""
 
     reply: Reply
-    labels: frozenset[int]  # the live labels that it answers
-    weight: Fraction | None
+    predictions: frozenset[int]  # those that it must answer, as positions in the round table's
+    weight: Fraction | None = None
+
+
+def plan_edges(menu: Menu, replies: Sequence[Reply], waiting: set[int]) -> list[Planned]:
+    """The replies that answer these predictions."""
+    plan = []
+    for reply in replies:
+        if answered := frozenset([p for p in waiting if reply.wrong >> menu.stand_in[p] & 1]):
+            plan.append(Planned(reply, answered))
+            waiting = waiting - answered
+    return plan
+
+
+def make_edges(menu: Menu, plan: Sequence[Planned], children: Sequence[Node]) -> tuple[Edge, ...]:
+    """The first edge takes every prediction that the others do not list."""
+    table = menu.table
+    return tuple(
+        Edge(table.named(answered) if i and answered else None, table.model.shown(reply.feedback), child, weight)
+        for i, ((reply, answered, weight), child) in enumerate(zip(plan, children, strict=True))
+    )
 
 
 class NodeFactory:
     """Makes nodes in the user's terms, and only one of any two that are equal."""
 
-    def __init__(self, problem: Problem) -> None:
-        self.problem = problem
-        self.nodes: dict[object, Node] = {}
-        self.sets: dict[frozenset[int], frozenset[Hashable]] = {}
+    def __init__(self, H: HypothesisClass) -> None:
+        self.H, self.nodes = H, dict[object, Node]()
 
     def leaf(self, h: int) -> Node:
-        return self.nodes.get(h) or self.nodes.setdefault(h, Node(witness=self.problem.H.names[h]))
+        return self.nodes.get(h) or self.nodes.setdefault(h, Node(witness=self.H.names[h]))
 
     def plan(self, game: Game, space: int, move: Move) -> list[Planned]:
-        """The replies that the node needs. A label that no live hypothesis allows is answered by any."""
+        """The replies that the node needs. A label that is right for no live hypothesis is answered by any."""
         if move.weights is not None:
             return [Planned(reply, frozenset(), w) for reply, w in zip(move.replies, move.weights, strict=True)]
-        menu, plan = game.menu(move.instance), []
-        rights = zip(menu.right, game.rows(move.instance, menu.right.values()), strict=True)
-        live = {label for label, rows in rights if rows & space}
-        for reply in menu.minimal_cover(move.replies):
-            if labels := frozenset([label for label in live if reply.wrong >> menu.stand_in[label] & 1]):
-                plan.append(Planned(reply, labels, None))
-                live -= labels
-        return plan
+        menu = game.menu(move.instance)
+        live = {p for p, rows in enumerate(game.rows(move.instance, menu.table.right)) if rows & space}
+        return plan_edges(menu, menu.minimal_cover(move.replies), live)
 
-    def node(self, x: int, plan: Sequence[Planned], children: Sequence[Node]) -> Node:
-        """The first edge takes every label that the others do not list."""
-        edges = tuple(
-            Edge(self._set(labels) if i and labels else None, self._shown(reply.shown), child, weight)
-            for i, ((reply, labels, weight), child) in enumerate(zip(plan, children, strict=True))
-        )
-        return self.nodes.setdefault((x, edges), Node(self.problem.H.instances[x], edges))
-
-    def _shown(self, shown: Shown) -> Hashable:
-        return self.problem.labels[shown] if isinstance(shown, int) else self._set(shown)
-
-    def _set(self, labels: frozenset[int]) -> frozenset[Hashable]:
-        if labels not in self.sets:
-            self.sets[labels] = frozenset(self.problem.labels[y] for y in labels)
-        return self.sets[labels]
+    def node(self, game: Game, x: int, plan: Sequence[Planned], children: Sequence[Node]) -> Node:
+        edges = make_edges(game.menu(x), plan, children)
+        return self.nodes.setdefault((x, edges), Node(self.H.instances[x], edges))
 
 
 class _Subtree(NamedTuple):
@@ -79,19 +81,19 @@ class _Subtree(NamedTuple):
 
 
 class _TreeBuilder:
-    def __init__(self, problem: Problem, budget: Budget) -> None:
-        self.factory, self.budget = NodeFactory(problem), budget
+    def __init__(self, H: HypothesisClass, budget: Budget) -> None:
+        self.factory, self.budget = NodeFactory(H), budget
         self.by_state: dict[object, _Subtree] = {}
         self.by_witness: dict[tuple[int, int], list[_Subtree]] = {}  # by depth and first witness
 
-    def visit(self, oracle: Oracle, state: State) -> Recursive[_Subtree]:
+    def visit(self, oracle: "TableOracle", state: State) -> Recursive[_Subtree]:
         if not state.depth:
             return self._leaf(state)
         game = oracle.game(self.budget)
         if game.disjoint:  # no state occurs twice
             wide = game.hypotheses >= max(_WIDE, 8 * state.space.bit_count()) and state.depth > 5
             return (yield self._build_on_subclass(oracle, state) if wide else self._expand(oracle, state))
-        key = oracle.revealed, _key(state)
+        key = oracle.hider is None, _key(state)
         if key not in self.by_state:
             if relaxed := oracle.relax(state, self.budget):
                 self.by_state[key] = yield self.visit(*relaxed)
@@ -99,20 +101,17 @@ class _TreeBuilder:
                 self.by_state[key] = self._reuse(oracle, state) or (yield self._expand(oracle, state))
         return self.by_state[key]
 
-    def _build_on_subclass(self, oracle: Oracle, state: State) -> Recursive[_Subtree]:
-        """Grow a small part of a large class as a class of its own, whose bitsets are narrow."""
-        H = oracle.problem.H
-        part = replace(oracle.problem, H=H.restrict([H.names[h] for h in members(state.space)]), offsets=None)
-        everyone = State((1 << len(part.H)) - 1, state.depth)
-        own = Oracle(part, oracle.settings, revealed=oracle.revealed)
-        return _Subtree((yield _TreeBuilder(part, self.budget).visit(own, everyone)).root, None)
+    def _build_on_subclass(self, oracle: "TableOracle", state: State) -> Recursive[_Subtree]:
+        own = oracle.on_subclass(state.space)
+        everyone = State((1 << len(own.problem.H)) - 1, state.depth)
+        return _Subtree((yield _TreeBuilder(own.problem.H, self.budget).visit(own, everyone)).root, None)
 
     def _leaf(self, state: State) -> _Subtree:
         h = lowest(state.space)
         return _Subtree(self.factory.leaf(h), frozenset([h]))
 
-    def _reuse(self, oracle: Oracle, state: State) -> _Subtree | None:
-        if self.by_witness and not oracle.game().hidden and state.space.bit_count() <= 4 * _FEW_WITNESSES:
+    def _reuse(self, oracle: "TableOracle", state: State) -> _Subtree | None:
+        if self.by_witness and not oracle.game().hides_mistakes and state.space.bit_count() <= 4 * _FEW_WITNESSES:
             space = set(members(state.space))
             for h in space:
                 for subtree in self.by_witness.get((state.depth, h), ())[-_LATEST:]:
@@ -120,28 +119,30 @@ class _TreeBuilder:
                         return subtree
         return None
 
-    def _expand(self, oracle: Oracle, state: State) -> Recursive[_Subtree]:
+    def _expand(self, oracle: "TableOracle", state: State) -> Recursive[_Subtree]:
         self.budget.check()
         game, move = oracle.game(self.budget), oracle.move(state, self.budget)
         x, plan = move.instance, self.factory.plan(game, state.space, move)
-        unanswered = frozenset().union(*(edge.labels for edge in plan))
+        unanswered = frozenset().union(*(edge.predictions for edge in plan))
         edges: list[Planned] = []
         below: list[_Subtree] = []
         for edge, child in zip(plan, game.children(state, x, [edge.reply for edge in plan]), strict=True):
-            labels = edge.labels & unanswered
+            labels = edge.predictions & unanswered
             if labels or edge.weight:
                 subtree = (yield self.visit(oracle, child)) if child.depth else self._leaf(child)
-                if subtree.witnesses and isinstance(game.menu(x), LabelMenu):
-                    codes, cells = game.table.codes, game.table.cells
-                    labels |= unanswered.difference(*[cells[codes.item(h, x)] for h in subtree.witnesses])
+                if subtree.witnesses and isinstance(menu := game.menu(x), LabelMenu):
+                    cells = union([1 << menu.palette.index(game.table.codes.item(h, x)) for h in subtree.witnesses])
+                    labels |= {p for p in unanswered if not menu.table.right[p] & cells}
                 unanswered -= labels
                 edges.append(Planned(edge.reply, labels, edge.weight))
                 below.append(subtree)
         known = [subtree.witnesses for subtree in below if subtree.witnesses]
         witnesses = frozenset().union(*known)
         few = len(known) == len(below) and len(witnesses) <= _FEW_WITNESSES
-        grown = _Subtree(self.factory.node(x, edges, [subtree.root for subtree in below]), witnesses if few else None)
-        if few and not game.hidden and not game.disjoint:
+        grown = _Subtree(
+            self.factory.node(game, x, edges, [subtree.root for subtree in below]), witnesses if few else None
+        )
+        if few and not game.hides_mistakes and not game.disjoint:
             self.by_witness.setdefault((state.depth, min(witnesses)), []).append(grown)
         return grown
 
@@ -156,6 +157,6 @@ def _key(state: State) -> object:
     return digest.digest(), len(state.owed), state.depth, state.rounds
 
 
-def build_tree(oracle: Oracle, root: State, budget: Budget) -> Node:
+def build_tree(oracle: "TableOracle", root: State, budget: Budget) -> Node:
     """The tree of a state that shatters."""
-    return unwind(_TreeBuilder(oracle.problem, budget).visit(oracle, root)).root
+    return unwind(_TreeBuilder(oracle.problem.H, budget).visit(oracle, root)).root

@@ -6,7 +6,5 @@ if find_spec("cpmpy") is None:
     raise ImportError('a RuleClass needs CPMpy; run pip install ".[rules]" in a clone of dimsolve')
 
 from dimsolve.rules.rule_class import RuleClass
-from dimsolve.rules.soa import RuleSOA
-from dimsolve.rules.solve import solve_rule_class
 
-__all__ = ["RuleClass", "RuleSOA", "solve_rule_class"]
+__all__ = ["RuleClass"]

@@ -1,5 +1,6 @@
 """One round of a model's game, on the cells that a rule can give. It is the same at every instance."""
 
+from bisect import bisect_right
 from collections.abc import Hashable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -7,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dimsolve.backends.circuit import Bits, Circuit
-from dimsolve.certificates.tree import Edge, Node
-from dimsolve.games.game import least
+from dimsolve.certificates.tree import Node
+from dimsolve.games.game import Game, fewest_hypotheses
 from dimsolve.games.menus import answers
-from dimsolve.models.problem import Problem, build_game
+from dimsolve.oracles.trees import make_edges, plan_edges
 from dimsolve.rules.rule import Rule
 from dimsolve.support.bitsets import to_flags
 from dimsolve.support.limits import Budget
@@ -36,10 +37,10 @@ class Position(NamedTuple):
 class RuleMenu:
     """The menu of a one-instance class that has a hypothesis for each cell; replies are known by their positions."""
 
-    def __init__(self, rule: Rule, palette: Problem, revealed: bool, budget: Budget) -> None:
-        game = build_game(palette, budget, revealed=revealed)
-        self.rule, self.labels, self.menu = rule, palette.labels, game.menu(0)
-        self.hidden, self.helly, self.once = game.hidden, game.helly, game.once
+    def __init__(self, rule: Rule, game: Game, budget: Budget) -> None:
+        self.rule, self.menu, self.growth = rule, game.menu(0), game.facts.growth
+        self.hides_mistakes, self.asks_once = game.hides_mistakes, game.asks_once
+        self._fewest = fewest_hypotheses(*self.growth.as_integer_ratio(), rule.hypotheses.count << 65)
         self.replies = self.menu.replies(budget)
         self.answers = answers(self.replies, len(self.menu.predictions))
         # A prediction that no reply makes wrong ends the game.
@@ -57,21 +58,15 @@ class RuleMenu:
         spread = [literals[i] for i in self._outputs]
         return list(zip(spread[::2], spread[1::2], strict=True))
 
-    def depth(self, count: int) -> int:
+    def fewest(self, depth: int) -> int:
+        return self._fewest[min(depth, len(self._fewest) - 1)]
+
+    def depth(self, weight: int) -> int:
         """The counting bound for so many hypotheses of one offset."""
-        depth = 0
-        while least(depth + 1, self.helly) <= count:
-            depth += 1
-        return depth
+        return bisect_right(self._fewest, weight) - 1
 
     def node(self, instance: Hashable, children: Mapping[int, Node]) -> Node:
         """The node for replies that answer every prediction."""
-        edges: list[Edge] = []
-        waiting = dict(self.menu.stand_in)
-        for r, child in children.items():
-            shown, _, _, wrong = self.replies[r]
-            if answered := [label for label, p in waiting.items() if wrong >> p & 1]:
-                waiting = {label: p for label, p in waiting.items() if not wrong >> p & 1}
-                told = self.labels[shown] if isinstance(shown, int) else frozenset(self.labels[y] for y in shown)
-                edges.append(Edge(frozenset(self.labels[y] for y in answered) if edges else None, told, child))
-        return Node(instance, edges)
+        below = {self.replies[r]: child for r, child in children.items()}
+        plan = plan_edges(self.menu, list(below), set(range(len(self.menu.stand_in))))
+        return Node(instance, make_edges(self.menu, plan, [below[edge.reply] for edge in plan]))

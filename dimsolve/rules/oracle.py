@@ -1,190 +1,156 @@
-"""Yes-or-no questions about a rule class. Several methods take turns, since none is the best on every class."""
+"""The oracle of a class that is given by a rule."""
 
-from collections import Counter
-from collections.abc import Callable, Generator, Iterator
-from functools import partial
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from functools import cached_property
 from itertools import count
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from dimsolve.backends.query import BYTES_PER_OPERAND, new_query
 from dimsolve.certificates.tree import Node
-from dimsolve.games.game import least
-from dimsolve.rules.menu import Position, RuleMenu, Step
-from dimsolve.rules.pool import HypothesisPool
-from dimsolve.rules.posing import RuleProblem
-from dimsolve.rules.proposals import Space
-from dimsolve.rules.rule import Rule
-from dimsolve.rules.splitting import Splitter
-from dimsolve.rules.tree_formula import Outline, RuleTreeFormula
+from dimsolve.classes.hypothesis_class import HypothesisClass
+from dimsolve.engines.base import Settings
+from dimsolve.engines.choice import make_settings
+from dimsolve.games.building import build_game
+from dimsolve.games.game import Game, fewest_hypotheses
+from dimsolve.models.problem import Problem
+from dimsolve.models.round_table import Reply, RoundTable
+from dimsolve.oracles.table import TableOracle
+from dimsolve.rules.menu import Position, Step
+from dimsolve.rules.methods import Methods
+from dimsolve.rules.rule import Codes, Rule
+from dimsolve.rules.rule_class import RuleClass
 from dimsolve.support.bitsets import to_flags
-from dimsolve.support.errors import LimitReached
 from dimsolve.support.limits import Budget
 
-T = TypeVar("T")
-
-_FIRST_TURN = 0.1
-_OPERANDS_PER_SECOND = 200_000
-_WIDTHS = (2, 3, 5, 8, 16)
-_DEEPEST = 64
-
-
-class _Turn:
-    """The seconds that the running method may take, and the budget of the whole question."""
-
-    def __init__(self, question: Budget) -> None:
-        self.question, self.seconds, self.budget = question, _FIRST_TURN, question
-
-
-# A method yields None when its turn is over, and in the end a tree or False, a refutation. It may give up by ending.
-Method = Iterator[Node | bool | None]
+_MOST_INSTANCES = 4096
+_MOST_CELLS = 1 << 22
 
 
 class RuleOracle:
-    def __init__(self, problem: RuleProblem, rule: Rule, budget: Budget) -> None:
-        self.problem, self.rule, self.settings = problem, rule, problem.settings
-        self.stats: Counter[str] = Counter()
-        # With one label in each cell and no offsets, the label shown gives the mistake away.
-        revealed = problem.palette.model == "LDunknown" and not problem.H.is_multi_label and problem.offsets is None
-        self.game = RuleMenu(rule, problem.palette, revealed, budget)
-        listing = "listing" not in self.settings.without
-        self.roster = HypothesisPool(rule, problem.offsets, self.settings.engine, self.settings.memory, listing, budget)
-        games = [RuleMenu(rule, problem.palette, True, budget), self.game] if self.game.hidden else [self.game]
-        self._splitters = [Splitter(self.roster, game, self.settings, self.stats) for game in games]
-        self.start = Position((), np.arange(len(self.roster.bits)), self.roster.offsets, problem.horizon)
+    """The position None is the start, which needs nothing to be built. `table_engine` is for a class that is listed."""
 
-    def after(self, position: Position, step: Step) -> Position:
-        """The position once a round has been played."""
-        column = self.rule.codes(self.roster.bits[position.rows], step.instance[None], Budget())[:, 0]
-        kept, charged = (to_flags(mask, len(self.rule.cells))[column] for mask in (step.survivors, step.charged))
-        rounds = None if position.rounds is None else max(0, position.rounds - 1)
-        return Position((*position.steps, step), position.rows[kept], (position.offsets + charged)[kept], rounds)
+    def __init__(self, problem: Problem[RuleClass], settings: Settings, table_engine: str) -> None:
+        self.problem, self.settings, self.table_engine = problem, settings, table_engine
+        self._methods: Methods | None = None
+        self._trees: dict[int, Node] = {}  # of the start, by target
+        H = problem.H
+        cells = HypothesisClass([[cell] for cell in H.cell_sets], labels=H.labels)
+        self._palette = Problem(cells, problem.model)  # one instance, with a hypothesis for each cell
 
-    def upper(self, position: Position) -> int:
-        """The counting bound, on the mistakes so far and to come."""
-        game, roster = self.game, self.roster
-        if not roster.is_complete:
-            size, top = self.rule.hypotheses.count, sum(bool(step.charged) for step in position.steps)
-            counted = top + game.depth(size)
-        elif not len(offsets := position.offsets[roster.distinct[position.rows]]):
-            return -1
-        else:
-            size, top = len(offsets), int(offsets.max())
-            base = max(int(offsets.min()), top - 64)  # raising an offset keeps the bound true
-            levels = zip(*np.unique(np.maximum(offsets, base) - base, return_counts=True), strict=True)
-            counted = base + game.depth(sum(int(number) << int(level) for level, number in levels))
-        rounds = [size - 1, self.rule.instances.count if game.once else size, position.rounds]
-        return min(counted, top + min(limit for limit in rounds if limit is not None)) if game.is_playable else top
+    def prepared(self, budget: Budget) -> Self | TableOracle:
+        """A class that is small enough is listed."""
+        problem, H, settings = self.problem, self.problem.H, self.settings
+        if isinstance(H._rule, Rule):
+            if "table" in settings.without or (instances := H._instances.measure(budget)) > _MOST_INSTANCES:
+                return self
+            if instances * H._hypotheses.measure(budget) > min(_MOST_CELLS, settings.memory // 16):
+                return self
+        listed = Problem(H._whole_table(budget), problem.model, problem.offsets, problem.horizon)
+        return TableOracle(listed, make_settings(self.table_engine, settings.memory, settings.threads))
 
-    def reaches(self, position: Position, target: int, budget: Budget) -> Node | None:
-        """A tree that brings some hypothesis to `target` mistakes, or None if there is none."""
-        if target > self.upper(position):
+    def position(self, names: Iterable[Hashable] | None = None, offsets: Sequence[int] | None = None) -> None:
+        return None
+
+    def first_bounds(self, at: Position | None) -> tuple[int, int]:
+        top, horizon = max(self.problem.offsets or [0]), self.problem.horizon
+        reach = (
+            len(fewest_hypotheses(*self._game.facts.growth.as_integer_ratio(), self.problem.H._hypotheses.count)) - 2
+        )
+        return top, top + min(reach, reach if horizon is None else horizon)
+
+    def bounds(self, at: Position | None, budget: Budget) -> tuple[int, int]:
+        at = self._at(at, budget)
+        return int(at.offsets.max(initial=0)), self._search(budget).upper(at)
+
+    def reaches(self, at: Position | None, target: int, budget: Budget) -> bool:
+        tree = self._search(budget).reaches(self._at(at, budget), target, budget)
+        if tree and at is None:
+            self._trees[target] = tree
+        return tree is not None
+
+    def tree(self, at: Position | None, target: int, budget: Budget) -> Node:
+        side, offsets = self.problem.H._hypotheses, self.problem.offsets
+        first = side.items[offsets.index(max(offsets))] if offsets and side.items else side.value(side.example)
+        return self._trees[target] if target > max(offsets or [0]) else Node(witness=first)
+
+    def stats(self) -> Mapping[str, int]:
+        return self._methods.stats if self._methods else {}
+
+    def hides_mistakes(self, budget: Budget) -> bool:
+        return self._game.hides_mistakes
+
+    def round_table(self, x: Any) -> RoundTable:
+        return self._game.menu(0).table
+
+    def cells(self, at: Position | None, x: Any) -> dict[int, int]:
+        column = self._column(x, self._at(at, Budget()).rows)
+        return dict(enumerate(np.bincount(column, minlength=len(self._palette.H)).tolist()))
+
+    def holders(self, x: Any, cells: int) -> NDArray[np.bool_] | None:
+        listed = self._search(Budget()).roster.is_complete
+        return to_flags(cells, len(self._palette.H))[self._column(x, slice(None))] if listed else None
+
+    def live(self, at: Position | None) -> frozenset[Hashable] | None:
+        roster, rows = self._search(Budget()).roster, self._at(at, Budget()).rows
+        return frozenset(map(self.problem.H._hypotheses.value, roster.bits[rows])) if roster.is_complete else None
+
+    def after(self, at: Position | None, x: Any, reply: Reply, rounds: int | None) -> Position:
+        at = self._at(at, Budget())
+        step = Step(self.problem.H._instances.rows([x])[0], reply.survivors, reply.charged * self._game.hides_mistakes)
+        column = self._column(x, at.rows)
+        kept, charged = (to_flags(mask, len(self._palette.H))[column] for mask in step[1:])
+        return Position((*at.steps, step), at.rows[kept], (at.offsets + charged)[kept], rounds)
+
+    def advance(self, at: Position | None, x: Any, reply: Reply) -> Position | None:
+        if not self.reaches(after := self.after(at, x, reply, None), 0, Budget()):
             return None
-        if len(position.rows) and position.offsets.max() >= target:
-            return Node(witness=self.rule.hypotheses.value(self.roster.bits[position.rows[position.offsets.argmax()]]))
-        turn = _Turn(budget)
-        methods = self._methods(position, target, turn)
-        while methods:
-            for method, share in list(methods.items()):
-                budget.check()
-                turn.budget = budget.part(turn.seconds * share)
-                try:
-                    answer = next(method)
-                except StopIteration:
-                    del methods[method]
-                except LimitReached:  # a formula that does not fit ends one method, not the question
-                    budget.check()
-                    del methods[method]
-                else:
-                    if answer is not None:
-                        return answer if isinstance(answer, Node) else None
-            turn.seconds *= 2
-        raise LimitReached("memory", "every formula that could settle the question would pass the memory limit")
+        # Every later formula holds each round that is kept, so one that touches no hypothesis is dropped.
+        touched = ((1 << len(self._palette.H)) - 1) & ~reply.survivors | after.steps[-1].charged
+        matters = self.reaches(self.after(at, x, reply._replace(survivors=touched, charged=0), None), 0, Budget())
+        return after if matters else after._replace(steps=after.steps[:-1])
+
+    def highest(self, children: Sequence[Position | None], budget: Budget) -> int:
+        return next(d for d in count(self._floor(children)) if not self._any_reaches(children, d, budget)) - 1
+
+    def best(self, choices: Sequence[int], children: Callable[[int], Sequence[Position | None]], budget: Budget) -> int:
+        # Upwards, since on a class that cannot be listed the counting bound is far above every score.
+        depths = count(min(self._floor(children(choice)) for choice in choices))
+        return next(choice for d in depths for choice in choices if not self._any_reaches(children(choice), d, budget))
+
+    def _floor(self, children: Sequence[Position | None]) -> int:
+        return max((int(child.offsets.max(initial=0)) for child in children if child), default=0)
+
+    def _any_reaches(self, children: Sequence[Position | None], target: int, budget: Budget) -> bool:
+        return any(self.reaches(child, target, budget) for child in children)
+
+    @cached_property
+    def _game(self) -> Game:
+        return build_game(self._palette, Budget())
+
+    def _search(self, budget: Budget) -> Methods:
+        if self._methods is None:
+            rule, games = self.problem.H._rule, [self._game]
+            assert isinstance(rule, Rule)
+            if self._game.hides_mistakes:
+                games.insert(0, build_game(self._palette, budget, hider=self._game))
+                if self._game.facts.visible and self.problem.offsets is None:  # then the two are one game
+                    games.pop()
+            self._methods = Methods(rule, games, self.problem.offsets, self.settings, budget)
+        return self._methods
+
+    def _at(self, at: Position | None, budget: Budget) -> Position:
+        roster = self._search(budget).roster
+        return at or Position((), np.arange(len(roster.bits)), roster.offsets, self.problem.horizon)
+
+    def _column(self, x: Any, rows: NDArray[np.intp] | slice) -> Codes:
+        search = self._search(Budget())
+        return search.rule.codes(search.roster.bits[rows], self.problem.H._instances.rows([x]), Budget())[:, 0]
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return RuleOracle, (self.problem, self.rule, Budget())  # the same roster comes back, without the memo
-
-    def _methods(self, position: Position, target: int, turn: _Turn) -> dict[Method, float]:
-        """Each method, with its share of the time."""
-        without, complete = self.settings.without, self.roster.is_complete
-        live = self.roster.distinct[position.rows]
-        space = Space(position.rows[live], target - position.offsets[live], position.rounds)
-        methods: dict[Method, float] = {}
-        if "guessing" not in without:
-            methods |= {self._guess(splitter, space, turn): 4 if complete else 1 for splitter in self._splitters}
-        if complete:
-            methods[self._split(space, 0 if "guessing" in without else 2, turn)] = 1
-        if self.problem.offsets is None and "trees" not in without:
-            # In a cover game every survivor has been charged in the same rounds.
-            need = target if self.game.hidden else max(0, target - sum(bool(s.charged) for s in position.steps))
-            share = 0.25 if complete else 1
-            methods[self._unfold(position, need, turn)] = share
-            predictions = range(len(self.game.answers)) if "parts" not in without and self.game.is_playable else ()
-            methods |= {self._refute(position, need, p, turn): share / len(predictions) for p in predictions}
-        return methods
-
-    def _guess(self, splitter: Splitter, space: Space, turn: _Turn) -> Method:
-        """Ever more guesses at each node, on ever more of the hypotheses: a shallow tree needs only a few of them."""
-        order = self.roster.random.permutation(len(space.rows))
-        order = order[np.argsort(space.needs[order], kind="stable")]
-        fewest = least(int(space.needs.min(initial=_DEEPEST)), self.game.helly)
-        for width in _WIDTHS:
-            some = np.sort(order[: fewest * width**3])
-            part = Space(space.rows[some], space.needs[some], space.rounds)
-            if tree := (yield from _in_turns(partial(splitter.search, part, width, False), turn)):
-                yield tree
-
-    def _split(self, space: Space, width: int, turn: _Turn) -> Method:
-        yield (yield from _in_turns(partial(self._splitters[-1].search, space, width, True), turn)) or False
-
-    def _unfold(self, position: Position, need: int, turn: _Turn) -> Method:
-        """The whole tree. That of an offset game can be deeper than `need`, so its depth grows until one side wins."""
-        if not self.game.hidden:
-            found = yield from self._solve(position, need, Outline(need), turn)
-            yield found.tree() if found else False
-            return
-        for depth in count(max(0, need - len(position.steps))):
-            depth = depth if position.rounds is None else min(depth, position.rounds)
-            if found := (yield from self._solve(position, need, Outline(depth), turn)):
-                yield found.tree()
-            elif not (yield from self._solve(position, need, Outline(depth, open=True), turn)):
-                yield False
-
-    def _refute(self, position: Position, need: int, fixed_prediction: int, turn: _Turn) -> Method:
-        """Ever larger parts of the tree, round the path of a learner who keeps to one prediction."""
-        for deviations in count() if self.game.hidden else range(need - 1):
-            depth = need + deviations if self.game.hidden else need
-            if position.rounds is not None and depth > position.rounds:
-                return
-            if not (
-                yield from self._solve(position, need, Outline(depth, fixed_prediction, deviations, open=True), turn)
-            ):
-                yield False
-
-    def _solve(
-        self, position: Position, need: int, outline: Outline, turn: _Turn
-    ) -> Generator[None, None, RuleTreeFormula | None]:
-        size = outline.size(self.game, position)
-        if size * BYTES_PER_OPERAND > self.settings.memory // (2 if outline.fixed_prediction is None else 4):
-            raise LimitReached("memory")
-        while size > _OPERANDS_PER_SECOND * turn.budget.remaining:  # wait for a turn that is long enough to build it
-            yield None
-        query = new_query(self.settings.engine, self.settings.threads)
-        unfolding = RuleTreeFormula(self.game, position, need, outline, query, turn.question)
-        self.stats["solver_calls"] += 1
-        return unfolding if (yield from _in_turns(query.solve, turn)) else None
-
-
-def _in_turns(work: Callable[[Budget], T], turn: _Turn) -> Generator[None, None, T]:
-    """Try again in each turn until there is an answer. The work keeps what it has learnt."""
-    while True:
-        try:
-            return work(turn.budget)
-        except LimitReached as limit:
-            if limit.reason != "time":
-                raise
-        yield None
+        # The same pool comes back, without the memo.
+        return RuleOracle, (self.problem, self.settings, self.table_engine), {"_trees": self._trees}

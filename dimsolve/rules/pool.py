@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dimsolve.backends.circuit import Bits, constants
-from dimsolve.backends.query import new_query
+from dimsolve.backends.query import Query
 from dimsolve.rules.rule import Codes, Rule
 from dimsolve.rules.symmetry import Symmetry
 from dimsolve.support.errors import LimitReached
@@ -72,7 +72,7 @@ class HypothesisPool:
         groups = _alike(order, self.codes(budget, order))
         while groups:
             group = groups.pop()
-            query = new_query(engine)
+            query = Query(engine)
             x = rule.instances.new(query)
             first, last = (reader.copy(query.circuit, constants(self.bits[h]), x) for h in group[[0, -1]])
             query.require(*map(query.circuit.xor, first, last))

@@ -9,9 +9,8 @@ from numpy.typing import NDArray
 
 from dimsolve.backends.circuit import Bits, constants
 from dimsolve.backends.integers import Arithmetic, binary, weighted
-from dimsolve.backends.query import BYTES_PER_OPERAND, Query, new_query
+from dimsolve.backends.query import BYTES_PER_OPERAND, Query
 from dimsolve.engines.base import Settings
-from dimsolve.games.game import least
 from dimsolve.rules.menu import RuleMenu
 from dimsolve.rules.pool import HypothesisPool
 from dimsolve.support.errors import LimitReached
@@ -52,12 +51,12 @@ class Proposer:
 
     def instances(self, budget: Budget) -> Iterator[Bits]:
         """Instances that no cut rules out. When they run out, no instance of the class wins."""
-        game, query = self.game, new_query(self.settings.engine)
+        game, query = self.game, Query(self.settings.engine)
         items = game.rule.hypotheses.items
         each = game.size // len(items) + 3 * len(game.replies) if items else game.size
         if len(self.space.rows) * each * BYTES_PER_OPERAND > self.settings.memory // 2:
             raise LimitReached("memory", "the formula of one node would pass the memory limit")
-        x, used = game.rule.instances.new(query), query.circuit.inputs(len(game.replies))
+        x, used = game.rule.instances.new(query), query.circuit.new(len(game.replies))
         hypotheses, outcomes = self.roster.bits[self.space.rows], []
         if "symmetry" not in self.settings.without:
             for pair in self.roster.symmetry.ordered(hypotheses, self.space.needs, budget):
@@ -87,8 +86,8 @@ class Proposer:
         needs = np.minimum(self.space.needs, self.space.needs.min() + _MOST_BEHIND).tolist()
         most = max(needs)
         shares = [(fate, 1 << most - need) for fate, need in zip(fates, needs, strict=True)]
-        if self.game.hidden:  # a mistake doubles the weight
+        if self.game.hides_mistakes:  # a mistake doubles the weight
             query.require_weight(guard, weighted((lit, share) for fate, share in shares for lit in fate), 1 << most)
         else:
             kept = weighted((fate[0], share) for fate, share in shares)
-            query.require_weight(guard, kept, least(most - 1, self.game.helly))
+            query.require_weight(guard, kept, self.game.fewest(most - 1))

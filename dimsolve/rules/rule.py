@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dimsolve.backends.circuit import TRUE, Bits, Circuit, Program
-from dimsolve.backends.query import SatQuery
+from dimsolve.backends.query import Query
 from dimsolve.rules.sides import Side
 from dimsolve.rules.translate import Translator, call
 from dimsolve.support.bitsets import members
@@ -54,7 +54,7 @@ class Rule:
         allows: Callable[[Any, Any, Any], Any],
     ) -> None:
         self.circuit, (self.hypotheses, self.instances) = Circuit(), sides
-        self.inputs, width = self.circuit.inputs(sides[0].width + sides[1].width), sides[0].width
+        self.inputs, width = self.circuit.new(sides[0].width + sides[1].width), sides[0].width
         variables = sides[0].variables(self.inputs[:width]) | sides[1].variables(self.inputs[width:])
         if shared := set(sides[0].names).intersection(sides[1].names):
             raise InputError(f"the hypotheses and the instances both have a variable named {min(shared)}")
@@ -100,8 +100,8 @@ class Rule:
 
     def _find_cells(self, labels: int) -> tuple[list[tuple[int, ...]], list[str]]:
         """Let the solver list the cells, each with a place where it occurs."""
-        query = SatQuery()
-        h, x, allowed = self.hypotheses.new(query), self.instances.new(query), query.circuit.inputs(labels)
+        query = Query()
+        h, x, allowed = self.hypotheses.new(query), self.instances.new(query), query.circuit.new(labels)
         for given, literal in zip(allowed, Reader(self, self._allows).copy(query.circuit, h, x), strict=True):
             query.require(-query.circuit.xor(given, literal))
         found = {}

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from dimsolve.backends.circuit import Circuit
-from dimsolve.classes.hypothesis_class import Family, HypothesisClass, as_family
+from dimsolve.classes.hypothesis_class import Family, GivenByRule, HypothesisClass, as_family
 from dimsolve.classes.table import MAX_CELLS, check_size, in_order, listed
 from dimsolve.rules.rule import Codes, Rule
 from dimsolve.rules.sides import Side
@@ -17,7 +17,7 @@ from dimsolve.support.limits import Budget
 MAX_LABELS = 64
 
 
-class RuleClass:
+class RuleClass(GivenByRule):
     """A class in which hypothesis h allows label y at instance x when `rule(h, x, y)` holds.
 
     `hypotheses` and `instances` are each a CPMpy variable, an array of them, a tuple of these, or a plain list of
@@ -68,15 +68,15 @@ class RuleClass:
                 self._rule = self._tabulate(rule, self._hypotheses.items, self._instances.items)
             else:
                 self._rule = Rule((self._hypotheses, self._instances), (hypotheses, instances), given, rule)
-
-    @property
-    def is_multi_label(self) -> bool:
-        """Whether some hypothesis allows several labels at some instance."""
-        return any(len(cell) > 1 for cell in self._cell_sets)
+        cells = self._rule.cells if isinstance(self._rule, Rule) else self._rule.table.cells
+        self.cell_sets, self._names = (
+            [frozenset(self.labels[y] for y in cell) for cell in cells],
+            self._hypotheses.items,
+        )
 
     def allowed(self, hypothesis: Any, instance: Any) -> frozenset[Hashable]:
         """The labels that the hypothesis allows at the instance."""
-        return self._cell_sets[int(self._codes([hypothesis], [instance])[0, 0])]
+        return self.cell_sets[int(self._codes([hypothesis], [instance])[0, 0])]
 
     def to_table(self) -> HypothesisClass:
         """The whole class as a table, if it is within a table's limits of size. Equal rows are kept."""
@@ -90,7 +90,7 @@ class RuleClass:
         names, instances = sub_table.names, sub_table.instances
         codes = self._codes(names, instances)
         theirs = {cell: code for code, cell in enumerate(sub_table.cell_sets)}
-        cells = self._cell_sets
+        cells = self.cell_sets
         wrong = np.array([theirs.get(cell, -1) for cell in cells], np.int32)[codes] != sub_table.table.codes
         if wrong.any():
             h, x = (int(i) for i in np.unravel_index(wrong.argmax(), wrong.shape))
@@ -99,10 +99,11 @@ class RuleClass:
                 f"by the rule, but {in_order(sub_table.allowed(names[h], instances[x]))} in the table"
             )
 
-    @property
-    def _cell_sets(self) -> list[frozenset[Hashable]]:
-        cells = self._rule.cells if isinstance(self._rule, Rule) else self._rule.table.cells
-        return [frozenset(self.labels[y] for y in cell) for cell in cells]
+    def _first_set(self) -> str:
+        if not isinstance(rule := self._rule, Rule):
+            return rule._first_set()
+        place = next(place for cell, place in zip(rule.cells, rule.examples, strict=True) if len(cell) > 1)
+        return f"the rule allows several for {place}"
 
     def _codes(self, hypotheses: Sequence[Any], instances: Sequence[Any]) -> Codes:
         rule, rows, columns = self._rule, self._hypotheses.rows(hypotheses), self._instances.rows(instances)
@@ -112,6 +113,7 @@ class RuleClass:
         return rule.table.codes[chosen].astype(np.uint16)
 
     def _sub_table(self, hypotheses: Sequence[Hashable], instances: Sequence[Hashable]) -> HypothesisClass:
+        instances = instances or [self._instances.value(self._instances.example)]
         if len(hypotheses) * len(instances) > MAX_CELLS:
             raise InputError(
                 f"the tree uses {len(hypotheses):,} hypotheses and {len(instances):,} instances, too many for a table; "
@@ -130,7 +132,7 @@ class RuleClass:
 
     def _table(self, codes: Codes, names: Sequence[Hashable], instances: Sequence[Hashable]) -> HypothesisClass:
         options = {"names": names, "instances": instances, "labels": self.labels, "family": self.family}
-        return HypothesisClass._from_codes(codes, self._cell_sets, **options)
+        return HypothesisClass._from_codes(codes, self.cell_sets, **options)
 
     def _tabulate(
         self, rule: Callable[[Any, Any, Any], Any], hypotheses: Sequence[Hashable], instances: Sequence[Hashable]

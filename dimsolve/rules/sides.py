@@ -11,7 +11,7 @@ from cpmpy.expressions.core import Expression
 
 from dimsolve.backends.circuit import Bits, Circuit, Program
 from dimsolve.backends.integers import Arithmetic, Integer, binary, number
-from dimsolve.backends.query import Query, SatQuery
+from dimsolve.backends.query import Query
 from dimsolve.classes.table import listed
 from dimsolve.rules.diagram import Diagram
 from dimsolve.rules.translate import Translator, call, is_variable, leaves
@@ -51,7 +51,7 @@ class Side:
         if len(set(names)) < len(names):
             raise InputError(f"the {plural} have two variables named {max(names, key=names.count)}")
         circuit = Circuit()
-        inputs, at_least = circuit.inputs(self.width), Arithmetic(circuit).at_least
+        inputs, at_least = circuit.new(self.width), Arithmetic(circuit).at_least
         values = self._terms(inputs)
         valid = [at_least(number(high), value) for value, (_, high) in zip(values, self.ranges, strict=True)]
         if constraints is not None:
@@ -73,7 +73,7 @@ class Side:
 
     def new(self, query: Query) -> range:
         """The bits of a member that the solver chooses."""
-        bits = query.circuit.inputs(self.width)
+        bits = query.circuit.new(self.width)
         query.require(*self.constraint.copy(query.circuit, bits))
         return bits
 
@@ -154,7 +154,7 @@ class Side:
         return [value - low >> place & 1 for value, (low, _), width in fields for place in range(width)]
 
     def _by_solver(self, budget: Budget) -> Iterator[Bits]:
-        query = SatQuery()
+        query = Query()
         return query.solutions(self.new(query), budget)
 
     def _bits(self, member: Any) -> list[int]:

@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 from dimsolve.backends.circuit import Bits
 from dimsolve.certificates.tree import Node
 from dimsolve.engines.base import Settings
-from dimsolve.games.game import least
 from dimsolve.rules.menu import RuleMenu
 from dimsolve.rules.pool import POOL, HypothesisPool
 from dimsolve.rules.proposals import Proposer, Space
@@ -71,7 +70,7 @@ class Splitter:
             space, chosen = Space(space.rows[able], space.needs[able], space.rounds), chosen[able]
         if not len(space.rows) or not self.game.is_playable or (weights := self._weights(space)).sum() < _ENOUGH:
             return None
-        binding = str(space.rounds if self.game.hidden and rounds == space.rounds else None).encode()
+        binding = str(space.rounds if self.game.hides_mistakes and rounds == space.rounds else None).encode()
         key = blake2b(space.rows.tobytes() + space.needs.tobytes(), digest_size=20).digest() + binding
         if key in self.memo or key in missed:
             return self.memo.get(key)
@@ -127,9 +126,9 @@ class Splitter:
 
     def _weights(self, space: Space) -> Weights:
         """Each hypothesis's share of what the counting bound asks for."""
-        if self.game.helly == 2:
+        if self.game.growth == 2:
             return np.exp2(-1.0 * np.minimum(space.needs, 1000))  # never 0
-        return np.full(len(space.rows), 1 / least(int(space.needs[0]), self.game.helly))
+        return np.full(len(space.rows), 1 / self.game.fewest(int(space.needs[0])))
 
     def _reply_weights(self, space: Space, weights: Weights, codes: Codes) -> Weights:
         """For each instance and reply, the weight of the child; 0 if the reply charges nobody."""
@@ -149,8 +148,8 @@ class Splitter:
 
     def _gain(self, space: Space) -> float:
         """The factor by which a mistake raises a hypothesis's weight."""
-        need, helly = int(space.needs[0]), self.game.helly
-        return 2 if helly == 2 else least(need, helly) / least(need - 1, helly)
+        need, game = int(space.needs[0]), self.game
+        return 2 if game.growth == 2 else game.fewest(need) / game.fewest(need - 1)
 
     def _scores(self, space: Space, weights: Weights, codes: Codes) -> Weights:
         """For each instance, the weight that the adversary keeps against the best prediction."""

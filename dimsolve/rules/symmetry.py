@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dimsolve.backends.circuit import Bits
-from dimsolve.backends.query import new_query
+from dimsolve.backends.query import Query
 from dimsolve.rules.rule import Rule
 from dimsolve.rules.sides import Shape, Side
 from dimsolve.support.errors import LimitReached
@@ -55,7 +55,7 @@ class Symmetry:
     def _keeps_rule(self, length: int, i: int, j: int, budget: Budget) -> bool:
         """Whether the swap takes each instance to an instance, and leaves every cell as it was."""
         if (length, i, j) not in self._proved:
-            rule, query = self.rule, new_query(self.engine)
+            rule, query = self.rule, Query(self.engine)
             circuit, pair = query.circuit, (rule.hypotheses.new(query), rule.instances.new(query))
             h, x = ([bits[b] for b in self._swap(side, length, i, j)] for side, bits in enumerate(pair))
             changes = map(circuit.xor, rule.code_reader.copy(circuit, *pair), rule.code_reader.copy(circuit, h, x))

@@ -40,7 +40,7 @@ class Outline(NamedTuple):
         else:
             ends = sum(comb(self.depth, k) * others**k for k in range(min(self.depth, self.deviations + 1) + 1))
         path = game.rule.hypotheses.constraint.size + (self.depth + len(position.steps)) * game.size
-        return int(ends * (path + game.rule.instances.constraint.size) * (2 if game.hidden else 1))
+        return int(ends * (path + game.rule.instances.constraint.size) * (2 if game.hides_mistakes else 1))
 
 
 class _Turn(NamedTuple):
@@ -86,19 +86,19 @@ class RuleTreeFormula:
         is_last = len(path) == outline.depth or deviations > outline.deviations
         ends = TRUE if is_last else FALSE
         witness: Sequence[int] = ()
-        if is_last or game.hidden:
+        if is_last or game.hides_mistakes:
             witness, mistakes = self._witness(path, live)
-        if game.hidden:
+        if game.hides_mistakes:
             # A path of an offset game may end early, and below its end nothing is asked.
             is_due = len(path) == self.position.rounds or (len(path) == outline.depth and not outline.open)
-            ends = TRUE if is_due else query.circuit.inputs(1)[0]
+            ends = TRUE if is_due else query.circuit.new(1)[0]
             enough = Arithmetic(query.circuit).at_least(weighted((m, 1) for m in mistakes), number(self.need))
             query.require(-live, -ends, enough)
         if is_last:
             return _Place(witness, ends, [], [])
         x, below, edges = game.rule.instances.new(query), query.circuit.all([live, -ends]), []
         for branch, replies in enumerate(self.branches):
-            picks = dict(zip(replies, query.circuit.inputs(len(replies)) if len(replies) > 1 else [TRUE], strict=True))
+            picks = dict(zip(replies, query.circuit.new(len(replies)) if len(replies) > 1 else [TRUE], strict=True))
             query.require(-below, *picks.values())
             deviates = outline.fixed_prediction is not None and branch != outline.fixed_prediction
             edges.append((picks, self._grow([*path, _Turn(x, picks)], below, deviations + deviates)))
@@ -118,8 +118,8 @@ class RuleTreeFormula:
             outcomes = self.game.outcomes(circuit, h, x)
             for r, pick in picks.items():
                 query.require(-live, -pick, outcomes[r][0])
-            if self.game.hidden:
+            if self.game.hides_mistakes:
                 mistakes.append(circuit.all([circuit.any([-pick, outcomes[r][1]]) for r, pick in picks.items()]))
-        if path and self.game.hidden:  # a reply that charges nobody is never worth giving
+        if path and self.game.hides_mistakes:  # a reply that charges nobody is never worth giving
             query.require(-live, mistakes[-1])
         return h, mistakes

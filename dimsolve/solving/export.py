@@ -1,6 +1,7 @@
 """The whole-tree formula for other solvers: write it, read an assignment back, or refute it with a DRAT proof."""
 
 from collections.abc import Hashable, Iterable
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +13,10 @@ from dimsolve.classes.hypothesis_class import as_class
 from dimsolve.encodings.tree import Branch, TreeBlock
 from dimsolve.engines.choice import make_settings
 from dimsolve.games.game import State
-from dimsolve.models.problem import make_problem, model_name
-from dimsolve.oracles.table import Oracle
+from dimsolve.models.built_in import find_model
+from dimsolve.models.model import Model
+from dimsolve.models.problem import make_problem
+from dimsolve.oracles.table import TableOracle
 from dimsolve.oracles.trees import NodeFactory
 from dimsolve.support.bitsets import lowest
 from dimsolve.support.errors import InputError, whole_number
@@ -27,17 +30,17 @@ CP_SAT = (".pb", ".pbtxt")
 class TreeFormula:
     """A formula that is satisfiable exactly if the dimension is at least `depth`. Made by `encode`."""
 
-    def __init__(self, oracle: Oracle, depth: int, budget: Budget) -> None:
+    def __init__(self, oracle: TableOracle, depth: int, budget: Budget) -> None:
         self._problem = problem = oracle.problem
         self.depth = depth
         game = oracle.game(budget)
-        position = game.without_twins(oracle.position(None, problem.offsets))
+        position = oracle.position().searched
         # No bound closes the state here: the refutation is the outside solver's to make.
-        if game.hidden or (problem.horizon is not None and depth > problem.horizon):
+        if game.hides_mistakes or (problem.horizon is not None and depth > problem.horizon):
             levels, above = game.nest(position, depth, problem.horizon)
         else:
             levels, above = [position[0]], depth
-        state = State(levels[0], above, tuple(levels[1:]), problem.horizon if game.hidden else None)
+        state = State(levels[0], above, tuple(levels[1:]), problem.horizon if game.hides_mistakes else None)
         self._block = TreeBlock(game, state, None, oracle.settings.without, budget)
         self._block.encode(oracle.settings.memory, budget)
 
@@ -48,13 +51,14 @@ class TreeFormula:
             raise InputError(f"cannot tell the format of {path}: its name must end in {', '.join(DIMACS + CP_SAT)}")
         with replacing(path) as scratch:
             if suffix in DIMACS:
-                title = f"satisfiable exactly if {self._problem.model} >= {self.depth}"
+                title = f"satisfiable exactly if {self._problem.model.name} >= {self.depth}"
                 with scratch.open("w", newline="\n") as file:
                     write_dimacs(self._block.formula, [title, *self._block.legend()], file, Budget())
                 return
-            from dimsolve.backends.cpsat import to_model
+            from dimsolve.backends.cpsat import CpSat
 
-            model = to_model(self._block.formula, Budget())
+            (backend := CpSat(deepcopy(self._block.formula))).load(Budget())
+            model = backend.model
             if suffix == ".pbtxt":
                 scratch.write_text(str(model.proto))
             elif not model.export_to_file(str(scratch)):
@@ -68,14 +72,16 @@ class TreeFormula:
             true = read_assignment(Path(assignment).read_text("utf-8-sig", "replace"))
         if not self._block.formula.holds(true):
             raise InputError("the assignment does not satisfy this formula; use the same class, options and release")
-        problem, factory = self._problem, NodeFactory(self._problem)
+        problem, factory = self._problem, NodeFactory(self._problem.H)
 
         def node(branch: Branch) -> Node:
             if branch.move is None:
                 return factory.leaf(lowest(branch.levels[-1]))
             plan = factory.plan(self._block.game, branch.levels[0], branch.move)
             children = dict(zip(branch.move.replies, branch.children, strict=True))
-            return factory.node(branch.move.instance, plan, [node(children[edge.reply]) for edge in plan])
+            return factory.node(
+                self._block.game, branch.move.instance, plan, [node(children[edge.reply]) for edge in plan]
+            )
 
         certificate = Certificate(problem, node(self._block.decode(true, Budget())), self.depth)
         checker.check(certificate._to_json())
@@ -95,7 +101,7 @@ class TreeFormula:
 
 def encode(
     H: Any,
-    model: str,
+    model: str | Model,
     depth: int,
     *,
     family: Iterable[Iterable[Hashable]] | None = None,
@@ -113,8 +119,8 @@ def encode(
     >>> encode([[0], [1]], "Ldim", 1).read([1, 2, 3, 4, 6, 7, 8, 9]).lower
     1
     """
-    if model_name(model) == "MSdim":
-        raise InputError("MSdim has no formula: its covers are fractional")
+    if "gamma" in (found := find_model(model)).options:
+        raise InputError(f"{found.name} has no formula: its covers are fractional")
     settings = make_settings("sat", memory_limit, None, "whole", () if cuts else ("counting", "symmetry"))
-    oracle = Oracle(make_problem(as_class(H), model, family, None, offsets, horizon), settings)
+    oracle = TableOracle(make_problem(as_class(H), found, family=family, offsets=offsets, horizon=horizon), settings)
     return TreeFormula(oracle, whole_number(depth, "depth"), Budget(check_time_limit(time_limit)))

@@ -1,22 +1,20 @@
 """The answer to one question: true bounds, and the evidence behind them."""
 
+import html
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Any
 
 from dimsolve.certificates.tree import Node
-from dimsolve.support.limits import check_time_limit
+from dimsolve.classes.hypothesis_class import GivenByRule
+from dimsolve.models.problem import Problem
+from dimsolve.oracles.protocol import Oracle
+from dimsolve.oracles.table import TableOracle
+from dimsolve.support.errors import InputError, LimitReached
+from dimsolve.support.limits import Budget, check_time_limit
 
 if TYPE_CHECKING:
     from dimsolve.certificates.certificate import Certificate
-
-
-class Evidence(Protocol):
-    """Builds a result's proofs when they are first asked for. It must pickle."""
-
-    def tree(self) -> Node: ...
-
-    def certificate(self, result: "Result", upper: bool, time_limit: float | None) -> "Certificate": ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +27,10 @@ class Result:
     engine: str
     stopped: str | None
     stats: Mapping[str, float]
-    _evidence: Evidence = field(repr=False)
+    _problem: Problem[Any]  # as it was asked; the oracle's may be a rule class's table
+    _oracle: Oracle[Any]
+    _position: Any
+    _built: list[Node] = field(default_factory=list)
 
     @property
     def exact(self) -> bool:
@@ -43,14 +44,30 @@ class Result:
     @property
     def tree(self) -> Node:
         """The shattered tree behind `lower`, built on first use."""
-        return self._evidence.tree()
+        return self._tree(Budget())
+
+    def _tree(self, budget: Budget) -> Node:
+        if not self._built:
+            self._built.append(self._oracle.tree(self._position, self.lower, budget))
+        return self._built[0]
 
     def certificate(self, upper: bool = False, time_limit: float | None = None) -> "Certificate":
         """The class and the tree, ready to save; with `upper`, also the learner's strategy.
 
         `time_limit` bounds the pass that proves the upper bound. If that proves less than `self.upper`, it warns.
         """
-        return self._evidence.certificate(self, upper, check_time_limit(time_limit))
+        from dimsolve.oracles.certifying import certify, certify_sub_table
+
+        seconds = check_time_limit(time_limit)
+        if not isinstance(self._problem.H, GivenByRule):
+            assert isinstance(self._oracle, TableOracle)
+            return certify(self._oracle, self._position, self.tree, self.lower, self.upper if upper else None, seconds)
+        if upper:
+            raise InputError(
+                "a rule class's certificate holds a sub-table, which cannot prove an upper bound; "
+                "if the class is small enough, solve H.to_table()"
+            )
+        return certify_sub_table(self._problem, self.tree, self.lower)
 
     def __str__(self) -> str:
         if self.exact:
@@ -61,6 +78,11 @@ class Result:
         return f"<Result: {self}>"
 
     def _repr_html_(self) -> str:
-        from dimsolve.certificates.pictures import result_html
+        """For Jupyter, with the tree unless that would take long to build."""
+        from dimsolve.certificates.pictures import tree_html
 
-        return result_html(self)
+        try:
+            tree = tree_html(self.certificate()) if self.lower >= 0 and self._tree(Budget(1)) else ""
+        except (LimitReached, InputError):
+            tree = "<p>The tree is large; <code>result.tree</code> builds it and <code>draw</code> shows it.</p>"
+        return f"<p><b>{html.escape(str(self))}</b></p>{tree}"

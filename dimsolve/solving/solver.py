@@ -2,21 +2,22 @@
 
 import time
 from collections.abc import Hashable, Iterable
+from contextlib import suppress
 from fractions import Fraction
 from numbers import Integral
 from typing import Any, Literal, Self
 
-from dimsolve.classes.hypothesis_class import HypothesisClass, as_class, is_rule_class
+from dimsolve.classes.hypothesis_class import GivenByRule, as_class
 from dimsolve.engines.choice import make_settings
-from dimsolve.games.game import Position
-from dimsolve.models.problem import as_offsets, make_problem
-from dimsolve.oracles.table import Oracle
-from dimsolve.solving.deepening import Deepening, Report
-from dimsolve.solving.evidence import TableEvidence
+from dimsolve.models.model import Model
+from dimsolve.models.problem import Problem, as_offsets, make_problem
+from dimsolve.oracles.protocol import Oracle
+from dimsolve.oracles.table import TableOracle
+from dimsolve.solving.deepening import Deepening
 from dimsolve.solving.result import Result
 from dimsolve.support.errors import InputError, LimitReached
 from dimsolve.support.limits import Budget, check_time_limit
-from dimsolve.support.progress import live_bounds
+from dimsolve.support.progress import Report, live_bounds
 
 
 class Solver:
@@ -33,7 +34,7 @@ class Solver:
     def __init__(
         self,
         H: Any,
-        model: str,
+        model: str | Model,
         *,
         family: Iterable[Iterable[Hashable]] | None = None,
         gamma: Fraction | int | str | None = None,
@@ -47,34 +48,43 @@ class Solver:
         block_depth: int | Literal["whole"] | None = None,
         without: Iterable[str] = (),
     ) -> None:
-        problem = make_problem(as_class(H), model, family, gamma, offsets, horizon)
-        self._oracle = Oracle(problem, make_settings(engine, memory_limit, threads, block_depth, without))
+        H = H if isinstance(H, GivenByRule) else as_class(H)
+        self._problem: Problem[Any] = make_problem(
+            H, model, family=family, gamma=gamma, offsets=offsets, horizon=horizon
+        )
         self._time_limit, self._progress = check_time_limit(time_limit), progress
+        self._oracle: Oracle[Any]
+        if isinstance(H, GivenByRule):
+            from dimsolve.rules.options import rule_oracle
+
+            self._oracle = rule_oracle(self._problem, engine, memory_limit, threads, block_depth, without)
+        else:
+            self._oracle = TableOracle(
+                self._problem, make_settings(engine, memory_limit, threads, block_depth, without)
+            )
 
     @property
-    def H(self) -> HypothesisClass:
-        return self._oracle.problem.H
+    def H(self) -> Any:
+        return self._problem.H
 
     @property
     def model(self) -> str:
-        return self._oracle.problem.model
+        return self._problem.model.name
 
     def dimension(
         self, version_space: Iterable[Hashable] | None = None, offsets: Iterable[int] | None = None
     ) -> Result:
         """The dimension of a version space (by default the whole class); −1 for an empty one."""
-        start, budget, oracle = time.perf_counter(), Budget(self._time_limit), self._oracle
-        asked, horizon = self._position(version_space, offsets), oracle.problem.horizon
-        position, stopped = asked, None
-        # These hold in every model, in case the time is up before the game is built.
-        size, top = sum(mask.bit_count() for mask in asked.values()), max(asked, default=-1)
-        bounds = Deepening(lambda d, b: oracle.reaches(position, d, horizon, b), top, top + max(size - 1, 0), None)
+        start, budget, stopped = time.perf_counter(), Budget(self._time_limit), None
+        # A small class takes no time to prepare, and its bounds may settle the value.
+        preparing = Budget(budget.remaining + 0.2)
+        with suppress(LimitReached):  # the limit comes up again below, once there are bounds to return
+            self._prepared(preparing)
+        oracle, at = self._oracle, self._position(version_space, offsets)
+        bounds = Deepening(lambda d, part: oracle.reaches(at, d, part), *oracle.first_bounds(at), None)
         try:
             with live_bounds(self.model, self._progress) as bounds.report:
-                # The game of a small class takes no time to build, and its bounds may settle the value.
-                game = oracle.game(Budget(budget.remaining + 0.2))
-                position = game.without_twins(asked)
-                bounds.lower, bounds.upper = game.bounds(position, horizon)
+                bounds.lower, bounds.upper = oracle.bounds(at, preparing)
                 bounds.run(budget)
         except LimitReached as limit:
             stopped = limit.reason
@@ -82,8 +92,8 @@ class Solver:
             stopped = "memory"
         stats = {"seconds": time.perf_counter() - start, "states": 0, **oracle.stats()}
         stopped = stopped if bounds.lower < bounds.upper else None
-        evidence = TableEvidence(oracle, asked, bounds.lower)
-        return Result(self.model, bounds.lower, bounds.upper, oracle.settings.engine, stopped, stats, evidence)
+        engine = oracle.settings.engine
+        return Result(self.model, bounds.lower, bounds.upper, engine, stopped, stats, self._problem, oracle, at)
 
     def shatters(
         self, d: int, version_space: Iterable[Hashable] | None = None, offsets: Iterable[int] | None = None
@@ -91,13 +101,17 @@ class Solver:
         """Whether the dimension is at least d. A limit raises `LimitReached`: it is never a no."""
         if isinstance(d, bool) or not isinstance(d, Integral):
             raise InputError(f"d must be a whole number, not {d!r}")
-        budget = Budget(self._time_limit)
-        position = self._oracle.game(budget).without_twins(self._position(version_space, offsets))
-        return d < 0 or self._oracle.reaches(position, int(d), self._oracle.problem.horizon, budget)
+        oracle, at = self._prepared(budget := Budget(self._time_limit)), self._position(version_space, offsets)
+        return d < 0 or oracle.reaches(at, int(d), budget)
 
-    def _position(self, version_space: Iterable[Hashable] | None, offsets: Iterable[int] | None) -> Position:
-        given = self._oracle.problem.offsets if offsets is None else as_offsets(self.H, self.model, offsets)
-        return self._oracle.position(version_space, given)
+    def _prepared(self, budget: Budget) -> Oracle[Any]:
+        self._oracle = self._oracle.prepared(budget)
+        return self._oracle
+
+    def _position(self, version_space: Iterable[Hashable] | None, offsets: Iterable[int] | None) -> Any:
+        if isinstance(self.H, GivenByRule) and not (version_space is None and offsets is None):
+            raise InputError("a question about a version space or other offsets needs a table; use H.to_table()")
+        return self._oracle.position(version_space, as_offsets(self.H, self._problem.model, offsets))
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         return self
@@ -105,7 +119,7 @@ class Solver:
 
 def solve_dimension(
     H: Any,
-    model: str,
+    model: str | Model,
     *,
     family: Iterable[Iterable[Hashable]] | None = None,
     gamma: Fraction | int | str | None = None,
@@ -140,21 +154,4 @@ def solve_dimension(
     >>> [solve_dimension(H, model).value for model in ("LDset", "LDknown", "LDunknown")]
     [1, 2, 2]
     """
-    options: dict[str, Any] = {
-        "family": family,
-        "gamma": gamma,
-        "offsets": offsets,
-        "horizon": horizon,
-        "engine": engine,
-        "time_limit": time_limit,
-        "memory_limit": memory_limit,
-        "threads": threads,
-        "progress": progress,
-        "block_depth": block_depth,
-        "without": without,
-    }
-    if is_rule_class(H):
-        from dimsolve.rules import solve_rule_class
-
-        return solve_rule_class(H, model, **options)
-    return Solver(H, model, **options).dimension()
+    return Solver(**locals()).dimension()

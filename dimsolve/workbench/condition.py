@@ -11,9 +11,10 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from dimsolve.models.problem import MODELS, as_gamma
+from dimsolve.models.built_in import MODELS
+from dimsolve.models.problem import as_gamma
 from dimsolve.support.errors import InputError, LimitReached
-from dimsolve.workbench.quantities import SIZES, Quantity, dimension_name
+from dimsolve.workbench.quantities import SIZES, Quantity, dimension_name, takes
 
 Number = int | Fraction
 Values = Callable[[Quantity], int]
@@ -85,6 +86,12 @@ _SIGNS: dict[type, frozenset[int]] = {
     ast.GtE: frozenset({0, 1}),
     ast.Gt: frozenset({1}),
 }
+
+
+def _spelt(name: str) -> str:
+    with suppress(InputError):
+        return dimension_name(name)
+    return ""
 
 
 class _Comparison(NamedTuple):
@@ -187,9 +194,9 @@ class Condition:
                 return self._applied(_OPERATORS[type(op)], [left, right])
             case ast.BinOp(_, ast.BitXor(), _):
                 raise self._refuse(node, "has ^; write a power as **")
-            case ast.Call(ast.Name(name), [scale], []) if name.lower() == "msdim":
+            case ast.Call(ast.Name(name), [scale], []) if takes(model := _spelt(name), "gamma"):
                 gamma = scale.value if isinstance(scale, ast.Constant) else ast.unparse(scale).replace(" ", "")
-                return self._use(Quantity("MSdim", as_gamma(gamma)))
+                return self._use(Quantity(model, as_gamma(gamma)))
             case ast.Call(ast.Name(name), arguments, []) if name in _FUNCTIONS:
                 several = name in ("min", "max")
                 if not arguments or (len(arguments) > 1) != several:
@@ -202,12 +209,12 @@ class Condition:
         return lambda values: function(*[_snapped(term(values)) for term in terms])
 
     def _quantity(self, node: ast.expr, name: str) -> Term:
-        if name.lower() == "msdim":
-            raise self._refuse(node, "needs its scale, as in MSdim(1/3)")
+        if takes(model := _spelt(name), "gamma"):
+            raise self._refuse(node, f"needs its scale, as in {model}(1/3)")
         if name.lower() in SIZES:
             return self._use(Quantity(name.lower()))
-        with suppress(InputError):
-            return self._use(Quantity(dimension_name(name)))
+        if model:
+            return self._use(Quantity(model))
         raise self._refuse(node, f"is unknown; the names are {', '.join((*MODELS, 'VC', *SIZES))}")
 
     def _use(self, quantity: Quantity) -> Term:

@@ -14,7 +14,7 @@ from dimsolve.classes.hypothesis_class import Family, HypothesisClass, as_family
 from dimsolve.classes.sources import fit_family
 from dimsolve.classes.table import check_size
 from dimsolve.dimensions.vc import VCResult
-from dimsolve.models.problem import MULTI_LABEL, WITH_FAMILY
+from dimsolve.models.built_in import MODELS, owners, usual_models
 from dimsolve.solving.result import Result
 from dimsolve.support.errors import InputError, LimitReached, whole_number
 from dimsolve.support.limits import Budget, check_time_limit
@@ -23,7 +23,7 @@ from dimsolve.workbench.condition import Condition
 from dimsolve.workbench.functions import FileFunction, fingerprint, names_a_function
 from dimsolve.workbench.judge import Judge, Test
 from dimsolve.workbench.orbits import Orbits, can_list
-from dimsolve.workbench.quantities import SIZES, Quantity, TaskSettings
+from dimsolve.workbench.quantities import SIZES, Quantity, TaskSettings, takes
 from dimsolve.workbench.run_log import Record, RunLog
 from dimsolve.workbench.running import Failure, Progress, Runner, progress_bar
 from dimsolve.workbench.searching import BATCH, examine, is_outcome, walk
@@ -34,6 +34,7 @@ METHODS = ("auto", "exhaustive", "walk")
 
 _MOST_LISTED = 2_000_000  # by the method "auto"
 _MOST_LABELS = 1000
+_FOR_SETS = (*SIZES, *(name for name, model in MODELS.items() if model.takes_sets))
 
 
 @dataclass(frozen=True)
@@ -140,7 +141,7 @@ def hunt(
         raise InputError(f"a hunt takes at most {_MOST_LABELS} labels, not {labels}")
     sets = None if family is None else _read_family(family, labels)
     if single_label is None:
-        single_label = sets is not None or any(q.name not in (*SIZES, *MULTI_LABEL) for q in named)
+        single_label = sets is not None or any(q.name not in _FOR_SETS for q in named)
     symmetric = sets is None if label_symmetry is None else label_symmetry
     space = Space(sizes[0], sizes[1], sizes[2], bool(single_label), bool(symmetric))
     horizon = None if horizon is None else whole_number(horizon, "horizon")
@@ -194,14 +195,14 @@ def _check_fit(judge: Judge) -> None:
     if not isinstance(judge.condition, Condition):
         return
     space, names = judge.space, {quantity.name for quantity in judge.condition.quantities}
-    if not space.single_label and (unfit := names.difference(SIZES, MULTI_LABEL)):
+    if not space.single_label and (unfit := names.difference(_FOR_SETS)):
         raise InputError(f"{min(unfit)} needs one label in each cell, so it cannot be used in a multi-label hunt")
     if "VC" in names and space.labels > 2:
         raise InputError(f"VC is for classes with two labels, not {space.labels}")
-    if names.isdisjoint(WITH_FAMILY) != (judge.family is None):
-        raise InputError("SLdim and MSdim need a family, and a family needs one of them in the condition")
+    if any(takes(name, "family") for name in names) == (judge.family is None):
+        raise InputError(f"{owners('family')} need a family, and a family needs one of them in the condition")
     if judge.family is not None and space.label_symmetry:
-        raise InputError("renaming an instance's labels changes SLdim and MSdim, so label_symmetry must be off")
+        raise InputError(f"renaming an instance's labels changes {owners('family')}, so label_symmetry must be off")
 
 
 def _identity(judge: Judge) -> Record:
@@ -295,8 +296,7 @@ def _with_find(outcome: Hunt, judge: Judge, rows: Rows) -> Hunt:
     if isinstance(judge.condition, Condition):
         quantities = [quantity for quantity in judge.condition.quantities if quantity.name not in SIZES]
     if not quantities:
-        names = (("Ldim", "SLdim") if H.family else ("Ldim",)) if judge.space.single_label else MULTI_LABEL
-        quantities = [Quantity(name) for name in names]
+        quantities = [Quantity(model.name) for model in usual_models(not judge.space.single_label, family=H.family)]
     results = {str(quantity): judge.solving.solve(H, quantity, judge.horizon) for quantity in quantities}
     return replace(outcome, H=H, minimal=minimal, results=results)
 

@@ -1,4 +1,4 @@
-"""What a sweep tabulates and a condition names: the six models, VC, and a class's sizes."""
+"""What a sweep tabulates and a condition names: the models, VC, and a class's sizes."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -6,8 +6,9 @@ from fractions import Fraction
 from typing import Any, NamedTuple, Self
 
 from dimsolve.dimensions.vc import VCResult, vc_dimension
-from dimsolve.engines.choice import make_settings
-from dimsolve.models.problem import MODELS, model_name
+from dimsolve.models.base import BoundModel
+from dimsolve.models.built_in import MODELS, find_model
+from dimsolve.solving.options import make_settings
 from dimsolve.solving.result import Result
 from dimsolve.solving.solver import solve_dimension
 from dimsolve.support.errors import InputError
@@ -26,13 +27,21 @@ class Quantity(NamedTuple):
 
 def dimension_name(name: object) -> str:
     try:
-        return "VC" if str(name).lower() == "vc" else model_name(name)
+        return "VC" if str(name).lower() == "vc" else find_model(name).name
     except InputError:
         raise InputError(f"unknown model {name!r}; the models are {', '.join(MODELS)} and VC") from None
 
 
 def dimension_names(models: str | Iterable[str]) -> list[str]:
     return list(dict.fromkeys(map(dimension_name, [models] if isinstance(models, str) else models)))
+
+
+def models_among(names: Iterable[str]) -> list[BoundModel]:
+    return [MODELS[name] for name in names if name in MODELS]
+
+
+def takes(name: str, option: str) -> bool:
+    return name in MODELS and option in MODELS[name].options
 
 
 def stopped_by(result: Result | VCResult) -> str | None:
@@ -49,7 +58,7 @@ class TaskSettings:
 
     @classmethod
     def checked(cls, engine: str, time_limit: float | None, memory_limit: int | None) -> Self:
-        settings = make_settings(engine, memory_limit, 1, None, ())
+        settings = make_settings(engine, memory_limit)
         # "auto" is left to each task, since a class given by a rule has other engines than a table.
         return cls(engine, check_time_limit(time_limit), settings.memory)
 

@@ -19,14 +19,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dimsolve.classes.catalog import CATALOG
-from dimsolve.classes.hypothesis_class import Family, HypothesisClass, as_class, as_family, is_rule_class
+from dimsolve.classes.hypothesis_class import Family, GivenByRule, HypothesisClass, as_class, as_family
 from dimsolve.classes.json_file import value_to_json
 from dimsolve.classes.sources import evaluate, fit_family
-from dimsolve.models.problem import WITH_FAMILY, as_gamma
+from dimsolve.models.problem import as_gamma, check_options
 from dimsolve.support.errors import InputError, whole_number
 from dimsolve.support.output import PathLike
 from dimsolve.workbench.functions import FileFunction, digest, fingerprint, names_a_function
-from dimsolve.workbench.quantities import Quantity, TaskSettings, dimension_names, stopped_by
+from dimsolve.workbench.quantities import Quantity, TaskSettings, dimension_names, models_among, stopped_by, takes
 from dimsolve.workbench.run_log import Record, RunLog
 from dimsolve.workbench.running import Failure, Progress, Runner, progress_bar
 from dimsolve.workbench.tables import Cell, Sweep, point_text
@@ -77,9 +77,9 @@ def sweep(
     [1, 1, 2, 2, 2, 2, 3]
     """
     axes, names = _axes(grid), dimension_names(models)
-    build, title, takes = _builder(source, list(axes))
+    build, title, own = _builder(source, list(axes))
     fixed = {"gamma": gamma, "horizon": horizon}
-    _check_options(names, family, fixed, [name for name in axes if name not in takes])
+    _check_options(names, family, fixed, [name for name in axes if name not in own])
     sets = family if family is None or isinstance(family, str) else as_family(family)
     solving, runner = TaskSettings.checked(engine, time_limit, memory_limit), Runner(executor, workers)
 
@@ -88,16 +88,16 @@ def sweep(
     places: list[tuple[Point, str, Record]] = []
     for choice in product(*map(enumerate, axes.values())):
         point = {name: value for name, (_, value) in zip(axes, choice, strict=True)}
-        options = fixed | {name: value for name, value in point.items() if name not in takes}
+        options = fixed | {name: value for name, value in point.items() if name not in own}
         keys = {
             name: i if log is None else _logged(name, value)
             for name, (i, value) in zip(axes, choice, strict=True)
-            if name in takes
+            if name in own
         }
         for model in names:
             task = _Task(
-                {name: point[name] for name in takes},
-                Quantity(model, as_gamma(options["gamma"]) if model == "MSdim" else None),
+                {name: point[name] for name in own},
+                Quantity(model, as_gamma(options["gamma"]) if takes(model, "gamma") else None),
                 None if options["horizon"] is None else whole_number(options["horizon"], "horizon"),
             )
             key = {"parameters": keys, "model": str(task.quantity), "horizon": task.horizon}
@@ -154,12 +154,12 @@ def _builder(source: Any, parameters: list[str]) -> tuple[Callable[..., Any], st
     else:
         raise InputError(f"the source must be a function that returns a class, or a name, not {source!r:.60}")
     signature = inspect.signature(build)
-    takes = [name for name in parameters if name not in ("gamma", "horizon") or name in signature.parameters]
+    own = [name for name in parameters if name not in ("gamma", "horizon") or name in signature.parameters]
     try:
-        signature.bind(**dict.fromkeys(takes))
+        signature.bind(**dict.fromkeys(own))
     except TypeError as error:
         raise InputError(f"the grid does not fit {title}({', '.join(signature.parameters)}): {error}") from None
-    return build, title, takes
+    return build, title, own
 
 
 def _evaluate(text: str, /, **values: Any) -> Any:
@@ -188,10 +188,7 @@ def _check_options(models: list[str], family: object, fixed: Point, swept: list[
     for name in swept:
         if fixed[name] is not None:
             raise InputError(f"{name} is given twice, in the grid and as an option")
-    if ("MSdim" in models) != (fixed["gamma"] is not None or "gamma" in swept):
-        raise InputError("MSdim needs gamma, such as '1/3'" if "MSdim" in models else "gamma is for MSdim alone")
-    if family is not None and set(models).isdisjoint(WITH_FAMILY):
-        raise InputError(f"a family belongs to SLdim and MSdim, not to {', '.join(models)}")
+    check_options(models_among(models), family=family, gamma=True if "gamma" in swept else fixed["gamma"])
 
 
 def _logged(name: str, value: Any) -> Any:
@@ -221,9 +218,9 @@ class _CellSolver:
 
     def __call__(self, named: tuple[str, _Task]) -> Record:
         arguments, quantity, horizon = named[1]
-        H, family = self.build(**arguments), self.family if quantity.name in WITH_FAMILY else None
+        H, family = self.build(**arguments), self.family if takes(quantity.name, "family") else None
         about: Record = dict.fromkeys(("hypotheses", "instances", "class"))
-        if not is_rule_class(H):  # a class given by a rule has no table
+        if not isinstance(H, GivenByRule):  # a class given by a rule has no table
             H = as_class(H)
             about = {"hypotheses": len(H), "instances": len(H.instances), "class": _sketch(H)}
         family = fit_family(family, H) if isinstance(family, str) else family

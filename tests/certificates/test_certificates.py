@@ -19,6 +19,7 @@ from dimsolve import HypothesisClass, InputError, InvalidCertificate, LimitReach
 from dimsolve.certificates import checker
 from dimsolve.certificates.certificate import Certificate
 from dimsolve.certificates.tree import Edge, Node
+from dimsolve.classes.hypothesis_class import GivenByRule
 from dimsolve.cli.main import main
 from dimsolve.support.limits import Budget
 
@@ -132,7 +133,9 @@ def test_the_file_must_be_about_the_class_and_its_family(path):
 
 
 def test_a_sub_table_is_confirmed_by_its_class(path):
-    class Rules:
+    class Rules(GivenByRule):
+        allowed = family = _sub_table = _first_set = None
+
         def __init__(self, rows):
             self.rows = rows
 

@@ -133,21 +133,21 @@ def random_case(rng):
 
 def every_state(data, rng):
     """A strategy that lists every state that can be named, or a random part of them, whether refuted or not."""
-    table, claim = checker.read_claim(data)
-    game = checker.read_game(data["upper"], table, claim)
-    root, keep = game.start(claim.upper + 1, claim.horizon), rng.choice([1, 1, 0.7])
+    game = checker.read_game(data["upper"], rules := checker.read_claim(data))
+    table, claim = rules.table, rules.claim
+    root, keep = game.start(claim.upper + 1), rng.choice([1, 1, 0.7])
     labels = range(len(data["class"]["labels"]))
     replies = {
         "LDknown": list(product(labels, repeat=2)),
         "LDunknown": list(product(labels, repeat=2)),
         "SLdim": [[i] for i in range(len(table.family))],
         "MSdim": [[i] for i in range(len(table.family))],
-    }.get(game.model, [s for k in (1, 2, 3) for s in combinations(labels, k)])
+    }.get(game.rules.model, [s for k in (1, 2, 3) for s in combinations(labels, k)])
     states, entries = [root] if root else [], []
     for (parent, state), x, reply in (
         (s, x, r) for s in enumerate(states) for x in range(table.width) for r in replies
     ):
-        child = game.follow(state, x, list(reply), "")
+        child = game.after(state, game.reply(x, list(reply), "", {}))
         if child and len(child[1]) <= child[0] and child not in states and rng.random() < keep:
             states.append(child)
             entries.append([parent, x, *reply])

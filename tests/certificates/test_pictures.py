@@ -10,10 +10,10 @@ import pytest
 from brute import parse
 
 from dimsolve import HypothesisClass, InputError, Solver, draw, solve_dimension
-from dimsolve.certificates import pictures
 from dimsolve.certificates.certificate import Certificate
 from dimsolve.certificates.tree import Edge, Node
 from dimsolve.cli.main import main
+from dimsolve.solving import result as result_module
 from dimsolve.support.limits import Budget
 
 BY_HAND = Path(__file__).parents[2] / "examples" / "by_hand.certificate.json"
@@ -114,7 +114,7 @@ def test_only_png_needs_graphviz(monkeypatch):
 
 def test_a_notebook_does_not_wait_for_a_large_tree(monkeypatch):
     assert "Ldim = -1" in Solver(AWKWARD, "Ldim").dimension([])._repr_html_()
-    monkeypatch.setattr(pictures, "Budget", lambda seconds: Budget(0))
+    monkeypatch.setattr(result_module, "Budget", lambda seconds: Budget(0))
     shown = solve_dimension(AWKWARD, "Ldim")._repr_html_()
     assert "Ldim = 1" in shown and "The tree is large" in shown
 

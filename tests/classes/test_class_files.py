@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 
 from dimsolve import HypothesisClass, InputError, catalog, load
 from dimsolve.classes import csv_file
-from dimsolve.classes.csv_file import parse_cell, parse_label, read_rows, spreadsheet_text
+from dimsolve.classes.cells import parse_cell, parse_label, spreadsheet_text
+from dimsolve.classes.csv_file import read_rows
 
 HERE = Path(__file__).parents[1]
 CLEAN = "rater,x,y,z\na,0,1|2,none\nb,1,1,0\nc,2,0,none\n"

@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 from brute import as_sets, feedbacks, forced, minimax
 
-from dimsolve import HypothesisClass, InputError, InvalidCertificate, solve_dimension, verify
+from dimsolve import HypothesisClass, InputError, InvalidCertificate, Solver, encode, solve_dimension, verify
 from dimsolve.learners import SOA, TreeAdversary, play
 
 cp = pytest.importorskip("cpmpy")
@@ -292,7 +292,10 @@ def test_the_soa_is_optimal_and_scores_like_the_table(model, listing, monkeypatc
     rows = parse("0 0 1, 1 2 1, 012 1 0, 012 1 1") if model == "LDunknown" else rows
     family, start = game.get("family"), dict.fromkeys(range(len(rows)), 0)
     rounds = len(rows) - 1
-    learner, table = SOA(as_rule(rows), model, **game), SOA(HypothesisClass(rows), model, **game)
+    learner, table = (
+        SOA(Solver(as_rule(rows), model, **game, without=["table"])),
+        SOA(HypothesisClass(rows), model, **game),
+    )
     assert worst_case(rows, model, family, learner, start, rounds) == minimax(rows, model, family)
     rng = random.Random(model)
     for _ in range(5):
@@ -358,7 +361,16 @@ def test_the_tree_adversary_counts_a_rule_classs_offsets():
 
 
 def test_what_needs_a_table_says_so():
-    from dimsolve import Solver
-
+    H = RuleClass(cp.boolvar(), cp.boolvar(), [0, 1], lambda h, x, y: (h & x) == y)
     with pytest.raises(InputError, match="not a table"):
-        Solver(RuleClass(cp.boolvar(), cp.boolvar(), [0, 1], lambda h, x, y: (h & x) == y), "Ldim")
+        encode(H, "Ldim", 1)
+    with pytest.raises(InputError, match="needs a table"):
+        Solver(H, "Ldim").dimension([0])
+
+
+@pytest.mark.parametrize("without", [(), ("table",)])
+def test_one_solver_serves_rule_classes_too(without):
+    rows = parse("0 0, 02 1, 1 0, 1 2")
+    solver = Solver(as_rule(rows), "LDknown", without=without)
+    assert (solver.shatters(2), solver.shatters(3), solver.dimension().value) == (True, False, 2)
+    assert play(SOA(solver), TreeAdversary(solver)).mistakes == 2

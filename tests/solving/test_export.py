@@ -17,8 +17,9 @@ from dimsolve import HypothesisClass, InputError, LimitReached, catalog, encode,
 from dimsolve.backends.dimacs import write_dimacs
 from dimsolve.cli.main import main
 from dimsolve.encodings.level import LevelBlock
+from dimsolve.games.building import build_game
 from dimsolve.games.game import State
-from dimsolve.models.problem import build_game, make_problem
+from dimsolve.models.problem import make_problem
 from dimsolve.support.limits import Budget
 
 WORKED = Path(__file__).parents[2] / "encodings"

@@ -10,7 +10,9 @@ class CoverSearch final : public SlotSearch {
   CoverSearch(Game game, Switches switches, const Loops& loops, const Team::Poll& poll)
       : SlotSearch(std::move(game), switches, loops, poll) {
     for (const Menu* menu : game_.menus) exact_scan_ &= menu->predictions <= 64;
-    for (Weight size = 1; size <= root_.size; size += (size + game_.helly - 2) / (game_.helly - 1))
+    const auto [more, less] = game_.growth;
+    halves_ = more >= 2 * less;
+    for (Weight size = 1; size <= root_.size; size = std::max(size + 1, (size * more + less - 1) / less))
       least_.push_back(size);
   }
 
@@ -93,7 +95,7 @@ class CoverSearch final : public SlotSearch {
 
     // Where the replies are alike and far above the counting bound, the choice hardly matters. Making the same one in
     // every state then lets different orders of the same instances meet in the memo.
-    const bool indifferent = game_.helly == 2 && node.depth >= 4 && candidate.score >= 2 * least_[node.depth - 1] &&
+    const bool indifferent = halves_ && node.depth >= 4 && candidate.score >= 2 * least_[node.depth - 1] &&
                              3 * Weight(replies[0] >> 32) <= 4 * candidate.score;
 
     Word *open = worker.arena.take<Word>(2 * words + frame.words), *liked = open + words, *child = liked + words;
@@ -166,6 +168,7 @@ class CoverSearch final : public SlotSearch {
   }
 
   std::vector<Weight> least_;  // the least size that shatters each depth
+  bool halves_;
   bool exact_scan_ = true;     // the scan sees only 64 predictions
 };
 

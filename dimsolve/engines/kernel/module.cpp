@@ -52,10 +52,10 @@ Team::Poll to_poll(nb::handle check) {
 class Kernel {
  public:
   Kernel(nb::ndarray<nb::ro, nb::ndim<2>, nb::c_contig, nb::device::cpu> codes, const std::string& shape,
-         const nb::list& menus, const std::vector<int>& menu_of, int helly, const std::vector<std::string>& without,
+         const nb::list& menus, const std::vector<int>& menu_of, std::pair<Weight, Weight> growth, const std::vector<std::string>& without,
          int instruction_set, int threads, std::size_t memory, nb::handle check)
       : menus_(menus), words_(words_for(int(codes.shape(0)))), team_(threads, memory) {
-    Game game{{codes.data(), int(codes.itemsize()), int(codes.shape(0)), int(codes.shape(1))}, {}, helly};
+    Game game{{codes.data(), int(codes.itemsize()), int(codes.shape(0)), int(codes.shape(1))}, {}, growth};
     for (const int menu : menu_of) game.menus.push_back(nb::cast<const Menu*>(menus[menu]));
     const auto on = [&](const char* rule) { return std::ranges::find(without, rule) == without.end(); };
     const Switches switches{on("dominance"),  on("last-levels"), on("look-ahead"),
@@ -108,7 +108,7 @@ NB_MODULE(_kernel, module) {
       });
   nb::class_<Kernel>(module, "Kernel")
       .def(nb::init<nb::ndarray<nb::ro, nb::ndim<2>, nb::c_contig, nb::device::cpu>, const std::string&,
-                    const nb::list&, const std::vector<int>&, int, const std::vector<std::string>&, int, int,
+                    const nb::list&, const std::vector<int>&, std::pair<Weight, Weight>, const std::vector<std::string>&, int, int,
                     std::size_t, nb::handle>())
       .def("ask", &Kernel::ask, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg())
       .def_prop_ro("states", &Kernel::states)

@@ -39,7 +39,7 @@ struct Switches {
 struct Game {
   Codes codes;  // read only while the first frame is built
   std::vector<const Menu*> menus;  // for each instance
-  int helly;  // the learner can make each mistake cost 1/helly of the hypotheses
+  std::pair<Weight, Weight> growth;  // each mistake takes first / second times the hypotheses, and at least one more
 };
 
 // Nested bitsets: level j holds the hypotheses of offset j or more. `rounds` is INT_MAX without a horizon.

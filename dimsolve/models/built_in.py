@@ -1,0 +1,43 @@
+"""The built-in models by name, and which of them fit a class."""
+
+from dimsolve.models.base import BoundModel
+from dimsolve.models.ldim import Ldim
+from dimsolve.models.ldknown import LDknown
+from dimsolve.models.ldset import LDset
+from dimsolve.models.ldunknown import LDunknown
+from dimsolve.models.msdim import MSdim
+from dimsolve.models.sldim import SLdim
+from dimsolve.support.errors import InputError
+
+MODELS = {model.name: model for model in (Ldim(), LDset(), LDknown(), LDunknown(), SLdim(), MSdim())}
+
+_SPELLINGS = {word.lower(): model for model in MODELS.values() for word in (model.name, model.short_name) if word}
+
+
+def find_model(model: object) -> BoundModel:
+    """The model of this name, as yet without labels or parameters."""
+    if isinstance(model, BoundModel):
+        return model
+    try:
+        return _SPELLINGS[str(model).lower()]
+    except KeyError:
+        raise InputError(f"unknown model {model!r}; the models are {', '.join(MODELS)}") from None
+
+
+def owners(option: str) -> str:
+    """The models that take an option, for a message."""
+    *others, last = [name for name, model in MODELS.items() if option in model.options]
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def usual_models(multi_label: bool, **options: object) -> list[BoundModel]:
+    """The models to report if none is named, the most general last. With one label in each cell PMB's equal Ldim."""
+    if multi_label:
+        return [LDset(), LDknown(), LDunknown()]
+    reasons = {"family": SLdim(), "offsets": LDunknown(), "gamma": MSdim()}
+    return [Ldim(), *(model for option, model in reasons.items() if options.get(option) is not None)]
+
+
+def without_scale(model: BoundModel) -> BoundModel:
+    """The model whose rounds are the same, for a learner who names one label."""
+    return SLdim(model.labels, model.family) if isinstance(model, MSdim) else model

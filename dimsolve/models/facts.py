@@ -1,0 +1,54 @@
+"""What a round table shows about its game. Every bound rests on these; docs/models.md has the proofs."""
+
+from collections.abc import Hashable
+
+from dimsolve.models.round_table import RoundTable
+from dimsolve.support.bitsets import members, union
+from dimsolve.support.limits import Budget
+
+
+def is_visible(table: RoundTable, budget: Budget) -> bool:
+    """Whether a feedback that charges one survivor charges all."""
+    for blocks in table.blocks.values():
+        budget.check()
+        charging = union([block.predictions for block in blocks if block.loss])
+        if any(block.predictions & charging for block in blocks if not block.loss):
+            return False
+    return True
+
+
+def is_resolving(table: RoundTable, budget: Budget) -> bool:
+    """Whether after each mistake some prediction is never wrong for any survivor."""
+    for reply in table.replies(budget):
+        budget.check()
+        if reply.charged and union(table.wrong[c] for c in members(reply.survivors)) == table.everything:
+            return False
+    return True
+
+
+def has_one_reply_per_feedback(table: RoundTable) -> bool:
+    """Whether the survivors of a mistake depend on the feedback alone, and not on the prediction."""
+    return all(len({block.predictions for block in blocks if block.loss}) <= 1 for blocks in table.blocks.values())
+
+
+def shown_labels(table: RoundTable, hidden: bool, budget: Budget) -> dict[int, Hashable] | None:
+    """If the feedback amounts to naming a prediction that the target allows: the feedback for each. Otherwise None.
+
+    Unless mistakes are `hidden`, only the rounds that are mistakes must have this form.
+    """
+    kept: dict[int, Hashable] = {}
+    for feedback, blocks in table.blocks.items():
+        budget.check()
+        answered: dict[tuple[int, int], int] = {}
+        for cells, predictions, loss in blocks:
+            for c in members(cells) if loss or hidden else ():
+                answered[c, loss] = answered.get((c, loss), 0) | predictions
+        survivors = {c for c, _ in answered}
+        for c in survivors:
+            wrong = table.wrong[c]
+            if answered.get((c, 1), 0) != wrong or (hidden and answered.get((c, 0), 0) != table.everything ^ wrong):
+                return None
+        kept.setdefault(sum(1 << c for c in survivors), feedback)
+    scope = table.defined if hidden else sum(1 << c for c, wrong in enumerate(table.wrong) if wrong)
+    allows = [cells & scope for cells in table.allowing()]
+    return {p: kept.get(cells) for p, cells in enumerate(allows)} if {0, *kept} == {0, *allows} else None

@@ -1,0 +1,14 @@
+"""Mistake-unknown feedback: one correct label, and no more (PMB Definition 3.3)."""
+
+from collections.abc import Hashable
+
+from dimsolve.classes.table import in_order
+from dimsolve.models.base import BoundModel
+from dimsolve.models.feedback import Labels
+
+
+class LDunknown(BoundModel):
+    short_name, options, takes_sets, hides_mistakes = "unknown", ("offsets",), True, True
+
+    def outcomes(self, truth: Labels, p: Hashable) -> list[tuple[Hashable, int]]:
+        return [(label, p not in truth) for label in in_order(truth)]

@@ -1,0 +1,68 @@
+"""What the solver and the SOA ask of a class in a model, whether it is a table or is given by a rule."""
+
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from typing import Any, Protocol, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dimsolve.certificates.tree import Node
+from dimsolve.engines.base import Settings
+from dimsolve.models.problem import Problem
+from dimsolve.models.round_table import Reply, RoundTable
+from dimsolve.support.limits import Budget
+
+P = TypeVar("P")
+
+
+class Oracle(Protocol[P]):
+    """P is the oracle's own position, rounds left included; nobody else looks inside. Instances are the user's."""
+
+    problem: Problem[Any]
+    settings: Settings
+
+    def prepared(self, budget: Budget) -> "Oracle[Any]":
+        """The oracle to ask from now on: this one, or a faster one for the same problem."""
+
+    def position(self, names: Iterable[Hashable] | None = None, offsets: Sequence[int] | None = None) -> P:
+        """The start, for some of the hypotheses or with other offsets."""
+
+    def first_bounds(self, at: P) -> tuple[int, int]:
+        """Bounds that take no time, in case it is up before the game is built."""
+
+    def bounds(self, at: P, budget: Budget) -> tuple[int, int]:
+        """The bounds of counting."""
+
+    def reaches(self, at: P, target: int, budget: Budget) -> bool:
+        """Whether the value is at least `target`."""
+
+    def tree(self, at: P, target: int, budget: Budget) -> Node:
+        """The tree for a target that is reached."""
+
+    def stats(self) -> Mapping[str, int]: ...
+
+    def hides_mistakes(self, budget: Budget) -> bool:
+        """Whether positions keep offsets. Otherwise a value counts only the mistakes to come."""
+
+    def round_table(self, x: Any) -> RoundTable: ...
+
+    def cells(self, at: P, x: Any) -> dict[int, int]:
+        """The cells of the round table that may be live, each with the number of hypotheses known to have it."""
+
+    def holders(self, x: Any, cells: int) -> NDArray[np.bool_] | None:
+        """For each hypothesis, whether it has one of these cells; None if they are too many to list."""
+
+    def live(self, at: P) -> frozenset[Hashable] | None:
+        """The names of the live hypotheses; None if they are too many to list."""
+
+    def after(self, at: P, x: Any, reply: Reply, rounds: int | None) -> P:
+        """The position that a reply would leave, with so many rounds to go."""
+
+    def advance(self, at: P, x: Any, reply: Reply) -> P | None:
+        """The same for a round that was really played; None if no hypothesis explains it."""
+
+    def highest(self, children: Sequence[P], budget: Budget) -> int:
+        """The highest value among the positions, or −1."""
+
+    def best(self, choices: Sequence[int], children: Callable[[int], Sequence[P]], budget: Budget) -> int:
+        """The first of the choices whose children's highest value is least."""
