@@ -16,7 +16,7 @@ from dimsolve.classes.csv_layout import BARE, check_body, check_header, check_na
 from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.classes.json_file import value_to_json
 from dimsolve.classes.table import MAX_HYPOTHESES, Codes, check_size, in_order, number_rows
-from dimsolve.support.errors import InputError
+from dimsolve.support.errors import InputError, naming
 from dimsolve.support.output import PathLike
 
 MAX_FILE_BYTES = 2 << 30
@@ -45,10 +45,8 @@ def read_rows(path: PathLike) -> list[Row]:
     Cells are stripped. Empty rows, and empty cells at the end of a row, are left out. A title is a row like any other.
     """
     text = read_text(path)
-    try:
+    with naming(path):
         return split_rows(text)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
 
 
 def _rows(lines: list[str], separator: str) -> Iterator[Row]:

@@ -2,13 +2,14 @@
 
 import json
 import re
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
 from dimsolve.classes.csv_file import class_from_csv, class_to_csv, read_text
 from dimsolve.classes.hypothesis_class import HypothesisClass, as_class
 from dimsolve.classes.json_file import class_from_json, class_to_json
-from dimsolve.support.errors import InputError
+from dimsolve.support.errors import InputError, naming
 from dimsolve.support.output import PathLike, check_writable, replacing
 
 FORMAT, VERSION = "dimsolve-class", 1
@@ -24,9 +25,8 @@ def load(path: PathLike, *, bare: bool = False) -> HypothesisClass:
     """
     text = read_text(path)
     try:
-        return _from_document(parse_json(text)) if is_json(path, text) else class_from_csv(text, bare)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        with naming(path):
+            return _from_document(parse_json(text)) if is_json(path, text) else class_from_csv(text, bare)
     except RecursionError:
         raise InputError(f"{path}: values are nested too deeply") from None
 
@@ -37,11 +37,8 @@ def is_json(path: PathLike, text: str) -> bool:
 
 def parse_json(text: str) -> Any:
     def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        found: dict[str, Any] = {}
-        for key, value in pairs:
-            if key in found:
-                raise InputError(f"the key {key!r} appears twice")
-            found[key] = value
+        if len(found := dict(pairs)) < len(pairs):
+            raise InputError(f"the key {Counter(key for key, _ in pairs).most_common(1)[0][0]!r} appears twice")
         return found
 
     try:
@@ -62,17 +59,10 @@ def _from_document(data: Any) -> HypothesisClass:
         raise InputError(f'"version" must be a whole number from 1, not {version!r:.60}')
     if version > VERSION:
         raise InputError(f"the file has format version {version}, and this release reads {VERSION}; upgrade dimsolve")
-    for key in data:
-        if key not in _KEYS:
-            raise InputError(
-                f'unknown key {key!r:.60}; a class has "rows", and may have {", ".join(_KEYS[:-2])}, family'
-            )
-    labels = data.get("labels")
-    if (
-        "format" not in data
-        and isinstance(labels, list)
-        and any(type(y) is int and y != i for i, y in enumerate(labels))
-    ):
+    if key := next((repr(key) for key in data if key not in _KEYS), None):
+        raise InputError(f'unknown key {key:.60}; a class has "rows", and may have {", ".join(_KEYS[:-2])}, family')
+    labels = data.get("labels") if "format" not in data else None
+    if isinstance(labels, list) and any(type(y) is int and y != i for i, y in enumerate(labels)):
         raise InputError(
             'a number in "rows" may be a label or a position in "labels"; leave "labels" out if it is a label, '
             f'or add "format": "{FORMAT}" if it is a position'

@@ -27,6 +27,7 @@ from dimsolve.classes.table import (
 )
 from dimsolve.support.errors import InputError, whole_number
 from dimsolve.support.output import PathLike
+from dimsolve.support.sharing import Shared
 
 Family = tuple[frozenset[Hashable], ...]
 
@@ -77,7 +78,7 @@ def is_graph(graph: object) -> bool:
     return hasattr(graph, "adj") or (isinstance(graph, Mapping) and not isinstance(graph, Set))
 
 
-class HypothesisClass:
+class HypothesisClass(Shared):
     """A class whose cell `rows[h][x]` holds the labels that hypothesis h allows at instance x.
 
     A `set` or `frozenset` holds several labels; any other hashable value, a tuple included, is one label.
@@ -140,7 +141,7 @@ class HypothesisClass:
                 f"but the table has {len(codes)} rows and {codes.shape[1]} columns"
             )
         if labels is not None:
-            labels = _distinct(in_order(labels) if isinstance(labels, set | frozenset) else labels, "labels")
+            labels = _distinct(_axis(labels, "labels"), "labels")
             if any(map(is_missing, labels)):
                 raise InputError("`labels` holds an empty label or NaN")
         self.table: Table = build_table(codes, values, labels, place)
@@ -339,9 +340,6 @@ class HypothesisClass:
     def __hash__(self) -> int:
         return hash((self.table.codes.shape, self.labels, self.table.cells))
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        return self
-
     def __repr__(self) -> str:
         kind = "multi-label" if self.is_multi_label else "single-label"
         sizes = f"{len(self)} hypotheses, {len(self.instances)} instances, {len(self.labels)} labels"
@@ -355,7 +353,7 @@ def _look_up(positions: Mapping[Hashable, int], key: Hashable, noun: str) -> int
         raise InputError(f"the class has no {noun} {key!r}") from None
 
 
-class GivenByRule(ABC):
+class GivenByRule(Shared, ABC):
     """What the lower layers know of a `RuleClass`."""
 
     labels: tuple[Hashable, ...]

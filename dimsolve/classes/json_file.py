@@ -78,7 +78,7 @@ def _values(data: dict[str, Any], key: str) -> list[Hashable] | None:
 def _value(item: Any, place: str) -> Hashable:
     try:
         return value_from_json(item)
-    except InputError as error:
+    except InputError as error:  # `naming` would slow a large table down
         raise InputError(f"{place}: {error}") from None
 
 

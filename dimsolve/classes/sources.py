@@ -16,7 +16,7 @@ from dimsolve.classes.hypothesis_class import Family, HypothesisClass, as_family
 from dimsolve.classes.json_file import family_from_json
 from dimsolve.classes.table import in_order
 from dimsolve.classes.words import word_length
-from dimsolve.support.errors import InputError
+from dimsolve.support.errors import InputError, naming
 from dimsolve.support.output import PathLike
 
 _EXPRESSION = re.compile(r"\s*([A-Za-z][\w-]*)\s*(\(.*)?", re.DOTALL)
@@ -51,10 +51,8 @@ def evaluate(text: str, functions: Functions, noun: str) -> Any:
             inspect.signature(functions[name]).bind(*arguments, **options)
         except TypeError as error:
             raise InputError(f"{usage(name, functions[name])}: {error}") from None
-        try:
+        with naming(name):
             return functions[name](*arguments, **options)
-        except InputError as error:
-            raise InputError(f"{name}: {error}") from None
 
     def value(node: ast.expr, top: bool = False) -> Any:
         match node:
@@ -117,7 +115,7 @@ def fit_family(text: str, H: HypothesisClass) -> Family:
     """A named family, sets such as `a|b,b|c`, or a file of sets, in the class's own labels."""
     named = named_families(H.labels)
     call = _EXPRESSION.fullmatch(text)
-    try:
+    with naming("--family"):
         if os.path.isfile(text) or ("|" not in text and re.search(r"\.(csv|tsv|json|txt)$|^/", text, re.IGNORECASE)):
             sets = _family_file(text, H)
         elif call and text not in H.labels and "|" not in text:
@@ -126,8 +124,6 @@ def fit_family(text: str, H: HypothesisClass) -> Family:
             # A comma inside brackets belongs to a tuple.
             sets = as_family(_own_set(part, H) for part in re.split(r"[,;](?![^()]*\))", text))
         _check_match(sets, H)
-    except InputError as error:
-        raise InputError(f"--family: {error}") from None
     return sets
 
 
@@ -142,19 +138,15 @@ def _family_file(path: str, H: HypothesisClass) -> Family:
     """JSON as in a class file, or a set on each line."""
     text = read_text(path)
     if is_json(path, text):
-        try:
+        with naming(path):
             return as_family(family_from_json(parse_json(text)))
-        except InputError as error:
-            raise InputError(f"{path}: {error}") from None
     sets = []
     for line, cells in read_rows(path):
         filled = [cell for cell in cells if cell]
-        try:
+        with naming(f"{path}: line {line}"):
             if len(filled) > 1 and any("|" in cell for cell in filled):
                 raise InputError("write one set on each line, as a|b or with a label in each cell")
             sets.append(_own_set("|".join(filled), H))
-        except InputError as error:
-            raise InputError(f"{path}: line {line}: {error}") from None
     return as_family(sets)
 
 

@@ -1,8 +1,9 @@
 """The compact form of a class: a matrix of cell numbers, and the labels in each distinct cell."""
 
 from array import array as packed_list
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence, Set, Sized
-from itertools import islice
+from itertools import count, islice
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -26,21 +27,21 @@ LIST_READINGS = (
 
 def check_size(hypotheses: int, instances: int) -> None:
     """Refuse a table past the limits of size, before it is built."""
-    for count, limit, noun in (
-        (hypotheses, MAX_HYPOTHESES, "hypotheses"),
-        (instances, MAX_INSTANCES, "instances"),
-        (hypotheses * instances, MAX_CELLS, "cells"),
-    ):
-        if count > limit:
-            raise InputError(f"the class is too large: it has more than the limit of {limit:,} {noun}")
+    _check_limit(hypotheses, MAX_HYPOTHESES, "hypotheses")
+    _check_limit(instances, MAX_INSTANCES, "instances")
+    _check_limit(hypotheses * instances, MAX_CELLS, "cells")
+
+
+def _check_limit(size: int, limit: int, noun: str) -> None:
+    if size > limit:
+        raise InputError(f"the class is too large: it has more than the limit of {limit:,} {noun}")
 
 
 def listed(items: Iterable[Any], noun: str, limit: int = MAX_HYPOTHESES) -> list[Any]:
     """List an iterable, giving up at the limit so that an endless one is refused."""
     _check_collection(items, noun)
     found = items.tolist() if isinstance(items, np.ndarray) and len(items) <= limit else list(islice(items, limit + 1))
-    if len(found) > limit:
-        raise InputError(f"the class is too large: it has more than the limit of {limit:,} {noun}")
+    _check_limit(len(found), limit, noun)
     return list(found)
 
 
@@ -128,23 +129,17 @@ def _number_steps(array: NDArray[Any], low: int, span: int) -> tuple[Codes, list
     return renumber[steps], used
 
 
-def used_codes(codes: Codes, count: int) -> list[int]:
-    """Those of the numbers below `count` that occur."""
-    present = np.zeros(count, np.bool_)
+def used_codes(codes: Codes, limit: int) -> list[int]:
+    """Those of the numbers below `limit` that occur."""
+    present = np.zeros(limit, np.bool_)
     present[codes] = True
     return list(np.flatnonzero(present).tolist())
-
-
-class _Numbering(dict[Hashable, int]):
-    def __missing__(self, cell: Hashable) -> int:
-        self[cell] = len(self)
-        return self[cell]
 
 
 def number_rows(rows: Iterable[Any], place: Place) -> tuple[Codes, list[Any]]:
     """Number the distinct cells of rows of Python objects."""
     _check_collection(rows, "hypotheses")
-    numbering, codes = _Numbering(), packed_list("I")
+    numbering, codes = defaultdict[Hashable, int](count().__next__), packed_list("I")
     h, width, most = -1, 0, 0
     for h, given in enumerate(rows):
         row = given if type(given) in (list, tuple) else _as_row(given, place(h, -1))

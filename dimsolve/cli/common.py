@@ -9,9 +9,9 @@ from typing import Any
 
 from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.models.built_in import MODELS, find_model, owners
-from dimsolve.solving.options import ENGINES
+from dimsolve.solving.solver import ENGINES
 from dimsolve.support.errors import InputError
-from dimsolve.support.output import check_writable
+from dimsolve.support.output import check_writable, printable
 
 DONE, INVALID, BAD_INPUT, STOPPED, INTERRUPTED = 0, 1, 2, 3, 130
 
@@ -100,5 +100,5 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     for title in header:
         table.add_column(Text(title), overflow="fold")
     for row in rows:
-        table.add_row(*(Text(cell if (cell := str(item)).isprintable() else repr(cell)) for item in row))
+        table.add_row(*(Text(printable(item)) for item in row))
     Console(width=None if sys.stdout.isatty() else 10_000).print(table)

@@ -9,7 +9,7 @@ from importlib import import_module
 from typing import Any
 
 from dimsolve.cli.common import byte_count
-from dimsolve.solving.options import ENGINES
+from dimsolve.solving.solver import ENGINES
 from dimsolve.support.errors import InputError
 
 

@@ -17,11 +17,11 @@ from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.cli import common
 from dimsolve.dimensions.vc import is_binary, vc_dimension
 from dimsolve.models.built_in import find_model, usual_models
-from dimsolve.solving.result import Result
+from dimsolve.solving.result import Bounds, Result
 from dimsolve.solving.solver import Solver
 from dimsolve.support.errors import InputError
 from dimsolve.support.limits import check_time_limit
-from dimsolve.support.progress import live_bounds
+from dimsolve.support.progress import reporting
 
 # The VC dimension is a side figure, so it never holds up the others for long.
 _VC_SECONDS = 2.0
@@ -51,7 +51,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 @dataclass
-class _Row:
+class _Row(Bounds):
     """What is known of one model so far, so that an interrupted run can still print it."""
 
     model: str
@@ -62,10 +62,8 @@ class _Row:
     details: dict[str, Any] = field(default_factory=dict)
 
     def as_json(self) -> dict[str, Any]:
-        exact = self.lower == self.upper
-        bounds = {"value": self.lower if exact else None, "lower": self.lower, "upper": self.upper, "exact": exact}
-        rest = {"stopped": None if exact else self.stopped, "counting_bound": self.counting_bound}
-        return {"model": self.model, **bounds, **rest, **self.details}
+        found = {key: getattr(self, key) for key in ("model", "value", "lower", "upper", "exact", "counting_bound")}
+        return {**found, "stopped": None if self.exact else self.stopped, **self.details}
 
 
 def run(args: argparse.Namespace) -> int:
@@ -99,7 +97,7 @@ def run(args: argparse.Namespace) -> int:
         elif rows:
             _print(H, rows, vc)
     proved = all(row.details.get("certified_upper") in (None, row.upper) for row in rows)
-    return common.DONE if proved and all(row.lower == row.upper for row in rows) else common.STOPPED
+    return common.DONE if proved and all(row.exact for row in rows) else common.STOPPED
 
 
 def _path_for(path: str | None, model: str, models: int) -> str | None:
@@ -116,10 +114,9 @@ def _solve(H: HypothesisClass, model: str, options: dict[str, Any], rows: list[_
         if len(rows) == count:  # the first bounds are those of counting
             rows.append(_Row(model, lower, upper, upper))
         rows[-1].lower, rows[-1].upper = lower, upper
-        if show:
-            show(lower, upper)
+        show(lower, upper)
 
-    with live_bounds(model, True) as show:
+    with reporting(True, model) as show:
         result = Solver(H, model, progress=note, **options).dimension()
         note(result.lower, result.upper)
     rows[-1].stopped = result.stopped

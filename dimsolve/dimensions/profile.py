@@ -58,10 +58,8 @@ def msdim_profile(
     (<Profile: 2 up to 1/3, 0 up to 1>, 2, 0, Fraction(2, 3))
     """
     limits: dict[str, Any] = {"time_limit": time_limit, "memory_limit": memory_limit, "threads": threads}
-    budget, solver = (
-        Budget(check_time_limit(time_limit)),
-        Solver(as_class(H), "MSdim", family=family, gamma=0, engine=engine, **limits),
-    )
+    budget = Budget(check_time_limit(time_limit))
+    solver = Solver(as_class(H), "MSdim", family=family, gamma=0, engine=engine, **limits)
     if (top := solver.dimension()).stopped:
         raise LimitReached(top.stopped)
     plain, model = solver._oracle, solver._problem.model  # its memo serves every scale

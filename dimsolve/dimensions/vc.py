@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from dimsolve.classes.hypothesis_class import HypothesisClass, as_class
+from dimsolve.solving.result import Bounds
 from dimsolve.support.errors import InputError, LimitReached
 from dimsolve.support.limits import Budget, check_time_limit
 
@@ -22,26 +23,14 @@ _CELLS_PER_STEP = 1 << 22
 
 
 @dataclass(frozen=True)
-class VCResult:
-    """`lower` and `upper` are always true bounds, and `shattered` holds `lower` instances."""
+class VCResult(Bounds):
+    """`shattered` holds `lower` instances."""
 
     lower: int
     upper: int
     shattered: tuple[Hashable, ...]
-
-    @property
-    def exact(self) -> bool:
-        return self.lower == self.upper
-
-    @property
-    def value(self) -> int | None:
-        """The dimension, or None if the time limit stopped the run."""
-        return self.lower if self.exact else None
-
-    def __str__(self) -> str:
-        if self.exact:
-            return f"VC = {self.lower}"
-        return f"{self.lower} <= VC <= {self.upper} (stopped by the time limit)"
+    stopped: str | None = None
+    model = "VC"
 
 
 def is_binary(H: HypothesisClass) -> bool:
@@ -77,7 +66,9 @@ def vc_dimension(H: Any, *, time_limit: float | None = None) -> VCResult:
                 except StopIteration as done:
                     best, upper = (best, size - 1) if done.value is None else (done.value, upper)
                     break
-    return VCResult(len(best), upper, tuple(H.instances[x] for x in sorted(best)))
+    return VCResult(
+        len(best), upper, tuple(H.instances[x] for x in sorted(best)), "time" if len(best) < upper else None
+    )
 
 
 def _columns(H: HypothesisClass, budget: Budget) -> tuple[list[Column], int]:

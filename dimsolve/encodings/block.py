@@ -1,11 +1,12 @@
-"""What the two encodings offer an engine: a formula for the top levels of a tree, and cuts that refine it."""
+"""What the two encodings offer an engine.
 
-from collections.abc import Container, Iterable
-from typing import Any, NamedTuple, Protocol
+Each has a `formula` for the top levels of a tree. It can `read` a model as a draft, and `cut` gives the clauses that
+keep a refuted frontier state, and every state within it, off the frontier.
+"""
 
-from dimsolve.backends.formula import Clause, Formula
+from typing import Any, NamedTuple
+
 from dimsolve.games.game import Move, State
-from dimsolve.support.limits import Budget
 
 
 class Draft(NamedTuple):
@@ -13,15 +14,3 @@ class Draft(NamedTuple):
 
     moves: list[tuple[State, Move]]
     frontier: list[tuple[State, Any]]  # each with what `cut` needs to know of it
-
-
-class Block(Protocol):
-    formula: Formula
-
-    def read(self, true: Container[int], budget: Budget) -> Draft:
-        """The draft that a model of the formula describes."""
-        ...
-
-    def cut(self, refuted: Any) -> Iterable[Clause]:
-        """Clauses that keep a refuted frontier state, and every state within it, off the frontier."""
-        ...

@@ -3,7 +3,6 @@
 from collections import Counter
 
 from dimsolve.backends.backend import Backend, new_backend
-from dimsolve.encodings.block import Block
 from dimsolve.encodings.level import LevelBlock
 from dimsolve.encodings.tree import BYTES_PER_LITERAL, TreeBlock
 from dimsolve.engines.base import Settings, new_memo
@@ -77,7 +76,7 @@ class BlockEngine:
         self.memo[state] = None
         return None
 
-    def _encode(self, state: State, top: bool, budget: Budget) -> Block:
+    def _encode(self, state: State, top: bool, budget: Budget) -> TreeBlock | LevelBlock:
         game, asked, without = self.game, self.settings.block_depth, self.settings.without
         if asked != 1 and (asked is not None or (top and state.space.bit_count() <= _SMALL_SPACE)):
             tree = TreeBlock(game, state, asked if isinstance(asked, int) else None, without, budget)

@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property, lru_cache
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
@@ -81,11 +82,11 @@ class Facts(NamedTuple):
 
 
 @lru_cache(maxsize=256)
-def fewest_hypotheses(numerator: int, denominator: int, most: int) -> tuple[int, ...]:
+def fewest_hypotheses(growth: Fraction, most: int) -> tuple[int, ...]:
     """The sizes that shatter depth 0, 1, 2, ... at this growth, up to the first above `most`."""
     sizes = [1]
     while sizes[-1] <= most:
-        sizes.append(max(sizes[-1] + 1, -(-sizes[-1] * numerator // denominator)))
+        sizes.append(max(sizes[-1] + 1, ceil(sizes[-1] * growth)))
     return tuple(sizes)
 
 
@@ -99,7 +100,7 @@ class Game:
         self.table, self.menus, self.facts, self.menu_of = table, menus, facts, menu_of
         self.hypotheses, self.instances = len(table.codes), len(menu_of)
         self.hides_mistakes, self.asks_once = facts.hides_mistakes, facts.halving
-        self._fewest = fewest_hypotheses(*facts.growth.as_integer_ratio(), 2 << self.hypotheses.bit_length())
+        self._fewest = fewest_hypotheses(facts.growth, 2 << self.hypotheses.bit_length())
 
     def fewest(self, depth: int) -> int:
         """A state of less weight does not shatter this depth."""

@@ -7,7 +7,7 @@ from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
-from dimsolve.classes.hypothesis_class import HypothesisClass, as_class
+from dimsolve.classes.hypothesis_class import as_class
 from dimsolve.classes.table import in_order
 from dimsolve.learners.base import Distribution, as_seed, chance_outside
 from dimsolve.learners.policy import as_solver, refuse_scale
@@ -45,11 +45,7 @@ class _TreeWalk:
     def __init__(self, H: Any, model: str | Model | None, engine: str, **options: Any) -> None:
         self.solver = as_solver(H, model, engine, **options)
         self.H, self.result, self._model = self.solver.H, self.solver.dimension(), self.solver._problem.model
-        names, offsets = (
-            self.H.names if isinstance(self.H, HypothesisClass) else self.H._names,
-            self.solver._problem.offsets,
-        )
-        self._offsets: dict[Hashable, int] = dict(zip(names, offsets, strict=True)) if offsets else {}
+        self._offsets = self.solver._problem.offsets_by_name()
         self.model, self._node = self.result.model, self.result.tree
         self._history: list[tuple[Hashable, Hashable, Any]] = []
 

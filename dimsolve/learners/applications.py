@@ -11,9 +11,8 @@ from dimsolve.classes import families
 from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.classes.table import listed
 from dimsolve.classes.words import Word, bit_string_spelling, ranking_spelling, word_length
-from dimsolve.learners.playing import in_round
 from dimsolve.learners.streams import Example, as_example
-from dimsolve.support.errors import InputError
+from dimsolve.support.errors import InputError, naming
 
 
 def as_vector(value: Any, size: int) -> Word:
@@ -60,7 +59,7 @@ class _Task:
         """What `play` takes, from pairs of an instance and the vector observed there."""
         found = []
         for number, pair in enumerate(listed(pairs, "the stream"), 1):
-            with in_round(number):
+            with naming(f"round {number}"):
                 if not isinstance(pair, tuple | list) or len(pair) != 2:
                     raise InputError(f"{pair!r:.60} is not a pair of an instance and a vector")
                 found.append(as_example((pair[0], self.feedback(pair[1]))))

@@ -10,13 +10,13 @@ from dimsolve.classes.hypothesis_class import as_class
 from dimsolve.learners import bounds
 from dimsolve.learners.base import Distribution, Learner, as_seed, chance_outside, distribution_of, draw
 from dimsolve.learners.majority import HALVING
-from dimsolve.learners.playing import agreed_model, examples, in_round
+from dimsolve.learners.playing import agreed_model, examples
 from dimsolve.models.built_in import find_model
 from dimsolve.models.feedback import spell
 from dimsolve.models.model import Model
 from dimsolve.solving.result import Result
 from dimsolve.solving.solver import solve_dimension
-from dimsolve.support.errors import InputError
+from dimsolve.support.errors import InputError, naming
 
 
 class BatchPredictor:
@@ -69,7 +69,7 @@ def online_to_batch(
             states.append(deepcopy(learner))
             counts.append(0)
         last, counts[-1] = state, counts[-1] + 1
-        with in_round(number):
+        with naming(f"round {number}"):
             prediction = learner.predict(example.instance)
             learner.update(example.instance, prediction, example.feedback(rules, prediction))
     return BatchPredictor(states, counts, seed)

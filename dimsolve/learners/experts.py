@@ -7,7 +7,7 @@ alone. One weight for each such state gives the same distribution as one weight 
 import math
 from collections.abc import Callable, Hashable, Iterable
 from fractions import Fraction
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from cachetools import LRUCache
@@ -19,6 +19,7 @@ from dimsolve.learners.policy import as_solver
 from dimsolve.learners.spaces import SpacePolicy
 from dimsolve.solving.solver import Solver
 from dimsolve.support.errors import InputError, LimitReached, whole_number
+from dimsolve.support.sharing import Shared
 
 Numbers = NDArray[np.int64]
 
@@ -37,7 +38,7 @@ class _Numbering(dict[Any, int]):
         return self[value]
 
 
-class _Pool:
+class _Pool(Shared):
     """Numbers for the experts' version spaces and advice. None ever changes, so copies of a learner share them."""
 
     def __init__(self, policy: SpacePolicy) -> None:
@@ -75,9 +76,6 @@ class _Pool:
         for number in dict.fromkeys(spaces[table[spaces] < 0].tolist()):
             table[number] = compute(number)
         return table[spaces]
-
-    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        return self
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_tables": LRUCache(_MOST_REMEMBERED, getsizeof=len)}

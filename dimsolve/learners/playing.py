@@ -1,7 +1,6 @@
 """`play`: a learner against an adversary or a stream, and the transcript of their game."""
 
-from collections.abc import Hashable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import accumulate, islice
@@ -16,7 +15,7 @@ from dimsolve.learners.streams import Example, as_example
 from dimsolve.models.base import BoundModel
 from dimsolve.models.built_in import MODELS, find_model, without_scale
 from dimsolve.models.model import Model
-from dimsolve.support.errors import InputError, whole_number
+from dimsolve.support.errors import InputError, naming, whole_number
 
 # A hypothesis has no loss in a round if it explains the correct set in this way.
 _DEFINITIONS = {"PMB": frozenset.__eq__, "RST": frozenset.issubset}
@@ -90,22 +89,13 @@ class Transcript:
         return f"<Transcript, {self.model}: {len(self.rounds)} rounds, {self.mistakes} mistakes>"
 
 
-@contextmanager
-def in_round(number: int) -> Iterator[None]:
-    """Name the round in an error."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"round {number}: {error}") from None
-
-
 def examples(stream: Iterable[Any], rounds: int | None = None) -> list[Example]:
     """Check a whole stream before any of it is played."""
     if isinstance(stream, str | bytes) or not isinstance(stream, Iterable):
         raise InputError(f"a stream is a collection of examples, not {stream!r:.60}; load_stream reads a file")
     found = []
     for number, item in enumerate(islice(stream, rounds), 1):
-        with in_round(number):
+        with naming(f"round {number}"):
             found.append(as_example(item))
     return found
 
@@ -170,7 +160,7 @@ def play(
         raise InputError("this adversary has already played; make a new one")
     history: list[tuple[Hashable, Hashable, Any, Distribution | None]] = []
     while len(history) != limit and not adversary.finished:
-        with in_round(len(history) + 1):
+        with naming(f"round {len(history) + 1}"):
             x = adversary.instance()
             prediction, distribution = rules.check_prediction(learner.predict(x)), distribution_of(learner, x)
             feedback = adversary.respond(prediction, distribution)

@@ -6,7 +6,7 @@ children come from the whole round table.
 
 from collections.abc import Callable, Hashable
 from functools import cache
-from typing import Any, Self
+from typing import Any
 
 from dimsolve.models.built_in import find_model
 from dimsolve.models.model import Model
@@ -15,6 +15,7 @@ from dimsolve.solving.solver import Solver
 from dimsolve.support.bitsets import union
 from dimsolve.support.errors import InputError
 from dimsolve.support.limits import Budget
+from dimsolve.support.sharing import Shared
 
 
 def as_solver(H: Any, model: str | Model | None, engine: str, **options: Any) -> Solver:
@@ -38,7 +39,7 @@ def refuse_scale(H: Any, model: str | Model | None, message: str) -> None:
         raise InputError(message.format(found.name))
 
 
-class Policy:
+class Policy(Shared):
     """It holds nothing that play changes, so copies of a learner share it."""
 
     def __init__(self, solver: Solver) -> None:
@@ -96,6 +97,3 @@ class Policy:
 
     def budget(self) -> Budget:
         return Budget(self.solver._time_limit)
-
-    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        return self

@@ -13,7 +13,7 @@ from dimsolve.classes.table import in_order
 from dimsolve.classes.words import bit_string_spelling, ranking_spelling, word_length
 from dimsolve.learners.applications import as_vector
 from dimsolve.learners.streams import Example, as_example
-from dimsolve.support.errors import InputError
+from dimsolve.support.errors import InputError, naming
 from dimsolve.support.output import PathLike
 
 _ANSWERS = ("correct", "relevance", "bits")
@@ -31,10 +31,8 @@ def load_stream(path: PathLike, H: Any) -> list[Example]:
     columns are ignored.
     """
     cls, rows = as_class(H), read_rows(path)
-    try:
+    with naming(path):
         return _examples(rows, cls)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
 
 
 def _columns(header: Row) -> dict[str, int]:
@@ -50,10 +48,8 @@ def _columns(header: Row) -> dict[str, int]:
 
 
 def _examples(rows: list[Row], H: HypothesisClass) -> list[Example]:
-    top = next(
-        (i for i, row in enumerate(rows) if len(row.cells) > 1 and "instance" in map(str.lower, row.cells)), None
-    )
-    if top is None:
+    headers = (i for i, row in enumerate(rows) if len(row.cells) > 1 and "instance" in map(str.lower, row.cells))
+    if (top := next(headers, None)) is None:
         raise InputError(f"no line is a header; {_HEADER}")
     columns, instances, labels = _columns(rows[top]), set(H.instances), set(H.labels)
     answer = next(title for title in _ANSWERS if title in columns)
@@ -61,7 +57,7 @@ def _examples(rows: list[Row], H: HypothesisClass) -> list[Example]:
     stream = []
     for line, cells in rows[top + 1 :]:
         text = {title: cells[i] if i < len(cells) else "" for title, i in columns.items()}
-        try:
+        with naming(f"line {line}"):
             if len(cells) > len(rows[top].cells):
                 raise InputError(f"it has more cells than the header on line {rows[top].line}; write a set as a|b")
             if empty := next((title for title in ("instance", answer) if not text[title]), None):
@@ -70,8 +66,6 @@ def _examples(rows: list[Row], H: HypothesisClass) -> list[Example]:
                 x = H.instances[H.column_of(parse_label(text["instance"], instances))]
             shown = [parse_label(text["shown"], labels)] if text.get("shown") else []
             stream.append(as_example((x, read(text[answer]), *shown)))
-        except InputError as error:
-            raise InputError(f"line {line}: {error}") from None
     if not stream:
         raise InputError(f"there are no rounds below the header on line {rows[top].line}")
     return stream

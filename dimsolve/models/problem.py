@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from numbers import Rational
@@ -27,6 +27,13 @@ class Problem(Generic[C]):
     model: BoundModel
     offsets: tuple[int, ...] | None = None
     horizon: int | None = None
+
+    def offsets_by_name(self) -> dict[Hashable, int]:
+        return dict(zip(_names(self.H) or (), self.offsets, strict=True)) if self.offsets else {}
+
+
+def _names(H: HypothesisClass | GivenByRule) -> Sequence[Hashable] | None:
+    return H.names if isinstance(H, HypothesisClass) else H._names
 
 
 def make_problem(
@@ -94,7 +101,7 @@ def as_offsets(
     if offsets is None:
         return None
     check_options([model], offsets=offsets)
-    if (names := H.names if isinstance(H, HypothesisClass) else H._names) is None:
+    if (names := _names(H)) is None:
         raise InputError("offsets need one entry per hypothesis, so the hypotheses must be a plain list")
     if hasattr(offsets, "keys"):
         by_name: Any = offsets

@@ -41,7 +41,7 @@ def certify_sub_table(problem: Problem[GivenByRule], tree: Node, lower: int) -> 
     nodes = tree.nodes()
     witnesses = list(dict.fromkeys(node.witness for node in nodes if node.is_leaf))
     instances = list(dict.fromkeys(node.instance for node in reversed(nodes) if not node.is_leaf))
-    by_name = dict(zip(problem.H._names or (), problem.offsets or (), strict=False))
+    by_name = problem.offsets_by_name()
     offsets = tuple(by_name[witness] for witness in witnesses) if by_name else None
     part = Problem(problem.H._sub_table(witnesses, instances), problem.model, offsets, problem.horizon)
     return Certificate(part, tree, lower, subtable=True)

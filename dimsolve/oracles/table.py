@@ -21,6 +21,7 @@ from dimsolve.oracles.trees import build_tree
 from dimsolve.support.bitsets import from_flags, members, to_flags, union
 from dimsolve.support.errors import InputError
 from dimsolve.support.limits import Budget
+from dimsolve.support.sharing import Shared
 
 
 class TablePosition(NamedTuple):
@@ -37,7 +38,7 @@ class TablePosition(NamedTuple):
         return {offset: rows for offset, mask in self.offsets.items() if (rows := mask & self.distinct)}
 
 
-class TableOracle:
+class TableOracle(Shared):
     """The game and the engine are built at the first question, within its budget.
 
     With a `hider`, it plays that oracle's game with mistakes revealed. A deep copy shares the oracle, and a pickle
@@ -195,9 +196,6 @@ class TableOracle:
                 engine = MeasureEngine(game, gamma, engine, self.settings.memory // 4)
             self._engine = engine
         return self._engine
-
-    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        return self
 
     def __reduce__(self) -> tuple[Any, ...]:
         return TableOracle, (self.problem, self.settings)

@@ -49,16 +49,16 @@ class Methods:
         self.stats: Counter[str] = Counter()
         menus, listing = [RuleMenu(rule, game, budget) for game in games], "listing" not in settings.without
         self.game = menus[-1]
-        self.roster = HypothesisPool(rule, offsets, settings.engine, settings.memory, listing, budget)
-        self._splitters = [Splitter(self.roster, menu, settings, self.stats) for menu in menus]
+        self.held = HypothesisPool(rule, offsets, settings.engine, settings.memory, listing, budget)
+        self._splitters = [Splitter(self.held, menu, settings, self.stats) for menu in menus]
 
     def upper(self, position: Position) -> int:
         """The counting bound, on the mistakes so far and to come."""
-        game, roster = self.game, self.roster
-        if not roster.is_complete:
+        game, held = self.game, self.held
+        if not held.is_complete:
             size, top = self.rule.hypotheses.count, sum(bool(step.charged) for step in position.steps)
             counted = top + game.depth(size)
-        elif not len(offsets := position.offsets[roster.distinct[position.rows]]):
+        elif not len(offsets := position.offsets[held.distinct[position.rows]]):
             return -1
         else:
             size, top = len(offsets), int(offsets.max())
@@ -73,7 +73,7 @@ class Methods:
         if target > self.upper(position):
             return None
         if len(position.rows) and position.offsets.max() >= target:
-            return Node(witness=self.rule.hypotheses.value(self.roster.bits[position.rows[position.offsets.argmax()]]))
+            return Node(witness=self.rule.hypotheses.value(self.held.bits[position.rows[position.offsets.argmax()]]))
         turn = _Turn(budget)
         methods = self._methods(position, target, turn)
         while methods:
@@ -95,8 +95,8 @@ class Methods:
 
     def _methods(self, position: Position, target: int, turn: _Turn) -> dict[Method, float]:
         """Each method, with its share of the time."""
-        without, complete = self.settings.without, self.roster.is_complete
-        live = self.roster.distinct[position.rows]
+        without, complete = self.settings.without, self.held.is_complete
+        live = self.held.distinct[position.rows]
         space = Space(position.rows[live], target - position.offsets[live], position.rounds)
         methods: dict[Method, float] = {}
         if "guessing" not in without:
@@ -114,7 +114,7 @@ class Methods:
 
     def _guess(self, splitter: Splitter, space: Space, turn: _Turn) -> Method:
         """Ever more guesses at each node, on ever more of the hypotheses: a shallow tree needs only a few of them."""
-        order = self.roster.random.permutation(len(space.rows))
+        order = self.held.random.permutation(len(space.rows))
         order = order[np.argsort(space.needs[order], kind="stable")]
         fewest = self.game.fewest(int(space.needs.min(initial=_DEEPEST)))
         for width in _WIDTHS:

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from dimsolve.certificates.tree import Node
 from dimsolve.classes.hypothesis_class import HypothesisClass
-from dimsolve.engines.base import Settings
 from dimsolve.engines.choice import make_settings
 from dimsolve.games.building import build_game
 from dimsolve.games.game import Game, fewest_hypotheses
@@ -22,17 +21,41 @@ from dimsolve.rules.methods import Methods
 from dimsolve.rules.rule import Codes, Rule
 from dimsolve.rules.rule_class import RuleClass
 from dimsolve.support.bitsets import to_flags
+from dimsolve.support.errors import InputError
 from dimsolve.support.limits import Budget
+from dimsolve.support.sharing import Shared
+
+# Each method, for `without=`. None of them changes a value.
+SWITCHES = ("guessing", "listing", "parts", "symmetry", "table", "trees")
 
 _MOST_INSTANCES = 4096
 _MOST_CELLS = 1 << 22
 
 
-class RuleOracle:
-    """The position None is the start, which needs nothing to be built. `table_engine` is for a class that is listed."""
+class RuleOracle(Shared):
+    """The position None is the start, which needs nothing to be built."""
 
-    def __init__(self, problem: Problem[RuleClass], settings: Settings, table_engine: str) -> None:
-        self.problem, self.settings, self.table_engine = problem, settings, table_engine
+    def __init__(
+        self,
+        problem: Problem[RuleClass],
+        engine: str,
+        memory: int | None,
+        threads: int | None,
+        block_depth: Any,
+        without: Iterable[str],
+    ) -> None:
+        self.problem, self.engine = problem, str(engine).lower()
+        if problem.model.gamma is not None:
+            raise InputError(f"{problem.model.name} needs a table; if the class is small enough, use H.to_table()")
+        if self.engine == "search":
+            raise InputError("the engine 'search' needs a table; use 'sat' or 'cpsat', or H.to_table()")
+        if block_depth is not None:
+            raise InputError("block_depth is for tables; a rule class chooses its own formulas")
+        if max(problem.offsets or [0]) >> 60:
+            raise InputError("the offsets of a rule class must be below 2^60")
+        self.settings = make_settings(self.engine.replace("auto", "sat"), memory, threads, None, without, SWITCHES)
+        if self.settings.without >= {"listing", "trees"}:
+            raise InputError("without both 'listing' and 'trees', nothing can prove an upper bound")
         self._methods: Methods | None = None
         self._trees: dict[int, Node] = {}  # of the start, by target
         H = problem.H
@@ -48,16 +71,14 @@ class RuleOracle:
             if instances * H._hypotheses.measure(budget) > min(_MOST_CELLS, settings.memory // 16):
                 return self
         listed = Problem(H._whole_table(budget), problem.model, problem.offsets, problem.horizon)
-        return TableOracle(listed, make_settings(self.table_engine, settings.memory, settings.threads))
+        return TableOracle(listed, make_settings(self.engine, settings.memory, settings.threads))
 
     def position(self, names: Iterable[Hashable] | None = None, offsets: Sequence[int] | None = None) -> None:
         return None
 
     def first_bounds(self, at: Position | None) -> tuple[int, int]:
         top, horizon = max(self.problem.offsets or [0]), self.problem.horizon
-        reach = (
-            len(fewest_hypotheses(*self._game.facts.growth.as_integer_ratio(), self.problem.H._hypotheses.count)) - 2
-        )
+        reach = len(fewest_hypotheses(self._game.facts.growth, self.problem.H._hypotheses.count)) - 2
         return top, top + min(reach, reach if horizon is None else horizon)
 
     def bounds(self, at: Position | None, budget: Budget) -> tuple[int, int]:
@@ -89,12 +110,12 @@ class RuleOracle:
         return dict(enumerate(np.bincount(column, minlength=len(self._palette.H)).tolist()))
 
     def holders(self, x: Any, cells: int) -> NDArray[np.bool_] | None:
-        listed = self._search(Budget()).roster.is_complete
+        listed = self._search(Budget()).held.is_complete
         return to_flags(cells, len(self._palette.H))[self._column(x, slice(None))] if listed else None
 
     def live(self, at: Position | None) -> frozenset[Hashable] | None:
-        roster, rows = self._search(Budget()).roster, self._at(at, Budget()).rows
-        return frozenset(map(self.problem.H._hypotheses.value, roster.bits[rows])) if roster.is_complete else None
+        held, rows = self._search(Budget()).held, self._at(at, Budget()).rows
+        return frozenset(map(self.problem.H._hypotheses.value, held.bits[rows])) if held.is_complete else None
 
     def after(self, at: Position | None, x: Any, reply: Reply, rounds: int | None) -> Position:
         at = self._at(at, Budget())
@@ -141,16 +162,12 @@ class RuleOracle:
         return self._methods
 
     def _at(self, at: Position | None, budget: Budget) -> Position:
-        roster = self._search(budget).roster
-        return at or Position((), np.arange(len(roster.bits)), roster.offsets, self.problem.horizon)
+        held = self._search(budget).held
+        return at or Position((), np.arange(len(held.bits)), held.offsets, self.problem.horizon)
 
     def _column(self, x: Any, rows: NDArray[np.intp] | slice) -> Codes:
         search = self._search(Budget())
-        return search.rule.codes(search.roster.bits[rows], self.problem.H._instances.rows([x]), Budget())[:, 0]
+        return search.rule.codes(search.held.bits[rows], self.problem.H._instances.rows([x]), Budget())[:, 0]
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        return self
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        # The same pool comes back, without the memo.
-        return RuleOracle, (self.problem, self.settings, self.table_engine), {"_trees": self._trees}
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_methods": None}  # the same pool comes back, without the memo

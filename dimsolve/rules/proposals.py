@@ -21,7 +21,7 @@ _MOST_BEHIND = 12
 
 
 class Space(NamedTuple):
-    """Can the adversary force, on one of these rows of the roster, the mistakes that it still needs?"""
+    """Can the adversary force, on one of these rows of the hypothesis pool, the mistakes that it still needs?"""
 
     rows: NDArray[np.intp]
     needs: NDArray[np.int64]
@@ -32,9 +32,9 @@ class Proposer:
     """The formula is built when the first instance is asked for."""
 
     def __init__(
-        self, game: RuleMenu, roster: HypothesisPool, space: Space, settings: Settings, stats: Counter[str]
+        self, game: RuleMenu, held: HypothesisPool, space: Space, settings: Settings, stats: Counter[str]
     ) -> None:
-        self.game, self.roster, self.space, self.settings, self.stats = game, roster, space, settings, stats
+        self.game, self.held, self.space, self.settings, self.stats = game, held, space, settings, stats
         self.is_exhausted = False
         self._cuts: list[NDArray[np.int64]] = []
 
@@ -57,9 +57,9 @@ class Proposer:
         if len(self.space.rows) * each * BYTES_PER_OPERAND > self.settings.memory // 2:
             raise LimitReached("memory", "the formula of one node would pass the memory limit")
         x, used = game.rule.instances.new(query), query.circuit.new(len(game.replies))
-        hypotheses, outcomes = self.roster.bits[self.space.rows], []
+        hypotheses, outcomes = self.held.bits[self.space.rows], []
         if "symmetry" not in self.settings.without:
-            for pair in self.roster.symmetry.ordered(hypotheses, self.space.needs, budget):
+            for pair in self.held.symmetry.ordered(hypotheses, self.space.needs, budget):
                 query.require(Arithmetic(query.circuit).at_least(*(binary([x[b] for b in bits]) for bits in pair)))
         for h in hypotheses:
             budget.check()

@@ -1,7 +1,7 @@
 """A hypothesis class given by variables, constraints and a rule."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
@@ -69,10 +69,8 @@ class RuleClass(GivenByRule):
             else:
                 self._rule = Rule((self._hypotheses, self._instances), (hypotheses, instances), given, rule)
         cells = self._rule.cells if isinstance(self._rule, Rule) else self._rule.table.cells
-        self.cell_sets, self._names = (
-            [frozenset(self.labels[y] for y in cell) for cell in cells],
-            self._hypotheses.items,
-        )
+        self.cell_sets = [frozenset(self.labels[y] for y in cell) for cell in cells]
+        self._names = self._hypotheses.items
 
     def allowed(self, hypothesis: Any, instance: Any) -> frozenset[Hashable]:
         """The labels that the hypothesis allows at the instance."""
@@ -145,9 +143,6 @@ class RuleClass(GivenByRule):
             return frozenset(y for y in self.labels if translator.condition(call(place, rule, h, x, y)) > 0)
 
         return HypothesisClass.from_function(cell, hypotheses, instances, labels=self.labels, family=self.family)
-
-    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        return self
 
     def __repr__(self) -> str:
         sides = (

@@ -35,8 +35,8 @@ class Pool(NamedTuple):
 class Splitter:
     """A space is won once some hypothesis needs no more mistakes. Trees and refutations are remembered."""
 
-    def __init__(self, roster: HypothesisPool, game: RuleMenu, settings: Settings, stats: Counter[str]) -> None:
-        self.roster, self.game, self.settings, self.stats = roster, game, settings, stats
+    def __init__(self, held: HypothesisPool, game: RuleMenu, settings: Settings, stats: Counter[str]) -> None:
+        self.held, self.game, self.settings, self.stats = held, game, settings, stats
         self.memo: LRUCache[bytes, Node | None] = LRUCache(max(1, settings.memory // 4000))
         self._instances: LRUCache[bytes, Hashable] = LRUCache(1 << 16)
         self._leaves: dict[int, Node] = {}
@@ -46,7 +46,7 @@ class Splitter:
 
     def search(self, space: Space, width: int, exact: bool, budget: Budget) -> Node | None:
         """A tree, from `width` guesses at each node. None is a refutation if `exact`, and otherwise says nothing."""
-        pool = Pool(self.roster.pool, self.roster.codes(budget, space.rows))
+        pool = Pool(self.held.pool, self.held.codes(budget, space.rows))
         return unwind(self._visit(space, pool, space.rows, width, exact, set(), budget))
 
     def _visit(
@@ -77,7 +77,7 @@ class Splitter:
         budget.check()
         self.stats["states"] += 1
         pool, scores = self._improve(space, weights, Pool(pool.instances, pool.codes[chosen]), width, budget)
-        proposer = Proposer(self.game, self.roster, space, self.settings, self.stats)
+        proposer = Proposer(self.game, self.held, space, self.settings, self.stats)
 
         def candidates() -> Iterator[tuple[Bits, Codes]]:
             tried: set[bytes] = set()
@@ -89,7 +89,7 @@ class Splitter:
                     yield pool.instances[k], pool.codes[:, k]
             # Without `exact` the solver is asked once, and only where it is quick and guessing found nothing.
             for x in proposer.instances(budget) if exact or (not tried and len(space.rows) <= _MOST_RESCUED) else ():
-                yield x, self.game.rule.codes(self.roster.bits[space.rows], x[None], budget)[:, 0]
+                yield x, self.game.rule.codes(self.held.bits[space.rows], x[None], budget)[:, 0]
                 if not exact:
                     break
 
@@ -165,12 +165,12 @@ class Splitter:
         # Each level may use up a small share of the slack that counting leaves; the last needs none.
         even = total - weights.min() * (len(weights) % 2)
         goal = _ENOUGH * (1 if depth <= 1 else max(1, min(even, total ** (1 - 0.5 / depth / width))))
-        stale, side, random = 0, self.game.rule.instances, self.roster.random
+        stale, side, random = 0, self.game.rule.instances, self.held.random
         while scores.max() < goal and stale < 1 + width:
             parents = np.argsort(-(scores + random.random(len(scores)) * 1e-12 * total))[:3]
             mutants = _mutate(pool.instances[parents[np.arange(_MUTANTS) % len(parents)]], random)
             mutants = mutants[side.holds(mutants)]
-            codes = self.game.rule.codes(self.roster.bits[space.rows], mutants, budget)
+            codes = self.game.rule.codes(self.held.bits[space.rows], mutants, budget)
             theirs = self._scores(space, weights, codes) if len(mutants) else np.zeros(0)
             stale = 0 if theirs.max(initial=0) > scores.max() / _ENOUGH else stale + 1
             scores = np.concatenate([scores, theirs])
@@ -181,7 +181,7 @@ class Splitter:
 
     def _leaf(self, row: int) -> Node:
         if row not in self._leaves:
-            self._leaves[row] = Node(witness=self.game.rule.hypotheses.value(self.roster.bits[row]))
+            self._leaves[row] = Node(witness=self.game.rule.hypotheses.value(self.held.bits[row]))
         return self._leaves[row]
 
     def _instance(self, bits: Bits) -> Hashable:

@@ -10,27 +10,27 @@ from dimsolve.support.progress import Report
 class Deepening:
     """Bounds that move only on a proof. `reaches(d, budget)` says whether the value is at least d."""
 
-    def __init__(self, reaches: Callable[[int, Budget], bool], lower: int, upper: int, report: Report | None) -> None:
-        self.reaches, self.lower, self.upper, self.report = reaches, lower, upper, report
+    def __init__(self, reaches: Callable[[int, Budget], bool], lower: int, upper: int) -> None:
+        self.reaches, self.lower, self.upper = reaches, lower, upper
 
-    def run(self, budget: Budget) -> None:
+    def run(self, budget: Budget, report: Report) -> None:
         """Close the gap from below, or raise `LimitReached`.
 
         Refuting a depth far above the value is much cheaper than refuting the next one. So a run that may be cut short
         spends its second twentieth coming down from above, and has a useful upper bound if it is.
         """
-        self._tell()
+        report(self.lower, self.upper)
         share = budget.remaining / 20
         if share < float("inf"):
             for upwards in (True, False):
                 try:
-                    self._close(budget.part(share), upwards)
+                    self._close(budget.part(share), upwards, report)
                 except LimitReached as limit:
                     if upwards and limit.reason != "time":
                         raise
-        self._close(budget, upwards=True)
+        self._close(budget, True, report)
 
-    def _close(self, budget: Budget, upwards: bool) -> None:
+    def _close(self, budget: Budget, upwards: bool, report: Report) -> None:
         while self.lower + (not upwards) < self.upper:
             budget.check()
             depth = self.lower + 1 if upwards else self.upper
@@ -38,8 +38,4 @@ class Deepening:
                 self.lower = depth
             else:
                 self.upper = depth - 1
-            self._tell()
-
-    def _tell(self) -> None:
-        if self.report:
-            self.report(self.lower, self.upper)
+            report(self.lower, self.upper)

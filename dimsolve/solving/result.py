@@ -17,9 +17,32 @@ if TYPE_CHECKING:
     from dimsolve.certificates.certificate import Certificate
 
 
-@dataclass(frozen=True, eq=False)
-class Result:
+class Bounds:
     """`lower` and `upper` are always true bounds. `stopped` is None, or the limit that was hit: "time" or "memory"."""
+
+    model: str
+    lower: int
+    upper: int
+    stopped: str | None
+
+    @property
+    def exact(self) -> bool:
+        return self.lower == self.upper
+
+    @property
+    def value(self) -> int | None:
+        """The dimension, or None if a limit stopped the run."""
+        return self.lower if self.exact else None
+
+    def __str__(self) -> str:
+        if self.exact:
+            return f"{self.model} = {self.lower}"
+        return f"{self.lower} <= {self.model} <= {self.upper} (stopped by the {self.stopped} limit)"
+
+
+@dataclass(frozen=True, eq=False)
+class Result(Bounds):
+    """A model's bounds, with the tree behind `lower`."""
 
     model: str
     lower: int
@@ -31,15 +54,6 @@ class Result:
     _oracle: Oracle[Any]
     _position: Any
     _built: list[Node] = field(default_factory=list)
-
-    @property
-    def exact(self) -> bool:
-        return self.lower == self.upper
-
-    @property
-    def value(self) -> int | None:
-        """The dimension, or None if a limit stopped the run."""
-        return self.lower if self.exact else None
 
     @property
     def tree(self) -> Node:
@@ -68,11 +82,6 @@ class Result:
                 "if the class is small enough, solve H.to_table()"
             )
         return certify_sub_table(self._problem, self.tree, self.lower)
-
-    def __str__(self) -> str:
-        if self.exact:
-            return f"{self.model} = {self.lower}"
-        return f"{self.lower} <= {self.model} <= {self.upper} (stopped by the {self.stopped} limit)"
 
     def __repr__(self) -> str:
         return f"<Result: {self}>"

@@ -5,22 +5,24 @@ from collections.abc import Hashable, Iterable
 from contextlib import suppress
 from fractions import Fraction
 from numbers import Integral
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
 from dimsolve.classes.hypothesis_class import GivenByRule, as_class
-from dimsolve.engines.choice import make_settings
+from dimsolve.engines.base import ENGINES as ENGINES
+from dimsolve.engines.choice import make_settings as make_settings
 from dimsolve.models.model import Model
-from dimsolve.models.problem import Problem, as_offsets, make_problem
+from dimsolve.models.problem import as_offsets, make_problem
 from dimsolve.oracles.protocol import Oracle
 from dimsolve.oracles.table import TableOracle
 from dimsolve.solving.deepening import Deepening
 from dimsolve.solving.result import Result
 from dimsolve.support.errors import InputError, LimitReached
 from dimsolve.support.limits import Budget, check_time_limit
-from dimsolve.support.progress import Report, live_bounds
+from dimsolve.support.progress import Report, reporting
+from dimsolve.support.sharing import Shared
 
 
-class Solver:
+class Solver(Shared):
     """Answers questions about the version spaces of one class in one model, and remembers what it has proved.
 
     It takes the options of `solve_dimension`; `time_limit` holds for each question. A version space is a collection
@@ -49,27 +51,16 @@ class Solver:
         without: Iterable[str] = (),
     ) -> None:
         H = H if isinstance(H, GivenByRule) else as_class(H)
-        self._problem: Problem[Any] = make_problem(
-            H, model, family=family, gamma=gamma, offsets=offsets, horizon=horizon
-        )
+        self._problem = problem = make_problem(H, model, family=family, gamma=gamma, offsets=offsets, horizon=horizon)
+        self.H, self.model = H, problem.model.name
         self._time_limit, self._progress = check_time_limit(time_limit), progress
         self._oracle: Oracle[Any]
         if isinstance(H, GivenByRule):
-            from dimsolve.rules.options import rule_oracle
+            from dimsolve.rules.oracle import RuleOracle
 
-            self._oracle = rule_oracle(self._problem, engine, memory_limit, threads, block_depth, without)
+            self._oracle = RuleOracle(problem, engine, memory_limit, threads, block_depth, without)
         else:
-            self._oracle = TableOracle(
-                self._problem, make_settings(engine, memory_limit, threads, block_depth, without)
-            )
-
-    @property
-    def H(self) -> Any:
-        return self._problem.H
-
-    @property
-    def model(self) -> str:
-        return self._problem.model.name
+            self._oracle = TableOracle(problem, make_settings(engine, memory_limit, threads, block_depth, without))
 
     def dimension(
         self, version_space: Iterable[Hashable] | None = None, offsets: Iterable[int] | None = None
@@ -81,11 +72,11 @@ class Solver:
         with suppress(LimitReached):  # the limit comes up again below, once there are bounds to return
             self._prepared(preparing)
         oracle, at = self._oracle, self._position(version_space, offsets)
-        bounds = Deepening(lambda d, part: oracle.reaches(at, d, part), *oracle.first_bounds(at), None)
+        bounds = Deepening(lambda d, part: oracle.reaches(at, d, part), *oracle.first_bounds(at))
         try:
-            with live_bounds(self.model, self._progress) as bounds.report:
+            with reporting(self._progress, self.model) as report:
                 bounds.lower, bounds.upper = oracle.bounds(at, preparing)
-                bounds.run(budget)
+                bounds.run(budget, report)
         except LimitReached as limit:
             stopped = limit.reason
         except MemoryError:
@@ -112,9 +103,6 @@ class Solver:
         if isinstance(self.H, GivenByRule) and not (version_space is None and offsets is None):
             raise InputError("a question about a version space or other offsets needs a table; use H.to_table()")
         return self._oracle.position(version_space, as_offsets(self.H, self._problem.model, offsets))
-
-    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        return self
 
 
 def solve_dimension(

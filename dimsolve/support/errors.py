@@ -1,5 +1,7 @@
 """The errors that dimsolve raises on purpose, and checks of plain arguments."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from numbers import Integral
 
 
@@ -16,6 +18,15 @@ class LimitReached(RuntimeError):
 
     def __str__(self) -> str:
         return self.detail or f"the {self.reason} limit was reached"
+
+
+@contextmanager
+def naming(place: object) -> Iterator[None]:
+    """Put the place before the message of an `InputError`."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
 
 
 def whole_number(value: object, name: str, least: int = 0) -> int:

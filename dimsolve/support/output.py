@@ -1,8 +1,7 @@
-"""Writing files so that a failure never damages one that exists."""
+"""Output that does no harm: a failure never damages a file that exists, and a name never moves the cursor."""
 
 import os
 import shutil
-import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -31,7 +30,7 @@ def replacing(path: PathLike) -> Iterator[Path]:
         yield Path(path)
         return
     target = Path(path).resolve()
-    scratch = target.with_name(f".{uuid.uuid4().hex}{Path(path).suffix}")
+    scratch = target.with_name(f".{os.urandom(16).hex()}{Path(path).suffix}")
     try:
         yield scratch
         if target.exists():
@@ -39,3 +38,7 @@ def replacing(path: PathLike) -> Iterator[Path]:
         scratch.replace(target)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def printable(value: object) -> str:
+    return text if (text := str(value)).isprintable() else repr(text)

@@ -19,13 +19,14 @@ from dimsolve.solving.result import Result
 from dimsolve.support.errors import InputError, LimitReached, whole_number
 from dimsolve.support.limits import Budget, check_time_limit
 from dimsolve.support.output import PathLike, check_writable
+from dimsolve.support.progress import Report, reporting
 from dimsolve.workbench.condition import Condition
 from dimsolve.workbench.functions import FileFunction, fingerprint, names_a_function
 from dimsolve.workbench.judge import Judge, Test
 from dimsolve.workbench.orbits import Orbits, can_list
 from dimsolve.workbench.quantities import SIZES, Quantity, TaskSettings, takes
 from dimsolve.workbench.run_log import Record, RunLog
-from dimsolve.workbench.running import Failure, Progress, Runner, progress_bar
+from dimsolve.workbench.running import Failure, Runner
 from dimsolve.workbench.searching import BATCH, examine, is_outcome, walk
 from dimsolve.workbench.shrinking import shrink
 from dimsolve.workbench.space import Rows, Space, sizes_text, to_class
@@ -110,7 +111,7 @@ def hunt(
     log: PathLike | None = None,
     executor: Executor | None = None,
     workers: int | None = None,
-    progress: Progress = False,
+    progress: bool | Report = False,
 ) -> Hunt:
     """Find a class that meets a condition, and shrink it. The result depends on neither the executor nor timing.
 
@@ -160,8 +161,8 @@ def hunt(
         run |= {"method": "exhaustive", "batch": BATCH}
         work, tasks, total = partial(examine, judge), enumerate(orbits.batches(BATCH)), orbits.count()
     search = _Search(RunLog(log, run, partial(is_outcome, space)), judge.solving)
-    with progress_bar("steps" if orbits is None else "classes", total, progress) as tell:
-        stopped = search.run(runner, work, tasks, budget, tell)
+    with reporting(progress, "steps" if orbits is None else "classes", counted=True) as tell:
+        stopped = search.run(runner, work, tasks, budget, lambda done: tell(done, total))
 
     rows, examined, undecided = search.tally()
     none_exists = orbits is not None and rows is None and examined == total and not undecided
@@ -314,8 +315,8 @@ def _summary(outcome: Hunt, space: Space, stopped: bool) -> str:
             f"None exists: no {kind} class with {space} meets the condition. "
             f"All {outcome.total:,} were examined, up to permuting hypotheses{symmetries}."
         )
-    causes = ["the time ran out"] * stopped + [f"a limit left {outcome.undecided:,} undecided"] * (
-        outcome.undecided > 0
+    causes = ["the time ran out"] * stopped + [f"a limit left {outcome.undecided:,} undecided"] * bool(
+        outcome.undecided
     )
     because = f" ({'; '.join(causes)})" if causes else ""
     return f"No find in {effort}{because}. A {kind} class with {space} may still exist."

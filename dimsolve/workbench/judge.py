@@ -9,7 +9,7 @@ from dimsolve.classes.hypothesis_class import Family, HypothesisClass
 from dimsolve.solving.result import Result
 from dimsolve.support.errors import InputError, LimitReached
 from dimsolve.workbench.condition import Condition, Number
-from dimsolve.workbench.quantities import SIZES, Quantity, TaskSettings, stopped_by
+from dimsolve.workbench.quantities import SIZES, Quantity, TaskSettings
 from dimsolve.workbench.space import Rows, Space, to_class, to_multi_label_class
 
 Test = Callable[[HypothesisClass], Any]
@@ -57,7 +57,7 @@ class Judge:
             if quantity not in known:
                 result = self.solving.solve(H, quantity, self.horizon)
                 if result.value is None:
-                    raise LimitReached(stopped_by(result) or "time")
+                    raise LimitReached(str(result.stopped))
                 known[quantity] = result.value
             return known[quantity]
 

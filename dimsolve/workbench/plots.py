@@ -4,7 +4,8 @@ from numbers import Real
 from pathlib import Path
 
 from dimsolve.support.errors import InputError
-from dimsolve.workbench.tables import Cell, Sweep, point_text, printable
+from dimsolve.support.output import printable
+from dimsolve.workbench.tables import Cell, Sweep, point_text
 
 try:
     from matplotlib.axes import Axes

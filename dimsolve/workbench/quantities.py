@@ -8,9 +8,8 @@ from typing import Any, NamedTuple, Self
 from dimsolve.dimensions.vc import VCResult, vc_dimension
 from dimsolve.models.base import BoundModel
 from dimsolve.models.built_in import MODELS, find_model
-from dimsolve.solving.options import make_settings
 from dimsolve.solving.result import Result
-from dimsolve.solving.solver import solve_dimension
+from dimsolve.solving.solver import make_settings, solve_dimension
 from dimsolve.support.errors import InputError
 from dimsolve.support.limits import check_time_limit
 
@@ -42,10 +41,6 @@ def models_among(names: Iterable[str]) -> list[BoundModel]:
 
 def takes(name: str, option: str) -> bool:
     return name in MODELS and option in MODELS[name].options
-
-
-def stopped_by(result: Result | VCResult) -> str | None:
-    return result.stopped if isinstance(result, Result) else None if result.exact else "time"
 
 
 @dataclass(frozen=True)

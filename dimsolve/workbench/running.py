@@ -2,7 +2,6 @@
 
 import os
 import signal
-import sys
 import threading
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator
@@ -18,10 +17,10 @@ from dimsolve.support.errors import InputError, whole_number
 from dimsolve.support.limits import Budget
 
 T = TypeVar("T")
-Progress = bool | Callable[[int, int], None]
 
 # The tasks that wait in an executor whose size is not known.
 _WINDOW = 256
+_LOST = CancelledError("the executor closed, or was lost")
 
 
 class Failure(NamedTuple):
@@ -106,11 +105,7 @@ class Runner:
                     done = wait(running, min(budget.remaining, 1.0), FIRST_COMPLETED).done
                     for future in [future for future in running if future in done]:
                         task = running.pop(future)
-                        error = (
-                            CancelledError("the executor closed, or was lost")
-                            if future.cancelled()
-                            else future.exception()
-                        )
+                        error = _LOST if future.cancelled() else future.exception()
                         if isinstance(error, BrokenExecutor) and self._given is None:
                             suspects.append(task)
                         else:
@@ -139,21 +134,3 @@ def _submit(executor: Executor, work: _Portable, task: Any) -> Future[Any]:
         failed: Future[Any] = Future()
         failed.set_exception(error)
         return failed
-
-
-@contextmanager
-def progress_bar(noun: str, total: int, progress: Progress) -> Iterator[Callable[[int], None]]:
-    """Yield the function to tell how much is done. It draws on standard error, if that is a terminal or a notebook."""
-    if callable(progress):
-        yield lambda done: progress(done, total)
-        return
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, TimeElapsedColumn
-    from rich.progress import Progress as Bar
-
-    console = Console(stderr=True)
-    shown = progress and (sys.stderr.isatty() or console.is_jupyter)
-    columns = *Bar.get_default_columns(), MofNCompleteColumn(), TimeElapsedColumn()
-    with Bar(*columns, console=console, transient=True, redirect_stdout=False, disable=not shown) as bar:
-        task = bar.add_task(noun, total=total)
-        yield lambda done: bar.update(task, completed=done)

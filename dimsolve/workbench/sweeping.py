@@ -23,12 +23,13 @@ from dimsolve.classes.hypothesis_class import Family, GivenByRule, HypothesisCla
 from dimsolve.classes.json_file import value_to_json
 from dimsolve.classes.sources import evaluate, fit_family
 from dimsolve.models.problem import as_gamma, check_options
-from dimsolve.support.errors import InputError, whole_number
+from dimsolve.support.errors import InputError, naming, whole_number
 from dimsolve.support.output import PathLike
+from dimsolve.support.progress import Report, reporting
 from dimsolve.workbench.functions import FileFunction, digest, fingerprint, names_a_function
-from dimsolve.workbench.quantities import Quantity, TaskSettings, dimension_names, models_among, stopped_by, takes
+from dimsolve.workbench.quantities import Quantity, TaskSettings, dimension_names, models_among, takes
 from dimsolve.workbench.run_log import Record, RunLog
-from dimsolve.workbench.running import Failure, Progress, Runner, progress_bar
+from dimsolve.workbench.running import Failure, Runner
 from dimsolve.workbench.tables import Cell, Sweep, point_text
 
 MOST_POINTS = 1_000_000
@@ -58,7 +59,7 @@ def sweep(
     log: PathLike | None = None,
     executor: Executor | None = None,
     workers: int | None = None,
-    progress: Progress = False,
+    progress: bool | Report = False,
 ) -> Sweep:
     """Solve each model at each point of a grid. A cell that a limit stops keeps its bounds; one that fails, its error.
 
@@ -112,14 +113,14 @@ def sweep(
         if (logged := book.get(key)) is None or (logged["stopped"] and solving.differs_from(logged))
     ]
     results = runner.results(_CellSolver(build, sets, solving), todo)
-    with progress_bar("cells", len(tasks), progress) as tell, closing(results):
-        tell(len(tasks) - len(todo))
+    with reporting(progress, "cells", counted=True) as tell, closing(results):
+        tell(len(tasks) - len(todo), len(tasks))
         for done, ((name, _), result) in enumerate(results, len(tasks) - len(todo) + 1):
             if isinstance(result, Failure):
                 errors[name] = result.message
             else:
                 book.add(tasks[name][0], result)
-            tell(done)
+            tell(done, len(tasks))
     _check_same_classes(places, book)
     cells = [_cell(point, model, book.get(key), errors.get(repr(key))) for point, model, key in places]
     return Sweep(title, tuple(axes), tuple(names), tuple(cells))
@@ -194,10 +195,8 @@ def _check_options(models: list[str], family: object, fixed: Point, swept: list[
 def _logged(name: str, value: Any) -> Any:
     if isinstance(value, list):
         return [_logged(name, item) for item in value]
-    try:
+    with naming(f"the parameter {name} cannot go in a run log"):
         return value_to_json(frozenset(value) if isinstance(value, set) else value)
-    except InputError as error:
-        raise InputError(f"the parameter {name} cannot go in a run log: {error}") from None
 
 
 def _identity(build: Callable[..., Any], title: str, family: str | Family | None) -> Record:
@@ -226,7 +225,7 @@ class _CellSolver:
         family = fit_family(family, H) if isinstance(family, str) else family
         start = time.perf_counter()
         result = self.solving.solve(H, quantity, horizon, family)
-        found = {"lower": result.lower, "upper": result.upper, "stopped": stopped_by(result)}
+        found = {"lower": result.lower, "upper": result.upper, "stopped": result.stopped}
         settings = vars(self.solving) if result.value is None else {}
         return found | about | {"seconds": round(time.perf_counter() - start, 6)} | settings
 

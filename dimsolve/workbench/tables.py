@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from dimsolve.classes.cells import spreadsheet_text
 from dimsolve.support.errors import InputError
-from dimsolve.support.output import PathLike, check_writable, replacing
+from dimsolve.support.output import PathLike, check_writable, printable, replacing
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -36,10 +36,6 @@ _LATEX = str.maketrans(
         "-": "-{}",
     }
 )
-
-
-def printable(value: object) -> str:
-    return text if (text := str(value)).isprintable() else repr(text)
 
 
 def point_text(point: Mapping[str, Any]) -> str:

@@ -331,7 +331,6 @@ def test_the_soa_on_points_among_2_to_the_32():
 @pytest.mark.parametrize(
     ("model", "options", "message"),
     [
-        ("MSdim", {"gamma": "1/2"}, "MSdim needs a table"),
         ("Ldim", {}, "allows several for hypothesis 0 at instance 0"),
         ("LDset", {"engine": "search"}, "needs a table"),
         ("LDset", {"engine": "minisat"}, "unknown engine"),
@@ -347,6 +346,11 @@ def test_the_soa_on_points_among_2_to_the_32():
 def test_options_that_make_no_sense_are_refused(model, options, message):
     with pytest.raises(InputError, match=message):
         solve_dimension(as_rule(parse("01 0, 1 1")), model, **options)
+
+
+def test_msdim_needs_a_table():
+    with pytest.raises(InputError, match="MSdim needs a table"):
+        solve_dimension(as_rule(parse("0 0, 1 1")), "MSdim", gamma="1/2", family=[{0}, {1}])
 
 
 def test_the_tree_adversary_counts_a_rule_classs_offsets():

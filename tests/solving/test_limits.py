@@ -105,7 +105,7 @@ def test_the_command_line_prints_its_bounds_on_ctrl_c(tmp_path):
     program = """
 import signal, sys
 from dimsolve.cli.main import main
-from dimsolve.oracles.table import Oracle
+from dimsolve.oracles.table import TableOracle as Oracle
 reaches = Oracle.reaches
 def interrupted(self, position, depth, *rest):
     if depth == 3:
