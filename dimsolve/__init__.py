@@ -10,6 +10,7 @@ __path__ = extend_path(__path__, __name__)
 
 from dimsolve.classes import catalog, families
 from dimsolve.classes.hypothesis_class import HypothesisClass
+from dimsolve.models.model import Model
 from dimsolve.solving.result import Result
 from dimsolve.solving.solver import Solver, solve_dimension
 from dimsolve.support.errors import InputError, LimitReached
@@ -37,6 +38,7 @@ __all__ = [
     "InputError",
     "InvalidCertificate",
     "LimitReached",
+    "Model",
     "Result",
     "Solver",
     "catalog",

@@ -3,7 +3,9 @@ from collections.abc import Callable, Sequence
 from dimsolve.classes.table import Codes
 
 class Menu:
-    def __init__(self, cells: Sequence[Sequence[int]], predictions: int, wrong: bytes, /) -> None: ...
+    def __init__(
+        self, cells: Sequence[Sequence[int]], predictions: int, wrong: bytes, fates: Sequence[tuple[int, int, int]], /
+    ) -> None: ...
 
 class Kernel:
     def __init__(
@@ -13,6 +15,7 @@ class Kernel:
         menus: list[Menu],
         menu_of: Sequence[int],
         growth: tuple[int, int],
+        lies: int,
         without: Sequence[str],
         instruction_set: int,
         threads: int,

@@ -3,7 +3,7 @@
 import gzip
 import json
 import warnings
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from math import lcm
@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from dimsolve.certificates import checker
+from dimsolve.certificates.stated_rules import StatedModel, rules_from_json, rules_to_json, state_rules
 from dimsolve.certificates.tree import Edge, Node
 from dimsolve.certificates.verification import read_checked, read_class
 from dimsolve.classes.hypothesis_class import HypothesisClass, as_class
@@ -48,10 +49,21 @@ class Certificate:
         gamma: Fraction | int | str | None = None,
         offsets: Iterable[int] | None = None,
         horizon: int | None = None,
+        list_size: int | None = None,
+        lies: int | None = None,
         subtable: bool = False,
     ) -> Self:
         """The claim that a tree forces `lower` mistakes. `subtable` says that H is a part of a larger class."""
-        problem = make_problem(as_class(H), model, family=family, gamma=gamma, offsets=offsets, horizon=horizon)
+        problem = make_problem(
+            as_class(H),
+            model,
+            family=family,
+            gamma=gamma,
+            offsets=offsets,
+            horizon=horizon,
+            list_size=list_size,
+            lies=lies,
+        )
         return cls(problem, tree, whole_number(lower, "lower"), bool(subtable))
 
     @classmethod
@@ -59,7 +71,9 @@ class Certificate:
         """Check a file as `verify` does, and read it back."""
         data, verdict = read_checked(path, max_bytes)
         H = read_class(data)
-        problem = make_problem(H, verdict.model, gamma=verdict.gamma, offsets=verdict.offsets, horizon=verdict.horizon)
+        options = {key: getattr(verdict, key) for key in ("gamma", "offsets", "horizon", "list_size")}
+        model, lies = (rules_from_json(data, H), None) if verdict.own_model else (verdict.model, verdict.lies or None)
+        problem = make_problem(H, model, lies=lies, **options)
         return cls(problem, _tree_from_json(data, problem), verdict.lower, verdict.subtable, data.get("upper"), data)
 
     @property
@@ -77,10 +91,9 @@ class Certificate:
     @property
     def claim(self) -> checker.Verdict:
         """What `verify` returns if it accepts the file."""
-        p, shape = self._problem, (len(self.H), len(self.H.instances))
-        return checker.Verdict(
-            self.model, self.lower, self.upper, *shape, p.model.gamma, p.offsets, p.horizon, self.subtable
-        )
+        p, H = self._problem, self.H
+        game = p.model.gamma, p.offsets, p.horizon, self.subtable, p.model.list_size, p.model.lies, p.model.is_own
+        return checker.Verdict(self.model, self.lower, self.upper, len(H), len(H.instances), *game)
 
     def save(self, path: PathLike) -> None:
         """Write the file; it is gzipped if its name ends in .gz."""
@@ -93,16 +106,21 @@ class Certificate:
     def _to_json(self) -> dict[str, Any]:
         problem, model = self._problem, self._problem.model
         H = problem.H if model.family is None else problem.H.with_family(model.family)
+        stated = state_rules(model, H) if model.is_own else None
         data = {
             "format": checker.FORMAT,
-            "version": checker.VERSION,
+            # The lowest version that holds the claim, so that a referee's older checker reads it.
+            "version": 1 if model.name in checker.IN_VERSION_1 and not model.lies and not H.is_partial else 2,
             "model": model.name,
             "gamma": None if model.gamma is None else str(model.gamma),
+            "list_size": model.list_size,
+            "lies": model.lies or None,
             "horizon": problem.horizon,
             "offsets": None if problem.offsets is None else list(problem.offsets),
             "subtable": self.subtable or None,
             "class": class_to_json(H),
-            "lower": {"bound": self.lower, **_tree_to_json(self.tree, H, model)},
+            "rules": stated and rules_to_json(stated, H),
+            "lower": {"bound": self.lower, **_tree_to_json(self.tree, H, stated or model)},
             "upper": self._strategy,
         }
         return {key: value for key, value in data.items() if value is not None}
@@ -112,8 +130,9 @@ class Certificate:
 
 
 def _tree_to_json(tree: Node, H: HypothesisClass, model: BoundModel) -> dict[str, Any]:
-    position = {label: y for y, label in enumerate(H.labels)}
-    in_family = {labels: i for i, labels in enumerate(H.family or ())}
+    position = {p: i for i, p in enumerate(model.choices if isinstance(model, StatedModel) else H.labels)}
+    shows = model.feedbacks if isinstance(model, StatedModel) else model.family or H.labels
+    number = {shown: i for i, shown in enumerate(shows)}
     written: dict[Node, Any] = {}
     nodes: list[Any] = []
 
@@ -125,15 +144,15 @@ def _tree_to_json(tree: Node, H: HypothesisClass, model: BoundModel) -> dict[str
             # A label that the class does not have is answered by any edge.
             data["predict"] = sorted(position[p] for p in edge.predictions if p in position)
         try:
-            if model.shows_set and not model.family:
-                shown: int | list[int] = sorted(position[y] for y in edge.shown)
-            else:
-                shown = in_family[frozenset(edge.shown)] if model.family else position[edge.shown]
+            if model.shows_set:
+                data["show"] = number[frozenset(edge.shown)] if model.family else sorted(number[y] for y in edge.shown)
+            elif model.shows_label or model.is_own:
+                data["show"] = number[edge.shown]
         except (KeyError, TypeError):
             raise InputError(
                 f"the tree shows {edge.shown!r}, which is no reply of {model.name} on this class"
             ) from None
-        return {**data, "show": shown, "child": written[edge.child]}
+        return {**data, "child": written[edge.child]}
 
     for node in tree.nodes():
         if node.is_leaf:
@@ -149,8 +168,9 @@ def _tree_to_json(tree: Node, H: HypothesisClass, model: BoundModel) -> dict[str
 def _tree_from_json(data: dict[str, Any], problem: Problem[HypothesisClass]) -> Node:
     H, model = problem.H, problem.model
     values = [value_from_json(value) for value in data["class"].get("labels", ())]
+    choices, feedbacks = (model.choices, model.feedbacks) if isinstance(model, StatedModel) else (values, values)
 
-    def labels(items: checker.Labels) -> frozenset[Hashable]:
+    def named(items: checker.Labels, values: Sequence[Hashable]) -> frozenset[Hashable]:
         return frozenset(values[int(y)] if values else y for y in items)
 
     nodes: list[Node] = []
@@ -158,8 +178,9 @@ def _tree_from_json(data: dict[str, Any], problem: Problem[HypothesisClass]) -> 
         total = sum(edge.weight for edge in read)
         edges = [
             Edge(
-                None if predictions is None else labels(predictions),
-                labels(shown) if model.shows_set else next(iter(labels(shown))),
+                None if predictions is None else named(predictions, choices),
+                # An edge that shows nothing says that the prediction was not right.
+                named(shown, feedbacks) if model.shows_set else next(iter(named(shown, feedbacks)), False),
                 nodes[child],
                 Fraction(weight, total) if model.gamma is not None else None,
             )
@@ -174,9 +195,9 @@ def _lines(data: dict[str, Any], indent: str = "") -> Iterator[str]:
     compact = json.JSONEncoder(separators=(",", ":")).encode
     for i, (key, value) in enumerate(data.items()):
         yield f'{"," if i else "{"}\n{indent} "{key}": '
-        if key in ("class", "lower", "upper"):
+        if key in ("class", "rules", "lower", "upper"):
             yield from _lines(value, " ")
-        elif key in ("rows", "nodes", "states", "mixtures") and value:
+        elif key in ("rows", "rounds", "nodes", "states", "mixtures") and value:
             yield "[\n" + ",\n".join(map(compact, value)) + "]"
         else:
             yield compact(value)

@@ -1,7 +1,7 @@
 """Check a dimsolve certificate:  python checker.py FILE
 
 This file stands alone, and needs only Python 3.10 or later. docs/certificates.md gives the format, and proves the
-rules that are named here (T1 to T4 for the tree, U1 to U8 for the learner's strategy). Exit status: 0 valid,
+rules that are named here (T1 to T4 for the tree, U1 to U9 for the learner's strategy). Exit status: 0 valid,
 1 invalid, 2 unreadable.
 """
 
@@ -13,26 +13,31 @@ import re
 import sys
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache, partial
-from itertools import accumulate, islice, product
+from itertools import accumulate, combinations, islice, product
 from operator import or_
 from os import PathLike
 from typing import Any, NamedTuple
 
-FORMAT, VERSION = "dimsolve-certificate", 1
+FORMAT, VERSION = "dimsolve-certificate", 2
 MAX_BYTES = 256 << 20  # of a file, unpacked
 STATE_BYTES = 8  # the listed states may take this many times as much memory
 HELLY_STEPS = 1_000_000
+MAX_LIES, MAX_LISTS, MAX_SPREAD = 500, 50_000, 100_000
 
 MULTI_LABEL = ("LDset", "LDknown", "LDunknown")  # in increasing order
 WITH_FAMILY = ("SLdim", "MSdim")
 SHOWS_A_SET = ("LDset", *WITH_FAMILY)
+WITH_LIES = ("Ldim", "BLdim", "ListLdim")
+IN_VERSION_1 = ("Ldim", *MULTI_LABEL, *WITH_FAMILY)
+MODELS = (*IN_VERSION_1, "BLdim", "ListLdim")
 
 Label = int | str
 Labels = frozenset[Label]
+Fates = dict[Labels, tuple[int, int]]  # the cells that can give a reply, each with its loss and its lies
 
 
 class InvalidCertificate(ValueError):
@@ -91,9 +96,9 @@ def number(item: Any, place: str, least: int = 0, below: float = math.inf) -> in
 
 
 class Table:
-    """The class: rows[h][x] is the set of labels that hypothesis h allows at instance x."""
+    """The class: rows[h][x] is the set of labels that hypothesis h allows at instance x; empty if it is undefined."""
 
-    def __init__(self, data: Any) -> None:
+    def __init__(self, data: Any, version: int) -> None:
         record(data, "class", "rows", "labels instances names family format version")
         rows = array(data["rows"], "class.rows")
         self.size, self.width = len(rows), len(array(rows[0], "class.rows[0]"))
@@ -104,7 +109,7 @@ class Table:
                 self.positions[key] = {(repr(v),) if type(v) in (dict, list) else v: i for i, v in enumerate(values)}
                 if len(self.positions[key]) < len(values):
                     raise InvalidCertificate(f"class.{key} holds a value twice")
-        cell = cache(lambda *labels: self.labels(list(labels), "a cell"))
+        cell = cache(lambda *ys: Labels() if ys == (None,) and version > 1 else self.labels(list(ys), "a cell"))
         self.rows: list[tuple[Labels, ...]] = []
         for h, row in enumerate(rows):
             try:
@@ -114,6 +119,8 @@ class Table:
                 raise InvalidCertificate(f"class.rows[{h}] is not a row of labels: {error}") from None
         sets = array(data["family"], "class.family") if "family" in data else []
         self.family = [self.labels(labels, f"class.family[{i}]") for i, labels in enumerate(sets)]
+        self.cells = set[Labels]().union(*self.rows)
+        self.all_labels = Labels(self.positions["labels"].values()).union(*self.cells, *self.family)
         self.cells_at = cache(lambda x: frozenset(row[x] for row in self.rows))
 
     def label(self, item: Any, place: str) -> Label:
@@ -141,7 +148,7 @@ class Verdict:
     """What a certificate proves about the class that it carries. `upper` is None if it proves no upper bound.
 
     With `offsets` or a `horizon` the bounds are those of that game, not of the plain dimension. A `subtable` is a
-    part of a larger class.
+    part of a larger class. An `own_model` is one whose rules the file states.
     """
 
     model: str
@@ -153,11 +160,17 @@ class Verdict:
     offsets: tuple[int, ...] | None = None
     horizon: int | None = None
     subtable: bool = False
+    list_size: int | None = None
+    lies: int = 0
+    own_model: bool = False
 
     @property
     def game(self) -> str:
         """The model, with every parameter that changes its value."""
-        given = [f"{key} {value}" for key in ("gamma", "horizon") if (value := getattr(self, key)) is not None]
+        given = [
+            f"{key} {value}" for key in ("gamma", "list_size", "horizon") if (value := getattr(self, key)) is not None
+        ]
+        given += [f"lies {self.lies}"] * bool(self.lies)
         if self.offsets is not None:
             given.append(f"offsets {','.join(map(str, self.offsets[:12]))}{',...' * (len(self.offsets) > 12)}")
         return f"{self.model}({'; '.join(given)})" if given else self.model
@@ -167,36 +180,82 @@ class Verdict:
         claim = f"{name} = {self.lower}" if self.lower == self.upper else f"{self.lower} <= {name} <= {self.upper}"
         if self.upper is None:
             claim = f"{name} >= {self.lower} (no upper bound is proved)"
-        kind = "sub-table" if self.subtable else "class"
+        kind = "model in the file, on the " * self.own_model + ("sub-table" if self.subtable else "class")
         return f"{claim} for the {kind} in the file (hypotheses: {self.hypotheses}, instances: {self.instances})"
 
 
 class Rules:
-    """One round of the claim's model. The prediction None stands for a label that is in use nowhere."""
+    """One round of the claim's model. The prediction None stands for a label that is in use nowhere.
 
-    def __init__(self, table: Table, claim: Verdict) -> None:
+    An own model's predictions and feedback are positions, and own[cell][p][feedback] is the loss and the lies.
+    """
+
+    def __init__(self, table: Table, claim: Verdict, stated: Any = None) -> None:
         self.table, self.claim, self.model, self.family = table, claim, claim.model, set(table.family)
         self.holding, self.fates = cache(self._holding), cache(self._fates)
+        self.own: dict[Labels, list[dict[Label, tuple[int, int]]]] = {}
+        if claim.own_model:
+            record(stated, "rules", "predictions feedbacks rounds")
+            self.counts = [
+                len(array(stated[key], f"rules.{key}", least)) for key, least in (("predictions", 1), ("feedbacks", 0))
+            ]
+            for i, item in enumerate(array(stated["rounds"], "rules.rounds")):
+                self._read_round(record(item, f"rules.rounds[{i}]", "cell outcomes"), f"rules.rounds[{i}]")
+            if not table.cells <= self.own.keys():
+                raise InvalidCertificate("rules.rounds lacks a cell of the class")
+
+    def _read_round(self, item: dict[str, Any], place: str) -> None:
+        cell = Labels() if item["cell"] is None else self.table.labels(item["cell"], f"{place}.cell")
+        if cell in self.own:
+            raise InvalidCertificate(f"{place}: the cell is listed twice")
+        self.own[cell] = []
+        for outcomes in array(item["outcomes"], f"{place}.outcomes", self.counts[0], self.counts[0]):
+            self.own[cell].append(found := {})
+            for outcome in array(outcomes, f"{place}: the outcomes of a prediction", 0):
+                feedback, loss, lies = array(outcome, f"{place}: an outcome", 3, 3)
+                if number(feedback, f"{place}: a feedback", 0, self.counts[1]) in found:
+                    raise InvalidCertificate(f"{place}: a prediction has the same feedback twice")
+                found[feedback] = (
+                    number(loss, f"{place}: a loss", 0, 2),
+                    number(lies, f"{place}: lies", 0, self.claim.lies + 1),
+                )
+        if len(set(map(bool, self.own[cell]))) > 1:  # the truth is fixed before the prediction
+            raise InvalidCertificate(f"{place}: the cell has outcomes for some predictions, and none for others")
+
+    def word(self, item: Any, place: str, is_feedback: bool = False) -> Label:
+        """A prediction, or what is shown: a label, or a position in an own model's lists."""
+        return number(item, place, 0, self.counts[is_feedback]) if self.own else self.table.label(item, place)
 
     def _holding(self, x: int) -> dict[Label, list[Labels]]:
-        """Each label in use at x, with the cells for which it can be right."""
+        """Each label in use at x, with the cells for which it can be right without a lie."""
         found, cells = defaultdict[Label, list[Labels]](list), self.table.cells_at(x)
+        if self.own:  # every prediction, with the cells for which it is never wrong without a lie
+            return {p: [c for c in cells if (1, 0) not in self.own[c][p].values()] for p in range(self.counts[0])}
+        found.update({y: [] for y in self.table.all_labels if self.claim.lies})
         for truth in self.family if self.model in WITH_FAMILY else cells:
             held = cells & {Labels([y]) for y in truth} if self.model in WITH_FAMILY else [truth]
             for y in truth if held else ():
                 found[y] += held
         return dict(found)
 
-    def _fates(self, x: int, p: Label | None, shown: Labels) -> dict[Labels, bool]:
-        """The cells that can give this reply to p, each with its loss. Where a mistake is known, it must be one."""
+    def _fates(self, x: int, p: Label | None, shown: Labels) -> Fates:
+        """The cells that can give this reply to p. Where a built-in model's mistake is known, it must be one."""
+        cells, lying = self.table.cells_at(x), self.claim.lies and len(self.table.all_labels) > 1
+        if self.own:
+            outcomes = ((cell, self.own[cell][int(p or 0)]) for cell in cells)
+            return {cell: found[feedback] for cell, found in outcomes for feedback in shown if feedback in found}
+        if self.model == "BLdim":
+            return {cell: (1, p in cell) for cell in cells if cell and (lying or p not in cell)}
         if self.model in ("LDknown", "LDunknown"):
-            cells = self.holding(x).get(next(iter(shown)), ())
-            return {cell: p not in cell for cell in cells if p not in cell or self.model == "LDunknown"}
+            able = self.holding(x).get(next(iter(shown)), ())
+            return {cell: (p not in cell, 0) for cell in able if p not in cell or self.model == "LDunknown"}
         if p in shown:
             return {}
         if self.model in WITH_FAMILY:
-            return {Labels([y]): True for y in shown if shown in self.family}
-        return {shown: True}
+            return {Labels([y]): (1, 0) for y in shown if shown in self.family}
+        if lying and shown <= self.table.all_labels:
+            return {cell: (1, cell != shown) for cell in cells if cell}
+        return {shown: (1, 0)}
 
 
 # ---------------------------------------------------------------------------------- the lower bound: a tree
@@ -204,7 +263,7 @@ class Rules:
 
 class Edge(NamedTuple):
     predictions: Labels | None  # None: every label that no other edge lists
-    shown: Labels  # of one label, unless the model shows a set
+    shown: Labels  # of one label, unless the model shows a set; empty for BLdim
     child: int
     weight: int
 
@@ -238,13 +297,17 @@ def read_tree(lower: dict[str, Any], rules: Rules) -> list[Node]:
         return len(nodes) - 1
 
     def edge(item: Any, place: str) -> Edge:
-        record(item, place, *(("show child weight", "") if model == "MSdim" else ("show child", "predict")))
+        keys = {"MSdim": ("show child weight", ""), "BLdim": ("child", "predict"), "ListLdim": ("show child", "")}
+        record(item, place, *keys.get(model, ("show child", "predict")))
         if model in WITH_FAMILY and type(item["show"]) is int:
             shown = table.family[number(item["show"], f"{place}.show (a set of the family)", 0, len(table.family))]
+        elif model in SHOWS_A_SET:
+            shown = shared(table.labels(item["show"], f"{place}.show"))
         else:
-            shown = shared(table.labels(item["show"] if model in SHOWS_A_SET else [item["show"]], f"{place}.show"))
+            shown = shared(Labels([rules.word(item["show"], f"{place}.show", True)] if "show" in item else []))
+        listed = (rules.word(p, f"{place}.predict") for p in array(item.get("predict", []), f"{place}.predict", 0))
         return Edge(
-            shared(table.labels(item["predict"], f"{place}.predict", 0)) if "predict" in item else None,
+            shared(Labels(listed)) if "predict" in item else None,
             shown,
             node(item["child"], f"{place}.child"),
             number(item.get("weight", 1), f"{place}.weight", 1),
@@ -267,65 +330,80 @@ def misses(weights: dict[Label, int], shown: Labels, gamma: Fraction) -> bool:
 
 
 def check_tree(nodes: list[Node], rules: Rules) -> None:
-    """From the leaves up, find for each node the fewest mistakes below it of each witness below it."""
+    """From the leaves up, find for each node and each witness below it the fewest mistakes and the most lies."""
     table, claim = rules.table, rules.claim
     uses = Counter(edge.child for node in nodes for edge in node.edges)
-    fewest: dict[int, dict[int, int]] = {}
+    worst: dict[int, dict[int, tuple[int, int]]] = {}
     depth: list[int] = []
 
     @cache
-    def loss(x: int, cell: Labels, predictions: Labels | None, listed: Labels, shown: Labels) -> bool | str:
-        """The least loss of a witness with this cell, over an edge's predictions; or why it has none."""
-        near = Labels() if claim.gamma is not None else cell | shown  # every other label fares as None does
-        found = [
-            rules.fates(x, p, shown).get(cell)
-            for p in (None, *(near - listed if predictions is None else near & predictions))
-        ]
-        if None in found:  # T2, T3
+    def fate(x: int, cell: Labels, predictions: Labels | None, listed: Labels, shown: Labels) -> tuple[int, int] | str:
+        """The least loss and the most lies of a witness with this cell, over an edge's predictions; or its fault."""
+        near = Labels(rules.holding(x)) if rules.own else cell | shown  # every other label fares as None does
+        near = Labels() if claim.gamma is not None or claim.list_size else near  # T1 has seen to the predictions
+        answered: list[Label | None] = [*(near - listed if predictions is None else near & predictions)]
+        found = [rules.fates(x, p, shown).get(cell) for p in (answered if rules.own else [None, *answered])]
+        if None in found or not found:  # T2, T3
+            right = found and found[0] and not rules.own
             return (
                 "a prediction is right for the witness in row {}"
-                if found[0]
+                if right
                 else "the witness in row {} cannot give this reply"
             )
-        return all(found)
+        return min(pair[0] for pair in found if pair), max(pair[1] for pair in found if pair)
 
     for n, (place, x, edges) in enumerate(nodes):
         depth.append(max((depth[edge.child] + 1 for edge in edges), default=0))
-        here = fewest[n] = {} if edges else {x: 0}
+        here = worst[n] = {} if edges else {x: (0, 0)}
         listed = Labels().union(*(edge.predictions or () for edge in edges))
-        if edges and claim.gamma is not None:  # T1
-            total, right = sum(edge.weight for edge in edges), Counter[Label]()
-            for edge in edges:
-                right.update(dict.fromkeys(edge.shown, edge.weight))
-            p, share = right.most_common(1)[0]
-            if not costly(1 - Fraction(share, total), claim.gamma):
-                raise InvalidCertificate(f"{place}: the prediction {p!r} is too seldom wrong for gamma {claim.gamma}")
-        elif (
-            edges
-            and all(edge.predictions is not None for edge in edges)
-            and (missing := rules.holding(x).keys() - listed)
-        ):
-            raise InvalidCertificate(f"{place}: no edge answers the prediction {min(missing, key=str)!r}")
+        if edges:
+            check_answers(
+                place,
+                rules,
+                edges,
+                rules.holding(x).keys() - listed if all(e.predictions is not None for e in edges) else (),
+            )
         for i, (predictions, shown, child, _) in enumerate(edges):
-            for h, mistakes in fewest[child].items():
-                if isinstance(lost := loss(x, table.rows[h][x], predictions, listed, shown), str):
-                    raise InvalidCertificate(f"{place}.edges[{i}]: {lost.format(h)}")
-                if mistakes + lost < here.get(h, math.inf):
-                    here[h] = mistakes + lost
+            for h, (mistakes, lies) in worst[child].items():
+                if isinstance(cost := fate(x, table.rows[h][x], predictions, listed, shown), str):
+                    raise InvalidCertificate(f"{place}.edges[{i}]: {cost.format(h)}")
+                path = mistakes + cost[0], lies + cost[1]
+                here[h] = (min(other[0], path[0]), max(other[1], path[1])) if (other := here.get(h)) else path
             uses[child] -= 1
             if not uses[child]:
-                del fewest[child]
+                del worst[child]
     if claim.horizon is not None and depth[-1] > claim.horizon:  # T4
         raise InvalidCertificate(f"lower.tree has {depth[-1]} rounds, but the horizon is {claim.horizon}")
-    for h, mistakes in fewest[len(nodes) - 1].items():
+    for h, (mistakes, lies) in worst[len(nodes) - 1].items():
         if (total := mistakes + (claim.offsets[h] if claim.offsets else 0)) < claim.lower:
             raise InvalidCertificate(f"lower.tree: a path costs the witness in row {h} only {total} of {claim.lower}")
+        if lies > claim.lies:
+            raise InvalidCertificate(
+                f"lower.tree: a path takes {lies} lies of the witness in row {h}, not {claim.lies}"
+            )
+
+
+def check_answers(place: str, rules: Rules, edges: list[Edge], missing: Collection[Label]) -> None:
+    """T1: a node answers every prediction."""
+    gamma, list_size = rules.claim.gamma, rules.claim.list_size
+    if gamma is not None:
+        total, right = sum(edge.weight for edge in edges), Counter[Label]()
+        for edge in edges:
+            right.update(dict.fromkeys(edge.shown, edge.weight))
+        p, share = right.most_common(1)[0]
+        if not costly(1 - Fraction(share, total), gamma):
+            raise InvalidCertificate(f"{place}: the prediction {p!r} is too seldom wrong for gamma {gamma}")
+    if list_size and len({edge.shown for edge in edges}) <= list_size:
+        raise InvalidCertificate(f"{place}: one list of {list_size} holds every label that is shown")
+    if missing:
+        raise InvalidCertificate(f"{place}: no edge answers the prediction {min(missing, key=str)!r}")
 
 
 # ---------------------------------------------------------------------- the upper bound: the learner's strategy
 
 # (need, levels, rounds) says: within `rounds`, the adversary cannot give any hypothesis the mistakes that it needs.
-# Bit h of levels[j] is set if h is alive and needs at most need - j. Only LDunknown has several levels.
+# Bit h of levels[j] is set if h is alive and needs at most need - j. Only hidden mistakes make several levels.
+# With lies, bit i * size + h is set if h also has i lies or more left.
 State = tuple[int, tuple[int, ...], float]
 
 
@@ -371,6 +449,7 @@ class Reply(NamedTuple):
     kept: int  # the survivors
     charged: int  # those for which the round is a mistake
     wrong: int  # the predictions that it answers, as a mask over Game.predictions
+    liars: dict[int, int]  # the survivors that need 1, 2, ... lies
 
 
 class Game:
@@ -378,24 +457,50 @@ class Game:
 
     def __init__(self, rules: Rules, helly: int | None, poll: Callable[[], None] = lambda: None) -> None:
         self.rules, self.poll = rules, poll
-        self.column, self.predictions, self.replies = (
-            cache(self._column),
-            cache(self._predictions),
+        self.column, self.predictions = cache(self._column), cache(self._predictions)
+        self.replies, table, offsets, self.lies = (
             cache(self._replies),
+            rules.table,
+            rules.claim.offsets,
+            rules.claim.lies,
         )
-        table, model, offsets = rules.table, rules.model, rules.claim.offsets
-        self.hidden = model == "LDunknown"
+        self.tiers = sum(1 << i * table.size for i in range(self.lies + 1))  # a factor that copies a bitset into each
+        self.hidden, self.halving, self.growth = self._facts(helly)
         self.least = [1]  # U4, U5: the fewest hypotheses on which 0, 1, 2, ... mistakes can be forced
-        k = helly if model in WITH_FAMILY else 2
-        while (last := self.least[-1]) <= table.size:
-            self.least.append(last + 1 if k is None else -(-last * k // (k - 1)))
+        while self.growth and not self.lies and (last := self.least[-1]) <= table.size:
+            self.least.append(max(last + 1, math.ceil(last * self.growth)))
         kept: dict[tuple[Labels, ...], int] = {}  # U2: of equal rows, the first with the highest offset
         for h in sorted(range(table.size), key=lambda h: -offsets[h] if offsets else 0):
             kept.setdefault(table.rows[h], h)
         self.by_offset = defaultdict(list)
         for h in kept.values():
             self.by_offset[offsets[h] if offsets else 0].append(h)
-        self.longest = len(kept) - 1 if model in WITH_FAMILY else min(len(kept) - 1, table.width)  # U5, U6
+        longest = len(kept) * (self.lies + 1) - 1 if self.growth else math.inf  # U5
+        self.longest = min(longest, table.width) if self.halving else longest  # U6
+
+    def _facts(self, helly: int | None) -> tuple[bool, bool, Fraction | None]:
+        """Whether mistakes are hidden, whether U4 and U6 hold, and the factor of U5 and U9, if there is one."""
+        rules, claim, table = self.rules, self.rules.claim, self.rules.table
+        if rules.model in WITH_FAMILY:
+            return False, False, Fraction(helly, helly - 1) if helly else Fraction(1)
+        if rules.model == "BLdim":
+            most = max(2, *(len(rules.holding(x)) for x in range(table.width)))
+            return False, False, Fraction(most, most - 1)
+        if not rules.own:
+            return rules.model == "LDunknown", not self.lies, Fraction((claim.list_size or 1) + 1)
+        hidden, resolving, shrinking = claim.offsets is not None, True, True
+        for x in {table.cells_at(x): x for x in range(table.width)}.values():
+            mistakes = [(reply, rules.fates(x, reply.name[0], reply.shown)) for reply, _ in self.replies(x)]
+            hidden = hidden or any(reply.kept != reply.charged for reply, _ in mistakes)
+            if len({reply.name[0] for reply, _ in mistakes}) == rules.counts[0]:  # or else x is of no use
+                safe = list(map(set, rules.holding(x).values()))
+                honest = {frozenset(cell for cell, (_, lies) in fates.items() if not lies) for _, fates in mistakes}
+                resolving = resolving and all(any(cells <= others for others in safe) for cells in honest)
+                shrinking = shrinking and table.cells_at(x) <= set().union(*safe)
+        if resolving and not (hidden and self.lies):
+            return hidden, not self.lies, Fraction(2)
+        most = max(2, rules.counts[0])
+        return hidden, False, Fraction(most, most - 1) if shrinking and not hidden else None
 
     def _column(self, x: int) -> dict[Labels, int]:
         rows = defaultdict(list)
@@ -404,41 +509,53 @@ class Game:
         return {cell: bitset(members) for cell, members in rows.items()}
 
     def rows(self, x: int, cells: Iterable[Labels]) -> int:
-        return sum([self.column(x).get(cell, 0) for cell in set(cells)])
+        return sum([self.column(x).get(cell, 0) for cell in set(cells)]) * self.tiers
 
-    def _predictions(self, x: int) -> dict[Label, int]:
+    def _predictions(self, x: int) -> dict[Any, int]:
         """The predictions worth making, each with the hypotheses for which it can be right, the most popular first."""
         allows = {label: self.rows(x, cells) for label, cells in self.rules.holding(x).items()}
         kept: dict[Label, int] = {}
         for label in sorted(allows, key=lambda label: (-allows[label].bit_count(), str(label))):
             if self.rules.model not in ("LDknown", "LDunknown") or all(allows[label] & ~a for a in kept.values()):  # U7
                 kept[label] = allows[label]
-        return kept
+        if not (size := min(self.rules.claim.list_size or 0, len(kept))):
+            return kept
+        if len(lists := list(islice(combinations(kept, size), MAX_LISTS + 1))) > MAX_LISTS:
+            raise InvalidCertificate(f"upper: instance {x} has more than {MAX_LISTS:,} lists")
+        return {labels: sum(map(kept.__getitem__, labels)) for labels in lists}
 
     def everything(self, x: int) -> int:
         return (1 << len(self.predictions(x))) - 1
 
-    def reply(self, x: int, name: list[Any], place: str, bits: dict[Label, int]) -> Reply:
+    def reply(self, x: int, name: list[Any], place: str, bits: dict[Any, int]) -> Reply:
         """The reply that an entry of the list names. `bits` has the bit of each prediction."""
-        table, model, p = self.rules.table, self.rules.model, None
-        if model in ("LDknown", "LDunknown"):
-            p, shown = table.label(array(name, place, 2, 2)[0], place), table.labels(name[1:], place)
+        rules, table, model, p = self.rules, self.rules.table, self.rules.model, None
+        if rules.own or model in ("LDknown", "LDunknown"):
+            p, shown = rules.word(array(name, place, 2, 2)[0], place), Labels([rules.word(name[1], place, True)])
+        elif model == "BLdim":
+            p, shown = table.label(array(name, place, 1, 1)[0], place), Labels()
         elif model in WITH_FAMILY:
             shown = table.family[number(array(name, place, 1, 1)[0], place, 0, len(table.family))]
         else:
-            shown = table.labels(name, place)
-        fates = self.rules.fates(x, p, shown)
-        wrong = (1 << len(bits)) - 1 - sum(bits.get(y, 0) for y in shown) if p is None else bits.get(p, 0)
-        return Reply(name, shown, self.rows(x, fates), self.rows(x, filter(fates.get, fates)), wrong)
+            shown = table.labels(array(name, place, 1, math.inf if model == "LDset" else 1), place)
+        fates = rules.fates(x, p, shown)
+        right = [y for y in bits if not shown.isdisjoint(y)] if rules.claim.list_size else shown
+        wrong = (1 << len(bits)) - 1 - sum(bits.get(y, 0) for y in right) if p is None else bits.get(p, 0)
+        liars = {n: self.rows(x, [c for c in fates if fates[c][1] == n]) for n in {n for _, n in fates.values() if n}}
+        return Reply(name, shown, self.rows(x, fates), self.rows(x, [c for c in fates if fates[c][0]]), wrong, liars)
 
     def _replies(self, x: int) -> list[tuple[Reply, int]]:
         """Every reply that is a mistake for somebody (U1), with the predictions that it and the later ones answer."""
-        table, model, bits = self.rules.table, self.rules.model, {p: 1 << i for i, p in enumerate(self.predictions(x))}
-        names: Iterable[Iterable[Label]] = (sorted(cell, key=str) for cell in self.column(x))
-        if model in ("LDknown", "LDunknown"):
+        rules, table, bits = self.rules, self.rules.table, {p: 1 << i for i, p in enumerate(self.predictions(x))}
+        names: Iterable[Iterable[Label]] = (sorted(cell, key=str) for cell in self.column(x) if cell)
+        if rules.own:
+            names = ((p, f) for p in bits for f in sorted({f for cell in self.column(x) for f in rules.own[cell][p]}))
+        elif rules.model in ("LDknown", "LDunknown"):
             names = product(bits, repeat=2)
-        elif model in WITH_FAMILY:
+        elif rules.model in WITH_FAMILY:
             names = ([i] for i in range(len(table.family)))
+        elif rules.model == "BLdim" or self.lies:
+            names = ([y] for y in sorted(rules.holding(x), key=str))
         found = []
         for name in names:
             self.poll()
@@ -453,7 +570,9 @@ class Game:
         able = [offset for offset in self.by_offset if target - offset <= min(self.longest, rounds)]
         if not able:
             return None
-        groups = (bitset(self.by_offset.get(offset, [])) for offset in range(max(able), min(able) - 1, -1))
+        if max(able) - min(able) > MAX_SPREAD:
+            raise InvalidCertificate(f"upper: the offsets are more than {MAX_SPREAD:,} apart")
+        groups = (bitset(self.by_offset.get(offset, [])) * self.tiers for offset in range(max(able), min(able) - 1, -1))
         levels = list(accumulate(groups))[::-1]
         return self.state(target - min(able), levels, rounds if self.hidden else math.inf)
 
@@ -463,26 +582,34 @@ class Game:
         while levels and (need > rounds or (len(levels) > 1 and levels[0] == levels[1])):  # U2
             need, levels = need - 1, levels[1:]
         if len(levels) == 1:
-            return (need, (levels[0],), rounds) if levels[0].bit_count() >= self.enough(need) else None
-        return (need, tuple(levels), rounds) if levels and weight(levels).bit_length() > need else None  # U4
+            return (need, (levels[0],), rounds) if self.enough(need, levels[0]) else None
+        return (need, tuple(levels), rounds) if levels and (not self.halving or weight(levels) >> need) else None  # U4
 
-    def enough(self, need: int) -> int:
-        return self.least[min(max(need, 0), len(self.least) - 1)]
+    def enough(self, need: int, alive: int) -> bool:
+        if not self.lies or not self.growth:
+            return alive.bit_count() >= self.least[min(max(need, 0), len(self.least) - 1)]
+        (more, less), size, ways = self.growth.as_integer_ratio(), self.rules.table.size, 0
+        for i in range(min(self.lies, need) + 1):  # U9
+            count = (alive >> i * size & (1 << size) - 1).bit_count()
+            ways += count * math.comb(need, i) * (more - less) ** i * less ** (need - i)
+        return need < alive.bit_count() and ways >= more**need
 
     def after(self, state: State, reply: Reply) -> State | None:
         """The state after a reply, or None if it is a mistake for nobody (U1)."""
         need, levels, rounds = state
+        for lies, liars in reply.liars.items():
+            levels = tuple(level & ~liars | level >> lies * self.rules.table.size & liars for level in levels)
         if not (charged := levels[0] & reply.charged):
             return None
         if not self.hidden:
-            return (need - 1, (charged,), rounds) if charged.bit_count() >= self.enough(need - 1) else None
+            return (need - 1, (charged,), rounds) if self.enough(need - 1, charged) else None
         raised = [high & reply.kept | low & charged for low, high in zip(levels, (*levels[1:], 0), strict=True)]
         return self.state(need, [levels[0] & reply.kept, *raised], rounds - 1)
 
     def few_instances(self, state: State) -> bool:
-        """U6: whether the live hypotheses share a label at so many instances that too few are left."""
+        """U6: whether the live hypotheses share a prediction at so many instances that too few are left."""
         need, levels, _ = state
-        if self.rules.model in WITH_FAMILY:
+        if not self.halving:
             return False
         nearest, alive, width = need - len(levels) + 1, levels[0], self.rules.table.width
         split = (x for x in range(width) if all(alive & a != alive for a in self.predictions(x).values()))
@@ -588,16 +715,23 @@ def check_strategy(upper: dict[str, Any], rules: Rules, max_bytes: int) -> None:
 def read_claim(data: Any) -> Rules:
     if type(data) is not dict or data.get("format") != FORMAT:
         raise InvalidCertificate(f'this is not a certificate: it does not say "format": "{FORMAT}"')
-    if number(data.get("version"), "version", 1) > VERSION:
+    if (version := number(data.get("version"), "version", 1)) > VERSION:
         raise InvalidCertificate(f"the file has a newer format than version {VERSION}; update dimsolve")
-    model = data.get("model")
-    if model not in ("Ldim", *MULTI_LABEL, *WITH_FAMILY):
-        raise InvalidCertificate(f"model: {model!r:.40} is not one of Ldim, {', '.join(MULTI_LABEL + WITH_FAMILY)}")
-    required = "format version model class lower" + " gamma" * (model == "MSdim")
-    record(data, "the file", required, "upper horizon subtable comment" + " offsets" * (model == "LDunknown"))
-    table, gamma, offsets, upper = Table(data["class"]), None, None, None
-    if model not in MULTI_LABEL and any(len(cell) > 1 for cell in set[Labels]().union(*table.rows)):
-        raise InvalidCertificate(f"class.rows: {model} needs one label in each cell")
+    model, own, known = data.get("model"), version > 1 and "rules" in data, MODELS if version > 1 else IN_VERSION_1
+    if own and (type(model) is not str or not model.isidentifier() or model.lower() in map(str.lower, (*MODELS, "VC"))):
+        raise InvalidCertificate(f"model: {model!r:.40} cannot name a model whose rules the file states")
+    if not own and model not in known:
+        raise InvalidCertificate(f"model: {model!r:.40} is not one of {', '.join(known)}")
+    required = {"MSdim": "gamma", "ListLdim": "list_size"}.get(str(model), "rules" * own)
+    optional = " offsets" * (own or model == "LDunknown") + " lies" * (version > 1 and (own or model in WITH_LIES))
+    record(
+        data, "the file", f"format version model class lower {required}", f"upper horizon subtable comment{optional}"
+    )
+    table, gamma, offsets, upper = Table(data["class"], version), None, None, None
+    lies = number(data.get("lies", 0), "lies", 0, MAX_LIES + 1)
+    list_size = number(data["list_size"], "list_size", 1) if "list_size" in data else None
+    if not own and (lies or model not in (*MULTI_LABEL, "BLdim")) and max(map(len, table.cells)) > 1:
+        raise InvalidCertificate(f"class.rows: {model}{' with lies' * bool(lies)} needs one label in each cell")
     if model in WITH_FAMILY and not table.family:
         raise InvalidCertificate(f'class has no "family", which {model} needs')
     if model == "MSdim":
@@ -618,7 +752,8 @@ def read_claim(data: Any) -> Rules:
     if "upper" in data:
         optional = "states model" + " helly" * (model in WITH_FAMILY) + " mixtures" * (model == "MSdim")
         upper = number(record(data["upper"], "upper", "bound", optional)["bound"], "upper.bound")
-    return Rules(table, Verdict(model, lower, upper, table.size, table.width, gamma, offsets, horizon, subtable))
+    game = gamma, offsets, horizon, subtable, list_size, lies, own
+    return Rules(table, Verdict(str(model), lower, upper, table.size, table.width, *game), data.get("rules"))
 
 
 def check(data: Any, max_bytes: int = MAX_BYTES) -> Verdict:

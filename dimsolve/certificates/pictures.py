@@ -1,14 +1,19 @@
 """The top of a tree as captioned boxes."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable
+from functools import cache
 
 from dimsolve.certificates import renderers
 from dimsolve.certificates.certificate import Certificate
 from dimsolve.certificates.renderers import Box, Picture
 from dimsolve.certificates.tree import Edge, Node
 from dimsolve.classes.table import in_order
+from dimsolve.models.base import BoundModel
+from dimsolve.models.feedback import Labels
 from dimsolve.support.errors import InputError
+
+Path = list[tuple[Node, Edge]]
 
 _USUAL_BOXES, _MOST_BOXES = 64, 20_000
 _MOST_LABELS = 12
@@ -30,12 +35,12 @@ def unfold(source: Certificate | Node, max_depth: int | None) -> Picture:
     title = [] if certificate is None else [f"{certificate.claim.game} >= {certificate.lower}"]
     if depth < tree.depth:
         title.append(f"The tree is cut after round {depth} of {tree.depth}.")
-    boxes: list[Box] = []
-    stack: list[tuple[Node, int, tuple[str, ...], list[tuple[Node, Edge]]]] = [(tree, -1, (), [])]
+    boxes, remarks = list[Box](), _remarks(certificate)
+    stack: list[tuple[Node, int, tuple[str, ...], Path]] = [(tree, -1, (), [])]
     while stack:
         node, parent, caption, path = stack.pop()
         if node.is_leaf:
-            kind, lines = "leaf", ["witness", _text(node.witness), *_mistakes(certificate, node.witness, path)]
+            kind, lines = "leaf", ["witness", _text(node.witness), *remarks(node.witness, path)]
         elif len(path) == depth:
             kind, lines = "cut", ["not shown", f"{node.depth} more round{'s' * (node.depth > 1)}"]
         else:
@@ -65,33 +70,60 @@ def _listed(node: Node) -> frozenset[Hashable]:
     return frozenset().union(*(edge.predictions or () for edge in node.edges))
 
 
+def _answered(model: BoundModel, node: Node, edge: Edge) -> Collection[Hashable]:
+    if model.list_size:
+        return [frozenset()]  # every list that the edge answers fares as the empty one does
+    return edge.predictions or set(model.predictions(model.labels)) - _listed(node)
+
+
 def _captions(node: Node, certificate: Certificate | None) -> list[tuple[tuple[str, str], Edge]]:
     """Each edge with its two lines, by prediction; the one for all other labels comes last."""
-    rest = "any other" if _listed(node) else "any label"
-    if certificate is not None and not certificate.subtable:
-        others = set(certificate._problem.model.labels) - _listed(node)
-        rest = _several(others, " or ") if 0 < len(others) <= 3 else rest
-    found = []
+    model, found = None if certificate is None else certificate._problem.model, []
     for edge in node.edges:
-        is_set = isinstance(edge.shown, frozenset) and (certificate is None or certificate._problem.model.shows_set)
-        first = "predict " + (rest if edge.predictions is None else _several(edge.predictions, " or "))
-        shown = f"{{{_several(edge.shown, ', ')}}}" if is_set else _text(edge.shown)
-        found.append(((first if edge.weight is None else f"weight {edge.weight}", f"show {shown}"), edge))
+        if edge.weight is not None:
+            first = f"weight {edge.weight}"
+        elif (
+            len(node.edges) > 1
+            and not _listed(node)
+            and (model.list_size if model else not isinstance(edge.shown, frozenset))
+        ):
+            first = f"list without {_text(edge.shown)}"
+        elif edge.predictions is not None:
+            first = f"predict {_several(edge.predictions, ' or ')}"
+        elif model and certificate and not certificate.subtable and 0 < len(rest := _answered(model, node, edge)) <= 3:
+            first = f"predict {_several(rest, ' or ')}"
+        else:
+            first = "predict any other" if _listed(node) else "predict any label"
+        silent = model is not None and not (model.shows_set or model.shows_label or model.is_own)
+        found.append(((first, "hear wrong" if silent else f"show {_text(edge.shown)}"), edge))
     return sorted(found, key=lambda pair: (pair[0][0] == "predict any other", pair[0]))
 
 
-def _mistakes(certificate: Certificate | None, witness: Hashable, path: list[tuple[Node, Edge]]) -> list[str]:
-    """Where mistakes are hidden, the rounds in which the witness allows none of the edge's predictions."""
-    if certificate is None or not certificate._problem.model.hides_mistakes:
-        return []
-    H, offsets, rounds = certificate.H, certificate._problem.offsets, []
-    for number, (node, edge) in enumerate(path, 1):
-        allowed = H.allowed(witness, node.instance)
-        if allowed <= _listed(node) if edge.predictions is None else allowed.isdisjoint(edge.predictions):
-            rounds.append(str(number))
-    found = f"mistakes in rounds {', '.join(rounds)}" if rounds else "no mistakes"
-    found = f"mistake in round {rounds[0]}" if len(rounds) == 1 else found
-    return [found if offsets is None else f"offset {offsets[H.row_of(witness)]}, {found}"]
+def _remarks(certificate: Certificate | None) -> Callable[[Hashable, Path], list[str]]:
+    """What a leaf says of its witness: its mistakes, where they may be hidden, and its lies."""
+    if certificate is None:
+        return lambda witness, path: []
+    H, model, offsets = certificate.H, certificate._problem.model, certificate._problem.offsets_by_name()
+
+    @cache
+    def fate(cell: Labels, node: Node, edge: Edge) -> tuple[int, int]:
+        found = [model.fates(cell, p).get(model.told(edge.shown), (1, 0)) for p in _answered(model, node, edge)]
+        return min((loss for loss, _ in found), default=1), max((lies for _, lies in found), default=0)
+
+    def remarks(witness: Hashable, path: Path) -> list[str]:
+        found = [f"offset {offsets[witness]}"] if offsets else []
+        for i, (noun, wanted) in enumerate([("mistake", model.hides_mistakes or model.is_own), ("lie", model.lies)]):
+            if wanted:
+                rounds = [
+                    str(n)
+                    for n, (node, edge) in enumerate(path, 1)
+                    if fate(H.allowed(witness, node.instance), node, edge)[i]
+                ]
+                s = "s" * (len(rounds) != 1)
+                found.append(f"{noun}{s} in round{s} {', '.join(rounds)}" if rounds else f"no {noun}s")
+        return [", ".join(found)] if found else []
+
+    return remarks
 
 
 def _several(labels: Iterable[Hashable], glue: str) -> str:
@@ -102,4 +134,6 @@ def _several(labels: Iterable[Hashable], glue: str) -> str:
 
 def _text(value: Hashable) -> str:
     """A name on one line, with control characters spelt out."""
+    if isinstance(value, frozenset):
+        return f"{{{_several(value, ', ')}}}"
     return "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(value))

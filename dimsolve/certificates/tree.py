@@ -1,6 +1,6 @@
 """A shattered tree in the user's own labels, instances and names. Equal subtrees are one object."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Set
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -10,7 +10,8 @@ from dimsolve.support.errors import InputError
 class Edge(NamedTuple):
     """The adversary answers `predictions` by showing `shown`; None stands for every label that no other edge lists.
 
-    In an MSdim tree every edge has None, and `weight` is its share of the adversary's distribution.
+    In an MSdim tree every edge has None, and `weight` is its share of the adversary's distribution. In a ListLdim
+    tree too every edge has None: it answers the lists that lack its label.
     """
 
     predictions: frozenset[Hashable] | None
@@ -33,12 +34,20 @@ class Node:
         return not self.edges
 
     def reply(self, prediction: Any) -> tuple[Any, "Node"]:
-        """What the adversary shows, and the next node, for a label or a mapping of labels to probabilities."""
+        """What the adversary shows, and the next node, for a label, a list, or a mapping of labels to chances."""
         if self.is_leaf:
             raise InputError("a leaf has no replies")
         if self.edges[0].weight is not None:
             measure = prediction if hasattr(prediction, "keys") else {prediction: 1}
             edge = min(self.edges, key=lambda edge: sum(measure.get(label, 0) for label in edge.shown))
+        elif (
+            len(self.edges) > 1
+            and all(e.predictions is None for e in self.edges)
+            and isinstance(prediction, Set | list)
+        ):
+            if not (answers := [edge for edge in self.edges if edge.shown not in prediction]):
+                raise InputError(f"the list {prediction!r:.80} is longer than those that this tree answers")
+            edge = answers[0]
         elif isinstance(prediction, Mapping | list | set):
             raise InputError(f"this tree answers one label, not {prediction!r}")
         else:

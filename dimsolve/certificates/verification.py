@@ -1,22 +1,33 @@
 """`verify`: the checker, and the comparison of a certificate's class with the user's."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from dimsolve.certificates import checker
 from dimsolve.certificates.checker import InvalidCertificate, Verdict
+from dimsolve.certificates.stated_rules import rules_from_json, state_rules
 from dimsolve.classes.hypothesis_class import GivenByRule, HypothesisClass, as_class
 from dimsolve.classes.json_file import class_from_json
+from dimsolve.classes.table import in_order
+from dimsolve.models.base import BoundModel
+from dimsolve.models.built_in import find_model
+from dimsolve.models.feedback import spell
+from dimsolve.models.model import Model
+from dimsolve.models.problem import as_lies
 from dimsolve.support.errors import InputError, whole_number
 from dimsolve.support.output import PathLike
 
 
-def verify(path: PathLike, H: Any = None, *, max_bytes: int = checker.MAX_BYTES) -> Verdict:
+def verify(
+    path: PathLike, H: Any = None, *, model: str | Model | None = None, max_bytes: int = checker.MAX_BYTES
+) -> Verdict:
     """Check a certificate from the definitions alone, and return what it proves; or raise `InvalidCertificate`.
 
     With H, the file must be about H: the same cells in the same order and, if H has a family, the same family.
-    The verdict's `model`, `gamma`, `offsets` and `horizon` say which game its `lower` and `upper` bound.
+    With `model`, it must be about that model; a `Model` of your own is run again, and must give the file's rules.
+    The verdict's `game` says, with every parameter, which game its `lower` and `upper` bound.
     `max_bytes` is the largest file to read, unpacked.
 
     >>> import dimsolve, tempfile
@@ -27,10 +38,12 @@ def verify(path: PathLike, H: Any = None, *, max_bytes: int = checker.MAX_BYTES)
     LDset = 1 for the class in the file (hypotheses: 3, instances: 1)
     """
     data, verdict = read_checked(path, max_bytes)
-    if H is None:
+    if H is None and model is None:
         return verdict
     carried = read_class(data)
-    if isinstance(H, GivenByRule):
+    if H is None:
+        H = carried
+    elif isinstance(H, GivenByRule):
         if not verdict.subtable:
             raise InvalidCertificate("the file is about a whole table, not about a part of a class given by rules")
         try:
@@ -41,7 +54,29 @@ def verify(path: PathLike, H: Any = None, *, max_bytes: int = checker.MAX_BYTES)
         _compare(carried, H := as_class(H))
     if verdict.model in checker.WITH_FAMILY and H.family and set(H.family) != set(carried.family or ()):
         raise InvalidCertificate("class.family: the file is about another family")
+    if (verdict.lies or verdict.own_model) and (stray := set(H.labels).symmetric_difference(carried.labels)):
+        raise InvalidCertificate(
+            f"class.labels: the value depends on the labels, and only one side has {in_order(stray)[0]!r}"
+        )
+    if model is not None:
+        _compare_model(data, verdict, carried, replace(find_model(model), labels=H.labels))
     return verdict
+
+
+def _compare_model(data: dict[str, Any], verdict: Verdict, H: HypothesisClass, model: BoundModel) -> None:
+    if not (model.is_own and verdict.own_model):
+        if model.name != verdict.model:
+            raise InvalidCertificate(f"model: the file is about {verdict.model}, not {model.name}")
+        return
+    other = f"rules: the file is about another model than {model.name}"
+    if as_lies(model.lies) != verdict.lies:
+        raise InvalidCertificate(f"{other}; it has {verdict.lies} lies, not {model.lies}")
+    ours, theirs = state_rules(model, H), rules_from_json(data, H)
+    if stray := set(ours.choices).symmetric_difference(theirs.choices):
+        raise InvalidCertificate(f"{other}; only one of them has the prediction {spell(in_order(stray)[0])}")
+    for (cell, p), fates in ours.stated.items():
+        if fates != theirs.fates(cell, p):
+            raise InvalidCertificate(f"{other}; they differ at the cell {spell(cell)} and the prediction {spell(p)}")
 
 
 def read_checked(path: PathLike, max_bytes: int) -> tuple[dict[str, Any], Verdict]:
@@ -54,7 +89,7 @@ def read_checked(path: PathLike, max_bytes: int) -> tuple[dict[str, Any], Verdic
 
 def read_class(data: dict[str, Any]) -> HypothesisClass:
     try:
-        return class_from_json(data["class"])
+        return class_from_json(data["class"], partial=True)
     except (InputError, RecursionError) as error:
         raise InvalidCertificate(f"class: {error}") from None
 

@@ -131,7 +131,9 @@ def _rectangle(rows: list[Row], bare: bool) -> tuple[list[Row], list[int]]:
     return rows, [x + 1 for x in kept]
 
 
-def _cells(codes: Codes, texts: list[str], lines: list[int], columns: list[int]) -> list[frozenset[Hashable]]:
+def _cells(
+    codes: Codes, texts: list[str], lines: list[int], columns: list[int], mark: str | None
+) -> list[frozenset[Hashable]]:
     """Each distinct text is read once."""
 
     def place(code: int) -> str:
@@ -141,7 +143,7 @@ def _cells(codes: Codes, texts: list[str], lines: list[int], columns: list[int])
     parts, first = [], dict[str, int]()
     for code, text in enumerate(texts):
         try:
-            parts.append(split_cell(text))
+            parts.append([] if text == mark else split_cell(text))
         except InputError as error:
             raise InputError(f"{place(code)}: {error}") from None
         for part in parts[-1]:
@@ -150,7 +152,7 @@ def _cells(codes: Codes, texts: list[str], lines: list[int], columns: list[int])
     return [frozenset(labels[part] for part in cell) for cell in parts]
 
 
-def class_from_csv(text: str, bare: bool = False) -> HypothesisClass:
+def class_from_csv(text: str, bare: bool = False, mark: str | None = None) -> HypothesisClass:
     rows, columns = _rectangle(split_rows(text), bare)
     names = instances = None
     if not bare:
@@ -163,7 +165,7 @@ def class_from_csv(text: str, bare: bool = False) -> HypothesisClass:
         check_names(first_column, names, "first column", [row.line for row in rows], "line")
     lines = [row.line for row in rows]
     codes, texts = number_rows([row.cells for row in rows], lambda h, x: f"line {lines[h]}")
-    cells = _cells(codes, texts, lines, columns)
+    cells = _cells(codes, texts, lines, columns, mark)
     if not bare:
         check_header(header, first_column, cells, top)
     check_body(codes, texts, cells, lines, bare)
@@ -188,6 +190,8 @@ def class_to_csv(H: HypothesisClass, separator: str = ",") -> str:
 
     if H.family is not None:
         raise refuse("it has a family")
+    if H.is_partial:
+        raise refuse("it has undefined cells, whose mark would be read as a label")
     if unused := set(H.labels).difference(*H.cell_sets):
         raise refuse(f"no hypothesis uses the label {in_order(unused)[0]!r}")
     labels, instances, names = ([_spelled(value) for value in values] for values in (H.labels, H.instances, H.names))

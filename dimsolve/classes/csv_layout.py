@@ -80,7 +80,7 @@ def check_header(header: Sequence[str], names: Sequence[str], cells: Cells, line
 def _is_heading(codes: Codes, texts: Sequence[str], cells: Cells, bare: bool) -> bool:
     """Whether the first row of `codes` reads as names for the rest."""
     top = codes[0].tolist()
-    if len(codes) < 3 - bare or any(len(cells[code]) > 1 or texts[code].startswith(ESCAPE) for code in top):
+    if len(codes) < 3 - bare or any(len(cells[code]) != 1 or texts[code].startswith(ESCAPE) for code in top):
         return False
     values = [label for code in top for label in cells[code]]
     rest: set[Hashable] = set().union(*(cells[code] for code in used_codes(codes[1:], len(cells))))
@@ -96,7 +96,7 @@ def _is_heading(codes: Codes, texts: Sequence[str], cells: Cells, bare: bool) ->
 def _is_sum(codes: Codes, cells: Cells) -> bool:
     """Whether the last row of `codes` adds up the others, to numbers that they do not hold."""
     values = [label for cell in cells for label in cell]
-    if len(codes) < 4 or codes.shape[1] < 2 or len(values) > len(cells):
+    if len(codes) < 4 or codes.shape[1] < 2 or any(len(cell) != 1 for cell in cells):
         return False
     if not all(isinstance(value, int) and abs(value) < 1 << 40 for value in values):
         return False

@@ -3,32 +3,52 @@
 import json
 import re
 from collections import Counter
+from collections.abc import Hashable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from dimsolve.classes.cells import parse_label
 from dimsolve.classes.csv_file import class_from_csv, class_to_csv, read_text
 from dimsolve.classes.hypothesis_class import HypothesisClass, as_class
 from dimsolve.classes.json_file import class_from_json, class_to_json
 from dimsolve.support.errors import InputError, naming
 from dimsolve.support.output import PathLike, check_writable, replacing
 
-FORMAT, VERSION = "dimsolve-class", 1
+FORMAT, VERSION = "dimsolve-class", 2
 
 _KEYS = ("format", "version", "comment", "labels", "instances", "names", "rows", "family")
 
 
-def load(path: PathLike, *, bare: bool = False) -> HypothesisClass:
+def load(path: PathLike, *, bare: bool = False, undefined: Hashable = None) -> HypothesisClass:
     """Read a class from a CSV or JSON file. A family in the file becomes `H.family`.
 
     A CSV has a header of instances, then a row for each hypothesis with its name first; `a|b` is a set of labels.
-    With `bare`, it is a matrix without header or names.
+    With `bare`, it is a matrix without header or names. Cells that hold the mark `undefined` make a partial class.
     """
-    text = read_text(path)
+    text, mark = read_text(path), None if undefined is None else str(undefined).strip()
+    if mark == "":
+        raise InputError("an empty cell cannot be told from a row that was cut short; mark undefined cells with *, say")
     try:
         with naming(path):
-            return _from_document(parse_json(text)) if is_json(path, text) else class_from_csv(text, bare)
+            H = _from_document(parse_json(text), mark) if is_json(path, text) else class_from_csv(text, bare, mark)
+            return H if mark is None else _without_mark(H, mark)
     except RecursionError:
         raise InputError(f"{path}: values are nested too deeply") from None
+
+
+def _without_mark(H: HypothesisClass, mark: str) -> HypothesisClass:
+    """The mark has been read as a label where JSON holds it, or where a spreadsheet wrote -1 as -1.0."""
+    marks: set[Hashable] = {mark}
+    with suppress(InputError):
+        marks.add(parse_label(mark))
+    if marks.isdisjoint(H.labels):
+        return H
+    if any(labels & marks and labels - marks for labels in H.cell_sets) or any(marks & s for s in H.family or ()):
+        raise InputError(f"{mark!r} marks a whole cell as undefined, so it cannot be in a set")
+    cells, labels = [cell - marks for cell in H.cell_sets], [label for label in H.labels if label not in marks]
+    axes = {key: axis for key in ("names", "instances") if not isinstance(axis := getattr(H, key), range)}
+    return HypothesisClass._from_codes(H.table.codes, cells, labels=labels, family=H.family, **axes)
 
 
 def is_json(path: PathLike, text: str) -> bool:
@@ -47,7 +67,7 @@ def parse_json(text: str) -> Any:
         raise InputError(f"not valid JSON: {error}") from None
 
 
-def _from_document(data: Any) -> HypothesisClass:
+def _from_document(data: Any, mark: str | None) -> HypothesisClass:
     if isinstance(data, list):
         data = {"rows": data}
     if not isinstance(data, dict):
@@ -67,14 +87,14 @@ def _from_document(data: Any) -> HypothesisClass:
             'a number in "rows" may be a label or a position in "labels"; leave "labels" out if it is a label, '
             f'or add "format": "{FORMAT}" if it is a position'
         )
-    return class_from_json(data)
+    return class_from_json(data, partial=version > 1 or mark == "null")
 
 
 def _to_document(H: HypothesisClass) -> str:
-    """One row to a line, so that the file can be read and compared."""
+    """One row to a line, so that the file can be read and compared. It has the lowest version that holds the class."""
     encode = json.JSONEncoder(ensure_ascii=False).encode
     entries = []
-    for key, value in {"format": FORMAT, "version": VERSION, **class_to_json(H)}.items():
+    for key, value in {"format": FORMAT, "version": 1 + H.is_partial, **class_to_json(H)}.items():
         text = "[\n    " + ",\n    ".join(map(encode, value)) + "\n  ]" if key in ("rows", "family") else encode(value)
         entries.append(f'  "{key}": {text}')
     return "{\n" + ",\n".join(entries) + "\n}\n"

@@ -20,6 +20,7 @@ from dimsolve.classes.table import (
     build_table,
     check_size,
     in_order,
+    is_mark,
     is_missing,
     listed,
     number_array,
@@ -84,7 +85,8 @@ class HypothesisClass(Shared):
     A `set` or `frozenset` holds several labels; any other hashable value, a tuple included, is one label.
     `rows` may be nested lists, a NumPy array, a DataFrame, or a dict of name to row. `instances` and `names`
     default to 0, 1, 2, ...; `labels` may name labels that no hypothesis uses; `family` is the default for SLdim
-    and MSdim, and its labels join the class's.
+    and MSdim, and its labels join the class's. A cell equal to the mark `undefined` holds no label, which makes the
+    class partial: the adversary cannot ask x of a target that is undefined there.
 
     >>> H = HypothesisClass({"a": [{1, 2}], "b": [{0, 2}], "c": [{0, 1}]}, instances=["x"])
     >>> sorted(H.allowed("b", "x"))
@@ -99,7 +101,10 @@ class HypothesisClass(Shared):
         names: Iterable[Hashable] | None = None,
         labels: Iterable[Hashable] | None = None,
         family: Iterable[Iterable[Hashable]] | None = None,
+        undefined: Hashable = None,
     ) -> None:
+        if not isinstance(undefined := frozenset(undefined) if isinstance(undefined, Set) else undefined, Hashable):
+            raise InputError(f"`undefined` is one mark, such as '*', not {undefined!r:.60}")
         if isinstance(rows, Mapping):
             names, rows = rows.keys() if names is None else names, rows.values()
         elif hasattr(rows, "columns") and hasattr(rows, "to_numpy"):  # a DataFrame, without importing pandas
@@ -126,7 +131,7 @@ class HypothesisClass(Shared):
                 raise InputError(f"an array of {rows.ndim} dimensions is no table; from_indicator reads [h, x, y]")
             check_size(*rows.shape)
             if isinstance(rows, np.ma.MaskedArray):
-                codes, values = number_rows(rows.tolist(), place)  # masked cells become None, and are refused
+                codes, values = number_rows(rows.tolist(), place)  # masked cells become None
             else:
                 codes, values = number_array(np.asarray(rows))
         else:
@@ -144,10 +149,12 @@ class HypothesisClass(Shared):
             labels = _distinct(_axis(labels, "labels"), "labels")
             if any(map(is_missing, labels)):
                 raise InputError("`labels` holds an empty label or NaN")
-        self.table: Table = build_table(codes, values, labels, place)
+        self.table: Table = build_table(codes, values, labels, place, undefined)
         self.family: Family | None = None
         if family is not None:
             self._take_family(family)
+        if undefined is not None and any(label != frozenset() and is_mark(label, undefined) for label in self.labels):
+            raise InputError(f"{undefined!r} marks the undefined cells, so it cannot be a label too")
 
     def _take_family(self, family: Iterable[Iterable[Hashable]]) -> None:
         self.family = as_family(family)
@@ -156,9 +163,9 @@ class HypothesisClass(Shared):
 
     @classmethod
     def _from_codes(cls, codes: Codes, cells: Sequence[Any], **options: Any) -> Self:
-        """The class whose cell [h, x] is `cells[codes[h, x]]`."""
+        """The class whose cell [h, x] is `cells[codes[h, x]]`; an empty set is undefined."""
         codes, used = number_array(codes)
-        return cls(Numbered(codes, [cells[code] for code in used]), **options)
+        return cls(Numbered(codes, [cells[code] for code in used]), undefined=frozenset(), **options)
 
     @classmethod
     def from_bitstrings(cls, strings: Iterable[str], **options: Any) -> Self:
@@ -268,6 +275,11 @@ class HypothesisClass(Shared):
         """Whether some cell holds several labels."""
         return any(len(cell) > 1 for cell in self.table.cells)
 
+    @property
+    def is_partial(self) -> bool:
+        """Whether some cell is undefined."""
+        return () in self.table.cells
+
     def _first_set(self) -> str:
         several = np.array([len(cell) > 1 for cell in self.table.cells])[self.table.codes]
         h, x = divmod(int(np.argmax(several)), several.shape[1])
@@ -275,9 +287,9 @@ class HypothesisClass(Shared):
 
     @property
     def rows(self) -> list[list[Any]]:
-        """The table as lists: frozensets in a multi-label class, and labels otherwise."""
+        """The table as lists: frozensets in a multi-label class, and labels otherwise; undefined is an empty set."""
         as_sets = self.is_multi_label or any(isinstance(label, frozenset) for label in self.labels)
-        cells = self.cell_sets if as_sets else [label for (label,) in self.cell_sets]
+        cells = self.cell_sets if as_sets else [next(iter(cell), cell) for cell in self.cell_sets]
         return [[cells[code] for code in row] for row in self.table.codes.tolist()]
 
     @cached_property
@@ -341,7 +353,7 @@ class HypothesisClass(Shared):
         return hash((self.table.codes.shape, self.labels, self.table.cells))
 
     def __repr__(self) -> str:
-        kind = "multi-label" if self.is_multi_label else "single-label"
+        kind = "partial, " * self.is_partial + ("multi-label" if self.is_multi_label else "single-label")
         sizes = f"{len(self)} hypotheses, {len(self.instances)} instances, {len(self.labels)} labels"
         return f"<HypothesisClass, {kind}: {sizes}>"
 

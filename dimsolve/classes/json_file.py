@@ -3,7 +3,8 @@
     {"labels": [value, ...], "instances": [value, ...], "names": [value, ...],
      "rows": [[cell, ...], ...], "family": [[label, ...], ...]}
 
-A cell is a label or an array of labels. With "labels", a number is a position in that table; without it, a value.
+A cell is a label or an array of labels, or from version 2 on null if it is undefined. With "labels", a number is a
+position in that table; without it, a value.
 """
 
 import math
@@ -16,6 +17,8 @@ import numpy as np
 from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.classes.table import check_size, in_order
 from dimsolve.support.errors import InputError
+
+_UNDEFINED = object()
 
 
 def value_to_json(value: Any) -> Any:
@@ -57,7 +60,7 @@ def class_to_json(H: HypothesisClass) -> dict[str, Any]:
     for key, values in (("instances", H.instances), ("names", H.names)):
         if not isinstance(values, range):
             data[key] = [value_to_json(value) for value in values]
-    cells = [cell[0] if len(cell) == 1 else list(cell) for cell in H.table.cells]
+    cells = [cell[0] if len(cell) == 1 else list(cell) or None for cell in H.table.cells]
     data["rows"] = [[cells[code] for code in row] for row in H.table.codes.tolist()]
     if H.family is not None:
         position = {label: y for y, label in enumerate(H.labels)}
@@ -99,15 +102,16 @@ def family_from_json(data: Any) -> list[list[Hashable]]:
     ]
 
 
-def class_from_json(data: dict[str, Any]) -> HypothesisClass:
+def class_from_json(data: dict[str, Any], partial: bool = False) -> HypothesisClass:
     labels, names, rows = _values(data, "labels"), _values(data, "names"), data.get("rows")
     if isinstance(rows, dict) and names is None:
         names, rows = list(rows), list(rows.values())
     alone = {y: frozenset([label]) for y, label in enumerate(labels or ())}
 
-    def cells(h: int, row: Any) -> list[frozenset[Hashable]]:
+    def cells(h: int, row: Any) -> list[object]:
         return [
             (type(cell) is int and alone.get(cell))
+            or (partial and cell is None and _UNDEFINED)
             or frozenset(_label(y, labels, f"row {h}, cell {x}") for y in (cell if isinstance(cell, list) else [cell]))
             for x, cell in enumerate(_array(row, f"row {h}"))
         ]
@@ -119,4 +123,5 @@ def class_from_json(data: dict[str, Any]) -> HypothesisClass:
         names=names,
         labels=labels,
         family=None if data.get("family") is None else family_from_json(data),
+        undefined=_UNDEFINED if partial else None,
     )

@@ -24,7 +24,9 @@ _EXPRESSION = re.compile(r"\s*([A-Za-z][\w-]*)\s*(\(.*)?", re.DOTALL)
 Functions = Mapping[str, Callable[..., Any]]
 
 
-def resolve(source: PathLike, *, bare: bool = False, family: str | None = None) -> HypothesisClass:
+def resolve(
+    source: PathLike, *, bare: bool = False, family: str | None = None, undefined: str | None = None
+) -> HypothesisClass:
     """The class in a file, or a named one. `family`, the text of `--family`, replaces its own.
 
     >>> resolve("product(thresholds(3), intervals(n=4))", family="singletons")
@@ -32,7 +34,9 @@ def resolve(source: PathLike, *, bare: bool = False, family: str | None = None) 
     """
     text = os.fspath(source)
     if os.path.isfile(text) or not _EXPRESSION.fullmatch(text) or re.search(r"\.[A-Za-z]+$", text):
-        H = load(text, bare=bare)
+        H = load(text, bare=bare, undefined=undefined)
+    elif undefined is not None:
+        raise InputError("--undefined marks cells of a file, not of a named class")
     else:
         from dimsolve.classes.catalog import CATALOG
 

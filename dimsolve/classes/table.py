@@ -2,7 +2,7 @@
 
 from array import array as packed_list
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence, Set, Sized
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence, Set, Sized
 from itertools import count, islice
 from numbers import Real
 from typing import Any, NamedTuple
@@ -78,7 +78,7 @@ def is_missing(label: object) -> bool:
 
 
 class Table:
-    """`cells[codes[h, x]]` holds the positions in `labels` of the labels that h allows at x."""
+    """`cells[codes[h, x]]` holds the positions in `labels` of the labels that h allows at x, if it is defined."""
 
     __slots__ = ("cells", "codes", "distinct", "labels", "twins")
 
@@ -182,24 +182,37 @@ def _hashable(cell: Any, place: Place, h: int, x: int) -> Hashable:
     return cell  # type: ignore[no-any-return]
 
 
-def build_table(codes: Codes, values: Sequence[Any], labels: Sequence[Hashable] | None, place: Place) -> Table:
+def is_mark(value: object, mark: object) -> bool:
+    """Whether a cell is marked as undefined. The mark NaN stands for every way of writing a gap."""
+    return mark is not None and (is_missing(mark) if is_missing(value) else not is_missing(mark) and value == mark)
+
+
+def build_table(
+    codes: Codes, values: Sequence[Any], labels: Sequence[Hashable] | None, place: Place, undefined: Hashable
+) -> Table:
     """Check numbered cells, and merge those that hold the same labels, such as 1 and {1}."""
 
     def refuse(code: int, cause: str) -> InputError:
         h, x = np.unravel_index(np.argmax(codes == code), codes.shape)
         return InputError(f"{place(int(h), int(x))}: {cause}")
 
-    sets = [value if isinstance(value, frozenset) else (value,) for value in values]
+    sets: list[Collection[Any]] = [value if isinstance(value, frozenset) else (value,) for value in values]
     for code, cell in enumerate(sets):
-        if not cell:
-            raise refuse(code, "the label set is empty; every cell needs a correct label")
-        for label in cell:
+        if is_mark(values[code], undefined):
+            sets[code] = ()
+        elif not cell:
+            raise refuse(code, "the label set is empty; every cell needs a correct label, unless it is `undefined`")
+        for label in sets[code]:
+            if is_mark(label, undefined):
+                raise refuse(code, f"{label!r} marks a whole cell as undefined, so it cannot be in a set")
             if is_missing(label):
                 raise refuse(code, f"the cell is empty or NaN ({label!r})")
             if type(label) not in (int, str) and isinstance(label, Iterator):
                 raise refuse(code, "an iterator is no label; write a set for several labels, or a tuple for one")
     if labels is None:
         labels = in_order({label for cell in sets for label in cell})
+    if not labels and not any(sets):
+        raise InputError("every cell is undefined, so the class has no labels")
     position = {label: y for y, label in enumerate(labels)}
     cells = []
     for code, cell in enumerate(sets):

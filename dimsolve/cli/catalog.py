@@ -14,15 +14,14 @@ from typing import Any
 
 from dimsolve.classes.catalog import CATALOG
 from dimsolve.classes.sources import named_families, usage
-from dimsolve.cli.common import DONE, print_table, read_class
+from dimsolve.cli.common import DONE, add_reading_options, describes_class, print_table, read_class
 from dimsolve.support.errors import InputError
 from dimsolve.support.output import check_writable
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("source", nargs="?", metavar="NAME", help="a name to describe, or a class or file to build")
-    parser.add_argument("--bare", action="store_true", help="the CSV that is read is a bare matrix")
-    parser.add_argument("--family", metavar="F", help="a family to save with the class, as for solve")
+    add_reading_options(parser)
     parser.add_argument("-o", "--output", metavar="OUT", help="write the class as .csv, .tsv or .json")
 
 
@@ -32,7 +31,7 @@ def _description(function: Callable[..., Any]) -> str:
 
 def run(args: argparse.Namespace) -> int:
     families = named_families(())
-    builds = args.output is not None or args.family is not None or args.bare
+    builds = args.output is not None or describes_class(args)
     if args.source is None:
         if builds:
             raise InputError("name a class, as in: dimsolve catalog 'thresholds(8)' --output thresholds.csv")

@@ -15,12 +15,18 @@ from dimsolve.support.output import check_writable, printable
 
 DONE, INVALID, BAD_INPUT, STOPPED, INTERRUPTED = 0, 1, 2, 3, 130
 
-MODEL_HELP = f"one of {', '.join(MODELS)}"
+MODEL_HELP = f"one of {', '.join(MODELS)}, or your own as file.py:Class"
+GAME_OPTIONS = ("gamma", "list_size", "lies", "offsets", "family")
 
 
 def add_class_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("source", metavar="FILE", help="a CSV or JSON class, or a named one such as 'thresholds(8)'")
+    add_reading_options(parser)
+
+
+def add_reading_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--bare", action="store_true", help="the CSV is a bare matrix, without header or names")
+    parser.add_argument("--undefined", metavar="MARK", help="cells that hold this mark are undefined: a partial class")
     parser.add_argument(
         "--family",
         metavar="F",
@@ -29,16 +35,26 @@ def add_class_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def describes_class(args: argparse.Namespace) -> bool:
+    return bool(args.bare or args.family is not None or args.undefined is not None)
+
+
 def read_class(args: argparse.Namespace) -> HypothesisClass:
     """The class that `add_class_options` names, with its family."""
     from dimsolve.classes.sources import resolve
 
-    return resolve(args.source, bare=args.bare, family=args.family)
+    return resolve(args.source, bare=args.bare, family=args.family, undefined=args.undefined)
 
 
-def add_game_options(parser: argparse.ArgumentParser, *, gamma: bool = True) -> None:
-    if gamma:
+def add_model_parameters(parser: argparse.ArgumentParser, *, for_formula: bool = False) -> None:
+    parser.add_argument("--list-size", type=int, metavar="M", help="the labels in each prediction of ListLdim")
+    if not for_formula:
         parser.add_argument("--gamma", metavar="G", help="the exact scale of MSdim, such as 1/3")
+        parser.add_argument("--lies", type=int, metavar="K", help=f"the most wrong labels, for {owners('lies')}")
+
+
+def add_game_options(parser: argparse.ArgumentParser, *, for_formula: bool = False) -> None:
+    add_model_parameters(parser, for_formula=for_formula)
     parser.add_argument("--offsets", type=_offsets, metavar="N,N,...", help="mistakes so far per row, for LDunknown")
     parser.add_argument("--horizon", type=int, metavar="T", help="the number of rounds")
 
@@ -46,12 +62,20 @@ def add_game_options(parser: argparse.ArgumentParser, *, gamma: bool = True) -> 
 def game_options(args: argparse.Namespace, models: Sequence[object]) -> list[dict[str, Any]]:
     """For each model, the options of `add_game_options` that belong to it. One that belongs to none is refused."""
     found = [find_model(model) for model in models]
-    given = {name: value for name in ("gamma", "offsets", "family") if (value := getattr(args, name, None)) is not None}
+    given = {name: value for name in GAME_OPTIONS if (value := getattr(args, name, None)) is not None}
     for option in given:
         if not any(option in model.options for model in found):
-            raise InputError(f"--{option} belongs to {owners(option)}, not to {', '.join(m.name for m in found)}")
+            raise InputError(
+                f"--{option.replace('_', '-')} belongs to {owners(option)}, not to {', '.join(m.name for m in found)}"
+            )
     given.pop("family", None)  # it is the class's by now
     return [{"horizon": args.horizon} | {k: v for k, v in given.items() if k in model.options} for model in found]
+
+
+def inputs(args: argparse.Namespace) -> list[str | None]:
+    """The files that a command may read."""
+    models = args.model if isinstance(args.model, list) else [args.model]
+    return [args.source, args.family, *(model.rpartition(":")[0] for model in models if model)]
 
 
 def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str | None]) -> None:

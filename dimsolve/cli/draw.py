@@ -35,7 +35,7 @@ def run(args: argparse.Namespace) -> int:
     source, status = Path(args.source), common.DONE
     if check_request(args.output, args.format, args.max_depth) == "png" and args.output is None:
         raise InputError("a PNG needs a file: give --output")
-    common.check_outputs([args.output], [args.source, args.family])
+    common.check_outputs([args.output], common.inputs(args))
     if args.model is not None:
         (options,) = common.game_options(args, [args.model])
         H = common.read_class(args)
@@ -46,7 +46,9 @@ def run(args: argparse.Namespace) -> int:
         certificate = result.certificate()
     elif not source.exists() or source.suffix.lower() in (".csv", ".tsv"):
         raise InputError(f"there is no certificate {source}; {_NEEDS_MODEL}")
-    elif args.bare or any(getattr(args, name) is not None for name in ("family", "gamma", "offsets", "horizon")):
+    elif common.describes_class(args) or any(
+        getattr(args, key) is not None for key in (*common.GAME_OPTIONS, "horizon")
+    ):
         raise InputError(f"a certificate has its own class and parameters; {_NEEDS_MODEL}")
     else:
         try:

@@ -20,7 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     common.add_class_options(parser)
     parser.add_argument("--model", required=True, metavar="M", help=common.MODEL_HELP)
     parser.add_argument("--depth", required=True, type=int, metavar="D", help="the number of mistakes to force")
-    common.add_game_options(parser, gamma=False)
+    common.add_game_options(parser, for_formula=True)
     parser.add_argument("-o", "--output", metavar="OUT", help="DIMACS (.cnf), or a CP-SAT model (.pb, .pbtxt)")
     parser.add_argument("--no-cuts", action="store_true", help="leave out the counting cuts and symmetry breaking")
     parser.add_argument("--proof", metavar="OUT", help="solve the DIMACS formula, and write its DRAT refutation")
@@ -35,7 +35,7 @@ def run(args: argparse.Namespace) -> int:
         raise InputError("nothing to do: give -o to write the formula, or --assignment to read an answer")
     if args.certificate and not args.assignment:
         raise InputError("--certificate saves the tree of an --assignment")
-    common.check_outputs([args.output, args.proof, args.certificate], [args.source, args.family, args.assignment])
+    common.check_outputs([args.output, args.proof, args.certificate], [*common.inputs(args), args.assignment])
     H, (options,) = common.read_class(args), common.game_options(args, [args.model])
     budget = Budget(check_time_limit(args.time_limit))
     limits = {"time_limit": args.time_limit, "memory_limit": args.memory_limit}

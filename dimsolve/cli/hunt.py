@@ -4,7 +4,8 @@
   dimsolve hunt 'LDset < LDknown < LDunknown' --hypotheses 12 --instances 4 --labels 4 --seed 1
   dimsolve hunt 'Ldim > VC' --hypotheses 5 --instances 4 --out gap
 
-A condition compares Ldim, LDset, LDknown, LDunknown, SLdim, MSdim(1/3), VC, hypotheses, instances and labels.
+A condition compares Ldim, Ldim(lies=1), LDset, LDknown, LDunknown, SLdim, MSdim(1/3), BLdim, ListLdim(2), VC, the
+models of --model, hypotheses, instances and labels.
 It may use + - * / // % **, abs, ceil, floor, log2, max, min, sqrt, and, or, not.
 Exit status: 0 found or none exists, 2 bad input, 3 the search ended without deciding.
 """
@@ -31,8 +32,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--single-label",
         action="store_const",
         const=True,
-        help="one label in each cell (the default if the condition names Ldim, VC, SLdim or MSdim)",
+        help="one label in each cell (the default if the condition names a model that needs it)",
     )
+    add("--partial", action="store_true", help="cells may also be undefined")
+    add("--model", action="append", default=[], metavar="FILE.py:CLASS", help="a model of your own; repeatable")
     add(
         "--no-label-symmetry",
         dest="label_symmetry",
@@ -53,17 +56,19 @@ def run(args: argparse.Namespace) -> int:
     check_folder(args.out or _new_folder())
     given = {name: value for name in _OPTIONS if (value := getattr(args, name)) is not None}
     with run_options(args) as options:
-        found = hunt(args.condition, total_time=args.total_time, **given, **options)
+        found = hunt(
+            args.condition, partial=args.partial, models=args.model, total_time=args.total_time, **given, **options
+        )
     print(found)
     if found.H is None:
         return DONE if found.none_exists else STOPPED
     H = found.H
-    rows = ([h, *("|".join(sorted(map(str, H.allowed(h, x)))) for x in H.instances)] for h in H.names)
+    rows = ([h, *("|".join(sorted(map(str, H.allowed(h, x)))) or "*" for x in H.instances)] for h in H.names)
     print()
     print_table(["h", *(f"x = {x}" for x in H.instances)], rows)
     print()
     for name, result in found.results.items():
-        print(str(result).replace(name.partition("(")[0], name))  # MSdim with its scale
+        print(str(result).replace(name.partition("(")[0], name))  # with its parameters
         if isinstance(result, VCResult):
             print(f"  shattered instances: {', '.join(map(str, result.shattered)) or 'none'}")
     print("Saved", *found.save(args.out or _new_folder(), time_limit=args.time_limit), sep="\n  ")

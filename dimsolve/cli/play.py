@@ -65,9 +65,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def _model(args: argparse.Namespace, H: HypothesisClass) -> BoundModel:
     named = [args.model, LEARNERS.get(args.learner), ADVERSARIES.get(args.adversary)]
-    usual = usual_models(
-        H.is_multi_label and args.gamma is None, family=H.family, offsets=args.offsets, gamma=args.gamma
-    )
+    options = {name: getattr(args, name) for name in ("offsets", "gamma", "list_size")}
+    usual = usual_models(H.is_multi_label and args.gamma is None, family=H.family, **options)
     return agreed_model(*named) if any(named) else usual[-1]
 
 
@@ -86,8 +85,9 @@ class _Setup:
         for option, owners in (("noise", ("random",)), ("target", ("random", "linear"))):
             if getattr(args, option) is not None and self.adversary not in owners:
                 raise InputError(f"--{option} belongs to --adversary {' or '.join(owners)}")
-        if args.offsets is not None and self.learner != "soa" and self.adversary != "tree":
-            raise InputError("--offsets belongs to --learner soa and --adversary tree")
+        for option in ("offsets", "lies"):
+            if getattr(args, option) is not None and self.learner != "soa" and self.adversary != "tree":
+                raise InputError(f"--{option} belongs to --learner soa and --adversary tree")
         self.rounds = args.horizon if args.rounds is None else whole_number(args.rounds, "--rounds")
         if self.rounds is None and self.adversary in ("linear", "random"):
             self.rounds = _DEFAULT_ROUNDS
@@ -153,14 +153,19 @@ def _text(value: object) -> str:
     return "|".join(map(str, in_order(value))) if isinstance(value, Set) else str(value)
 
 
+def _papers(transcript: learners.Transcript) -> tuple[str, ...]:
+    """The definitions of regret, which need sets of labels as truths."""
+    return ("PMB", "RST") if all(isinstance(played.correct, Set) for played in transcript.rounds) else ()
+
+
 def _print(transcript: learners.Transcript, model: BoundModel, randomised: bool) -> None:
     shows = model.takes_sets and not model.shows_set
     rows = [
         [
             number,
             played.instance,
-            played.prediction,
-            *([model.shown(played.feedback)] if shows else []),
+            _text(played.prediction),
+            *([_text(model.shown(played.feedback))] if shows else []),
             _text(played.correct),
             "yes" if played.mistake else "no",
             *[f"{float(played.risk):.4f}"] * randomised,
@@ -171,7 +176,7 @@ def _print(transcript: learners.Transcript, model: BoundModel, randomised: bool)
     common.print_table(header, rows)
     print(f"\nmodel: {transcript.model}\nrounds: {len(rows)}")
     totals = {"mistakes": (transcript.mistakes, transcript.expected_mistakes)}
-    for paper in ("PMB", "RST"):
+    for paper in _papers(transcript):
         totals[f"regret ({paper})"] = int(transcript.regret(paper)), transcript.regret(paper, expected=True)
     for name, (count, expected) in totals.items():
         print(f"{name}: {count}" + f" (expected {float(expected):.4f})" * randomised)
@@ -185,8 +190,8 @@ def _as_json(transcript: learners.Transcript, model: BoundModel) -> dict[str, An
         "model": transcript.model,
         "mistakes": transcript.mistakes,
         "expected_mistakes": float(transcript.expected_mistakes),
-        "regret": {paper: transcript.regret(paper) for paper in ("PMB", "RST")},
-        "expected_regret": {paper: float(transcript.regret(paper, expected=True)) for paper in ("PMB", "RST")},
+        "regret": {paper: transcript.regret(paper) for paper in _papers(transcript)},
+        "expected_regret": {paper: float(transcript.regret(paper, expected=True)) for paper in _papers(transcript)},
         "rounds": [
             {
                 "instance": value_to_json(played.instance),

@@ -3,6 +3,8 @@
 examples:
   dimsolve solve examples/answers.csv
   dimsolve solve 'intervals(40)' --model Ldim --certificate proof.json --upper
+  dimsolve solve 'thresholds(20)' --lies 2
+  dimsolve solve 'thresholds(20)' --model examples/apple_tasting.py:AppleTasting
   dimsolve solve 'constants(5)' --family co-singletons --model MSdim --gamma 1/5 --json
 """
 
@@ -16,7 +18,8 @@ from typing import Any
 from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.cli import common
 from dimsolve.dimensions.vc import is_binary, vc_dimension
-from dimsolve.models.built_in import find_model, usual_models
+from dimsolve.models.base import BoundModel
+from dimsolve.models.built_in import distinct_models, usual_models
 from dimsolve.solving.result import Bounds, Result
 from dimsolve.solving.solver import Solver
 from dimsolve.support.errors import InputError
@@ -25,6 +28,7 @@ from dimsolve.support.progress import reporting
 
 # The VC dimension is a side figure, so it never holds up the others for long.
 _VC_SECONDS = 2.0
+_SHOWN = ("gamma", "list_size", "lies", "horizon")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -71,10 +75,12 @@ def run(args: argparse.Namespace) -> int:
         raise InputError("--upper adds to a certificate: give --certificate OUT")
     check_time_limit(args.certify_time_limit)
     H = common.read_class(args)
-    usual = usual_models(H.is_multi_label, family=H.family, offsets=args.offsets, gamma=args.gamma)
-    models = list(dict.fromkeys(find_model(model).name for model in args.model or usual))
-    paths = [_path_for(args.certificate, model, len(models)) for model in models]
-    common.check_outputs(paths, [args.source, args.family])
+    usual = usual_models(
+        H.is_multi_label, family=H.family, offsets=args.offsets, gamma=args.gamma, list_size=args.list_size
+    )
+    models = list(distinct_models(args.model or usual).values())
+    paths = [_path_for(args.certificate, model.name, len(models)) for model in models]
+    common.check_outputs(paths, common.inputs(args))
     options = {**common.engine_options(args), "block_depth": args.block_depth}
     problems = list(zip(models, common.game_options(args, models), strict=True))
     for model, own in problems:  # every model is checked before the first is solved
@@ -96,7 +102,7 @@ def run(args: argparse.Namespace) -> int:
             print(json.dumps([row.as_json() for row in rows], indent=2))
         elif rows:
             _print(H, rows, vc)
-    proved = all(row.details.get("certified_upper") in (None, row.upper) for row in rows)
+    proved = not args.upper or all(row.details["certified_upper"] == row.upper for row in rows)
     return common.DONE if proved and all(row.exact for row in rows) else common.STOPPED
 
 
@@ -107,21 +113,21 @@ def _path_for(path: str | None, model: str, models: int) -> str | None:
     return str(Path(path).parent / f"{stem}.{model}{dot}{suffixes}")
 
 
-def _solve(H: HypothesisClass, model: str, options: dict[str, Any], rows: list[_Row]) -> Result:
+def _solve(H: HypothesisClass, model: BoundModel, options: dict[str, Any], rows: list[_Row]) -> Result:
     count = len(rows)
 
     def note(lower: int, upper: int) -> None:
         if len(rows) == count:  # the first bounds are those of counting
-            rows.append(_Row(model, lower, upper, upper))
+            rows.append(_Row(model.name, lower, upper, upper))
         rows[-1].lower, rows[-1].upper = lower, upper
         show(lower, upper)
 
-    with reporting(True, model) as show:
+    with reporting(True, model.name) as show:
         result = Solver(H, model, progress=note, **options).dimension()
         note(result.lower, result.upper)
     rows[-1].stopped = result.stopped
     rows[-1].details = {"engine": result.engine, "seconds": round(result.stats["seconds"], 4)}
-    rows[-1].details |= {name: options[name] for name in ("gamma", "horizon") if options.get(name) is not None}
+    rows[-1].details |= {name: options[name] for name in _SHOWN if options.get(name) is not None}
     return result
 
 
@@ -131,11 +137,12 @@ def _print(H: HypothesisClass, rows: list[_Row], vc: Any) -> None:
         return str(lower) if lower == upper else f"{lower} to {upper} ({cause})"
 
     def title(row: _Row) -> str:
-        given = [f"{name} {row.details[name]}" for name in ("gamma", "horizon") if name in row.details]
+        given = [f"{name} {row.details[name]}" for name in _SHOWN if name in row.details]
         return f"{row.model} ({', '.join(given)})" if given else row.model
 
     repeats = f" ({H.table.distinct:,} distinct)" if H.table.distinct < len(H) else ""
-    print(f"hypotheses: {len(H):,}{repeats}, instances: {len(H.instances):,}, labels: {len(H.labels):,}\n")
+    gaps = f", undefined cells: {(H.table.codes == H.table.cells.index(())).sum():,}" if H.is_partial else ""
+    print(f"hypotheses: {len(H):,}{repeats}, instances: {len(H.instances):,}, labels: {len(H.labels):,}{gaps}\n")
     lines = [
         [
             title(row),

@@ -3,6 +3,7 @@
   dimsolve sweep intervals n=1..80 --out intervals.csv --out intervals.pdf
   dimsolve sweep intervals n=2..20:2 k=1,2 --model Ldim --model VC --time-limit 10 --log run.jsonl
   dimsolve sweep 'product(thresholds(n), intervals(n))' n=1..6
+  dimsolve sweep thresholds n=1..20 lies=0..3
   dimsolve sweep mine.py:paths n=3..9 horizon=1..4 --model LDunknown
 
 A cell that a limit stopped shows its bounds, as [lower, upper].
@@ -18,7 +19,16 @@ from fractions import Fraction
 from itertools import chain
 from typing import Any
 
-from dimsolve.cli.common import BAD_INPUT, DONE, MODEL_HELP, STOPPED, check_outputs, print_table
+from dimsolve.cli.common import (
+    BAD_INPUT,
+    DONE,
+    MODEL_HELP,
+    STOPPED,
+    add_model_parameters,
+    check_outputs,
+    inputs,
+    print_table,
+)
 from dimsolve.cli.runs import add_run_options, run_options
 from dimsolve.support.errors import InputError
 from dimsolve.workbench.sweeping import sweep
@@ -29,9 +39,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("source", metavar="SOURCE", help="a named class, an expression, or file.py:function")
     parser.add_argument("grid", nargs="+", metavar="NAME=VALUES", help="such as n=1..80, n=10..50:10 or k=1,2,5")
     parser.add_argument(
-        "--model", action="append", metavar="M", help=f"{MODEL_HELP}, or VC; repeatable (default: Ldim)"
+        "--model", action="append", metavar="M", help=f"VC, or {MODEL_HELP}; repeatable (default: Ldim)"
     )
-    parser.add_argument("--gamma", metavar="G", help="the exact scale of MSdim, such as 1/3")
+    add_model_parameters(parser)
     parser.add_argument(
         "--out",
         action="append",
@@ -49,9 +59,17 @@ def run(args: argparse.Namespace) -> int:
         raise InputError(f"--x {args.x}: the parameters are {', '.join(grid)}")
     for path in args.out:
         check_output(path)
-    check_outputs([*args.out, args.log], [args.family])
+    check_outputs([*args.out, args.log], inputs(args))
     with run_options(args) as options:
-        found = sweep(args.source, grid, args.model or "Ldim", gamma=args.gamma, **options)
+        found = sweep(
+            args.source,
+            grid,
+            args.model or "Ldim",
+            gamma=args.gamma,
+            list_size=args.list_size,
+            lies=args.lies,
+            **options,
+        )
     header, *rows = found.table()
     print_table(header, rows)
     for line in _rises(found):

@@ -13,7 +13,7 @@ import sys
 
 from dimsolve.certificates import checker
 from dimsolve.certificates.verification import verify
-from dimsolve.cli.common import DONE, INVALID, byte_count, read_class
+from dimsolve.cli.common import DONE, INVALID, add_reading_options, byte_count, describes_class, read_class
 from dimsolve.support.errors import InputError
 
 
@@ -22,8 +22,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     what.add_argument("certificate", nargs="?", metavar="CERTIFICATE", help="a JSON file, which may be gzipped")
     what.add_argument("--checker", action="store_true", help="print the path of the stand-alone checker")
     parser.add_argument("--class", dest="source", metavar="FILE", help="the class that the file must be about")
-    parser.add_argument("--bare", action="store_true", help="that class is a bare matrix, without header or names")
-    parser.add_argument("--family", metavar="F", help="that class's family")
+    add_reading_options(parser)
+    parser.add_argument("--model", metavar="M", help="the model that the file must be about, such as mine.py:MyModel")
     parser.add_argument("--json", action="store_true", help="print the verdict as a JSON object")
     add_size_option(parser)
 
@@ -47,10 +47,11 @@ def run(args: argparse.Namespace) -> int:
     if args.checker:
         print(checker.__file__)
         return DONE
-    if args.source is None and (args.bare or args.family is not None):
-        raise InputError("--bare and --family describe the class of --class, which is missing")
+    if args.source is None and describes_class(args):
+        raise InputError("--bare, --undefined and --family describe the class of --class, which is missing")
     try:
-        verdict = verify(args.certificate, None if args.source is None else read_class(args), max_bytes=args.max_bytes)
+        H = None if args.source is None else read_class(args)
+        verdict = verify(args.certificate, H, model=args.model, max_bytes=args.max_bytes)
     except checker.InvalidCertificate as error:
         return refuse(str(error))
     print(json.dumps(dataclasses.asdict(verdict), default=str) if args.json else f"valid: {verdict}")

@@ -35,7 +35,7 @@ class VCResult(Bounds):
 
 def is_binary(H: HypothesisClass) -> bool:
     """Whether every cell holds one label, and at most two labels are used."""
-    return len(H.table.cells) <= 2 and not H.is_multi_label
+    return len(H.table.cells) <= 2 and not H.is_multi_label and not H.is_partial
 
 
 def vc_dimension(H: Any, *, time_limit: float | None = None) -> VCResult:
@@ -48,6 +48,7 @@ def vc_dimension(H: Any, *, time_limit: float | None = None) -> VCResult:
     budget, H = Budget(check_time_limit(time_limit)), as_class(H)
     if not is_binary(H):
         found = "sets of labels" if H.is_multi_label else f"{len(H.table.cells)} labels"
+        found = "undefined cells" if H.is_partial else found
         raise InputError(f"the VC dimension is for classes with two labels, one in each cell; this one has {found}")
     count = H.table.distinct
     best: tuple[int, ...] = ()

@@ -12,7 +12,7 @@ from dimsolve.encodings.block import Draft
 from dimsolve.games.game import Game, Move, Reply, State
 from dimsolve.games.menus import answers
 from dimsolve.support.bitsets import members, union
-from dimsolve.support.errors import LimitReached
+from dimsolve.support.errors import InputError, LimitReached
 from dimsolve.support.limits import Budget
 
 # The Python objects and the solver's copy together: about 100 bytes for CaDiCaL, and up to 280 for CP-SAT.
@@ -55,11 +55,16 @@ class TreeBlock:
     """Measures the formula at once, and builds it in `encode`. With `levels=None` it is the whole tree."""
 
     def __init__(self, game: Game, state: State, levels: int | None, without: Container[str], budget: Budget) -> None:
+        if game.facts.lies:
+            raise InputError(
+                "a formula of several levels cannot count lies, so neither `encode` nor block_depth is for them"
+            )
         self.game, self.state = game, state
         self.counting, self.symmetry = "counting" not in without, "symmetry" not in without
         self.hypotheses = state.space.bit_count()
-        whole = game.longest(self.hypotheses, state.rounds) if game.hides_mistakes else state.depth
-        whole = max(whole, 0) if state.depth else 0
+        # Every round charges somebody, so in the end somebody has all the mistakes.
+        rounds = min(game.longest(self.hypotheses, state.rounds), self.hypotheses * (state.depth - 1) + 1)
+        whole = max(int(rounds), 0) if game.hides_mistakes and state.depth else state.depth
         self.levels = whole if levels is None else min(levels, whole)
         self.whole = self.levels == whole
         self.choices = self._choices(budget)

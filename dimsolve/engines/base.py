@@ -47,7 +47,7 @@ class Engine(Protocol):
 
 def new_memo(game: Game, memory: int) -> LRUCache[State, Move | None]:
     """A memo of moves (None for a refuted state) that forgets the oldest when it fills `memory` bytes."""
-    bitset = game.hypotheses // 7 + 40
+    bitset = game.bits // 7 + 40
     entry = 500 + 8 * max(len(menu.predictions) for menu in game.menus)
     levels = game.hypotheses.bit_length() if game.hides_mistakes else 1
     return LRUCache(max(1, memory // (entry + levels * bitset)))

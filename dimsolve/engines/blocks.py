@@ -78,12 +78,14 @@ class BlockEngine:
 
     def _encode(self, state: State, top: bool, budget: Budget) -> TreeBlock | LevelBlock:
         game, asked, without = self.game, self.settings.block_depth, self.settings.without
-        if asked != 1 and (asked is not None or (top and state.space.bit_count() <= _SMALL_SPACE)):
+        if asked != 1 and (
+            asked is not None or (top and state.space.bit_count() <= _SMALL_SPACE and not game.facts.lies)
+        ):
             tree = TreeBlock(game, state, asked if isinstance(asked, int) else None, without, budget)
             if asked is not None or tree.literals <= min(_SMALL_TREE, self.settings.memory // BYTES_PER_LITERAL):
                 tree.encode(self.settings.memory, budget)
                 return tree
         children = sum(len(game.menus[i].replies(budget)) * n for i, n in Counter(game.menu_of).items())
-        if children * len(state.levels) * (game.hypotheses // 7 + 200) > max(self.settings.memory, 256 << 20):
+        if children * len(state.levels) * (game.bits // 7 + 200) > max(self.settings.memory, 256 << 20):
             raise LimitReached("memory", "one level of the tree would not fit in the memory limit")
         return LevelBlock(game, state, self.memo, "dominance" not in without, budget)

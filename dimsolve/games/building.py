@@ -11,7 +11,7 @@ from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.classes.table import Table
 from dimsolve.games.game import Facts, Game
 from dimsolve.games.menus import LabelMenu, Menu, ReplyMenu
-from dimsolve.models.facts import has_one_reply_per_feedback, is_resolving, is_visible, shown_labels
+from dimsolve.models.facts import find_trap, has_one_reply_per_feedback, is_resolving, is_visible, shown_labels
 from dimsolve.models.problem import Problem
 from dimsolve.models.round_table import RoundTable
 from dimsolve.support.errors import InputError
@@ -19,7 +19,7 @@ from dimsolve.support.limits import Budget
 
 MAX_PALETTE = 20_000
 
-_SMALL_PALETTE = 32
+_SMALL_PALETTE, _TINY_PALETTE, _SMALL_TABLE = 32, 8, 256
 
 # Small classes are solved by the million, and nearly all of them have the same few cells.
 _shared: LRUCache[object, tuple[list[Menu], Facts]] = LRUCache(256)
@@ -31,7 +31,7 @@ def build_game(
 ) -> Game:
     """The problem's game; or the easier form of the game `hider`, in which the learner is told of its mistakes."""
     H, model = problem.H, problem.model
-    with_offsets = hider is None and model.hides_mistakes
+    with_offsets = hider is None and (model.hides_mistakes or problem.offsets is not None)
 
     def menus(palettes: Sequence[Sequence[int]]) -> tuple[list[Menu], Facts]:
         if hider is None:
@@ -40,40 +40,43 @@ def build_game(
             tables = [menu.table.revealed() for menu in hider.menus]
         return _menus(palettes, tables, with_offsets, helly, budget)
 
-    if len(H.table.cells) > _SMALL_PALETTE:
-        palettes, menu_of = ([m.palette for m in hider.menus], hider.menu_of) if hider else _palettes(H.table, budget)
-        return Game(H.table, *menus(palettes), menu_of)
-    # A few spare cells at an instance cost less than looking for them. The repr tells the label 1 from True.
-    key = model, repr(model.labels), H.table.cells, hider is None, helly
-    with _sharing:
-        found = _shared.get(key)
-    if found is None:
-        found = menus([range(len(H.table.cells))])
+    # A few spare cells at an instance cost less than looking for them, unless they weaken the counting bound.
+    if not model.is_own and len(H.table.cells) <= (_SMALL_PALETTE if model.by_membership else _TINY_PALETTE):
+        key = model, repr(model.labels), H.table.cells, hider is None, helly  # the repr tells the label 1 from True
         with _sharing:
-            _shared[key] = found
-    return Game(H.table, *found, [0] * len(H.instances))
+            found = _shared.get(key)
+        if found is None:
+            found = menus([range(len(H.table.cells))])
+            with _sharing:
+                _shared[key] = found
+        if found[1].growth >= 2 or H.table.codes.size <= _SMALL_TABLE:
+            return Game(H.table, *found, [0] * len(H.instances))
+    palettes, menu_of = ([m.palette for m in hider.menus], hider.menu_of) if hider else _palettes(H.table, budget)
+    return Game(H.table, *menus(palettes), menu_of)
 
 
 def _menus(
     palettes: Sequence[Sequence[int]], tables: list[RoundTable], with_offsets: bool, helly: bool, budget: Budget
 ) -> tuple[list[Menu], Facts]:
-    visible = all(is_visible(table, budget) for table in tables)
+    visible, lies = all(is_visible(table, budget) for table in tables), tables[0].model.lies
     hidden = with_offsets or not visible
-    if hidden or not all(map(has_one_reply_per_feedback, tables)):  # otherwise listed replies are searched faster
+    if not lies and (hidden or not all(map(has_one_reply_per_feedback, tables))):  # listed replies are searched faster
         labels: list[Menu] = []
         for palette, table in zip(palettes, tables, strict=True):
             if (feedbacks := shown_labels(table, hidden, budget)) is None:
                 break
             labels.append(LabelMenu(palette, table, feedbacks, revealed=not hidden))
         else:
-            return labels, Facts(hidden, visible, halving=True, growth=Fraction(2))
+            return labels, Facts(hidden, visible, True, Fraction(2), lies, False)
     menus = [ReplyMenu(palette, table, budget) for palette, table in zip(palettes, tables, strict=True)]
-    unresolved = [menu for menu in menus if menu.listed and not is_resolving(menu.table, budget)]
-    growth = Fraction(2)
-    for menu in unresolved:
-        budget.check()
-        growth = min(growth, Fraction(menu.branching, menu.branching - 1) if helly else Fraction(1))
-    return list(menus), Facts(hidden, visible, not unresolved, growth)
+    resolves = {menu: is_resolving(menu.table, budget) for menu in menus if menu.listed}
+    halving = all(resolves.values()) and not lies
+    trap = not halving and any(find_trap(menu.table, menu.table.defined, visible, budget) for menu in resolves)
+    if hidden or trap:
+        growth = Fraction(2 if halving else 1)
+    else:
+        growth = min((menu.growth(resolves[menu], helly, budget) for menu in resolves), default=Fraction(2))
+    return list(menus), Facts(hidden, visible, halving, growth, lies, trap)
 
 
 def _palettes(table: Table, budget: Budget) -> tuple[Sequence[Sequence[int]], Sequence[int]]:

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property, lru_cache
-from math import ceil
+from math import ceil, comb, inf
 from typing import NamedTuple
 
 import numpy as np
@@ -12,14 +12,18 @@ from cachetools import LRUCache
 
 from dimsolve.classes.table import Table
 from dimsolve.games.menus import Menu, ReplyMenu
+from dimsolve.models.facts import find_trap
 from dimsolve.models.round_table import Reply as Reply
-from dimsolve.support.bitsets import from_flags, members, union
+from dimsolve.support.bitsets import from_flags, lowest, members, union
+from dimsolve.support.errors import LimitReached
 from dimsolve.support.limits import Budget
 
 # The live hypotheses, as bitsets by offset. Without offsets it is {0: version space}; no bitset is empty.
+# With lies a bitset has a tier of n bits for each: bit i·n + h says that h is alive, and has i lies or more left.
 Position = Mapping[int, int]
 
 _MASK_BYTES = 256 << 20
+_WIDEST_SPREAD = 100_000
 
 
 class State(NamedTuple):
@@ -78,7 +82,9 @@ class Facts(NamedTuple):
     hides_mistakes: bool  # states keep offsets
     visible: bool  # every survivor of a mistake is charged
     halving: bool  # the learner can keep the sum of 2^offset from growing, and no instance is of use twice
-    growth: Fraction  # without offsets, each mistake takes this many times the hypotheses, and at least one more
+    growth: Fraction  # each mistake takes this many times the hypotheses; 1 if nothing of the kind is known
+    lies: int
+    trap: bool  # some version space may have an infinite value
 
 
 @lru_cache(maxsize=256)
@@ -90,6 +96,11 @@ def fewest_hypotheses(growth: Fraction, most: int) -> tuple[int, ...]:
     return tuple(sizes)
 
 
+def tiers_for(hypotheses: int, lies: int) -> int:
+    """The factor that copies a bitset into every tier."""
+    return sum([1 << i * hypotheses for i in range(lies + 1)])
+
+
 class Game:
     """The game at instance x follows `menus[menu_of[x]]`.
 
@@ -99,29 +110,47 @@ class Game:
     def __init__(self, table: Table, menus: Sequence[Menu], facts: Facts, menu_of: Sequence[int]) -> None:
         self.table, self.menus, self.facts, self.menu_of = table, menus, facts, menu_of
         self.hypotheses, self.instances = len(table.codes), len(menu_of)
+        self.bits = self.hypotheses * (facts.lies + 1)
         self.hides_mistakes, self.asks_once = facts.hides_mistakes, facts.halving
-        self._fewest = fewest_hypotheses(facts.growth, 2 << self.hypotheses.bit_length())
+        self.tiers = tiers_for(self.hypotheses, facts.lies)
+        self._counts_sizes = facts.growth > 1 and not facts.lies
+        self._fewest = fewest_hypotheses(facts.growth, 2 << self.hypotheses.bit_length()) if self._counts_sizes else ()
 
     def fewest(self, depth: int) -> int:
         """A state of less weight does not shatter this depth."""
+        if not self._counts_sizes:
+            return 1 if self.facts.trap else depth + 1
         return 1 << depth if self.hides_mistakes else self._fewest[min(depth, len(self._fewest) - 1)]
+
+    def has_volume(self, space: int, depth: int) -> bool:
+        """Berlekamp's count of the ways to place the lies that are left, for any growth."""
+        if not self.facts.lies:
+            return True
+        (more, less), sizes = self.facts.growth.as_integer_ratio(), map(int.bit_count, self.split(space)[: depth + 1])
+        ways = sum(size * comb(depth, i) * (more - less) ** i * less ** (depth - i) for i, size in enumerate(sizes))
+        return bool(ways >= more**depth)
+
+    def split(self, space: int) -> list[int]:
+        """The tiers of a bitset."""
+        everyone = (1 << self.hypotheses) - 1
+        return [space >> i * self.hypotheses & everyone for i in range(self.facts.lies + 1)]
 
     def menu(self, x: int) -> Menu:
         return self.menus[self.menu_of[x]]
 
     @cached_property
     def disjoint(self) -> bool:
-        """Whether no hypothesis survives two replies at one instance."""
-        kept = ([r.survivors for r in menu.listed] if isinstance(menu, ReplyMenu) else None for menu in self.menus)
-        return all(masks is not None and sum(masks) == union(masks) for masks in kept)
+        """Whether no hypothesis survives two replies at one instance, in a cover game that halves."""
+        menus = (isinstance(menu, ReplyMenu) and menu.is_disjoint for menu in self.menus)
+        return self.facts.halving and not self.hides_mistakes and all(menus)
 
     @cached_property
     def _masks(self) -> LRUCache[int, dict[int, int]]:
         largest = max(len(menu.predictions) + len(menu.palette) for menu in self.menus)
-        return LRUCache(max(1, _MASK_BYTES // (largest * (self.hypotheses // 7 + 100))))
+        return LRUCache(max(1, _MASK_BYTES // (largest * (self.bits // 7 + 100))))
 
     def rows(self, x: int, cells: Iterable[int]) -> list[int]:
-        """For each mask over the palette of x, the hypotheses whose cell at x is in it."""
+        """For each mask over the palette of x, the hypotheses whose cell at x is in it, in every tier."""
         known = self._masks.get(x)
         if known is None:
             known = self._masks[x] = {}
@@ -131,21 +160,38 @@ class Game:
         palette = self.menu(x).palette
         chosen = np.zeros(len(self.table.cells), np.bool_)
         chosen[[palette[i] for i in members(cells)]] = True
-        return from_flags(chosen[self.table.codes[:, x]])
+        return from_flags(chosen[self.table.codes[:, x]]) * self.tiers
 
-    def longest(self, size: int, rounds: int | None = None) -> int:
-        """The most rounds that a tree on `size` hypotheses needs."""
+    def live_cells(self, space: int, x: int) -> dict[int, int]:
+        """The cells of the palette of x that some of the hypotheses have, with the number of those."""
+        holders = self.rows(x, [1 << c for c in range(len(self.menu(x).palette))])
+        space &= (1 << self.hypotheses) - 1
+        return {c: live.bit_count() for c, rows in enumerate(holders) if (live := rows & space)}
+
+    def trap(self, space: int, budget: Budget) -> tuple[int, list[int]] | None:
+        """An instance, and hypotheses on which it can force mistakes for ever. Without them the value is finite."""
+        for x in range(self.instances if self.facts.trap else 0):
+            budget.check()
+            live = sum([1 << c for c in self.live_cells(space, x)])
+            if cells := find_trap(self.menu(x).table, live, self.facts.visible, budget):
+                return x, [lowest(rows & space) for rows in self.rows(x, [1 << c for c in members(cells)])]
+        return None
+
+    def longest(self, size: int, rounds: int | None = None) -> float:
+        """The most rounds that a tree on `size` bits needs."""
+        if self.facts.trap or (self.hides_mistakes and not self.facts.halving):
+            return inf if rounds is None else rounds
         return min(size - 1, self.instances if self.asks_once else size, size if rounds is None else rounds)
 
     def bounds(self, position: Position, rounds: int | None) -> tuple[int, int]:
-        """A lower and an upper bound on the value, without search."""
+        """A lower and an upper bound on the value, without search. With no horizon the position must have no trap."""
         if not position:
             return -1, -1
-        top = max(position)
-        reach = self.longest(sum(mask.bit_count() for mask in position.values()), rounds)
-        return top, top + bisect_left(
-            range(reach), True, key=lambda d: self.state(position, top + d + 1, rounds) is LOST
-        )
+        top, size = max(position), sum(mask.bit_count() for mask in position.values())
+        if self.facts.trap and rounds is not None:
+            return top, top + rounds
+        reach = range(int(min(size - 1, self.longest(size, rounds))))
+        return top, top + bisect_left(reach, True, key=lambda d: self.state(position, top + d + 1, rounds) is LOST)
 
     def nest(self, position: Position, target: int, rounds: int | None) -> tuple[list[int], int]:
         """The hypotheses that can still reach `target` as nested bitsets, and the depth above the lowest of them."""
@@ -156,6 +202,8 @@ class Game:
         base = min((offset for offset in position if offset + reach >= target), default=None)
         if base is None:
             return [0], 1
+        if top - base > _WIDEST_SPREAD:
+            raise LimitReached("memory", f"offsets that are more than {_WIDEST_SPREAD:,} apart would not fit in memory")
         levels = [position[top]]
         for offset in range(top - 1, base - 1, -1):
             levels.append(levels[-1] | position.get(offset, 0))
@@ -167,7 +215,7 @@ class Game:
             ((offset, space),) = position.items()
             depth = max(target - offset, 0)
             possible = depth <= self.longest(size := space.bit_count()) and size >= self.fewest(depth)
-            return State(space, depth) if possible else LOST
+            return State(space, depth) if possible and self.has_volume(space, depth) else LOST
         return self.normal(*self.nest(position, target, rounds), rounds if self.hides_mistakes else None)
 
     def normal(self, levels: Sequence[int], depth: int, rounds: int | None) -> State:
@@ -188,33 +236,39 @@ class Game:
         if rounds is not None and rounds >= self.longest(space.bit_count()):
             rounds = None
         state = State(space, depth - first, tuple(levels[first + 1 : count]), rounds)
-        return state if state.weight >= self.fewest(state.depth) else LOST
+        return state if state.weight >= self.fewest(state.depth) and self.has_volume(space, state.depth) else LOST
 
     def after(self, position: Position, x: int, reply: Reply) -> Position:
         """The position after any reply at x."""
         kept, charged = self.rows(x, (reply.survivors, reply.charged * self.hides_mistakes))
         after: dict[int, int] = {}
         for offset, rows in position.items():
+            rows = self._lied(rows, x, reply)
             for level, part in (offset, rows & kept & ~charged), (offset + 1, rows & charged):
                 if part:
                     after[level] = after.get(level, 0) | part
         return after
 
+    def _lied(self, space: int, x: int, reply: Reply) -> int:
+        """The bitset once the reply's lies are spent."""
+        for lies, cells in reply.lying:
+            (liars,) = self.rows(x, [cells])
+            space = space & ~liars | space >> lies * self.hypotheses & liars
+        return space
+
     def children(self, state: State, x: int, replies: Sequence[Reply]) -> list[State]:
         """The state after each reply at x."""
-        space, depth, owed, rounds = state
+        space, depth, _, rounds = state
         survivors = self.rows(x, [reply.survivors for reply in replies])
-        if not self.hides_mistakes:
+        if not self.hides_mistakes and not self.facts.lies:
             needed = self.fewest(depth - 1)
             return [State(s, depth - 1) if (s := space & kept).bit_count() >= needed else LOST for kept in survivors]
-        left = None if rounds is None else rounds - 1
-        pairs = list(zip(state.levels, (*owed, 0), strict=True))
-        return [
-            self.normal([space & kept, *((high | low & charged) & kept for low, high in pairs)], depth, left)
-            if space & charged
-            else LOST
-            for kept, charged in zip(survivors, self.rows(x, [reply.charged for reply in replies]), strict=True)
-        ]
+        found, left = [], None if rounds is None else rounds - 1
+        for reply, kept, charged in zip(replies, survivors, self.rows(x, [r.charged for r in replies]), strict=True):
+            levels = [self._lied(level, x, reply) for level in state.levels] if reply.lying else state.levels
+            raised = [(high | low & charged) & kept for low, high in zip(levels, (*levels[1:], 0), strict=True)]
+            found.append(self.normal([levels[0] & kept, *raised], depth, left) if levels[0] & charged else LOST)
+        return found
 
     def options(self, state: State, budget: Budget) -> list[Candidate]:
         """The instances that counting does not rule out, the most promising first and without repeats."""

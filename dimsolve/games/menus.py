@@ -5,7 +5,10 @@ over positions in the palette, not over hypotheses.
 """
 
 from collections.abc import Hashable, Mapping, Sequence
+from fractions import Fraction
 from functools import cached_property
+from itertools import combinations
+from math import comb
 
 from dimsolve.games.helly import largest_minimal_cover
 from dimsolve.models.round_table import Reply, RoundTable
@@ -16,6 +19,7 @@ from dimsolve.support.limits import Budget
 # Comparing all pairs of predictions stops paying for itself past this many.
 _MOST_COMPARED = 400
 _MOST_REPLIES = 4_000_000
+_MOST_COVERS = 60_000
 
 
 class Menu:
@@ -88,6 +92,28 @@ class ReplyMenu(Menu):
     @cached_property
     def branching(self) -> int:
         return largest_minimal_cover([reply.wrong for reply in self.listed], self.everything)
+
+    @cached_property
+    def is_disjoint(self) -> bool:
+        """Whether no cell can give two replies without a lie."""
+        return sum(masks := [reply.honest for reply in self.listed]) == union(masks)
+
+    def growth(self, resolving: bool, helly: bool, budget: Budget) -> Fraction:
+        """Among replies that answer every prediction, one keeps at most 1/growth of the hypotheses without a lie.
+
+        Mistakes must be visible, and there must be no trap.
+        """
+        budget.check()
+        if not self.is_disjoint:
+            return Fraction(2) if resolving else Fraction(self.branching, self.branching - 1) if helly else Fraction(1)
+        fewest, wrong = 2, [reply.wrong for reply in self.listed]
+        while helly and comb(len(wrong), fewest) <= _MOST_COVERS:
+            for some in combinations(wrong, fewest):
+                budget.check()
+                if union(some) == self.everything:
+                    return Fraction(fewest)
+            fewest += 1
+        return Fraction(fewest)
 
 
 class LabelMenu(Menu):

@@ -100,10 +100,14 @@ class TreeAdversary(_TreeWalk):
         family: Iterable[Iterable[Hashable]] | None = None,
         offsets: Iterable[int] | None = None,
         horizon: int | None = None,
+        list_size: int | None = None,
+        lies: int | None = None,
         engine: str = "auto",
     ) -> None:
         refuse_scale(H, model, "the adversary for {} is MeasureAdversary")
-        super().__init__(H, model, engine, family=family, offsets=offsets, horizon=horizon)
+        super().__init__(
+            H, model, engine, family=family, offsets=offsets, horizon=horizon, list_size=list_size, lies=lies
+        )
 
     def respond(self, prediction: Hashable, distribution: Distribution | None = None) -> Any:
         return self._step(checked := self._model.check_prediction(prediction), checked)
@@ -155,6 +159,8 @@ class LinearRegretAdversary:
             name: self.H.allowed(name, self._instance) for name in (self.H.names[h] for h in sorted(rows.tolist()))
         }
         self._labels = in_order(frozenset().union(*cells.values()))
+        if not self._labels:
+            raise InputError(f"every hypothesis is undefined at the instance {self._instance!r}")
         self._cells = cells if target is None else {target: self.H.allowed(target, self._instance)}
         self._excess: dict[Hashable, float | Fraction] = dict.fromkeys(self._cells, 0)
         self._random, self._shown = Random(f"adversary {self.seed}"), list[Hashable]()

@@ -8,9 +8,10 @@ from typing import Any
 
 from dimsolve.classes.hypothesis_class import as_class
 from dimsolve.learners import bounds
-from dimsolve.learners.base import Distribution, Learner, as_seed, chance_outside, distribution_of, draw
+from dimsolve.learners.base import Distribution, Learner, as_seed, distribution_of, draw
 from dimsolve.learners.majority import HALVING
-from dimsolve.learners.playing import agreed_model, examples
+from dimsolve.learners.playing import agreed_model, examples, model_of
+from dimsolve.models.base import BoundModel
 from dimsolve.models.built_in import find_model
 from dimsolve.models.feedback import spell
 from dimsolve.models.model import Model
@@ -22,8 +23,8 @@ from dimsolve.support.errors import InputError, naming
 class BatchPredictor:
     """The uniform mixture of a learner's states, as `online_to_batch` returns it."""
 
-    def __init__(self, states: list[Learner], counts: list[int], seed: int) -> None:
-        self._states, self._counts, self.seed = states, counts, seed
+    def __init__(self, states: list[Learner], counts: list[int], model: BoundModel, seed: int) -> None:
+        self._states, self._counts, self._model, self.seed = states, counts, model, seed
 
     def distribution(self, x: Hashable) -> Distribution:
         """The probability of each label that may be predicted at x."""
@@ -43,7 +44,8 @@ class BatchPredictor:
         if not (found := examples(test)):
             raise InputError("the error needs at least one example")
         measures = {x: self.distribution(x) for x in {example.instance for example in found}}
-        return sum(chance_outside(measures[x], correct) for x, correct, _ in found) / Fraction(len(found))
+        wrong = (share for x, truth, _ in found for p, share in measures[x].items() if self._model.loss(truth, p))
+        return sum(wrong) / Fraction(len(found))
 
 
 def online_to_batch(
@@ -58,7 +60,7 @@ def online_to_batch(
     >>> predictor.distribution(0), predictor.error([(0, {1})])
     ({0: Fraction(1, 4), 1: Fraction(3, 4)}, Fraction(1, 4))
     """
-    rules, seed = agreed_model(model, getattr(learner, "model", None)), as_seed(seed)
+    rules, seed = agreed_model(model, model_of(learner)), as_seed(seed)
     if not (found := examples(sample)):
         raise InputError("the sample is empty")
     learner, states, counts, last = deepcopy(learner), [], [], None
@@ -70,9 +72,9 @@ def online_to_batch(
             counts.append(0)
         last, counts[-1] = state, counts[-1] + 1
         with naming(f"round {number}"):
-            prediction = learner.predict(example.instance)
+            prediction = rules.check_prediction(learner.predict(example.instance))
             learner.update(example.instance, prediction, example.feedback(rules, prediction))
-    return BatchPredictor(states, counts, seed)
+    return BatchPredictor(states, counts, rules, seed)
 
 
 @dataclass(frozen=True, repr=False)

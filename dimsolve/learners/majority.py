@@ -20,13 +20,16 @@ HALVING = ("Ldim", "LDset", "LDknown", "LDunknown")
 
 
 def _votes(H: HypothesisClass, codes: NDArray[Any], exponents: NDArray[np.int64]) -> dict[Hashable, float]:
-    """For each label in order, the sum of 2^exponent over the cells that hold it, up to a common factor."""
+    """For each label in order, the sum of 2^exponent over the cells that hold it, up to a common factor.
+
+    Where every cell is undefined, the first label has it all.
+    """
     totals = np.bincount(codes, np.exp2(np.maximum(exponents - exponents.max(), -1000)))
     votes: dict[int, float] = {}
     for code in np.flatnonzero(totals).tolist():
         for y in H.table.cells[code]:
             votes[y] = votes.get(y, 0.0) + float(totals[code])
-    return {H.labels[y]: votes[y] for y in sorted(votes)}
+    return {H.labels[y]: votes[y] for y in sorted(votes)} or {H.labels[0]: 1.0}
 
 
 def _among(codes: NDArray[Any], chosen: Iterable[int]) -> NDArray[np.bool_]:

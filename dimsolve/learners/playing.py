@@ -1,7 +1,7 @@
 """`play`: a learner against an adversary or a stream, and the transcript of their game."""
 
-from collections.abc import Hashable, Iterable
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable, Set
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import accumulate, islice
 from typing import Any, NamedTuple
@@ -10,11 +10,12 @@ import numpy as np
 
 from dimsolve.classes.hypothesis_class import HypothesisClass, as_class
 from dimsolve.learners.adversaries import Adversary
-from dimsolve.learners.base import Distribution, Learner, chance_outside, distribution_of
+from dimsolve.learners.base import Distribution, Learner, distribution_of
 from dimsolve.learners.streams import Example, as_example
 from dimsolve.models.base import BoundModel
 from dimsolve.models.built_in import MODELS, find_model, without_scale
 from dimsolve.models.model import Model
+from dimsolve.solving.solver import Solver
 from dimsolve.support.errors import InputError, naming, whole_number
 
 # A hypothesis has no loss in a round if it explains the correct set in this way.
@@ -38,7 +39,7 @@ class Transcript:
 
     Under the definition "PMB" a hypothesis loses a round unless h(x) is the correct set. Under "RST" it loses unless
     h(x) lies inside the correct set; for a multi-label class, that is PMB's equation 2.7. By default the definition is
-    that of the model's paper.
+    that of the model's paper. A hypothesis loses every round at which it is undefined.
     """
 
     model: str
@@ -76,11 +77,13 @@ class Transcript:
             raise InputError("regret needs a class with a table; give H= to play")
         totals, best = np.zeros(len(H), np.int64), []
         for played in self.rounds:
+            if not isinstance(played.correct, frozenset):
+                raise InputError(f"regret needs truths that are sets of labels, not {played.correct!r:.60}")
             codes = H.table.codes[:, H.column_of(played.instance)]
             counts = np.bincount(codes)
             lost = np.zeros(len(counts), np.bool_)
             for code in np.flatnonzero(counts).tolist():
-                lost[code] = not rule(H.cell_sets[code], played.correct)
+                lost[code] = not H.cell_sets[code] or not rule(H.cell_sets[code], played.correct)
             totals += lost[codes]
             best.append(int(totals.min()))
         return H, totals.tolist(), best
@@ -107,7 +110,14 @@ def agreed_model(*models: object) -> BoundModel:
         raise InputError("the learner does not name its model, so the feedback is unknown; give model=")
     if len({without_scale(model).name for model in found}) > 1:
         raise InputError(f"the two sides must play one model, not {' and '.join({m.name: m for m in found})}")
-    return found[0]
+    # The first to be named gives the name, and a party that has solved the game knows its labels and parameters.
+    return next((model for model in found if model.labels and model.name == found[0].name), found[0])
+
+
+def model_of(party: object) -> object:
+    """The model that a learner or an adversary plays, with its parameters if it has a solver."""
+    solver = getattr(party, "solver", None)
+    return solver._problem.model if isinstance(solver, Solver) else getattr(party, "model", None)
 
 
 class _Replay:
@@ -148,11 +158,12 @@ def play(
     <Transcript, Ldim: 2 rounds, 2 mistakes>
     """
     limit = None if rounds is None else whole_number(rounds, "rounds")
-    rules = agreed_model(model, getattr(learner, "model", None), getattr(opponent, "model", None))
+    rules = agreed_model(model, model_of(learner), model_of(opponent))
     if H is None:
         classes = (getattr(side, "H", None) for side in (learner, opponent))
         H = next((cls for cls in classes if isinstance(cls, HypothesisClass)), None)
     cls = None if H is None else as_class(H)
+    rules = rules if rules.labels or cls is None else replace(rules, labels=cls.labels)
     adversary = opponent if isinstance(opponent, Adversary) else _Replay(examples(opponent, limit), rules)
     if limit is None and getattr(adversary, "endless", False):
         raise InputError("this adversary never finishes; give a number of rounds")
@@ -168,7 +179,8 @@ def play(
         history.append((x, prediction, feedback, None if getattr(adversary, "sees_draw", False) else distribution))
     played = []
     for (x, prediction, feedback, distribution), labels in zip(history, adversary.true_sets(), strict=True):
-        correct = frozenset(labels)
-        risk = chance_outside(distribution or {prediction: 1}, correct)
-        played.append(Round(x, prediction, feedback, correct, prediction not in correct, risk))
+        correct = labels if rules.is_own and not isinstance(labels, Set) else frozenset(labels)
+        chances = (distribution or {prediction: 1}).items()
+        risk = sum(chance for p, chance in chances if rules.loss(correct, p, feedback))
+        played.append(Round(x, prediction, feedback, correct, rules.loss(correct, prediction, feedback), risk))
     return Transcript(rules.name, tuple(played), cls)

@@ -12,7 +12,7 @@ from dimsolve.models.built_in import find_model
 from dimsolve.models.model import Model
 from dimsolve.models.round_table import Reply, RoundTable
 from dimsolve.solving.solver import Solver
-from dimsolve.support.bitsets import union
+from dimsolve.support.bitsets import members, union
 from dimsolve.support.errors import InputError
 from dimsolve.support.limits import Budget
 from dimsolve.support.sharing import Shared
@@ -56,8 +56,9 @@ class Policy(Shared):
         """The prediction of the least score; on ties, the one that most live hypotheses allow, and then the first."""
         table, cells, budget = self.oracle.round_table(x), self.oracle.cells(at, x), self.budget()
         ranked = self.ranked(table, cells)
-        # One that is right whatever is shown has the least score, and needs no search.
-        wrong = union([table.wrong[c] for c in cells])
+        # One that is right whatever is shown has the least score, unless another teaches more, and needs no search.
+        decides = not self.model.lies and (self.model.by_membership or not self.hides_mistakes)
+        wrong = union([table.wrong[c] for c in cells]) if decides else table.everything
         choices = [p for p in ranked if not wrong >> p & 1][:1] or ranked
         if len(choices) > 1:
             choices = [self.oracle.best(choices, self._children(at, x, table, rounds), budget)]
@@ -66,10 +67,12 @@ class Policy(Shared):
     def scores(self, at: Any, x: Hashable, rounds: int | None) -> dict[Hashable, int]:
         """For each prediction, the highest value that a reply can leave: −1 if no reply counts."""
         table, budget = self.oracle.round_table(x), self.budget()
-        predictions = list(self.model.predictions(self.model.labels))
-        # Labels that are in use nowhere at x fare alike, so one stands for them all.
-        spare = [p for p in predictions if p not in table.position][:1]
-        table = RoundTable(self.model, table.cells, budget, [*table.predictions, *spare]) if spare else table
+        predictions = self.model.predictions(self.model.labels)
+        if not self.model.by_membership:
+            table = RoundTable(self.model, table.cells, budget, predictions)
+            predictions = table.predictions
+        elif spare := [p for p in predictions if p not in table.position][:1]:  # unused labels at x fare alike
+            table = RoundTable(self.model, table.cells, budget, [*table.predictions, *spare])
         children = self._children(at, x, table, rounds)
         scores = [self.oracle.highest(children(p), budget) for p in range(len(table.predictions))]
         return {p: scores[table.position.get(p, -1)] for p in predictions}
@@ -78,8 +81,12 @@ class Policy(Shared):
         """The predictions that can be right for a live cell, in the order of ties."""
         support, live = [0] * len(table.predictions), sum([1 << c for c in cells])
         for c, count in cells.items():
-            for label in table.cells[c] & table.position.keys():
-                support[table.position[label]] += count
+            if self.model.by_membership:
+                allowed = [table.position[label] for label in table.cells[c] if label in table.position]
+            else:
+                allowed = list(members(table.everything ^ table.wrong[c]))
+            for p in allowed:
+                support[p] += count
         useful = [p for p, right in enumerate(table.right) if right & live] or range(len(support))
         return sorted(useful, key=lambda p: -support[p])
 

@@ -18,7 +18,7 @@ from dimsolve.support.bitsets import members
 class SOA:
     """The deterministic learner whose mistakes on a realizable stream never exceed the model's dimension.
 
-    It predicts a label of the least score. With a `horizon` it is optimal for that many rounds, and after them plays
+    It makes a prediction of the least score. With a `horizon` it is optimal for that many rounds, and after them plays
     on as if it had none. `H` may be a `Solver` in place of a class and options: its memo and limits are then shared.
 
     >>> learner = SOA([[{1, 2}], [{0, 2}], [{0, 1}]], "LDunknown")
@@ -37,10 +37,14 @@ class SOA:
         family: Iterable[Iterable[Hashable]] | None = None,
         offsets: Iterable[int] | None = None,
         horizon: int | None = None,
+        list_size: int | None = None,
+        lies: int | None = None,
         engine: str = "auto",
     ) -> None:
         refuse_scale(H, model, "the learner for {} is RandomizedSOA")
-        self.solver = as_solver(H, model, engine, family=family, offsets=offsets, horizon=horizon)
+        self.solver = as_solver(
+            H, model, engine, family=family, offsets=offsets, horizon=horizon, list_size=list_size, lies=lies
+        )
         self.H, self.model = self.solver.H, self.solver.model
         self._policy = Policy(self.solver)
         self._position, self._left = self._policy.start, self.solver._problem.horizon or None

@@ -25,7 +25,8 @@ class Example(NamedTuple):
 
     def feedback(self, model: object, prediction: Hashable) -> Any:
         """What the model tells a learner that made this prediction."""
-        return find_model(model).respond(self.correct, self.shown, prediction)
+        rules = find_model(model)
+        return rules.respond(self.correct, self.shown, rules.check_prediction(prediction))
 
 
 def as_example(item: object) -> Example:
@@ -60,18 +61,28 @@ def random_stream(
     """
     if isinstance(noise, bool) or not isinstance(noise, Real) or not 0 <= noise <= 1:
         raise InputError(f"noise must be a probability, not {noise!r}")
-    problem = make_problem(as_class(H), without_scale(find_model(model)), family=family)
+    found = without_scale(find_model(model))  # a stream is the same for every size of list
+    problem = make_problem(as_class(H), found, family=family, list_size=1 if "list_size" in found.options else None)
     cls, rules, random = problem.H, problem.model, Random(f"stream {as_seed(seed)}")
     row = cls.table.codes[random.randrange(len(cls)) if target is None else cls.row_of(target)].tolist()
 
+    def truths(cell: frozenset[Hashable]) -> list[frozenset[Hashable]]:
+        honest = [truth for truth, lies in rules.truths(cell, rules.labels) if not lies]
+        if not all(truth and isinstance(truth, frozenset) for truth in honest):
+            raise InputError(f"a stream holds sets of labels, but {rules.name} has other truths at {spell(cell)}")
+        return honest
+
+    pool = rules.family or list(dict.fromkeys(truth for cell in cls.cell_sets for truth in truths(cell)))
+
     @cache
     def sets(code: int, explained: bool) -> list[frozenset[Hashable]]:
-        truths = {truth for truth, _ in rules.truths(cls.cell_sets[code], rules.labels)}
-        return [shown for shown in rules.family or cls.cell_sets if (shown in truths) == explained]
+        own = set(truths(cls.cell_sets[code]))
+        return [shown for shown in pool if (shown in own) == explained]
 
     columns = [x for x, code in enumerate(row) if sets(code, True)]
     if not columns:
-        raise InputError("no set of the family holds a label of the target, so no stream is realizable by it")
+        cause = "no set of the family holds a label of the target" if rules.family else "the target is nowhere defined"
+        raise InputError(f"{cause}, so no stream is realizable by it")
     stream = []
     for _ in range(whole_number(rounds, "rounds")):
         x = random.choice(columns)

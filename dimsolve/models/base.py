@@ -1,6 +1,6 @@
 """A model as the package holds it: its rules, its labels and parameters, and the form of its feedback."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, ClassVar
@@ -8,6 +8,12 @@ from typing import Any, ClassVar
 from dimsolve.classes.hypothesis_class import Family
 from dimsolve.models.feedback import Labels, as_label
 from dimsolve.models.model import Model
+
+MAX_LIES = 500
+MAX_PREDICTIONS = 50_000
+
+# For each feedback, its loss and the lies that it takes.
+Fates = dict[Hashable, tuple[int, int]]
 
 
 @dataclass(frozen=True)
@@ -20,32 +26,50 @@ class BoundModel(Model):
     labels: tuple[Hashable, ...] = ()
     family: Family | None = None
     gamma: Fraction | None = None
+    list_size: int | None = None
+    lies: int = 0
 
     short_name: ClassVar[str | None] = None
     options: ClassVar[tuple[str, ...]] = ()  # what it takes beside a horizon
     takes_sets: ClassVar[bool] = False  # whether a cell may hold several labels
     shows_set: ClassVar[bool] = False  # whether the feedback is a set of labels
+    shows_label: ClassVar[bool] = False  # whether it holds one label
     hides_mistakes: ClassVar[bool] = False  # whether its game has offsets on every class
     # Whether outcomes depend only on whether the truth holds the label predicted, so that two calls give them all.
     by_membership: ClassVar[bool] = True
+    is_own: ClassVar[bool] = False  # a user's, of which nothing is known but what its methods return
 
     @property
     def name(self) -> str:
         return type(self).__name__
 
-    def predictions_among(self, used: Labels) -> Iterable[Hashable]:
-        """The predictions that matter where no truth holds any other label."""
+    def truths(self, cell: Labels, labels: Sequence[Hashable]) -> Iterable[tuple[Any, int]]:
+        """A lie is any other label in place of the target's."""
+        if self.lies and cell:
+            return [(frozenset([y]), y not in cell) for y in labels]
+        return super().truths(cell, labels)
+
+    def predictions_at(self, cells: Sequence[Labels]) -> Iterable[Hashable]:
+        """The predictions that matter where these are the cells. With no truth at all, the learner still has one."""
+        if self.lies:
+            return self.predictions(self.labels)
+        truths = {truth for cell in cells for truth, _ in self.truths(cell, self.labels)}
+        used = Labels().union(*truths or [self.labels[:1]])
         return self.predictions([label for label in self.labels if label in used])
 
-    def fates(self, cell: Labels, p: Hashable) -> dict[Hashable, tuple[int, int]]:
-        """The feedback that a target with this cell can give to p, with its loss and the lies that it takes."""
-        truths = self.truths(cell, self.labels)
+    def fates(self, cell: Labels, p: Hashable) -> Fates:
+        """The feedback that a target with this cell can give to p, each with the fewest lies."""
+        truths = sorted(self.truths(cell, self.labels), key=lambda truth: -truth[1])
         return {feedback: (loss, lies) for truth, lies in truths for feedback, loss in self.outcomes(truth, p)}
 
     def explain(self, cell: Labels, p: Hashable, feedback: Hashable) -> tuple[Any, int]:
-        """A truth with which the cell gives this feedback, and the loss."""
-        truths = self.truths(cell, self.labels)
+        """A truth of the fewest lies with which the cell gives this feedback, and the loss."""
+        truths = sorted(self.truths(cell, self.labels), key=lambda truth: truth[1])
         return next((truth, loss) for truth, _ in truths for told, loss in self.outcomes(truth, p) if told == feedback)
+
+    def loss(self, truth: Any, p: Any, *feedback: Hashable) -> bool:
+        """Whether the round is a mistake; without its feedback, whether it can be."""
+        return p not in truth
 
     def shown(self, feedback: Any) -> Hashable:
         """What a tree's edge holds of the feedback."""

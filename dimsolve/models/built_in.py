@@ -1,27 +1,49 @@
-"""The built-in models by name, and which of them fit a class."""
+"""Models by name, and which of them fit a class."""
+
+from collections.abc import Iterable
 
 from dimsolve.models.base import BoundModel
+from dimsolve.models.bldim import BLdim
 from dimsolve.models.ldim import Ldim
 from dimsolve.models.ldknown import LDknown
 from dimsolve.models.ldset import LDset
 from dimsolve.models.ldunknown import LDunknown
+from dimsolve.models.listldim import ListLdim
+from dimsolve.models.model import Model
 from dimsolve.models.msdim import MSdim
+from dimsolve.models.own import own_model
 from dimsolve.models.sldim import SLdim
 from dimsolve.support.errors import InputError
+from dimsolve.support.user_code import FileFunction, names_a_function
 
-MODELS = {model.name: model for model in (Ldim(), LDset(), LDknown(), LDunknown(), SLdim(), MSdim())}
+MODELS = {
+    model.name: model for model in (Ldim(), LDset(), LDknown(), LDunknown(), SLdim(), MSdim(), BLdim(), ListLdim())
+}
 
 _SPELLINGS = {word.lower(): model for model in MODELS.values() for word in (model.name, model.short_name) if word}
 
 
-def find_model(model: object) -> BoundModel:
-    """The model of this name, as yet without labels or parameters."""
+def find_model(model: object, also: str = "") -> BoundModel:
+    """The model of this name, or a user's own, as yet without labels or parameters."""
     if isinstance(model, BoundModel):
         return model
+    if isinstance(model, str) and names_a_function(model):
+        return own_model(FileFunction(model), (*MODELS, "VC"))
+    if isinstance(model, Model) or (isinstance(model, type) and issubclass(model, Model)):
+        return own_model(model, (*MODELS, "VC"))
     try:
         return _SPELLINGS[str(model).lower()]
     except KeyError:
-        raise InputError(f"unknown model {model!r}; the models are {', '.join(MODELS)}") from None
+        raise InputError(f"unknown model {model!r}; the models are {', '.join(MODELS)}{also}") from None
+
+
+def distinct_models(models: Iterable[object]) -> dict[str, BoundModel]:
+    """By name, without repeats."""
+    found: dict[str, BoundModel] = {}
+    for model in map(find_model, models):
+        if found.setdefault(model.name, model) != model:
+            raise InputError(f"two of the models have the name {model.name}; give each a class of its own")
+    return found
 
 
 def owners(option: str) -> str:
@@ -34,7 +56,7 @@ def usual_models(multi_label: bool, **options: object) -> list[BoundModel]:
     """The models to report if none is named, the most general last. With one label in each cell PMB's equal Ldim."""
     if multi_label:
         return [LDset(), LDknown(), LDunknown()]
-    reasons = {"family": SLdim(), "offsets": LDunknown(), "gamma": MSdim()}
+    reasons = {"family": SLdim(), "offsets": LDunknown(), "gamma": MSdim(), "list_size": ListLdim()}
     return [Ldim(), *(model for option, model in reasons.items() if options.get(option) is not None)]
 
 

@@ -18,12 +18,35 @@ def is_visible(table: RoundTable, budget: Budget) -> bool:
 
 
 def is_resolving(table: RoundTable, budget: Budget) -> bool:
-    """Whether after each mistake some prediction is never wrong for any survivor."""
+    """Whether after each mistake some prediction is never wrong for any survivor, lies apart."""
     for reply in table.replies(budget):
         budget.check()
-        if reply.charged and union(table.wrong[c] for c in members(reply.survivors)) == table.everything:
+        if reply.charged and union(table.wrong[c] for c in members(reply.honest)) == table.everything:
             return False
     return True
+
+
+def find_trap(table: RoundTable, cells: int, visible: bool, budget: Budget) -> int:
+    """Some of the cells, such that every prediction has a reply that keeps them all, without a lie, and charges one.
+
+    The adversary can repeat that round for ever. If there are none, each round with a mistake costs it a hypothesis
+    or a lie. Where mistakes are `visible`, each cell of a trap is a trap by itself.
+    """
+    if (alone := next((1 << c for c in members(cells) if table.wrong[c] == table.everything), 0)) or visible:
+        return alone
+    replies = [(reply.honest, reply.charged & reply.honest, reply.wrong) for reply in table.replies(budget)]
+    stack, seen = [cells], {cells}
+    while stack:
+        budget.check()
+        cells = stack.pop()
+        charging = [(kept & cells, wrong) for kept, charged, wrong in replies if charged & cells]
+        if not (safe := table.everything & ~union(wrong for kept, wrong in charging if kept == cells)):
+            return cells
+        # A smaller trap lies within the survivors of a reply to any one prediction.
+        smaller = {kept for kept, wrong in charging if wrong & safe & -safe} - seen
+        seen |= smaller
+        stack += smaller
+    return 0
 
 
 def has_one_reply_per_feedback(table: RoundTable) -> bool:
@@ -40,7 +63,7 @@ def shown_labels(table: RoundTable, hidden: bool, budget: Budget) -> dict[int, H
     for feedback, blocks in table.blocks.items():
         budget.check()
         answered: dict[tuple[int, int], int] = {}
-        for cells, predictions, loss in blocks:
+        for cells, predictions, loss, _ in blocks:
             for c in members(cells) if loss or hidden else ():
                 answered[c, loss] = answered.get((c, loss), 0) | predictions
         survivors = {c for c, _ in answered}

@@ -7,5 +7,7 @@ from dimsolve.models.feedback import Labels, only_label
 
 
 class Ldim(BoundModel):
+    options, shows_label = ("lies",), True
+
     def outcomes(self, truth: Labels, p: Hashable) -> list[tuple[Hashable, int]]:
         return [(only_label(truth, self.name), p not in truth)]

@@ -8,7 +8,8 @@ from dimsolve.models.feedback import Labels
 
 
 class LDunknown(BoundModel):
-    short_name, options, takes_sets, hides_mistakes = "unknown", ("offsets",), True, True
+    short_name, options = "unknown", ("offsets",)
+    takes_sets = shows_label = hides_mistakes = True
 
     def outcomes(self, truth: Labels, p: Hashable) -> list[tuple[Hashable, int]]:
         return [(label, p not in truth) for label in in_order(truth)]

@@ -5,14 +5,30 @@ from typing import Any
 
 
 class Model:
-    """The rules of one round. By default the learner names a label, and is then shown the target's cell."""
+    """The rules of one round. Subclass it, and give an instance wherever a model's name may stand.
+
+    The adversary fixes a truth that the target's cell allows, the learner predicts, and the adversary picks an outcome.
+    By default the learner names a label, and is then shown the target's cell. `lies` is the most lies in a game.
+
+    >>> from dimsolve import solve_dimension
+    >>> class Bandit(Model):
+    ...     def outcomes(self, truth, p):
+    ...         return [(p in truth, p not in truth)]
+    >>> solve_dimension([[0], [1], [2]], Bandit())
+    <Result: Bandit = 2>
+    """
+
+    lies: int = 0
 
     def predictions(self, labels: Sequence[Hashable]) -> Iterable[Hashable]:
         """What the learner may say."""
         return labels
 
     def truths(self, cell: frozenset[Hashable], labels: Sequence[Hashable]) -> Iterable[tuple[Any, int]]:
-        """What may be correct in a round if the target has this cell, each with the lies that it takes."""
+        """What may be correct in a round if the target has this cell, each with the lies that it takes.
+
+        The cell is the set of labels that the target allows, and is empty where the target is undefined.
+        """
         return [(cell, 0)] if cell else []
 
     def outcomes(self, truth: Any, p: Any) -> Iterable[tuple[Hashable, int]]:

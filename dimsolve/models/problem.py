@@ -12,13 +12,20 @@ import numpy as np
 
 from dimsolve.classes.hypothesis_class import GivenByRule, HypothesisClass, as_family
 from dimsolve.classes.table import in_order, listed
-from dimsolve.models.base import BoundModel
+from dimsolve.models.base import MAX_LIES, BoundModel
 from dimsolve.models.built_in import MODELS, find_model, owners
 from dimsolve.support.errors import InputError, whole_number
 
 C = TypeVar("C", bound=HypothesisClass | GivenByRule)
 
-_NOUNS = {"family": "a family belongs to", "gamma": "gamma is for", "offsets": "offsets belong to"}
+_NOUNS = {
+    "family": "a family belongs to",
+    "gamma": "gamma is for",
+    "offsets": "offsets belong to",
+    "list_size": "list_size is for",
+    "lies": "lies belong to",
+}
+NEEDED = {"gamma": "1/3", "list_size": 2}  # each with an example
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +51,8 @@ def make_problem(
     gamma: object = None,
     offsets: Iterable[int] | None = None,
     horizon: int | None = None,
+    list_size: int | None = None,
+    lies: int | None = None,
 ) -> Problem[C]:
     """Check that the model fits the class and its parameters."""
     found, labels, sets = find_model(model), H.labels, None
@@ -54,7 +63,9 @@ def make_problem(
         )
     if found.takes_sets and all(isinstance(y, tuple) for y in labels) and not H.is_multi_label:
         warnings.warn("every cell is a tuple, which is one label; write a set for several labels", stacklevel=3)
-    check_options([found], family=family, gamma=gamma)
+    check_options([found], family=family, gamma=gamma, list_size=list_size, lies=lies)
+    if (lies := as_lies(found.lies if lies is None else lies)) and H.is_multi_label and not found.is_own:
+        raise InputError(f"a lie replaces the target's one label, but {H._first_set()}")
     if "family" in found.options:
         sets = H.family if family is None else as_family(family)
         if sets is None:
@@ -64,10 +75,11 @@ def make_problem(
             example = f"the class has {labels[0]!r}, the family {in_order(revealed)[0]!r}"
             warnings.warn(f"no set of the family holds a label that the class uses ({example})", stacklevel=3)
         labels = (*labels, *in_order(revealed.difference(labels)))
-    bound = replace(found, labels=labels, family=sets, gamma=None if gamma is None else as_gamma(gamma))
-    return Problem(
-        H, bound, as_offsets(H, bound, offsets), None if horizon is None else whole_number(horizon, "horizon")
-    )
+    scale = None if gamma is None else as_gamma(gamma)
+    size = None if list_size is None else whole_number(list_size, "list_size", 1)
+    bound = replace(found, labels=labels, family=sets, gamma=scale, list_size=size, lies=lies)
+    rounds = None if horizon is None else whole_number(horizon, "horizon")
+    return Problem(H, bound, as_offsets(H, bound, offsets), rounds)
 
 
 def check_options(models: Iterable[BoundModel], **options: object) -> None:
@@ -76,8 +88,14 @@ def check_options(models: Iterable[BoundModel], **options: object) -> None:
         takers = [model.name for model in models if option in model.options]
         if value is not None and not takers:
             raise InputError(f"{_NOUNS[option]} {owners(option)}, not {', '.join(m.name for m in models) or 'VC'}")
-        if value is None and takers and option == "gamma":
-            raise InputError(f"{takers[0]} needs gamma, such as '1/3'")
+        if value is None and takers and option in NEEDED:
+            raise InputError(f"{takers[0]} needs {option}, such as {NEEDED[option]!r}")
+
+
+def as_lies(lies: object) -> int:
+    if (count := whole_number(lies, "lies")) > MAX_LIES:
+        raise InputError(f"lies must be at most the limit of {MAX_LIES}, not {count}")
+    return count
 
 
 def as_gamma(gamma: object) -> Fraction:

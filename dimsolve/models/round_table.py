@@ -1,4 +1,4 @@
-"""A model run once on some cells: for each prediction and feedback, the cells that survive and their losses.
+"""A model run once on some cells: for each prediction and feedback, the cells that survive, their losses and lies.
 
 Nothing in it is pruned. Its masks are over positions in `cells` and in `predictions`.
 """
@@ -6,12 +6,16 @@ Nothing in it is pruned. Its masks are over positions in `cells` and in `predict
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from copy import copy
+from itertools import islice
 from typing import Any, NamedTuple, Self
 
-from dimsolve.models.base import BoundModel
+from dimsolve.models.base import MAX_PREDICTIONS, BoundModel
 from dimsolve.models.feedback import Labels
 from dimsolve.support.bitsets import members, union
+from dimsolve.support.errors import InputError
 from dimsolve.support.limits import Budget
+
+MAX_PAIRS = 5_000_000
 
 _OUTSIDE = object()  # a prediction that no truth holds
 
@@ -22,6 +26,7 @@ class Block(NamedTuple):
     cells: int
     predictions: int
     loss: int
+    lies: int
 
 
 class Reply(NamedTuple):
@@ -29,43 +34,71 @@ class Reply(NamedTuple):
     survivors: int  # the cells that can give it
     charged: int  # the survivors for which the round is a mistake
     wrong: int  # the predictions that it answers in this way
+    lying: tuple[tuple[int, int], ...] = ()  # each number of lies above 0, with the survivors that need so many
+
+    @property
+    def honest(self) -> int:
+        return self.survivors & ~union([cells for _, cells in self.lying])
 
 
 class RoundTable:
-    """`wrong[c]` holds the predictions that can be a mistake for cell c, and `right[p]` the cells for which p can be
-    correct. `defined` holds the cells that can give any feedback.
+    """`wrong[c]` holds the predictions that can be a mistake for cell c without a lie, and `defined` the cells that can
+    give any feedback. Outside `right[p]` are cells that can give to p whatever mistake they can give to another label.
     """
 
     def __init__(
         self, model: BoundModel, cells: Sequence[Labels], budget: Budget, predictions: Iterable[Hashable] | None = None
     ) -> None:
         self.model, self.cells = model, cells
-        holders: dict[Labels, list[int]] = defaultdict(list)
-        for c, cell in enumerate(cells):
-            budget.check()
-            for truth, _ in model.truths(cell, model.labels):
-                holders[truth].append(c)
-        if predictions is None:  # with no truth at all the learner still predicts something, and is never wrong
-            predictions = model.predictions_among(Labels().union(*holders or [model.labels[:1]]))
-        self.predictions = tuple(predictions)
+        most = None if model.by_membership and not model.lies else min(MAX_PREDICTIONS, MAX_PAIRS // len(cells)) + 1
+        self.predictions = tuple(islice(model.predictions_at(cells) if predictions is None else predictions, most))
+        if len(self.predictions) == most:
+            raise InputError(
+                f"{model.name} has too many predictions for the {len(cells):,} distinct cells of an instance: "
+                f"the limits are {MAX_PREDICTIONS:,} predictions, and {MAX_PAIRS:,} pairs of a cell and a prediction"
+            )
         self.position = {p: i for i, p in enumerate(self.predictions)}
         self.everything, self.defined = (1 << len(self.predictions)) - 1, 0
         self.wrong, self.right = [0] * len(cells), [0] * len(self.predictions)
         self.blocks: dict[Hashable, list[Block]] = defaultdict(list)
         self._replies: list[Reply] | None = None
         self._named: dict[frozenset[int], frozenset[Hashable]] = {}
-        for truth, held in holders.items():
+        self._by_truths(budget) if model.by_membership else self._by_pairs(budget)
+
+    def _by_truths(self, budget: Budget) -> None:
+        holders: dict[tuple[Labels, int], list[int]] = defaultdict(list)
+        for c, cell in enumerate(self.cells):
+            budget.check()
+            for truth, lies in self.model.truths(cell, self.model.labels):
+                holders[truth, lies].append(c)
+        for (truth, lies), held in holders.items():
             budget.check()
             inside = [self.position[label] for label in truth if label in self.position]
             rows, hits = sum([1 << c for c in held]), sum([1 << i for i in inside])
             self.defined |= rows
             for i in inside:
                 self.right[i] |= rows
-            for c in held:
+            for c in () if lies else held:
                 self.wrong[c] |= self.everything ^ hits
             for p, alike in (_OUTSIDE, self.everything ^ hits), (next(iter(truth)), hits):
-                for feedback, loss in model.outcomes(truth, p) if alike else ():
-                    self.blocks[feedback].append(Block(rows, alike, loss))
+                for feedback, loss in self.model.outcomes(truth, p) if alike else ():
+                    self.blocks[feedback].append(Block(rows, alike, loss, lies))
+
+    def _by_pairs(self, budget: Budget) -> None:
+        holders: dict[tuple[Hashable, int, int, int], int] = defaultdict(int)
+        for c, cell in enumerate(self.cells):
+            answered: dict[tuple[Hashable, tuple[int, int]], int] = defaultdict(int)
+            for i, p in enumerate(self.predictions):
+                budget.check()
+                for fate in self.model.fates(cell, p).items():
+                    answered[fate] |= 1 << i
+            for (feedback, (loss, lies)), alike in answered.items():
+                holders[feedback, alike, loss, lies] |= 1 << c
+                self.wrong[c] |= alike if loss and not lies else 0
+        for (feedback, alike, loss, lies), rows in holders.items():
+            self.blocks[feedback].append(Block(rows, alike, loss, lies))
+            self.defined |= rows
+        self.right = [(1 << len(self.cells)) - 1] * len(self.predictions)
 
     def revealed(self) -> Self:
         """The easier game in which only mistakes are played, as if the learner were told of them."""
@@ -119,5 +152,9 @@ class RoundTable:
 
 
 def _joined(feedback: Hashable, blocks: Sequence[Block], predictions: int) -> Reply:
-    charged = union([block.cells for block in blocks if block.loss])
-    return Reply(feedback, union([block.cells for block in blocks]), charged, predictions)
+    survivors, lying = union([block.cells for block in blocks if not block.lies]), []
+    for lies in sorted({block.lies for block in blocks if block.lies}):
+        if cells := union([block.cells for block in blocks if block.lies == lies]) & ~survivors:
+            lying.append((int(lies), cells))
+            survivors |= cells
+    return Reply(feedback, survivors, union([block.cells for block in blocks if block.loss]), predictions, tuple(lying))

@@ -19,7 +19,7 @@ def certify(
 ) -> Certificate:
     """The certificate of a version space carries the version space as its class."""
     problem = oracle.problem
-    offset_of = {h: offset for offset, mask in at.offsets.items() for h in members(mask)}
+    offset_of = {h: offset for offset, mask in at.offsets.items() for h in members(mask) if h < len(problem.H)}
     rows = sorted(offset_of)
     H = problem.H if len(rows) == len(problem.H) else problem.H.restrict(problem.H.names[h] for h in rows)
     problem = replace(problem, H=H, offsets=tuple(offset_of[h] for h in rows) if max(at.offsets) else None)
@@ -27,12 +27,10 @@ def certify(
         return Certificate(problem, tree, lower)
     budget, bare = Budget(time_limit), Certificate(problem, Node(witness=H.names[0]), 0)
     strategy, stopped = prove(oracle, rows, checker.read_claim(bare._to_json()), upper, budget)
-    if strategy["bound"] > upper:
-        warnings.warn(
-            f"the certificate proves only {problem.model.name} <= {strategy['bound']}, not <= {upper}: "
-            f"certifying reached its {stopped} limit",
-            stacklevel=3,
-        )
+    if strategy is None or strategy["bound"] > upper:
+        proved = f"only {problem.model.name} <= {strategy['bound']}, not <= {upper}" if strategy else "no upper bound"
+        message = f"the certificate proves {proved}: certifying reached its {stopped} limit"
+        warnings.warn(message, stacklevel=3)
     return Certificate(problem, tree, lower, _strategy=strategy)
 
 

@@ -27,11 +27,11 @@ class Oracle(Protocol[P]):
     def position(self, names: Iterable[Hashable] | None = None, offsets: Sequence[int] | None = None) -> P:
         """The start, for some of the hypotheses or with other offsets."""
 
-    def first_bounds(self, at: P) -> tuple[int, int]:
-        """Bounds that take no time, in case it is up before the game is built."""
+    def first_bounds(self, at: P) -> tuple[int, int] | None:
+        """Bounds that take no time, in case it is up before the game is built; None if the value may be infinite."""
 
     def bounds(self, at: P, budget: Budget) -> tuple[int, int]:
-        """The bounds of counting."""
+        """The bounds of counting. An infinite value raises `InputError`, with the reason."""
 
     def reaches(self, at: P, target: int, budget: Budget) -> bool:
         """Whether the value is at least `target`."""

@@ -36,13 +36,16 @@ Test = Callable[[Child], bool]
 
 def prove(
     oracle: TableOracle, rows: Sequence[int], rules: Rules, bound: int, budget: Budget
-) -> tuple[dict[str, Any], str | None]:
-    """The "upper" object for a true `bound`, or for the best one within the limits; and the limit that was hit.
+) -> tuple[dict[str, Any] | None, str | None]:
+    """The "upper" object for a true `bound`, or for the best one within the limits, if any; and the limit hit.
 
     The checker's `rules` are those of the given `rows` of the oracle's class.
     """
     shatters, memory = _asker(oracle, rows), min(oracle.settings.memory, checker.STATE_BYTES * checker.MAX_BYTES)
-    game, extra, table = Game(rules, None, budget.check), {}, rules.table
+    try:
+        game, extra, table = Game(rules, None, budget.check), {}, rules.table
+    except LimitReached as limit:
+        return None, limit.reason
 
     def start(bound: int) -> State | None:
         return game.start(bound + 1)
@@ -59,11 +62,11 @@ def prove(
     except LimitReached as limit:
         stopped = limit.reason
     # Looser bounds are far cheaper, so come down from the one that counting gives before going on.
-    low, high = bound, bound + table.size
+    low, high = bound, bound + (rules.claim.horizon or table.size * (rules.claim.lies + 1))
     while high - low > 1:
         middle = (low + high) // 2
         low, high = (middle, high) if start(middle) else (low, middle)
-    best = {"bound": high, **extra}
+    best = None if start(high) else {"bound": high, **extra}  # counting may bound nothing
     with suppress(LimitReached):
         share = budget.part(budget.remaining / 2)
         for looser in range(high - 1, bound, -1):
@@ -87,14 +90,14 @@ def _helly(family: Sequence[Labels], budget: Budget) -> int | None:
 
 
 def _asker(oracle: TableOracle, rows: Sequence[int]) -> Shatters:
-    size, where = len(oracle.problem.H), np.array(rows)
+    size, where, tiers = len(oracle.problem.H), np.array(rows), oracle.problem.model.lies + 1
 
     def spread(mask: int) -> int:
         if len(rows) == size:
             return mask
-        flags = np.zeros(size, np.bool_)
-        flags[where] = to_flags(mask, len(rows))
-        return from_flags(flags)
+        flags = np.zeros((tiers, size), np.bool_)
+        flags[:, where] = to_flags(mask, tiers * len(rows)).reshape(tiers, -1)
+        return from_flags(flags.ravel())
 
     def shatters(state: State, budget: Budget) -> bool:
         need, levels, rounds = state

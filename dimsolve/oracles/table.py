@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from math import log2
 from threading import RLock
 from typing import Any, NamedTuple, Self
 
@@ -14,7 +15,7 @@ from dimsolve.classes.table import listed
 from dimsolve.engines.base import Engine, Settings
 from dimsolve.engines.choice import build_engine
 from dimsolve.games.building import build_game
-from dimsolve.games.game import Game, Move, Position, State
+from dimsolve.games.game import Game, Move, Position, State, tiers_for
 from dimsolve.models.problem import Problem
 from dimsolve.models.round_table import Reply, RoundTable
 from dimsolve.oracles.trees import build_tree
@@ -74,14 +75,35 @@ class TableOracle(Shared):
             firsts = np.zeros(len(H), np.bool_)
             firsts[order[np.unique(H.table.twins[order], return_index=True)[1]]] = True
             distinct = from_flags(firsts)
+        if lies := self.problem.model.lies:
+            tiers = tiers_for(len(H), lies)
+            masks, distinct = {j: mask * tiers for j, mask in masks.items()}, max(distinct * tiers, -1)
         return TablePosition(masks, distinct, self.problem.horizon)
 
-    def first_bounds(self, at: TablePosition) -> tuple[int, int]:
+    def first_bounds(self, at: TablePosition) -> tuple[int, int] | None:
         top = max(at.offsets, default=-1)
+        if self.problem.model.is_own:  # only its table can show that it has no trap
+            return None if at.rounds is None else (top, top + at.rounds)
         return top, top + max(union(at.offsets.values()).bit_count() - 1, 0)
 
     def bounds(self, at: TablePosition, budget: Budget) -> tuple[int, int]:
-        return self.game(budget).bounds(at.searched, at.rounds)
+        game, H = self.game(budget), self.problem.H
+        if game.facts.trap and at.rounds is None and (trap := game.trap(union(at.searched.values()), budget)):
+            x, names = (
+                H.instances[trap[0]],
+                ", ".join(repr(H.names[h]) for h in trap[1][:10]) + ", ..." * (len(trap[1]) > 10),
+            )
+            who = (
+                f"the hypothesis {names}"
+                if len(trap[1]) == 1
+                else f"one of the hypotheses {names}, and rules none of them out"
+            )
+            raise InputError(
+                f"{self.problem.model.name} is infinite on this class: the adversary can ask the instance {x!r} for "
+                f"ever, since every prediction there has a truthful reply that is a mistake for {who}; "
+                "a horizon makes the value finite"
+            )
+        return game.bounds(at.searched, at.rounds)
 
     def reaches(self, at: TablePosition, target: int, budget: Budget) -> bool:
         return self.shatters(self.game(budget).state(at.searched, target, at.rounds), budget)
@@ -98,15 +120,14 @@ class TableOracle(Shared):
         return self.game().menu(self.problem.H.column_of(x)).table
 
     def cells(self, at: TablePosition, x: Hashable) -> dict[int, int]:
-        game, column, space = self.game(), self.problem.H.column_of(x), union(at.searched.values())
-        holders = game.rows(column, [1 << c for c in range(len(game.menu(column).palette))])
-        return {c: live.bit_count() for c, rows in enumerate(holders) if (live := rows & space)}
+        return self.game().live_cells(union(at.searched.values()), self.problem.H.column_of(x))
 
     def holders(self, x: Hashable, cells: int) -> NDArray[np.bool_]:
-        return to_flags(self.game().rows(self.problem.H.column_of(x), [cells])[0], len(self.problem.H))
+        game = self.game()
+        return to_flags(game.rows(self.problem.H.column_of(x), [cells])[0], game.bits)[: game.hypotheses]
 
     def live(self, at: TablePosition) -> frozenset[Hashable]:
-        return frozenset(self.problem.H.names[h] for h in members(union(at.offsets.values())))
+        return frozenset(self.problem.H.names[h] for h in members(self.game().split(union(at.offsets.values()))[0]))
 
     def after(self, at: TablePosition, x: Hashable, reply: Reply, rounds: int | None) -> TablePosition:
         return TablePosition(self.game().after(at.offsets, self.problem.H.column_of(x), reply), at.distinct, rounds)
@@ -136,7 +157,7 @@ class TableOracle(Shared):
 
     def _states(self, children: Sequence[TablePosition], target: int) -> list[State]:
         states = {self.game().state(child.searched, target, child.rounds): None for child in children}
-        return sorted((state for state in states if state.space), key=lambda state: -state.weight / 2**state.depth)
+        return sorted((state for state in states if state.space), key=lambda state: state.depth - log2(state.weight))
 
     def _any_reaches(self, children: Sequence[TablePosition], target: int, budget: Budget) -> bool:
         states = self._states(children, target)

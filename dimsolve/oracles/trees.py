@@ -46,9 +46,14 @@ def plan_edges(menu: Menu, replies: Sequence[Reply], waiting: set[int]) -> list[
 
 def make_edges(menu: Menu, plan: Sequence[Planned], children: Sequence[Node]) -> tuple[Edge, ...]:
     """The first edge takes every prediction that the others do not list."""
-    table = menu.table
+    table, listing = menu.table, not menu.table.model.list_size  # a label answers every list that lacks it
     return tuple(
-        Edge(table.named(answered) if i and answered else None, table.model.shown(reply.feedback), child, weight)
+        Edge(
+            table.named(answered) if i and answered and listing else None,
+            table.model.shown(reply.feedback),
+            child,
+            weight,
+        )
         for i, ((reply, answered, weight), child) in enumerate(zip(plan, children, strict=True))
     )
 
@@ -142,7 +147,7 @@ class _TreeBuilder:
         grown = _Subtree(
             self.factory.node(game, x, edges, [subtree.root for subtree in below]), witnesses if few else None
         )
-        if few and not game.hides_mistakes and not game.disjoint:
+        if few and not game.hides_mistakes and not game.disjoint and not game.facts.lies:
             self.by_witness.setdefault((state.depth, min(witnesses)), []).append(grown)
         return grown
 

@@ -60,7 +60,9 @@ class RuleOracle(Shared):
         self._trees: dict[int, Node] = {}  # of the start, by target
         H = problem.H
         cells = HypothesisClass([[cell] for cell in H.cell_sets], labels=H.labels)
-        self._palette = Problem(cells, problem.model)  # one instance, with a hypothesis for each cell
+        self._palette = Problem(
+            cells, problem.model, problem.offsets and (0,) * len(cells)
+        )  # a hypothesis for each cell
 
     def prepared(self, budget: Budget) -> Self | TableOracle:
         """A class that is small enough is listed."""
@@ -148,7 +150,13 @@ class RuleOracle(Shared):
 
     @cached_property
     def _game(self) -> Game:
-        return build_game(self._palette, Budget())
+        game = build_game(self._palette, Budget())
+        if game.facts.lies or game.facts.growth == 1:
+            cause = "with lies" if game.facts.lies else "has no counting bound, so it"
+            raise InputError(
+                f"{self.problem.model.name} {cause} needs a table; if the class is small enough, use H.to_table()"
+            )
+        return game
 
     def _search(self, budget: Budget) -> Methods:
         if self._methods is None:

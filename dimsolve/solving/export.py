@@ -107,11 +107,12 @@ def encode(
     family: Iterable[Iterable[Hashable]] | None = None,
     offsets: Iterable[int] | None = None,
     horizon: int | None = None,
+    list_size: int | None = None,
     cuts: bool = True,
     time_limit: float | None = None,
     memory_limit: int | None = None,
 ) -> TreeFormula:
-    """The formula that says "H shatters a tree of this depth", for any model but MSdim.
+    """The formula that says "H shatters a tree of this depth", for any model without a scale or lies.
 
     Without `cuts` it has no counting cuts and no symmetry breaking. One that would not fit in `memory_limit` raises
     `LimitReached` before it is built.
@@ -122,5 +123,7 @@ def encode(
     if "gamma" in (found := find_model(model)).options:
         raise InputError(f"{found.name} has no formula: its covers are fractional")
     settings = make_settings("sat", memory_limit, None, "whole", () if cuts else ("counting", "symmetry"))
-    oracle = TableOracle(make_problem(as_class(H), found, family=family, offsets=offsets, horizon=horizon), settings)
-    return TreeFormula(oracle, whole_number(depth, "depth"), Budget(check_time_limit(time_limit)))
+    problem = make_problem(as_class(H), found, family=family, offsets=offsets, horizon=horizon, list_size=list_size)
+    return TreeFormula(
+        TableOracle(problem, settings), whole_number(depth, "depth"), Budget(check_time_limit(time_limit))
+    )

@@ -42,6 +42,8 @@ class Solver(Shared):
         gamma: Fraction | int | str | None = None,
         offsets: Iterable[int] | None = None,
         horizon: int | None = None,
+        list_size: int | None = None,
+        lies: int | None = None,
         engine: str = "auto",
         time_limit: float | None = None,
         memory_limit: int | None = None,
@@ -51,7 +53,9 @@ class Solver(Shared):
         without: Iterable[str] = (),
     ) -> None:
         H = H if isinstance(H, GivenByRule) else as_class(H)
-        self._problem = problem = make_problem(H, model, family=family, gamma=gamma, offsets=offsets, horizon=horizon)
+        self._problem = problem = make_problem(
+            H, model, family=family, gamma=gamma, offsets=offsets, horizon=horizon, list_size=list_size, lies=lies
+        )
         self.H, self.model = H, problem.model.name
         self._time_limit, self._progress = check_time_limit(time_limit), progress
         self._oracle: Oracle[Any]
@@ -72,7 +76,8 @@ class Solver(Shared):
         with suppress(LimitReached):  # the limit comes up again below, once there are bounds to return
             self._prepared(preparing)
         oracle, at = self._oracle, self._position(version_space, offsets)
-        bounds = Deepening(lambda d, part: oracle.reaches(at, d, part), *oracle.first_bounds(at))
+        first = oracle.first_bounds(at) or oracle.bounds(at, preparing)
+        bounds = Deepening(lambda d, part: oracle.reaches(at, d, part), *first)
         try:
             with reporting(self._progress, self.model) as report:
                 bounds.lower, bounds.upper = oracle.bounds(at, preparing)
@@ -102,7 +107,10 @@ class Solver(Shared):
     def _position(self, version_space: Iterable[Hashable] | None, offsets: Iterable[int] | None) -> Any:
         if isinstance(self.H, GivenByRule) and not (version_space is None and offsets is None):
             raise InputError("a question about a version space or other offsets needs a table; use H.to_table()")
-        return self._oracle.position(version_space, as_offsets(self.H, self._problem.model, offsets))
+        checked = as_offsets(self.H, model := self._problem.model, offsets)
+        if checked is not None and not model.hides_mistakes and self._problem.offsets is None:
+            raise InputError(f"to ask {self.model} about other offsets, make the Solver with offsets")
+        return self._oracle.position(version_space, checked)
 
 
 def solve_dimension(
@@ -113,6 +121,8 @@ def solve_dimension(
     gamma: Fraction | int | str | None = None,
     offsets: Iterable[int] | None = None,
     horizon: int | None = None,
+    list_size: int | None = None,
+    lies: int | None = None,
     engine: str = "auto",
     time_limit: float | None = None,
     memory_limit: int | None = None,
@@ -124,13 +134,15 @@ def solve_dimension(
     """The number of mistakes that the best learner can be forced to make on H, with a shattered tree.
 
     H is a `HypothesisClass`, anything that its constructor takes, or a `RuleClass`. The models are Ldim (Littlestone),
-    LDset, LDknown and LDunknown (Pour, Mansouri and Ben-David, arXiv 2602.09402), and SLdim and MSdim (Raman, Subedi
-    and Tewari, arXiv 2306.06247).
+    LDset, LDknown and LDunknown (Pour, Mansouri and Ben-David, arXiv 2602.09402), SLdim and MSdim (Raman, Subedi and
+    Tewari, arXiv 2306.06247), BLdim (bandit feedback), ListLdim (lists of labels), and any `Model` of your own.
 
     family: the sets of labels that may be revealed, for SLdim and MSdim; by default `H.family`.
     gamma: the exact scale of MSdim.
-    offsets: the mistakes already made if each hypothesis is the target, for LDunknown.
+    offsets: the mistakes already made if each hypothesis is the target, for LDunknown and your own models.
     horizon: the number of rounds.
+    list_size: the labels in each prediction of ListLdim.
+    lies: the most rounds in which the correct label is not the target's, for Ldim, BLdim and ListLdim.
     engine: "auto", "search", "sat" or "cpsat".
     time_limit, memory_limit: seconds, and bytes for the memo or a formula. A stopped run has true bounds and no value.
     threads: by default, every core.

@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from decimal import Context, Decimal
 from fractions import Fraction
 from functools import lru_cache
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
-from dimsolve.models.built_in import MODELS
-from dimsolve.models.problem import as_gamma
+from dimsolve.models.problem import NEEDED
 from dimsolve.support.errors import InputError, LimitReached
-from dimsolve.workbench.quantities import SIZES, Quantity, dimension_name, takes
+from dimsolve.workbench.quantities import BUILT_IN, PARAMETERS, SIZES, Models, Quantity, named_models, takes
 
 Number = int | Fraction
 Values = Callable[[Quantity], int]
@@ -88,12 +88,6 @@ _SIGNS: dict[type, frozenset[int]] = {
 }
 
 
-def _spelt(name: str) -> str:
-    with suppress(InputError):
-        return dimension_name(name)
-    return ""
-
-
 class _Comparison(NamedTuple):
     left: Term
     right: Term
@@ -139,8 +133,8 @@ class Condition:
     1
     """
 
-    def __init__(self, text: str) -> None:
-        self.text = " ".join(text.split())
+    def __init__(self, text: str, own: Models | None = None) -> None:
+        self.text, self.models = " ".join(text.split()), {**BUILT_IN, **(own or {})}
         self.quantities: list[Quantity] = []
         try:
             tree = ast.parse(self.text, mode="eval").body
@@ -163,7 +157,7 @@ class Condition:
         return self._root.shortfall(values, cap)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Condition, (self.text,)
+        return Condition, (self.text, self.models)
 
     def _refuse(self, node: ast.expr, cause: str) -> InputError:
         return InputError(f"in the condition, {ast.get_source_segment(self.text, node)!r} {cause}")
@@ -187,16 +181,15 @@ class Condition:
                 number = value if isinstance(value, int) else Fraction(str(value))
                 return lambda values: number
             case ast.Name(name):
-                return self._quantity(node, name)
+                return self._quantity(node, name, [], [])
             case ast.UnaryOp(sign, operand) if type(sign) in _OPERATORS:
                 return self._applied(_OPERATORS[type(sign)], [operand])
             case ast.BinOp(left, op, right) if type(op) in _OPERATORS:
                 return self._applied(_OPERATORS[type(op)], [left, right])
             case ast.BinOp(_, ast.BitXor(), _):
                 raise self._refuse(node, "has ^; write a power as **")
-            case ast.Call(ast.Name(name), [scale], []) if takes(model := _spelt(name), "gamma"):
-                gamma = scale.value if isinstance(scale, ast.Constant) else ast.unparse(scale).replace(" ", "")
-                return self._use(Quantity(model, as_gamma(gamma)))
+            case ast.Call(ast.Name(name), arguments, keywords) if name not in _FUNCTIONS and self._spelt(name):
+                return self._quantity(node, name, arguments, keywords)
             case ast.Call(ast.Name(name), arguments, []) if name in _FUNCTIONS:
                 several = name in ("min", "max")
                 if not arguments or (len(arguments) > 1) != several:
@@ -208,14 +201,29 @@ class Condition:
         terms = [self._term(argument) for argument in arguments]
         return lambda values: function(*[_snapped(term(values)) for term in terms])
 
-    def _quantity(self, node: ast.expr, name: str) -> Term:
-        if takes(model := _spelt(name), "gamma"):
-            raise self._refuse(node, f"needs its scale, as in {model}(1/3)")
+    def _spelt(self, name: str) -> str | None:
+        with suppress(InputError):
+            return name if name in self.models else next(iter(named_models(name)))
+        return None
+
+    def _quantity(self, node: ast.expr, name: str, arguments: list[ast.expr], keywords: list[ast.keyword]) -> Term:
+        """A parameter that the model needs may come first, without its name."""
         if name.lower() in SIZES:
             return self._use(Quantity(name.lower()))
-        if model:
-            return self._use(Quantity(model))
-        raise self._refuse(node, f"is unknown; the names are {', '.join((*MODELS, 'VC', *SIZES))}")
+        if (spelt := self._spelt(name)) is None:
+            raise self._refuse(node, f"is unknown; the names are {', '.join((*self.models, *SIZES))}")
+        model = self.models[spelt]
+        needed = [option for option in NEEDED if takes(model, option)]
+        pairs = [*zip_longest(needed[: len(arguments)], arguments), *((word.arg, word.value) for word in keywords)]
+        given = {str(k): v.value if isinstance(v, ast.Constant) else ast.unparse(v).replace(" ", "") for k, v in pairs}
+        if len(given) < len(pairs) or not all(option in PARAMETERS and takes(model, option) for option in given):
+            allowed = " and ".join(f"{option}=" for option in PARAMETERS if takes(model, option))
+            raise self._refuse(node, f"has the wrong arguments; {spelt} takes {allowed or 'none'}")
+        for option in needed:
+            if given.get(option) is None:
+                noun = "scale" if option == "gamma" else option
+                raise self._refuse(node, f"needs its {noun}, as in {spelt}({NEEDED[option]})")
+        return self._use(Quantity.of(spelt, model, given))
 
     def _use(self, quantity: Quantity) -> Term:
         if quantity not in self.quantities:

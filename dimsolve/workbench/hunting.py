@@ -1,11 +1,12 @@
 """`hunt`: find a class that meets a condition, or show that none of the given sizes does."""
 
+import functools
 import os
+import re
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from concurrent.futures import Executor
 from contextlib import closing
 from dataclasses import dataclass, field, replace
-from functools import partial
 from itertools import repeat, takewhile
 from pathlib import Path
 from typing import Any
@@ -14,17 +15,21 @@ from dimsolve.classes.hypothesis_class import Family, HypothesisClass, as_family
 from dimsolve.classes.sources import fit_family
 from dimsolve.classes.table import check_size
 from dimsolve.dimensions.vc import VCResult
-from dimsolve.models.built_in import MODELS, owners, usual_models
+from dimsolve.models.base import BoundModel
+from dimsolve.models.built_in import owners, usual_models
+from dimsolve.models.model import Model
+from dimsolve.models.own import OwnModel
 from dimsolve.solving.result import Result
 from dimsolve.support.errors import InputError, LimitReached, whole_number
 from dimsolve.support.limits import Budget, check_time_limit
 from dimsolve.support.output import PathLike, check_writable
 from dimsolve.support.progress import Report, reporting
+from dimsolve.support.user_code import FileFunction, names_a_function
 from dimsolve.workbench.condition import Condition
-from dimsolve.workbench.functions import FileFunction, fingerprint, names_a_function
+from dimsolve.workbench.fingerprints import fingerprint, model_fingerprint
 from dimsolve.workbench.judge import Judge, Test
 from dimsolve.workbench.orbits import Orbits, can_list
-from dimsolve.workbench.quantities import SIZES, Quantity, TaskSettings, takes
+from dimsolve.workbench.quantities import SIZES, Models, Quantity, TaskSettings, named_models, takes
 from dimsolve.workbench.run_log import Record, RunLog
 from dimsolve.workbench.running import Failure, Runner
 from dimsolve.workbench.searching import BATCH, examine, is_outcome, walk
@@ -35,7 +40,6 @@ METHODS = ("auto", "exhaustive", "walk")
 
 _MOST_LISTED = 2_000_000  # by the method "auto"
 _MOST_LABELS = 1000
-_FOR_SETS = (*SIZES, *(name for name, model in MODELS.items() if model.takes_sets))
 
 
 @dataclass(frozen=True)
@@ -67,7 +71,7 @@ class Hunt:
         self.H.save(paths[0])
         for name, result in self.results.items():
             if isinstance(result, Result):
-                stem = name.replace("(", "-").replace("/", "-").removesuffix(")")
+                stem = re.sub(r"\W+", "-", name).removesuffix("-")
                 paths.append(Path(folder, f"{stem}.certificate.json"))
                 result.certificate(upper=True, time_limit=time_limit).save(paths[-1])
         return paths
@@ -96,6 +100,8 @@ def hunt(
     instances: int,
     labels: int = 2,
     single_label: bool | None = None,
+    partial: bool = False,
+    models: Iterable[str | Model] = (),
     family: str | Iterable[Iterable[Hashable]] | None = None,
     horizon: int | None = None,
     label_symmetry: bool | None = None,
@@ -118,9 +124,12 @@ def hunt(
     condition: text such as "LDunknown > 2 * LDset + 1", or a function of a `HypothesisClass` that returns a truth
         value. A function that cannot decide raises `LimitReached`.
     hypotheses, instances, labels: the sizes. Rows and columns may repeat, so smaller classes are covered too.
-    single_label: one label in each cell; by default, if the condition names Ldim, VC, SLdim or MSdim.
+    single_label: one label in each cell; by default, if the condition names a model that needs it.
+    partial: cells may also be undefined.
+    models: your own models, which the condition names by their classes.
     family: sets of the labels 0, 1, 2, ..., or text as for `--family`.
-    label_symmetry: whether renaming one instance's labels leaves the condition as it is; by default, without a family.
+    label_symmetry: whether renaming one instance's labels leaves the condition as it is; by default, without a family
+        or a model of your own.
     method: "exhaustive", "walk", or "auto", which is exhaustive up to 2,000,000 classes.
     seed, walks, steps: the local search makes up to `walks` walks of `steps` steps, each from a random class.
     score: with a function as the condition, a function that is higher for a nearer miss, to guide the walks.
@@ -134,17 +143,18 @@ def hunt(
     >>> hunt("LDset < LDknown", hypotheses=3, instances=2, labels=3).none_exists
     True
     """
-    test = _read_condition(condition, score)
-    named = test.quantities if isinstance(test, Condition) else []
+    test = _read_condition(condition, score, named_models(models))
+    named = _named(test)
     sizes = [whole_number(size, name, 1) for size, name in zip((hypotheses, instances, labels), SIZES, strict=True)]
     check_size(*sizes[:2])
     if labels > _MOST_LABELS:
         raise InputError(f"a hunt takes at most {_MOST_LABELS} labels, not {labels}")
     sets = None if family is None else _read_family(family, labels)
     if single_label is None:
-        single_label = sets is not None or any(q.name not in _FOR_SETS for q in named)
-    symmetric = sets is None if label_symmetry is None else label_symmetry
-    space = Space(sizes[0], sizes[1], sizes[2], bool(single_label), bool(symmetric))
+        single_label = sets is not None or bool(_unfit_for_sets(named))
+    own = any(model and model.is_own for model in named.values())
+    symmetric = sets is None and not own if label_symmetry is None else label_symmetry
+    space = Space(sizes[0], sizes[1], sizes[2], bool(single_label), bool(symmetric), bool(partial))
     horizon = None if horizon is None else whole_number(horizon, "horizon")
     judge = Judge(space, test, score, sets, horizon, TaskSettings.checked(engine, time_limit, memory_limit))
     _check_fit(judge)
@@ -156,11 +166,11 @@ def hunt(
     tasks: Iterable[tuple[int, Any]]
     if orbits is None:
         run |= {"method": "walk", "seed": seed, "steps": steps}
-        work, tasks, total = partial(walk, judge, seed), enumerate(repeat(steps, walks)), walks * steps
+        work, tasks, total = functools.partial(walk, judge, seed), enumerate(repeat(steps, walks)), walks * steps
     else:
         run |= {"method": "exhaustive", "batch": BATCH}
-        work, tasks, total = partial(examine, judge), enumerate(orbits.batches(BATCH)), orbits.count()
-    search = _Search(RunLog(log, run, partial(is_outcome, space)), judge.solving)
+        work, tasks, total = functools.partial(examine, judge), enumerate(orbits.batches(BATCH)), orbits.count()
+    search = _Search(RunLog(log, run, functools.partial(is_outcome, space)), judge.solving)
     with reporting(progress, "steps" if orbits is None else "classes", counted=True) as tell:
         stopped = search.run(runner, work, tasks, budget, lambda done: tell(done, total))
 
@@ -172,11 +182,24 @@ def hunt(
     return replace(outcome, _summary=_summary(outcome, space, stopped))
 
 
-def _read_condition(condition: str | Test, score: object) -> Condition | Test:
+def _named(test: Condition | Test) -> dict[Quantity, BoundModel | None]:
+    """The dimensions that a written condition names."""
+    return (
+        {q: test.models[q.name] for q in test.quantities if q.name not in SIZES} if isinstance(test, Condition) else {}
+    )
+
+
+def _unfit_for_sets(named: Mapping[Quantity, BoundModel | None]) -> list[str]:
+    return [str(q) for q, model in named.items() if model is None or not model.takes_sets or q.lies]
+
+
+def _read_condition(condition: str | Test, score: object, models: Models) -> Condition | Test:
     if isinstance(condition, str) and not names_a_function(condition):
         if score is not None:
             raise InputError("score is for a function; a written condition guides the walks by itself")
-        return Condition(condition)
+        return Condition(condition, models)
+    if models:
+        raise InputError("models is for a written condition; a function calls solve_dimension by itself")
     if not (isinstance(condition, str) or callable(condition)):
         raise InputError(f"the condition must be text or a function of a class, not {condition!r:.60}")
     if score is not None and not callable(score):
@@ -195,12 +218,12 @@ def _read_family(family: str | Iterable[Iterable[Hashable]], labels: int) -> Fam
 def _check_fit(judge: Judge) -> None:
     if not isinstance(judge.condition, Condition):
         return
-    space, names = judge.space, {quantity.name for quantity in judge.condition.quantities}
-    if not space.single_label and (unfit := names.difference(_FOR_SETS)):
+    space, named = judge.space, _named(judge.condition)
+    if not space.single_label and (unfit := _unfit_for_sets(named)):
         raise InputError(f"{min(unfit)} needs one label in each cell, so it cannot be used in a multi-label hunt")
-    if "VC" in names and space.labels > 2:
-        raise InputError(f"VC is for classes with two labels, not {space.labels}")
-    if any(takes(name, "family") for name in names) == (judge.family is None):
+    if None in named.values() and (space.labels > 2 or space.partial):
+        raise InputError(f"VC is for classes with two labels, not {'partial ones' if space.partial else space.labels}")
+    if any(takes(model, "family") for model in named.values()) == (judge.family is None):
         raise InputError(f"{owners('family')} need a family, and a family needs one of them in the condition")
     if judge.family is not None and space.label_symmetry:
         raise InputError(f"renaming an instance's labels changes {owners('family')}, so label_symmetry must be off")
@@ -213,6 +236,8 @@ def _identity(judge: Judge) -> Record:
         "command": "hunt",
         "condition": test.normal_text if isinstance(test, Condition) else fingerprint(test),
         **vars(judge.space),
+        "partial": judge.space.partial or None,  # as in a log that has no such key
+        "models": [model_fingerprint(m) for m in _named(test).values() if isinstance(m, OwnModel)] or None,
         "family": family and sorted([y for y in range(judge.space.labels) if y in labels] for labels in family),
         "horizon": judge.horizon,
         "score": judge.score and fingerprint(judge.score),
@@ -293,17 +318,14 @@ def _with_find(outcome: Hunt, judge: Judge, rows: Rows) -> Hunt:
         raise InputError("a find did not meet the condition a second time; the function, or the log, has changed")
     rows, labels, minimal = shrink(judge, rows)
     H = to_class(sorted(map(tuple, rows)) if isinstance(judge.condition, Condition) else rows, labels, judge.family)
-    quantities = []
-    if isinstance(judge.condition, Condition):
-        quantities = [quantity for quantity in judge.condition.quantities if quantity.name not in SIZES]
-    if not quantities:
+    if not (quantities := list(_named(judge.condition))):
         quantities = [Quantity(model.name) for model in usual_models(not judge.space.single_label, family=H.family)]
-    results = {str(quantity): judge.solving.solve(H, quantity, judge.horizon) for quantity in quantities}
+    results = {str(quantity): judge.solving.solve(H, quantity, judge.models, judge.horizon) for quantity in quantities}
     return replace(outcome, H=H, minimal=minimal, results=results)
 
 
 def _summary(outcome: Hunt, space: Space, stopped: bool) -> str:
-    kind = "single-label" if space.single_label else "multi-label"
+    kind = "partial " * space.partial + ("single-label" if space.single_label else "multi-label")
     effort = f"{outcome.examined:,} " + ("steps" if outcome.total is None else f"of {outcome.total:,} classes")
     if outcome.H is not None:
         sizes = sizes_text(len(outcome.H), len(outcome.H.instances), len(outcome.H.labels))

@@ -3,13 +3,14 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from dimsolve.classes.hypothesis_class import Family, HypothesisClass
 from dimsolve.solving.result import Result
 from dimsolve.support.errors import InputError, LimitReached
 from dimsolve.workbench.condition import Condition, Number
-from dimsolve.workbench.quantities import SIZES, Quantity, TaskSettings
+from dimsolve.workbench.quantities import BUILT_IN, SIZES, Models, Quantity, TaskSettings
 from dimsolve.workbench.space import Rows, Space, to_class, to_multi_label_class
 
 Test = Callable[[HypothesisClass], Any]
@@ -25,6 +26,10 @@ class Judge:
     family: Family | None
     horizon: int | None
     solving: TaskSettings
+
+    @property
+    def models(self) -> Models:
+        return self.condition.models if isinstance(self.condition, Condition) else BUILT_IN
 
     def distance(self, rows: Rows, labels: Sequence[int], cap: float = math.inf) -> Number | float | None:
         """`MET`, or a number that is lower for a nearer miss (inexact above `cap`); None if a limit left it open."""
@@ -49,13 +54,17 @@ class Judge:
         distance = self.distance(rows, labels, MET)
         return None if distance is None else distance == MET
 
+    @cached_property
+    def _lists_own_cells(self) -> bool:
+        return self.space.single_label or self.space.partial or any(m and m.is_own for m in self.models.values())
+
     def _values(self, rows: Rows, labels: Sequence[int]) -> Callable[[Quantity], int]:
-        H = to_class(rows, labels, self.family) if self.space.single_label else to_multi_label_class(rows, labels)
+        H = to_class(rows, labels, self.family) if self._lists_own_cells else to_multi_label_class(rows, labels)
         known = {_HYPOTHESES: len(H), _INSTANCES: len(H.instances), _LABELS: len(H.labels)}
 
         def value(quantity: Quantity) -> int:
             if quantity not in known:
-                result = self.solving.solve(H, quantity, self.horizon)
+                result = self.solving.solve(H, quantity, self.models, self.horizon)
                 if result.value is None:
                     raise LimitReached(str(result.stopped))
                 known[quantity] = result.value

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, TypeVar
 import cloudpickle
 import loky
 
-from dimsolve.support.errors import InputError, whole_number
+from dimsolve.support.errors import InputError, describe, whole_number
 from dimsolve.support.limits import Budget
 
 T = TypeVar("T")
@@ -27,10 +27,6 @@ class Failure(NamedTuple):
     """A task that raised an error, or whose process died."""
 
     message: str
-
-
-def describe(error: BaseException) -> str:
-    return str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}".removesuffix(": ")
 
 
 class _Portable:

@@ -26,7 +26,7 @@ def is_outcome(space: Space, result: Any) -> bool:
             return len(rows) == space.hypotheses and all(
                 isinstance(row, list)
                 and len(row) == space.instances
-                and all(isinstance(cell, int) and 0 < cell < 1 << space.labels for cell in row)
+                and all(isinstance(cell, int) and (not space.partial) <= cell < 1 << space.labels for cell in row)
                 for row in rows
             )
     return False
@@ -53,12 +53,14 @@ def walk(judge: Judge, seed: int, task: tuple[int, int]) -> Record:
     (number, steps), space = task, judge.space
     # Python promises the same numbers in every release for `random` alone.
     random, labels = Random(f"{seed} {number}").random, range(space.labels)
-    density = 0.7 * random()
+    density, gaps = 0.7 * random(), 0.1 + 0.4 * random() if space.partial else 0
 
     def below(count: int) -> int:
         return int(random() * count)
 
     def cell() -> int:
+        if space.partial and random() < gaps:
+            return 0
         if space.single_label:
             return 1 << below(space.labels) if random() < 0.3 + density else 1
         return 1 << below(space.labels) | sum((random() < density) << y for y in labels)
@@ -78,6 +80,6 @@ def walk(judge: Judge, seed: int, task: tuple[int, int]) -> Record:
             row[x] = old
         row, x = rows[below(space.hypotheses)], below(space.instances)
         old = row[x]
-        while row[x] == old and space.labels > 1:
+        while row[x] == old and space.cell_count > 1:
             row[x] = cell()
     return _outcome(steps, undecided)

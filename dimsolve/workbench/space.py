@@ -10,7 +10,7 @@ from dimsolve.classes.hypothesis_class import Family, HypothesisClass
 from dimsolve.classes.table import Table
 from dimsolve.support.bitsets import members
 
-# rows[h][x] is a cell: a mask over positions in the labels.
+# rows[h][x] is a cell: a mask over positions in the labels, or 0 if it is undefined.
 Rows = Sequence[Sequence[int]]
 
 _MOST_SHARED_LABELS = 5
@@ -25,12 +25,15 @@ class Space:
     labels: int
     single_label: bool
     label_symmetry: bool
+    partial: bool = False
 
     @property
     def cell_count(self) -> int:
-        return self.labels if self.single_label else (1 << self.labels) - 1
+        return (self.labels if self.single_label else (1 << self.labels) - 1) + self.partial
 
     def cell(self, number: int) -> int:
+        if self.partial and number == self.cell_count - 1:
+            return 0
         return 1 << number if self.single_label else number + 1
 
     def __str__(self) -> str:
@@ -51,7 +54,9 @@ def distinct(rows: Iterable[Sequence[int]]) -> list[tuple[int, ...]]:
 
 def to_class(rows: Rows, labels: Sequence[int], family: Family | None) -> HypothesisClass:
     cells = {mask: frozenset(labels[y] for y in members(mask)) for row in rows for mask in row}
-    return HypothesisClass([[cells[mask] for mask in row] for row in distinct(rows)], labels=labels, family=family)
+    return HypothesisClass(
+        [[cells[mask] for mask in row] for row in distinct(rows)], labels=labels, family=family, undefined=frozenset()
+    )
 
 
 @cache

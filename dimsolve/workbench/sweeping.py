@@ -22,18 +22,22 @@ from dimsolve.classes.catalog import CATALOG
 from dimsolve.classes.hypothesis_class import Family, GivenByRule, HypothesisClass, as_class, as_family
 from dimsolve.classes.json_file import value_to_json
 from dimsolve.classes.sources import evaluate, fit_family
-from dimsolve.models.problem import as_gamma, check_options
+from dimsolve.models.model import Model
+from dimsolve.models.own import OwnModel
+from dimsolve.models.problem import check_options
 from dimsolve.support.errors import InputError, naming, whole_number
 from dimsolve.support.output import PathLike
 from dimsolve.support.progress import Report, reporting
-from dimsolve.workbench.functions import FileFunction, digest, fingerprint, names_a_function
-from dimsolve.workbench.quantities import Quantity, TaskSettings, dimension_names, models_among, takes
+from dimsolve.support.user_code import FileFunction, digest, names_a_function
+from dimsolve.workbench.fingerprints import fingerprint, model_fingerprint
+from dimsolve.workbench.quantities import PARAMETERS, Models, Quantity, TaskSettings, named_models, takes
 from dimsolve.workbench.run_log import Record, RunLog
 from dimsolve.workbench.running import Failure, Runner
 from dimsolve.workbench.tables import Cell, Sweep, point_text
 
 MOST_POINTS = 1_000_000
 
+_SOLVER_OPTIONS = {*PARAMETERS, "horizon"}
 _FIELDS = ("lower", "upper", "stopped", "hypotheses", "instances", "seconds")
 
 Point = dict[str, Any]
@@ -48,11 +52,13 @@ class _Task(NamedTuple):
 def sweep(
     source: str | Callable[..., Any],
     grid: Mapping[str, Any],
-    models: str | Iterable[str] = "Ldim",
+    models: str | Model | Iterable[str | Model] = "Ldim",
     *,
     family: str | Iterable[Iterable[Hashable]] | None = None,
     gamma: Fraction | int | str | None = None,
     horizon: int | None = None,
+    list_size: int | None = None,
+    lies: int | None = None,
     engine: str = "auto",
     time_limit: float | None = None,
     memory_limit: int | None = None,
@@ -65,9 +71,9 @@ def sweep(
 
     source: a function that returns a class, "file.py:function", a name in the catalog, or an expression in the
         parameters such as "product(thresholds(n), intervals(n))".
-    grid: the values of each parameter, or one value. "gamma" and "horizon" go to the solver, unless the source
-        has a parameter of that name.
-    models: any of the models, and "VC".
+    grid: the values of each parameter, or one value. "gamma", "horizon", "list_size" and "lies" go to the solver,
+        unless the source has a parameter of that name.
+    models: any of the models, your own included, and "VC".
     family: the sets that may be revealed; text, as for `--family`, is fitted to each class.
     time_limit, memory_limit: for solving each cell.
     log: a file that takes each result as it arrives, and from which the same call resumes, even with a larger grid.
@@ -77,9 +83,9 @@ def sweep(
     >>> [cell.value for cell in sweep("thresholds", {"n": range(1, 8)}).cells]
     [1, 1, 2, 2, 2, 2, 3]
     """
-    axes, names = _axes(grid), dimension_names(models)
+    axes, names = _axes(grid), named_models(models)
     build, title, own = _builder(source, list(axes))
-    fixed = {"gamma": gamma, "horizon": horizon}
+    fixed = {"gamma": gamma, "horizon": horizon, "list_size": list_size, "lies": lies}
     _check_options(names, family, fixed, [name for name in axes if name not in own])
     sets = family if family is None or isinstance(family, str) else as_family(family)
     solving, runner = TaskSettings.checked(engine, time_limit, memory_limit), Runner(executor, workers)
@@ -87,6 +93,7 @@ def sweep(
     # Cells with the same key are one task: Ldim, say, in every row of a sweep over gamma.
     tasks: dict[str, tuple[Record, _Task]] = {}
     places: list[tuple[Point, str, Record]] = []
+    own_keys = {name: model_fingerprint(model) for name, model in names.items() if isinstance(model, OwnModel)}
     for choice in product(*map(enumerate, axes.values())):
         point = {name: value for name, (_, value) in zip(axes, choice, strict=True)}
         options = fixed | {name: value for name, value in point.items() if name not in own}
@@ -98,10 +105,10 @@ def sweep(
         for model in names:
             task = _Task(
                 {name: point[name] for name in own},
-                Quantity(model, as_gamma(options["gamma"]) if takes(model, "gamma") else None),
+                Quantity.of(model, names[model], options),
                 None if options["horizon"] is None else whole_number(options["horizon"], "horizon"),
             )
-            key = {"parameters": keys, "model": str(task.quantity), "horizon": task.horizon}
+            key = {"parameters": keys, "model": own_keys.get(model, str(task.quantity)), "horizon": task.horizon}
             tasks[repr(key)] = key, task
             places.append((point, model, key))
 
@@ -112,7 +119,7 @@ def sweep(
         for name, (key, task) in tasks.items()
         if (logged := book.get(key)) is None or (logged["stopped"] and solving.differs_from(logged))
     ]
-    results = runner.results(_CellSolver(build, sets, solving), todo)
+    results = runner.results(_CellSolver(build, names, sets, solving), todo)
     with reporting(progress, "cells", counted=True) as tell, closing(results):
         tell(len(tasks) - len(todo), len(tasks))
         for done, ((name, _), result) in enumerate(results, len(tasks) - len(todo) + 1):
@@ -155,7 +162,7 @@ def _builder(source: Any, parameters: list[str]) -> tuple[Callable[..., Any], st
     else:
         raise InputError(f"the source must be a function that returns a class, or a name, not {source!r:.60}")
     signature = inspect.signature(build)
-    own = [name for name in parameters if name not in ("gamma", "horizon") or name in signature.parameters]
+    own = [name for name in parameters if name not in _SOLVER_OPTIONS or name in signature.parameters]
     try:
         signature.bind(**dict.fromkeys(own))
     except TypeError as error:
@@ -178,18 +185,19 @@ def _expression_takes(text: str, parameters: list[str]) -> list[str]:
 
     functions = {name: stand_in(function) for name, function in CATALOG.items()}
     evaluate(text, functions | {name: partial(lambda name: used.add(name), name) for name in parameters}, "class")
-    if unused := set(parameters) - used - {"gamma", "horizon"}:
+    if unused := set(parameters) - used - _SOLVER_OPTIONS:
         raise InputError(f"{text!r} does not use the parameter {min(unused)}")
     return [name for name in parameters if name in used]
 
 
-def _check_options(models: list[str], family: object, fixed: Point, swept: list[str]) -> None:
+def _check_options(models: Models, family: object, fixed: Point, swept: list[str]) -> None:
     if not models:
         raise InputError("a sweep needs at least one model")
     for name in swept:
         if fixed[name] is not None:
             raise InputError(f"{name} is given twice, in the grid and as an option")
-    check_options(models_among(models), family=family, gamma=True if "gamma" in swept else fixed["gamma"])
+    given = {name: True if name in swept else fixed[name] for name in PARAMETERS}
+    check_options([model for model in models.values() if model], family=family, **given)
 
 
 def _logged(name: str, value: Any) -> Any:
@@ -212,19 +220,20 @@ def _identity(build: Callable[..., Any], title: str, family: str | Family | None
 @dataclass(frozen=True)
 class _CellSolver:
     build: Callable[..., Any]
+    models: Models
     family: str | Family | None
     solving: TaskSettings
 
     def __call__(self, named: tuple[str, _Task]) -> Record:
         arguments, quantity, horizon = named[1]
-        H, family = self.build(**arguments), self.family if takes(quantity.name, "family") else None
+        H, family = self.build(**arguments), self.family if takes(self.models[quantity.name], "family") else None
         about: Record = dict.fromkeys(("hypotheses", "instances", "class"))
         if not isinstance(H, GivenByRule):  # a class given by a rule has no table
             H = as_class(H)
             about = {"hypotheses": len(H), "instances": len(H.instances), "class": _sketch(H)}
         family = fit_family(family, H) if isinstance(family, str) else family
         start = time.perf_counter()
-        result = self.solving.solve(H, quantity, horizon, family)
+        result = self.solving.solve(H, quantity, self.models, horizon, family)
         found = {"lower": result.lower, "upper": result.upper, "stopped": result.stopped}
         settings = vars(self.solving) if result.value is None else {}
         return found | about | {"seconds": round(time.perf_counter() - start, 6)} | settings

@@ -5,10 +5,12 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
 #include "cover.hpp"
 #include "offset.hpp"
+#include "plain.hpp"
 #include "split.hpp"
 
 namespace nb = nanobind;
@@ -52,10 +54,10 @@ Team::Poll to_poll(nb::handle check) {
 class Kernel {
  public:
   Kernel(nb::ndarray<nb::ro, nb::ndim<2>, nb::c_contig, nb::device::cpu> codes, const std::string& shape,
-         const nb::list& menus, const std::vector<int>& menu_of, std::pair<Weight, Weight> growth, const std::vector<std::string>& without,
+         const nb::list& menus, const std::vector<int>& menu_of, std::pair<Weight, Weight> growth, int lies, const std::vector<std::string>& without,
          int instruction_set, int threads, std::size_t memory, nb::handle check)
-      : menus_(menus), words_(words_for(int(codes.shape(0)))), team_(threads, memory) {
-    Game game{{codes.data(), int(codes.itemsize()), int(codes.shape(0)), int(codes.shape(1))}, {}, growth};
+      : menus_(menus), words_(std::size_t(words_for(int(codes.shape(0)))) * (lies + 1)), team_(threads, memory) {
+    Game game{{codes.data(), int(codes.itemsize()), int(codes.shape(0)), int(codes.shape(1))}, {}, growth, lies};
     for (const int menu : menu_of) game.menus.push_back(nb::cast<const Menu*>(menus[menu]));
     const auto on = [&](const char* rule) { return std::ranges::find(without, rule) == without.end(); };
     const Switches switches{on("dominance"),  on("last-levels"), on("look-ahead"),
@@ -67,6 +69,8 @@ class Kernel {
       search_ = std::make_unique<SplitSearch>(std::move(game), switches, loops, poll);
     } else if (shape == "cover") {
       search_ = std::make_unique<CoverSearch>(std::move(game), switches, loops, poll);
+    } else if (shape == "plain") {
+      search_ = std::make_unique<PlainSearch>(std::move(game), switches, loops, poll);
     } else {
       search_ = std::make_unique<OffsetSearch>(std::move(game), switches, loops, poll, shape == "revealed");
     }
@@ -91,7 +95,7 @@ class Kernel {
 
  private:
   nb::list menus_;  // keeps them alive
-  std::size_t words_;
+  std::size_t words_;  // of one level
   Team team_;
   std::unique_ptr<Search> search_;
 };
@@ -103,12 +107,13 @@ NB_MODULE(_kernel, module) {
   using namespace dimsolve;
   nb::set_leak_warnings(false);  // menus live in caches until the interpreter ends
   nb::class_<Menu>(module, "Menu")
-      .def("__init__", [](Menu* menu, std::vector<std::vector<std::uint32_t>> cells, int predictions, nb::bytes wrong) {
-        new (menu) Menu{std::move(cells), predictions, to_words(wrong)};
+      .def("__init__", [](Menu* menu, std::vector<std::vector<std::uint32_t>> cells, int predictions, nb::bytes wrong, const std::vector<std::tuple<int, int, int>>& fates) {
+        new (menu) Menu{std::move(cells), predictions, to_words(wrong), {}};
+        for (const auto& [reply, loss, lies] : fates) menu->fates.push_back({reply, loss, lies});
       });
   nb::class_<Kernel>(module, "Kernel")
       .def(nb::init<nb::ndarray<nb::ro, nb::ndim<2>, nb::c_contig, nb::device::cpu>, const std::string&,
-                    const nb::list&, const std::vector<int>&, std::pair<Weight, Weight>, const std::vector<std::string>&, int, int,
+                    const nb::list&, const std::vector<int>&, std::pair<Weight, Weight>, int, const std::vector<std::string>&, int, int,
                     std::size_t, nb::handle>())
       .def("ask", &Kernel::ask, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg())
       .def_prop_ro("states", &Kernel::states)

@@ -1,4 +1,4 @@
-// What the three searches share: the game as the kernel sees it, the switches, and the steps common to every state.
+// What the searches share: the game as the kernel sees it, the switches, and the steps common to every state.
 #pragma once
 
 #include <climits>
@@ -10,11 +10,17 @@
 
 namespace dimsolve {
 
+// What a reply does to the hypotheses of one slot.
+struct Fate {
+  int reply, loss, lies;
+};
+
 // The rules of a round. Slot s holds the hypotheses whose cell is in cells[s].
 struct Menu {
   std::vector<std::vector<std::uint32_t>> cells;
   int predictions = 0;
-  std::vector<Word> wrong;  // [slot][word]: the predictions that a reply answers; empty if the slots are labels
+  std::vector<Word> wrong;  // [reply][word]: the predictions that it answers; empty if the slots are labels
+  std::vector<Fate> fates;  // for each slot, in the order of the replies; empty if each slot is a whole reply
 
   int slots() const { return int(cells.size()); }
 };
@@ -40,9 +46,11 @@ struct Game {
   Codes codes;  // read only while the first frame is built
   std::vector<const Menu*> menus;  // for each instance
   std::pair<Weight, Weight> growth;  // each mistake takes first / second times the hypotheses, and at least one more
+  int lies;
 };
 
-// Nested bitsets: level j holds the hypotheses of offset j or more. `rounds` is INT_MAX without a horizon.
+// Nested bitsets: level j holds the hypotheses of offset j or more, and in it tier i those with i lies or more left.
+// `rounds` is INT_MAX without a horizon.
 struct Question {
   std::vector<Word> levels;
   int depth, rounds;

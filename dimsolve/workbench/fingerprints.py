@@ -1,63 +1,21 @@
-"""The user's own functions: loading one from a file, and telling whether a run log was made with the same one."""
+"""Telling whether a run log was made with the same function, or the same model."""
 
 import ast
 import hashlib
 import inspect
-import sys
-import tokenize
 from collections.abc import Callable, Iterator
 from fractions import Fraction
-from functools import cache, partial
-from pathlib import Path
-from types import CodeType, FunctionType, ModuleType
+from functools import partial
+from itertools import takewhile
+from types import CodeType, FunctionType
 from typing import Any
 
 import numpy as np
 
 from dimsolve.classes.hypothesis_class import HypothesisClass
-from dimsolve.support.errors import InputError
-from dimsolve.workbench.running import describe
-
-
-def digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()[:16]
-
-
-@cache
-def _module(path: Path, source: str) -> ModuleType:
-    module = ModuleType(f"_dimsolve_user_{digest(source)}")
-    module.__file__, sys.modules[module.__name__] = str(path), module
-    if str(path.parent) not in sys.path:  # so that it can import its neighbours
-        sys.path.append(str(path.parent))
-    exec(compile(source, path, "exec"), vars(module))
-    return module
-
-
-class FileFunction:
-    """`file.py:function`. It travels as the file's text, so a worker needs no copy of the file."""
-
-    def __init__(self, text: str) -> None:
-        file, _, self.name = text.rpartition(":")
-        self.path = Path(file).resolve()
-        try:
-            with tokenize.open(file) as stream:
-                self.source = stream.read()
-            module = _module(self.path, self.source)
-        except (Exception, SystemExit) as error:
-            raise InputError(f"cannot load {file}: {describe(error)}") from error
-        if not callable(getattr(module, self.name, None)):
-            raise InputError(f"{file} has no function {self.name!r}")
-
-    @property
-    def __wrapped__(self) -> Any:  # the name under which `inspect.signature` looks for it
-        return getattr(_module(self.path, self.source), self.name)
-
-    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
-        return self.__wrapped__(*args, **kwargs)
-
-
-def names_a_function(text: str) -> bool:
-    return text.rpartition(":")[0].endswith(".py")
+from dimsolve.models.model import Model
+from dimsolve.models.own import OwnModel
+from dimsolve.support.user_code import FileFunction, digest
 
 
 def fingerprint(function: Callable[..., Any]) -> str:
@@ -115,3 +73,17 @@ def _names(code: CodeType) -> Iterator[str]:
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
             yield from _names(constant)
+
+
+def model_fingerprint(model: OwnModel) -> str:
+    """The same for a model: its methods, and the plain values of its object and its classes."""
+    if isinstance(model.source, FileFunction):
+        return fingerprint(model.source)
+    holders = [model.source, *takewhile(lambda base: base is not Model, type(model.source).__mro__)]
+    members = [
+        (name, getattr(value, "__func__", getattr(value, "fget", value)))
+        for holder in holders
+        for name, value in getattr(holder, "__dict__", {}).items()
+        if not name.startswith("__")
+    ]
+    return f"{model.name} #{digest(repr(list(_parts(members, set(), given=True))))}"

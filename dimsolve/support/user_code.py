@@ -1,0 +1,52 @@
+"""`file.py:name`: a function or a class in a user's own file."""
+
+import hashlib
+import sys
+import tokenize
+from functools import cache
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from dimsolve.support.errors import InputError, describe
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()[:16]
+
+
+@cache
+def _module(path: Path, source: str) -> ModuleType:
+    module = ModuleType(f"_dimsolve_user_{digest(source)}")
+    module.__file__, sys.modules[module.__name__] = str(path), module
+    if str(path.parent) not in sys.path:  # so that it can import its neighbours
+        sys.path.append(str(path.parent))
+    exec(compile(source, path, "exec"), vars(module))
+    return module
+
+
+class FileFunction:
+    """`file.py:function`. It travels as the file's text, so a worker needs no copy of the file."""
+
+    def __init__(self, text: str) -> None:
+        file, _, self.name = text.rpartition(":")
+        self.path = Path(file).resolve()
+        try:
+            with tokenize.open(file) as stream:
+                self.source = stream.read()
+            module = _module(self.path, self.source)
+        except (Exception, SystemExit) as error:
+            raise InputError(f"cannot load {file}: {describe(error)}") from error
+        if not callable(getattr(module, self.name, None)):
+            raise InputError(f"{file} has no function or class {self.name!r}")
+
+    @property
+    def __wrapped__(self) -> Any:  # the name under which `inspect.signature` looks for it
+        return getattr(_module(self.path, self.source), self.name)
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        return self.__wrapped__(*args, **kwargs)
+
+
+def names_a_function(text: str) -> bool:
+    return text.rpartition(":")[0].endswith(".py")
