@@ -109,12 +109,13 @@ class Table:
                 self.positions[key] = {(repr(v),) if type(v) in (dict, list) else v: i for i, v in enumerate(values)}
                 if len(self.positions[key]) < len(values):
                     raise InvalidCertificate(f"class.{key} holds a value twice")
-        cell = cache(lambda *ys: Labels() if ys == (None,) and version > 1 else self.labels(list(ys), "a cell"))
+        cell = cache(lambda *labels: self.labels(list(labels), "a cell"))
+        alone = cache(lambda item: Labels() if item is None and version > 1 else cell(item))
         self.rows: list[tuple[Labels, ...]] = []
         for h, row in enumerate(rows):
             try:
                 row = array(row, "it", self.width, self.width)
-                self.rows.append(tuple([cell(*item) if type(item) is list else cell(item) for item in row]))
+                self.rows.append(tuple([cell(*item) if type(item) is list else alone(item) for item in row]))
             except (InvalidCertificate, TypeError) as error:
                 raise InvalidCertificate(f"class.rows[{h}] is not a row of labels: {error}") from None
         sets = array(data["family"], "class.family") if "family" in data else []

@@ -71,8 +71,8 @@ def make_problem(
         if sets is None:
             raise InputError(f"{found.name} needs a family: the sets of labels that may be revealed")
         revealed = frozenset().union(*sets)
-        if all(map(revealed.isdisjoint, H.cell_sets)):
-            example = f"the class has {labels[0]!r}, the family {in_order(revealed)[0]!r}"
+        if (used := frozenset().union(*H.cell_sets)) and revealed.isdisjoint(used):
+            example = f"the class has {in_order(used)[0]!r}, the family {in_order(revealed)[0]!r}"
             warnings.warn(f"no set of the family holds a label that the class uses ({example})", stacklevel=3)
         labels = (*labels, *in_order(revealed.difference(labels)))
     scale = None if gamma is None else as_gamma(gamma)

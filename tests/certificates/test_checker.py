@@ -1,6 +1,5 @@
 """Whatever the checker accepts must be true by brute force, and whatever is malformed gets a clear refusal."""
 
-import copy
 import gzip
 import json
 import random
@@ -12,6 +11,7 @@ from pathlib import Path
 
 import pytest
 from brute import minimax, parse
+from damage import accepted, damaged
 
 from dimsolve import InvalidCertificate, solve_dimension, verify
 from dimsolve.certificates import checker
@@ -62,33 +62,6 @@ def value_of(data):
 
 def certificate(rows, model, **options):
     return json.loads(json.dumps(solve_dimension(rows, model, **options).certificate(upper=True)._to_json()))
-
-
-def damaged(data):
-    """Yield after each of these changes: a number moved by one, an entry dropped, another model, another gamma."""
-
-    def walk(item):
-        for key in list(item) if isinstance(item, dict) else range(len(item)):
-            old, whole = item[key], copy.copy(item)
-            changes = {"model": MODELS, "gamma": ["0", "1/3", "5/12", "1/2", "2/3", "1"]}.get(key, [])
-            for new in [old - 1, old + 1] if type(old) is int else changes:
-                item[key] = new
-                yield
-            del item[key]
-            yield
-            item.clear()
-            item.update(whole) if isinstance(item, dict) else item.extend(whole)
-            if isinstance(old, dict | list):
-                yield from walk(old)
-
-    return walk(data)
-
-
-def accepted(data):
-    try:
-        return checker.check(data)
-    except InvalidCertificate:
-        return None
 
 
 GRID = [list(row) for row in product(range(3), repeat=2)]
@@ -258,7 +231,7 @@ MALFORMED = {
     "deep tree": (nested(5000), "nested too deeply"),
     "cycle": (edited('"bound": 1,', LOOP), r"nodes\[0\].edges\[0\].child"),
     "huge number": (edited('"bound": 1,', f'"bound": {"9" * 100_000},'), "damaged"),
-    "newer": (edited('"version": 1', '"version": 2, "more": 1'), "newer"),
+    "newer": (edited('"version": 1', '"version": 3, "more": 1'), "newer"),
     "other JSON": (b'{"rows": [[0]]}', "not a certificate"),
     "key twice": (edited('"bound": 1,', '"bound": 2, "bound": 1,'), "twice"),
     "misspelt": (edited('"version": 1', '"version": 1, "horizen": 0'), "horizen"),

@@ -284,7 +284,7 @@ def test_json_by_hand(read, data, expected):
     [
         ('{"rows": [[0]],}', "not valid JSON.*line 1"),
         ('{"rows": {"a": [0], "a": [1]}}', "'a' appears twice"),
-        ('{"format": "dimsolve-class", "version": 2, "new": 0}', "version 2.*upgrade"),
+        ('{"format": "dimsolve-class", "version": 3, "new": 0}', "version 3.*upgrade"),
         ('{"format": "other", "rows": [[0]]}', "no class file"),
         ('{"rows": [[0]], "familly": []}', "unknown key 'familly'"),
         ('{"rows": [[1], [2]], "labels": [1, 2, 3]}', "a label or a position"),

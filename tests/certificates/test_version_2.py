@@ -1,0 +1,197 @@
+"""Certificates of bandit feedback, lists, lies, partial classes and users' models."""
+
+import json
+import math
+import pickle
+import subprocess
+import sys
+from collections import Counter
+from functools import cache
+from pathlib import Path
+
+import brute_rounds
+import pytest
+from damage import accepted, damaged
+from own_models import KINDS, Apple, Bandit, OneLie, Pairs, Silent, random_question, true_value
+
+from dimsolve import (
+    Certificate,
+    HypothesisClass,
+    InputError,
+    InvalidCertificate,
+    Model,
+    catalog,
+    draw,
+    solve_dimension,
+    verify,
+)
+from dimsolve.certificates import checker
+
+pytestmark = pytest.mark.filterwarnings("ignore:no set of the family")
+
+DATA = Path(__file__).parents[1] / "data"
+
+
+@cache
+def _value(text):
+    data = json.loads(text)
+    table, lies = data["class"], data.get("lies", 0)
+
+    def as_set(cell):
+        return frozenset(cell if isinstance(cell, list) else [cell]) - {None}
+
+    rows = [list(map(as_set, row)) for row in table["rows"]]
+    family = [as_set(labels) for labels in table.get("family", ())]
+    labels = set(range(len(table.get("labels", ())))).union(*family, *(cell for row in rows for cell in row))
+    if "rules" in data:
+        rounds = {as_set(entry["cell"]): entry["outcomes"] for entry in data["rules"]["rounds"]}
+        game = range(len(data["rules"]["predictions"])), lambda cell, p: rounds[cell][p], lies
+    else:
+        game = brute_rounds.built_in(data["model"], labels or {0}, data.get("list_size"), lies, family)
+    return brute_rounds.value(rows, game, data.get("offsets"), data.get("horizon"))
+
+
+def value_of(data):
+    """The true value of the game that a file describes."""
+    return _value(json.dumps({key: value for key, value in data.items() if key not in ("lower", "upper")}))
+
+
+def certificate(H, model, **options):
+    return json.loads(json.dumps(solve_dimension(H, model, **options).certificate(upper=True)._to_json()))
+
+
+def interesting(kind, seeds):
+    questions = (random_question(kind, seed) for seed in seeds)
+    return (question for question in questions if 0 < true_value(question) < math.inf)
+
+
+def check_damage(question):
+    H, model, options, _, _ = question
+    data, outcomes = certificate(H, model, **options), Counter()
+    for _ in damaged(data):
+        outcomes[bool(verdict := accepted(data))] += 1
+        if verdict:
+            assert verdict.lower <= value_of(data) <= (math.inf if verdict.upper is None else verdict.upper), data
+    assert outcomes[True] and outcomes[False]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_no_damaged_file_proves_a_false_bound(kind):
+    for question in interesting(kind, range(12)):
+        check_damage(question)
+
+
+def check_counting(question):
+    """Counting alone, with no state listed, at every bound below the value."""
+    H, model, options, _, _ = question
+    data = certificate(H, model, **{"horizon": 1, **options})
+    if "horizon" not in options:
+        del data["horizon"]
+    for bound in range(min(true_value(question), 12)):
+        assert not accepted({**data, "lower": {"bound": 0, "tree": {"witness": 0}}, "upper": {"bound": bound}})
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_no_counting_rule_is_used_where_it_is_false(kind):
+    for seed in range(150):
+        check_counting(random_question(kind, seed))
+
+
+PARTIAL = HypothesisClass([[0, "*"], [1, 0], [1, 1], ["*", 2]], undefined="*")
+QUESTIONS = {
+    "bandit": (catalog.constants(3), "BLdim", {}, "BLdim = 2"),
+    "lists": (catalog.all_functions(2, 3), "ListLdim", {"list_size": 2}, "ListLdim(list_size 2) = 2"),
+    "lies": (catalog.constants(2), "Ldim", {"lies": 1}, "Ldim(lies 1) = 3"),
+    "partial": (PARTIAL, "Ldim", {}, "Ldim = 1"),
+    "own": (catalog.thresholds(3), Apple(), {}, "Apple = 3 for the model in the file,"),
+}
+
+
+@pytest.mark.parametrize("name", QUESTIONS)
+def test_a_saved_file_opens_whole(name, tmp_path):
+    H, model, options, claim = QUESTIONS[name]
+    path = DATA / f"certificate_v2_{name}.json"
+    assert str(verify(path, H, model=model)).startswith(claim)
+    loaded, fresh = Certificate.load(path), solve_dimension(H, model, **options).certificate(upper=True)
+    assert loaded.H == H and loaded.claim == fresh.claim == pickle.loads(pickle.dumps(loaded)).claim
+    loaded.save(tmp_path / "again.json")
+    assert (tmp_path / "again.json").read_text() == path.read_text()
+    fresh.save(tmp_path / "fresh.json")
+    assert draw(tmp_path / "fresh.json") == draw(fresh)
+    alone = subprocess.run(
+        [sys.executable, "-I", "-S", checker.__file__, path], capture_output=True, text=True, check=True
+    )
+    assert alone.stdout.startswith(f"valid: {claim}")
+
+
+@pytest.mark.parametrize("name", QUESTIONS)
+def test_version_1_has_none_of_it(name):
+    H, model, options, _ = QUESTIONS[name]
+    data = certificate(H, model, **options)
+    assert data["version"] == 2 and accepted(data) and not accepted({**data, "version": 1})
+
+
+def test_what_version_1_can_hold_is_written_in_it():
+    assert certificate([[0], [1]], "Ldim", lies=0)["version"] == 1
+
+
+def test_the_file_must_be_about_the_model_given(tmp_path):
+    class Generous(OneLie):
+        lies = 2
+
+    path, H = tmp_path / "c.json", catalog.constants(3)
+    solve_dimension(H, OneLie()).certificate(upper=True).save(path)
+    assert verify(path, model=OneLie).own_model and "OneLie" not in path.read_text().replace('"model": "OneLie"', "")
+    for model, cause in (("Ldim", "about OneLie, not Ldim"), (Generous(), "1 lies, not 2")):
+        with pytest.raises(InvalidCertificate, match=cause):
+            verify(path, H, model=model)
+    with pytest.raises(InvalidCertificate, match="depends on the labels"):
+        verify(path, HypothesisClass(H.rows, labels=range(4)))
+    solve_dimension(H, Bandit()).certificate().save(path)
+    for model, cause in ((Model(), r"differ at the cell \{0\} and the prediction 0"), (Pairs(), "the prediction 0")):
+        with pytest.raises(InvalidCertificate, match=cause):
+            verify(path, H, model=model)
+    solve_dimension(H, "BLdim").certificate().save(path)
+    with pytest.raises(InvalidCertificate, match="about BLdim, not Bandit"):
+        verify(path, H, model=Bandit())
+
+
+def test_stated_rules_never_pass_for_a_built_in_model():
+    class Ldim(Bandit):
+        pass
+
+    data = certificate(catalog.constants(3), Ldim())
+    assert str(accepted(data)).startswith("OwnLdim = 2 for the model in the file")
+    assert not any(accepted({**data, "model": name}) for name in ("Ldim", "LDIM", "Ldim = 2 and", "VC"))
+
+
+def test_feedback_that_no_file_can_hold_is_refused_by_name():
+    class Odd(Model):
+        def outcomes(self, truth, p):
+            return [(range(min(truth)), p not in truth)]
+
+    result = solve_dimension([[0], [1]], Odd())
+    with pytest.raises(InputError, match=r"the model Odd: range.* cannot be saved"):
+        result.certificate(upper=True)
+
+
+def test_without_a_counting_rule_a_stopped_proof_has_no_upper_bound(tmp_path):
+    result = solve_dimension(catalog.thresholds(6), Apple())
+    with pytest.warns(UserWarning, match="proves no upper bound: certifying reached its time limit"):
+        result.certificate(upper=True, time_limit=0).save(tmp_path / "c.json")
+    assert (verify(tmp_path / "c.json").lower, verify(tmp_path / "c.json").upper) == (result.value, None)
+
+
+def test_pictures_speak_of_each_model():
+    def picture(name):
+        H, model, options, _ = QUESTIONS[name]
+        return draw(solve_dimension(H, model, **options))
+
+    assert "predict 1, hear wrong → round 2" in picture("bandit")
+    assert picture("lists").count("list without 2, show 2") == 4
+    assert "(lie in round " in picture("lies")
+    assert "predict 0, show None" in picture("own") and "(mistakes in rounds " in picture("own")
+    assert "predict {0, 1}, show {2}" in draw(solve_dimension(catalog.constants(3), Pairs()))
+    assert "Silent(horizon 1) >= 1" in draw(solve_dimension([[0], [1]], Silent(), horizon=1), format="dot").replace(
+        "&gt;", ">"
+    )

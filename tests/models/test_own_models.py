@@ -1,0 +1,106 @@
+"""What a user's model is told when it is wrong, endless or slow."""
+
+import itertools
+import pickle
+
+import pytest
+from own_models import Apple, Bandit, Silent
+
+from dimsolve import HypothesisClass, InputError, LimitReached, Model, Solver, catalog, solve_dimension
+
+H = HypothesisClass({"f": [0, 0], "g": [0, 1], "h": [1, 1]}, instances=["x", "z"])
+
+
+def model(**members):
+    return type("Mine", (Model,), {name: staticmethod(f) if callable(f) else f for name, f in members.items()})()
+
+
+@pytest.mark.parametrize(
+    ("members", "message"),
+    [
+        ({"outcomes": lambda truth, p: [("a", 0), ("a", p)]}, r"cell \{0\} and the prediction 1: .*with and without"),
+        ({"outcomes": lambda truth, p: [(truth, 0)] * p}, r"cell \{0\} and the prediction 0: .*nothing to say"),
+        ({"outcomes": lambda truth, p: [(truth, 2 * p)]}, r"prediction 1: `outcomes` gives the loss 2"),
+        ({"outcomes": lambda truth, p: [(truth, 0.5)]}, "a loss is 0 or 1"),
+        ({"outcomes": lambda truth, p: (truth, 1)}, r"a list of pairs \(feedback, loss\)"),
+        ({"outcomes": lambda truth, p: None}, "`outcomes` failed: TypeError"),
+        ({"outcomes": lambda truth, p: [(1 // p, 0)]}, "prediction 0: `outcomes` failed: ZeroDivisionError"),
+        ({"outcomes": lambda truth, p: [([p], 0)]}, "the feedback .0. is not hashable"),
+        ({"outcomes": lambda truth, p: [(float("nan"), 0)]}, "the feedback is NaN"),
+        ({"outcomes": lambda truth, p: [(0 if 0 in truth else False, 0)]}, "False equals 0 in Python"),
+        ({"outcomes": lambda truth, p: itertools.repeat((0, 0))}, "more than the limit of 50,000"),
+        ({"truths": lambda cell, labels: [cell]}, r"cell \{0\} .* pairs \(truth, lies\)"),
+        ({"truths": lambda cell, labels: [(cell, -1)]}, "gives -1 lies"),
+        ({"predictions": lambda labels: []}, "nothing to say"),
+        ({"predictions": lambda labels: itertools.count()}, "more than the limit of 50,000"),
+        ({"predictions": lambda labels: [*labels, False]}, "are equal in Python"),
+        ({"lies": 0.5}, "lies must be a whole number"),
+    ],
+)
+def test_a_fault_in_the_methods_is_named(members, message):
+    with pytest.raises(InputError, match=message):
+        solve_dimension(H, model(**members))
+
+
+def test_an_infinite_value_has_a_reason():
+    with pytest.raises(InputError, match=r"Silent is infinite .* instance 'x' for ever.* hypotheses 'f', 'h'"):
+        solve_dimension(H, Silent())
+    with pytest.raises(InputError, match=r"infinite .* instance 'x' .* the hypothesis 'h'"):
+        solve_dimension(H, model(predictions=lambda labels: [0]))
+
+
+def test_a_trap_counts_only_where_its_hypotheses_are_alive():
+    solver = Solver(H, Silent())
+    assert (solver.dimension(["g"]).value, solver.shatters(9), solver.shatters(1, ["g"])) == (0, True, False)
+    assert solve_dimension([[0, 1], [0, 1]], Silent()).value == 0  # the two cells never meet at one instance
+    assert [solve_dimension(H, Silent(), horizon=t).value for t in range(6)] == [0, 1, 1, 2, 2, 3]
+
+
+def test_an_endless_game_with_a_long_horizon_stops_with_bounds():
+    result = solve_dimension([[0], [1]], model(predictions=lambda labels: [0]), horizon=10**30, time_limit=30)
+    assert (result.value, result.upper) == (None, 10**30) and result.lower > 0
+
+
+def test_with_no_time_for_the_table_there_is_no_bound():
+    slow = model(predictions=lambda labels: range(40_000), outcomes=lambda truth, p: [(sum(range(9999)), 0)])
+    with pytest.raises(LimitReached):
+        solve_dimension(catalog.constants(100), slow, time_limit=0)
+    result = solve_dimension(catalog.constants(100), slow, time_limit=0, horizon=7)
+    assert (result.lower, result.upper, result.stopped) == (0, 7, "time")
+
+
+def test_two_models_of_one_class_do_not_share_their_rules():
+    class Tasting(Model):
+        def __init__(self, seen):
+            self.seen = seen
+
+        def outcomes(self, truth, p):
+            return [(truth if p in self.seen else p in truth, p not in truth)]
+
+    assert [solve_dimension(catalog.constants(4), Tasting(seen)).value for seen in ((), (0,))] == [3, 1]
+
+
+def test_offsets_must_be_known_when_the_solver_is_made():
+    with pytest.raises(InputError, match="make the Solver with offsets"):
+        Solver(H, Bandit()).dimension(offsets=[1, 0, 0])
+    assert Solver(H, Bandit(), offsets=[0, 0, 0]).dimension(offsets=[5, 0, 0]).value == 5
+
+
+def test_a_class_stands_for_its_instance_and_results_pickle():
+    result = pickle.loads(pickle.dumps(solve_dimension(catalog.thresholds(5), Apple)))
+    assert (str(result), result.certificate(upper=True).upper) == ("Apple = 5", 5)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("class Mine: pass", "Mine is not a subclass of dimsolve.Model"),
+        ("import dimsolve\nclass Mine(dimsolve.Model):\n def __init__(self, k): pass", "cannot make the model Mine"),
+        ("class Other: pass", "has no function or class 'Mine'"),
+        ("class Mine(", "cannot load .* SyntaxError"),
+    ],
+)
+def test_a_file_that_holds_no_model(text, message, tmp_path):
+    (tmp_path / "mine.py").write_text(text)
+    with pytest.raises(InputError, match=message):
+        solve_dimension(H, f"{tmp_path}/mine.py:Mine")
