@@ -6,8 +6,9 @@ from random import Random
 
 import pytest
 from brute import as_sets, labels_of, successors
+from own_models import Apple, Silent
 
-from dimsolve import Solver, solve_dimension, verify
+from dimsolve import Solver, catalog, solve_dimension, verify
 from dimsolve.engines.base import SWITCHES
 
 
@@ -163,3 +164,24 @@ def test_the_tree_of_a_wide_class_keeps_its_names(model, tmp_path):
     result.certificate().save(tmp_path / "tree.json")
     assert verify(tmp_path / "tree.json", rows).lower == 12
     assert {node.witness for node in result.tree.nodes() if node.is_leaf} == set(rows)
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+@pytest.mark.parametrize(
+    ("H", "model", "options"),
+    [
+        (catalog.random_binary(130, 9), "Ldim", {"lies": 1}),
+        (catalog.random_multiclass(70, 5, 4), "Ldim", {"lies": 2}),
+        (catalog.random_multiclass(66, 3, 4), "ListLdim", {"list_size": 2, "lies": 2}),
+        (catalog.random_multiclass(5, 3, 3), "BLdim", {"lies": 1}),
+        (catalog.constants(13), "ListLdim", {"list_size": 2, "lies": 1}),  # more predictions than fit in a word
+        (catalog.random_binary(70, 4), Apple(), {}),
+        (catalog.random_binary(70, 7), Apple(), {"horizon": 3}),
+        (catalog.random_multiclass(70, 7, 3), Silent(), {"horizon": 3}),
+    ],
+)
+def test_the_plain_search_agrees_with_sat_and_the_checker(H, model, options, threads, tmp_path):
+    result = solve_dimension(H, model, engine="search", threads=threads, memory_limit=1 << 22, **options)
+    assert result.value == solve_dimension(H, model, engine="sat", **options).value > 1
+    result.certificate().save(tmp_path / "c.json")
+    assert verify(tmp_path / "c.json").lower == result.value

@@ -11,8 +11,10 @@ import time
 from math import comb
 from pathlib import Path
 
+import brute_rounds
 import pytest
 from brute import as_sets, feedbacks, forced, minimax
+from own_models import Apple, Bandit, ShownLabel
 
 from dimsolve import HypothesisClass, InputError, InvalidCertificate, Solver, encode, solve_dimension, verify
 from dimsolve.learners import SOA, TreeAdversary, play
@@ -105,6 +107,33 @@ def test_offsets(without):
         offsets = random.Random(seed).choices([0, 20, 20, 21], k=len(rows) + 1)
         rows.append(rows[0])
         check(rows, "LDunknown", as_rule(rows, "h"), without=without, offsets=offsets)
+
+
+@pytest.mark.parametrize("without", METHODS)
+@pytest.mark.parametrize(
+    ("model", "options"), [("BLdim", {}), ("ListLdim", {"list_size": 2}), (Bandit(), {}), (ShownLabel(), {})]
+)
+def test_other_models(model, options, without, tmp_path):
+    for seed in range(3):
+        rows, _ = random_case(seed, "Ldim" if options else "LDset")
+        H = as_rule(rows)
+        if isinstance(model, str):
+            game = brute_rounds.built_in(model, H.labels, **options)
+        else:
+            game = brute_rounds.of_methods(model, H.labels)
+        solver = Solver(H, model, without=without, **options)
+        result = solver.dimension()
+        result.certificate().save(tmp_path / "c.json")
+        assert result.value == brute_rounds.value(rows, game) == verify(tmp_path / "c.json", H, model=model).lower
+        assert play(SOA(solver), TreeAdversary(solver)).mistakes == result.value
+
+
+@pytest.mark.parametrize(("model", "options", "value"), [("Ldim", {"lies": 1}, 3), (Apple(), {}, 1)])
+def test_a_game_without_a_counting_bound_needs_a_table(model, options, value):
+    H = as_rule([[0], [1]])
+    assert solve_dimension(H, model, **options).value == value
+    with pytest.raises(InputError, match="needs a table"):
+        solve_dimension(H, model, **options, without=["table"])
 
 
 def test_two_plain_lists():
