@@ -21,6 +21,21 @@ set(KERNEL dimsolve/engines/kernel)
 nanobind_add_module(_kernel NOMINSIZE ${KERNEL}/module.cpp ${KERNEL}/loops.cpp)
 target_link_libraries(_kernel PRIVATE Threads::Threads)
 
+# The tests compare this with the checkout, so that they never run on a stale kernel.
+file(GLOB SOURCES ${KERNEL}/*pp)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${SOURCES})
+foreach(source ${SOURCES})
+  file(SHA256 ${source} digest)
+  string(APPEND DIGESTS ${digest})
+endforeach()
+string(SHA256 DIGEST ${DIGESTS})
+set_source_files_properties(${KERNEL}/module.cpp PROPERTIES COMPILE_DEFINITIONS DIMSOLVE_DIGEST="${DIGEST}")
+
+# Only on request, since a newer compiler's new warning must not break a user's install.
+if("$ENV{DIMSOLVE_STRICT}")
+  set_source_files_properties(${KERNEL}/module.cpp ${KERNEL}/loops.cpp PROPERTIES COMPILE_OPTIONS "-Wall;-Wextra;-Werror")
+endif()
+
 # The inner loops are compiled again for each vector instruction set, and chosen at run time.
 include(CheckCXXSourceCompiles)
 check_cxx_source_compiles("int main() { return __builtin_cpu_supports(\"avx512vpopcntdq\"); }" DIMSOLVE_X86)

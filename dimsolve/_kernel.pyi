@@ -2,6 +2,8 @@ from collections.abc import Callable, Sequence
 
 from dimsolve.classes.table import Codes
 
+SOURCES: str  # a digest of the C++ that it was built from
+
 class Menu:
     def __init__(
         self, cells: Sequence[Sequence[int]], predictions: int, wrong: bytes, fates: Sequence[tuple[int, int, int]], /

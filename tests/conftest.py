@@ -1,16 +1,34 @@
 import gc
+import os
 import signal
 import threading
 from contextlib import contextmanager
+from hashlib import sha256
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from dimsolve.engines.choice import has_kernel
 
 # Seeded, so that a failure repeats; no deadline, since no test is timed.
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
 )
 settings.load_profile("seeded")
+
+ROOT = Path(__file__).parent.parent
+
+
+def pytest_configure():
+    """The Python under test is the checkout's, in child processes too. Only the kernel is the installed one."""
+    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(ROOT), os.environ.get("PYTHONPATH")]))
+    if has_kernel():
+        from dimsolve import _kernel
+
+        digests = (sha256(path.read_bytes()).hexdigest() for path in sorted(ROOT.glob("dimsolve/engines/kernel/*pp")))
+        if getattr(_kernel, "SOURCES", None) != sha256("".join(digests).encode()).hexdigest():
+            raise pytest.UsageError("the installed kernel was built from other C++ than this; run `pip install .`")
 
 
 @pytest.fixture

@@ -12,8 +12,8 @@ import pytest
 import dimsolve
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("encodings/*.md"))]
-MODULES = sorted({module.name for module in pkgutil.walk_packages(dimsolve.__path__, "dimsolve.")})
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("encodings/*.md"))]
+MODULES = sorted({module.name for module in pkgutil.walk_packages(dimsolve.__path__[:1], "dimsolve.")})
 DOCUMENTED = [
     name for name in MODULES if any(test.examples for test in doctest.DocTestFinder().find(import_module(name)))
 ]

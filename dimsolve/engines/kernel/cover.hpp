@@ -52,7 +52,8 @@ class CoverSearch final : public SlotSearch {
 
     guard_stack(ply);
     Node node{frame, space, depth, ply, counts};
-    const bool worth_trying = count && on_.symmetry && !move && depth >= 4 && worker.hit_rate[std::min(depth, 31)].worth_trying();
+    const bool worth_trying =
+        count && on_.symmetry && !move && depth >= 4 && worker.hit_rate[std::min(depth, 31)].worth_trying();
     const int scans = count * std::max(2, slots(frame.instance[0]) / 2);
     if (worth_trying || (count && depth > 2 && worth_repacking(frame, size, scans))) {
       node.frame = repack(worker, frame, terms, size, can_cover);
@@ -65,8 +66,8 @@ class CoverSearch final : public SlotSearch {
     Siblings siblings(arena, node.frame.words, on_.dominance && depth > 2 ? 16 : 0);
     const auto search = [&] {
       return count && any_candidate(worker, key, ply, candidates, count, [&](const Candidate& candidate) {
-        return covers(worker, node, candidate, siblings, move);
-      });
+               return covers(worker, node, candidate, siblings, move);
+             });
     };
     const bool shatters = worth_trying ? by_content(worker, content_of(worker, node.frame), depth, search) : search();
     worker.remember(key, depth, shatters);
@@ -169,7 +170,7 @@ class CoverSearch final : public SlotSearch {
 
   std::vector<Weight> least_;  // the least size that shatters each depth
   bool halves_;
-  bool exact_scan_ = true;     // the scan sees only 64 predictions
+  bool exact_scan_ = true;  // the scan sees only 64 predictions
 };
 
 }  // namespace dimsolve

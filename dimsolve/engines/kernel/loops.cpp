@@ -225,13 +225,20 @@ struct Unrolled {
 template <class Scan>
 int unrolled(Terms terms, Scan scan) {
   switch (terms.count) {
-    case 1: return scan(Unrolled<1>{});
-    case 2: return scan(Unrolled<2>{});
-    case 3: return scan(Unrolled<3>{});
-    case 4: return scan(Unrolled<4>{});
-    case 5: return scan(Unrolled<5>{});
-    case 6: return scan(Unrolled<6>{});
-    default: return scan(Unrolled<0>{});
+    case 1:
+      return scan(Unrolled<1>{});
+    case 2:
+      return scan(Unrolled<2>{});
+    case 3:
+      return scan(Unrolled<3>{});
+    case 4:
+      return scan(Unrolled<4>{});
+    case 5:
+      return scan(Unrolled<5>{});
+    case 6:
+      return scan(Unrolled<6>{});
+    default:
+      return scan(Unrolled<0>{});
   }
 }
 

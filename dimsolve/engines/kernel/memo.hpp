@@ -24,9 +24,9 @@ class Memo {
     const Locked locked(bucket);
     for (int i = 0; i < kWays; ++i)
       if (bucket.key[i] == key)
-        return depth <= bucket.shatters[i]                        ? Verdict::kShatters
+        return depth <= bucket.shatters[i]                       ? Verdict::kShatters
                : bucket.refuted[i] && depth >= bucket.refuted[i] ? Verdict::kRefuted
-                                                                  : Verdict::kOpen;
+                                                                 : Verdict::kOpen;
     return Verdict::kOpen;
   }
 

@@ -54,8 +54,9 @@ Team::Poll to_poll(nb::handle check) {
 class Kernel {
  public:
   Kernel(nb::ndarray<nb::ro, nb::ndim<2>, nb::c_contig, nb::device::cpu> codes, const std::string& shape,
-         const nb::list& menus, const std::vector<int>& menu_of, std::pair<Weight, Weight> growth, int lies, const std::vector<std::string>& without,
-         int instruction_set, int threads, std::size_t memory, nb::handle check)
+         const nb::list& menus, const std::vector<int>& menu_of, std::pair<Weight, Weight> growth, int lies,
+         const std::vector<std::string>& without, int instruction_set, int threads, std::size_t memory,
+         nb::handle check)
       : menus_(menus), words_(std::size_t(words_for(int(codes.shape(0)))) * (lies + 1)), team_(threads, memory) {
     Game game{{codes.data(), int(codes.itemsize()), int(codes.shape(0)), int(codes.shape(1))}, {}, growth, lies};
     for (const int menu : menu_of) game.menus.push_back(nb::cast<const Menu*>(menus[menu]));
@@ -94,7 +95,7 @@ class Kernel {
   std::size_t memo_bytes() const { return team_.memo.bytes(); }
 
  private:
-  nb::list menus_;  // keeps them alive
+  nb::list menus_;     // keeps them alive
   std::size_t words_;  // of one level
   Team team_;
   std::unique_ptr<Search> search_;
@@ -106,15 +107,17 @@ class Kernel {
 NB_MODULE(_kernel, module) {
   using namespace dimsolve;
   nb::set_leak_warnings(false);  // menus live in caches until the interpreter ends
+  module.attr("SOURCES") = DIMSOLVE_DIGEST;
   nb::class_<Menu>(module, "Menu")
-      .def("__init__", [](Menu* menu, std::vector<std::vector<std::uint32_t>> cells, int predictions, nb::bytes wrong, const std::vector<std::tuple<int, int, int>>& fates) {
+      .def("__init__", [](Menu* menu, std::vector<std::vector<std::uint32_t>> cells, int predictions, nb::bytes wrong,
+                          const std::vector<std::tuple<int, int, int>>& fates) {
         new (menu) Menu{std::move(cells), predictions, to_words(wrong), {}};
         for (const auto& [reply, loss, lies] : fates) menu->fates.push_back({reply, loss, lies});
       });
   nb::class_<Kernel>(module, "Kernel")
       .def(nb::init<nb::ndarray<nb::ro, nb::ndim<2>, nb::c_contig, nb::device::cpu>, const std::string&,
-                    const nb::list&, const std::vector<int>&, std::pair<Weight, Weight>, int, const std::vector<std::string>&, int, int,
-                    std::size_t, nb::handle>())
+                    const nb::list&, const std::vector<int>&, std::pair<Weight, Weight>, int,
+                    const std::vector<std::string>&, int, int, std::size_t, nb::handle>())
       .def("ask", &Kernel::ask, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg())
       .def_prop_ro("states", &Kernel::states)
       .def_prop_ro("memo_bytes", &Kernel::memo_bytes);

@@ -53,7 +53,7 @@ class OffsetSearch final : public SlotSearch {
 
     const bool scan_first = cost <= kCheapScan || last;
     MemoLookup lookup(worker, state.depth, !move,
-                  [&] { return Revealed ? loops_.key_of(frame, terms) : key_with_offsets(arena, frame, state); });
+                      [&] { return Revealed ? loops_.key_of(frame, terms) : key_with_offsets(arena, frame, state); });
     if (!scan_first && lookup.knows()) return lookup.shatters();
     Weight* scratch = arena.take<Weight>((terms.count + std::size_t(slots(root_.instance[0]))) * kLanes);
     Candidate* candidates = arena.take<Candidate>(frame.instances + kLanes);
@@ -240,7 +240,8 @@ class OffsetSearch final : public SlotSearch {
       if (next.count > state.depth) return true;
       if (state.rounds != INT_MAX) --next.rounds;
     }
-    return siblings.find_or_solve(child, [&] { return solve<Revealed>(worker, node.frame, next, node.ply + 1, nullptr); });
+    return siblings.find_or_solve(child,
+                                  [&] { return solve<Revealed>(worker, node.frame, next, node.ply + 1, nullptr); });
   }
 
   static constexpr int kLabelBits = 24;

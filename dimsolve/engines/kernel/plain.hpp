@@ -13,14 +13,17 @@ namespace dimsolve {
 class PlainSearch final : public SlotSearch {
  public:
   PlainSearch(Game game, Switches switches, const Loops& loops, const Team::Poll& poll)
-      : SlotSearch(std::move(game), switches, loops, poll), tiers_(game_.lies + 1), shares_((kDeepestPly + 1) * tiers_, 1) {
+      : SlotSearch(std::move(game), switches, loops, poll),
+        tiers_(game_.lies + 1),
+        shares_((kDeepestPly + 1) * tiers_, 1) {
     const auto [more, less] = game_.growth;
     // Without a counting bound, the weights of halving still put the moves in order.
     const double kept = more > less ? double(less) / double(more) : 0.5;
     enough_ = more > less ? 1 - kMargin : 0;
     for (int need = 1; need <= kDeepestPly; ++need)
       for (int lies = 0; lies < tiers_; ++lies)
-        shares_[need * tiers_ + lies] = kept * share(need - 1, lies) + (lies ? (1 - kept) * share(need - 1, lies - 1) : 0);
+        shares_[need * tiers_ + lies] =
+            kept * share(need - 1, lies) + (lies ? (1 - kept) * share(need - 1, lies - 1) : 0);
   }
 
   bool shatters(Worker& worker, const Question& question, Move* move) const override {
@@ -82,8 +85,8 @@ class PlainSearch final : public SlotSearch {
       if (hardest == kWon) break;
     }
     const bool shatters = count && any_candidate(worker, key, ply, candidates, count, [&](const Candidate& candidate) {
-      return covers(worker, state, candidate.index, ply, move);
-    });
+                            return covers(worker, state, candidate.index, ply, move);
+                          });
     worker.remember(key, depth, shatters);
     return shatters;
   }
@@ -120,7 +123,8 @@ class PlainSearch final : public SlotSearch {
         weight += group.need ? std::popcount(group.bits) * share(group.need, group.lies) : kWon;
         charged |= loss != 0;
       });
-      if (charged && weight >= enough_) replies[count++] = {std::min(weight, kWon), menu_at(index).fates[first].reply, first};
+      if (charged && weight >= enough_)
+        replies[count++] = {std::min(weight, kWon), menu_at(index).fates[first].reply, first};
     }
     std::sort(replies, replies + count, [](const Weighed& a, const Weighed& b) {
       return a.weight != b.weight ? a.weight > b.weight : a.reply < b.reply;
@@ -165,7 +169,8 @@ class PlainSearch final : public SlotSearch {
 
       std::size_t r = 0;
       for (; r < replies.size(); ++r)
-        if (wrong(replies[r])[word] & prediction && !std::exchange(tried[r], true) && wins(worker, state, index, replies[r], ply))
+        if (wrong(replies[r])[word] & prediction && !std::exchange(tried[r], true) &&
+            wins(worker, state, index, replies[r], ply))
           break;
       if (r == replies.size()) return false;
       for (int w = 0; w < words; ++w) open[w] &= ~wrong(replies[r])[w];

@@ -43,8 +43,8 @@ struct Switches {
 };
 
 struct Game {
-  Codes codes;  // read only while the first frame is built
-  std::vector<const Menu*> menus;  // for each instance
+  Codes codes;                       // read only while the first frame is built
+  std::vector<const Menu*> menus;    // for each instance
   std::pair<Weight, Weight> growth;  // each mistake takes first / second times the hypotheses, and at least one more
   int lies;
 };
