@@ -103,7 +103,8 @@ class HypothesisClass(Shared):
         family: Iterable[Iterable[Hashable]] | None = None,
         undefined: Hashable = None,
     ) -> None:
-        if not isinstance(undefined := frozenset(undefined) if isinstance(undefined, Set) else undefined, Hashable):
+        undefined = frozenset(undefined) if isinstance(undefined, set) else undefined
+        if undefined.__hash__ is None:
             raise InputError(f"`undefined` is one mark, such as '*', not {undefined!r:.60}")
         if isinstance(rows, Mapping):
             names, rows = rows.keys() if names is None else names, rows.values()

@@ -19,6 +19,8 @@ MAX_CELLS = 250_000_000
 Codes = NDArray[np.unsignedinteger[Any]]
 Place = Callable[[int, int], str]
 
+_ONE_PLAIN_TYPE = ({int}, {str})
+
 LIST_READINGS = (
     "a list is ambiguous; write a set for several correct labels, a tuple for one label such as a ranking, "
     "or use HypothesisClass.from_indicator for a 0/1 mask"
@@ -52,8 +54,9 @@ def _check_collection(items: object, noun: str) -> None:
 
 def in_order(values: Iterable[Any]) -> list[Any]:
     """Sort labels of any types, the same way in every process."""
-    found = list(values)
-    return sorted(found) if set(map(type, found)) in ({int}, {str}) else sorted(found, key=_sort_key)
+    if len(found := list(values)) < 2:
+        return found
+    return sorted(found) if set(map(type, found)) in _ONE_PLAIN_TYPE else sorted(found, key=_sort_key)
 
 
 def _sort_key(value: Any) -> tuple[int, Any]:
@@ -184,7 +187,7 @@ def _hashable(cell: Any, place: Place, h: int, x: int) -> Hashable:
 
 def is_mark(value: object, mark: object) -> bool:
     """Whether a cell is marked as undefined. The mark NaN stands for every way of writing a gap."""
-    return mark is not None and (is_missing(mark) if is_missing(value) else not is_missing(mark) and value == mark)
+    return is_missing(mark) if is_missing(value) else not is_missing(mark) and value == mark
 
 
 def build_table(
@@ -198,12 +201,12 @@ def build_table(
 
     sets: list[Collection[Any]] = [value if isinstance(value, frozenset) else (value,) for value in values]
     for code, cell in enumerate(sets):
-        if is_mark(values[code], undefined):
+        if undefined is not None and is_mark(values[code], undefined):
             sets[code] = ()
         elif not cell:
             raise refuse(code, "the label set is empty; every cell needs a correct label, unless it is `undefined`")
         for label in sets[code]:
-            if is_mark(label, undefined):
+            if undefined is not None and is_mark(label, undefined):
                 raise refuse(code, f"{label!r} marks a whole cell as undefined, so it cannot be in a set")
             if is_missing(label):
                 raise refuse(code, f"the cell is empty or NaN ({label!r})")

@@ -1,6 +1,7 @@
 """The `dimsolve` program: parse the arguments, run one command, and turn errors into exit statuses."""
 
 import argparse
+import gc
 import sys
 import warnings
 from collections.abc import Sequence
@@ -45,6 +46,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     try:
         args = _parser(words[0] if words else None).parse_args(words)
+        if argv is None:  # run as a program: collecting the modules' own objects would take as long as most solving
+            gc.freeze()
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: print(f"dimsolve: warning: {message}", file=sys.stderr)
             status: int = args.run(args)

@@ -80,7 +80,7 @@ class SearchEngine:
             shape,
             [menu.menu for menu in menus],
             game.menu_of,
-            game.facts.growth.as_integer_ratio(),
+            game.growth,
             game.facts.lies,
             list(settings.without),
             usable.index(True),

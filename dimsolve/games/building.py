@@ -36,6 +36,8 @@ def build_game(
     def menus(palettes: Sequence[Sequence[int]]) -> tuple[list[Menu], Facts]:
         if hider is None:
             tables = [RoundTable(model, [H.cell_sets[code] for code in palette], budget) for palette in palettes]
+        elif labels := [menu.told() for menu in hider.menus if isinstance(menu, LabelMenu)]:
+            return list(labels), hider.facts._replace(hides_mistakes=False, visible=True)
         else:
             tables = [menu.table.revealed() for menu in hider.menus]
         return _menus(palettes, tables, with_offsets, helly, budget)
@@ -49,7 +51,7 @@ def build_game(
             found = menus([range(len(H.table.cells))])
             with _sharing:
                 _shared[key] = found
-        if found[1].growth >= 2 or H.table.codes.size <= _SMALL_TABLE:
+        if H.table.codes.size <= _SMALL_TABLE or found[1].growth >= 2:
             return Game(H.table, *found, [0] * len(H.instances))
     palettes, menu_of = ([m.palette for m in hider.menus], hider.menu_of) if hider else _palettes(H.table, budget)
     return Game(H.table, *menus(palettes), menu_of)

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property, lru_cache
-from math import ceil, comb, inf
+from math import comb, inf
 from typing import NamedTuple
 
 import numpy as np
@@ -88,17 +88,17 @@ class Facts(NamedTuple):
 
 
 @lru_cache(maxsize=256)
-def fewest_hypotheses(growth: Fraction, most: int) -> tuple[int, ...]:
+def fewest_hypotheses(growth: tuple[int, int], most: int) -> tuple[int, ...]:
     """The sizes that shatter depth 0, 1, 2, ... at this growth, up to the first above `most`."""
     sizes = [1]
     while sizes[-1] <= most:
-        sizes.append(max(sizes[-1] + 1, ceil(sizes[-1] * growth)))
+        sizes.append(max(sizes[-1] + 1, -(-sizes[-1] * growth[0] // growth[1])))
     return tuple(sizes)
 
 
 def tiers_for(hypotheses: int, lies: int) -> int:
     """The factor that copies a bitset into every tier."""
-    return sum([1 << i * hypotheses for i in range(lies + 1)])
+    return sum([1 << i * hypotheses for i in range(lies + 1)]) if lies else 1
 
 
 class Game:
@@ -113,8 +113,9 @@ class Game:
         self.bits = self.hypotheses * (facts.lies + 1)
         self.hides_mistakes, self.asks_once = facts.hides_mistakes, facts.halving
         self.tiers = tiers_for(self.hypotheses, facts.lies)
-        self._counts_sizes = facts.growth > 1 and not facts.lies
-        self._fewest = fewest_hypotheses(facts.growth, 2 << self.hypotheses.bit_length()) if self._counts_sizes else ()
+        self.growth = more, less = facts.growth.as_integer_ratio()  # fractions are slow, and small games are many
+        self._counts_sizes = more > less and not facts.lies
+        self._fewest = fewest_hypotheses(self.growth, 2 << self.hypotheses.bit_length()) if self._counts_sizes else ()
 
     def fewest(self, depth: int) -> int:
         """A state of less weight does not shatter this depth."""
@@ -126,7 +127,7 @@ class Game:
         """Berlekamp's count of the ways to place the lies that are left, for any growth."""
         if not self.facts.lies:
             return True
-        (more, less), sizes = self.facts.growth.as_integer_ratio(), map(int.bit_count, self.split(space)[: depth + 1])
+        (more, less), sizes = self.growth, map(int.bit_count, self.split(space)[: depth + 1])
         ways = sum(size * comb(depth, i) * (more - less) ** i * less ** (depth - i) for i, size in enumerate(sizes))
         return bool(ways >= more**depth)
 

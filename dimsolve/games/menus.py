@@ -5,10 +5,12 @@ over positions in the palette, not over hypotheses.
 """
 
 from collections.abc import Hashable, Mapping, Sequence
+from copy import copy
 from fractions import Fraction
 from functools import cached_property
 from itertools import combinations
 from math import comb
+from typing import Self
 
 from dimsolve.games.helly import largest_minimal_cover
 from dimsolve.models.round_table import Reply, RoundTable
@@ -127,10 +129,16 @@ class LabelMenu(Menu):
     def __init__(
         self, palette: Sequence[int], table: RoundTable, feedbacks: Mapping[int, Hashable], revealed: bool
     ) -> None:
-        super().__init__(palette, table, allows := table.allowing())
+        super().__init__(palette, table, allows := table.allowing)
         self.allows, self.feedbacks = [allows[p] for p in self.predictions], feedbacks
         self.revealed = revealed
         self._replies: list[Reply] | None = None
+
+    def told(self) -> Self:
+        """The same menu with mistakes revealed."""
+        other = copy(self)
+        other.revealed, other._replies = True, None
+        return other
 
     def reply(self, prediction: int, shown: int) -> Reply:
         """The reply for two positions in `predictions`."""

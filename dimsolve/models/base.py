@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from typing import Any, ClassVar
 
 from dimsolve.classes.hypothesis_class import Family
@@ -55,7 +56,11 @@ class BoundModel(Model):
             return self.predictions(self.labels)
         truths = {truth for cell in cells for truth, _ in self.truths(cell, self.labels)}
         used = Labels().union(*truths or [self.labels[:1]])
-        return self.predictions([label for label in self.labels if label in used])
+        return self.predictions(sorted(used, key=self._numbers.__getitem__))
+
+    @cached_property
+    def _numbers(self) -> dict[Hashable, int]:
+        return {label: y for y, label in enumerate(self.labels)}
 
     def fates(self, cell: Labels, p: Hashable) -> Fates:
         """The feedback that a target with this cell can give to p, each with the fewest lies."""

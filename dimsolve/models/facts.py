@@ -62,16 +62,21 @@ def shown_labels(table: RoundTable, hidden: bool, budget: Budget) -> dict[int, H
     kept: dict[int, Hashable] = {}
     for feedback, blocks in table.blocks.items():
         budget.check()
-        answered: dict[tuple[int, int], int] = {}
+        charging: dict[int, int] = {}  # the predictions, by the cells
+        sparing: dict[int, int] = {}
+        survivors = 0
         for cells, predictions, loss, _ in blocks:
-            for c in members(cells) if loss or hidden else ():
-                answered[c, loss] = answered.get((c, loss), 0) | predictions
-        survivors = {c for c, _ in answered}
-        for c in survivors:
-            wrong = table.wrong[c]
-            if answered.get((c, 1), 0) != wrong or (hidden and answered.get((c, 0), 0) != table.everything ^ wrong):
+            if loss or hidden:
+                answered = charging if loss else sparing
+                answered[cells], survivors = answered.get(cells, 0) | predictions, survivors | cells
+        for cells in {*charging, *sparing}:
+            wrong, right = charging.get(cells, 0), sparing.get(cells, 0)
+            if hidden and wrong | right != table.everything:
                 return None
-        kept.setdefault(sum(1 << c for c in survivors), feedback)
+            for c in members(cells):
+                if table.wrong[c] != wrong:
+                    return None
+        kept.setdefault(survivors, feedback)
     scope = table.defined if hidden else sum(1 << c for c, wrong in enumerate(table.wrong) if wrong)
-    allows = [cells & scope for cells in table.allowing()]
+    allows = [cells & scope for cells in table.allowing]
     return {p: kept.get(cells) for p, cells in enumerate(allows)} if {0, *kept} == {0, *allows} else None

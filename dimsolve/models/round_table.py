@@ -6,6 +6,7 @@ Nothing in it is pruned. Its masks are over positions in `cells` and in `predict
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from copy import copy
+from functools import cached_property
 from itertools import islice
 from typing import Any, NamedTuple, Self
 
@@ -142,6 +143,7 @@ class RoundTable:
             positions, frozenset(self.predictions[p] for p in positions)
         )
 
+    @cached_property
     def allowing(self) -> list[int]:
         """For each prediction, the cells for which it is never a mistake."""
         allows = [0] * len(self.predictions)

@@ -40,7 +40,7 @@ class RuleMenu:
     def __init__(self, rule: Rule, game: Game, budget: Budget) -> None:
         self.rule, self.menu, self.growth = rule, game.menu(0), game.facts.growth
         self.hides_mistakes, self.asks_once = game.hides_mistakes, game.asks_once
-        self._fewest = fewest_hypotheses(self.growth, rule.hypotheses.count << 65)
+        self._fewest = fewest_hypotheses(game.growth, rule.hypotheses.count << 65)
         self.replies = self.menu.replies(budget)
         self.answers = answers(self.replies, len(self.menu.predictions))
         # A prediction that no reply makes wrong ends the game.

@@ -80,7 +80,7 @@ class RuleOracle(Shared):
 
     def first_bounds(self, at: Position | None) -> tuple[int, int]:
         top, horizon = max(self.problem.offsets or [0]), self.problem.horizon
-        reach = len(fewest_hypotheses(self._game.facts.growth, self.problem.H._hypotheses.count)) - 2
+        reach = len(fewest_hypotheses(self._game.growth, self.problem.H._hypotheses.count)) - 2
         return top, top + min(reach, reach if horizon is None else horizon)
 
     def bounds(self, at: Position | None, budget: Budget) -> tuple[int, int]:

@@ -1,6 +1,5 @@
 """The answer to one question: true bounds, and the evidence behind them."""
 
-import html
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -88,6 +87,8 @@ class Result(Bounds):
 
     def _repr_html_(self) -> str:
         """For Jupyter, with the tree unless that would take long to build."""
+        import html
+
         from dimsolve.certificates.pictures import tree_html
 
         try:

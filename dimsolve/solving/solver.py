@@ -56,7 +56,6 @@ class Solver(Shared):
         self._problem = problem = make_problem(
             H, model, family=family, gamma=gamma, offsets=offsets, horizon=horizon, list_size=list_size, lies=lies
         )
-        self.H, self.model = H, problem.model.name
         self._time_limit, self._progress = check_time_limit(time_limit), progress
         self._oracle: Oracle[Any]
         if isinstance(H, GivenByRule):
@@ -65,6 +64,14 @@ class Solver(Shared):
             self._oracle = RuleOracle(problem, engine, memory_limit, threads, block_depth, without)
         else:
             self._oracle = TableOracle(problem, make_settings(engine, memory_limit, threads, block_depth, without))
+
+    @property
+    def H(self) -> Any:
+        return self._problem.H
+
+    @property
+    def model(self) -> str:
+        return self._problem.model.name
 
     def dimension(
         self, version_space: Iterable[Hashable] | None = None, offsets: Iterable[int] | None = None

@@ -8,6 +8,10 @@ from numpy.typing import NDArray
 
 def members(mask: int) -> Iterator[int]:
     """The positions of the set bits, lowest first."""
+    return _members(mask) if mask & mask - 1 else iter([mask.bit_length() - 1] if mask else [])  # most have one
+
+
+def _members(mask: int) -> Iterator[int]:
     digits = bin(mask)[:1:-1]
     position = digits.find("1")
     while position >= 0:

@@ -20,7 +20,7 @@ _LISTED = 100_000
 _BLOCK = 1 << 20
 
 
-def _stream(seed: int) -> np.random.RandomState:
+def _stream(seed: int) -> "np.random.RandomState":  # in quotes, since NumPy loads it on first use
     """NumPy promises never to change this generator's stream. It is also that of `random.Random(seed).random()`."""
     return np.random.RandomState([at_most(seed, "seed", 2**32 - 1, "2^32 - 1")])
 
