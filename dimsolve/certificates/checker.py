@@ -489,18 +489,18 @@ class Game:
             return False, False, Fraction(most, most - 1)
         if not rules.own:
             return rules.model == "LDunknown", not self.lies, Fraction((claim.list_size or 1) + 1)
-        hidden, resolving, shrinking = claim.offsets is not None, True, True
+        hidden, resolving, shrinking, most = claim.offsets is not None, True, True, 2
         for x in {table.cells_at(x): x for x in range(table.width)}.values():
             mistakes = [(reply, rules.fates(x, reply.name[0], reply.shown)) for reply, _ in self.replies(x)]
             hidden = hidden or any(reply.kept != reply.charged for reply, _ in mistakes)
-            if len({reply.name[0] for reply, _ in mistakes}) == rules.counts[0]:  # or else x is of no use
-                safe = list(map(set, rules.holding(x).values()))
+            if len({reply.name[0] for reply, _ in mistakes}) == len(self.predictions(x)):  # or else x is of no use
+                safe = [set(rules.holding(x)[p]) for p in self.predictions(x)]
+                most = max(most, len(safe))
                 honest = {frozenset(cell for cell, (_, lies) in fates.items() if not lies) for _, fates in mistakes}
                 resolving = resolving and all(any(cells <= others for others in safe) for cells in honest)
                 shrinking = shrinking and table.cells_at(x) <= set().union(*safe)
         if resolving and not (hidden and self.lies):
             return hidden, not self.lies, Fraction(2)
-        most = max(2, rules.counts[0])
         return hidden, False, Fraction(most, most - 1) if shrinking and not hidden else None
 
     def _column(self, x: int) -> dict[Labels, int]:
@@ -515,6 +515,9 @@ class Game:
     def _predictions(self, x: int) -> dict[Any, int]:
         """The predictions worth making, each with the hypotheses for which it can be right, the most popular first."""
         allows = {label: self.rows(x, cells) for label, cells in self.rules.holding(x).items()}
+        if own := self.rules.own:  # U7: one of any predictions with the same outcomes
+            alike = {tuple(frozenset(own[cell][int(p)].items()) for cell in self.column(x)): p for p in allows}
+            allows = {p: allows[p] for p in alike.values()}
         kept: dict[Label, int] = {}
         for label in sorted(allows, key=lambda label: (-allows[label].bit_count(), str(label))):
             if self.rules.model not in ("LDknown", "LDunknown") or all(allows[label] & ~a for a in kept.values()):  # U7

@@ -1,1 +1,1 @@
-"""The quantities that are reported beside the six models."""
+"""The quantities that are reported beside the models."""

@@ -1,11 +1,11 @@
 """A user's model, with a check of everything that its methods return."""
 
 import re
-from collections.abc import Callable, Hashable, Iterable, Sequence, Set
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from itertools import islice
-from numbers import Integral
+from math import inf
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,8 @@ from dimsolve.models.feedback import Labels, spell
 from dimsolve.models.model import Model
 from dimsolve.support.errors import InputError, describe, naming
 from dimsolve.support.user_code import FileFunction
+
+_NUMBERS = (int, float, np.integer, np.bool_)
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,28 +46,32 @@ class OwnModel(BoundModel):
 
     def truths(self, cell: Labels, labels: Sequence[Hashable]) -> list[tuple[Any, int]]:
         if cell not in self._truths:
-            found = _pairs("truths", "(truth, lies)", lambda: self.rules.truths(cell, self.labels))
+            found = _pairs("truths", "(truth, lies)", self.rules.truths, cell, self.labels)
             for _, lies in found:
-                if not isinstance(lies, Integral | np.bool_) or int(lies) < 0:
+                if not isinstance(lies, _NUMBERS) or not 0 <= lies < inf or lies % 1:
                     raise InputError(f"`truths` gives {lies!r:.60} lies, which is no whole number")
             affordable = [(_frozen(truth), int(lies)) for truth, lies in found if lies <= self.lies]
             self._truths[cell] = in_order(affordable)  # a set's own order changes from one process to the next
         return self._truths[cell]
 
     def outcomes(self, truth: Any, p: Any) -> list[tuple[Hashable, int]]:
-        found = _pairs("outcomes", "(feedback, loss)", lambda: self.rules.outcomes(truth, p))
+        found = []
+        for feedback, loss in _pairs("outcomes", "(feedback, loss)", self.rules.outcomes, truth, p):
+            if not isinstance(loss, _NUMBERS) or loss not in (0, 1):
+                raise InputError(f"`outcomes` gives the loss {loss!r:.60}, but a loss is 0 or 1")
+            found.append((_hashable(feedback, "feedback"), 1 if loss else 0))
         if not found:
             raise InputError(f"`truths` allows {spell(truth):.80}, but `outcomes` has nothing to say to it")
-        for _, loss in found:
-            if not isinstance(loss, Integral | float | np.bool_) or loss not in (0, 1):
-                raise InputError(f"`outcomes` gives the loss {loss!r:.60}, but a loss is 0 or 1")
-        return in_order((_hashable(feedback, "feedback"), int(loss)) for feedback, loss in found)
+        return in_order(found)
 
     def fates(self, cell: Labels, p: Hashable) -> Fates:
-        if (cell, p) not in self._fates:
-            with naming(f"the model {self.name}, at the cell {spell(cell):.200} and the prediction {spell(p):.200}"):
-                self._fates[cell, p] = self._run(cell, p)
-        return self._fates[cell, p]
+        if (found := self._fates.get((cell, p))) is None:
+            try:
+                found = self._fates[cell, p] = self._run(cell, p)
+            except InputError as error:  # spelling out the place in advance would take longer than the call
+                place = f"at the cell {spell(cell):.200} and the prediction {spell(p):.200}"
+                raise InputError(f"the model {self.name}, {place}: {error}") from error.__cause__
+        return found
 
     def loss(self, truth: Any, p: Any, *feedback: Hashable) -> bool:
         outcomes = self.outcomes(truth, p)
@@ -83,7 +89,8 @@ class OwnModel(BoundModel):
         fates: Fates = {}
         for truth, lies in self.truths(cell, self.labels):
             for feedback, loss in self.outcomes(truth, p):
-                if _booleans(other := self._spellings.setdefault((p, feedback), feedback)) != _booleans(feedback):
+                other = self._spellings.setdefault((p, feedback), feedback)
+                if other is not feedback and _booleans(other) != _booleans(feedback):
                     raise InputError(
                         f"the feedback {feedback!r:.80} equals {other!r:.80} in Python, so the learner "
                         "could not tell them apart; give one of them another value, such as None"
@@ -99,9 +106,7 @@ class OwnModel(BoundModel):
         if not self.labels:  # as yet without a class
             return {}
         with naming(f"the model {self.name}"):
-            found = [
-                _hashable(p, "prediction") for p in _listed("predictions", lambda: self.rules.predictions(self.labels))
-            ]
+            found = [_hashable(p, "prediction") for p in _listed("predictions", self.rules.predictions, self.labels)]
             if not found:
                 raise InputError("`predictions` leaves the learner nothing to say")
             first: dict[Hashable, Hashable] = {}
@@ -144,9 +149,9 @@ def _instance(given: Any) -> Model:
     return rules
 
 
-def _listed(method: str, call: Callable[[], Iterable[Any]]) -> list[Any]:
+def _listed(method: str, call: Callable[..., Iterable[Any]], *arguments: Any) -> list[Any]:
     try:
-        found = list(islice(call(), MAX_PREDICTIONS + 1))
+        found = list(islice(call(*arguments), MAX_PREDICTIONS + 1))
     except Exception as error:
         raise InputError(f"`{method}` failed: {describe(error)}") from error
     if len(found) > MAX_PREDICTIONS:
@@ -154,16 +159,16 @@ def _listed(method: str, call: Callable[[], Iterable[Any]]) -> list[Any]:
     return found
 
 
-def _pairs(method: str, form: str, call: Callable[[], Iterable[Any]]) -> list[Any]:
-    found = _listed(method, call)
+def _pairs(method: str, form: str, call: Callable[..., Iterable[Any]], *arguments: Any) -> list[Any]:
+    found = _listed(method, call, *arguments)
     for item in found:
-        if not isinstance(item, tuple | list) or len(item) != 2:
+        if not isinstance(item, (tuple, list)) or len(item) != 2:
             raise InputError(f"`{method}` must give a list of pairs {form}, but it holds {item!r:.80}")
     return found
 
 
 def _frozen(value: Any) -> Any:
-    return frozenset(value) if isinstance(value, Set) else value
+    return frozenset(value) if isinstance(value, set) else value
 
 
 def _hashable(value: Any, noun: str) -> Hashable:
