@@ -1,4 +1,4 @@
-"""Apple tasting (Helmbold, Littlestone and Long, 2000): the label is seen only after predicting 1."""
+"""Apple tasting: the label is seen only after predicting 1."""
 
 import dimsolve
 

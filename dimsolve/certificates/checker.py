@@ -13,7 +13,7 @@ import re
 import sys
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache, partial
@@ -168,10 +168,8 @@ class Verdict:
     @property
     def game(self) -> str:
         """The model, with every parameter that changes its value."""
-        given = [
-            f"{key} {value}" for key in ("gamma", "list_size", "horizon") if (value := getattr(self, key)) is not None
-        ]
-        given += [f"lies {self.lies}"] * bool(self.lies)
+        values = {"gamma": self.gamma, "list_size": self.list_size, "lies": self.lies or None, "horizon": self.horizon}
+        given = [f"{key} {value}" for key, value in values.items() if value is not None]
         if self.offsets is not None:
             given.append(f"offsets {','.join(map(str, self.offsets[:12]))}{',...' * (len(self.offsets) > 12)}")
         return f"{self.model}({'; '.join(given)})" if given else self.model
@@ -197,9 +195,8 @@ class Rules:
         self.own: dict[Labels, list[dict[Label, tuple[int, int]]]] = {}
         if claim.own_model:
             record(stated, "rules", "predictions feedbacks rounds")
-            self.counts = [
-                len(array(stated[key], f"rules.{key}", least)) for key, least in (("predictions", 1), ("feedbacks", 0))
-            ]
+            predictions = array(stated["predictions"], "rules.predictions")
+            self.counts = len(predictions), len(array(stated["feedbacks"], "rules.feedbacks", 0))
             for i, item in enumerate(array(stated["rounds"], "rules.rounds")):
                 self._read_round(record(item, f"rules.rounds[{i}]", "cell outcomes"), f"rules.rounds[{i}]")
             if not table.cells <= self.own.keys():
@@ -216,10 +213,8 @@ class Rules:
                 feedback, loss, lies = array(outcome, f"{place}: an outcome", 3, 3)
                 if number(feedback, f"{place}: a feedback", 0, self.counts[1]) in found:
                     raise InvalidCertificate(f"{place}: a prediction has the same feedback twice")
-                found[feedback] = (
-                    number(loss, f"{place}: a loss", 0, 2),
-                    number(lies, f"{place}: lies", 0, self.claim.lies + 1),
-                )
+                loss = number(loss, f"{place}: a loss", 0, 2)
+                found[feedback] = loss, number(lies, f"{place}: lies", 0, self.claim.lies + 1)
         if len(set(map(bool, self.own[cell]))) > 1:  # the truth is fixed before the prediction
             raise InvalidCertificate(f"{place}: the cell has outcomes for some predictions, and none for others")
 
@@ -345,12 +340,9 @@ def check_tree(nodes: list[Node], rules: Rules) -> None:
         answered: list[Label | None] = [*(near - listed if predictions is None else near & predictions)]
         found = [rules.fates(x, p, shown).get(cell) for p in (answered if rules.own else [None, *answered])]
         if None in found or not found:  # T2, T3
-            right = found and found[0] and not rules.own
-            return (
-                "a prediction is right for the witness in row {}"
-                if right
-                else "the witness in row {} cannot give this reply"
-            )
+            if found and found[0] and not rules.own:
+                return "a prediction is right for the witness in row {}"
+            return "the witness in row {} cannot give this reply"
         return min(pair[0] for pair in found if pair), max(pair[1] for pair in found if pair)
 
     for n, (place, x, edges) in enumerate(nodes):
@@ -358,12 +350,7 @@ def check_tree(nodes: list[Node], rules: Rules) -> None:
         here = worst[n] = {} if edges else {x: (0, 0)}
         listed = Labels().union(*(edge.predictions or () for edge in edges))
         if edges:
-            check_answers(
-                place,
-                rules,
-                edges,
-                rules.holding(x).keys() - listed if all(e.predictions is not None for e in edges) else (),
-            )
+            check_answers(place, rules, x, edges, listed)
         for i, (predictions, shown, child, _) in enumerate(edges):
             for h, (mistakes, lies) in worst[child].items():
                 if isinstance(cost := fate(x, table.rows[h][x], predictions, listed, shown), str):
@@ -384,7 +371,7 @@ def check_tree(nodes: list[Node], rules: Rules) -> None:
             )
 
 
-def check_answers(place: str, rules: Rules, edges: list[Edge], missing: Collection[Label]) -> None:
+def check_answers(place: str, rules: Rules, x: int, edges: list[Edge], listed: Labels) -> None:
     """T1: a node answers every prediction."""
     gamma, list_size = rules.claim.gamma, rules.claim.list_size
     if gamma is not None:
@@ -396,7 +383,7 @@ def check_answers(place: str, rules: Rules, edges: list[Edge], missing: Collecti
             raise InvalidCertificate(f"{place}: the prediction {p!r} is too seldom wrong for gamma {gamma}")
     if list_size and len({edge.shown for edge in edges}) <= list_size:
         raise InvalidCertificate(f"{place}: one list of {list_size} holds every label that is shown")
-    if missing:
+    if all(edge.predictions is not None for edge in edges) and (missing := rules.holding(x).keys() - listed):
         raise InvalidCertificate(f"{place}: no edge answers the prediction {min(missing, key=str)!r}")
 
 
@@ -459,12 +446,8 @@ class Game:
     def __init__(self, rules: Rules, helly: int | None, poll: Callable[[], None] = lambda: None) -> None:
         self.rules, self.poll = rules, poll
         self.column, self.predictions = cache(self._column), cache(self._predictions)
-        self.replies, table, offsets, self.lies = (
-            cache(self._replies),
-            rules.table,
-            rules.claim.offsets,
-            rules.claim.lies,
-        )
+        self.replies, self.lies = cache(self._replies), rules.claim.lies
+        table, offsets = rules.table, rules.claim.offsets
         self.tiers = sum(1 << i * table.size for i in range(self.lies + 1))  # a factor that copies a bitset into each
         self.hidden, self.halving, self.growth = self._facts(helly)
         self.least = [1]  # U4, U5: the fewest hypotheses on which 0, 1, 2, ... mistakes can be forced

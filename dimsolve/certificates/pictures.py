@@ -79,14 +79,11 @@ def _answered(model: BoundModel, node: Node, edge: Edge) -> Collection[Hashable]
 def _captions(node: Node, certificate: Certificate | None) -> list[tuple[tuple[str, str], Edge]]:
     """Each edge with its two lines, by prediction; the one for all other labels comes last."""
     model, found = None if certificate is None else certificate._problem.model, []
+    bare_lists = len(node.edges) > 1 and not _listed(node) and not isinstance(node.edges[0].shown, frozenset)
     for edge in node.edges:
         if edge.weight is not None:
             first = f"weight {edge.weight}"
-        elif (
-            len(node.edges) > 1
-            and not _listed(node)
-            and (model.list_size if model else not isinstance(edge.shown, frozenset))
-        ):
+        elif model.list_size if model else bare_lists:
             first = f"list without {_text(edge.shown)}"
         elif edge.predictions is not None:
             first = f"predict {_several(edge.predictions, ' or ')}"

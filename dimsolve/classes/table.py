@@ -201,7 +201,7 @@ def build_table(
 
     sets: list[Collection[Any]] = [value if isinstance(value, frozenset) else (value,) for value in values]
     for code, cell in enumerate(sets):
-        if undefined is not None and is_mark(values[code], undefined):
+        if undefined is not None and is_mark(next(iter(cell)) if len(cell) == 1 else cell, undefined):
             sets[code] = ()
         elif not cell:
             raise refuse(code, "the label set is empty; every cell needs a correct label, unless it is `undefined`")

@@ -22,7 +22,7 @@ _NUMBERS = (int, float, np.integer, np.bool_)
 
 @dataclass(frozen=True, eq=False)
 class OwnModel(BoundModel):
-    """Its methods are called once for each cell and prediction. A file's model travels as the file's text."""
+    """What its methods give for a cell and a prediction is kept. A file's model travels as the file's text."""
 
     source: Model | FileFunction = field(default_factory=Model)
     title: str = "Model"

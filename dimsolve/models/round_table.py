@@ -64,7 +64,10 @@ class RoundTable:
         self.blocks: dict[Hashable, list[Block]] = defaultdict(list)
         self._replies: list[Reply] | None = None
         self._named: dict[frozenset[int], frozenset[Hashable]] = {}
-        self._by_truths(budget) if model.by_membership else self._by_pairs(budget)
+        if model.by_membership:
+            self._by_truths(budget)
+        else:
+            self._by_pairs(budget)
 
     def _by_truths(self, budget: Budget) -> None:
         holders: dict[tuple[Labels, int], list[int]] = defaultdict(list)

@@ -31,7 +31,7 @@ class Oracle(Protocol[P]):
         """Bounds that take no time, in case it is up before the game is built; None if the value may be infinite."""
 
     def bounds(self, at: P, budget: Budget) -> tuple[int, int]:
-        """The bounds of counting. An infinite value raises `InputError`, with the reason."""
+        """The bounds of counting. An infinite value raises `InfiniteValue`."""
 
     def reaches(self, at: P, target: int, budget: Budget) -> bool:
         """Whether the value is at least `target`."""

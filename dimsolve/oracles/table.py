@@ -20,7 +20,7 @@ from dimsolve.models.problem import Problem
 from dimsolve.models.round_table import Reply, RoundTable
 from dimsolve.oracles.trees import build_tree
 from dimsolve.support.bitsets import from_flags, members, to_flags, union
-from dimsolve.support.errors import InputError
+from dimsolve.support.errors import InfiniteValue, InputError
 from dimsolve.support.limits import Budget
 from dimsolve.support.sharing import Shared
 
@@ -89,20 +89,7 @@ class TableOracle(Shared):
     def bounds(self, at: TablePosition, budget: Budget) -> tuple[int, int]:
         game, H = self.game(budget), self.problem.H
         if game.facts.trap and at.rounds is None and (trap := game.trap(union(at.searched.values()), budget)):
-            x, names = (
-                H.instances[trap[0]],
-                ", ".join(repr(H.names[h]) for h in trap[1][:10]) + ", ..." * (len(trap[1]) > 10),
-            )
-            who = (
-                f"the hypothesis {names}"
-                if len(trap[1]) == 1
-                else f"one of the hypotheses {names}, and rules none of them out"
-            )
-            raise InputError(
-                f"{self.problem.model.name} is infinite on this class: the adversary can ask the instance {x!r} for "
-                f"ever, since every prediction there has a truthful reply that is a mistake for {who}; "
-                "a horizon makes the value finite"
-            )
+            raise _infinite(self.problem.model.name, H.instances[trap[0]], [H.names[h] for h in trap[1]])
         return game.bounds(at.searched, at.rounds)
 
     def reaches(self, at: TablePosition, target: int, budget: Budget) -> bool:
@@ -220,3 +207,12 @@ class TableOracle(Shared):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return TableOracle, (self.problem, self.settings)
+
+
+def _infinite(model: str, x: Hashable, names: Sequence[Hashable]) -> InfiniteValue:
+    some = ", ".join(map(repr, names[:10])) + ", ..." * (len(names) > 10)
+    who = f"one of the hypotheses {some}, and rules none of them out" if names[1:] else f"the hypothesis {some}"
+    return InfiniteValue(
+        f"{model} is infinite on this class: the adversary can ask the instance {x!r} for ever, since every prediction "
+        f"there has a truthful reply that is a mistake for {who}; a horizon makes the value finite"
+    )

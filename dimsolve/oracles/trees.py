@@ -46,16 +46,11 @@ def plan_edges(menu: Menu, replies: Sequence[Reply], waiting: set[int]) -> list[
 
 def make_edges(menu: Menu, plan: Sequence[Planned], children: Sequence[Node]) -> tuple[Edge, ...]:
     """The first edge takes every prediction that the others do not list."""
-    table, listing = menu.table, not menu.table.model.list_size  # a label answers every list that lacks it
-    return tuple(
-        Edge(
-            table.named(answered) if i and answered and listing else None,
-            table.model.shown(reply.feedback),
-            child,
-            weight,
-        )
-        for i, ((reply, answered, weight), child) in enumerate(zip(plan, children, strict=True))
-    )
+    table, edges = menu.table, list[Edge]()
+    for (reply, answered, weight), child in zip(plan, children, strict=True):
+        listed = edges and answered and not table.model.list_size  # a label answers every list that lacks it
+        edges.append(Edge(table.named(answered) if listed else None, table.model.shown(reply.feedback), child, weight))
+    return tuple(edges)
 
 
 class NodeFactory:

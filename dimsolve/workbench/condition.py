@@ -13,7 +13,7 @@ from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from dimsolve.models.problem import NEEDED
-from dimsolve.support.errors import InputError, LimitReached
+from dimsolve.support.errors import InfiniteValue, InputError, LimitReached
 from dimsolve.workbench.quantities import BUILT_IN, PARAMETERS, SIZES, Models, Quantity, named_models, takes
 
 Number = int | Fraction
@@ -24,7 +24,7 @@ Term = Callable[[Values], Number]
 _DIGITS = Context(prec=60)
 _TIE = Fraction(1, 10**40)
 _MOST_BITS = 100_000
-_UNDEFINED = 1_000_000  # the shortfall of a comparison that divides by zero
+_UNDEFINED = 1_000_000  # the shortfall of a comparison that divides by zero, or names an infinite value
 
 
 class _Undefined(ArithmeticError):
@@ -96,7 +96,7 @@ class _Comparison(NamedTuple):
     def shortfall(self, values: Values, cap: float) -> Number:
         try:
             gap = _snapped(self.left(values) - self.right(values))
-        except (ZeroDivisionError, _Undefined):
+        except (ZeroDivisionError, _Undefined, InfiniteValue):
             return _UNDEFINED
         return 0 if (gap > 0) - (gap < 0) in self.signs else max(gap, -gap) + (0 not in self.signs)
 

@@ -81,7 +81,7 @@ def model_fingerprint(model: OwnModel) -> str:
         return fingerprint(model.source)
     holders = [model.source, *takewhile(lambda base: base is not Model, type(model.source).__mro__)]
     members = [
-        (name, getattr(value, "__func__", getattr(value, "fget", value)))
+        (name, value if callable(value) else getattr(model.source, name, None))
         for holder in holders
         for name, value in getattr(holder, "__dict__", {}).items()
         if not name.startswith("__")

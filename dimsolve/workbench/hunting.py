@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from concurrent.futures import Executor
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from itertools import repeat, takewhile
 from pathlib import Path
@@ -20,7 +20,7 @@ from dimsolve.models.built_in import owners, usual_models
 from dimsolve.models.model import Model
 from dimsolve.models.own import OwnModel
 from dimsolve.solving.result import Result
-from dimsolve.support.errors import InputError, LimitReached, whole_number
+from dimsolve.support.errors import InfiniteValue, InputError, LimitReached, whole_number
 from dimsolve.support.limits import Budget, check_time_limit
 from dimsolve.support.output import PathLike, check_writable
 from dimsolve.support.progress import Report, reporting
@@ -179,14 +179,14 @@ def hunt(
     outcome = Hunt(None, none_exists, run["method"], examined, undecided, None if orbits is None else total)
     if rows is not None:
         outcome = _with_find(outcome, judge, rows)
-    return replace(outcome, _summary=_summary(outcome, space, stopped))
+    return replace(outcome, _summary=_summary(outcome, judge, stopped))
 
 
 def _named(test: Condition | Test) -> dict[Quantity, BoundModel | None]:
     """The dimensions that a written condition names."""
-    return (
-        {q: test.models[q.name] for q in test.quantities if q.name not in SIZES} if isinstance(test, Condition) else {}
-    )
+    if not isinstance(test, Condition):
+        return {}
+    return {quantity: test.models[quantity.name] for quantity in test.quantities if quantity.name not in SIZES}
 
 
 def _unfit_for_sets(named: Mapping[Quantity, BoundModel | None]) -> list[str]:
@@ -320,11 +320,15 @@ def _with_find(outcome: Hunt, judge: Judge, rows: Rows) -> Hunt:
     H = to_class(sorted(map(tuple, rows)) if isinstance(judge.condition, Condition) else rows, labels, judge.family)
     if not (quantities := list(_named(judge.condition))):
         quantities = [Quantity(model.name) for model in usual_models(not judge.space.single_label, family=H.family)]
-    results = {str(quantity): judge.solving.solve(H, quantity, judge.models, judge.horizon) for quantity in quantities}
+    results = {}
+    for quantity in quantities:
+        with suppress(InfiniteValue):  # another part of the condition holds
+            results[str(quantity)] = judge.solving.solve(H, quantity, judge.models, judge.horizon)
     return replace(outcome, H=H, minimal=minimal, results=results)
 
 
-def _summary(outcome: Hunt, space: Space, stopped: bool) -> str:
+def _summary(outcome: Hunt, judge: Judge, stopped: bool) -> str:
+    space = judge.space
     kind = "partial " * space.partial + ("single-label" if space.single_label else "multi-label")
     effort = f"{outcome.examined:,} " + ("steps" if outcome.total is None else f"of {outcome.total:,} classes")
     if outcome.H is not None:
@@ -333,8 +337,9 @@ def _summary(outcome: Hunt, space: Space, stopped: bool) -> str:
         return f"Found a class after {effort}, and shrank it to {sizes}.{doubt}"
     if outcome.none_exists:
         symmetries = ", instances and each instance's labels" if space.label_symmetry else " and instances"
+        finite = " with finite values" * judge.has_own_model
         return (
-            f"None exists: no {kind} class with {space} meets the condition. "
+            f"None exists: no {kind} class with {space} meets the condition{finite}. "
             f"All {outcome.total:,} were examined, up to permuting hypotheses{symmetries}."
         )
     causes = ["the time ran out"] * stopped + [f"a limit left {outcome.undecided:,} undecided"] * bool(

@@ -55,11 +55,12 @@ class Judge:
         return None if distance is None else distance == MET
 
     @cached_property
-    def _lists_own_cells(self) -> bool:
-        return self.space.single_label or self.space.partial or any(m and m.is_own for m in self.models.values())
+    def has_own_model(self) -> bool:
+        return any(model and model.is_own for model in self.models.values())
 
     def _values(self, rows: Rows, labels: Sequence[int]) -> Callable[[Quantity], int]:
-        H = to_class(rows, labels, self.family) if self._lists_own_cells else to_multi_label_class(rows, labels)
+        shares_menu = not (self.space.single_label or self.space.partial or self.has_own_model)
+        H = to_multi_label_class(rows, labels) if shares_menu else to_class(rows, labels, self.family)
         known = {_HYPOTHESES: len(H), _INSTANCES: len(H.instances), _LABELS: len(H.labels)}
 
         def value(quantity: Quantity) -> int:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import permutations
 
 from dimsolve.support.bitsets import members, union
+from dimsolve.support.errors import InputError
 from dimsolve.workbench.judge import Judge
 from dimsolve.workbench.space import Rows, distinct
 
@@ -16,7 +17,12 @@ def shrink(judge: Judge, rows: Rows) -> tuple[Rows, Sequence[int], bool]:
     while True:
         rows, minimal = distinct(rows), True
         for candidate in _smaller(rows, labels, judge.space.label_symmetry):
-            meets = judge.meets(*candidate)
+            try:
+                meets = judge.meets(*candidate)
+            except InputError:
+                if not judge.has_own_model:
+                    raise
+                meets = False  # a user's rules may need the label that was taken away
             if meets:
                 rows, labels = candidate
                 break

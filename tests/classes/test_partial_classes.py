@@ -21,6 +21,7 @@ def marked(mark):
     ("rows", "mark"),
     [
         (marked("*"), "*"),
+        (marked({"*"}), "*"),
         (marked(set()), set()),
         (np.array(marked(-1)), -1),
         (np.array(marked(NAN)), NAN),

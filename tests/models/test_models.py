@@ -1,15 +1,29 @@
 """Bandit feedback, lists, lies, partial classes and users' models, against a brute force and against each other."""
 
 import math
+from contextlib import suppress
 from fractions import Fraction
+from itertools import count
 from random import Random
 
 import brute_rounds
 import pytest
-from own_models import KINDS, Bandit, FromFamily, Known, OneLie, Pairs, ShownLabel, random_question, true_value
+from own_models import KINDS, Apple, Bandit, FromFamily, Known, OneLie, Pairs, ShownLabel, random_question, true_value
 from strategies import random_problem
 
-from dimsolve import HypothesisClass, InputError, Model, Solver, catalog, encode, families, solve_dimension, verify
+from dimsolve import (
+    HypothesisClass,
+    InputError,
+    LimitReached,
+    Model,
+    Solver,
+    catalog,
+    encode,
+    families,
+    solve_dimension,
+    verify,
+)
+from dimsolve.support.limits import Budget
 
 WAYS = [
     {"engine": "search"},
@@ -144,3 +158,35 @@ def test_the_whole_formula_is_satisfiable_up_to_the_value(kind, seed, tmp_path):
 def test_options_that_make_no_sense_are_refused(rows, model, options, message):
     with pytest.raises(InputError, match=message):
         solve_dimension(rows, model, **options)
+
+
+@pytest.mark.parametrize("engine", ["search", "sat"])
+@pytest.mark.parametrize(
+    ("model", "options"), [("BLdim", {}), ("list", {"list_size": 2}), ("Ldim", {"lies": 1}), (Apple(), {})]
+)
+def test_a_stop_at_any_poll_never_becomes_a_value(model, options, engine, monkeypatch):
+    H = catalog.random_multiclass(12, 3, 2 if isinstance(model, Apple) else 3)
+    value, stops = solve_dimension(H, model, **options).value, 0
+    for last in (int(1.7**i) for i in range(14)):
+        polls, solver = count(1), Solver(H, model, engine=engine, **options)
+
+        def check(budget, polls=polls, last=last):
+            if next(polls) >= last:
+                raise LimitReached("time")
+
+        with monkeypatch.context() as patch, suppress(LimitReached):
+            patch.setattr(Budget, "check", check)
+            patch.setattr("dimsolve.games.building._shared", {})
+            result = solver.dimension()
+            assert result.lower <= value <= result.upper
+            stops += not result.exact
+        assert solver.dimension().value == value
+    assert stops or (isinstance(model, Apple) and engine == "search")  # there the polls end with the table
+
+
+def test_the_plain_search_heeds_the_time_limit_and_ctrl_c(ctrl_c):
+    H = catalog.random_binary(3000, 300)
+    result = solve_dimension(H, "Ldim", lies=3, time_limit=0.3)
+    assert (result.value, result.stopped) == (None, "time")
+    with ctrl_c(0.3):
+        solve_dimension(H, "Ldim", lies=3)

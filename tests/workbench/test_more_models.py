@@ -5,7 +5,7 @@ from itertools import product
 
 import brute_rounds
 import pytest
-from own_models import Apple, Bandit
+from own_models import Apple, Bandit, Silent
 
 from dimsolve import InputError, Model, catalog, hunt, load, sweep, verify
 
@@ -40,6 +40,8 @@ def test_a_model_travels_to_other_processes(tmp_path):
 
 def test_a_log_never_gives_one_models_value_for_another(tmp_path, here):
     class Tasting(Model):
+        __slots__ = ("seen",)
+
         def __init__(self, seen):
             self.seen = seen
 
@@ -63,6 +65,18 @@ def test_an_infinite_cell_fails_with_its_reason(here):
     assert cell.value == 1
     (cell,) = sweep(lambda n: [[0], [n]], {"n": 2}, Apple(), **here).cells
     assert cell.value is None and "Apple is infinite" in cell.error
+
+
+def test_a_hunt_passes_over_infinite_values_and_rules_that_need_a_label(here):
+    class Second(Apple):
+        def predictions(self, labels):
+            return labels[0], labels[1]
+
+    sizes = {"hypotheses": 2, "instances": 1, "single_label": True, **here}
+    found = hunt("Apple > 1 or not Apple > 0 and hypotheses == 2", models=[Apple()], labels=3, **sizes)
+    assert found.none_exists and "with finite values" in str(found)
+    assert hunt("Second == 0", models=[Second()], **sizes).H.labels == (0, 1)
+    assert list(hunt("Silent > 9 or Ldim == 1", models=[Silent()], **sizes).results) == ["Ldim"]
 
 
 def test_two_models_of_one_name_are_refused(here):
