@@ -524,7 +524,7 @@ class Game:
         elif model in WITH_FAMILY:
             shown = table.family[number(array(name, place, 1, 1)[0], place, 0, len(table.family))]
         else:
-            shown = table.labels(array(name, place, 1, math.inf if model == "LDset" else 1), place)
+            shown = table.labels(name, place)
         fates = rules.fates(x, p, shown)
         right = [y for y in bits if not shown.isdisjoint(y)] if rules.claim.list_size else shown
         wrong = (1 << len(bits)) - 1 - sum(bits.get(y, 0) for y in right) if p is None else bits.get(p, 0)

@@ -97,6 +97,29 @@ def test_no_counting_rule_is_used_where_it_is_false(kind):
         check_counting(random_question(kind, seed))
 
 
+@pytest.mark.parametrize("kind", KINDS)
+def test_no_list_of_states_proves_a_false_upper_bound(kind):
+    """Every state that is not yet won is listed, at a bound one below the value."""
+    refused = 0
+    for H, model, options, _, _ in interesting(kind, range(80)):
+        data = certificate(H, model, **options)
+        if (bound := data["upper"]["bound"] - 1) < max(options.get("offsets", [0])):
+            continue
+        data.update(lower={"bound": 0, "tree": {"witness": 0}}, upper={"bound": bound, "states": []})
+        game = checker.read_game(data["upper"], checker.read_claim(data))
+        states = [game.start(bound + 1)]
+        for parent, state in enumerate(states):
+            for x in range(len(H.instances)):
+                for reply, _ in game.replies(x):
+                    if (child := game.after(state, reply)) and len(child[1]) <= child[0] and child not in states:
+                        states.append(child)
+                        data["upper"]["states"].append([parent, x, *reply.name])
+        with pytest.raises(InvalidCertificate, match="no safe prediction"):
+            checker.check(data)
+        refused += 1
+    assert refused >= 10
+
+
 PARTIAL = HypothesisClass([[0, "*"], [1, 0], [1, 1], ["*", 2]], undefined="*")
 QUESTIONS = {
     "bandit": (catalog.constants(3), "BLdim", {}, "BLdim = 2"),

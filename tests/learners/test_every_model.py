@@ -77,7 +77,7 @@ def test_both_players_are_optimal(kind, seed):
 )
 def test_streams_and_batches(model, options):
     H = catalog.random_multiclass(200, 5, 6)
-    learner, stream = SOA(H, model, **options), random_stream(H, model, 60, target=7, seed=1)
+    learner, stream = SOA(H, model, **options), random_stream(H, model, 60, target=8, seed=1)
     assert online_to_batch(learner, stream).error(stream) < 0.3
     transcript = play(pickle.loads(pickle.dumps(learner)), stream)
     assert 0 < transcript.mistakes == transcript.regret() <= learner.solver.dimension().value

@@ -1,5 +1,4 @@
 import pickle
-from fractions import Fraction
 from itertools import product
 
 import pytest
@@ -81,13 +80,7 @@ def test_a_stopped_dimension_decides_nothing():
 
 def test_names_in_any_case_and_scales():
     condition = pickle.loads(pickle.dumps(Condition("known + vc < MSdim(1 / 3) + msdim(0) + Hypotheses + LDKNOWN")))
-    assert condition.quantities == [
-        ("LDknown", None),
-        ("VC", None),
-        ("MSdim", Fraction(1, 3)),
-        ("MSdim", 0),
-        ("hypotheses", None),
-    ]
+    assert list(map(str, condition.quantities)) == ["LDknown", "VC", "MSdim(1/3)", "MSdim(0)", "hypotheses"]
 
 
 @pytest.mark.parametrize(
