@@ -108,8 +108,9 @@ class ReplyMenu(Menu):
         budget.check()
         if not self.is_disjoint:
             return Fraction(2) if resolving else Fraction(self.branching, self.branching - 1) if helly else Fraction(1)
+        # Without a trap, a reply that covers alone keeps nobody without a lie, so 2 holds for it too.
         fewest, wrong = 2, [reply.wrong for reply in self.listed]
-        while helly and comb(len(wrong), fewest) <= _MOST_COVERS:
+        while helly and fewest < len(wrong) and comb(len(wrong), fewest) <= _MOST_COVERS:
             for some in combinations(wrong, fewest):
                 budget.check()
                 if union(some) == self.everything:

@@ -104,3 +104,13 @@ def test_a_file_that_holds_no_model(text, message, tmp_path):
     (tmp_path / "mine.py").write_text(text)
     with pytest.raises(InputError, match=message):
         solve_dimension(H, f"{tmp_path}/mine.py:Mine")
+
+
+def test_a_single_reply_may_answer_every_prediction():
+    mine = model(
+        lies=2,
+        truths=lambda cell, labels: [("calm", 0), ("storm", 1)],
+        outcomes=lambda truth, p: [(truth, truth == "storm")],
+    )
+    result = solve_dimension(H, mine)
+    assert (result.value, result.certificate(upper=True).upper) == (2, 2)
