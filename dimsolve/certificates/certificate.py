@@ -70,11 +70,14 @@ class Certificate:
     def load(cls, path: PathLike, *, max_bytes: int = checker.MAX_BYTES) -> Self:
         """Check a file as `verify` does, and read it back."""
         data, verdict = read_checked(path, max_bytes)
-        H = read_class(data)
+        H, rules = read_class(data), checker.read_claim(data)
         options = {key: getattr(verdict, key) for key in ("gamma", "offsets", "horizon", "list_size")}
-        model, lies = (rules_from_json(data, H), None) if verdict.own_model else (verdict.model, verdict.lies or None)
-        problem = make_problem(H, model, lies=lies, **options)
-        return cls(problem, _tree_from_json(data, problem), verdict.lower, verdict.subtable, data.get("upper"), data)
+        if verdict.own_model:
+            problem = make_problem(H, rules_from_json(data, rules, H), **options)
+        else:
+            problem = make_problem(H, verdict.model, lies=verdict.lies or None, **options)
+        tree = _tree_from_json(data, rules, problem)
+        return cls(problem, tree, verdict.lower, verdict.subtable, data.get("upper"), data)
 
     @property
     def H(self) -> HypothesisClass:
@@ -165,7 +168,7 @@ def _tree_to_json(tree: Node, H: HypothesisClass, model: BoundModel) -> dict[str
     return {"nodes": nodes[:-1], "tree": nodes[-1] if nodes else written[tree]}
 
 
-def _tree_from_json(data: dict[str, Any], problem: Problem[HypothesisClass]) -> Node:
+def _tree_from_json(data: dict[str, Any], rules: checker.Rules, problem: Problem[HypothesisClass]) -> Node:
     H, model = problem.H, problem.model
     values = [value_from_json(value) for value in data["class"].get("labels", ())]
     choices, feedbacks = (model.choices, model.feedbacks) if isinstance(model, StatedModel) else (values, values)
@@ -174,7 +177,7 @@ def _tree_from_json(data: dict[str, Any], problem: Problem[HypothesisClass]) -> 
         return frozenset(values[int(y)] if values else y for y in items)
 
     nodes: list[Node] = []
-    for _, subject, read in checker.read_tree(data["lower"], checker.read_claim(data)):
+    for _, subject, read in checker.read_tree(data["lower"], rules):
         total = sum(edge.weight for edge in read)
         edges = [
             Edge(

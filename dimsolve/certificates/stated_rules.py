@@ -56,9 +56,8 @@ def rules_to_json(model: StatedModel, H: HypothesisClass) -> dict[str, Any]:
     }
 
 
-def rules_from_json(data: dict[str, Any], H: HypothesisClass) -> StatedModel:
-    """From a file that the checker has accepted."""
-    rules = checker.read_claim(data)
+def rules_from_json(data: dict[str, Any], rules: checker.Rules, H: HypothesisClass) -> StatedModel:
+    """From a file that the checker has accepted, and what it reads of the claim."""
     try:
         choices, feedbacks = (tuple(map(value_from_json, data["rules"][key])) for key in ("predictions", "feedbacks"))
     except (InputError, RecursionError) as error:

@@ -8,9 +8,10 @@ import numpy as np
 from dimsolve.certificates import checker
 from dimsolve.certificates.checker import InvalidCertificate, Verdict
 from dimsolve.certificates.stated_rules import rules_from_json, state_rules
-from dimsolve.classes.hypothesis_class import GivenByRule, HypothesisClass, as_class
+from dimsolve.classes.given_by_rule import GivenByRule
+from dimsolve.classes.hypothesis_class import HypothesisClass, as_class
 from dimsolve.classes.json_file import class_from_json
-from dimsolve.classes.table import in_order
+from dimsolve.classes.table import first_cell, in_order
 from dimsolve.models.base import BoundModel
 from dimsolve.models.built_in import find_model
 from dimsolve.models.feedback import spell
@@ -71,7 +72,7 @@ def _compare_model(data: dict[str, Any], verdict: Verdict, H: HypothesisClass, m
     other = f"rules: the file is about another model than {model.name}"
     if as_lies(model.lies) != verdict.lies:
         raise InvalidCertificate(f"{other}; it has {verdict.lies} lies, not {model.lies}")
-    ours, theirs = state_rules(model, H), rules_from_json(data, H)
+    ours, theirs = state_rules(model, H), rules_from_json(data, checker.read_claim(data), H)
     if stray := set(ours.choices).symmetric_difference(theirs.choices):
         raise InvalidCertificate(f"{other}; only one of them has the prediction {spell(in_order(stray)[0])}")
     for (cell, p), fates in ours.stated.items():
@@ -104,6 +105,6 @@ def _compare(carried: HypothesisClass, H: HypothesisClass) -> None:
     code = {cell: i for i, cell in enumerate(H.cell_sets)}
     differs = np.array([code.get(cell, -1) for cell in carried.cell_sets], np.int32)[theirs] != ours
     if differs.any():
-        h, x = divmod(int(np.argmax(differs)), differs.shape[1])
+        h, x = first_cell(differs)
         place = f"hypothesis {H.names[h]!r}, instance {H.instances[x]!r}"
         raise InvalidCertificate(f"class.rows[{h}][{x}]: the file is about another class; it differs at {place}")

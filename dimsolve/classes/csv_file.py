@@ -9,13 +9,11 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
 from dimsolve.classes.cells import parse_labels, parse_name, split_cell, spreadsheet_text
 from dimsolve.classes.csv_layout import BARE, check_body, check_header, check_names
 from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.classes.json_file import value_to_json
-from dimsolve.classes.table import MAX_HYPOTHESES, Codes, check_size, in_order, number_rows
+from dimsolve.classes.table import MAX_HYPOTHESES, Codes, check_size, first_cell, in_order, number_rows
 from dimsolve.support.errors import InputError, naming
 from dimsolve.support.output import PathLike
 
@@ -137,7 +135,7 @@ def _cells(
     """Each distinct text is read once."""
 
     def place(code: int) -> str:
-        h, x = np.unravel_index(np.argmax(codes == code), codes.shape)
+        h, x = first_cell(codes == code)
         return f"line {lines[h]}, column {columns[x]}"
 
     parts, first = [], dict[str, int]()

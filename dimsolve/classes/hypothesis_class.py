@@ -2,7 +2,6 @@
 
 import copy
 import os
-from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence, Set
 from functools import cached_property
@@ -10,6 +9,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from dimsolve.classes.given_by_rule import GivenByRule
 from dimsolve.classes.table import (
     MAX_CELLS,
     MAX_HYPOTHESES,
@@ -19,6 +19,7 @@ from dimsolve.classes.table import (
     Table,
     build_table,
     check_size,
+    first_cell,
     in_order,
     is_mark,
     is_missing,
@@ -282,8 +283,7 @@ class HypothesisClass(Shared):
         return () in self.table.cells
 
     def _first_set(self) -> str:
-        several = np.array([len(cell) > 1 for cell in self.table.cells])[self.table.codes]
-        h, x = divmod(int(np.argmax(several)), several.shape[1])
+        h, x = first_cell(np.array([len(cell) > 1 for cell in self.table.cells])[self.table.codes])
         return f"hypothesis {self.names[h]!r} has a set at instance {self.instances[x]!r}"
 
     @property
@@ -364,32 +364,6 @@ def _look_up(positions: Mapping[Hashable, int], key: Hashable, noun: str) -> int
         return positions[key]
     except (KeyError, TypeError):
         raise InputError(f"the class has no {noun} {key!r}") from None
-
-
-class GivenByRule(Shared, ABC):
-    """What the lower layers know of a `RuleClass`."""
-
-    labels: tuple[Hashable, ...]
-    family: Family | None
-    cell_sets: list[frozenset[Hashable]]
-    _names: Sequence[Hashable] | None  # if the hypotheses are a plain list
-
-    @property
-    def is_multi_label(self) -> bool:
-        """Whether some hypothesis allows several labels at some instance."""
-        return any(len(cell) > 1 for cell in self.cell_sets)
-
-    @abstractmethod
-    def allowed(self, hypothesis: Any, instance: Any) -> frozenset[Hashable]: ...
-
-    @abstractmethod
-    def confirm(self, sub_table: HypothesisClass) -> None: ...
-
-    @abstractmethod
-    def _sub_table(self, hypotheses: Sequence[Hashable], instances: Sequence[Hashable]) -> HypothesisClass: ...
-
-    @abstractmethod
-    def _first_set(self) -> str: ...
 
 
 def as_class(H: Any) -> HypothesisClass:

@@ -132,6 +132,11 @@ def _number_steps(array: NDArray[Any], low: int, span: int) -> tuple[Codes, list
     return renumber[steps], used
 
 
+def first_cell(flags: NDArray[np.bool_]) -> tuple[int, int]:
+    """The row and the column of the first flag that is set."""
+    return divmod(int(np.argmax(flags)), int(flags.shape[1]))
+
+
 def used_codes(codes: Codes, limit: int) -> list[int]:
     """Those of the numbers below `limit` that occur."""
     present = np.zeros(limit, np.bool_)
@@ -196,8 +201,7 @@ def build_table(
     """Check numbered cells, and merge those that hold the same labels, such as 1 and {1}."""
 
     def refuse(code: int, cause: str) -> InputError:
-        h, x = np.unravel_index(np.argmax(codes == code), codes.shape)
-        return InputError(f"{place(int(h), int(x))}: {cause}")
+        return InputError(f"{place(*first_cell(codes == code))}: {cause}")
 
     sets: list[Collection[Any]] = [value if isinstance(value, frozenset) else (value,) for value in values]
     for code, cell in enumerate(sets):

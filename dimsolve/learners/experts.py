@@ -100,10 +100,6 @@ class _Experts(Randomized):
         self._spaces = np.array([self._pool.spaces[self._pool.policy.start.searched[0]]])
         self._updates, self._logs = np.zeros(1, np.int64), np.zeros(1)
 
-    def _check(self, prediction: Hashable, feedback: object) -> Any:
-        model = self._pool.policy.model
-        return model.check_feedback(model.check_prediction(prediction), feedback)
-
     def _advice(self, x: Hashable) -> Numbers:
         if self._played == self.horizon:
             raise InputError(f"the learner was built for {self.horizon} rounds, and has played them all")
@@ -168,7 +164,7 @@ class EXP4(_Experts):
 
     def update(self, x: Hashable, prediction: Hashable, feedback: Any) -> None:
         """Learn from (a correct label, whether the prediction was a mistake)."""
-        shown, mistake = self._check(prediction, feedback)
+        _, (shown, mistake) = self._pool.policy.model.check_round(prediction, feedback)
         chance = 0.0 if mistake else self.distribution(x).get(prediction, 0.0)
         rate = self.exploration / len(self._labels) / chance if chance else 0.0
         self._advance(x, shown, [prediction], rate)
@@ -187,7 +183,7 @@ class _ExponentialWeights(_Experts):
 
     def update(self, x: Hashable, prediction: Hashable, feedback: Any) -> None:
         """Learn from the set of correct labels, which no hypothesis needs to explain."""
-        correct = self._check(prediction, feedback)
+        _, correct = self._pool.policy.model.check_round(prediction, feedback)
         self._advance(x, correct, correct, self.eta)  # a gain is 1 − the loss, and a common factor does not matter
 
 

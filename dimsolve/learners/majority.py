@@ -67,7 +67,7 @@ class WeightedMajority:
 
     def update(self, x: Hashable, prediction: Hashable, feedback: Any) -> None:
         """Learn from a round. Feedback that nothing explains changes nothing."""
-        feedback = self._model.check_feedback(self._model.check_prediction(prediction), feedback)
+        prediction, feedback = self._model.check_round(prediction, feedback)
         codes, cells = self.H.table.codes[self._live, self.H.column_of(x)], self.H.cell_sets
         palette = np.flatnonzero(np.bincount(codes)).tolist()
         kept = _among(codes, (code for code in palette if feedback in self._model.fates(cells[code], prediction)))
@@ -101,7 +101,7 @@ class SetWeightedMajority(Randomized):
 
     def update(self, x: Hashable, prediction: Hashable, feedback: Any) -> None:
         """Learn from the set of correct labels, which need not be any hypothesis's."""
-        correct = self._model.check_feedback(self._model.check_prediction(prediction), feedback)
+        _, correct = self._model.check_round(prediction, feedback)
         codes, cells = self.H.table.codes[:, self.H.column_of(x)], self.H.cell_sets
         exact = _among(codes, (code for code in np.flatnonzero(np.bincount(codes)).tolist() if cells[code] == correct))
         self._losses, self._played = self._losses + ~exact, self._played + 1

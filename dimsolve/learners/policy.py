@@ -49,8 +49,8 @@ class Policy(Shared):
 
     def reply(self, x: Hashable, prediction: Hashable, feedback: object) -> Reply:
         """What a user's prediction and feedback do to the cells at x."""
-        prediction = self.model.check_prediction(prediction)
-        return self.oracle.round_table(x).reply(prediction, self.model.check_feedback(prediction, feedback))
+        checked = self.model.check_round(prediction, feedback)
+        return self.oracle.round_table(x).reply(*checked)
 
     def choose(self, at: Any, x: Hashable, rounds: int | None) -> Hashable:
         """The prediction of the least score; on ties, the one that most live hypotheses allow, and then the first."""

@@ -95,3 +95,7 @@ class BoundModel(Model):
     def check_feedback(self, p: Hashable, feedback: object) -> Hashable:
         """A user's feedback in the form that `outcomes` gives."""
         return as_label(feedback, f"the feedback of {self.name}")
+
+    def check_round(self, prediction: object, feedback: object) -> tuple[Hashable, Any]:
+        p = self.check_prediction(prediction)
+        return p, self.check_feedback(p, feedback)

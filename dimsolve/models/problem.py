@@ -10,7 +10,8 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from dimsolve.classes.hypothesis_class import GivenByRule, HypothesisClass, as_family
+from dimsolve.classes.given_by_rule import GivenByRule
+from dimsolve.classes.hypothesis_class import HypothesisClass, as_family
 from dimsolve.classes.table import in_order, listed
 from dimsolve.models.base import MAX_LIES, BoundModel
 from dimsolve.models.built_in import MODELS, find_model, owners

@@ -6,7 +6,7 @@ from dataclasses import replace
 from dimsolve.certificates import checker
 from dimsolve.certificates.certificate import Certificate
 from dimsolve.certificates.tree import Node
-from dimsolve.classes.hypothesis_class import GivenByRule
+from dimsolve.classes.given_by_rule import GivenByRule
 from dimsolve.models.problem import Problem
 from dimsolve.oracles.strategy import prove
 from dimsolve.oracles.table import TableOracle, TablePosition

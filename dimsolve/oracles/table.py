@@ -88,7 +88,7 @@ class TableOracle(Shared):
 
     def bounds(self, at: TablePosition, budget: Budget) -> tuple[int, int]:
         game, H = self.game(budget), self.problem.H
-        if game.facts.trap and at.rounds is None and (trap := game.trap(union(at.searched.values()), budget)):
+        if at.rounds is None and (trap := game.trap(union(at.searched.values()), budget)):
             raise _infinite(self.problem.model.name, H.instances[trap[0]], [H.names[h] for h in trap[1]])
         return game.bounds(at.searched, at.rounds)
 

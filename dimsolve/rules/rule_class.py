@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from dimsolve.backends.circuit import Circuit
-from dimsolve.classes.hypothesis_class import Family, GivenByRule, HypothesisClass, as_family
-from dimsolve.classes.table import MAX_CELLS, check_size, in_order, listed
+from dimsolve.classes.given_by_rule import GivenByRule
+from dimsolve.classes.hypothesis_class import Family, HypothesisClass, as_family
+from dimsolve.classes.table import MAX_CELLS, check_size, first_cell, in_order, listed
 from dimsolve.rules.rule import Codes, Rule
 from dimsolve.rules.sides import Side
 from dimsolve.rules.translate import Translator, call, strict_truth
@@ -91,7 +92,7 @@ class RuleClass(GivenByRule):
         cells = self.cell_sets
         wrong = np.array([theirs.get(cell, -1) for cell in cells], np.int32)[codes] != sub_table.table.codes
         if wrong.any():
-            h, x = (int(i) for i in np.unravel_index(wrong.argmax(), wrong.shape))
+            h, x = first_cell(wrong)
             raise InputError(
                 f"hypothesis {names[h]!r:.200} allows {in_order(cells[codes[h, x]])} at instance {instances[x]!r:.200} "
                 f"by the rule, but {in_order(sub_table.allowed(names[h], instances[x]))} in the table"

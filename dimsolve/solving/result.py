@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from dimsolve.certificates.tree import Node
-from dimsolve.classes.hypothesis_class import GivenByRule
+from dimsolve.classes.given_by_rule import GivenByRule
 from dimsolve.models.problem import Problem
 from dimsolve.oracles.protocol import Oracle
 from dimsolve.oracles.table import TableOracle

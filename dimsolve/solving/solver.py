@@ -7,7 +7,8 @@ from fractions import Fraction
 from numbers import Integral
 from typing import Any, Literal
 
-from dimsolve.classes.hypothesis_class import GivenByRule, as_class
+from dimsolve.classes.given_by_rule import GivenByRule
+from dimsolve.classes.hypothesis_class import as_class
 from dimsolve.engines.base import ENGINES as ENGINES
 from dimsolve.engines.choice import make_settings as make_settings
 from dimsolve.models.model import Model

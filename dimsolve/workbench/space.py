@@ -55,7 +55,7 @@ def distinct(rows: Iterable[Sequence[int]]) -> list[tuple[int, ...]]:
 def to_class(rows: Rows, labels: Sequence[int], family: Family | None) -> HypothesisClass:
     cells = {mask: frozenset(labels[y] for y in members(mask)) for row in rows for mask in row}
     return HypothesisClass(
-        [[cells[mask] for mask in row] for row in distinct(rows)], labels=labels, family=family, undefined=frozenset()
+        [[cells[mask] for mask in row] for row in distinct(rows)], labels=labels, family=family, undefined=cells.get(0)
     )
 
 

@@ -19,7 +19,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dimsolve.classes.catalog import CATALOG
-from dimsolve.classes.hypothesis_class import Family, GivenByRule, HypothesisClass, as_class, as_family
+from dimsolve.classes.given_by_rule import GivenByRule
+from dimsolve.classes.hypothesis_class import Family, HypothesisClass, as_class, as_family
 from dimsolve.classes.json_file import value_to_json
 from dimsolve.classes.sources import evaluate, fit_family
 from dimsolve.models.model import Model

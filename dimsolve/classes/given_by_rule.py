@@ -1,0 +1,34 @@
+"""What the layers below `rules` know of a class that is given by a rule."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from dimsolve.support.sharing import Shared
+
+if TYPE_CHECKING:
+    from dimsolve.classes.hypothesis_class import Family, HypothesisClass
+
+
+class GivenByRule(Shared, ABC):
+    labels: tuple[Hashable, ...]
+    family: "Family | None"
+    cell_sets: list[frozenset[Hashable]]
+    _names: Sequence[Hashable] | None  # if the hypotheses are a plain list
+
+    @property
+    def is_multi_label(self) -> bool:
+        """Whether some hypothesis allows several labels at some instance."""
+        return any(len(cell) > 1 for cell in self.cell_sets)
+
+    @abstractmethod
+    def allowed(self, hypothesis: Any, instance: Any) -> frozenset[Hashable]: ...
+
+    @abstractmethod
+    def confirm(self, sub_table: "HypothesisClass") -> None: ...
+
+    @abstractmethod
+    def _sub_table(self, hypotheses: Sequence[Hashable], instances: Sequence[Hashable]) -> "HypothesisClass": ...
+
+    @abstractmethod
+    def _first_set(self) -> str: ...
