@@ -4,7 +4,7 @@ project(dimsolve LANGUAGES NONE)
 include(CheckLanguage)
 check_language(CXX)
 if(NOT CMAKE_CXX_COMPILER)
-  message(WARNING "No C++ compiler: dimsolve is installed without its search engine")
+  message(WARNING "No C++ compiler: dimsolve is installed without its search engine and its fast checker")
   return()
 endif()
 enable_language(CXX)
@@ -17,31 +17,42 @@ find_package(Python 3.11 COMPONENTS Interpreter Development.Module REQUIRED)
 find_package(Threads REQUIRED)
 find_package(nanobind CONFIG REQUIRED)
 
-set(KERNEL dimsolve/engines/kernel)
-nanobind_add_module(_kernel NOMINSIZE ${KERNEL}/module.cpp ${KERNEL}/loops.cpp)
-target_link_libraries(_kernel PRIVATE Threads::Threads)
-
-# The tests compare this with the checkout, so that they never run on a stale kernel.
-file(GLOB SOURCES ${KERNEL}/*pp)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${SOURCES})
-foreach(source ${SOURCES})
-  file(SHA256 ${source} digest)
-  string(APPEND DIGESTS ${digest})
-endforeach()
-string(SHA256 DIGEST ${DIGESTS})
-set_source_files_properties(${KERNEL}/module.cpp PROPERTIES COMPILE_DEFINITIONS DIMSOLVE_DIGEST="${DIGEST}")
-
-# Only on request, since a newer compiler's new warning must not break a user's install.
-if("$ENV{DIMSOLVE_STRICT}")
-  set_source_files_properties(${KERNEL}/module.cpp ${KERNEL}/loops.cpp PROPERTIES COMPILE_OPTIONS "-Wall;-Wextra;-Werror")
-endif()
-
-# The inner loops are compiled again for each vector instruction set, and chosen at run time.
 include(CheckCXXSourceCompiles)
 check_cxx_source_compiles("int main() { return __builtin_cpu_supports(\"avx512vpopcntdq\"); }" DIMSOLVE_X86)
+
+# A module from the .cpp files of a folder.
+function(add_module name folder)
+  file(GLOB units ${folder}/*.cpp)
+  nanobind_add_module(${name} NOMINSIZE ${units})
+  target_link_libraries(${name} PRIVATE Threads::Threads)
+  install(TARGETS ${name} LIBRARY DESTINATION dimsolve)
+
+  # The tests compare this with the checkout, so that they never run on a stale build.
+  file(GLOB sources ${folder}/*pp)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${sources})
+  foreach(source ${sources})
+    file(SHA256 ${source} digest)
+    string(APPEND digests ${digest})
+  endforeach()
+  string(SHA256 digest ${digests})
+  set_source_files_properties(${folder}/module.cpp PROPERTIES COMPILE_DEFINITIONS DIMSOLVE_DIGEST="${digest}")
+
+  # Only on request, since a newer compiler's new warning must not break a user's install.
+  if("$ENV{DIMSOLVE_STRICT}")
+    set_source_files_properties(${units} PROPERTIES COMPILE_OPTIONS "-Wall;-Wextra;-Werror")
+  endif()
+  if(DIMSOLVE_X86)
+    target_compile_definitions(${name} PRIVATE DIMSOLVE_X86)
+    target_compile_options(${name} PRIVATE -mpopcnt)  # every x86-64 processor since 2008 has it
+  endif()
+endfunction()
+
+set(KERNEL dimsolve/engines/kernel)
+add_module(_kernel ${KERNEL})
+add_module(_checker dimsolve/certificates/compiled)
+
+# The inner loops are compiled again for each vector instruction set, and chosen at run time.
 if(DIMSOLVE_X86)
-  target_compile_definitions(_kernel PRIVATE DIMSOLVE_X86)
-  target_compile_options(_kernel PRIVATE -mpopcnt)  # every x86-64 processor since 2008 has it
   set(AVX2_FLAGS -mavx2 -mbmi -mbmi2 -mpopcnt)
   set(AVX512_FLAGS ${AVX2_FLAGS} -mavx512f -mavx512vpopcntdq)
   foreach(set AVX2 AVX512)
@@ -51,5 +62,3 @@ if(DIMSOLVE_X86)
     target_link_libraries(_kernel PRIVATE loops_${set})
   endforeach()
 endif()
-
-install(TARGETS _kernel LIBRARY DESTINATION dimsolve)

@@ -1,13 +1,28 @@
 from collections.abc import Callable, Sequence
 
+import numpy as np
+from numpy.typing import NDArray
+
 from dimsolve.classes.table import Codes
 
 SOURCES: str  # a digest of the C++ that it was built from
 
+_Numbers = NDArray[np.int32]
+_Question = tuple[bytes, int, int | None]
+_Renaming = tuple[dict[int, int], dict[int, int], dict[int, dict[int, int]]]
+
 class Menu:
     def __init__(
-        self, cells: Sequence[Sequence[int]], predictions: int, wrong: bytes, fates: Sequence[tuple[int, int, int]], /
+        self,
+        cells: Sequence[Sequence[int]],
+        predictions: int,
+        wrong: bytes,
+        fates: Sequence[tuple[int, int, int]],
+        feedbacks: Sequence[int],
+        /,
     ) -> None: ...
+
+class Rules: ...
 
 class Kernel:
     def __init__(
@@ -25,9 +40,37 @@ class Kernel:
         check: Callable[[], None],
         /,
     ) -> None: ...
-    def ask(
-        self, levels: bytes, depth: int, rounds: int | None, want_move: bool, check: Callable[[], None], /
-    ) -> tuple[int, list[int]]: ...
+    def shatters(self, state: _Question, check: Callable[[], None], /) -> bool: ...
+    def move(self, state: _Question, check: Callable[[], None], /) -> tuple[int, list[int]]: ...
+    def places(self) -> _Numbers: ...
+    def grow(
+        self,
+        state: _Question,
+        cells: Sequence[Sequence[int]],
+        family: Sequence[Sequence[int]],
+        rigid: bool,
+        disjoint: bool,
+        listing: bool,
+        memory: int,
+        poll: Callable[[int], None],
+        /,
+    ) -> tuple[tuple[_Numbers, ...], _Numbers, list[tuple[int, int, list[int]]], dict[int, _Renaming]]: ...
+    def rules(
+        self,
+        codes: Codes,
+        menus: list[Menu],
+        menu_of: Sequence[int],
+        fates: Sequence[tuple[int, int]],
+        hidden: bool,
+        halving: bool,
+        least: Sequence[int],
+        chances: Sequence[Sequence[int]],
+        check: Callable[[], None],
+        /,
+    ) -> Rules: ...
+    def prove(
+        self, rules: Rules, places: _Numbers, start: _Question, memory: int, poll: Callable[[int], None], /
+    ) -> tuple[_Numbers, _Numbers, _Numbers, _Numbers]: ...
     @property
     def states(self) -> int: ...
     @property

@@ -4,6 +4,8 @@ import signal
 import threading
 from contextlib import contextmanager
 from hashlib import sha256
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -21,14 +23,15 @@ ROOT = Path(__file__).parent.parent
 
 
 def pytest_configure():
-    """The Python under test is the checkout's, in child processes too. Only the kernel is the installed one."""
+    """The Python under test is the checkout's, in child processes too. Only the C++ is the installed one."""
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(ROOT), os.environ.get("PYTHONPATH")]))
-    if has_kernel():
-        from dimsolve import _kernel
-
-        digests = (sha256(path.read_bytes()).hexdigest() for path in sorted(ROOT.glob("dimsolve/engines/kernel/*pp")))
-        if getattr(_kernel, "SOURCES", None) != sha256("".join(digests).encode()).hexdigest():
-            raise pytest.UsageError("the installed kernel was built from other C++ than this; run `pip install .`")
+    for name, folder in (
+        {"_kernel": "engines/kernel", "_checker": "certificates/compiled"}.items() if has_kernel() else ()
+    ):
+        digests = (sha256(path.read_bytes()).hexdigest() for path in sorted(ROOT.glob(f"dimsolve/{folder}/*pp")))
+        module = find_spec(f"dimsolve.{name}") and import_module(f"dimsolve.{name}")
+        if getattr(module, "SOURCES", None) != sha256("".join(digests).encode()).hexdigest():
+            raise pytest.UsageError(f"the installed {name} was built from other C++ than this; run `pip install .`")
 
 
 @pytest.fixture

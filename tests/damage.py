@@ -1,8 +1,13 @@
 """Small changes to a certificate, one at a time."""
 
 import copy
+import json
 
+from dimsolve import solve_dimension
 from dimsolve.certificates import checker
+from dimsolve.certificates.checker import Limits
+from dimsolve.certificates.checking import check_text
+from dimsolve.support.limits import Budget
 
 MODELS = ["Ldim", "LDset", "LDknown", "LDunknown", "SLdim", "MSdim", "BLdim", "ListLdim"]
 
@@ -27,8 +32,25 @@ def damaged(data):
     return walk(data)
 
 
+def certificate(H, model, **options):
+    """The JSON value of a file with both proofs."""
+    return json.loads(b"".join(solve_dimension(H, model, **options).certificate(upper=True)._pieces(Budget())))
+
+
+def refusal(data):
+    """Why the one-file checker refuses, or None. The checker behind `verify` must come to the same verdict."""
+    verdicts, causes = [], []
+    text = bytearray(json.dumps(data).encode())
+    for check in (lambda: checker.check(data, Limits()), lambda: check_text(text, Limits(), Budget()).rules.claim):
+        try:
+            verdicts.append(check())
+        except checker.InvalidCertificate as error:
+            verdicts.append(None)
+            causes.append(str(error))
+    assert verdicts[0] == verdicts[1], (causes, data)
+    return causes[0] if causes else None
+
+
 def accepted(data):
-    try:
-        return checker.check(data)
-    except checker.InvalidCertificate:
-        return None
+    """The verdict of both checkers, or None."""
+    return None if refusal(data) else checker.read_claim(data, Limits()).claim

@@ -1,7 +1,7 @@
 """Check a dimsolve certificate:  python checker.py FILE
 
 This file stands alone, and needs only Python 3.10 or later. docs/certificates.md gives the format, and proves the
-rules that are named here (T1 to T4 for the tree, U1 to U9 for the learner's strategy). Exit status: 0 valid,
+rules that are named here (T1 to T5 for the tree, U1 to U12 for the learner's strategy). Exit status: 0 valid,
 1 invalid, 2 unreadable.
 """
 
@@ -13,20 +13,23 @@ import re
 import sys
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cache, partial
-from itertools import accumulate, combinations, islice, product
+from functools import cache, cached_property, lru_cache, partial, reduce
+from itertools import accumulate, combinations, pairwise, product
 from operator import or_
 from os import PathLike
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 FORMAT, VERSION = "dimsolve-certificate", 2
 MAX_BYTES = 256 << 20  # of a file, unpacked
-STATE_BYTES = 8  # the listed states may take this many times as much memory
-HELLY_STEPS = 1_000_000
-MAX_LIES, MAX_LISTS, MAX_SPREAD = 500, 50_000, 100_000
+MEMORY = 20  # each part of a check may hold this many times as much
+WITNESS_BYTES = 128
+COVER_STEPS = 100_000_000
+MAX_LIES, MAX_LISTS, MAX_SPREAD, MAX_TOSSES = 500, 50_000, 100_000, 4096
+CERTAIN = 1 << 32  # the chance 1, in U9
 
 MULTI_LABEL = ("LDset", "LDknown", "LDunknown")  # in increasing order
 WITH_FAMILY = ("SLdim", "MSdim")
@@ -35,6 +38,7 @@ WITH_LIES = ("Ldim", "BLdim", "ListLdim")
 IN_VERSION_1 = ("Ldim", *MULTI_LABEL, *WITH_FAMILY)
 MODELS = (*IN_VERSION_1, "BLdim", "ListLdim")
 
+T = TypeVar("T")
 Label = int | str
 Labels = frozenset[Label]
 Fates = dict[Labels, tuple[int, int]]  # the cells that can give a reply, each with its loss and its lies
@@ -47,27 +51,61 @@ class InvalidCertificate(ValueError):
 # ---------------------------------------------------------------------------------------------------- reading
 
 
-def read(path: str | PathLike[str], max_bytes: int = MAX_BYTES) -> Any:
-    """The JSON value in a file, which may be gzipped."""
+class Limits(NamedTuple):
+    max_bytes: int = MAX_BYTES
+    poll: Callable[[], None] = lambda: None  # may raise, to stop the check
 
+    @property
+    def memory(self) -> int:
+        return MEMORY * max(self.max_bytes, MAX_BYTES)
+
+    def hold(self, size: int, what: str) -> None:
+        if size > self.memory:
+            raise InvalidCertificate(f"{what} would take too much memory; --max-bytes raises the limit")
+
+    def each(self, items: Iterable[T]) -> Iterator[T]:
+        for item in items:
+            self.poll()
+            yield item
+
+
+def parsed_size(text: bytes | bytearray) -> int:
+    """Roughly the bytes that a piece of JSON takes as Python's values."""
+    return 8 * text.count(b",") + 88 * text.count(b"[") + 184 * text.count(b"{") + 28 * text.count(b'"')
+
+
+def read(path: str | PathLike[str], limits: Limits) -> bytearray:
+    """The text of a file, which may be gzipped."""
+    text, size = bytearray(), 0
+    with open(path, "rb") as file:
+        stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
+        try:
+            for chunk in limits.each(iter(partial(stream.read, 1 << 20), b"")):
+                text += chunk
+                limits.hold(size := size + parsed_size(chunk), "the file's values")
+                if len(text) > (most := limits.max_bytes):
+                    raise InvalidCertificate(f"the file holds more than {most:,} bytes; --max-bytes raises the limit")
+        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+            raise InvalidCertificate(f"the file is damaged: {error}") from None
+    return text
+
+
+def parse(text: bytes | bytearray, limits: Limits) -> Any:
     def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         if len(found := dict(pairs)) < len(pairs):
             raise ValueError("an object has the same key twice")
         return found
 
-    with open(path, "rb") as file:
-        stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
-        try:
-            text = bytearray()
-            while len(text) <= max_bytes and (chunk := stream.read(1 << 20)):
-                text += chunk
-            if len(text) <= max_bytes:
-                return json.loads(text, object_pairs_hook=unique)
-        except RecursionError:
-            raise InvalidCertificate("the file is nested too deeply") from None
-        except (ValueError, EOFError, zlib.error, gzip.BadGzipFile) as error:
-            raise InvalidCertificate(f"the file is damaged, or is not JSON: {error}") from None
-    raise InvalidCertificate(f"the file holds more than {max_bytes:,} bytes; --max-bytes raises the limit")
+    def whole(digits: str) -> int:  # without this, nothing could stop the parser
+        limits.poll()
+        return int(digits)
+
+    try:
+        return json.loads(text, object_pairs_hook=unique, parse_int=whole)
+    except RecursionError:
+        raise InvalidCertificate("the file is nested too deeply") from None
+    except ValueError as error:
+        raise InvalidCertificate(f"the file is damaged, or is not JSON: {error}") from None
 
 
 def record(item: Any, place: str, required: str, optional: str = "") -> dict[str, Any]:
@@ -98,31 +136,53 @@ def number(item: Any, place: str, least: int = 0, below: float = math.inf) -> in
 class Table:
     """The class: rows[h][x] is the set of labels that hypothesis h allows at instance x; empty if it is undefined."""
 
-    def __init__(self, data: Any, version: int) -> None:
+    def __init__(self, data: Any, version: int, limits: Limits) -> None:
         record(data, "class", "rows", "labels instances names family format version")
-        rows = array(data["rows"], "class.rows")
-        self.size, self.width = len(rows), len(array(rows[0], "class.rows[0]"))
+        self.version, self.limits, (self.size, self.width) = version, limits, self.shape(data["rows"])
         self.positions: dict[str, dict[object, int]] = defaultdict(dict)
         for key, length in (("labels", None), ("instances", self.width), ("names", self.size)):
             if key in data:
                 values = array(data[key], f"class.{key}", length or 1, length or math.inf)
-                self.positions[key] = {(repr(v),) if type(v) in (dict, list) else v: i for i, v in enumerate(values)}
-                if len(self.positions[key]) < len(values):
-                    raise InvalidCertificate(f"class.{key} holds a value twice")
-        cell = cache(lambda *labels: self.labels(list(labels), "a cell"))
-        alone = cache(lambda item: Labels() if item is None and version > 1 else cell(item))
-        self.rows: list[tuple[Labels, ...]] = []
-        for h, row in enumerate(rows):
-            try:
-                row = array(row, "it", self.width, self.width)
-                self.rows.append(tuple([cell(*item) if type(item) is list else alone(item) for item in row]))
-            except (InvalidCertificate, TypeError) as error:
-                raise InvalidCertificate(f"class.rows[{h}] is not a row of labels: {error}") from None
+                for i, value in enumerate(limits.each(values)):
+                    if self.positions[key].setdefault((repr(value),) if type(value) in (dict, list) else value, i) < i:
+                        raise InvalidCertificate(f"class.{key} holds a value twice")
+        self.cells = self.read_rows(data["rows"])
         sets = array(data["family"], "class.family") if "family" in data else []
         self.family = [self.labels(labels, f"class.family[{i}]") for i, labels in enumerate(sets)]
-        self.cells = set[Labels]().union(*self.rows)
         self.all_labels = Labels(self.positions["labels"].values()).union(*self.cells, *self.family)
-        self.cells_at = cache(lambda x: frozenset(row[x] for row in self.rows))
+
+    def shape(self, rows: Any) -> tuple[int, int]:
+        return len(array(rows, "class.rows")), len(array(rows[0], "class.rows[0]"))
+
+    def read_rows(self, rows: Any) -> set[Labels]:
+        """Returns the distinct cells."""
+        self.rows: list[tuple[Labels, ...]] = []
+        cells: dict[Labels, Labels] = {}
+        spelt: dict[str, Labels] = {}  # by repr, which tells 1 from true and 1.0
+
+        def read_cell(item: Any) -> Labels:
+            cell = self.cell(item, "a cell")
+            return spelt.setdefault(repr(item), cells.setdefault(cell, cell))
+
+        for h, row in enumerate(self.limits.each(rows)):
+            try:
+                row = array(row, "it", self.width, self.width)
+                self.rows.append(tuple([spelt.get(repr(item)) or read_cell(item) for item in row]))
+            except InvalidCertificate as error:
+                raise InvalidCertificate(f"class.rows[{h}] is not a row of labels: {error}") from None
+        return set(cells)
+
+    def cell(self, item: Any, place: str) -> Labels:
+        if item is None and self.version > 1:
+            return Labels()
+        return self.labels(item if type(item) is list else [item], place)
+
+    def cells_at(self, x: int) -> frozenset[Labels]:
+        return frozenset([row[x] for row in self.rows])
+
+    def row_keys(self) -> Sequence[Hashable]:
+        """Equal for equal rows."""
+        return self.rows
 
     def label(self, item: Any, place: str) -> Label:
         if self.positions["labels"]:
@@ -191,13 +251,14 @@ class Rules:
 
     def __init__(self, table: Table, claim: Verdict, stated: Any = None) -> None:
         self.table, self.claim, self.model, self.family = table, claim, claim.model, set(table.family)
-        self.holding, self.fates = cache(self._holding), cache(self._fates)
+        self.limits, self.memory, menu = table.limits, 0, cache(partial(Menu, self))
+        self.menu = cache(lambda x: menu(table.cells_at(x)))
         self.own: dict[Labels, list[dict[Label, tuple[int, int]]]] = {}
         if claim.own_model:
             record(stated, "rules", "predictions feedbacks rounds")
             predictions = array(stated["predictions"], "rules.predictions")
             self.counts = len(predictions), len(array(stated["feedbacks"], "rules.feedbacks", 0))
-            for i, item in enumerate(array(stated["rounds"], "rules.rounds")):
+            for i, item in enumerate(self.limits.each(array(stated["rounds"], "rules.rounds"))):
                 self._read_round(record(item, f"rules.rounds[{i}]", "cell outcomes"), f"rules.rounds[{i}]")
             if not table.cells <= self.own.keys():
                 raise InvalidCertificate("rules.rounds lacks a cell of the class")
@@ -222,36 +283,114 @@ class Rules:
         """A prediction, or what is shown: a label, or a position in an own model's lists."""
         return number(item, place, 0, self.counts[is_feedback]) if self.own else self.table.label(item, place)
 
-    def _holding(self, x: int) -> dict[Label, list[Labels]]:
-        """Each label in use at x, with the cells for which it can be right without a lie."""
-        found, cells = defaultdict[Label, list[Labels]](list), self.table.cells_at(x)
-        if self.own:  # every prediction, with the cells for which it is never wrong without a lie
-            return {p: [c for c in cells if (1, 0) not in self.own[c][p].values()] for p in range(self.counts[0])}
-        found.update({y: [] for y in self.table.all_labels if self.claim.lies})
-        for truth in self.family if self.model in WITH_FAMILY else cells:
-            held = cells & {Labels([y]) for y in truth} if self.model in WITH_FAMILY else [truth]
-            for y in truth if held else ():
-                found[y] += held
-        return dict(found)
-
-    def _fates(self, x: int, p: Label | None, shown: Labels) -> Fates:
-        """The cells that can give this reply to p. Where a built-in model's mistake is known, it must be one."""
-        cells, lying = self.table.cells_at(x), self.claim.lies and len(self.table.all_labels) > 1
+    def fates(self, cells: Collection[Labels], p: Label | None, shown: Labels) -> Fates:
+        """Those of the cells that can give this reply to p. Where a built-in model shows mistakes, it must be one."""
+        lying = self.claim.lies and len(self.table.all_labels) > 1
         if self.own:
             outcomes = ((cell, self.own[cell][int(p or 0)]) for cell in cells)
             return {cell: found[feedback] for cell, found in outcomes for feedback in shown if feedback in found}
         if self.model == "BLdim":
             return {cell: (1, p in cell) for cell in cells if cell and (lying or p not in cell)}
         if self.model in ("LDknown", "LDunknown"):
-            able = self.holding(x).get(next(iter(shown)), ())
+            able = (cell for cell in cells if shown <= cell)
             return {cell: (p not in cell, 0) for cell in able if p not in cell or self.model == "LDunknown"}
         if p in shown:
             return {}
         if self.model in WITH_FAMILY:
-            return {Labels([y]): (1, 0) for y in shown if shown in self.family}
+            return {cell: (1, 0) for y in shown if (cell := Labels([y])) in cells} if shown in self.family else {}
         if lying and shown <= self.table.all_labels:
             return {cell: (1, cell != shown) for cell in cells if cell}
-        return {shown: (1, 0)}
+        return {shown: (1, 0)} if shown in cells else {}
+
+
+class Reply(NamedTuple):
+    name: Sequence[Label]  # as in an entry of upper.states
+    shown: Labels
+    fates: Fates
+    wrong: int = 0  # the predictions that it answers, as a mask over Menu.predictions
+
+
+class Menu:
+    """A round at any instance that has exactly these cells."""
+
+    def __init__(self, rules: Rules, cells: frozenset[Labels]) -> None:
+        self.rules, self.cells = rules, cells
+
+    @cached_property
+    def holding(self) -> dict[Label, set[Labels]]:
+        """Each label in use, with the cells for which it can be right without a lie."""
+        rules, cells = self.rules, self.cells
+        if rules.own:  # every prediction, with the cells for which it is never wrong without a lie
+            predictions = rules.limits.each(range(rules.counts[0]))
+            return {p: {c for c in cells if (1, 0) not in rules.own[c][p].values()} for p in predictions}
+        found = {y: set[Labels]() for y in (rules.table.all_labels if rules.claim.lies else ())}
+        for truth in rules.limits.each(rules.family if rules.model in WITH_FAMILY else cells):
+            held = cells & {Labels([y]) for y in truth} if rules.model in WITH_FAMILY else {truth}
+            for y in truth if held else ():
+                found.setdefault(y, set()).update(held)
+        return found
+
+    @cached_property
+    def predictions(self) -> dict[Any, set[Labels]]:
+        """Those that are worth making, in an order that depends only on the file."""
+        rules, allows, kept = self.rules, self.holding, dict[Label, set[Labels]]()
+        if rules.own:  # U7: one of any predictions with the same outcomes
+            alike = {tuple(frozenset(rules.own[cell][int(p)].items()) for cell in self.cells): p for p in allows}
+            allows = {p: allows[p] for p in alike.values()}
+        for y in rules.limits.each(sorted(allows, key=lambda y: (-len(allows[y]), repr(y)))):
+            if rules.model not in ("LDknown", "LDunknown") or not any(allows[y] <= a for a in kept.values()):  # U7
+                kept[y] = allows[y]
+        if not (size := min(rules.claim.list_size or 0, len(kept))):
+            return kept
+        if math.comb(len(kept), min(size, len(kept) - size, 20)) > MAX_LISTS:
+            raise InvalidCertificate(f"upper: an instance has more than {MAX_LISTS:,} lists")
+        lists = rules.limits.each(combinations(kept, size))
+        return {labels: set[Labels]().union(*map(kept.__getitem__, labels)) for labels in lists}
+
+    @property
+    def everything(self) -> int:
+        return (1 << len(self.predictions)) - 1
+
+    def reply(self, name: list[Any], place: str, position: dict[Any, int] | None = None) -> Reply:
+        """The reply that an entry of the list names. Given each prediction's `position`, it says which it answers."""
+        rules, table, model, p = self.rules, self.rules.table, self.rules.model, None
+        cells: Collection[Labels] = self.cells
+        if rules.own or model in ("LDknown", "LDunknown"):
+            p, shown = rules.word(array(name, place, 2, 2)[0], place), Labels([y := rules.word(name[1], place, True)])
+            cells = cells if rules.own else self.holding.get(y, ())
+        elif model == "BLdim":
+            p, shown = table.label(array(name, place, 1, 1)[0], place), Labels()
+        elif model in WITH_FAMILY:
+            shown = table.family[number(array(name, place, 1, 1)[0], place, 0, len(table.family))]
+        else:
+            shown = table.labels(name, place)
+        wrong = 0 if not position or p is None else 1 << position[p]
+        if position and p is None:
+            right = [y for y in position if not shown.isdisjoint(y)] if rules.claim.list_size else shown
+            wrong = self.everything - sum(1 << position[y] for y in right if y in position)
+        return Reply(name, shown, rules.fates(cells, p, shown), wrong)
+
+    @cached_property
+    def replies(self) -> list[Reply]:
+        """Every reply that is a mistake for somebody (U1)."""
+        rules, position = self.rules, {p: i for i, p in enumerate(self.predictions)}
+        names: Iterable[Iterable[Label]] = sorted((sorted(cell, key=repr) for cell in self.cells if cell), key=repr)
+        if rules.own:
+            names = ((p, f) for p in position for f in sorted({f for cell in self.cells for f in rules.own[cell][p]}))
+        elif rules.model in ("LDknown", "LDunknown"):
+            names = product(position, repeat=2)
+        elif rules.model in WITH_FAMILY:
+            names = ([i] for i in range(len(rules.table.family)))
+        elif rules.model == "BLdim" or rules.claim.lies:
+            names = ([y] for y in sorted(self.holding, key=repr))
+        found = []
+        for name in rules.limits.each(names):
+            reply = self.reply(list(name), "a reply", position)
+            if any(loss for loss, _ in reply.fates.values()):
+                found.append(reply)
+                rules.memory += 600 + 100 * len(reply.fates) + len(position) // 4
+                rules.limits.hold(rules.memory, "the replies")
+        return found
 
 
 # ---------------------------------------------------------------------------------- the lower bound: a tree
@@ -264,50 +403,88 @@ class Edge(NamedTuple):
     weight: int
 
 
+class Renaming(NamedTuple):
+    """What is not named stays as it is."""
+
+    hypotheses: dict[int, int]
+    instances: dict[int, int]
+    labels: dict[int, dict[Label, Label]]  # at each instance, as it was called before
+
+
 class Node(NamedTuple):
     place: str
-    subject: int  # the instance, or a leaf's witness
+    subject: int  # the instance, a leaf's witness, or the node that is renamed
     edges: list[Edge]
+    renaming: Renaming | None = None
+
+
+def read_edge(item: Any, place: str, rules: Rules) -> Edge:
+    """All but its child."""
+    table, model = rules.table, rules.model
+    keys = {"MSdim": ("show child weight", ""), "BLdim": ("child", "predict"), "ListLdim": ("show child", "")}
+    record(item, place, *keys.get(model, ("show child", "predict")))
+    if model in WITH_FAMILY and type(item["show"]) is int:
+        shown = table.family[number(item["show"], f"{place}.show (a set of the family)", 0, len(table.family))]
+    elif model in SHOWS_A_SET:
+        shown = table.labels(item["show"], f"{place}.show")
+    else:
+        shown = Labels([rules.word(item["show"], f"{place}.show", True)] if "show" in item else [])
+    listed = Labels(rules.word(p, f"{place}.predict") for p in array(item.get("predict", []), f"{place}.predict", 0))
+    return Edge(listed if "predict" in item else None, shown, 0, number(item.get("weight", 1), f"{place}.weight", 1))
+
+
+def read_renaming(item: Any, place: str, rules: Rules) -> Renaming:
+    """T5: at each instance the labels are permuted, in a way that the model cannot notice."""
+    table, renaming = rules.table, Renaming({}, {}, {})
+    record(item, place, "renamed", "hypotheses instances labels")
+    for key, kind, found in (
+        ("hypotheses", "names", renaming.hypotheses),
+        ("instances", "instances", renaming.instances),
+    ):
+        for pair in array(item.get(key, []), f"{place}.{key}", 0):
+            old, new = (table.find(one, kind, f"{place}.{key}") for one in array(pair, f"{place}.{key}: a pair", 2, 2))
+            if found.setdefault(old, new) != new:
+                raise InvalidCertificate(f"{place}.{key}: {pair[0]!r:.40} is renamed twice")
+    for triple in array(item.get("labels", []), f"{place}.labels", 0):
+        x, y, z = array(triple, f"{place}.labels: an entry", 3, 3)
+        moved = renaming.labels.setdefault(table.find(x, "instances", f"{place}.labels"), {})
+        if moved.setdefault(table.label(y, place), table.label(z, place)) != table.label(z, place):
+            raise InvalidCertificate(f"{place}.labels: {y!r:.40} is renamed twice")
+    for moved in rules.limits.each(renaming.labels.values()):
+        if (some := Labels(moved)) != Labels(moved.values()) or not some <= table.all_labels:
+            raise InvalidCertificate(f"{place}.labels is not a permutation of labels of the class")
+        parted = (s for s in rules.family if rules.model in WITH_FAMILY and s & some and not some <= s)
+        if rules.own or any(renamed(s, moved) not in rules.family for s in parted):
+            raise InvalidCertificate(f"{place}.labels: the model can tell these labels apart")
+    return renaming
+
+
+def renamed(labels: Labels, moved: dict[Label, Label]) -> Labels:
+    return Labels([moved.get(y, y) for y in labels])
 
 
 def read_tree(lower: dict[str, Any], rules: Rules) -> list[Node]:
     """Every node after its children, and the root last. A number names an earlier node, so there is no cycle."""
-    table, model = rules.table, rules.model
-    nodes: list[Node] = []
-    named: list[int] = []
+    table, nodes, named = rules.table, list[Node](), list[int]()
     shared = cache(lambda labels: labels)  # one copy of each set
 
     def node(item: Any, place: str) -> int:
         if type(item) is int:
             return named[number(item, f"{place} (an earlier entry of lower.nodes)", 0, len(named))]
+        rules.limits.poll()
         if type(item) is dict and "witness" in item:
             nodes.append(Node(place, table.find(record(item, place, "witness")["witness"], "names", place), []))
+        elif type(item) is dict and "renamed" in item and table.version > 1:
+            nodes.append(Node(place, node(item["renamed"], f"{place}.renamed"), [], read_renaming(item, place, rules)))
         else:
             x = table.find(record(item, place, "instance edges")["instance"], "instances", f"{place}.instance")
             edges = [edge(e, f"{place}.edges[{i}]") for i, e in enumerate(array(item["edges"], f"{place}.edges"))]
-            if model in ("LDset", "SLdim") and all(edge.predictions is None for edge in edges):
-                common = edges[0].shown  # each edge answers the labels that its set is the first to lack
-                for i, (_, shown, child, _) in enumerate(edges[1:], 1):
-                    edges[i], common = Edge(shared(common - shown), shown, child, 1), common & shown
             nodes.append(Node(place, x, edges))
         return len(nodes) - 1
 
     def edge(item: Any, place: str) -> Edge:
-        keys = {"MSdim": ("show child weight", ""), "BLdim": ("child", "predict"), "ListLdim": ("show child", "")}
-        record(item, place, *keys.get(model, ("show child", "predict")))
-        if model in WITH_FAMILY and type(item["show"]) is int:
-            shown = table.family[number(item["show"], f"{place}.show (a set of the family)", 0, len(table.family))]
-        elif model in SHOWS_A_SET:
-            shown = shared(table.labels(item["show"], f"{place}.show"))
-        else:
-            shown = shared(Labels([rules.word(item["show"], f"{place}.show", True)] if "show" in item else []))
-        listed = (rules.word(p, f"{place}.predict") for p in array(item.get("predict", []), f"{place}.predict", 0))
-        return Edge(
-            shared(Labels(listed)) if "predict" in item else None,
-            shown,
-            node(item["child"], f"{place}.child"),
-            number(item.get("weight", 1), f"{place}.weight", 1),
-        )
+        predictions, shown, _, weight = read_edge(item, place, rules)
+        return Edge(shared(predictions), shared(shown), node(item["child"], f"{place}.child"), weight)
 
     for i, item in enumerate(array(lower.get("nodes", []), "lower.nodes", 0)):
         named.append(node(item, f"lower.nodes[{i}]"))
@@ -325,50 +502,64 @@ def misses(weights: dict[Label, int], shown: Labels, gamma: Fraction) -> bool:
     return costly(1 - Fraction(sum(weights.get(y, 0) for y in shown), sum(weights.values())), gamma)
 
 
-def check_tree(nodes: list[Node], rules: Rules) -> None:
-    """From the leaves up, find for each node and each witness below it the fewest mistakes and the most lies."""
-    table, claim = rules.table, rules.claim
-    uses = Counter(edge.child for node in nodes for edge in node.edges)
+def check_tree(nodes: list[Node], rules: Rules) -> list[int]:
+    """From the leaves up, find for each witness below a node the fewest mistakes and the most lies. Returns depths."""
+    table, claim, limits = rules.table, rules.claim, rules.limits
+    children = [[node.subject] if node.renaming else [edge.child for edge in node.edges] for node in limits.each(nodes)]
+    uses = Counter(child for some in limits.each(children) for child in some)
     worst: dict[int, dict[int, tuple[int, int]]] = {}
-    depth: list[int] = []
+    asked: dict[int, set[int]] = {}  # the instances below each node, which only a renaming needs
+    depth, held, renames = list[int](), 0, any(node.renaming for node in nodes)
 
-    @cache
-    def fate(x: int, cell: Labels, predictions: Labels | None, listed: Labels, shown: Labels) -> tuple[int, int] | str:
+    @lru_cache(1 << 16)
+    def fate(cell: Labels, predictions: Labels | None, listed: Labels, shown: Labels) -> tuple[int, int] | str:
         """The least loss and the most lies of a witness with this cell, over an edge's predictions; or its fault."""
-        near = Labels(rules.holding(x)) if rules.own else cell | shown  # every other label fares as None does
+        near = Labels(range(rules.counts[0])) if rules.own else cell | shown  # every other label fares as None does
         near = Labels() if claim.gamma is not None or claim.list_size else near  # T1 has seen to the predictions
         answered: list[Label | None] = [*(near - listed if predictions is None else near & predictions)]
-        found = [rules.fates(x, p, shown).get(cell) for p in (answered if rules.own else [None, *answered])]
+        found = [rules.fates([cell], p, shown).get(cell) for p in (answered if rules.own else [None, *answered])]
         if None in found or not found:  # T2, T3
             if found and found[0] and not rules.own:
                 return "a prediction is right for the witness in row {}"
             return "the witness in row {} cannot give this reply"
         return min(pair[0] for pair in found if pair), max(pair[1] for pair in found if pair)
 
-    for n, (place, x, edges) in enumerate(nodes):
-        depth.append(max((depth[edge.child] + 1 for edge in edges), default=0))
-        here = worst[n] = {} if edges else {x: (0, 0)}
+    def paths(place: str, x: int, edges: list[Edge]) -> Iterator[tuple[int, tuple[int, int]]]:
+        if rules.model in ("LDset", "SLdim") and all(edge.predictions is None for edge in edges):
+            common = edges[0].shown  # each edge answers the labels that its set is the first to lack
+            for i, (_, shown, child, _) in enumerate(edges[1:], 1):
+                edges[i], common = Edge(common - shown, shown, child, 1), common & shown
         listed = Labels().union(*(edge.predictions or () for edge in edges))
-        if edges:
-            check_answers(place, rules, x, edges, listed)
+        check_answers(place, rules, x, edges, listed)
         for i, (predictions, shown, child, _) in enumerate(edges):
             for h, (mistakes, lies) in worst[child].items():
-                if isinstance(cost := fate(x, table.rows[h][x], predictions, listed, shown), str):
+                if isinstance(cost := fate(table.rows[h][x], predictions, listed, shown), str):
                     raise InvalidCertificate(f"{place}.edges[{i}]: {cost.format(h)}")
-                path = mistakes + cost[0], lies + cost[1]
-                here[h] = (min(other[0], path[0]), max(other[1], path[1])) if (other := here.get(h)) else path
+                yield h, (mistakes + cost[0], lies + cost[1])
+
+    def images(place: str, child: int, renaming: Renaming) -> Iterator[tuple[int, tuple[int, int]]]:
+        for h, path in worst[child].items():
+            for x in asked[child]:  # T5
+                cell = table.rows[renaming.hypotheses.get(h, h)][renaming.instances.get(x, x)]
+                if cell != renamed(table.rows[h][x], renaming.labels.get(x, {})):
+                    raise InvalidCertificate(f"{place}: the renaming changes the cell of row {h} at instance {x}")
+            yield renaming.hypotheses.get(h, h), path
+
+    for n, (place, subject, edges, renaming) in enumerate(limits.each(nodes)):
+        depth.append(max((depth[child] + bool(edges) for child in children[n]), default=0))
+        here = worst[n] = {} if children[n] else {subject: (0, 0)}
+        found = images(place, subject, renaming) if renaming else paths(place, subject, edges[:]) if edges else ()
+        for h, path in limits.each(found):
+            here[h] = (min(other[0], path[0]), max(other[1], path[1])) if (other := here.get(h)) else path
+        below = set[int]([subject] if edges and renames else []).union(*(asked[child] for child in children[n]))
+        asked[n] = {renaming.instances.get(x, x) for x in below} if renaming else below
+        limits.hold(WITNESS_BYTES * (held := held + len(here) + len(asked[n])), "the tree's witnesses")
+        for child in children[n]:
             uses[child] -= 1
             if not uses[child]:
-                del worst[child]
-    if claim.horizon is not None and depth[-1] > claim.horizon:  # T4
-        raise InvalidCertificate(f"lower.tree has {depth[-1]} rounds, but the horizon is {claim.horizon}")
-    for h, (mistakes, lies) in worst[len(nodes) - 1].items():
-        if (total := mistakes + (claim.offsets[h] if claim.offsets else 0)) < claim.lower:
-            raise InvalidCertificate(f"lower.tree: a path costs the witness in row {h} only {total} of {claim.lower}")
-        if lies > claim.lies:
-            raise InvalidCertificate(
-                f"lower.tree: a path takes {lies} lies of the witness in row {h}, not {claim.lies}"
-            )
+                held -= len(worst.pop(child)) + len(asked.pop(child))
+    check_paths(depth[-1], worst[len(nodes) - 1].items(), rules)
+    return depth
 
 
 def check_answers(place: str, rules: Rules, x: int, edges: list[Edge], listed: Labels) -> None:
@@ -383,8 +574,20 @@ def check_answers(place: str, rules: Rules, x: int, edges: list[Edge], listed: L
             raise InvalidCertificate(f"{place}: the prediction {p!r} is too seldom wrong for gamma {gamma}")
     if list_size and len({edge.shown for edge in edges}) <= list_size:
         raise InvalidCertificate(f"{place}: one list of {list_size} holds every label that is shown")
-    if all(edge.predictions is not None for edge in edges) and (missing := rules.holding(x).keys() - listed):
+    if all(edge.predictions is not None for edge in edges) and (missing := rules.menu(x).holding.keys() - listed):
         raise InvalidCertificate(f"{place}: no edge answers the prediction {min(missing, key=str)!r}")
+
+
+def check_paths(depth: int, worst: Iterable[tuple[int, tuple[int, int]]], rules: Rules) -> None:
+    """T4, from the root's depth and each witness's fewest mistakes and most lies."""
+    claim = rules.claim
+    if claim.horizon is not None and depth > claim.horizon:
+        raise InvalidCertificate(f"lower.tree has {depth} rounds, but the horizon is {claim.horizon}")
+    for h, (mistakes, lies) in rules.limits.each(worst):
+        if (total := mistakes + (claim.offsets[h] if claim.offsets else 0)) < claim.lower:
+            raise InvalidCertificate(f"lower.tree: a path costs the witness in row {h} only {total} of {claim.lower}")
+        if lies > claim.lies:
+            raise InvalidCertificate(f"lower.tree: a path takes {lies} lies of row {h}, not {claim.lies}")
 
 
 # ---------------------------------------------------------------------- the upper bound: the learner's strategy
@@ -395,29 +598,26 @@ def check_answers(place: str, rules: Rules, x: int, edges: list[Edge], listed: L
 State = tuple[int, tuple[int, ...], float]
 
 
-def minimal_subfamilies(family: Sequence[Labels]) -> Iterator[int]:
-    """Search the minimal subfamilies with an empty intersection. Each step yields the size of one, or 0."""
-    bits = {label: 1 << i for i, label in enumerate(dict.fromkeys(y for s in family for y in sorted(s, key=str)))}
-    # common: the labels in every chosen set. owns[i]: those in every chosen set but the i-th, which must not be none.
-    stack = [(sum(bits.values()), list[int](), [sum(bits[y] for y in labels) for labels in family])]
-    while stack:
-        common, owns, usable = stack.pop()
-        first = common & -common  # some set must lack this label; branch on the last one that does
-        others = [s for s in usable if s & first]
-        for s in usable:
-            if not s & first:
-                if all(kept := [own & s for own in owns]):
-                    if common & s:
-                        stack.append((common & s, [*kept, common & ~s], [t for t in others if common & s & ~t]))
-                    yield 0 if common & s else len(owns) + 1
-                    others.append(s)
-                else:
-                    yield 0
+def bitset(members: Iterable[int]) -> int:
+    packed = bytearray()
+    for h in members:
+        if h >> 3 >= len(packed):
+            packed += bytes((h >> 3) + 1)
+        packed[h >> 3] |= 1 << (h & 7)
+    return int.from_bytes(packed, "little")
+
+
+def members(bits: int) -> list[int]:
+    return [found.start() for found in re.finditer("1", f"{bits:b}"[::-1])]
 
 
 def weight(levels: Sequence[int]) -> int:
     """The sum over the live hypotheses of 2^j, where j is the last level that holds each."""
     return sum([level.bit_count() << max(j - 1, 0) for j, level in enumerate(levels)])
+
+
+def is_won(state: State) -> bool:
+    return len(state[1]) > state[0]
 
 
 def within(state: State, other: State) -> bool:
@@ -431,124 +631,125 @@ def within(state: State, other: State) -> bool:
     )
 
 
-class Reply(NamedTuple):
-    name: Sequence[Label]  # as in an entry of upper.states
-    shown: Labels
+def has_small_covers(sets: Sequence[int], everything: int, most: int, limits: Limits) -> bool:
+    """Whether a search confirms that no cover without a set to spare has more than `most` sets."""
+    stack, steps = [(everything, list[int](), sets)], 0
+    while stack:
+        left, owns, usable = stack.pop()  # owns[i]: what only the i-th chosen set covers, which must not be nothing
+        first = left & -left  # some set must cover this; branch on the last one that does
+        others = [s for s in usable if not s & first]
+        for s in limits.each(s for s in usable if s & first):
+            if len(owns) + 1 + min((left & ~s).bit_count(), len(others)) > most:
+                kept = [*(own & ~s for own in owns), left & s]
+                if not left & ~s or (steps := steps + len(others) * len(kept)) > COVER_STEPS:
+                    return False
+                stack.append((left & ~s, kept, [t for t in others if t & left & ~s and all(o & ~t for o in kept)]))
+            others.append(s)
+    return True
+
+
+def has_large_covers(sets: Sequence[int], everything: int, least: int, limits: Limits) -> bool:
+    """Whether a search confirms that no fewer than `least` sets cover."""
+    size = min(least - 1, len(sets))
+    few = (reduce(or_, some, 0) for some in limits.each(combinations(sets, size)))
+    return size * math.comb(len(sets), min(size, len(sets) - size, 40)) <= COVER_STEPS and everything not in few
+
+
+class Step(NamedTuple):
+    """A reply, as bitsets of hypotheses."""
+
+    reply: Reply
     kept: int  # the survivors
     charged: int  # those for which the round is a mistake
-    wrong: int  # the predictions that it answers, as a mask over Game.predictions
     liars: dict[int, int]  # the survivors that need 1, 2, ... lies
 
 
 class Game:
     """The rules on bitsets of hypotheses. A state that a counting rule refutes comes back as None."""
 
-    def __init__(self, rules: Rules, helly: int | None, poll: Callable[[], None] = lambda: None) -> None:
-        self.rules, self.poll = rules, poll
-        self.column, self.predictions = cache(self._column), cache(self._predictions)
-        self.replies, self.lies = cache(self._replies), rules.claim.lies
+    def __init__(self, rules: Rules, growth: Fraction | None = None) -> None:
+        self.rules, self.limits, self.lies = rules, rules.limits, rules.claim.lies
+        self.column, self.steps = cache(self._column), cache(self._steps)
         table, offsets = rules.table, rules.claim.offsets
-        self.tiers = sum(1 << i * table.size for i in range(self.lies + 1))  # a factor that copies a bitset into each
-        self.hidden, self.halving, self.growth = self._facts(helly)
+        self.hidden, self.halving, self.growth = self._facts()
+        if growth:
+            self._confirm(growth)
+            self.growth = max(growth, self.growth or growth)
         self.least = [1]  # U4, U5: the fewest hypotheses on which 0, 1, 2, ... mistakes can be forced
         while self.growth and not self.lies and (last := self.least[-1]) <= table.size:
-            self.least.append(max(last + 1, math.ceil(last * self.growth)))
-        kept: dict[tuple[Labels, ...], int] = {}  # U2: of equal rows, the first with the highest offset
-        for h in sorted(range(table.size), key=lambda h: -offsets[h] if offsets else 0):
-            kept.setdefault(table.rows[h], h)
-        self.by_offset = defaultdict(list)
-        for h in kept.values():
-            self.by_offset[offsets[h] if offsets else 0].append(h)
+            self.limits.poll()
+            self.least.append(max(last + 1, -(-last * self.growth.numerator // self.growth.denominator)))
+        self.chances = [[CERTAIN] * (self.lies + 1)]  # U9: f(need, lies left), rounded up
+        self.by_offset, keys, kept = defaultdict(list), table.row_keys(), dict[Hashable, int]()
+        rows = sorted(range(table.size), key=offsets.__getitem__, reverse=True) if offsets else range(table.size)
+        for h in self.limits.each(rows):
+            if kept.setdefault(keys[h], h) == h:  # U2: of equal rows, the first with the highest offset
+                self.by_offset[offsets[h] if offsets else 0].append(h)
         longest = len(kept) * (self.lies + 1) - 1 if self.growth else math.inf  # U5
         self.longest = min(longest, table.width) if self.halving else longest  # U6
 
-    def _facts(self, helly: int | None) -> tuple[bool, bool, Fraction | None]:
+    @cached_property
+    def menus(self) -> list[Menu]:
+        return list(dict.fromkeys(map(self.rules.menu, self.limits.each(range(self.rules.table.width)))))
+
+    @cached_property
+    def tiers(self) -> int:
+        """A factor that copies a bitset once for each number of lies."""
+        return bitset(i * self.rules.table.size for i in range(self.lies + 1))
+
+    def _facts(self) -> tuple[bool, bool, Fraction | None]:
         """Whether mistakes are hidden, whether U4 and U6 hold, and the factor of U5 and U9, if there is one."""
-        rules, claim, table = self.rules, self.rules.claim, self.rules.table
+        rules, claim = self.rules, self.rules.claim
         if rules.model in WITH_FAMILY:
-            return False, False, Fraction(helly, helly - 1) if helly else Fraction(1)
+            return False, False, Fraction(1)
         if rules.model == "BLdim":
-            most = max(2, *(len(rules.holding(x)) for x in range(table.width)))
+            most = max(2, *(len(menu.holding) for menu in self.menus))
             return False, False, Fraction(most, most - 1)
         if not rules.own:
             return rules.model == "LDunknown", not self.lies, Fraction((claim.list_size or 1) + 1)
         hidden, resolving, shrinking, most = claim.offsets is not None, True, True, 2
-        for x in {table.cells_at(x): x for x in range(table.width)}.values():
-            mistakes = [(reply, rules.fates(x, reply.name[0], reply.shown)) for reply, _ in self.replies(x)]
-            hidden = hidden or any(reply.kept != reply.charged for reply, _ in mistakes)
-            if len({reply.name[0] for reply, _ in mistakes}) == len(self.predictions(x)):  # or else x is of no use
-                safe = [set(rules.holding(x)[p]) for p in self.predictions(x)]
-                most = max(most, len(safe))
-                honest = {frozenset(cell for cell, (_, lies) in fates.items() if not lies) for _, fates in mistakes}
-                resolving = resolving and all(any(cells <= others for others in safe) for cells in honest)
-                shrinking = shrinking and table.cells_at(x) <= set().union(*safe)
+        for menu in self.menus:
+            hidden = hidden or not all(loss for reply in menu.replies for loss, _ in reply.fates.values())
+            if reduce(or_, (reply.wrong for reply in menu.replies), 0) == menu.everything:  # or else it is of no use
+                safe, most = menu.predictions.values(), max(most, len(menu.predictions))
+                honest = {frozenset(c for c, (_, lies) in reply.fates.items() if not lies) for reply in menu.replies}
+                resolving = resolving and all(any(cells <= s for s in safe) for cells in self.limits.each(honest))
+                shrinking = shrinking and menu.cells <= set().union(*safe)
         if resolving and not (hidden and self.lies):
             return hidden, not self.lies, Fraction(2)
         return hidden, False, Fraction(most, most - 1) if shrinking and not hidden else None
 
+    def _confirm(self, growth: Fraction) -> None:
+        """U12: at each instance, any replies that answer every prediction include one that keeps 1/growth or less."""
+        if self.hidden or not self.growth:
+            raise InvalidCertificate("upper: covers cannot be counted in this game")
+        small, large = (cache(partial(test, limits=self.limits)) for test in (has_small_covers, has_large_covers))
+        for menu in self.menus:
+            sets = tuple(reply.wrong for reply in menu.replies)
+            honest = [cell for reply in menu.replies for cell, (_, lies) in reply.fates.items() if not lies]
+            apart = len(honest) == len(set(honest)) and large(sets, menu.everything, math.ceil(growth))
+            if not apart and not small(sets, menu.everything, growth // (growth - 1)):
+                raise InvalidCertificate(f"upper: the covers at an instance do not confirm the factor {growth}")
+
     def _column(self, x: int) -> dict[Labels, int]:
         rows = defaultdict(list)
-        for h, row in enumerate(self.rules.table.rows):
+        for h, row in enumerate(self.limits.each(self.rules.table.rows)):
             rows[row[x]].append(h)
-        return {cell: bitset(members) for cell, members in rows.items()}
+        return {cell: bitset(found) for cell, found in self.limits.each(rows.items())}
 
     def rows(self, x: int, cells: Iterable[Labels]) -> int:
-        return sum([self.column(x).get(cell, 0) for cell in set(cells)]) * self.tiers
+        return sum(map(self.column(x).__getitem__, self.limits.each(cells))) * self.tiers
 
-    def _predictions(self, x: int) -> dict[Any, int]:
-        """The predictions worth making, each with the hypotheses for which it can be right, the most popular first."""
-        allows = {label: self.rows(x, cells) for label, cells in self.rules.holding(x).items()}
-        if own := self.rules.own:  # U7: one of any predictions with the same outcomes
-            alike = {tuple(frozenset(own[cell][int(p)].items()) for cell in self.column(x)): p for p in allows}
-            allows = {p: allows[p] for p in alike.values()}
-        kept: dict[Label, int] = {}
-        for label in sorted(allows, key=lambda label: (-allows[label].bit_count(), str(label))):
-            if self.rules.model not in ("LDknown", "LDunknown") or all(allows[label] & ~a for a in kept.values()):  # U7
-                kept[label] = allows[label]
-        if not (size := min(self.rules.claim.list_size or 0, len(kept))):
-            return kept
-        if len(lists := list(islice(combinations(kept, size), MAX_LISTS + 1))) > MAX_LISTS:
-            raise InvalidCertificate(f"upper: instance {x} has more than {MAX_LISTS:,} lists")
-        return {labels: sum(map(kept.__getitem__, labels)) for labels in lists}
-
-    def everything(self, x: int) -> int:
-        return (1 << len(self.predictions(x))) - 1
-
-    def reply(self, x: int, name: list[Any], place: str, bits: dict[Any, int]) -> Reply:
-        """The reply that an entry of the list names. `bits` has the bit of each prediction."""
-        rules, table, model, p = self.rules, self.rules.table, self.rules.model, None
-        if rules.own or model in ("LDknown", "LDunknown"):
-            p, shown = rules.word(array(name, place, 2, 2)[0], place), Labels([rules.word(name[1], place, True)])
-        elif model == "BLdim":
-            p, shown = table.label(array(name, place, 1, 1)[0], place), Labels()
-        elif model in WITH_FAMILY:
-            shown = table.family[number(array(name, place, 1, 1)[0], place, 0, len(table.family))]
-        else:
-            shown = table.labels(name, place)
-        fates = rules.fates(x, p, shown)
-        right = [y for y in bits if not shown.isdisjoint(y)] if rules.claim.list_size else shown
-        wrong = (1 << len(bits)) - 1 - sum(bits.get(y, 0) for y in right) if p is None else bits.get(p, 0)
+    def step(self, x: int, reply: Reply) -> Step:
+        fates = reply.fates
         liars = {n: self.rows(x, [c for c in fates if fates[c][1] == n]) for n in {n for _, n in fates.values() if n}}
-        return Reply(name, shown, self.rows(x, fates), self.rows(x, [c for c in fates if fates[c][0]]), wrong, liars)
+        return Step(reply, self.rows(x, fates), self.rows(x, [c for c in fates if fates[c][0]]), liars)
 
-    def _replies(self, x: int) -> list[tuple[Reply, int]]:
-        """Every reply that is a mistake for somebody (U1), with the predictions that it and the later ones answer."""
-        rules, table, bits = self.rules, self.rules.table, {p: 1 << i for i, p in enumerate(self.predictions(x))}
-        names: Iterable[Iterable[Label]] = (sorted(cell, key=str) for cell in self.column(x) if cell)
-        if rules.own:
-            names = ((p, f) for p in bits for f in sorted({f for cell in self.column(x) for f in rules.own[cell][p]}))
-        elif rules.model in ("LDknown", "LDunknown"):
-            names = product(bits, repeat=2)
-        elif rules.model in WITH_FAMILY:
-            names = ([i] for i in range(len(table.family)))
-        elif rules.model == "BLdim" or self.lies:
-            names = ([y] for y in sorted(rules.holding(x), key=str))
-        found = []
-        for name in names:
-            self.poll()
-            if (reply := self.reply(x, list(name), "a reply", bits)).charged:
-                found.append(reply)
-        return list(zip(found, list(accumulate((reply.wrong for reply in found[::-1]), or_))[::-1], strict=True))
+    def _steps(self, x: int) -> list[tuple[Step, int]]:
+        """Each reply at x, with the predictions that it and the later ones answer."""
+        replies = self.rules.menu(x).replies
+        later = list(accumulate((reply.wrong for reply in replies[::-1]), or_))[::-1]
+        return [(self.step(x, reply), rest) for reply, rest in zip(replies, later, strict=True)]
 
     def start(self, target: int) -> State | None:
         """The state that says: the value is below `target`, which is above every offset."""
@@ -559,9 +760,17 @@ class Game:
             return None
         if max(able) - min(able) > MAX_SPREAD:
             raise InvalidCertificate(f"upper: the offsets are more than {MAX_SPREAD:,} apart")
-        groups = (bitset(self.by_offset.get(offset, [])) * self.tiers for offset in range(max(able), min(able) - 1, -1))
-        levels = list(accumulate(groups))[::-1]
+        self.hold(max(able) - min(able) + 1, "the states")
+        while self.lies and self.growth and len(self.chances) <= min(target - min(able), MAX_TOSSES):
+            (more, less), last = self.growth.as_integer_ratio(), self.chances[-1]
+            pairs = self.limits.each(zip(last, [0, *last], strict=False))
+            self.chances.append([-(-(less * same + (more - less) * fewer) // more) for same, fewer in pairs])
+        groups = (self.limits.each(self.by_offset.get(offset, ())) for offset in range(max(able), min(able) - 1, -1))
+        levels = list(accumulate(bitset(group) * self.tiers for group in groups))[::-1]
         return self.state(target - min(able), levels, rounds if self.hidden else math.inf)
+
+    def hold(self, bitsets: int, what: str) -> None:
+        self.limits.hold(bitsets * (self.rules.table.size * (self.lies + 1) // 8 + 100), what)
 
     def state(self, need: int, levels: list[int], rounds: float) -> State | None:
         while levels and not levels[-1]:
@@ -574,132 +783,204 @@ class Game:
 
     def enough(self, need: int, alive: int) -> bool:
         if not self.lies or not self.growth:
-            return alive.bit_count() >= self.least[min(max(need, 0), len(self.least) - 1)]
-        (more, less), size, ways = self.growth.as_integer_ratio(), self.rules.table.size, 0
-        for i in range(min(self.lies, need) + 1):  # U9
-            count = (alive >> i * size & (1 << size) - 1).bit_count()
-            ways += count * math.comb(need, i) * (more - less) ** i * less ** (need - i)
-        return need < alive.bit_count() and ways >= more**need
+            return alive.bit_count() >= self.least[min(need, len(self.least) - 1)]
+        size, chances = self.rules.table.size, self.chances[min(need, MAX_TOSSES)]  # U9
+        counts = [(alive >> i * size & (1 << size) - 1).bit_count() for i in range(self.lies + 2)]
+        return need < sum(counts) and sum((counts[i] - counts[i + 1]) * f for i, f in enumerate(chances)) >= CERTAIN
 
-    def after(self, state: State, reply: Reply) -> State | None:
+    def after(self, state: State, step: Step) -> State | None:
         """The state after a reply, or None if it is a mistake for nobody (U1)."""
         need, levels, rounds = state
-        for lies, liars in reply.liars.items():
+        for lies, liars in step.liars.items():
             levels = tuple(level & ~liars | level >> lies * self.rules.table.size & liars for level in levels)
-        if not (charged := levels[0] & reply.charged):
+        if not (charged := levels[0] & step.charged):
             return None
         if not self.hidden:
             return (need - 1, (charged,), rounds) if self.enough(need - 1, charged) else None
-        raised = [high & reply.kept | low & charged for low, high in zip(levels, (*levels[1:], 0), strict=True)]
-        return self.state(need, [levels[0] & reply.kept, *raised], rounds - 1)
+        raised = [high & step.kept | low & charged for low, high in zip(levels, (*levels[1:], 0), strict=True)]
+        return self.state(need, [levels[0] & step.kept, *raised], rounds - 1)
 
-    def few_instances(self, state: State) -> bool:
-        """U6: whether the live hypotheses share a prediction at so many instances that too few are left."""
+    def holds(self, state: State, x: int, refuted: Callable[[State], bool] = lambda child: False) -> bool:
+        """U1: whether the learner has a prediction at x after which every mistake leads to a refuted state."""
+        self.limits.poll()
+        safe = self.rules.menu(x).everything or 1
+        for step, rest in self.steps(x):
+            if not safe or safe & ~rest:
+                break
+            if safe & step.reply.wrong and (child := self.after(state, step)) and not refuted(child):
+                safe &= ~step.reply.wrong
+        return bool(safe)
+
+    def is_last(self, state: State) -> bool:
+        """U10: whether counting refutes the state one round later."""
+        return not is_won(state) and all(self.holds(state, x) for x in range(self.rules.table.width))
+
+    def has_fixed_predictor(self, state: State) -> bool:
+        """U6: whether the most popular prediction at each instance errs less often than any hypothesis needs."""
         need, levels, _ = state
         if not self.halving:
             return False
-        nearest, alive, width = need - len(levels) + 1, levels[0], self.rules.table.width
-        split = (x for x in range(width) if all(alive & a != alive for a in self.predictions(x).values()))
-        return len(list(islice(split, min(nearest, width)))) < nearest
+        erring = [levels[0]] + [0] * need  # erring[n]: those on which it errs n times or more
+        for x in range(self.rules.table.width):
+            menu = self.rules.menu(x)
+            defined = menu.cells if self.rules.own else menu.cells - {Labels()}
+            risks = (levels[0] & self.rows(x, defined - safe) for safe in menu.predictions.values())
+            wrong = min(risks, key=int.bit_count, default=0)
+            erring[1:] = [more | fewer & wrong for fewer, more in pairwise(erring)]
+        return not any(level & erring[need - j] for j, level in enumerate(levels))
 
-    def holds(self, state: State, x: int, refuted: Callable[[State], bool]) -> bool:
-        """U1: whether the learner has a prediction at x after which every mistake leads to a refuted state."""
-        safe = self.everything(x) or 1
-        for reply, rest in self.replies(x):
-            if not safe or safe & ~rest:
-                break
-            if safe & reply.wrong and (child := self.after(state, reply)) and not refuted(child):
-                safe &= ~reply.wrong
-        return bool(safe)
+    def moves(self, rows: Sequence[int]) -> set[Hashable]:
+        """What the adversary can do to these hypotheses, with no names of instances, predictions or replies."""
+        found: set[Hashable] = set()
+        for x in range(self.rules.table.width):
+            menu, cells = self.rules.menu(x), [self.rules.table.rows[h][x] for h in rows]
+            replies = [(reply.wrong, tuple(map(reply.fates.get, cells))) for reply in self.limits.each(menu.replies)]
+            replies = [(wrong, fates) for wrong, fates in replies if any(fate and fate[0] for fate in fates)]
+            answers = {frozenset(f for wrong, f in replies if wrong >> p & 1) for p in range(len(menu.predictions))}
+            if answers and all(answers):
+                found.add(frozenset(answers))
+        return found
+
+    def maps_into(self, state: State, other: State, order: Sequence[int], images: Sequence[int]) -> bool:
+        """U11: whether the state is within the other once its hypotheses are called `images`, or else the other's."""
+        size = self.rules.table.size
+        rows, theirs = (sorted(members(s[1][0] & (1 << size) - 1), key=order.__getitem__) for s in (state, other))
+        if len(images := images or theirs) != len(rows):
+            return False
+        pairs = [(h + i * size, k + i * size) for i in range(self.lies + 1) for h, k in zip(rows, images, strict=True)]
+        levels = tuple(bitset(h for h, k in pairs if k in held) for held in (set(members(bits)) for bits in other[1]))
+        return within(state, (other[0], levels, other[2])) and self.moves(rows) <= self.moves(images)
 
 
-def bitset(members: Sequence[int]) -> int:
-    packed = bytearray(max(members, default=0) // 8 + 1)
-    for h in members:
-        packed[h >> 3] |= 1 << (h & 7)
-    return int.from_bytes(packed, "little")
-
-
-def footprint(state: State) -> int:
-    """Roughly the bytes that a state takes."""
-    return 200 + len(state[1]) * (state[1][0].bit_length() // 7 + 40)
-
-
-def read_game(upper: dict[str, Any], rules: Rules) -> Game:
-    table, claim = rules.table, rules.claim
-    model, helly = upper.get("model", claim.model), None
+def read_game(upper: dict[str, Any], rules: Rules) -> tuple[Game, State | None]:
+    """The game of the strategy, and its start."""
+    table, claim, model = rules.table, rules.claim, upper.get("model", rules.model)
+    if upper["bound"] < claim.lower or upper["bound"] < max(claim.offsets or [0]):
+        raise InvalidCertificate("upper.bound is below lower.bound or an offset")
     if model != claim.model and not (
         claim.model in MULTI_LABEL and model in MULTI_LABEL[MULTI_LABEL.index(claim.model) :]  # U8
     ):
         raise InvalidCertificate(f"upper.model: a strategy for {model!r:.40} does not bound {claim.model}")
-    if "helly" in upper:
-        helly = number(upper["helly"], "upper.helly", 2)
-        for step, size in enumerate(minimal_subfamilies(table.family)):
-            if size > helly or step >= HELLY_STEPS:
-                cause = f"is at least {size}" if size > helly else "takes too long to confirm"
-                raise InvalidCertificate(f"upper.helly: the family's Helly number {cause}")
-    return Game(rules if model == claim.model else Rules(table, replace(claim, model=model)), helly)
+    sizes = {key: number(upper[key], f"upper.{key}", 2) for key in ("helly", "cover") if key in upper}
+    growth = max((Fraction(k, k - 1 if key == "helly" else 1) for key, k in sizes.items()), default=None)
+    game = Game(rules if model == claim.model else Rules(table, replace(claim, model=model)), growth)
+    if root := game.start(upper["bound"] + 1):
+        hold_replies(game)
+    return game, root
 
 
-def read_mixtures(
-    items: Any, table: Table, states: list[State], gamma: Fraction
-) -> dict[tuple[State, int], set[Labels]]:
-    """For each state and instance at which the learner randomises, the sets that then do not count as a mistake."""
-    found = {}
-    for i, item in enumerate(array(items, "upper.mixtures", 0)):
+def hold_replies(game: Game) -> None:
+    menus = map(game.rules.menu, game.limits.each(range(game.rules.table.width)))
+    game.hold(sum(2 * len(menu.replies) + len(menu.cells) for menu in menus), "the replies")
+
+
+def read_step(step: list[Any], place: str, game: Game) -> tuple[int, Reply]:
+    """An entry of upper.states, without its parent."""
+    x = game.rules.table.find(array(step, f"{place}, after the parent,", 2)[0], "instances", f"{place}: the instance")
+    return x, game.rules.menu(x).reply(step[1:], place)
+
+
+def read_links(upper: dict[str, Any], key: str, count: int, table: Table) -> Iterator[list[int]]:
+    """The entries of upper.cites, which name states, or of upper.renamed, where hypotheses follow two states."""
+    for i, entry in enumerate(table.limits.each(array(upper.get(key, []), f"upper.{key}", 0))):
+        place, states = f"upper.{key}[{i}]", len(array(entry, f"upper.{key}[{i}]", 2)) if key == "cites" else 2
+        numbers = [number(n, f"{place}: a state", 0, count) for n in array(entry, place, 2)[:states]]
+        yield numbers + [table.find(h, "names", place) for h in entry[states:]]
+
+
+def read_order(upper: dict[str, Any], table: Table) -> list[int]:
+    """The rank of each hypothesis."""
+    ranks = [-1] * table.size
+    for rank, h in enumerate(array(upper.get("order", list(range(table.size))), "upper.order", table.size, table.size)):
+        table.limits.poll()
+        ranks[table.find(h, "names", "upper.order")] = rank
+    if -1 in ranks:
+        raise InvalidCertificate("upper.order holds a hypothesis twice")
+    return ranks
+
+
+def read_mixtures(items: Any, table: Table, count: int, gamma: Fraction) -> Iterator[tuple[int, int, set[Labels]]]:
+    """Each state and instance at which the learner randomises, with the sets that then do not count as a mistake."""
+    for i, item in enumerate(table.limits.each(array(items, "upper.mixtures", 0))):
         place = f"upper.mixtures[{i}]"
         pairs = (array(pair, place, 2, 2) for pair in array(record(item, place, "weights at")["weights"], place))
         weights = {table.label(label, place): number(share, f"{place}: a weight", 1) for label, share in pairs}
         harmless = {shown for shown in table.family if not misses(weights, shown, gamma)}
         for n, x in (array(pair, f"{place}.at", 2, 2) for pair in array(item["at"], f"{place}.at")):
-            found[states[number(n, f"{place}.at", 0, len(states))], table.find(x, "instances", place)] = harmless
-    return found
+            yield number(n, f"{place}.at", 0, count), table.find(x, "instances", place), harmless
 
 
-def check_strategy(upper: dict[str, Any], rules: Rules, max_bytes: int) -> None:
-    """Every listed state must be refuted by looking one round ahead, to listed states and to the counting rules."""
-    table, claim = rules.table, rules.claim
-    if upper["bound"] < claim.lower or upper["bound"] < max(claim.offsets or [0]):
-        raise InvalidCertificate("upper.bound is below lower.bound or an offset")
-    game = read_game(upper, rules)
-    root = game.start(upper["bound"] + 1)
+def place_of(n: int) -> str:
+    return f"upper.states[{n - 1}]" if n else "upper (the start)"
+
+
+def hold_states(game: Game, root: State, count: int, deepest: int) -> None:
+    """So many states, none more than `deepest` rounds from the start, must fit in memory."""
+    game.hold(count * (min(root[0], len(root[1]) + deepest) if game.hidden else 1), "the states")
+
+
+def check_strategy(upper: dict[str, Any], rules: Rules) -> None:
+    """Every listed state must be refuted by looking ahead, to listed states and to the counting rules."""
+    (game, root), table, gamma, each = read_game(upper, rules), rules.table, rules.claim.gamma, rules.limits.each
     if root is None:
         return
-    states, places, memory = [root], {root: "upper (the start)"}, 0
-    children: dict[State, list[State]] = defaultdict(list)
-    for i, entry in enumerate(array(upper.get("states", []), "upper.states", 0)):
-        place = f"upper.states[{i}]"
-        parent = states[number(array(entry, place, 3)[0], f"{place}: the parent", 0, len(states))]
-        x = table.find(entry[1], "instances", f"{place}: the instance")
-        state = game.after(parent, game.reply(x, entry[2:], place, {}))
-        if state is None or len(state[1]) > state[0]:
-            raise InvalidCertificate(f"{place}: {'the adversary has won' if state else 'counting refutes it already'}")
-        if (memory := memory + footprint(state)) > STATE_BYTES * max_bytes:
-            raise InvalidCertificate(f"{place}: the states take too much memory; --max-bytes raises the limit")
-        states.append(state)
-        children[parent].append(state)
-        places.setdefault(state, place)
-    mixtures = {} if claim.gamma is None else read_mixtures(upper.get("mixtures", []), table, states, claim.gamma)
+    entries, depths, below = array(upper.get("states", []), "upper.states", 0), [0], defaultdict(list)
+    for n, entry in enumerate(each(entries), 1):
+        parent = number(array(entry, place_of(n))[0], f"{place_of(n)}: the parent", 0, n)
+        read_step(entry[1:], place_of(n), game)
+        depths.append(depths[parent] + 1)
+        below[parent].append(n)
+    for n, *cited in read_links(upper, "cites", len(depths), table):
+        below[n] += cited
+    hold_states(game, root, len(depths) if table.version == 1 else max([0, *map(len, below.values())]), max(depths))
+    order, renamings = read_order(upper, table), list(read_links(upper, "renamed", len(depths), table))
+    copies = {n for n, *_ in renamings}
+    named_step = lru_cache(256)(lambda *step: game.step(*read_step(list(step), "", game)))
+    known: dict[int, State] = {0: root}
 
-    def covered(others: Iterable[State], child: State) -> bool:
-        return child in places or any(within(child, other) for other in others)
+    def state_of(n: int) -> State:
+        path = []
+        while n not in known:
+            path.append(n)
+            n = entries[n - 1][0]
+        state = known[n]
+        for n in each(reversed(path)):
+            if not (found := game.after(state, named_step(*entries[n - 1][1:]))) or is_won(state := found):
+                cause = "the adversary has won" if found else "counting refutes it already"
+                raise InvalidCertificate(f"{place_of(n)}: {cause}")
+        return state
 
-    for state, place in places.items():
-        if not game.few_instances(state):
-            tests = places.__contains__, partial(covered, children.get(state, ()))  # the first is only a short cut
-            for x in range(table.width):
-                if any(game.holds(state, x, refuted) for refuted in tests):
-                    continue
-                harmless = mixtures.get((state, x), ())
-                after = (game.after(state, reply) for reply, _ in game.replies(x) if reply.shown not in harmless)
-                if not harmless or not all(map(tests[1], filter(None, after))):
-                    raise InvalidCertificate(f"{place}: the learner has no safe prediction at instance {x}")
+    first: dict[State, int] = {}  # in version 1, a state that is listed anywhere is refuted, and a repeat is the first
+    for n in range(len(depths) if table.version == 1 else 0):
+        if (same := first.setdefault(known.setdefault(n, state_of(n)), n)) < n:
+            below[same] += below.pop(n, [])
+            copies.add(n)
+    listed = () if gamma is None else read_mixtures(upper.get("mixtures", []), table, len(depths), gamma)
+    mixtures = {(first[known[n]] if first else n, x): harmless for n, x, harmless in listed}
+
+    def refuted(others: list[State], child: State) -> bool:
+        return child in first or any(within(child, other) for other in others) or (not first and game.is_last(child))
+
+    for n, original, *images in renamings:
+        if original in copies:
+            raise InvalidCertificate(f"{place_of(n)} is a renaming of a state that is itself only a renaming")
+        if not game.maps_into(state_of(n), state_of(original), order, images):
+            raise InvalidCertificate(f"{place_of(n)} is not a renaming of state {original}")
+    for n in (n for n in range(len(depths)) if n not in copies):
+        state, test = state_of(n), partial(refuted, [state_of(other) for other in below.get(n, ())])
+        for x in (x for x in range(table.width) if not game.holds(state, x, test)):
+            harmless = mixtures.get((n, x), ())
+            after = (game.after(state, step) for step, _ in game.steps(x) if step.reply.shown not in harmless)
+            if not harmless or not all(map(test, filter(None, after))):
+                if game.has_fixed_predictor(state):
+                    break
+                raise InvalidCertificate(f"{place_of(n)}: the learner has no safe prediction at instance {x}")
 
 
 # ---------------------------------------------------------------------------------------------- the whole file
 
 
-def read_claim(data: Any) -> Rules:
+def read_claim(data: Any, limits: Limits, read_table: Callable[[Any, int, Limits], Table] = Table) -> Rules:
     if type(data) is not dict or data.get("format") != FORMAT:
         raise InvalidCertificate(f'this is not a certificate: it does not say "format": "{FORMAT}"')
     if (version := number(data.get("version"), "version", 1)) > VERSION:
@@ -714,7 +995,7 @@ def read_claim(data: Any) -> Rules:
     record(
         data, "the file", f"format version model class lower {required}", f"upper horizon subtable comment{optional}"
     )
-    table, gamma, offsets, upper = Table(data["class"], version), None, None, None
+    table, gamma, offsets, upper = read_table(data["class"], version, limits), None, None, None
     lies = number(data.get("lies", 0), "lies", 0, MAX_LIES + 1)
     list_size = number(data["list_size"], "list_size", 1) if "list_size" in data else None
     if not own and (lies or model not in (*MULTI_LABEL, "BLdim")) and max(map(len, table.cells)) > 1:
@@ -738,20 +1019,27 @@ def read_claim(data: Any) -> Rules:
         raise InvalidCertificate("subtable must be true or false, and a sub-table proves no upper bound")
     if "upper" in data:
         optional = "states model" + " helly" * (model in WITH_FAMILY) + " mixtures" * (model == "MSdim")
+        optional += " helly cover cites" * (version > 1) + " renamed order" * (version > 1 and model != "MSdim")
         upper = number(record(data["upper"], "upper", "bound", optional)["bound"], "upper.bound")
     game = gamma, offsets, horizon, subtable, list_size, lies, own
     return Rules(table, Verdict(str(model), lower, upper, table.size, table.width, *game), data.get("rules"))
 
 
-def check(data: Any, max_bytes: int = MAX_BYTES) -> Verdict:
-    """What the JSON value of a certificate proves. Raises `InvalidCertificate` unless it proves all that it claims."""
+@contextmanager
+def shallow() -> Iterator[None]:
     try:
-        rules = read_claim(data)
-        check_tree(read_tree(data["lower"], rules), rules)
-        if rules.claim.upper is not None:
-            check_strategy(data["upper"], rules, max_bytes)
+        yield
     except RecursionError:
         raise InvalidCertificate("the file is nested too deeply; list deep subtrees in lower.nodes") from None
+
+
+@shallow()
+def check(data: Any, limits: Limits) -> Verdict:
+    """What the JSON value of a certificate proves. Raises `InvalidCertificate` unless it proves all that it claims."""
+    rules = read_claim(data, limits)
+    check_tree(read_tree(data["lower"], rules), rules)
+    if rules.claim.upper is not None:
+        check_strategy(data["upper"], rules)
     return rules.claim
 
 
@@ -759,9 +1047,9 @@ def main() -> int:
     parser = argparse.ArgumentParser(description="Check a dimsolve certificate.")
     parser.add_argument("file")
     parser.add_argument("--max-bytes", type=int, default=MAX_BYTES, help="the largest file to read, unpacked")
-    args = parser.parse_args()
+    limits = Limits((args := parser.parse_args()).max_bytes)
     try:
-        print(f"valid: {check(read(args.file, args.max_bytes), args.max_bytes)}")
+        print(f"valid: {check(parse(read(args.file, limits), limits), limits)}")
     except InvalidCertificate as error:
         print(f"invalid certificate: {error}", file=sys.stderr)
         return 1

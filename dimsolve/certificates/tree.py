@@ -1,4 +1,4 @@
-"""A shattered tree in the user's own labels, instances and names. Equal subtrees are one object."""
+"""A shattered tree in the user's own labels, instances and names. Many paths may share one subtree."""
 
 from collections.abc import Hashable, Iterable, Mapping, Set
 from fractions import Fraction
@@ -31,7 +31,7 @@ class Node:
 
     @property
     def is_leaf(self) -> bool:
-        return not self.edges
+        return not self.depth
 
     def reply(self, prediction: Any) -> tuple[Any, "Node"]:
         """What the adversary shows, and the next node, for a label, a list, or a mapping of labels to chances."""
@@ -65,6 +65,9 @@ class Node:
                     seen.add(id(edge.child))
                     found.append(edge.child)
         return sorted(found, key=lambda node: node.depth)
+
+    def _witnesses(self) -> list[Hashable]:
+        return list(dict.fromkeys(node.witness for node in self.nodes() if node.is_leaf))
 
     def __repr__(self) -> str:
         if self.is_leaf:

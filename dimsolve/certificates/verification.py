@@ -7,29 +7,37 @@ import numpy as np
 
 from dimsolve.certificates import checker
 from dimsolve.certificates.checker import InvalidCertificate, Verdict
+from dimsolve.certificates.checking import Checked, check_file, checking
 from dimsolve.certificates.stated_rules import rules_from_json, state_rules
 from dimsolve.classes.given_by_rule import GivenByRule
 from dimsolve.classes.hypothesis_class import HypothesisClass, as_class
-from dimsolve.classes.json_file import class_from_json
 from dimsolve.classes.table import first_cell, in_order
 from dimsolve.models.base import BoundModel
 from dimsolve.models.built_in import find_model
 from dimsolve.models.feedback import spell
 from dimsolve.models.model import Model
 from dimsolve.models.problem import as_lies
-from dimsolve.support.errors import InputError, whole_number
+from dimsolve.support.errors import InputError
+from dimsolve.support.limits import Budget
 from dimsolve.support.output import PathLike
 
 
 def verify(
-    path: PathLike, H: Any = None, *, model: str | Model | None = None, max_bytes: int = checker.MAX_BYTES
+    path: PathLike,
+    H: Any = None,
+    *,
+    model: str | Model | None = None,
+    max_bytes: int = checker.MAX_BYTES,
+    time_limit: float | None = None,
+    progress: bool = False,
 ) -> Verdict:
     """Check a certificate from the definitions alone, and return what it proves; or raise `InvalidCertificate`.
 
     With H, the file must be about H: the same cells in the same order and, if H has a family, the same family.
     With `model`, it must be about that model; a `Model` of your own is run again, and must give the file's rules.
     The verdict's `game` says, with every parameter, which game its `lower` and `upper` bound.
-    `max_bytes` is the largest file to read, unpacked.
+    `max_bytes` is the largest file to read, unpacked. A check that `time_limit` cuts short raises `LimitReached`.
+    `progress` shows a line on a terminal.
 
     >>> import dimsolve, tempfile
     >>> H = [[{1, 2}], [{0, 2}], [{0, 1}]]
@@ -38,10 +46,17 @@ def verify(
     ...     print(verify(f"{folder}/h3.json", H))
     LDset = 1 for the class in the file (hypotheses: 3, instances: 1)
     """
-    data, verdict = read_checked(path, max_bytes)
-    if H is None and model is None:
-        return verdict
-    carried = read_class(data)
+    with checking(time_limit, progress) as budget:
+        checked = check_file(path, max_bytes, budget)
+        if H is not None or model is not None:
+            budget.report("comparing the class")
+            _compare_claim(checked, H, model, budget)
+    return checked.rules.claim
+
+
+def _compare_claim(checked: Checked, H: Any, model: str | Model | None, budget: Budget) -> None:
+    verdict, carried = checked.rules.claim, checked.read_class()
+    budget.check()
     if H is None:
         H = carried
     elif isinstance(H, GivenByRule):
@@ -60,11 +75,11 @@ def verify(
             f"class.labels: the value depends on the labels, and only one side has {in_order(stray)[0]!r}"
         )
     if model is not None:
-        _compare_model(data, verdict, carried, replace(find_model(model), labels=H.labels))
-    return verdict
+        _compare_model(checked, carried, replace(find_model(model), labels=H.labels))
 
 
-def _compare_model(data: dict[str, Any], verdict: Verdict, H: HypothesisClass, model: BoundModel) -> None:
+def _compare_model(checked: Checked, H: HypothesisClass, model: BoundModel) -> None:
+    verdict = checked.rules.claim
     if not (model.is_own and verdict.own_model):
         if model.name != verdict.model:
             raise InvalidCertificate(f"model: the file is about {verdict.model}, not {model.name}")
@@ -72,27 +87,12 @@ def _compare_model(data: dict[str, Any], verdict: Verdict, H: HypothesisClass, m
     other = f"rules: the file is about another model than {model.name}"
     if as_lies(model.lies) != verdict.lies:
         raise InvalidCertificate(f"{other}; it has {verdict.lies} lies, not {model.lies}")
-    ours, theirs = state_rules(model, H), rules_from_json(data, checker.read_claim(data), H)
+    ours, theirs = state_rules(model, H), rules_from_json(checked.data, checked.rules, H)
     if stray := set(ours.choices).symmetric_difference(theirs.choices):
         raise InvalidCertificate(f"{other}; only one of them has the prediction {spell(in_order(stray)[0])}")
     for (cell, p), fates in ours.stated.items():
         if fates != theirs.fates(cell, p):
             raise InvalidCertificate(f"{other}; they differ at the cell {spell(cell)} and the prediction {spell(p)}")
-
-
-def read_checked(path: PathLike, max_bytes: int) -> tuple[dict[str, Any], Verdict]:
-    try:
-        data = checker.read(path, whole_number(max_bytes, "max_bytes"))
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
-    return data, checker.check(data, max_bytes)
-
-
-def read_class(data: dict[str, Any]) -> HypothesisClass:
-    try:
-        return class_from_json(data["class"], partial=True)
-    except (InputError, RecursionError) as error:
-        raise InvalidCertificate(f"class: {error}") from None
 
 
 def _compare(carried: HypothesisClass, H: HypothesisClass) -> None:

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from dimsolve.classes.hypothesis_class import HypothesisClass
-from dimsolve.classes.table import check_size, in_order
+from dimsolve.classes.table import Numbered, check_size, in_order
 from dimsolve.support.errors import InputError
 
 _UNDEFINED = object()
@@ -55,17 +55,25 @@ def value_from_json(data: Any) -> Hashable:
     raise InputError(f'{data!r:.60} is not a value; write a tuple as {{"tuple": [...]}}')
 
 
-def class_to_json(H: HypothesisClass) -> dict[str, Any]:
-    data: dict[str, Any] = {"labels": [value_to_json(label) for label in H.labels]}
+def class_parts(H: HypothesisClass) -> dict[str, Any]:
+    """The object of a class, with iterators for its arrays, and with its rows `Numbered`."""
+    data: dict[str, Any] = {"labels": map(value_to_json, H.labels)}
     for key, values in (("instances", H.instances), ("names", H.names)):
         if not isinstance(values, range):
-            data[key] = [value_to_json(value) for value in values]
+            data[key] = map(value_to_json, values)
     cells = [cell[0] if len(cell) == 1 else list(cell) or None for cell in H.table.cells]
-    data["rows"] = [[cells[code] for code in row] for row in H.table.codes.tolist()]
+    data["rows"] = Numbered(H.table.codes, cells)
     if H.family is not None:
         position = {label: y for y, label in enumerate(H.labels)}
-        data["family"] = [sorted(position[label] for label in labels) for labels in H.family]
+        data["family"] = (sorted(position[label] for label in labels) for labels in H.family)
     return data
+
+
+def class_to_json(H: HypothesisClass) -> dict[str, Any]:
+    data = class_parts(H)
+    codes, cells = data["rows"]
+    data["rows"] = ([cells[code] for code in row] for row in codes.tolist())
+    return {key: list(items) for key, items in data.items()}
 
 
 def _array(item: Any, place: str) -> list[Any]:
@@ -116,9 +124,14 @@ def class_from_json(data: dict[str, Any], partial: bool = False) -> HypothesisCl
             for x, cell in enumerate(_array(row, f"row {h}"))
         ]
 
-    check_size(len(_array(rows, '"rows"')), 1)
+    if isinstance(rows, Numbered):  # by a reader that has checked the cells
+        check_size(*rows.codes.shape)
+        table: Any = Numbered(rows.codes, cells(0, rows.values))
+    else:
+        check_size(len(_array(rows, '"rows"')), 1)
+        table = (cells(h, row) for h, row in enumerate(_array(rows, '"rows"')))
     return HypothesisClass(
-        (cells(h, row) for h, row in enumerate(_array(rows, '"rows"'))),
+        table,
         instances=_values(data, "instances"),
         names=names,
         labels=labels,

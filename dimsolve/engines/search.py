@@ -1,8 +1,8 @@
 """The compiled search: hands a game to the kernel, and its moves back."""
 
-import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -12,7 +12,7 @@ from dimsolve.games.game import Game, Move, Reply, State
 from dimsolve.games.menus import LabelMenu, Menu
 from dimsolve.support.bitsets import members
 from dimsolve.support.errors import LimitReached
-from dimsolve.support.limits import DEFAULT_MEMORY, Budget
+from dimsolve.support.limits import DEFAULT_MEMORY, Budget, cores
 
 _INSTRUCTION_SETS = _kernel.instruction_sets()
 _FAR = 1 << 30  # fits in the kernel's integers, and is far deeper than it searches
@@ -30,12 +30,15 @@ _compiled: WeakKeyDictionary[Menu, _Compiled] = WeakKeyDictionary()
 def _compile(menu: Menu, plain: bool, budget: Budget) -> _Compiled:
     if menu not in _compiled:
         fates: list[tuple[int, int, int]] = []
+        feedbacks: list[int] = []
         if isinstance(menu, LabelMenu):
             slots, wrong, splits = menu.allows, b"", False
         else:
             replies = menu.replies(budget)
-            slots, width = [reply.survivors for reply in replies], _bytes_for(len(menu.predictions))
+            slots, width = [reply.survivors for reply in replies], bytes_for(len(menu.predictions))
             wrong = b"".join(reply.wrong.to_bytes(width, "little") for reply in replies)
+            shown: dict[object, int] = {}
+            feedbacks = [shown.setdefault(reply.feedback, len(shown)) for reply in replies]
             splits = not slots or (len(menu.palette) == 2 and sorted(slots) == [1, 2])
             if plain:
                 parts = {(r, *fate): cells for r, reply in enumerate(replies) for fate, cells in _parts(reply) if cells}
@@ -44,7 +47,8 @@ def _compile(menu: Menu, plain: bool, budget: Budget) -> _Compiled:
         for mask in slots:
             budget.check()
             cells.append([menu.palette[i] for i in members(mask)])
-        _compiled[menu] = _Compiled(_kernel.Menu(cells, len(menu.predictions), wrong, fates), len(slots), splits)
+        compiled = _kernel.Menu(cells, len(menu.predictions), wrong, fates, feedbacks)
+        _compiled[menu] = _Compiled(compiled, len(slots), splits)
     return _compiled[menu]
 
 
@@ -54,21 +58,33 @@ def _parts(reply: Reply) -> Iterator[tuple[tuple[int, int], int]]:
         yield from (((0, lies), cells & ~reply.charged), ((1, lies), cells & reply.charged))
 
 
-def _bytes_for(bits: int) -> int:
+def bytes_for(bits: int) -> int:
     return (bits + 63) // 64 * 8
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+@contextmanager
+def within_memory() -> Iterator[None]:
+    try:
+        yield
+    except MemoryError:
+        raise LimitReached("memory", "the search ran out of memory, or went deeper than 2,000 rounds") from None
+
+
+def to_question(tiers: Iterable[int], hypotheses: int, depth: int, rounds: int | None) -> tuple[bytes, int, int | None]:
+    """A state as the kernel takes it, from the tiers of each level in turn."""
+    width = bytes_for(hypotheses)
+    return b"".join([tier.to_bytes(width, "little") for tier in tiers]), min(depth, _FAR), rounds and min(rounds, _FAR)
 
 
 class SearchEngine:
     def __init__(self, game: Game, settings: Settings, budget: Budget) -> None:
-        self.game, self.width = game, _bytes_for(game.hypotheses)
+        self.game, self.memory = game, min(settings.memory, 1 << 62)
         labels = isinstance(game.menus[0], LabelMenu)
         plain = bool(game.facts.lies or game.facts.trap or (game.hides_mistakes and not labels))
         menus = [_compile(menu, plain, budget) for menu in game.menus]
-        if sum(menus[i].slots for i in game.menu_of) * self.width > max(settings.memory, DEFAULT_MEMORY):
+        if sum(menus[i].slots for i in game.menu_of) * bytes_for(game.hypotheses) > max(
+            settings.memory, DEFAULT_MEMORY
+        ):
             raise LimitReached("memory", "the game's table would not fit in the memory limit")
         if labels:
             shape = "offset" if game.hides_mistakes else "revealed"
@@ -84,17 +100,18 @@ class SearchEngine:
             game.facts.lies,
             list(settings.without),
             usable.index(True),
-            min(settings.threads or _cores(), 256),
-            min(settings.memory, 1 << 62),
+            min(settings.threads or cores(), 256),
+            self.memory,
             budget.check,
         )
 
     def shatters(self, state: State, budget: Budget) -> bool:
-        return self._ask(state, False, budget)[0] >= 0
+        with within_memory():
+            return self.kernel.shatters(self.question(state), budget.check)
 
     def move(self, state: State, budget: Budget) -> Move:
-        x, slots = self._ask(state, True, budget)
-        assert x >= 0
+        with within_memory():
+            x, slots = self.kernel.move(self.question(state), budget.check)
         menu = self.game.menu(x)
         if isinstance(menu, LabelMenu):
             return Move(x, [menu.reply(p, y) for p, y in zip(slots[::2], slots[1::2], strict=True)])
@@ -103,15 +120,7 @@ class SearchEngine:
     def stats(self) -> Counter[str]:
         return Counter({"states": self.kernel.states, "memo bytes": self.kernel.memo_bytes})
 
-    def _ask(self, state: State, want_move: bool, budget: Budget) -> tuple[int, list[int]]:
-        tiers = (
-            [tier for level in state.levels for tier in self.game.split(level)]
-            if self.game.facts.lies
-            else state.levels
-        )
-        levels = b"".join([tier.to_bytes(self.width, "little") for tier in tiers])
-        depth, rounds = min(state.depth, _FAR), state.rounds and min(state.rounds, _FAR)
-        try:
-            return self.kernel.ask(levels, depth, rounds, want_move, budget.check)
-        except MemoryError:
-            raise LimitReached("memory", "the search ran out of memory, or went deeper than 2,000 rounds") from None
+    def question(self, state: State) -> tuple[bytes, int, int | None]:
+        game = self.game
+        tiers = [tier for level in state.levels for tier in game.split(level)] if game.facts.lies else state.levels
+        return to_question(tiers, game.hypotheses, state.depth, state.rounds)

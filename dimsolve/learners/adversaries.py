@@ -56,9 +56,12 @@ class _TreeWalk:
     @property
     def target(self) -> Hashable:
         """A hypothesis that explains all feedback: of the witnesses still ahead, the one owed most mistakes."""
-        witnesses = list(dict.fromkeys(node.witness for node in self._node.nodes() if node.is_leaf))
         if not self.solver._oracle.hides_mistakes(Budget()):
-            return witnesses[0]
+            node = self._node
+            while not node.is_leaf:
+                node = node.edges[0].child
+            return node.witness
+        witnesses = self._node._witnesses()
         return max(witnesses, key=lambda name: self._offsets.get(name, 0) + sum(loss for _, loss in self._rounds(name)))
 
     def instance(self) -> Hashable:

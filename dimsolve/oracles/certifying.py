@@ -1,37 +1,63 @@
-"""From a tree and bounds to their certificate."""
+"""From bounds to their certificate."""
 
 import warnings
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 
-from dimsolve.certificates import checker
+import numpy as np
+
 from dimsolve.certificates.certificate import Certificate
 from dimsolve.certificates.tree import Node
 from dimsolve.classes.given_by_rule import GivenByRule
 from dimsolve.models.problem import Problem
-from dimsolve.oracles.strategy import prove
+from dimsolve.oracles.proving import FIRST_SHARE, prove
 from dimsolve.oracles.table import TableOracle, TablePosition
-from dimsolve.support.bitsets import members
-from dimsolve.support.limits import Budget
+from dimsolve.support.bitsets import to_flags
+from dimsolve.support.errors import LimitReached
+from dimsolve.support.limits import GRACE, Budget
 
 
 def certify(
-    oracle: TableOracle, at: TablePosition, tree: Node, lower: int, upper: int | None, time_limit: float | None
+    oracle: TableOracle,
+    at: TablePosition,
+    build: Callable[[Budget], Node],
+    lower: int,
+    upper: int | None,
+    budget: Budget,
 ) -> Certificate:
-    """The certificate of a version space carries the version space as its class."""
-    problem = oracle.problem
-    offset_of = {h: offset for offset, mask in at.offsets.items() for h in members(mask) if h < len(problem.H)}
-    rows = sorted(offset_of)
-    H = problem.H if len(rows) == len(problem.H) else problem.H.restrict(problem.H.names[h] for h in rows)
-    problem = replace(problem, H=H, offsets=tuple(offset_of[h] for h in rows) if max(at.offsets) else None)
+    """`build` gives the tree for `lower`. The certificate of a version space carries the version space as its class."""
+    problem, name, size = oracle.problem, oracle.problem.model.name, len(oracle.problem.H)
+    try:
+        tree, proved = build(Budget(max(FIRST_SHARE * budget.remaining, GRACE), budget.report)), lower
+    except LimitReached as limit:
+        tree, proved = _shallower_tree(oracle, at, lower, budget.part(budget.remaining / 2))
+        _warn(f"only {name} >= {proved}, not >= {lower}", limit.reason)
+    offsets = np.full(size, -1, object if max(at.offsets) >> 62 else np.int64)
+    for offset, mask in at.offsets.items():
+        offsets[to_flags(mask & (1 << size) - 1, size)] = offset
+    rows = np.flatnonzero(offsets >= 0)
+    H = problem.H if len(rows) == size else problem.H.restrict(problem.H.names[h] for h in rows.tolist())
+    problem = replace(problem, H=H, offsets=tuple(offsets[rows].tolist()) if max(at.offsets) else None)
     if upper is None:
-        return Certificate(problem, tree, lower)
-    budget, bare = Budget(time_limit), Certificate(problem, Node(witness=H.names[0]), 0)
-    strategy, stopped = prove(oracle, rows, checker.read_claim(bare._to_json()), upper, budget)
-    if strategy is None or strategy["bound"] > upper:
-        proved = f"only {problem.model.name} <= {strategy['bound']}, not <= {upper}" if strategy else "no upper bound"
-        message = f"the certificate proves {proved}: certifying reached its {stopped} limit"
-        warnings.warn(message, stacklevel=3)
-    return Certificate(problem, tree, lower, _strategy=strategy)
+        return Certificate(problem, tree, proved)
+    strategy, stopped = prove(oracle, problem, rows, upper, budget)
+    if stopped:
+        _warn(f"only {name} <= {strategy.bound}, not <= {upper}" if strategy else "no upper bound", stopped)
+    return Certificate(problem, tree, proved, _strategy=strategy)
+
+
+def _shallower_tree(oracle: TableOracle, at: TablePosition, lower: int, budget: Budget) -> tuple[Node, int]:
+    best = oracle.tree(at, top := max(at.offsets), budget), top
+    with suppress(LimitReached):
+        for depth in range(top + 1, lower):
+            budget.check()
+            best = oracle.tree(at, depth, budget), depth
+    return best
+
+
+def _warn(proved: str, limit: str) -> None:
+    warnings.warn(f"the certificate proves {proved}: certifying reached its {limit} limit", stacklevel=4)
 
 
 def certify_sub_table(problem: Problem[GivenByRule], tree: Node, lower: int) -> Certificate:

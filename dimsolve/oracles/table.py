@@ -1,10 +1,11 @@
 """The oracle of a table: its game and its engine together, with the memo that all questions share."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from math import log2
 from threading import RLock
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,10 +20,13 @@ from dimsolve.games.game import Game, Move, Position, State, tiers_for
 from dimsolve.models.problem import Problem
 from dimsolve.models.round_table import Reply, RoundTable
 from dimsolve.oracles.trees import build_tree
-from dimsolve.support.bitsets import from_flags, members, to_flags, union
+from dimsolve.support.bitsets import from_flags, lowest, members, to_flags, union
 from dimsolve.support.errors import InfiniteValue, InputError
 from dimsolve.support.limits import Budget
 from dimsolve.support.sharing import Shared
+
+if TYPE_CHECKING:
+    from dimsolve.engines.search import SearchEngine
 
 
 class TablePosition(NamedTuple):
@@ -98,7 +102,27 @@ class TableOracle(Shared):
     def tree(self, at: TablePosition, target: int, budget: Budget) -> Node:
         if not at.offsets:
             raise InputError("an empty version space has no tree")
-        return build_tree(self, self.game(budget).state(at.searched, target, at.rounds), budget)
+        if target <= (top := max(at.offsets)):
+            return Node(witness=self.problem.H.names[lowest(at.searched[top])])
+        state = self.game(budget).state(at.searched, target, at.rounds)
+        if not self.is_compiled:
+            return build_tree(self, state, budget)
+        from dimsolve.oracles.kernel_tree import grow_tree
+
+        with self._lock:
+            oracle, state = self.relax(state, budget) or (self, state)
+            with oracle.compiled(budget) as engine:
+                return grow_tree(engine, self.problem, state, budget)
+
+    @property
+    def is_compiled(self) -> bool:
+        """Whether the kernel alone answers, so that it can also write the proofs."""
+        return self.settings.engine == "search" and self.problem.model.gamma is None
+
+    @contextmanager
+    def compiled(self, budget: Budget) -> "Iterator[SearchEngine]":
+        with self._lock:
+            yield cast("SearchEngine", self._solver(budget))
 
     def hides_mistakes(self, budget: Budget) -> bool:
         return self.game(budget).hides_mistakes

@@ -1,4 +1,4 @@
-"""From an engine's moves to a tree.
+"""From an engine's moves to a tree, in Python: for sat, cpsat and MSdim.
 
 A subtree depends only on its witnesses, which are often few. So it also serves any other version space that holds
 them, and answers any prediction that none of them allows. That keeps trees over many labels small.
@@ -15,7 +15,8 @@ from dimsolve.games.game import Game, Move, State
 from dimsolve.games.menus import LabelMenu, Menu
 from dimsolve.models.round_table import Reply
 from dimsolve.support.bitsets import lowest, members, union
-from dimsolve.support.limits import Budget
+from dimsolve.support.errors import LimitReached
+from dimsolve.support.limits import SMALL_TREE, Budget
 from dimsolve.support.recursion import Recursive, unwind
 
 if TYPE_CHECKING:
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 _FEW_WITNESSES = 64
 _LATEST = 24
 _WIDE = 4096
+_NODE_BYTES = 250  # roughly, and the same for an edge
 
 
 class Planned(NamedTuple):
@@ -81,8 +83,9 @@ class _Subtree(NamedTuple):
 
 
 class _TreeBuilder:
-    def __init__(self, H: HypothesisClass, budget: Budget) -> None:
-        self.factory, self.budget = NodeFactory(H), budget
+    def __init__(self, H: HypothesisClass, memory: int, budget: Budget) -> None:
+        self.factory, self.memory, self.budget = NodeFactory(H), memory, budget
+        self.poll = budget.counting("building the tree: {:,} nodes")
         self.by_state: dict[object, _Subtree] = {}
         self.by_witness: dict[tuple[int, int], list[_Subtree]] = {}  # by depth and first witness
 
@@ -104,7 +107,9 @@ class _TreeBuilder:
     def _build_on_subclass(self, oracle: "TableOracle", state: State) -> Recursive[_Subtree]:
         own = oracle.on_subclass(state.space)
         everyone = State((1 << len(own.problem.H)) - 1, state.depth)
-        return _Subtree((yield _TreeBuilder(own.problem.H, self.budget).visit(own, everyone)).root, None)
+        subtree = yield (builder := _TreeBuilder(own.problem.H, self.memory, self.budget)).visit(own, everyone)
+        self.memory = builder.memory
+        return _Subtree(subtree.root, None)
 
     def _leaf(self, state: State) -> _Subtree:
         h = lowest(state.space)
@@ -120,7 +125,7 @@ class _TreeBuilder:
         return None
 
     def _expand(self, oracle: "TableOracle", state: State) -> Recursive[_Subtree]:
-        self.budget.check()
+        self.poll(len(self.factory.nodes))
         game, move = oracle.game(self.budget), oracle.move(state, self.budget)
         x, plan = move.instance, self.factory.plan(game, state.space, move)
         unanswered = frozenset().union(*(edge.predictions for edge in plan))
@@ -136,6 +141,9 @@ class _TreeBuilder:
                 unanswered -= labels
                 edges.append(Planned(edge.reply, labels, edge.weight))
                 below.append(subtree)
+        self.memory -= _NODE_BYTES * (1 + len(edges))
+        if self.memory < 0:
+            raise LimitReached("memory", "the tree would not fit in the memory limit")
         known = [subtree.witnesses for subtree in below if subtree.witnesses]
         witnesses = frozenset().union(*known)
         few = len(known) == len(below) and len(witnesses) <= _FEW_WITNESSES
@@ -159,4 +167,6 @@ def _key(state: State) -> object:
 
 def build_tree(oracle: "TableOracle", root: State, budget: Budget) -> Node:
     """The tree of a state that shatters."""
-    return unwind(_TreeBuilder(oracle.problem.H, budget).visit(oracle, root)).root
+    return unwind(
+        _TreeBuilder(oracle.problem.H, max(oracle.settings.memory, SMALL_TREE), budget).visit(oracle, root)
+    ).root

@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from dimsolve.backends.dimacs import read_assignment, write_dimacs
-from dimsolve.certificates import checker
 from dimsolve.certificates.certificate import Certificate
+from dimsolve.certificates.checker import Limits
+from dimsolve.certificates.checking import check_text
 from dimsolve.certificates.tree import Node
 from dimsolve.classes.hypothesis_class import as_class
 from dimsolve.encodings.tree import Branch, TreeBlock
@@ -84,7 +85,7 @@ class TreeFormula:
             )
 
         certificate = Certificate(problem, node(self._block.decode(true, Budget())), self.depth)
-        checker.check(certificate._to_json())
+        check_text(bytearray().join(certificate._pieces(Budget())), Limits(), Budget())
         return certificate
 
     def refute(self, path: PathLike, *, time_limit: float | None = None) -> bool:

@@ -10,7 +10,8 @@ from dimsolve.models.problem import Problem
 from dimsolve.oracles.protocol import Oracle
 from dimsolve.oracles.table import TableOracle
 from dimsolve.support.errors import InputError, LimitReached
-from dimsolve.support.limits import Budget, check_time_limit
+from dimsolve.support.limits import Budget
+from dimsolve.support.progress import watched
 
 if TYPE_CHECKING:
     from dimsolve.certificates.certificate import Certificate
@@ -64,17 +65,22 @@ class Result(Bounds):
             self._built.append(self._oracle.tree(self._position, self.lower, budget))
         return self._built[0]
 
-    def certificate(self, upper: bool = False, time_limit: float | None = None) -> "Certificate":
+    def certificate(
+        self, upper: bool = False, time_limit: float | None = None, *, progress: bool = False
+    ) -> "Certificate":
         """The class and the tree, ready to save; with `upper`, also the learner's strategy.
 
-        `time_limit` bounds the pass that proves the upper bound. If that proves less than `self.upper`, it warns.
+        If `time_limit` or the solver's memory limit stops a proof, the certificate has the best bound that was proved,
+        and a warning says so. `progress` shows a line on a terminal.
         """
         from dimsolve.oracles.certifying import certify, certify_sub_table
 
-        seconds = check_time_limit(time_limit)
-        if not isinstance(self._problem.H, GivenByRule):
-            assert isinstance(self._oracle, TableOracle)
-            return certify(self._oracle, self._position, self.tree, self.lower, self.upper if upper else None, seconds)
+        with watched(time_limit, progress) as budget:
+            if not isinstance(self._problem.H, GivenByRule):
+                assert isinstance(self._oracle, TableOracle)
+                return certify(
+                    self._oracle, self._position, self._tree, self.lower, self.upper if upper else None, budget
+                )
         if upper:
             raise InputError(
                 "a rule class's certificate holds a sub-table, which cannot prove an upper bound; "

@@ -18,7 +18,7 @@ from dimsolve.oracles.table import TableOracle
 from dimsolve.solving.deepening import Deepening
 from dimsolve.solving.result import Result
 from dimsolve.support.errors import InputError, LimitReached
-from dimsolve.support.limits import Budget, check_time_limit
+from dimsolve.support.limits import GRACE, Budget, check_time_limit
 from dimsolve.support.progress import Report, reporting
 from dimsolve.support.sharing import Shared
 
@@ -80,7 +80,7 @@ class Solver(Shared):
         """The dimension of a version space (by default the whole class); −1 for an empty one."""
         start, budget, stopped = time.perf_counter(), Budget(self._time_limit), None
         # A small class takes no time to prepare, and its bounds may settle the value.
-        preparing = Budget(budget.remaining + 0.2)
+        preparing = Budget(budget.remaining + GRACE)
         with suppress(LimitReached):  # the limit comes up again below, once there are bounds to return
             self._prepared(preparing)
         oracle, at = self._oracle, self._position(version_space, offsets)

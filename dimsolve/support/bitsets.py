@@ -37,3 +37,8 @@ def from_flags(flags: NDArray[np.bool_]) -> int:
 def to_flags(mask: int, size: int) -> NDArray[np.bool_]:
     packed = np.frombuffer(mask.to_bytes((size + 7) // 8, "little"), np.uint8)
     return np.unpackbits(packed, count=size, bitorder="little").view(np.bool_)
+
+
+def to_words(mask: int, size: int) -> list[int]:
+    """The words of 64 bits that hold a bitset of `size`, the lowest first."""
+    return list(np.frombuffer(mask.to_bytes((size + 63) // 64 * 8, "little"), "<u8").tolist())

@@ -1,6 +1,7 @@
 """The one stop predicate that every long computation polls."""
 
 import math
+import os
 import threading
 import time
 from collections.abc import Callable
@@ -13,6 +14,8 @@ from dimsolve.support.errors import InputError, LimitReached
 T = TypeVar("T")
 
 DEFAULT_MEMORY = 2 << 30
+SMALL_TREE = 4 << 20  # bytes that a tree may take under any memory limit
+GRACE = 0.2  # seconds past a time limit, so that even a limit of 0 leaves what takes no time
 
 
 def check_time_limit(seconds: object) -> float | None:
@@ -25,10 +28,10 @@ def check_time_limit(seconds: object) -> float | None:
 
 
 class Budget:
-    """The time that is left for one question."""
+    """The time that is left for one question, and where to `report` what is being done."""
 
-    def __init__(self, seconds: float | None = None) -> None:
-        self.deadline = math.inf if seconds is None else time.monotonic() + seconds
+    def __init__(self, seconds: float | None = None, report: Callable[[str], None] = lambda doing: None) -> None:
+        self.deadline, self.report = math.inf if seconds is None else time.monotonic() + seconds, report
 
     @property
     def remaining(self) -> float:
@@ -41,7 +44,21 @@ class Budget:
 
     def part(self, seconds: float) -> "Budget":
         """A budget that ends after `seconds`, or with this one."""
-        return Budget(min(seconds, self.remaining))
+        return Budget(min(seconds, self.remaining), self.report)
+
+    def counting(self, doing: str) -> Callable[[int], None]:
+        """A poll for compiled code, which says how much it has done. `doing` has a field for that number."""
+
+        def poll(done: int) -> None:
+            self.check()
+            self.report(doing.format(done))
+
+        self.report(doing.format(0))
+        return poll
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def in_worker(work: Callable[[Budget], T], budget: Budget, interrupt: Callable[[], None] = lambda: None) -> T:

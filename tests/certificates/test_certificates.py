@@ -153,7 +153,7 @@ def test_a_sub_table_is_confirmed_by_its_class(path):
     with pytest.raises(InvalidCertificate, match="breaks a rule"):
         verify(path, Rules([]))
     with pytest.raises(InvalidCertificate, match="no upper bound"):
-        checker.check({**json.loads(path.read_text()), "upper": {"bound": 1}})
+        checker.check({**json.loads(path.read_text()), "upper": {"bound": 1}}, checker.Limits())
 
 
 def test_a_limit_gives_a_looser_bound_and_a_warning(path):

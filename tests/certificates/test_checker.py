@@ -11,10 +11,11 @@ from pathlib import Path
 
 import pytest
 from brute import minimax, parse
-from damage import accepted, damaged
+from damage import accepted, certificate, damaged, refusal
 
-from dimsolve import InvalidCertificate, solve_dimension, verify
+from dimsolve import InvalidCertificate, verify
 from dimsolve.certificates import checker
+from dimsolve.certificates.checker import Limits
 
 BY_HAND = Path(__file__).parents[2] / "examples" / "by_hand.certificate.json"
 MODELS = ["Ldim", "LDset", "LDknown", "LDunknown", "SLdim", "MSdim"]
@@ -60,10 +61,6 @@ def value_of(data):
     )
 
 
-def certificate(rows, model, **options):
-    return json.loads(json.dumps(solve_dimension(rows, model, **options).certificate(upper=True)._to_json()))
-
-
 GRID = [list(row) for row in product(range(3), repeat=2)]
 CASES = [
     ("Ldim", [[int(x == h) for x in range(4)] for h in range(4)], {}),
@@ -81,7 +78,7 @@ CASES = [
 @pytest.mark.parametrize(("model", "rows", "options"), CASES)
 def test_no_damaged_file_proves_a_false_bound(model, rows, options):
     data, outcomes = certificate(rows, model, **options), Counter()
-    assert checker.check(data).lower == checker.check(data).upper == value_of(data)
+    assert accepted(data).lower == accepted(data).upper == value_of(data)
     for _ in damaged(data):
         verdict = accepted(data)
         outcomes[verdict is None] += 1
@@ -106,9 +103,8 @@ def random_case(rng):
 
 def every_state(data, rng):
     """A strategy that lists every state that can be named, or a random part of them, whether refuted or not."""
-    game = checker.read_game(data["upper"], rules := checker.read_claim(data))
-    table, claim = rules.table, rules.claim
-    root, keep = game.start(claim.upper + 1), rng.choice([1, 1, 0.7])
+    game, root = checker.read_game(data["upper"], rules := checker.read_claim(data, Limits()))
+    table, claim, keep = rules.table, rules.claim, rng.choice([1, 1, 0.7])
     labels = range(len(data["class"]["labels"]))
     replies = {
         "LDknown": list(product(labels, repeat=2)),
@@ -120,11 +116,12 @@ def every_state(data, rng):
     for (parent, state), x, reply in (
         (s, x, r) for s in enumerate(states) for x in range(table.width) for r in replies
     ):
-        child = game.after(state, game.reply(x, list(reply), "", {}))
+        child = game.after(state, game.step(*checker.read_step([x, *reply], "", game)))
         if child and len(child[1]) <= child[0] and child not in states and rng.random() < keep:
             states.append(child)
             entries.append([parent, x, *reply])
-    data["upper"]["states"] = entries
+    data["upper"] = {key: data["upper"][key] for key in ("bound", "model", "helly", "cover") if key in data["upper"]}
+    data["upper"] |= {"states": entries, "cites": [[n, *range(len(states))] for n in range(len(states))]}
     if claim.model == "MSdim" and states:
         everywhere = [[n, x] for n in range(len(states)) for x in range(table.width)]
         data["upper"]["mixtures"] = [{"weights": [[y, rng.choice([1, 1, 2])] for y in labels], "at": everywhere}]
@@ -136,15 +133,14 @@ def test_no_list_of_states_proves_a_false_upper_bound():
         rows, model, options = random_case(rng)
         data = certificate(rows, model, **options)
         value = value_of(data)
-        assert (checker.check(data).lower, checker.check(data).upper) == (value, value)
+        assert (accepted(data).lower, accepted(data).upper) == (value, value)
         if value > max(options.get("offsets", [0])):
             data["lower"] = {"bound": 0, "tree": {"witness": 0}}
             data["upper"]["bound"] = value - 1
             if model in ("LDset", "LDknown"):
                 data["upper"]["model"] = rng.choice(MODELS[MODELS.index(model) : 4])
             every_state(data, rng)
-            with pytest.raises(InvalidCertificate, match="no safe prediction"):
-                checker.check(data)
+            assert "no safe prediction" in refusal(data)
             refused[model] += 1
     assert min(refused[model] for model in MODELS) >= 20
 
@@ -164,11 +160,9 @@ def test_dominance_compares_what_each_hypothesis_needs():
 def test_a_strategy_for_a_harder_model_bounds_an_easier_one():
     rows = parse("0 0, 02 1, 1 0, 1 2")
     easy, hard = certificate(rows, "LDset"), certificate(rows, "LDunknown")
-    assert checker.check({**easy, "upper": {**hard["upper"], "model": "LDunknown"}}).upper == 2
-    with pytest.raises(InvalidCertificate, match="does not bound LDunknown"):
-        checker.check(
-            {**hard, "lower": {"bound": 0, "tree": {"witness": 0}}, "upper": {**easy["upper"], "model": "LDset"}}
-        )
+    assert accepted({**easy, "upper": {**hard["upper"], "model": "LDunknown"}}).upper == 2
+    hard["lower"] = {"bound": 0, "tree": {"witness": 0}}
+    assert "does not bound LDunknown" in refusal({**hard, "upper": {**easy["upper"], "model": "LDset"}})
 
 
 def test_the_helly_number_against_all_subfamilies():
@@ -181,17 +175,22 @@ def test_the_helly_number_against_all_subfamilies():
             for part in combinations(family, k)
             if not frozenset.intersection(*part) and all(frozenset.intersection(*r) for r in combinations(part, k - 1))
         ]
-        assert max(checker.minimal_subfamilies(family), default=0) == max(sizes, default=0)
+        lacking = [sum(1 << y for y in range(6) if y not in labels) for labels in family]
+        for k in range(1, 8):
+            assert checker.has_small_covers(lacking, 63, k, Limits()) == (k >= max(sizes, default=0))
+            assert checker.has_large_covers(lacking, 63, k, Limits()) == (k <= min(sizes, default=k))
 
 
 def test_a_false_helly_number_is_refused(monkeypatch):
     data = certificate([[0], [1], [2]], "SLdim", family=PAIRS)
     data.update(lower={"bound": 0, "tree": {"witness": 0}}, upper={"bound": 1, "helly": 2})
-    with pytest.raises(InvalidCertificate, match="at least 3"):
-        checker.check(data)
-    monkeypatch.setattr(checker, "HELLY_STEPS", 1)
-    with pytest.raises(InvalidCertificate, match="too long"):
-        checker.check(data)
+    assert "do not confirm the factor 2" in refusal(data)
+    data = certificate([[0], [1], [2]], "SLdim", family=[*PAIRS, {0}, {1}, {2}])
+    data["upper"] = {"bound": 2, "helly": 3}
+    assert accepted(data)
+    data["upper"]["helly"] = 2
+    monkeypatch.setattr(checker, "COVER_STEPS", 0)
+    assert "do not confirm" in refusal(data)
 
 
 @pytest.mark.parametrize("case", [CASES[1], CASES[5], CASES[7]])
@@ -250,12 +249,6 @@ def test_a_malformed_file_is_refused_with_its_cause(tmp_path, name):
     (tmp_path / "file").write_bytes(content)
     with pytest.raises(InvalidCertificate, match=words):
         verify(tmp_path / "file", max_bytes=1_000_000)
-
-
-def test_states_that_would_fill_the_memory_are_refused():
-    data = certificate([[int(x in s) for x in range(9)] for s in combinations(range(9), 3)], "Ldim")
-    with pytest.raises(InvalidCertificate, match="too much memory"):
-        checker.check(data, max_bytes=100)
 
 
 def test_a_file_as_an_editor_saves_it(tmp_path):

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import brute_rounds
 import pytest
-from damage import accepted, damaged
+from damage import accepted, certificate, damaged, refusal
 from own_models import KINDS, Apple, Bandit, OneLie, Pairs, Silent, random_question, true_value
 
 from dimsolve import (
@@ -54,10 +54,6 @@ def _value(text):
 def value_of(data):
     """The true value of the game that a file describes."""
     return _value(json.dumps({key: value for key, value in data.items() if key not in ("lower", "upper")}))
-
-
-def certificate(H, model, **options):
-    return json.loads(json.dumps(solve_dimension(H, model, **options).certificate(upper=True)._to_json()))
 
 
 def interesting(kind, seeds):
@@ -106,16 +102,16 @@ def test_no_list_of_states_proves_a_false_upper_bound(kind):
         if (bound := data["upper"]["bound"] - 1) < max(options.get("offsets", [0])):
             continue
         data.update(lower={"bound": 0, "tree": {"witness": 0}}, upper={"bound": bound, "states": []})
-        game = checker.read_game(data["upper"], checker.read_claim(data))
-        states = [game.start(bound + 1)]
+        game, start = checker.read_game(data["upper"], checker.read_claim(data, checker.Limits()))
+        states = [start]
         for parent, state in enumerate(states):
             for x in range(len(H.instances)):
-                for reply, _ in game.replies(x):
-                    if (child := game.after(state, reply)) and len(child[1]) <= child[0] and child not in states:
+                for step, _ in game.steps(x):
+                    if (child := game.after(state, step)) and not checker.is_won(child) and child not in states:
                         states.append(child)
-                        data["upper"]["states"].append([parent, x, *reply.name])
-        with pytest.raises(InvalidCertificate, match="no safe prediction"):
-            checker.check(data)
+                        data["upper"]["states"].append([parent, x, *step.reply.name])
+        data["upper"]["cites"] = [[n, *range(len(states))] for n in range(len(states))]
+        assert "no safe prediction" in refusal(data)
         refused += 1
     assert refused >= 10
 
@@ -152,10 +148,6 @@ def test_version_1_has_none_of_it(name):
     H, model, options, _ = QUESTIONS[name]
     data = certificate(H, model, **options)
     assert data["version"] == 2 and accepted(data) and not accepted({**data, "version": 1})
-
-
-def test_what_version_1_can_hold_is_written_in_it():
-    assert certificate([[0], [1]], "Ldim", lies=0)["version"] == 1
 
 
 def test_the_file_must_be_about_the_model_given(tmp_path):

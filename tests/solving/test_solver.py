@@ -89,7 +89,7 @@ def test_equal_subtrees_are_shared():
     assert tree.depth == 7
     nodes = tree.nodes()
     assert len(nodes) <= 7 * 2**8  # at most one for each version space and depth, where there are 8^7 paths
-    assert len({(node.witness, node.edges) for node in nodes}) == len(nodes)
+    assert sum(node.is_leaf for node in nodes) == 8
 
 
 def test_a_tree_deeper_than_pythons_recursion_pickles():

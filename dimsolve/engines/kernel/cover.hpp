@@ -16,10 +16,18 @@ class CoverSearch final : public SlotSearch {
       least_.push_back(size);
   }
 
-  bool shatters(Worker& worker, const Question& question, Move* move) const override {
-    const Word* space = question.levels.data();
-    const int size = size_of(space, root_.words), depth = question.depth;
-    return depth < int(least_.size()) && size >= least_[depth] && solve(worker, root_, space, size, depth, 0, move);
+  bool shatters(Worker& worker, const Frame& frame, Position state, Move* move) const override {
+    const int size = size_of(state.bits, frame.words), depth = state.depth;
+    return depth < int(least_.size()) && size >= least_[depth] &&
+           solve(worker, frame, state.bits, size, depth, 0, move);
+  }
+
+  std::optional<Frame> narrow(Worker& worker, const Frame& frame, Terms space, int size) const override {
+    return repack(worker, frame, space, size);
+  }
+
+  void play(const Frame& frame, Position state, int index, int reply, int, Word* child) const override {
+    state.keep([mask = column(frame, index, reply)](int w) { return mask[w * kLanes]; }, 1, 0, child);
   }
 
  private:
@@ -55,8 +63,8 @@ class CoverSearch final : public SlotSearch {
     const bool worth_trying =
         count && on_.symmetry && !move && depth >= 4 && worker.hit_rate[std::min(depth, 31)].worth_trying();
     const int scans = count * std::max(2, slots(frame.instance[0]) / 2);
-    if (worth_trying || (count && depth > 2 && worth_repacking(frame, size, scans))) {
-      node.frame = repack(worker, frame, terms, size, can_cover);
+    if (worth_trying || (count && !move && depth > 2 && worth_repacking(frame, size, scans))) {
+      node.frame = repack(worker, frame, terms, size);
       Word* all = arena.take<Word>(node.frame.words);
       fill_lowest(all, size);
       node.space = all;
@@ -131,41 +139,19 @@ class CoverSearch final : public SlotSearch {
       if (!answered) return false;
       heavy = kept;
     }
-    if (move) move->instance = frame.instance[index];
+    if (move) move->index = index;
     return true;
   }
 
-  // For each instance and prediction, the survivors of the replies that answer it: all that the game depends on.
-  Key content_of(Worker& worker, const Frame& frame) const {
-    Key content = absorb(scramble({}), Word(frame.size));
-    for (int i = 0; i < frame.instances; ++i) {
-      const Arena::Scope scope(worker.arena);
-      const Menu& menu = *game_.menus[frame.instance[i]];
-      const int words = words_for(menu.predictions);
-      Key* answers = worker.arena.zeroed<Key>(menu.predictions);
-      for (int s = 0; s < menu.slots(); ++s) {
-        worker.spend(menu.predictions + frame.words);
-        const Arena::Scope inner(worker.arena);
-        Key survivors;
-        for (int w = 0; w < frame.words; ++w) survivors = absorb(survivors, column(frame, i, s)[w * kLanes]);
-        for_each_member(terms_of(worker.arena, menu.wrong.data() + std::size_t(s) * words, words),
-                        [&](std::size_t p) { answers[p] = answers[p] + survivors; });
-      }
-      Key instance;
-      for (int p = 0; p < menu.predictions; ++p) instance = instance + scramble(answers[p]);
-      content = content + scramble(instance);
-    }
-    return content;
+  Frame repack(Worker& worker, const Frame& frame, Terms space, int size) const {
+    return frames_.repack(worker, frame, space, size, [](auto&... instance) { return can_cover(instance...); });
   }
 
-  static bool can_cover(const Frame& frame, const Word* slot, const Menu& menu) {
-    Word covered = 0;
-    for (int s = 0, words = words_for(menu.predictions); s < menu.slots(); ++s) {
-      Word any = 0;
-      for (int w = 0; w < frame.words; ++w, slot += kLanes) any |= *slot;
-      covered |= any ? menu.wrong[std::size_t(s) * words] : 0;
-    }
-    return std::popcount(covered) == std::min(menu.predictions, 64);
+  Key content_of(Worker& worker, const Frame& frame) const {
+    Key content = absorb(scramble({}), Word(frame.size));
+    for (int i = 0; i < frame.instances; ++i)
+      content = content + content_at(worker, frame, column(frame, i), *game_.menus[frame.instance[i]]);
+    return content;
   }
 
   std::vector<Weight> least_;  // the least size that shatters each depth

@@ -1,6 +1,7 @@
 // The plain data that the search and its vector loops share.
 #pragma once
 
+#include <compare>
 #include <cstddef>
 #include <cstdint>
 
@@ -14,7 +15,7 @@ constexpr int kLanes = 8;
 
 struct Key {
   Word low = 0, high = 0;
-  bool operator==(const Key&) const = default;
+  auto operator<=>(const Key&) const = default;
 };
 
 // A game's table, restricted to some hypotheses and instances. Each instance has a few bitsets of hypotheses, its
@@ -53,6 +54,10 @@ struct Loops {
   int (*scan_splits)(const Frame&, Terms, Weight size, Weight need, int enough, Candidate* out);
   // Also writes the size of every reply to counts[slot][lane].
   int (*scan_covers)(const Frame&, Terms, Weight need, int enough, Weight* counts, Candidate* out);
+  // The same where a reply has `fates` slots, of which the first `charging` are mistakes. A hypothesis of term t in
+  // slot k weighs worth[t][k] < 2^32, and a reply's weight is written to its first slot; 0 if it charges nobody.
+  int (*scan_fates)(const Frame&, Terms, const Weight* worth, int fates, int charging, Weight need, int enough,
+                    Weight* counts, Candidate* out);
   // `scratch` holds kLanes numbers for each slot of a block and for each term.
   int (*scan_labels)(const Frame&, Terms, Weight need, bool revealed, int enough, Weight* scratch, Candidate* out);
   // The sum of its hypotheses' random keys names a version space in every frame.

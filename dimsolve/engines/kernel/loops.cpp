@@ -21,6 +21,7 @@ namespace {
 #define DIMSOLVE_LOOPS kAvx512Loops
 using Vector = long long __attribute__((vector_size(64)));
 Vector ones(Vector v) { return _mm512_popcnt_epi64(v); }
+Vector times(Vector a, Vector b) { return _mm512_maskz_mul_epu32(0xff, a, b); }
 unsigned at_least(Vector a, Vector b) { return _mm512_cmpge_epi64_mask(a, b); }
 unsigned equal(Vector a, Vector b) { return _mm512_cmpeq_epi64_mask(a, b); }
 #elif defined(DIMSOLVE_AVX2)
@@ -33,12 +34,14 @@ Vector ones(Vector v) {
   const __m256i high = _mm256_shuffle_epi8(table, _mm256_srli_epi16(v, 4) & nibble);
   return _mm256_sad_epu8(_mm256_add_epi8(low, high), _mm256_setzero_si256());
 }
+Vector times(Vector a, Vector b) { return _mm256_mul_epu32(a, b); }
 unsigned at_least(Vector a, Vector b) { return _mm256_movemask_pd(__m256d(a >= b)); }
 unsigned equal(Vector a, Vector b) { return _mm256_movemask_pd(__m256d(a == b)); }
 #else
 #define DIMSOLVE_LOOPS kPortableLoops
 using Vector = long long;
 Vector ones(Vector v) { return std::popcount(Word(v)); }
+Vector times(Vector a, Vector b) { return a * b; }
 unsigned at_least(Vector a, Vector b) { return a >= b; }
 unsigned equal(Vector a, Vector b) { return a == b; }
 #endif
@@ -120,9 +123,9 @@ int splits(const Frame& frame, Terms given, Weight size, Weight need, int enough
   return int(end - out);
 }
 
-template <int N>
-int covers(const Frame& frame, Terms given, Weight need, int enough, Weight* counts, Candidate* out) {
-  const Held<N> held(given);
+// A reply takes `step` slots, and `weigh` gives its size from the first.
+template <class Weigh>
+int covers(const Frame& frame, std::size_t step, Weigh weigh, Weight need, int enough, Weight* counts, Candidate* out) {
   const std::size_t stride = std::size_t(frame.words) * kLanes;
   const Word *masks = frame.masks, *wrong = frame.wrong;
   Candidate* end = out;
@@ -130,8 +133,8 @@ int covers(const Frame& frame, Terms given, Weight need, int enough, Weight* cou
     const std::size_t begin = frame.first[x / kLanes], stop = frame.first[x / kLanes + 1], lane = x % kLanes;
     const Vector everything = load(frame.everything + x);
     Vector covered{};
-    for (std::size_t s = begin; s < stop; ++s) {
-      const Vector size = count<N>(masks + s * stride + lane, held.terms);
+    for (std::size_t s = begin; s < stop; s += step) {
+      const Vector size = weigh(masks + s * stride + lane);
       store(counts + s * kLanes + lane, size);
       covered = size >= all(need) ? covered | load(wrong + s * kLanes + lane) : covered;
     }
@@ -140,11 +143,11 @@ int covers(const Frame& frame, Terms given, Weight need, int enough, Weight* cou
     // Bisect for the largest size at which the replies still cover.
     Vector low = all(need), high = low;
     if (enough > 1)
-      for (std::size_t s = begin; s < stop; ++s) high = larger(high, load(counts + s * kLanes + lane));
+      for (std::size_t s = begin; s < stop; s += step) high = larger(high, load(counts + s * kLanes + lane));
     while ((at_least(low, high) & lanes) != lanes) {
       const Vector middle = (low + high + 1) >> 1;
       covered = Vector{};
-      for (std::size_t s = begin; s < stop; ++s)
+      for (std::size_t s = begin; s < stop; s += step)
         covered = load(counts + s * kLanes + lane) >= middle ? covered | load(wrong + s * kLanes + lane) : covered;
       low = covered == everything ? middle : low;
       high = covered == everything ? high : middle - 1;
@@ -247,7 +250,26 @@ int scan_splits(const Frame& frame, Terms terms, Weight size, Weight need, int e
 }
 
 int scan_covers(const Frame& frame, Terms terms, Weight need, int enough, Weight* counts, Candidate* out) {
-  return unrolled(terms, [&](auto n) { return covers<decltype(n)::terms>(frame, terms, need, enough, counts, out); });
+  return unrolled(terms, [&](auto n) {
+    constexpr int N = decltype(n)::terms;
+    const Held<N> held(terms);
+    return covers(frame, 1, [&](const Word* slot) { return count<N>(slot, held.terms); }, need, enough, counts, out);
+  });
+}
+
+int scan_fates(const Frame& frame, Terms terms, const Weight* worth, int fates, int charging, Weight need, int enough,
+               Weight* counts, Candidate* out) {
+  const std::size_t stride = std::size_t(frame.words) * kLanes;
+  const auto weigh = [&](const Word* slot) {
+    Vector total{}, charged{};
+    for (int k = 0; k < fates; ++k, slot += stride) {
+      for (int t = 0; t < terms.count; ++t)
+        total += times(ones(load(slot + terms.at[t].word * kLanes) & all(terms.at[t].bits)), all(worth[t * fates + k]));
+      if (k < charging) charged = total;
+    }
+    return charged > 0 ? total : charged;
+  };
+  return covers(frame, fates, weigh, need, enough, counts, out);
 }
 
 int scan_labels(const Frame& frame, Terms terms, Weight need, bool revealed, int enough, Weight* scratch,
@@ -324,6 +346,6 @@ void pack(const Word* from, int from_words, Terms terms, int slots, Word* to, in
 
 }  // namespace
 
-extern const Loops DIMSOLVE_LOOPS{scan_splits, scan_covers, scan_labels, key_of, pack};
+extern const Loops DIMSOLVE_LOOPS{scan_splits, scan_covers, scan_fates, scan_labels, key_of, pack};
 
 }  // namespace dimsolve

@@ -2,6 +2,7 @@
 
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
+#include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
@@ -9,8 +10,10 @@
 #include <nanobind/stl/vector.h>
 
 #include "cover.hpp"
+#include "flatten.hpp"
 #include "offset.hpp"
 #include "plain.hpp"
+#include "prove.hpp"
 #include "split.hpp"
 
 namespace nb = nanobind;
@@ -42,61 +45,173 @@ std::vector<Word> to_words(const nb::bytes& bytes) {
   return words;
 }
 
+using Matrix = nb::ndarray<nb::ro, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
+using Numbers = nb::ndarray<const int, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+
+nb::object to_array(std::vector<int> numbers) {
+  auto* owned = new std::vector<int>(std::move(numbers));
+  const nb::capsule owner(owned, [](void* vector) noexcept { delete static_cast<std::vector<int>*>(vector); });
+  return nb::cast(nb::ndarray<nb::numpy, int>(owned->data(), {owned->size()}, owner));
+}
+
 // Running Python code is what lets it raise KeyboardInterrupt.
-Team::Poll to_poll(nb::handle check) {
-  return [check] {
+template <class... Done>
+Team::Poll to_poll(nb::handle check, const Done&... work) {
+  return [check, &work...] {
     const nb::gil_scoped_acquire held;
     if (PyErr_CheckSignals()) throw nb::python_error();
-    check();
+    check(work.done()...);
   };
 }
 
+Game to_game(const Matrix& codes, const nb::list& menus, const std::vector<int>& menu_of,
+             std::pair<Weight, Weight> growth, int lies) {
+  Game game{{codes.data(), int(codes.itemsize()), int(codes.shape(0)), int(codes.shape(1))}, {}, growth, lies};
+  for (const int menu : menu_of) game.menus.push_back(nb::cast<const Menu*>(menus[menu]));
+  return game;
+}
+
+// A state from Python: its nested bitsets, its depth, and its rounds if it has a horizon.
+struct Question {
+  using Given = std::tuple<nb::bytes, int, std::optional<int>>;
+  std::vector<Word> bits;
+  Position state;
+
+  Question(const Given& given, int hypotheses, int lies) : bits(to_words(std::get<0>(given))) {
+    state = {bits.data(), 0, lies + 1, words_for(hypotheses), std::get<1>(given), std::get<2>(given).value_or(INT_MAX)};
+    if (state.depth < 1 || bits.empty() || bits.size() % state.level_words()) throw nb::value_error("not a state");
+    state.levels = int(bits.size() / state.level_words());
+  }
+};
+
+// The checker's game, with the arrays that it reads.
+struct KeptRules {
+  Matrix codes;
+  nb::list menus;
+  std::unique_ptr<Rules> rules;
+};
+
 class Kernel {
  public:
-  Kernel(nb::ndarray<nb::ro, nb::ndim<2>, nb::c_contig, nb::device::cpu> codes, const std::string& shape,
-         const nb::list& menus, const std::vector<int>& menu_of, std::pair<Weight, Weight> growth, int lies,
-         const std::vector<std::string>& without, int instruction_set, int threads, std::size_t memory,
-         nb::handle check)
-      : menus_(menus), words_(std::size_t(words_for(int(codes.shape(0)))) * (lies + 1)), team_(threads, memory) {
-    Game game{{codes.data(), int(codes.itemsize()), int(codes.shape(0)), int(codes.shape(1))}, {}, growth, lies};
-    for (const int menu : menu_of) game.menus.push_back(nb::cast<const Menu*>(menus[menu]));
+  Kernel(Matrix codes, const std::string& shape, const nb::list& menus, const std::vector<int>& menu_of,
+         std::pair<Weight, Weight> growth, int lies, const std::vector<std::string>& without, int instruction_set,
+         int threads, std::size_t memory, nb::handle check)
+      : codes_(codes), menus_(menus), loops_(*instruction_sets().at(instruction_set).second), team_(threads, memory) {
+    Game game = to_game(codes, menus, menu_of, growth, lies);
     const auto on = [&](const char* rule) { return std::ranges::find(without, rule) == without.end(); };
     const Switches switches{on("dominance"),  on("last-levels"), on("look-ahead"),
                             on("relaxation"), on("repack"),      on("symmetry")};
-    const Loops& loops = *instruction_sets().at(instruction_set).second;
+    symmetry_ = switches.symmetry;
     const Team::Poll poll = to_poll(check);
     const nb::gil_scoped_release released;
     if (shape == "split") {
-      search_ = std::make_unique<SplitSearch>(std::move(game), switches, loops, poll);
+      search_ = std::make_unique<SplitSearch>(std::move(game), switches, loops_, poll);
     } else if (shape == "cover") {
-      search_ = std::make_unique<CoverSearch>(std::move(game), switches, loops, poll);
+      search_ = std::make_unique<CoverSearch>(std::move(game), switches, loops_, poll);
     } else if (shape == "plain") {
-      search_ = std::make_unique<PlainSearch>(std::move(game), switches, loops, poll);
+      search_ = std::make_unique<PlainSearch>(std::move(game), switches, loops_, poll);
     } else {
-      search_ = std::make_unique<OffsetSearch>(std::move(game), switches, loops, poll, shape == "revealed");
+      search_ = std::make_unique<OffsetSearch>(std::move(game), switches, loops_, poll, shape == "revealed");
     }
   }
 
-  // The instance is -1 if the state does not shatter. Without `want_move` it is otherwise 0, with no slots.
-  std::pair<int, std::vector<int>> ask(const nb::bytes& levels, int depth, std::optional<int> rounds, bool want_move,
-                                       nb::handle check) {
-    const Question question{to_words(levels), depth, rounds.value_or(INT_MAX)};
-    if (depth < 1 || question.levels.empty() || question.levels.size() % words_) throw nb::value_error("not a state");
+  bool shatters(const Question::Given& given, nb::handle check) { return ask(given, false, check).index >= 0; }
+
+  // The instance and the slots of a move, for a state that shatters.
+  std::pair<int, std::vector<int>> move(const Question::Given& given, nb::handle check) {
+    Move found = ask(given, true, check);
+    if (found.index < 0) throw nb::value_error("the state does not shatter");
+    return {search_->root().instance[found.index], std::move(found.slots)};
+  }
+
+  nb::object places() const {
+    std::vector<int> found(search_->game().codes.hypotheses);
+    for (int h = 0; int& place : found) place = search_->place(h++);
+    return to_array(std::move(found));
+  }
+
+  // The arrays of the tree of a state that shatters, its distinct edges, and its renamings.
+  nb::tuple grow(const Question::Given& given, std::vector<Labels> cells, std::vector<Labels> family, bool rigid,
+                 bool disjoint, bool listing, std::size_t memory, nb::handle check) {
+    const Question question = place(given);
+    std::ranges::sort(family);
+    const Naming naming{std::move(cells), std::move(family), rigid};
+    std::vector<int> rows(search_->root().size);
+    const char* live = std::get<0>(given).c_str();
+    for (int h = search_->game().codes.hypotheses; h--;)
+      if (live[h / 8] >> h % 8 & 1) rows[search_->place(h)] = h;
+    Grower grower(*search_, loops_, std::move(rows), naming, disjoint, symmetry_, memory);
+    const Team::Poll poll = to_poll(check, grower);
+    FlatTree flat = [&] {
+      const nb::gil_scoped_release released;
+      const auto* root =
+          team_.run<const Subtree*>(poll, [&](Worker& worker) { return grower.work(worker, question.state); });
+      return FlatTree(*root, grower, search_->game(), listing, poll);
+    }();
+    const auto array = [](std::vector<int>& numbers) { return to_array(std::move(numbers)); };
+    return nb::make_tuple(
+        nb::make_tuple(array(flat.subjects), array(flat.starts), array(flat.heads), array(flat.children)),
+        array(flat.depths), flat.head, flat.renamings);
+  }
+
+  KeptRules* rules(Matrix codes, const nb::list& menus, const std::vector<int>& menu_of,
+                   std::vector<std::pair<int, int>> fates, bool hidden, bool halving, std::vector<Weight> least,
+                   std::vector<std::vector<Weight>> chances, nb::handle check) const {
+    std::unique_ptr<KeptRules> kept(new KeptRules{codes, menus, {}});
+    Game game = to_game(codes, menus, menu_of, {}, search_->game().lies);
     const Team::Poll poll = to_poll(check);
-    const nb::gil_scoped_release released;
-    Move found = team_.run<Move>(poll, [&](Worker& worker) {
-      Move move{0, {}};
-      return search_->shatters(worker, question, want_move ? &move : nullptr) ? move : Move{};
-    });
-    return {found.instance, std::move(found.slots)};
+    {
+      const nb::gil_scoped_release released;
+      kept->rules =
+          std::make_unique<Rules>(std::move(game), std::move(fates),
+                                  Counting{hidden, halving, std::move(least), std::move(chances)}, loops_, poll);
+    }
+    return kept.release();
+  }
+
+  // The arrays of the strategy for a state of the rules that is refuted. `places` has the search's bit for each row.
+  nb::tuple prove(const KeptRules& kept, const Numbers& places, const Question::Given& given, std::size_t memory,
+                  nb::handle check) {
+    const Question question(given, kept.rules->root().size, search_->game().lies);
+    Prover prover(*kept.rules, *search_, {places.data(), places.size()}, question.state, symmetry_, memory);
+    const Team::Poll poll = to_poll(check, prover);
+    {
+      const nb::gil_scoped_release released;
+      team_.run<bool>(poll, [&](Worker& worker) { return prover.work(worker), true; });
+    }
+    Proof proof = prover.take();
+    return nb::make_tuple(to_array(std::move(proof.states)), to_array(std::move(proof.cite_starts)),
+                          to_array(std::move(proof.cites)), to_array(std::move(proof.renamed)));
   }
 
   std::size_t states() const { return team_.states(); }
   std::size_t memo_bytes() const { return team_.memo.bytes(); }
 
  private:
-  nb::list menus_;     // keeps them alive
-  std::size_t words_;  // of one level
+  // From the class's order of hypotheses to the search's.
+  Question place(const Question::Given& given) const {
+    Question question(given, search_->game().codes.hypotheses, search_->game().lies);
+    if (!search_->reorders()) return question;
+    std::vector<Word> bits(search_->root().words);
+    question.state = question.state.moved(search_->root().words, [&](int h) { return search_->place(h); }, bits.data());
+    question.bits = std::move(bits);
+    return question;
+  }
+
+  Move ask(const Question::Given& given, bool want_move, nb::handle check) {
+    const Question question = place(given);
+    const Team::Poll poll = to_poll(check);
+    const nb::gil_scoped_release released;
+    return team_.run<Move>(poll, [&](Worker& worker) {
+      Move move{0, {}};
+      return search_->shatters(worker, search_->root(), question.state, want_move ? &move : nullptr) ? move : Move{};
+    });
+  }
+
+  Matrix codes_;  // the search points into these two
+  nb::list menus_;
+  const Loops& loops_;
+  bool symmetry_;
   Team team_;
   std::unique_ptr<Search> search_;
 };
@@ -110,15 +225,20 @@ NB_MODULE(_kernel, module) {
   module.attr("SOURCES") = DIMSOLVE_DIGEST;
   nb::class_<Menu>(module, "Menu")
       .def("__init__", [](Menu* menu, std::vector<std::vector<std::uint32_t>> cells, int predictions, nb::bytes wrong,
-                          const std::vector<std::tuple<int, int, int>>& fates) {
-        new (menu) Menu{std::move(cells), predictions, to_words(wrong), {}};
+                          const std::vector<std::tuple<int, int, int>>& fates, std::vector<int> feedbacks) {
+        new (menu) Menu{std::move(cells), predictions, to_words(wrong), {}, std::move(feedbacks)};
         for (const auto& [reply, loss, lies] : fates) menu->fates.push_back({reply, loss, lies});
       });
+  nb::class_<KeptRules>(module, "Rules");
   nb::class_<Kernel>(module, "Kernel")
-      .def(nb::init<nb::ndarray<nb::ro, nb::ndim<2>, nb::c_contig, nb::device::cpu>, const std::string&,
-                    const nb::list&, const std::vector<int>&, std::pair<Weight, Weight>, int,
-                    const std::vector<std::string>&, int, int, std::size_t, nb::handle>())
-      .def("ask", &Kernel::ask, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg())
+      .def(nb::init<Matrix, const std::string&, const nb::list&, const std::vector<int>&, std::pair<Weight, Weight>,
+                    int, const std::vector<std::string>&, int, int, std::size_t, nb::handle>())
+      .def("shatters", &Kernel::shatters)
+      .def("move", &Kernel::move)
+      .def("places", &Kernel::places)
+      .def("grow", &Kernel::grow)
+      .def("rules", &Kernel::rules)
+      .def("prove", &Kernel::prove)
       .def_prop_ro("states", &Kernel::states)
       .def_prop_ro("memo_bytes", &Kernel::memo_bytes);
   module.def("instruction_sets", [] {

@@ -14,10 +14,27 @@ class OffsetSearch final : public SlotSearch {
   OffsetSearch(Game game, Switches switches, const Loops& loops, const Team::Poll& poll, bool revealed)
       : SlotSearch(std::move(game), switches, loops, poll), revealed_(revealed) {}
 
-  bool shatters(Worker& worker, const Question& question, Move* move) const override {
-    const int count = int(question.levels.size()) / root_.words;
-    const State state{question.levels.data(), count, question.depth, question.rounds};
-    return revealed_ ? solve<true>(worker, root_, state, 0, move) : solve<false>(worker, root_, state, 0, move);
+  bool shatters(Worker& worker, const Frame& frame, Position at, Move* move) const override {
+    const State state{at.bits, at.levels, at.depth, at.rounds};
+    return revealed_ || at.revealed ? solve<true>(worker, frame, state, 0, move)
+                                    : solve<false>(worker, frame, state, 0, move);
+  }
+
+  std::optional<Frame> narrow(Worker& worker, const Frame& frame, Terms space, int size) const override {
+    return frames_.repack(worker, frame, space, size, shares_no_label);
+  }
+
+  std::optional<Position> relax(Worker& worker, const Frame& frame, Position at) const override {
+    if (revealed_ || at.revealed || !on_.relaxation) return {};
+    const int j = level_that_shatters_if_revealed(worker, frame, {at.bits, at.levels, at.depth, at.rounds}, 0);
+    if (j < 0) return {};
+    return Position{at.plane(j), 1, 1, at.words, at.depth - j, INT_MAX, true};
+  }
+
+  void play(const Frame& frame, Position state, int index, int label, int prediction, Word* child) const override {
+    const Word *shown = column(frame, index, label), *predicted = column(frame, index, prediction);
+    state.keep([&](int w) { return shown[w * kLanes] & ~predicted[w * kLanes]; }, 1, 0, child);
+    if (!revealed_ && !state.revealed) state.keep([&](int w) { return shown[w * kLanes]; }, 0, 0, child);
   }
 
  private:
@@ -65,11 +82,12 @@ class OffsetSearch final : public SlotSearch {
     guard_stack(ply);
     Node node{frame, state, terms, need, ply};
     const int size = size_of(state.levels, frame.words), labels = slots(root_.instance[0]);
-    if (count && state.depth > 2 && worth_repacking(frame, size, count * std::max(2, labels / 2))) {
+    if (count && !move && state.depth > 2 && worth_repacking(frame, size, count * std::max(2, labels / 2))) {
       shrink<Revealed>(worker, node, size);
       count = loops_.scan_labels(node.frame, node.terms, need, Revealed, INT_MAX, scratch, candidates);
     }
-    bool shatters = count && !Revealed && !move && on_.relaxation && shatters_if_revealed(worker, node);
+    bool shatters = count && !Revealed && !move && on_.relaxation &&
+                    level_that_shatters_if_revealed(worker, node.frame, node.state, ply) >= 0;
     if (count && !shatters) {
       const int words = node.frame.words * (Revealed ? 1 : state.count + 1);
       Siblings siblings(arena, words, on_.dominance && state.depth > 1 ? 8 : 0);
@@ -125,16 +143,10 @@ class OffsetSearch final : public SlotSearch {
     Arena& arena = worker.arena;
     const Frame from = node.frame;
     const Terms space = terms_of(arena, node.state.levels, from.words);
-    node.frame = repack(worker, from, space, size, shares_no_label);
+    node.frame = frames_.repack(worker, from, space, size, shares_no_label);
     const int words = node.frame.words;
-    Word* levels = arena.take<Word>(std::size_t(node.state.count) * words);
-    Word *wide = arena.take<Word>(from.words * kLanes), *packed = arena.take<Word>(words * kLanes);
-    for (int j = 0; j < node.state.count; ++j) {
-      for (int w = 0; w < from.words; ++w) wide[w * kLanes] = node.state.levels[std::size_t(j) * from.words + w];
-      loops_.pack(wide, from.words, space, 1, packed, words);
-      for (int w = 0; w < words; ++w) levels[std::size_t(j) * words + w] = packed[w * kLanes];
-    }
-    node.state.levels = levels;
+    node.state.levels =
+        Position{node.state.levels, node.state.count, 1, from.words, 0, 0}.packed(arena, space, size, loops_).bits;
     node.terms = weighed_terms<Revealed>(arena, node.state, words);
   }
 
@@ -147,15 +159,15 @@ class OffsetSearch final : public SlotSearch {
     return true;
   }
 
-  bool shatters_if_revealed(Worker& worker, const Node& node) const {
-    const State& state = node.state;
+  // The highest such level, or -1.
+  int level_that_shatters_if_revealed(Worker& worker, const Frame& frame, State state, int ply) const {
     for (int j = state.count - 1; j >= 0 && state.depth - j <= std::min(state.rounds, kWidestSpread); --j) {
-      const Word* level = state.levels + std::size_t(j) * node.frame.words;
-      if (size_of(level, node.frame.words) >> (state.depth - j) &&
-          solve<true>(worker, node.frame, {level, 1, state.depth - j, INT_MAX}, node.ply + 1, nullptr))
-        return true;
+      const Word* level = state.levels + std::size_t(j) * frame.words;
+      if (size_of(level, frame.words) >> (state.depth - j) &&
+          solve<true>(worker, frame, {level, 1, state.depth - j, INT_MAX}, ply + 1, nullptr))
+        return j;
     }
-    return false;
+    return -1;
   }
 
   // The weight of the child for each label, with the label in the low bits; the heaviest first.
@@ -211,7 +223,7 @@ class OffsetSearch final : public SlotSearch {
     }
     std::sort(others, others + count);
     if (!std::all_of(others, others + count, [&](Word p) { return answers(int(p & kLabel)); })) return false;
-    if (move) move->instance = node.frame.instance[index];
+    if (move) move->index = index;
     return true;
   }
 

@@ -26,11 +26,11 @@ class PlainSearch final : public SlotSearch {
             kept * share(need - 1, lies) + (lies ? (1 - kept) * share(need - 1, lies - 1) : 0);
   }
 
-  bool shatters(Worker& worker, const Question& question, Move* move) const override {
+  bool shatters(Worker& worker, const Frame&, Position question, Move* move) const override {
     guard_stack(question.depth);
-    const int words = root_.words, levels = int(question.levels.size()) / words / tiers_;
+    const int words = root_.words, levels = question.levels;
     const auto at = [&](int level, int tier, int w) {
-      return level < levels && tier < tiers_ ? question.levels[(std::size_t(level) * tiers_ + tier) * words + w] : 0;
+      return level < levels && tier < tiers_ ? question.plane(level, tier)[w] : 0;
     };
     std::vector<Group> groups;
     for (int level = levels - 1; level >= 0; --level)
@@ -39,6 +39,14 @@ class PlainSearch final : public SlotSearch {
           if (const Word bits = at(level, tier, w) & ~at(level, tier + 1, w) & ~at(level + 1, 0, w))
             groups.push_back({question.depth - level, tier, w, bits});
     return solve(worker, {groups, question.rounds}, 0, move);
+  }
+
+  void play(const Frame&, Position state, int index, int reply, int, Word* child) const override {
+    const std::vector<Fate>& fates = menu_at(index).fates;
+    for (const Fate& fate : std::ranges::equal_range(fates, reply, {}, &Fate::reply)) {
+      const Word* mask = column(root_, index, int(&fate - fates.data()));
+      state.keep([&](int w) { return mask[w * kLanes]; }, fate.loss, fate.lies, child);
+    }
   }
 
  private:
@@ -176,7 +184,7 @@ class PlainSearch final : public SlotSearch {
       for (int w = 0; w < words; ++w) open[w] &= ~wrong(replies[r])[w];
       if (move) move->slots.push_back(replies[r].reply);
     }
-    if (move) move->instance = root_.instance[index];
+    if (move) move->index = index;
     return true;
   }
 

@@ -1,11 +1,11 @@
 // What the searches share: the game as the kernel sees it, the switches, and the steps common to every state.
 #pragma once
 
-#include <climits>
+#include <optional>
 #include <span>
 #include <utility>
 
-#include "bits.hpp"
+#include "position.hpp"
 #include "team.hpp"
 
 namespace dimsolve {
@@ -19,8 +19,9 @@ struct Fate {
 struct Menu {
   std::vector<std::vector<std::uint32_t>> cells;
   int predictions = 0;
-  std::vector<Word> wrong;  // [reply][word]: the predictions that it answers; empty if the slots are labels
-  std::vector<Fate> fates;  // for each slot, in the order of the replies; empty if each slot is a whole reply
+  std::vector<Word> wrong;     // [reply][word]: the predictions that it answers; empty if the slots are labels
+  std::vector<Fate> fates;     // for each slot, in the order of the replies; empty if each slot is a whole reply
+  std::vector<int> feedbacks;  // for each reply, a number that is the same for those that show the same
 
   int slots() const { return int(cells.size()); }
 };
@@ -43,55 +44,54 @@ struct Switches {
 };
 
 struct Game {
-  Codes codes;                       // read only while the first frame is built
+  Codes codes;
   std::vector<const Menu*> menus;    // for each instance
   std::pair<Weight, Weight> growth;  // each mistake takes first / second times the hypotheses, and at least one more
   int lies;
 };
 
-// Nested bitsets: level j holds the hypotheses of offset j or more, and in it tier i those with i lies or more left.
-// `rounds` is INT_MAX without a horizon.
-struct Question {
-  std::vector<Word> levels;
-  int depth, rounds;
-};
-
 // The root of a tree: the slots of its replies, or pairs of slots (prediction, label shown).
 struct Move {
-  int instance = -1;
+  int index = -1;  // of the instance, in the frame
   std::vector<int> slots;
 };
 
 // Each level of the search takes some of the thread's stack.
 constexpr int kDeepestPly = 2000;
 
+inline void guard_stack(int ply) {
+  if (ply > kDeepestPly) throw std::bad_alloc();
+}
+
 class Search {
  public:
   Search(Game game, Switches switches, const Loops& loops) : game_(std::move(game)), on_(switches), loops_(loops) {}
   virtual ~Search() = default;
 
-  // With `move`, the root is searched even if its answer is known, and a move that works is written there.
-  virtual bool shatters(Worker& worker, const Question& question, Move* move) const = 0;
+  const Game& game() const { return game_; }
+  const Frame& root() const { return root_; }
+
+  // A hypothesis's bit in the first frame. Those that the game cannot tell apart may share one.
+  int place(int hypothesis) const { return reorders() ? place_[hypothesis] : hypothesis; }
+  bool reorders() const { return !place_.empty(); }
+
+  // With `move`, the state is searched even if its answer is known, and a move that works is written there.
+  virtual bool shatters(Worker& worker, const Frame& frame, Position state, Move* move) const = 0;
+
+  // The rest is for building trees.
+
+  // A frame of these hypotheses alone, if the search can use one.
+  virtual std::optional<Frame> narrow(Worker&, const Frame&, Terms, int) const { return {}; }
+
+  // A part of the state that shatters even if mistakes are revealed.
+  virtual std::optional<Position> relax(Worker&, const Frame&, Position) const { return {}; }
+
+  // Adds the survivors of a reply to `child`. Where slots are labels, the reply shows one to the prediction.
+  virtual void play(const Frame& frame, Position state, int index, int reply, int prediction, Word* child) const = 0;
 
  protected:
   // The scan of a small frame is cheaper than a look-up in the memo, and usually refutes the state.
   static constexpr std::int64_t kCheapScan = 300;
-
-  static Terms terms_of(Arena& arena, const Word* set, int words) {
-    Term* terms = arena.take<Term>(words);
-    int count = 0;
-    for (int w = 0; w < words; ++w) {
-      terms[count] = {std::uint32_t(w), 0, set[w]};
-      count += set[w] != 0;
-    }
-    return {terms, count};
-  }
-
-  static std::int64_t slots_of(const Frame& frame) { return std::int64_t(frame.first[blocks_for(frame.instances)]); }
-
-  static const Word* column(const Frame& frame, int index, int slot = 0) {
-    return frame.masks + (frame.first[index / kLanes] + slot) * frame.words * kLanes + index % kLanes;
-  }
 
   // Two version spaces whose repacked tables have the same content are one class under other names of hypotheses,
   // instances and labels. So the memo also holds answers by a key of the content.
@@ -106,15 +106,11 @@ class Search {
     return shatters;
   }
 
-  static void guard_stack(int ply) {
-    if (ply > kDeepestPly) throw std::bad_alloc();
-  }
-
   Game game_;
   const Switches on_;
   const Loops& loops_;
-  Arena table_;
   Frame root_;
+  std::vector<int> place_;
 };
 
 // A state's entry in the memo. Its key is worked out only if it is needed.

@@ -10,10 +10,9 @@
 
 namespace dimsolve {
 
-class SlotSearch : public Search {
+class SlotFrames {
  public:
-  SlotSearch(Game game, Switches switches, const Loops& loops, const Team::Poll& poll)
-      : Search(std::move(game), switches, loops) {
+  SlotFrames(const Game& game, const Loops& loops, const Team::Poll& poll) : game_(game), loops_(loops) {
     const Codes& codes = game_.codes;
     int* instance = table_.take<int>(codes.instances);
     std::iota(instance, instance + codes.instances, 0);
@@ -32,14 +31,8 @@ class SlotSearch : public Search {
     codes.visit([&](auto* matrix) { fill(matrix, poll); });
   }
 
- protected:
+  const Frame& root() const { return root_; }
   int slots(int instance) const { return game_.menus[instance]->slots(); }
-
-  // `scans` is a guess at how many scans the state's children will take.
-  bool worth_repacking(const Frame& frame, int size, int scans) const {
-    const int words = words_for(size);
-    return on_.repack && words < frame.words && scans * (frame.words - words) >= 20 * frame.words;
-  }
 
   template <class Live>
   Frame repack(Worker& worker, const Frame& from, Terms terms, int size, Live live) const {
@@ -64,7 +57,7 @@ class SlotSearch : public Search {
         for (std::size_t w = 0; w < std::size_t(count) * to.words; ++w) packed[w * kLanes] = 0;
       }
     }
-    if (!same_predictions_) list_predictions(arena, to);
+    if (!same_predictions_ && to.instances) list_predictions(arena, to);
     return to;
   }
 
@@ -77,7 +70,7 @@ class SlotSearch : public Search {
       const Menu& menu = *game_.menus[frame.instance[std::min(i, frame.instances - 1)]];
       fill_lowest(everything + i, std::min(menu.predictions, 64));
       const std::size_t words = words_for(menu.predictions);
-      for (std::size_t s = 0; s < menu.wrong.size() / words; ++s)
+      for (std::size_t s = 0; s * words < menu.wrong.size(); ++s)
         wrong[(frame.first[i / kLanes] + s) * kLanes + i % kLanes] = menu.wrong[s * words];
     }
     frame.wrong = wrong, frame.everything = everything;
@@ -111,7 +104,65 @@ class SlotSearch : public Search {
       }
   }
 
+  const Game& game_;
+  const Loops& loops_;
+  Arena table_;
+  Frame root_;
   bool same_predictions_;  // then every frame can use the first one's list
 };
+
+class SlotSearch : public Search {
+ public:
+  SlotSearch(Game game, Switches switches, const Loops& loops, const Team::Poll& poll)
+      : Search(std::move(game), switches, loops), frames_(game_, loops, poll) {
+    root_ = frames_.root();
+  }
+
+ protected:
+  int slots(int instance) const { return frames_.slots(instance); }
+
+  // `scans` is a guess at how many scans the state's children will take.
+  bool worth_repacking(const Frame& frame, int size, int scans) const {
+    const int words = words_for(size);
+    return on_.repack && words < frame.words && scans * (frame.words - words) >= 20 * frame.words;
+  }
+
+  const SlotFrames frames_;
+};
+
+// For an instance in a frame, whether its first `charging` slots of each `stride` hold replies that answer every
+// prediction. Only the first 64 predictions are looked at.
+inline bool can_cover(const Frame& frame, const Word* slot, const Menu& menu, int charging = 1, int stride = 1) {
+  Word covered = 0;
+  for (int s = 0, words = words_for(menu.predictions); s < menu.slots(); ++s) {
+    Word any = 0;
+    for (int w = 0; w < frame.words; ++w, slot += kLanes) any |= *slot;
+    covered |= any && (stride == 1 || s % stride < charging) ? menu.wrong[std::size_t(s) * words] : 0;
+  }
+  return std::popcount(covered) == std::min(menu.predictions, 64);
+}
+
+// For each prediction, the survivors of the replies that answer it: all that the game at an instance depends on.
+inline Key content_at(Worker& worker, const Frame& frame, const Word* slot, const Menu& menu, int charging = 1,
+                      int stride = 1) {
+  const Arena::Scope scope(worker.arena);
+  const int words = words_for(menu.predictions);
+  Key* answers = worker.arena.zeroed<Key>(menu.predictions);
+  worker.spend(std::int64_t(menu.slots()) * (menu.predictions + frame.words));
+  for (int s = 0; s < menu.slots(); s += stride) {
+    Key survivors;
+    Word charged = 0;
+    for (int w = 0; w < stride * frame.words; ++w, slot += kLanes)
+      survivors = absorb(survivors, *slot), charged |= w < charging * frame.words ? *slot : 0;
+    for (int w = 0; w < words && charged; ++w)
+      for (Word left = menu.wrong[std::size_t(s) * words + w]; left; left &= left - 1) {
+        Key& answer = answers[w * 64 + std::countr_zero(left)];
+        answer = answer + survivors;
+      }
+  }
+  Key content;
+  for (int p = 0; p < menu.predictions; ++p) content = content + scramble(answers[p]);
+  return scramble(content);
+}
 
 }  // namespace dimsolve

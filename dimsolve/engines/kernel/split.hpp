@@ -19,14 +19,20 @@ class SplitSearch final : public Search {
     game_.codes.visit([&](auto* matrix) { build(matrix, poll); });
   }
 
-  bool shatters(Worker& worker, const Question& question, Move* move) const override {
-    Word* space = worker.arena.zeroed<Word>(root_.words);
-    for_each_member(terms_of(worker.arena, question.levels.data(), int(question.levels.size())),
-                    [&](std::size_t h) { space[place_[h] / 64] |= Word(1) << place_[h] % 64; });
-    const int size = size_of(space, root_.words);
-    if (question.depth > 30 || !(size >> question.depth)) return false;
-    Probe root = probe(worker, root_, space, size, question.depth, move);
-    return solve(worker, root_, root, 0, move);
+  bool shatters(Worker& worker, const Frame& frame, Position state, Move* move) const override {
+    const int size = size_of(state.bits, frame.words);
+    if (state.depth > 30 || !(size >> state.depth)) return false;
+    return solve(worker, frame, probe(worker, frame, state.bits, size, state.depth, move), 0, move);
+  }
+
+  std::optional<Frame> narrow(Worker& worker, const Frame& frame, Terms space, int size) const override {
+    Key content;
+    return repack(worker, frame, space, size, content);
+  }
+
+  void play(const Frame& frame, Position state, int index, int reply, int, Word* child) const override {
+    state.keep([reply, side = column(frame, index)](int w) { return side[w * kLanes] ^ (0 - Word(reply)); }, 1, 0,
+               child);
   }
 
  private:
@@ -73,12 +79,16 @@ class SplitSearch final : public Search {
     const Arena::Scope scope(worker.arena);
     const int depth = state.depth, words = words_for(state.size);
     const bool worth_trying = on_.symmetry && !move && depth >= 5 && worker.hit_rate[depth].worth_trying();
-    const bool shrunk = on_.repack && depth >= 3 && words < frame.words &&
+    const bool shrunk = on_.repack && !move && depth >= 3 && words < frame.words &&
                         (2 * state.count + depth) * (frame.words - words) >= 24 * frame.words;
     bool shatters;
     if (worth_trying || shrunk) {
       Key content;
-      const Frame packed = repack(worker, frame, state, content);
+      const Frame packed = repack(worker, frame, state.terms, state.size, content);
+      Word* all = worker.arena.take<Word>(packed.words);
+      fill_lowest(all, packed.size);
+      state.space = all, state.terms = terms_of(worker.arena, all, packed.words);
+      state.count = loops_.scan_splits(packed, state.terms, state.size, 1 << (depth - 1), INT_MAX, state.candidates);
       const auto search = [&] { return expand(worker, packed, state, ply, move); };
       shatters = worth_trying ? by_content(worker, content, depth, search) : search();
     } else {
@@ -119,19 +129,19 @@ class SplitSearch final : public Search {
       Probe second = look(heavy, state.size - int(candidate.score), known[1]);
       if (compare && second.count < first.count) std::swap(first, second);
       if ((compare && !holds(first)) || !holds(second)) return false;
-      if (move) *move = {frame.instance[candidate.index], {0, 1}};
+      if (move) *move = {candidate.index, {0, 1}};
       return true;
     });
   }
 
-  // Moves the state to a frame of its own, without constant or repeated columns.
-  Frame repack(Worker& worker, const Frame& from, Probe& state, Key& content) const {
+  // A frame of these hypotheses alone, without constant or repeated columns.
+  Frame repack(Worker& worker, const Frame& from, Terms space, int size, Key& content) const {
     Arena& arena = worker.arena;
     Frame to = from;
-    to.size = state.size, to.words = words_for(state.size), to.instances = 0;
+    to.size = size, to.words = words_for(size), to.instances = 0;
     Key* keys = arena.take<Key>(to.size);
     to.keys = keys;
-    for_each_member(state.terms, [&](std::size_t h) { *keys++ = from.keys[h]; });
+    for_each_member(space, [&](std::size_t h) { *keys++ = from.keys[h]; });
     int* instance = arena.take<int>(from.instances);
     to.instance = instance;
     to.masks = arena.take<Word>(std::size_t(slots_of(from)) * to.words * kLanes);
@@ -140,14 +150,14 @@ class SplitSearch final : public Search {
     {
       const Arena::Scope scope(arena);
       Candidate* live = arena.take<Candidate>(from.instances + kLanes);
-      const int count = loops_.scan_splits(from, state.terms, to.size, 1, INT_MAX, live);
+      const int count = loops_.scan_splits(from, space, to.size, 1, INT_MAX, live);
       const std::size_t buckets = std::bit_ceil(std::size_t(2 * count));
       Key* seen = arena.zeroed<Key>(buckets);
       content = absorb(scramble({}), Word(to.size));
       for (const Candidate& candidate : std::span(live, count)) {
-        worker.spend(2 * state.terms.count + 4);
+        worker.spend(2 * space.count + 4);
         Word* packed = const_cast<Word*>(column(to, to.instances));
-        loops_.pack(column(from, candidate.index), from.words, state.terms, 1, packed, to.words);
+        loops_.pack(column(from, candidate.index), from.words, space, 1, packed, to.words);
         Key key;
         const Word flip = 0 - (*packed & 1);
         for (int w = 0; w < to.words; ++w) key = key + absorb(root_.keys[w], (packed[w * kLanes] ^ flip) & all[w]);
@@ -161,8 +171,6 @@ class SplitSearch final : public Search {
     }
     for (int i = to.instances; i % kLanes; ++i)
       for (int w = 0; w < to.words; ++w) const_cast<Word*>(column(to, i))[w * kLanes] = 0;
-    state.space = all, state.terms = terms_of(arena, all, to.words);
-    state.count = loops_.scan_splits(to, state.terms, to.size, 1 << (state.depth - 1), INT_MAX, state.candidates);
     return to;
   }
 
@@ -257,7 +265,7 @@ class SplitSearch final : public Search {
       }
   }
 
-  std::vector<int> place_;
+  Arena table_;
 };
 
 }  // namespace dimsolve

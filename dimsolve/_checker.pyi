@@ -1,0 +1,73 @@
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dimsolve.classes.table import Codes
+
+SOURCES: str  # a digest of the C++ that it was built from
+
+_Numbers = NDArray[np.int32]
+_Text = NDArray[np.uint8]
+_Links = tuple[_Numbers, _Numbers]
+_Poll = Callable[[int], None]
+
+class Model:
+    def __init__(
+        self,
+        name: str,
+        cells: Sequence[Sequence[int]],
+        family: Sequence[Sequence[int]],
+        list_size: int,
+        labels: int,
+        lying: bool,
+        stated: Sequence[Sequence[Mapping[Any, tuple[int, int]]]],
+        /,
+    ) -> None: ...
+
+class Game:
+    def __init__(
+        self,
+        menus: Sequence[tuple[int, Sequence[tuple[list[int], list[tuple[int, int, int]]]]]],
+        menu_of: Sequence[int],
+        hidden: bool,
+        halving: bool,
+        tiers: int,
+        least: Sequence[int],
+        chances: Sequence[Sequence[int]],
+        /,
+    ) -> None: ...
+
+def find_values(text: _Text, poll: _Poll, /) -> list[tuple[bytes, bytes, int, int]]: ...
+def read_list(kind: str, texts: list[_Text], poll: _Poll, /) -> tuple[list[_Numbers], list[list[bytes]]] | None: ...
+def check_tree(
+    codes: Codes,
+    model: Model,
+    wiring: Sequence[_Numbers],
+    heads: Sequence[tuple[list[int] | None, list[int]]],
+    renamings: Mapping[int, tuple[dict[int, int], dict[int, int], dict[int, dict[int, int]]]],
+    room: int,
+    poll: _Poll,
+    /,
+) -> tuple[_Numbers, _Numbers]: ...
+def find_extent(parents: _Numbers, cites: _Links, poll: _Poll, /) -> tuple[int, int]: ...
+def check_strategy(
+    codes: Codes,
+    cells: int,
+    game: Game,
+    rows: _Numbers,
+    tops: _Numbers,
+    need: int,
+    rounds: int | None,
+    parents: _Numbers,
+    steps: _Numbers,
+    step: Sequence[tuple[int, int]],
+    cites: _Links,
+    renamed: _Links,
+    first_version: bool,
+    threads: int,
+    wide: bool,
+    poll: _Poll,
+    /,
+) -> None: ...

@@ -1,0 +1,98 @@
+"""Checking a file: by the compiled checker where there is one, and otherwise by the one-file checker."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from importlib.util import find_spec
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from dimsolve.certificates import checker
+from dimsolve.certificates.checker import InvalidCertificate, Limits, Rules
+from dimsolve.certificates.coded_table import CodedTable
+from dimsolve.certificates.flat_tree import CheckedTree, Wiring
+from dimsolve.classes.hypothesis_class import HypothesisClass
+from dimsolve.classes.json_file import class_from_json
+from dimsolve.classes.table import Numbered
+from dimsolve.support.errors import InputError, LimitReached, whole_number
+from dimsolve.support.limits import Budget
+from dimsolve.support.output import PathLike
+from dimsolve.support.progress import watched
+
+
+@cache
+def has_fast_checker() -> bool:
+    return find_spec("dimsolve._checker") is not None
+
+
+class Checked(NamedTuple):
+    text: bytearray
+    data: dict[str, Any]  # its long lists may be arrays
+    rules: Rules
+    table: CodedTable
+    tree: CheckedTree
+
+    def read_class(self) -> HypothesisClass:
+        rows = Numbered(self.table.codes, [list(cell) or None for cell in self.table.numbered])
+        try:
+            return class_from_json({**self.data["class"], "rows": rows}, partial=True)
+        except (InputError, RecursionError) as error:
+            raise InvalidCertificate(f"class: {error}") from None
+
+
+@contextmanager
+def checking(time_limit: float | None, progress: bool) -> Iterator[Budget]:
+    with watched(time_limit, progress) as budget:
+        try:
+            yield budget
+            budget.check()
+        except LimitReached as limit:
+            raise LimitReached(limit.reason, "the time limit cut the check short, so nothing is accepted") from None
+
+
+def check_file(path: PathLike, max_bytes: int, budget: Budget) -> Checked:
+    limits = Limits(whole_number(max_bytes, "max_bytes"), budget.check)
+    budget.report("reading the certificate")
+    try:
+        text = checker.read(path, limits)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    return check_text(text, limits, budget)
+
+
+def check_text(text: bytearray, limits: Limits, budget: Budget) -> Checked:
+    """A tree or a strategy that the compiled checker does not read is checked by the one-file checker's code."""
+    if has_fast_checker():
+        from dimsolve.certificates import fast_checker, fast_reading
+
+        data = fast_reading.parse(text, limits)
+        if isinstance(data, dict) and "gamma" in data:  # distributions need exact fractions of any size
+            data = fast_reading.parse(text, limits, ["class"])
+    else:
+        data = checker.parse(text, limits)
+    with checker.shallow():
+        rules = checker.read_claim(data, limits, CodedTable)
+        table, lower, upper = rules.table, data["lower"], data.get("upper")
+        assert isinstance(table, CodedTable)
+        if has_fast_checker() and isinstance(lower["tree"], fast_reading.Packed):
+            tree = fast_checker.check_tree(lower["tree"], rules, table, budget)
+        else:
+            budget.report("checking the tree")
+            tree = _check_nodes(checker.read_tree(lower, rules), rules)
+        if upper is not None:
+            budget.report("checking the strategy")
+            packed = all(isinstance(upper.get(key, ()), tuple) for key in ("states", "cites", "renamed"))
+            if has_fast_checker() and packed and rules.claim.gamma is None:
+                fast_checker.check_strategy(upper, rules, table, budget)
+            else:
+                checker.check_strategy(upper, rules)
+    return Checked(text, data, rules, table, tree)
+
+
+def _check_nodes(nodes: list[checker.Node], rules: Rules) -> CheckedTree:
+    depths = np.array(checker.check_tree(nodes, rules), np.int32)
+    children = [[edge.child for edge in node.edges] for node in rules.limits.each(nodes)]
+    wiring = Wiring.of([node.subject for node in nodes], children)
+    renamings = {n: node.renaming for n, node in enumerate(nodes) if node.renaming}
+    return CheckedTree(wiring, depths, [edge for node in nodes for edge in node.edges], renamings)

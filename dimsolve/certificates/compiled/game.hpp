@@ -1,0 +1,135 @@
+// States of the learner's game, a round on them, and the rules that count: U2 to U5, and U9.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <tuple>
+#include <vector>
+
+namespace checker {
+
+using Word = std::uint64_t;
+using Count = std::int64_t;
+
+constexpr Count kNoHorizon = INT64_MAX;
+
+inline int words_for(Count bits) { return int((bits + 63) / 64); }
+
+// The predictions that it answers, and each cell that can give it, with the loss and the lies.
+using Reply = std::tuple<std::vector<Word>, std::vector<std::array<int, 3>>>;
+// The number of predictions, and the replies. One that only the list of states names answers no prediction.
+using Menu = std::tuple<int, std::vector<Reply>>;
+
+// In level j and tier i are the hypotheses that need at most `need` - j mistakes and have i lies or more left.
+struct State {
+  Count need = 0, rounds = kNoHorizon;
+  int levels = 0, words = 0;
+  std::vector<Word> bits;  // [level][tier][word]
+
+  bool won() const { return levels > need; }
+  auto operator<=>(const State&) const = default;
+
+  Count size(int plane) const {
+    Count total = 0;
+    for (int w = 0; w < words; ++w) total += std::popcount(bits[std::size_t(plane) * words + w]);
+    return total;
+  }
+};
+
+struct Game {
+  std::vector<Menu> menus;
+  std::vector<int> menu_of;  // for each instance
+  bool hidden, halving;
+  int tiers;
+  std::vector<Count> least;                 // the fewest hypotheses for each need
+  std::vector<std::vector<Count>> chances;  // [need][lies]; empty unless U9 holds
+  std::vector<int> lies;                    // the numbers of lies above 0 that any reply takes
+
+  // A reply is so many bitsets: those that it charges, those that it keeps if they are more, and each kind of liar.
+  int parts() const { return 1 + hidden + int(lies.size()); }
+  const Menu& menu(int x) const { return menus[menu_of[x]]; }
+  Count fewest(Count need) const { return least[std::clamp<Count>(need, 0, Count(least.size()) - 1)]; }
+
+  // `part(k, w)` is word w of the reply's k-th bitset. Returns whether it is a mistake for anybody.
+  template <class Part>
+  bool play(const State& from, Part part, State& to) const {
+    const std::size_t words = from.words, level = words * tiers;
+    to.need = from.need - !hidden, to.rounds = from.rounds - (from.rounds != kNoHorizon);
+    to.levels = from.levels ? from.levels + hidden : 0, to.words = from.words;
+    to.bits.resize(to.levels * level);
+    Word charged = 0;
+    if (!to.levels) return false;
+    if (!hidden && tiers == 1) {
+      for (std::size_t w = 0; w < words; ++w) charged |= to.bits[w] = from.bits[w] & part(0, w);
+    } else {
+      for (std::size_t w = 0; w < words; ++w)
+        for (int tier = 0; tier < tiers; ++tier) {
+          Word raised = 0;
+          for (int j = 0; j < from.levels; ++j) {
+            const std::size_t at = j * level + tier * words + w;
+            Word alive = from.bits[at];
+            for (int k = 1 + hidden; const int spent : lies) {
+              const Word liars = part(k++, w);
+              alive = (alive & ~liars) | (tier + spent < tiers ? from.bits[at + spent * words] & liars : 0);
+            }
+            to.bits[at] = (alive & part(hidden, w)) | raised;
+            charged |= raised = alive & part(0, w);
+          }
+          if (hidden) to.bits[from.levels * level + tier * words + w] = raised;
+        }
+    }
+    if (hidden) tidy(to);
+    return charged;
+  }
+
+  // U2, and one form for each state: no level is empty, and the first two differ.
+  void tidy(State& state) const {
+    const std::size_t level = std::size_t(state.words) * tiers;
+    const auto at = [&](int j) { return state.bits.begin() + j * level; };
+    while (state.levels && !state.size((state.levels - 1) * tiers)) --state.levels;
+    int first = 0;
+    while (first < state.levels && (state.need - first > state.rounds ||
+                                    (first + 1 < state.levels && std::equal(at(first), at(first + 1), at(first + 1)))))
+      ++first;
+    state.bits.erase(at(state.levels), state.bits.end());
+    state.bits.erase(at(0), at(first));
+    state.levels -= first, state.need -= first;
+  }
+
+  bool counting_refutes(const State& state) const {
+    if (!state.levels) return true;
+    if (state.levels > 1) {
+      Count weight = 0, here = state.size(0);  // in units of the current level, rounded down
+      for (int j = 0; j < state.levels; ++j) {
+        const Count higher = j + 1 < state.levels ? state.size((j + 1) * tiers) : 0;
+        weight = weight / 2 + here - higher, here = higher;
+      }
+      return halving && !(weight >> std::clamp<Count>(state.need - state.levels + 1, 0, 62));  // U4
+    }
+    if (chances.empty()) return state.size(0) < fewest(state.need);  // U4, U5
+    const auto& chance = chances[std::clamp<Count>(state.need, 0, Count(chances.size()) - 1)];
+    Count lives = 0, sum = 0, higher = 0;
+    for (int tier = tiers - 1; tier >= 0; --tier) {
+      const Count here = state.size(tier);
+      lives += here, sum += (here - higher) * chance[tier], higher = here;
+    }
+    return lives <= state.need || sum < chances[0][0];  // U9
+  }
+
+  // U3
+  bool within(const State& state, const State& other) const {
+    const Count shift = other.need - state.need;
+    if (state.rounds > other.rounds || !other.levels || state.levels + shift > other.levels) return false;
+    const std::size_t level = std::size_t(state.words) * tiers;
+    for (int j = 0; j < state.levels; ++j) {
+      const Word *mine = &state.bits[j * level], *theirs = &other.bits[std::max<Count>(j + shift, 0) * level];
+      for (std::size_t w = 0; w < level; ++w)
+        if (mine[w] & ~theirs[w]) return false;
+    }
+    return true;
+  }
+};
+
+}  // namespace checker

@@ -1,0 +1,181 @@
+// The compiled checker as Python sees it. It shares no source with the search kernel.
+//
+// fast_checker.py has checked that every number is in range. A `Refusal` comes back as a ValueError with its fields.
+
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/array.h>
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/vector.h>
+
+#include <set>
+
+#include "reader.hpp"
+#include "strategy.hpp"
+#include "tree.hpp"
+
+namespace nb = nanobind;
+
+namespace checker {
+namespace {
+
+using Array = nb::ndarray<const int, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+using Matrix = nb::ndarray<nb::ro, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
+using Text = nb::ndarray<const std::uint8_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+
+std::span<const int> view(const Array& array) { return {array.data(), array.size()}; }
+std::string_view view(const Text& text) { return {reinterpret_cast<const char*>(text.data()), text.size()}; }
+Links view(const std::pair<Array, Array>& links) { return {view(links.first), view(links.second)}; }
+nb::bytes to_python(std::string_view text) { return nb::bytes(text.data(), text.size()); }
+
+nb::object to_python(Numbers numbers) {
+  auto* kept = new Numbers(std::move(numbers));
+  const nb::capsule owner(kept, [](void* data) noexcept { delete static_cast<Numbers*>(data); });
+  return nb::cast(nb::ndarray<nb::numpy, int, nb::ndim<1>>(kept->data(), {kept->size()}, owner));
+}
+
+Table to_table(const Matrix& codes, std::size_t cells) {
+  return {codes.data(), int(codes.itemsize()), int(codes.shape(0)), int(codes.shape(1)), int(cells)};
+}
+
+// `poll(done)` may raise, to stop the work.
+void run(int threads, nb::handle poll, const std::function<void(Crew&)>& work) {
+  Crew crew;
+  try {
+    const nb::gil_scoped_release released;
+    crew.run(
+        threads, [&] { work(crew); },
+        [&] {
+          const nb::gil_scoped_acquire held;
+          poll(crew.done.load());
+        });
+  } catch (const Refusal& refusal) {
+    PyErr_SetObject(PyExc_ValueError, nb::make_tuple(refusal.place, refusal.edge, refusal.cause).ptr());
+    throw nb::python_error();
+  }
+}
+
+// Each value as (outer key, inner key, begin, end); none if the text is unusual.
+nb::object find_values(const Text& text, nb::handle poll) {
+  Outline found;
+  try {
+    run(1, poll, [&](Crew& crew) { found = outline(Cursor(view(text), crew)); });
+  } catch (const Unusual&) {
+  }
+  nb::list values;
+  for (const auto& [outer, inner, value] : found) {
+    const std::size_t begin = value.data() - view(text).data();
+    values.append(nb::make_tuple(to_python(outer), to_python(inner), begin, begin + value.size()));
+  }
+  return values;
+}
+
+// The arrays and the pieces of a long list, or None if it is unusual. A tree is its nodes and then its root.
+nb::object read_list(const std::string& kind, const std::vector<Text>& texts, nb::handle poll) {
+  Lists lists;
+  try {
+    run(1, poll, [&](Crew& crew) {
+      Cursor text(view(texts.at(0)), crew);
+      if (kind == "tree") {
+        NodeReader reader(lists);
+        Cursor root(view(texts.at(1)), crew);
+        reader.read_nodes(text), reader.read_named(root), Cursor::require(root.ended());
+      } else {
+        (kind == "rows" ? read_rows : kind == "states" ? read_states : read_links)(text, lists);
+      }
+      Cursor::require(text.ended());
+    });
+  } catch (const Unusual&) {
+    return nb::none();
+  }
+  nb::list arrays, pieces;
+  for (Numbers& numbers : lists.arrays) arrays.append(to_python(std::move(numbers)));
+  for (const Pieces& some : lists.pieces) {
+    nb::list found;
+    for (const std::string_view text : some.texts) found.append(to_python(text));
+    pieces.append(found);
+  }
+  return nb::make_tuple(arrays, pieces);
+}
+
+// The depth of each node and the root's witnesses as (row, mistakes, lies) end to end: none, without room.
+nb::object check_tree(const Matrix& codes, const Model& model, const std::vector<Array>& wiring,
+                      std::vector<Head> heads, std::map<int, Renaming> renamings, std::size_t room, nb::handle poll) {
+  const Table table = to_table(codes, model.cells.size());
+  const Tree tree{view(wiring[0]), view(wiring[1]),  view(wiring[2]),
+                  view(wiring[3]), std::move(heads), std::move(renamings)};
+  Numbers depths, worst;
+  run(1, poll, [&](Crew& crew) {
+    TreeCheck check(table, model, tree, room, crew);
+    for (const auto& [row, mistakes, lies] : check.run().value_or(std::vector<Witness>()))
+      worst.insert(worst.end(), {row, int(mistakes), int(std::min<long>(lies, INT32_MAX))});
+    depths = std::move(check.depths);
+  });
+  return nb::make_tuple(to_python(std::move(depths)), to_python(std::move(worst)));
+}
+
+std::pair<int, int> find_extent(const Array& parents, const std::pair<Array, Array>& cites, nb::handle poll) {
+  std::pair<int, int> found;
+  run(1, poll, [&](Crew& crew) { found = extent(view(parents), view(cites), crew); });
+  return found;
+}
+
+void check_strategy(const Matrix& codes, std::size_t cells, const Game& game, const Array& rows, const Array& tops,
+                    Count need, std::optional<Count> rounds, const Array& parents, const Array& steps,
+                    std::vector<std::array<int, 2>> step, const std::pair<Array, Array>& cites,
+                    const std::pair<Array, Array>& renamed, bool first_version, int threads, bool wide,
+                    nb::handle poll) {
+  const Table table = to_table(codes, cells);
+  const auto copy = [](const Array& array) { return Numbers(array.data(), array.data() + array.size()); };
+  const Strategy strategy{copy(rows),
+                          copy(tops),
+                          need,
+                          rounds.value_or(kNoHorizon),
+                          view(parents),
+                          view(steps),
+                          std::move(step),
+                          view(cites),
+                          view(renamed),
+                          first_version};
+  std::optional<StrategyCheck> check;
+  run(1, poll, [&](Crew& crew) { check.emplace(table, game, strategy, Vectors(wide), crew); });
+  run(threads, poll, [&](Crew& crew) { check->work(crew); });
+}
+
+}  // namespace
+}  // namespace checker
+
+NB_MODULE(_checker, module) {
+  using namespace checker;
+  module.attr("SOURCES") = DIMSOLVE_DIGEST;
+  nb::class_<Model>(module, "Model")
+      .def("__init__", [](Model* model, std::string name, std::vector<Labels> cells, std::vector<Labels> family,
+                          int list_size, int labels, bool lying, decltype(Model::stated) stated) {
+        new (model) Model{name, std::move(cells), std::move(family), list_size, labels, lying, std::move(stated)};
+      });
+  nb::class_<Game>(module, "Game")
+      .def("__init__", [](Game* game, std::vector<Menu> menus, Numbers menu_of, bool hidden, bool halving, int tiers,
+                          std::vector<Count> least, std::vector<std::vector<Count>> chances) {
+        std::set<int> lies;
+        for (const auto& [predictions, replies] : menus)
+          for (const auto& [wrong, fates] : replies)
+            for (const auto& fate : fates) lies.insert(fate[2]);
+        new (game) Game{std::move(menus),
+                        std::move(menu_of),
+                        hidden,
+                        halving,
+                        tiers,
+                        std::move(least),
+                        std::move(chances),
+                        {lies.upper_bound(0), lies.end()}};
+      });
+  module.def("find_values", find_values).def("read_list", read_list).def("check_tree", check_tree);
+  module.def("find_extent", find_extent);
+  module.def("check_strategy", check_strategy, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
+             nb::arg().none(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
+             nb::arg());
+}

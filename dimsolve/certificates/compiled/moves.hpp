@@ -1,0 +1,72 @@
+// U11: what the adversary can do to some hypotheses, in a form without names of instances, predictions or replies.
+#pragma once
+
+#include "sheet.hpp"
+
+namespace checker {
+
+using Form = std::vector<Word>;
+
+// The bits of a set at these places, in their order.
+inline void gather(const Word* from, std::size_t step, const std::vector<int>& places, Form& to) {
+  const std::size_t start = to.size();
+  to.resize(start + words_for(Count(places.size())));
+  for (std::size_t i = 0; i < places.size(); ++i)
+    to[start + i / 64] |= (from[places[i] / 64 * step] >> places[i] % 64 & 1) << i % 64;
+}
+
+// A sorted form for each instance at which every prediction can be a mistake. It lists the distinct replies in order,
+// then the distinct sets of them that answer a prediction. The hypotheses are the sheet's, or those at `places`.
+inline std::vector<Form> moves(const Game& game, const Sheet& sheet, const std::vector<int>& places, const Crew& crew) {
+  const std::size_t words = places.empty() ? sheet.words : words_for(Count(places.size())),
+                    length = game.parts() * words;
+  std::vector<Form> forms;
+  Form contents, answers;
+  std::vector<std::size_t> order;
+  const auto in_order = [&](const Form& items, std::size_t size) {
+    std::sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) {
+      crew.heed();
+      return std::ranges::lexicographical_compare(std::span(&items[a * size], size), std::span(&items[b * size], size));
+    });
+  };
+  for (int i = 0; i < int(sheet.instances.size()); ++i) {
+    const std::vector<Reply>& replies = sheet.replies(i);
+    contents.clear(), order.clear();
+    for (std::size_t r = 0; r < replies.size(); ++r) {
+      crew.heed();
+      for (int k = 0; k < game.parts(); ++k) {
+        const Word* mask = sheet.mask(i, r) + k * sheet.part();
+        if (!places.empty()) gather(mask, kSide, places, contents);
+        for (std::size_t w = 0; w < words && places.empty(); ++w) contents.push_back(mask[w * kSide]);
+      }
+      const auto any = [](std::span<const Word> bits) { return std::ranges::any_of(bits, std::identity()); };
+      if (any({&contents[r * length], words}) && any(std::get<0>(replies[r]))) order.push_back(r);
+    }
+    in_order(contents, length);
+    Form form{0};
+    const auto add = [&](const Word* item, std::size_t size, bool first) {
+      const bool fresh = first || !std::equal(item, item + size, form.end() - size);
+      if (fresh) form.insert(form.end(), item, item + size);
+      return fresh;
+    };
+    std::vector<std::size_t> ranks;
+    for (const std::size_t r : order) ranks.push_back((form[0] += add(&contents[r * length], length, !form[0])) - 1);
+    const std::size_t set = words_for(Count(form[0])), predictions = sheet.predictions(i);
+    if (!set) continue;
+    answers.assign(predictions * set, 0);
+    for (std::size_t n = 0; n < order.size(); ++n) {
+      crew.heed();
+      for (std::size_t p = 0; p < predictions; ++p)
+        answers[p * set + ranks[n] / 64] |= (std::get<0>(replies[order[n]])[p / 64] >> p % 64 & 1) << ranks[n] % 64;
+    }
+    order.resize(predictions), std::iota(order.begin(), order.end(), 0), in_order(answers, set);
+    if (std::none_of(&answers[order[0] * set], &answers[order[0] * set] + set, std::identity())) continue;
+    for (const std::size_t p : order) add(&answers[p * set], set, p == order[0]);
+    forms.push_back(std::move(form));
+  }
+  std::sort(forms.begin(), forms.end(), [&](const Form& a, const Form& b) { return crew.heed(), a < b; });
+  forms.erase(std::unique(forms.begin(), forms.end()), forms.end());
+  return forms;
+}
+
+}  // namespace checker

@@ -1,0 +1,127 @@
+// The two loops that take most of the time, plain and with the wide instructions of x86-64.
+#pragma once
+
+#include <span>
+
+#include "game.hpp"
+
+#ifdef DIMSOLVE_X86
+#include <immintrin.h>
+#endif
+
+namespace checker {
+
+constexpr int kSide = 8;  // instances that lie side by side
+
+// Some bits of one word of a bitset, each of weight 2^shift.
+struct Slice {
+  int word, shift;
+  Word bits;
+};
+
+// The replies of kSide instances.
+struct Block {
+  const Word* masks;                 // [reply][part][word][side]
+  const Word* wrong;                 // [reply][side]: the first 64 predictions
+  const Word* all;                   // [side]
+  std::size_t replies, part, reply;  // their number, and the words in a part and in a reply
+};
+
+// Writes the weight of each reply's child, or 0 if it is below `enough` or charges nobody. Returns the sides at which
+// the others answer all predictions.
+inline unsigned weigh_plainly(const Block& block, std::span<const Slice> state, bool hidden, Count enough, Count* out) {
+  unsigned open = 0;
+  for (int side = 0; side < kSide; ++side) {
+    Word answered = 0;
+    for (std::size_t r = 0; r < block.replies; ++r) {
+      Count charged = 0, kept = 0;
+      for (const Slice& slice : state) {
+        const Word* mask = block.masks + r * block.reply + std::size_t(slice.word) * kSide + side;
+        charged += Count(std::popcount(*mask & slice.bits)) << slice.shift;
+        if (hidden) kept += Count(std::popcount(mask[block.part] & slice.bits)) << slice.shift;
+      }
+      const bool heavy = charged && charged + kept >= enough;
+      out[r * kSide + side] = heavy ? charged + kept : 0;
+      answered |= heavy ? block.wrong[r * kSide + side] : 0;
+    }
+    open |= unsigned(answered == block.all[side]) << side;
+  }
+  return open;
+}
+
+// Moves the chosen bits of `count` bitsets together. Words are `from_step` and `to_step` apart.
+struct Squeeze {
+  std::span<const Slice> chosen;
+  std::size_t from_words, to_words, from_step, to_step;
+
+  template <class Extract>
+  [[gnu::always_inline]] void apply(const Word* from, Word* to, std::size_t count, Extract extract) const {
+    for (; count--; from += from_words * from_step, to += to_words * to_step) {
+      Word* out = to;
+      Word partial = 0;
+      int used = 0;
+      for (const Slice& slice : chosen) {
+        const Word bits = extract(from[slice.word * from_step], slice.bits);
+        const int before = used;
+        partial |= bits << before, used += std::popcount(slice.bits);
+        if (used >= 64) *out = partial, out += to_step, used -= 64, partial = before ? bits >> (64 - before) : 0;
+      }
+      if (used) *out = partial;
+    }
+  }
+};
+
+inline void squeeze_plainly(const Squeeze& squeeze, const Word* from, Word* to, std::size_t count) {
+  squeeze.apply(from, to, count, [](Word word, Word mask) {
+    Word bits = 0;
+    for (int i = 0; mask; mask &= mask - 1) bits |= (word >> std::countr_zero(mask) & 1) << i++;
+    return bits;
+  });
+}
+
+#ifdef DIMSOLVE_X86
+[[gnu::target("avx512f,avx512vpopcntdq")]] inline unsigned weigh_widely(const Block& block,
+                                                                        std::span<const Slice> state, bool hidden,
+                                                                        Count enough, Count* out) {
+  __m512i answered = _mm512_setzero_si512();
+  const Word *masks = block.masks, *wrong = block.wrong;
+  const std::size_t part = block.part, reply = block.reply;
+  for (std::size_t r = block.replies; r--; masks += reply, wrong += kSide, out += kSide) {
+    __m512i charged = _mm512_setzero_si512(), kept = charged;
+    for (const Slice& slice : state) {
+      const Word* mask = masks + std::size_t(slice.word) * kSide;
+      const __m512i bits = _mm512_set1_epi64(slice.bits), ones = _mm512_popcnt_epi64(_mm512_loadu_si512(mask) & bits);
+      charged += hidden ? ones << slice.shift : ones;
+      if (hidden) kept += _mm512_popcnt_epi64(_mm512_loadu_si512(mask + part) & bits) << slice.shift;
+    }
+    const __mmask8 heavy = _mm512_mask_cmpge_epi64_mask(_mm512_test_epi64_mask(charged, charged), charged + kept,
+                                                        _mm512_set1_epi64(enough));
+    _mm512_storeu_si512(out, _mm512_maskz_mov_epi64(heavy, charged + kept));
+    answered |= _mm512_maskz_loadu_epi64(heavy, wrong);
+  }
+  return _mm512_cmpeq_epi64_mask(answered, _mm512_loadu_si512(block.all));
+}
+
+struct Pext {
+  [[gnu::target("bmi2")]] Word operator()(Word word, Word mask) const { return _pext_u64(word, mask); }
+};
+
+[[gnu::target("bmi2")]] inline void squeeze_widely(const Squeeze& squeeze, const Word* from, Word* to,
+                                                   std::size_t count) {
+  squeeze.apply(from, to, count, Pext{});
+}
+#endif
+
+struct Vectors {
+  decltype(&weigh_plainly) weigh = weigh_plainly;
+  decltype(&squeeze_plainly) squeeze = squeeze_plainly;
+
+  explicit Vectors([[maybe_unused]] bool wide) {
+#ifdef DIMSOLVE_X86
+    if (wide && __builtin_cpu_supports("avx512vpopcntdq")) weigh = weigh_widely;
+    if (wide && __builtin_cpu_supports("bmi2")) squeeze = squeeze_widely;
+#endif
+  }
+};
+
+}  // namespace checker

@@ -1,0 +1,192 @@
+// The game as a certificate's checker has it, which is what a strategy must be written in.
+//
+// Its replies and counting rules come from the checker's own tables, so a state is left out of a strategy only where
+// the checker too sees that it is refuted. docs/certificates.md names the rules.
+#pragma once
+
+#include "slots.hpp"
+
+namespace dimsolve {
+
+struct Counting {
+  bool hidden, halving;
+  std::vector<Weight> least;                 // the fewest hypotheses for each depth
+  std::vector<std::vector<Weight>> chances;  // [depth][lies]; empty unless U9 holds
+};
+
+// The instances at which counting leaves the learner no prediction, and the weight of each reply's child.
+struct Scan {
+  Candidate* candidates;
+  int count;
+  const Weight* weights;
+  Weight need;
+};
+
+class Rules {
+ public:
+  // Every reply has a slot for each of the `fates`, which are a loss and a number of lies; the losses come first.
+  Rules(Game game, std::vector<std::pair<int, int>> fates, Counting counting, const Loops& loops,
+        const Team::Poll& poll)
+      : game_(std::move(game)),
+        fates_(std::move(fates)),
+        stride_(int(fates_.size())),
+        charging_(int(std::ranges::count(fates_, 1, &std::pair<int, int>::first))),
+        counting_(std::move(counting)),
+        loops_(loops),
+        frames_(game_, loops, poll) {}
+
+  const Frame& root() const { return frames_.root(); }
+  const Loops& loops() const { return loops_; }
+  int tiers() const { return game_.lies + 1; }
+  const Menu& menu(const Frame& frame, int index) const { return *game_.menus[frame.instance[index]]; }
+  int replies(const Menu& menu) const { return menu.slots() / stride_; }
+
+  const Word* wrong(const Menu& menu, int reply) const {
+    return menu.wrong.data() + std::size_t(reply) * stride_ * words_for(menu.predictions);
+  }
+
+  Weight weight(const Scan& scan, const Frame& frame, int index, int reply) const {
+    return scan.weights[(frame.first[index / kLanes] + std::size_t(reply) * stride_) * kLanes + index % kLanes];
+  }
+
+  // Weights are rounded up, so it may give too many instances, but never too few.
+  Scan scan(Worker& worker, const Frame& frame, Position state, int enough) const {
+    Arena& arena = worker.arena;
+    Weight* weights = arena.take<Weight>(slots_of(frame) * kLanes);
+    Scan scan{arena.take<Candidate>(frame.instances + kLanes), 0, weights, 1};
+    const Arena::Scope scope(arena);
+    if (!counting_.hidden && !game_.lies) {
+      const Terms terms = terms_of(arena, state.bits, state.words);
+      worker.spend(slots_of(frame) * terms.count + 20);
+      scan.need = least(state.depth - 1);
+      scan.count = loops_.scan_covers(frame, terms, scan.need, enough, weights, scan.candidates);
+      return scan;
+    }
+    Term* terms = arena.take<Term>(state.levels * state.level_words());
+    Weight* worth = arena.take<Weight>(state.levels * state.level_words() * stride_);
+    int count = 0;
+    for (int level = 0; level < state.levels; ++level)
+      for (int tier = 0; tier < state.tiers; ++tier)
+        for (int w = 0; w < state.words; ++w) {
+          Word bits = state.plane(level, tier)[w];
+          if (level + 1 < state.levels) bits &= ~state.plane(level + 1)[w];
+          if (tier + 1 < state.tiers) bits &= ~state.plane(level, tier + 1)[w];
+          if (!bits) continue;
+          for (int k = 0; const auto& [loss, lies] : fates_) {
+            const int need = state.depth - level - loss;
+            worth[count * stride_ + k++] = lies > tier || need >= state.rounds ? 0 : share(need, tier - lies);
+          }
+          terms[count++] = {std::uint32_t(w), 0, bits};
+        }
+    worker.spend(slots_of(frame) * count + 20);
+    if (counting_.halving || !counting_.chances.empty()) scan.need = Weight(1) << kWhole;
+    scan.count = loops_.scan_fates(frame, {terms, count}, worth, stride_, charging_, scan.need, enough, weights,
+                                   scan.candidates);
+    return scan;
+  }
+
+  Position after(Arena& arena, const Frame& frame, Position state, int index, int reply) const {
+    if (!counting_.hidden && !game_.lies) {
+      const Word* mask = column(frame, index, reply);
+      Word* child = arena.take<Word>(state.words);
+      for (int w = 0; w < state.words; ++w) child[w] = state.bits[w] & mask[w * kLanes];
+      state.bits = child, --state.depth;
+      return state;
+    }
+    Word* child = arena.zeroed<Word>(state.child_words());
+    for (int slot = reply * stride_; const auto& [loss, lies] : fates_)
+      state.keep([mask = column(frame, index, slot++)](int w) { return mask[w * kLanes]; }, loss, lies, child);
+    return state.child(child).normal();
+  }
+
+  // U4, U5 and U9, exactly.
+  bool refutes(Position state) const {
+    const auto size = [&](int level, int tier) {
+      return level < state.levels && tier < state.tiers ? size_of(state.plane(level, tier), state.words) : 0;
+    };
+    Weight total = 0, lives = 0;
+    if (state.levels != 1) {
+      for (int j = 0; j < state.levels; ++j) total = total / 2 + size(j, 0) - size(j + 1, 0);
+      return !state.levels || (counting_.halving && !(total >> std::min(state.depth + 1 - state.levels, 62)));
+    }
+    if (counting_.chances.empty()) return size(0, 0) < least(state.depth);
+    for (int i = 0; i < state.tiers; ++i)
+      lives += size(0, i), total += (size(0, i) - size(0, i + 1)) * chance(state.depth, i);
+    return lives <= state.depth || total < chance(0, 0);
+  }
+
+  // U6, for a state in the first frame.
+  bool has_fixed_predictor(Worker& worker, Position state) const {
+    if (!counting_.halving) return false;
+    const Arena::Scope scope(worker.arena);
+    const Frame& frame = root();
+    const Terms terms = terms_of(worker.arena, state.bits, state.words);
+    const std::size_t count = terms.count;
+    Word* errors = worker.arena.zeroed<Word>((state.depth + 1) * count);  // [n]: those with more than n errors
+    for (int index = 0; index < frame.instances; ++index) {
+      const Arena::Scope inner(worker.arena);
+      const Menu& menu = this->menu(frame, index);
+      Word *risked = worker.arena.take<Word>(2 * count), *best = risked + count;
+      for (int p = 0, fewest = INT_MAX; p < menu.predictions; ++p) {
+        std::fill_n(risked, count, 0);
+        for (int reply = 0; reply < replies(menu); ++reply) {
+          if (worker.spend(1); !(wrong(menu, reply)[p / 64] >> p % 64 & 1)) continue;
+          const Word* mask = column(frame, index, reply * stride_);
+          for (std::size_t t = 0; t < count; ++t) risked[t] |= mask[terms.at[t].word * kLanes] & terms.at[t].bits;
+          worker.spend(count);
+        }
+        if (const int size = size_of(risked, terms.count); size < fewest)
+          fewest = size, std::copy_n(risked, count, best);
+      }
+      worker.spend(state.depth * count);
+      for (std::size_t t = 0; t < count; ++t) {
+        for (int n = state.depth - 1; n >= 0; --n)
+          errors[n * count + t] |= best[t] & (n ? errors[(n - 1) * count + t] : ~Word(0));
+        for (int j = 0; j < state.levels; ++j)
+          if (state.plane(j)[terms.at[t].word] & errors[(state.depth - j - 1) * count + t]) return false;
+      }
+    }
+    return true;
+  }
+
+  // A frame of these hypotheses alone. With `content`, no instance in it repeats another, and the key of all is added.
+  Frame narrow(Worker& worker, const Frame& from, Terms space, int size, Key* content) const {
+    const std::size_t buckets = content ? std::bit_ceil(std::size_t(2 * from.instances)) : 0;
+    Key* seen = worker.arena.zeroed<Key>(buckets);
+    return frames_.repack(worker, from, space, size, [&](const Frame& frame, const Word* slot, const Menu& menu) {
+      if (!can_cover(frame, slot, menu, charging_, stride_)) return false;
+      if (!content) return true;
+      const Key key = content_at(worker, frame, slot, menu, charging_, stride_);
+      std::size_t bucket = key.low & (buckets - 1);
+      while (seen[bucket] != key && seen[bucket] != Key{}) bucket = (bucket + 1) & (buckets - 1);
+      if (std::exchange(seen[bucket], key) == key) return false;
+      return *content = *content + key, true;
+    });
+  }
+
+ private:
+  static constexpr int kWhole = 30;  // a hypothesis that needs no more mistakes weighs 2 to this power
+
+  template <class T>
+  static const T& at_most(const std::vector<T>& items, int i) {
+    return items[std::min(std::size_t(i), items.size() - 1)];
+  }
+
+  Weight least(int depth) const { return at_most(counting_.least, depth); }
+  Weight chance(int depth, int lies) const { return at_most(counting_.chances, depth)[lies]; }
+
+  Weight share(int need, int lies) const {
+    if (counting_.chances.empty()) return Weight(1) << std::clamp(kWhole - need + lies, 0, kWhole);
+    const Weight unit = chance(0, 0) >> kWhole;
+    return (chance(need, lies) + unit - 1) / unit;
+  }
+
+  const Game game_;
+  const std::vector<std::pair<int, int>> fates_;
+  const int stride_, charging_;
+  const Counting counting_;
+  const Loops& loops_;
+  const SlotFrames frames_;
+};
+
+}  // namespace dimsolve
