@@ -670,6 +670,7 @@ class Game:
     def __init__(self, rules: Rules, growth: Fraction | None = None) -> None:
         self.rules, self.limits, self.lies = rules, rules.limits, rules.claim.lies
         self.column, self.steps = cache(self._column), cache(self._steps)
+        self.with_offset = cache(lambda n: bitset(self.limits.each(self.by_offset.get(n, ()))) * self.tiers)
         table, offsets = rules.table, rules.claim.offsets
         self.hidden, self.halving, self.growth = self._facts()
         if growth:
@@ -765,8 +766,7 @@ class Game:
             (more, less), last = self.growth.as_integer_ratio(), self.chances[-1]
             pairs = self.limits.each(zip(last, [0, *last], strict=False))
             self.chances.append([-(-(less * same + (more - less) * fewer) // more) for same, fewer in pairs])
-        groups = (self.limits.each(self.by_offset.get(offset, ())) for offset in range(max(able), min(able) - 1, -1))
-        levels = list(accumulate(bitset(group) * self.tiers for group in groups))[::-1]
+        levels = list(accumulate(map(self.with_offset, range(max(able), min(able) - 1, -1))))[::-1]
         return self.state(target - min(able), levels, rounds if self.hidden else math.inf)
 
     def hold(self, bitsets: int, what: str) -> None:

@@ -45,7 +45,22 @@ struct Game {
   int tiers;
   std::vector<Count> least;                 // the fewest hypotheses for each need
   std::vector<std::vector<Count>> chances;  // [need][lies]; empty unless U9 holds
-  std::vector<int> lies;                    // the numbers of lies above 0 that any reply takes
+  std::vector<int> lies{};                  // the numbers of lies above 0 that any reply takes
+  std::vector<char> shared{};               // for each menu, unless each reply answers exactly one prediction
+
+  // Fills in the last two.
+  void survey() {
+    for (const auto& [predictions, replies] : menus) {
+      shared.push_back(false);
+      for (const auto& [wrong, fates] : replies) {
+        int answered = 0;
+        for (const Word word : wrong) answered += std::popcount(word);
+        shared.back() |= answered != 1;
+        for (const auto& fate : fates)
+          if (fate[2] && std::ranges::find(lies, fate[2]) == lies.end()) lies.push_back(fate[2]);
+      }
+    }
+  }
 
   // A reply is so many bitsets: those that it charges, those that it keeps if they are more, and each kind of liar.
   int parts() const { return 1 + hidden + int(lies.size()); }

@@ -19,7 +19,7 @@ class Look {
       if (weights_.size() < block.replies * kSide) weights_.resize(block.replies * kSide);
       unsigned open = vectors_.weigh(block, slices_, game_.hidden, enough, weights_.data());
       for (; open; open &= open - 1)
-        if (const int i = b * kSide + std::countr_zero(open); !has_prediction(sheet, i, state, refuted))
+        if (const int i = b * kSide + std::countr_zero(open); !has_prediction(sheet, i, state, enough, refuted))
           return sheet.instances[i];
     }
     return -1;
@@ -59,6 +59,13 @@ class Look {
   }
 
  private:
+  // A reply that the weights leave open.
+  struct Heavy {
+    Count excess;  // 0 once it is judged
+    const Word* wrong;
+    int number;
+  };
+
   // Returns a weight below which counting surely refutes a child. Whatever is not below it is counted again exactly.
   Count slice(const State& state) {
     const bool weighed = game_.hidden && game_.halving && state.need <= 24;
@@ -71,39 +78,59 @@ class Look {
     return weighed ? Count(1) << state.need : game_.hidden ? 1 : game_.fewest(state.need - 1);
   }
 
-  // Tries first the prediction that escapes the heaviest replies. Each reply is judged at most once.
+  // Each reply is judged at most once.
   template <class Refuted>
-  bool has_prediction(const Sheet& sheet, int i, const State& state, Refuted refuted) {
+  bool has_prediction(const Sheet& sheet, int i, const State& state, Count enough, Refuted refuted) {
     const std::vector<Reply>& replies = sheet.replies(i);
-    heavy_.clear();
-    for (int r = 0; r < int(replies.size()); ++r)
-      if (const Count weight = weights_[std::size_t(r) * kSide + i % kSide]) heavy_.emplace_back(-weight, r);
-    std::sort(heavy_.begin(), heavy_.end());
-    const int words = words_for(sheet.predictions(i));
-    safe_.assign(words, ~Word(0));
-    safe_.back() >>= 64 * words - sheet.predictions(i);
-    const auto escapes = [&](std::vector<Word>& some, int r) {
-      const Word* wrong = std::get<0>(replies[r]).data();
-      Word left = 0;
-      for (int w = 0; w < words; ++w) left |= some[w] & ~wrong[w];
-      for (int w = 0; w < words && left; ++w) some[w] &= ~wrong[w];
-      return left != 0;
-    };
-    for (bool threatened = true; std::exchange(threatened, false);) {
-      liked_ = safe_;
-      for (auto& [_, r] : heavy_) {
-        if (r < 0 || escapes(liked_, r)) continue;
-        crew_.heed();
-        const int reply = std::exchange(r, -1);
-        const Word* mask = sheet.mask(i, reply);
-        const auto part = [&](std::size_t k, std::size_t w) { return mask[k * sheet.part() + w * kSide]; };
-        if (!game_.play(state, part, child_) || game_.counting_refutes(child_) || refuted(child_)) continue;
-        if (!escapes(safe_, reply)) return false;
-        threatened = true;
-        break;
-      }
+    heavy_.resize(replies.size());
+    std::size_t count = 0;
+    for (int r = 0; r < int(replies.size()); ++r) {
+      const Count weight = weights_[std::size_t(r) * kSide + i % kSide];
+      heavy_[count] = {weight - enough + 1, std::get<0>(replies[r]).data(), r}, count += weight != 0;
     }
-    return true;
+    heavy_.resize(count);
+    const int predictions = sheet.predictions(i), words = words_for(predictions);
+    safe_.assign(words, ~Word(0));
+    safe_.back() >>= 64 * words - predictions;
+    const auto is_threat = [&](Heavy& reply) {
+      crew_.heed(), reply.excess = 0;
+      const Word* mask = sheet.mask(i, reply.number);
+      const auto part = [&](std::size_t k, std::size_t w) { return mask[k * sheet.part() + w * kSide]; };
+      return game_.play(state, part, child_) && !game_.counting_refutes(child_) && !refuted(child_);
+    };
+    while (std::ranges::any_of(safe_, std::identity())) {
+      const int p = likeliest(predictions, game_.shared[game_.menu_of[sheet.instances[i]]]);
+      const auto threat = std::ranges::find_if(
+          heavy_, [&](Heavy& reply) { return reply.wrong[p / 64] >> p % 64 & 1 && reply.excess && is_threat(reply); });
+      if (threat == heavy_.end()) return true;
+      for (int w = 0; w < words; ++w) safe_[w] &= ~threat->wrong[w];
+    }
+    return false;
+  }
+
+  // A guess among the safe predictions: one whose replies are light, or where they are `shared` escapes the heaviest.
+  int likeliest(int predictions, bool shared) {
+    const auto first = [](const Word* set) {
+      const Word* word = set;
+      while (!*word) ++word;
+      return int(word - set) * 64 + std::countr_zero(*word);
+    };
+    if (shared) {
+      liked_ = safe_;
+      std::ranges::sort(heavy_, std::greater(), &Heavy::excess);
+      for (const Heavy& reply : heavy_) {
+        Word left = 0;
+        for (std::size_t w = 0; w < liked_.size(); ++w) left |= liked_[w] & ~reply.wrong[w];
+        for (std::size_t w = 0; w < liked_.size() && left; ++w) liked_[w] &= ~reply.wrong[w];
+      }
+      return first(liked_.data());
+    }
+    totals_.assign(predictions, 0);
+    for (const Heavy& reply : heavy_) totals_[first(reply.wrong)] += Word(reply.excess);
+    int best = first(safe_.data());
+    for (int p = best; p < predictions; ++p)
+      best = safe_[p / 64] >> p % 64 & 1 && totals_[p] < totals_[best] ? p : best;
+    return best;
   }
 
   const Game& game_;
@@ -111,8 +138,8 @@ class Look {
   const Crew& crew_;
   std::vector<Slice> slices_;
   std::vector<Count> weights_;
-  std::vector<std::pair<Count, int>> heavy_;
-  std::vector<Word> safe_, liked_;
+  std::vector<Heavy> heavy_;
+  std::vector<Word> safe_, liked_, totals_;
   State child_;
 };
 

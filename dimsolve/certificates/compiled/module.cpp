@@ -12,8 +12,6 @@
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
-#include <set>
-
 #include "reader.hpp"
 #include "strategy.hpp"
 #include "tree.hpp"
@@ -160,18 +158,9 @@ NB_MODULE(_checker, module) {
   nb::class_<Game>(module, "Game")
       .def("__init__", [](Game* game, std::vector<Menu> menus, Numbers menu_of, bool hidden, bool halving, int tiers,
                           std::vector<Count> least, std::vector<std::vector<Count>> chances) {
-        std::set<int> lies;
-        for (const auto& [predictions, replies] : menus)
-          for (const auto& [wrong, fates] : replies)
-            for (const auto& fate : fates) lies.insert(fate[2]);
-        new (game) Game{std::move(menus),
-                        std::move(menu_of),
-                        hidden,
-                        halving,
-                        tiers,
-                        std::move(least),
-                        std::move(chances),
-                        {lies.upper_bound(0), lies.end()}};
+        new (game)
+            Game{std::move(menus), std::move(menu_of), hidden, halving, tiers, std::move(least), std::move(chances)};
+        game->survey();
       });
   module.def("find_values", find_values).def("read_list", read_list).def("check_tree", check_tree);
   module.def("find_extent", find_extent);

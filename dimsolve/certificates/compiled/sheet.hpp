@@ -4,6 +4,7 @@
 // instances at which some prediction is never a mistake, and those that repeat another.
 #pragma once
 
+#include <memory>
 #include <numeric>
 
 #include "crew.hpp"
@@ -58,24 +59,20 @@ class Sheet {
     for (const Slice& slice : chosen) size += std::popcount(slice.bits);
     words = words_for(size);
     const std::size_t reply = std::size_t(game_.parts()) * words;
-    std::vector<Word> columns, answered;
     std::vector<std::pair<int, std::size_t>> kept;  // an index of `from`, and the start of its column
-    columns.reserve(from.first_.back() * kSide * reply);
-    for (int i = 0; i < int(from.instances.size()); ++i) {
-      crew.heed();
-      const std::size_t start = columns.size(), count = from.replies(i).size();
-      columns.resize(start + count * reply);
-      vectors.squeeze({chosen, std::size_t(from.words), std::size_t(words), kSide, 1}, from.mask(i, 0),
-                      columns.data() + start, count * game_.parts());
-      answered.assign(words_for(from.predictions(i)), 0);
-      for (const Word* charged = columns.data() + start; const auto& [wrong, _] : from.replies(i)) {
-        if (std::any_of(charged, charged + words, std::identity()))
-          for (std::size_t w = 0; w < answered.size(); ++w) answered[w] |= wrong[w];
-        charged += reply;
+    std::vector<Count> weights(from.blocks() ? from.block(0).replies * kSide : 0);
+    std::size_t total = 0;
+    for (int b = 0; b < from.blocks(); ++b, crew.heed())
+      for (unsigned useful = vectors.weigh(from.block(b), chosen, false, 1, weights.data()); useful;
+           useful &= useful - 1) {
+        const int i = b * kSide + std::countr_zero(useful);
+        kept.emplace_back(i, total), total += from.replies(i).size() * reply;
       }
-      int total = 0;
-      for (const Word word : answered) total += std::popcount(word);
-      total&& total == from.predictions(i) ? void(kept.emplace_back(i, start)) : columns.resize(start);
+    const auto columns = std::make_unique_for_overwrite<Word[]>(total);
+    for (const auto& [i, start] : kept) {
+      crew.heed();
+      vectors.squeeze({chosen, std::size_t(from.words), std::size_t(words), kSide, 1}, from.mask(i, 0), &columns[start],
+                      from.replies(i).size() * game_.parts());
     }
     if (kept.size() > kManyInstances) {
       const auto compare = [&](const auto& a, const auto& b) {
@@ -95,7 +92,7 @@ class Sheet {
     for (int i = 0; i < int(kept.size()); ++i) {
       crew.heed();
       Word* to = const_cast<Word*>(mask(i, 0));
-      for (std::size_t w = 0; w < replies(i).size() * reply; ++w) to[w * kSide] = columns[kept[i].second + w];
+      for (const Word word : std::span(&columns[kept[i].second], replies(i).size() * reply)) *to = word, to += kSide;
     }
   }
 

@@ -167,7 +167,8 @@ class StrategyCheck {
     if (copy_[n] && under_[n].empty()) return;
     load(n, *sheet, desk);
     const Count size = desk.state.size(0);
-    const bool pays = 2 * words_for(size) <= sheet->words || (sizes_[n] >= 8 && 3 * size <= 2 * Count(sheet->size));
+    const bool pays = Count(sizes_[n]) * (sheet->words - words_for(size)) >= CK * sheet->words ||
+                      (sizes_[n] >= CM && 2 * size <= sheet->size && sheet->instances.size() > 64);
     if (pays && listed_.empty()) sheet = narrow(n, *sheet, desk);
     std::size_t count = 0;
     for (const int entry : under_[n]) {
@@ -242,6 +243,7 @@ class StrategyCheck {
     for (int& parent : parents_) parent = first[parent];
   }
 
+  inline static const double CK = atof(getenv("CK") ?: "2"), CM = atof(getenv("CM") ?: "8");
   const Game& game_;
   const Strategy& strategy_;
   const Vectors vectors_;

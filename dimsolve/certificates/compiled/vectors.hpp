@@ -80,19 +80,22 @@ inline void squeeze_plainly(const Squeeze& squeeze, const Word* from, Word* to, 
 }
 
 #ifdef DIMSOLVE_X86
-[[gnu::target("avx512f,avx512vpopcntdq")]] inline unsigned weigh_widely(const Block& block,
-                                                                        std::span<const Slice> state, bool hidden,
-                                                                        Count enough, Count* out) {
+// With `Few` above 0 the state has that many slices, which then stay in registers.
+template <bool Hidden, std::size_t Few>
+[[gnu::target("avx512f,avx512vpopcntdq")]] unsigned weigh_some(const Block& block, std::span<const Slice> state,
+                                                               Count enough, Count* out) {
+  Slice few[Few ? Few : 1];
+  for (std::size_t t = 0; t < Few; ++t) few[t] = state[t];
   __m512i answered = _mm512_setzero_si512();
   const Word *masks = block.masks, *wrong = block.wrong;
   const std::size_t part = block.part, reply = block.reply;
   for (std::size_t r = block.replies; r--; masks += reply, wrong += kSide, out += kSide) {
     __m512i charged = _mm512_setzero_si512(), kept = charged;
-    for (const Slice& slice : state) {
+    for (const Slice& slice : Few ? std::span<const Slice>(few, Few) : state) {
       const Word* mask = masks + std::size_t(slice.word) * kSide;
       const __m512i bits = _mm512_set1_epi64(slice.bits), ones = _mm512_popcnt_epi64(_mm512_loadu_si512(mask) & bits);
-      charged += hidden ? ones << slice.shift : ones;
-      if (hidden) kept += _mm512_popcnt_epi64(_mm512_loadu_si512(mask + part) & bits) << slice.shift;
+      charged += Hidden ? ones << slice.shift : ones;
+      if (Hidden) kept += _mm512_popcnt_epi64(_mm512_loadu_si512(mask + part) & bits) << slice.shift;
     }
     const __mmask8 heavy = _mm512_mask_cmpge_epi64_mask(_mm512_test_epi64_mask(charged, charged), charged + kept,
                                                         _mm512_set1_epi64(enough));
@@ -100,6 +103,13 @@ inline void squeeze_plainly(const Squeeze& squeeze, const Word* from, Word* to, 
     answered |= _mm512_maskz_loadu_epi64(heavy, wrong);
   }
   return _mm512_cmpeq_epi64_mask(answered, _mm512_loadu_si512(block.all));
+}
+
+inline unsigned weigh_widely(const Block& block, std::span<const Slice> state, bool hidden, Count enough, Count* out) {
+  constexpr std::array kBySlices{weigh_some<false, 0>, weigh_some<false, 1>, weigh_some<false, 2>, weigh_some<false, 3>,
+                                 weigh_some<false, 4>};
+  return (hidden ? weigh_some<true, 0> : kBySlices[state.size() < kBySlices.size() ? state.size() : 0])(block, state,
+                                                                                                        enough, out);
 }
 
 struct Pext {

@@ -23,6 +23,13 @@ inline bool is_subset(const Word* part, const Word* whole, int words) {
   return true;
 }
 
+// The set must not be empty.
+inline int lowest_member(const Word* set) {
+  int w = 0;
+  while (!set[w]) ++w;
+  return w * 64 + std::countr_zero(set[w]);
+}
+
 inline void fill_lowest(Word* set, int bits) {
   std::fill_n(set, bits / 64, ~Word(0));
   if (bits % 64) set[bits / 64] = (Word(1) << bits % 64) - 1;

@@ -22,6 +22,12 @@ class CoverSearch final : public SlotSearch {
            solve(worker, frame, state.bits, size, depth, 0, move);
   }
 
+  // Where the replies are alike and far above the counting bound, the choice hardly matters. Making the same one in
+  // every state then lets different orders of the same instances meet in the memo.
+  bool is_indifferent(int depth, Weight score, Weight need, Weight heaviest) const override {
+    return halves_ && depth >= 4 && score >= 2 * need && 3 * heaviest <= 4 * score;
+  }
+
   std::optional<Frame> narrow(Worker& worker, const Frame& frame, Terms space, int size) const override {
     return repack(worker, frame, space, size);
   }
@@ -102,10 +108,8 @@ class CoverSearch final : public SlotSearch {
     std::sort(replies, replies + heavy, std::greater());
     const auto wrong = [&](Word reply) { return menu.wrong.data() + std::size_t(std::uint32_t(reply)) * words; };
 
-    // Where the replies are alike and far above the counting bound, the choice hardly matters. Making the same one in
-    // every state then lets different orders of the same instances meet in the memo.
-    const bool indifferent = halves_ && node.depth >= 4 && candidate.score >= 2 * least_[node.depth - 1] &&
-                             3 * Weight(replies[0] >> 32) <= 4 * candidate.score;
+    const bool indifferent =
+        is_indifferent(node.depth, candidate.score, least_[node.depth - 1], Weight(replies[0] >> 32));
 
     Word *open = worker.arena.take<Word>(2 * words + frame.words), *liked = open + words, *child = liked + words;
     fill_lowest(open, menu.predictions);
@@ -144,7 +148,7 @@ class CoverSearch final : public SlotSearch {
   }
 
   Frame repack(Worker& worker, const Frame& frame, Terms space, int size) const {
-    return frames_.repack(worker, frame, space, size, [](auto&... instance) { return can_cover(instance...); });
+    return frames_.repack(worker, frame, space, size, can_cover);
   }
 
   Key content_of(Worker& worker, const Frame& frame) const {
@@ -152,6 +156,16 @@ class CoverSearch final : public SlotSearch {
     for (int i = 0; i < frame.instances; ++i)
       content = content + content_at(worker, frame, column(frame, i), *game_.menus[frame.instance[i]]);
     return content;
+  }
+
+  static bool can_cover(const Frame& frame, const Word* slot, const Menu& menu) {
+    Word covered = 0;
+    for (int s = 0, words = words_for(menu.predictions); s < menu.slots(); ++s) {
+      Word any = 0;
+      for (int w = 0; w < frame.words; ++w, slot += kLanes) any |= *slot;
+      covered |= any ? menu.wrong[std::size_t(s) * words] : 0;
+    }
+    return std::popcount(covered) == std::min(menu.predictions, 64);
   }
 
   std::vector<Weight> least_;  // the least size that shatters each depth

@@ -90,9 +90,7 @@ class Grower {
     const Arena::Scope scope(worker.arena);
     guard_stack(ply), worker.spend(state.child_words() + 20);
     if (state.won()) {
-      const Word* winners = state.plane(state.depth);
-      const int word = int(std::find_if(winners, winners + state.words, std::identity()) - winners);
-      Subtree* leaf = make(desk, Subtree{view.row(word * 64 + std::countr_zero(winners[word])), 0});
+      Subtree* leaf = make(desk, Subtree{view.row(lowest_member(state.plane(state.depth))), 0});
       return leaf->witnesses = {&leaf->subject, 1}, leaf;
     }
     if (disjoint_ && state.depth < kSharedDepth) return branch(desk, view, state, ply);

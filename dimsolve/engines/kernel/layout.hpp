@@ -48,6 +48,8 @@ struct Candidate {
   int hint;  // the learner's most promising prediction
 };
 
+constexpr int kUnscored = 0;  // as `enough` for a scan of covers: all of the candidates, in less time, without scores
+
 // The inner loops, for one instruction set. A scan writes the candidates and returns their number, stopping early
 // once it has `enough`.
 struct Loops {

@@ -153,7 +153,7 @@ int covers(const Frame& frame, std::size_t step, Weigh weigh, Weight need, int e
       high = covered == everything ? high : middle - 1;
     }
     end = emit(lanes, x, low, low, end);
-    if (end - out >= enough) break;
+    if (enough != kUnscored && end - out >= enough) break;
   }
   return int(end - out);
 }

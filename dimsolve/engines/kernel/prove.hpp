@@ -22,7 +22,7 @@ class Prover {
   Prover(const Rules& rules, const Search& search, std::span<const int> places, Position start, bool symmetry,
          std::size_t memory)
       : rules_(rules), search_(search), places_(places), symmetry_(symmetry), memory_(memory) {
-    share({rules.root()}, start, 0);
+    share(whole(), start, 0);
   }
 
   std::size_t done() const { return listed_; }
@@ -41,7 +41,7 @@ class Prover {
       jobs_.pop_back(), wanted_ = jobs_.empty();
       locked.unlock();
       job.state.bits = job.bits.data();
-      expand(desk, {rules_.root()}, job.state, job.number, 0);
+      expand(desk, whole(), job.state, job.number, 0);
       --unfinished_;
     }
   }
@@ -53,14 +53,22 @@ class Prover {
     int number;
   };
 
+  // The rules' frame, and the search's for the same hypotheses or more.
+  struct Frames : View {
+    Frame asked;
+    const int* places;  // of each hypothesis in that; null if they are the same
+  };
+
+  Frames whole() const { return {{rules_.root()}, search_.root(), places_.data()}; }
+
   struct Desk {
     Worker& worker;
     HitRate renamings[32] = {}, predictors[32] = {};  // by depth
   };
 
   struct Child {
-    enum Status { kOpen, kClosed, kRefuted, kShatters };  // a closed one needs no entry
-    Weight weight;
+    enum Status { kUnmade, kOpen, kClosed, kRefuted, kShatters };  // a closed one needs no entry
+    Weight cost;                                                   // a guess at the work below it
     int reply;
     Status status;
     Position state;
@@ -74,7 +82,7 @@ class Prover {
     bool is_new;
   };
 
-  void expand(Desk& desk, View view, Position state, int number, int ply) {
+  void expand(Desk& desk, Frames view, Position state, int number, int ply) {
     Worker& worker = desk.worker;
     const Arena::Scope scope(worker.arena);
     guard_stack(ply);
@@ -86,26 +94,30 @@ class Prover {
       if (++predictors.tries; rules_.has_fixed_predictor(worker, whole)) return void(++predictors.hits);
     }
 
-    const int size = size_of(state.bits, state.words);
+    Scan scan = rules_.scan(worker, view.frame, state, INT_MAX);
+    const int size = size_of(state.bits, state.words), saved = state.words - words_for(size);
     const bool renames = symmetry_ && state.depth >= kRenamedDepth && renamings.worth_trying();
-    if (renames || 2 * words_for(size) <= state.words || (state.depth >= 4 && 3 * size <= 2 * view.frame.size)) {
+    const bool many = view.frame.instances > kManyInstances;
+    if (renames || (state.depth >= 3 && scan.count * saved * (state.depth - 2) >= KK * state.words) ||
+        (many && state.depth >= MN && 2 * size <= view.frame.size)) {
       const Terms space = terms_of(worker.arena, state.bits, state.words);
       Key content = absorb(absorb({}, Word(state.depth)), Word(state.rounds));
-      const bool compared = renames || view.frame.instances > kManyInstances;
-      view =
-          view.part(worker.arena, rules_.narrow(worker, view.frame, space, size, compared ? &content : nullptr), space);
+      const Frames wide = view;
+      static_cast<View&>(view) = wide.part(
+          worker.arena, rules_.narrow(worker, wide.frame, space, size, renames || many ? &content : nullptr), space);
       state = state.packed(worker.arena, space, size, rules_.loops());
       if (renames && is_renaming(content, state, number, renamings)) return;
+      narrow_search(worker, wide, space, view);
+      scan = rules_.scan(worker, view.frame, state, INT_MAX);
     }
 
     std::vector<Sibling> siblings;
-    const Scan scan = rules_.scan(worker, view.frame, state, INT_MAX);
     // Heavy children come first, since they may hold the others.
     std::sort(scan.candidates, scan.candidates + scan.count, [](const Candidate& a, const Candidate& b) {
       return a.score != b.score ? a.score > b.score : a.index < b.index;
     });
     for (const Candidate& candidate : std::span(scan.candidates, scan.count))
-      answer(worker, view, state, number, scan, candidate.index, siblings);
+      answer(worker, view, state, number, scan, candidate, siblings);
     cite(number, siblings);
     for (const Sibling& child : siblings) {
       if (!child.is_new) continue;
@@ -115,6 +127,23 @@ class Prover {
         expand(desk, view, child.state, child.number, ply + 1);
       }
     }
+  }
+
+  void narrow_search(Worker& worker, const Frames& wide, Terms space, Frames& view) const {
+    int *places = worker.arena.take<int>(view.frame.size), count = 0;
+    Word* bits = worker.arena.zeroed<Word>(wide.asked.words);
+    for_each_member(space, [&](int h) {
+      const unsigned place = places[count++] = wide.places ? wide.places[h] : h;
+      bits[place / 64] |= Word(1) << place % 64;
+    });
+    view.places = places;
+    const int size = size_of(bits, wide.asked.words);
+    if (2 * words_for(size) > wide.asked.words && wide.asked.instances <= kManyInstances) return;
+    const auto frame = search_.narrow(worker, wide.asked, terms_of(worker.arena, bits, wide.asked.words), size);
+    if (!frame) return;
+    view.asked = *frame, view.places = size == count ? nullptr : places;
+    for (int h = 0, rank = -1, last = -1; h < count; ++h)  // the places never fall
+      rank += last != places[h], last = std::exchange(places[h], rank);
   }
 
   bool is_renaming(Key content, Position state, int number, HitRate& rate) {
@@ -129,35 +158,46 @@ class Prover {
   }
 
   // Chooses the learner's prediction at an instance, and lists the children that it leaves.
-  void answer(Worker& worker, const View& view, Position state, int number, const Scan& scan, int index,
+  void answer(Worker& worker, const Frames& view, Position state, int number, const Scan& scan, Candidate candidate,
               std::vector<Sibling>& siblings) {
     Arena& arena = worker.arena;
+    const int index = candidate.index;
     const Menu& menu = rules_.menu(view.frame, index);
     const std::size_t before = siblings.size();
-    const auto is_held = [&](const Child& child, std::size_t first) {
+    const auto is_held = [&](Position child, std::size_t first) {
       worker.spend(siblings.size() - first + state.words);
-      return std::any_of(siblings.begin() + first, siblings.end(),
-                         [&](auto& other) { return child.state.within(other.state); });
+      return std::any_of(siblings.rbegin(), siblings.rend() - first,
+                         [&](auto& other) { return child.within(other.state); });
+    };
+    const auto make = [&](Child& child) {
+      child.state = rules_.after(arena, view.frame, state, index, child.reply);
+      child.status = rules_.refutes(child.state) || is_held(child.state, 0) ? Child::kClosed : Child::kOpen;
     };
     std::vector<Word> kept;
     {
       const Arena::Scope scope(arena);
       Child* const first = arena.take<Child>(rules_.replies(menu));
       std::size_t count = 0;
-      for (int reply = 0; reply < rules_.replies(menu); ++reply)
-        if (const Weight weight = rules_.weight(scan, view.frame, index, reply); weight >= scan.need) {
-          first[count] = {weight, reply, Child::kOpen, rules_.after(arena, view.frame, state, index, reply), {}};
-          count += !rules_.refutes(first[count].state) && !is_held(first[count], 0);
-        }
-      const std::span children(first, count);
-      std::ranges::sort(children, [](const Child& a, const Child& b) {
-        return a.weight != b.weight ? a.weight > b.weight : a.reply < b.reply;
-      });
-      const int p = choose(worker, view, menu, children);
-      for (const Child& child : children) {
-        if (child.status != Child::kRefuted || !(rules_.wrong(menu, child.reply)[p / 64] >> p % 64 & 1)) continue;
-        if (!is_held(child, before)) siblings.push_back(list(child, number, view.frame.instance[index]));
+      Weight heaviest = 0;
+      for (int reply = 0, replies = rules_.replies(menu); reply < replies; ++reply) {
+        const Weight weight = rules_.weight(scan, view.frame, index, reply);
+        first[count].cost = weight - scan.need + 1, first[count].reply = reply, first[count].status = Child::kUnmade;
+        count += weight >= scan.need, heaviest = std::max(heaviest, weight);
       }
+      const std::span children(first, count);
+      // Near the start it pays to look at every child before choosing, and of two the lighter may be the harder.
+      if (state.depth >= MD) std::ranges::for_each(children, make);
+      if (state.depth > LA && count == 2 && first[0].status == Child::kOpen && first[1].status == Child::kOpen)
+        if (const int one = options(worker, view, first[0]), other = options(worker, view, first[1]); one != other)
+          first[0].cost = one, first[1].cost = other;
+      const bool indifferent = count > 2 && search_.is_indifferent(state.depth, candidate.score, scan.need, heaviest);
+      const std::span<Child*> left = choose(worker, menu, children, indifferent, [&](Child& child, bool last) {
+        if (child.status == Child::kUnmade) make(child);
+        if (child.status == Child::kOpen) child.status = judge(worker, view, child, last);
+      });
+      for (const Child* child : left)
+        if (child->status == Child::kRefuted && !is_held(child->state, before))
+          siblings.push_back(list(*child, number, view.frame.instance[index]));
       for (const auto& [child, _, is_new] : std::span(siblings).subspan(before))
         kept.insert(kept.end(), child.bits, child.plane(child.levels));
     }
@@ -167,45 +207,74 @@ class Prover {
       child.bits = bits, bits += child.levels * child.level_words();
   }
 
-  // A prediction whose children are all refuted. It escapes as many of the heaviest as it can.
-  int choose(Worker& worker, const View& view, const Menu& menu, std::span<Child> children) {
+  int options(Worker& worker, const View& view, const Child& child) const {
+    const Arena::Scope scope(worker.arena);
+    return child.state.won() ? INT_MAX : rules_.scan(worker, view.frame, child.state, kUnscored).count;
+  }
+
+  // The children of a prediction, all refuted, the costliest first.
+  template <class Judge>
+  std::span<Child*> choose(Worker& worker, const Menu& menu, std::span<Child> children, bool indifferent,
+                           Judge judge) const {
     const int words = words_for(menu.predictions);
-    Word *safe = worker.arena.take<Word>(2 * words), *liked = safe + words;
+    Word* safe = worker.arena.take<Word>(words);
+    Child** answers = worker.arena.take<Child*>(children.size());
     fill_lowest(safe, menu.predictions);
     for (int left; (left = size_of(safe, words));) {
-      worker.spend(children.size() * words);
-      std::copy_n(safe, words, liked);
-      bool threatened = false;
-      for (Child& child : children) {
-        const Word* wrong = rules_.wrong(menu, child.reply);
-        if (child.status == Child::kClosed) continue;
-        if (!is_subset(liked, wrong, words)) {
-          for (int w = 0; w < words; ++w) liked[w] &= ~wrong[w];
-          continue;
-        }
-        if (child.status == Child::kOpen) child.status = judge(worker, view, child, left == 1);
-        if ((threatened = child.status == Child::kShatters)) {
-          for (int w = 0; w < words; ++w) safe[w] &= ~wrong[w];
-          break;
-        }
-      }
-      const int word = int(std::find_if(liked, liked + words, std::identity()) - liked);
-      if (!threatened) return word * 64 + std::countr_zero(liked[word]);
+      worker.spend((children.size() + 64) * words);
+      const int p = indifferent ? lowest_member(safe) : cheapest(worker.arena, menu, children, safe);
+      Child** end = answers;
+      for (Child& child : children) *end = &child, end += rules_.wrong(menu, child.reply)[p / 64] >> p % 64 & 1;
+      std::sort(answers, end,
+                [](const Child* a, const Child* b) { return a->cost != b->cost ? a->cost > b->cost : a < b; });
+      Child** threat = std::find_if(
+          answers, end, [&](Child* child) { return judge(*child, left == 1), child->status == Child::kShatters; });
+      if (threat == end) return {answers, end};
+      for (int w = 0; w < words; ++w) safe[w] &= ~rules_.wrong(menu, (*threat)->reply)[w];
     }
     throw std::logic_error("the solver refuted a state in which the learner has no move; please report this");
   }
 
+  // The safe prediction whose own children cost least in all; or, if predictions share them, escapes the costliest.
+  int cheapest(Arena& arena, const Menu& menu, std::span<Child> children, const Word* safe) const {
+    const Arena::Scope scope(arena);
+    const int words = words_for(menu.predictions);
+    Weight* costs = arena.zeroed<Weight>(menu.predictions);
+    std::pair<Weight, const Word*>* open = arena.take<std::pair<Weight, const Word*>>(children.size());
+    std::size_t count = 0;
+    bool shared = false;
+    for (const Child& child : children) {
+      if (child.status == Child::kClosed) continue;
+      const Word* wrong = rules_.wrong(menu, child.reply);
+      open[count++] = {-child.cost, wrong}, shared |= size_of(wrong, words) != 1;
+      if (Weight* total = shared ? nullptr : costs + lowest_member(wrong))
+        *total = std::min(*total + child.cost, INT64_MAX / 2);
+    }
+    if (!shared) {
+      int best = lowest_member(safe);
+      for (int p = best; p < menu.predictions; ++p)
+        best = safe[p / 64] >> p % 64 & 1 && costs[p] < costs[best] ? p : best;
+      return best;
+    }
+    Word* liked = std::copy_n(safe, words, arena.take<Word>(words)) - words;
+    std::sort(open, open + count);
+    for (const auto& [_, wrong] : std::span(open, count))
+      if (!is_subset(liked, wrong, words))
+        for (int w = 0; w < words; ++w) liked[w] &= ~wrong[w];
+    return lowest_member(liked);
+  }
+
   // The children of the learner's `last` prediction are refuted, since their parent is.
-  Child::Status judge(Worker& worker, const View& view, Child& child, bool last) {
+  Child::Status judge(Worker& worker, const Frames& view, Child& child, bool last) {
     const Arena::Scope scope(worker.arena);
     if (child.state.won()) return Child::kShatters;
     if (!rules_.scan(worker, view.frame, child.state, 1).count) return Child::kClosed;  // U10
     child.key = child.state.key(worker.arena, view.frame, rules_.loops());
     if (last || numbers_.find(child.key, 0)) return Child::kRefuted;
-    const Position asked =
-        moved(worker.arena, child.state, search_.root(), [&](int h) { return places_[view.row(h)]; });
+    const auto place = [&](int h) { return view.places[h]; };
+    const Position asked = view.places ? moved(worker.arena, child.state, view.asked, place) : child.state;
     worker.spend(asked.levels * asked.level_words());
-    return search_.shatters(worker, search_.root(), asked, nullptr) ? Child::kShatters : Child::kRefuted;
+    return search_.shatters(worker, view.asked, asked, nullptr) ? Child::kShatters : Child::kRefuted;
   }
 
   Sibling list(const Child& child, int parent, int instance) {
@@ -238,6 +307,8 @@ class Prover {
     jobs_.push_back({std::move(bits), state, number}), ++unfinished_;
   }
 
+  inline static const int KK = atoi(getenv("KK") ?: "8"), MN = atoi(getenv("MN") ?: "5"),
+                          MD = atoi(getenv("MD") ?: "4"), LA = atoi(getenv("LA") ?: "5");
   static constexpr int kRenamedDepth = 5, kManyInstances = 64;
 
   const Rules& rules_;

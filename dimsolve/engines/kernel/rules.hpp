@@ -37,7 +37,6 @@ class Rules {
 
   const Frame& root() const { return frames_.root(); }
   const Loops& loops() const { return loops_; }
-  int tiers() const { return game_.lies + 1; }
   const Menu& menu(const Frame& frame, int index) const { return *game_.menus[frame.instance[index]]; }
   int replies(const Menu& menu) const { return menu.slots() / stride_; }
 
@@ -153,15 +152,25 @@ class Rules {
   Frame narrow(Worker& worker, const Frame& from, Terms space, int size, Key* content) const {
     const std::size_t buckets = content ? std::bit_ceil(std::size_t(2 * from.instances)) : 0;
     Key* seen = worker.arena.zeroed<Key>(buckets);
-    return frames_.repack(worker, from, space, size, [&](const Frame& frame, const Word* slot, const Menu& menu) {
-      if (!can_cover(frame, slot, menu, charging_, stride_)) return false;
+    bool* useful = worker.arena.zeroed<bool>(from.instances);
+    {
+      const Arena::Scope scope(worker.arena);
+      Weight *ones = worker.arena.take<Weight>(std::size_t(space.count) * stride_),
+             *sizes = worker.arena.take<Weight>(slots_of(from) * kLanes);
+      std::fill_n(ones, space.count * stride_, 1);
+      Candidate* found = worker.arena.take<Candidate>(from.instances + kLanes);
+      const int count = loops_.scan_fates(from, space, ones, stride_, charging_, 1, kUnscored, sizes, found);
+      for (const Candidate& candidate : std::span(found, count)) useful[candidate.index] = true;
+    }
+    const auto is_new = [&](const Frame& frame, const Word* slot, const Menu& menu) {
       if (!content) return true;
       const Key key = content_at(worker, frame, slot, menu, charging_, stride_);
       std::size_t bucket = key.low & (buckets - 1);
       while (seen[bucket] != key && seen[bucket] != Key{}) bucket = (bucket + 1) & (buckets - 1);
       if (std::exchange(seen[bucket], key) == key) return false;
       return *content = *content + key, true;
-    });
+    };
+    return frames_.repack(worker, from, space, size, is_new, useful);
   }
 
  private:

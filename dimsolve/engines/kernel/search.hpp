@@ -78,7 +78,10 @@ class Search {
   // With `move`, the state is searched even if its answer is known, and a move that works is written there.
   virtual bool shatters(Worker& worker, const Frame& frame, Position state, Move* move) const = 0;
 
-  // The rest is for building trees.
+  // Whether it takes the first prediction, where the replies weigh up to `heaviest` and those of `score` or more cover.
+  virtual bool is_indifferent(int /*depth*/, Weight /*score*/, Weight /*need*/, Weight /*heaviest*/) const {
+    return false;
+  }
 
   // A frame of these hypotheses alone, if the search can use one.
   virtual std::optional<Frame> narrow(Worker&, const Frame&, Terms, int) const { return {}; }

@@ -34,8 +34,10 @@ class SlotFrames {
   const Frame& root() const { return root_; }
   int slots(int instance) const { return game_.menus[instance]->slots(); }
 
+  // Keeps the instances that are `live` once packed; with `wanted`, only of those that it flags.
   template <class Live>
-  Frame repack(Worker& worker, const Frame& from, Terms terms, int size, Live live) const {
+  Frame repack(Worker& worker, const Frame& from, Terms terms, int size, Live live,
+               const bool* wanted = nullptr) const {
     Arena& arena = worker.arena;
     Frame to = from;
     to.size = size, to.words = words_for(size), to.instances = 0;
@@ -47,6 +49,7 @@ class SlotFrames {
     // No instance moves to an earlier place than its own, so the old blocks have slots enough.
     to.masks = arena.zeroed<Word>(std::size_t(slots_of(from)) * to.words * kLanes);
     for (int i = 0; i < from.instances; ++i) {
+      if (wanted && !wanted[i]) continue;
       const int count = slots(from.instance[i]);
       worker.spend(count * terms.count);
       Word* packed = const_cast<Word*>(column(to, to.instances));
@@ -130,18 +133,6 @@ class SlotSearch : public Search {
   const SlotFrames frames_;
 };
 
-// For an instance in a frame, whether its first `charging` slots of each `stride` hold replies that answer every
-// prediction. Only the first 64 predictions are looked at.
-inline bool can_cover(const Frame& frame, const Word* slot, const Menu& menu, int charging = 1, int stride = 1) {
-  Word covered = 0;
-  for (int s = 0, words = words_for(menu.predictions); s < menu.slots(); ++s) {
-    Word any = 0;
-    for (int w = 0; w < frame.words; ++w, slot += kLanes) any |= *slot;
-    covered |= any && (stride == 1 || s % stride < charging) ? menu.wrong[std::size_t(s) * words] : 0;
-  }
-  return std::popcount(covered) == std::min(menu.predictions, 64);
-}
-
 // For each prediction, the survivors of the replies that answer it: all that the game at an instance depends on.
 inline Key content_at(Worker& worker, const Frame& frame, const Word* slot, const Menu& menu, int charging = 1,
                       int stride = 1) {
@@ -152,8 +143,11 @@ inline Key content_at(Worker& worker, const Frame& frame, const Word* slot, cons
   for (int s = 0; s < menu.slots(); s += stride) {
     Key survivors;
     Word charged = 0;
-    for (int w = 0; w < stride * frame.words; ++w, slot += kLanes)
-      survivors = absorb(survivors, *slot), charged |= w < charging * frame.words ? *slot : 0;
+    for (int w = 0; w < stride * frame.words; ++w, slot += kLanes) {
+      charged |= w < charging * frame.words ? *slot : 0;
+      survivors = survivors + absorb({Word(w) * 0x9e3779b97f4a7c15, Word(w) * 0xd1b54a32d192ed03}, *slot);
+    }
+    survivors = scramble(survivors);
     for (int w = 0; w < words && charged; ++w)
       for (Word left = menu.wrong[std::size_t(s) * words + w]; left; left &= left - 1) {
         Key& answer = answers[w * 64 + std::countr_zero(left)];
