@@ -22,6 +22,8 @@ inline std::vector<Slice> slices_of(const Word* bits, int words) {
 
 class Sheet {
  public:
+  static constexpr std::size_t kManyInstances = 64;  // worth comparing for repeats
+
   int size, words;
   std::vector<int> instances;
   std::vector<Slice> origin;  // its hypotheses, among those of the whole sheet
@@ -116,8 +118,6 @@ class Sheet {
   }
 
  private:
-  static constexpr std::size_t kManyInstances = 64;
-
   int liars(int lies) const { return 1 + game_.hidden + int(std::ranges::find(game_.lies, lies) - game_.lies.begin()); }
 
   // The instances are in falling order of their numbers of replies.

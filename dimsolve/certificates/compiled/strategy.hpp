@@ -167,8 +167,9 @@ class StrategyCheck {
     if (copy_[n] && under_[n].empty()) return;
     load(n, *sheet, desk);
     const Count size = desk.state.size(0);
-    const bool pays = Count(sizes_[n]) * (sheet->words - words_for(size)) >= CK * sheet->words ||
-                      (sizes_[n] >= CM && 2 * size <= sheet->size && sheet->instances.size() > 64);
+    const bool pays =
+        Count(sizes_[n]) * (sheet->words - words_for(size)) >= kSheetCost * sheet->words ||
+        (sizes_[n] >= kManyStates && 2 * size <= sheet->size && sheet->instances.size() > Sheet::kManyInstances);
     if (pays && listed_.empty()) sheet = narrow(n, *sheet, desk);
     std::size_t count = 0;
     for (const int entry : under_[n]) {
@@ -243,7 +244,8 @@ class StrategyCheck {
     for (int& parent : parents_) parent = first[parent];
   }
 
-  inline static const double CK = atof(getenv("CK") ?: "2"), CM = atof(getenv("CM") ?: "8");
+  static constexpr int kSheetCost = 2, kManyStates = 8;  // when a sheet of its own pays
+
   const Game& game_;
   const Strategy& strategy_;
   const Vectors vectors_;

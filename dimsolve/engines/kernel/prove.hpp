@@ -98,8 +98,8 @@ class Prover {
     const int size = size_of(state.bits, state.words), saved = state.words - words_for(size);
     const bool renames = symmetry_ && state.depth >= kRenamedDepth && renamings.worth_trying();
     const bool many = view.frame.instances > kManyInstances;
-    if (renames || (state.depth >= 3 && scan.count * saved * (state.depth - 2) >= KK * state.words) ||
-        (many && state.depth >= MN && 2 * size <= view.frame.size)) {
+    if (renames || (state.depth >= 3 && scan.count * saved * (state.depth - 2) >= kRepackCost * state.words) ||
+        (many && state.depth >= kThinnedDepth && 2 * size <= view.frame.size)) {
       const Terms space = terms_of(worker.arena, state.bits, state.words);
       Key content = absorb(absorb({}, Word(state.depth)), Word(state.rounds));
       const Frames wide = view;
@@ -186,8 +186,9 @@ class Prover {
       }
       const std::span children(first, count);
       // Near the start it pays to look at every child before choosing, and of two the lighter may be the harder.
-      if (state.depth >= MD) std::ranges::for_each(children, make);
-      if (state.depth > LA && count == 2 && first[0].status == Child::kOpen && first[1].status == Child::kOpen)
+      if (state.depth >= kCarefulDepth) std::ranges::for_each(children, make);
+      if (state.depth >= kComparedDepth && count == 2 && first[0].status == Child::kOpen &&
+          first[1].status == Child::kOpen)
         if (const int one = options(worker, view, first[0]), other = options(worker, view, first[1]); one != other)
           first[0].cost = one, first[1].cost = other;
       const bool indifferent = count > 2 && search_.is_indifferent(state.depth, candidate.score, scan.need, heaviest);
@@ -307,9 +308,9 @@ class Prover {
     jobs_.push_back({std::move(bits), state, number}), ++unfinished_;
   }
 
-  inline static const int KK = atoi(getenv("KK") ?: "8"), MN = atoi(getenv("MN") ?: "5"),
-                          MD = atoi(getenv("MD") ?: "4"), LA = atoi(getenv("LA") ?: "5");
-  static constexpr int kRenamedDepth = 5, kManyInstances = 64;
+  // From these depths on a state is worth the extra work. They were measured on the benchmark.
+  static constexpr int kCarefulDepth = 4, kRenamedDepth = 5, kThinnedDepth = 5, kComparedDepth = 6;
+  static constexpr int kManyInstances = 64, kRepackCost = 8;
 
   const Rules& rules_;
   const Search& search_;
