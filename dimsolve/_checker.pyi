@@ -67,7 +67,7 @@ def check_strategy(
     renamed: _Links,
     first_version: bool,
     threads: int,
-    wide: bool,
+    vector_bits: int,
     poll: _Poll,
     /,
 ) -> None: ...

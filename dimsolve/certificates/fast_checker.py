@@ -19,7 +19,7 @@ from dimsolve.certificates.strategy import Links
 from dimsolve.support.bitsets import to_words
 from dimsolve.support.limits import Budget, cores
 
-WIDE = True  # whether to use the processor's vector instructions
+VECTOR_BITS = 512  # the widest of the processor's vector instructions to use
 _FAR = 1 << 40  # no list of states comes near a need or a horizon that is this far away
 
 
@@ -172,6 +172,6 @@ def check_strategy(upper: dict[str, Any], rules: Rules, table: CodedTable, budge
             renamed,
             table.version == 1,
             cores(),
-            WIDE,
+            VECTOR_BITS,
             poll,
         )

@@ -80,10 +80,47 @@ inline void squeeze_plainly(const Squeeze& squeeze, const Word* from, Word* to, 
 }
 
 #ifdef DIMSOLVE_X86
+// AVX2 cannot count bits, so each half of a byte is looked up.
+[[gnu::target("avx2")]] inline __m256i count_256(const Word* mask, Word bits) {
+  const __m256i table = _mm256_broadcastsi128_si256(_mm_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4));
+  const __m256i both = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(mask)) & _mm256_set1_epi64x(bits);
+  const __m256i low = _mm256_set1_epi8(15);
+  const __m256i bytes =
+      _mm256_shuffle_epi8(table, both & low) + _mm256_shuffle_epi8(table, _mm256_srli_epi64(both, 4) & low);
+  return _mm256_sad_epu8(bytes, _mm256_setzero_si256());
+}
+
 // With `Few` above 0 the state has that many slices, which then stay in registers.
 template <bool Hidden, std::size_t Few>
-[[gnu::target("avx512f,avx512vpopcntdq")]] unsigned weigh_some(const Block& block, std::span<const Slice> state,
-                                                               Count enough, Count* out) {
+[[gnu::target("avx2")]] unsigned weigh_256(const Block& block, std::span<const Slice> state, Count enough, Count* out) {
+  Slice few[Few ? Few : 1];
+  for (std::size_t t = 0; t < Few; ++t) few[t] = state[t];
+  const __m256i zero = _mm256_setzero_si256(), light = _mm256_set1_epi64x(enough - 1);
+  const std::size_t replies = block.replies, part = block.part, reply = block.reply;
+  unsigned open = 0;
+  for (int side = 0; side < kSide; side += 4) {
+    __m256i answered = zero;
+    const Word *masks = block.masks + side, *wrong = block.wrong + side;
+    for (std::size_t r = 0; r < replies; ++r, masks += reply) {
+      __m256i charged = zero, kept = zero;
+      for (const Slice& slice : Few ? std::span<const Slice>(few, Few) : state) {
+        const Word* mask = masks + std::size_t(slice.word) * kSide;
+        charged += Hidden ? count_256(mask, slice.bits) << slice.shift : count_256(mask, slice.bits);
+        if (Hidden) kept += count_256(mask + part, slice.bits) << slice.shift;
+      }
+      const __m256i heavy = _mm256_cmpgt_epi64(charged, zero) & _mm256_cmpgt_epi64(charged + kept, light);
+      _mm256_storeu_si256(reinterpret_cast<__m256i*>(out + r * kSide + side), heavy & (charged + kept));
+      answered |= heavy & _mm256_loadu_si256(reinterpret_cast<const __m256i*>(wrong + r * kSide));
+    }
+    const __m256i all = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(block.all + side));
+    open |= unsigned(_mm256_movemask_pd(_mm256_castsi256_pd(_mm256_cmpeq_epi64(answered, all)))) << side;
+  }
+  return open;
+}
+
+template <bool Hidden, std::size_t Few>
+[[gnu::target("avx512f,avx512vpopcntdq")]] unsigned weigh_512(const Block& block, std::span<const Slice> state,
+                                                              Count enough, Count* out) {
   Slice few[Few ? Few : 1];
   for (std::size_t t = 0; t < Few; ++t) few[t] = state[t];
   __m512i answered = _mm512_setzero_si512();
@@ -105,11 +142,12 @@ template <bool Hidden, std::size_t Few>
   return _mm512_cmpeq_epi64_mask(answered, _mm512_loadu_si512(block.all));
 }
 
-inline unsigned weigh_widely(const Block& block, std::span<const Slice> state, bool hidden, Count enough, Count* out) {
-  constexpr std::array kBySlices{weigh_some<false, 0>, weigh_some<false, 1>, weigh_some<false, 2>, weigh_some<false, 3>,
-                                 weigh_some<false, 4>};
-  return (hidden ? weigh_some<true, 0> : kBySlices[state.size() < kBySlices.size() ? state.size() : 0])(block, state,
-                                                                                                        enough, out);
+// The versions are for hidden mistakes, for any number of slices, and for 1, 2, ... slices.
+template <auto ForHidden, auto... BySlices>
+unsigned weigh_widely(const Block& block, std::span<const Slice> state, bool hidden, Count enough, Count* out) {
+  static constexpr std::array kVersions{BySlices...};
+  return (hidden ? ForHidden : kVersions[state.size() < kVersions.size() ? state.size() : 0])(block, state, enough,
+                                                                                              out);
 }
 
 struct Pext {
@@ -126,10 +164,16 @@ struct Vectors {
   decltype(&weigh_plainly) weigh = weigh_plainly;
   decltype(&squeeze_plainly) squeeze = squeeze_plainly;
 
-  explicit Vectors([[maybe_unused]] bool wide) {
+  // The widest that the processor has, up to so many bits.
+  explicit Vectors([[maybe_unused]] int bits) {
 #ifdef DIMSOLVE_X86
-    if (wide && __builtin_cpu_supports("avx512vpopcntdq")) weigh = weigh_widely;
-    if (wide && __builtin_cpu_supports("bmi2")) squeeze = squeeze_widely;
+    if (bits >= 256 && __builtin_cpu_supports("bmi2")) squeeze = squeeze_widely;
+    if (bits >= 256 && __builtin_cpu_supports("avx2"))
+      weigh = weigh_widely<weigh_256<true, 0>, weigh_256<false, 0>, weigh_256<false, 1>, weigh_256<false, 2>,
+                           weigh_256<false, 3>, weigh_256<false, 4>>;
+    if (bits >= 512 && __builtin_cpu_supports("avx512vpopcntdq"))
+      weigh = weigh_widely<weigh_512<true, 0>, weigh_512<false, 0>, weigh_512<false, 1>, weigh_512<false, 2>,
+                           weigh_512<false, 3>, weigh_512<false, 4>>;
 #endif
   }
 };
