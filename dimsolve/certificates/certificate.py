@@ -114,7 +114,11 @@ class Certificate:
     def save(self, path: PathLike, *, time_limit: float | None = None, progress: bool = False) -> None:
         """Write the file; it is gzipped if its name ends in .gz. If `time_limit` cuts it short, nothing is written."""
         size, packer = 0, zlib.compressobj(6, wbits=31) if Path(path).suffix.lower() == ".gz" else None
-        with watched(time_limit, progress) as budget, replacing(path) as scratch, scratch.open("wb") as file:
+        with (
+            watched(time_limit, progress, f"the time limit cut saving short, so {path} is not written") as budget,
+            replacing(path) as scratch,
+            scratch.open("wb") as file,
+        ):
             for piece in self._pieces(budget):
                 for at in range(0, len(piece), _PIECE):
                     budget.check()

@@ -15,7 +15,7 @@ from dimsolve.certificates.flat_tree import CheckedTree, Wiring
 from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.classes.json_file import class_from_json
 from dimsolve.classes.table import Numbered
-from dimsolve.support.errors import InputError, LimitReached, whole_number
+from dimsolve.support.errors import InputError, whole_number
 from dimsolve.support.limits import Budget
 from dimsolve.support.output import PathLike
 from dimsolve.support.progress import watched
@@ -43,12 +43,9 @@ class Checked(NamedTuple):
 
 @contextmanager
 def checking(time_limit: float | None, progress: bool) -> Iterator[Budget]:
-    with watched(time_limit, progress) as budget:
-        try:
-            yield budget
-            budget.check()
-        except LimitReached as limit:
-            raise LimitReached(limit.reason, "the time limit cut the check short, so nothing is accepted") from None
+    with watched(time_limit, progress, "the time limit cut the check short, so nothing is accepted") as budget:
+        yield budget
+        budget.check()
 
 
 def check_file(path: PathLike, max_bytes: int, budget: Budget) -> Checked:

@@ -42,8 +42,8 @@ def run(args: argparse.Namespace) -> int:
         result = solve_dimension(H, args.model, **options, **common.engine_options(args), progress=True)
         if not result.exact:
             print(f"dimsolve: {result}", file=sys.stderr)
-            status = common.STOPPED
-        certificate = result.certificate()
+        certificate = result.certificate(time_limit=args.time_limit, progress=True)
+        status = common.DONE if certificate.lower == result.upper else common.STOPPED
     elif not source.exists() or source.suffix.lower() in (".csv", ".tsv"):
         raise InputError(f"there is no certificate {source}; {_NEEDS_MODEL}")
     elif common.describes_class(args) or any(
@@ -52,7 +52,7 @@ def run(args: argparse.Namespace) -> int:
         raise InputError(f"a certificate has its own class and parameters; {_NEEDS_MODEL}")
     else:
         try:
-            certificate = Certificate.load(source, max_bytes=args.max_bytes)
+            certificate = Certificate.load(source, max_bytes=args.max_bytes, time_limit=args.time_limit, progress=True)
         except InvalidCertificate as error:
             return refuse(f"{error} ({_NEEDS_MODEL})" if "not a certificate" in str(error) else str(error))
     if drawn := draw(certificate, args.output, format=args.format, max_depth=args.max_depth):

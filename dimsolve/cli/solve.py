@@ -11,6 +11,7 @@ examples:
 import argparse
 import json
 import sys
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -22,12 +23,14 @@ from dimsolve.models.base import BoundModel
 from dimsolve.models.built_in import distinct_models, usual_models
 from dimsolve.solving.result import Bounds, Result
 from dimsolve.solving.solver import Solver
-from dimsolve.support.errors import InputError
+from dimsolve.support.errors import InputError, LimitReached
 from dimsolve.support.limits import check_time_limit
 from dimsolve.support.progress import reporting
 
 # The VC dimension is a side figure, so it never holds up the others for long.
 _VC_SECONDS = 2.0
+_LEAST_TO_SAVE = 1.0  # seconds, or else a short limit would leave no file
+_AFTER_CTRL_C = 0.4
 _SHOWN = ("gamma", "list_size", "lies", "horizon")
 
 
@@ -50,7 +53,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="save the class and the tree (gzipped if OUT ends in .gz); with several models, as OUT.MODEL.json",
     )
     parser.add_argument("--upper", action="store_true", help="the certificate also proves the upper bound")
-    parser.add_argument("--certify-time-limit", type=float, metavar="S", help="for --upper (default: --time-limit)")
+    parser.add_argument(
+        "--certify-time-limit",
+        type=float,
+        metavar="S",
+        help="seconds for the proofs, and again for saving them (default: --time-limit)",
+    )
     parser.add_argument("--json", action="store_true", help="print a list with one object for each model")
 
 
@@ -86,24 +94,47 @@ def run(args: argparse.Namespace) -> int:
     for model, own in problems:  # every model is checked before the first is solved
         Solver(H, model, **own, **options)
     rows: list[_Row] = []
-    vc = None
+    seconds = args.time_limit if args.certify_time_limit is None else args.certify_time_limit
+    shown, proved = False, True
     try:
         for (model, own), path in zip(problems, paths, strict=True):
             result = _solve(H, model, {**own, **options}, rows)
+            if not args.json and len(rows) == len(models):
+                vc_seconds = _VC_SECONDS if args.time_limit is None else min(args.time_limit, 0.5)
+                _print(H, rows, vc_dimension(H, time_limit=vc_seconds) if is_binary(H) else None)
+                shown = True
+            elif path:  # a proof may take long, so the value never waits for it
+                print(result, file=sys.stderr)
             if path:
-                seconds = args.time_limit if args.certify_time_limit is None else args.certify_time_limit
-                certificate = result.certificate(args.upper, seconds)
-                certificate.save(path)
-                rows[-1].details |= {"certificate": path, "certified_upper": certificate.upper}
-        if not args.json and is_binary(H):
-            vc = vc_dimension(H, time_limit=_VC_SECONDS if args.time_limit is None else min(args.time_limit, 0.5))
+                proved &= _certify(result, path, args.upper, seconds, rows[-1])
     finally:
         if args.json and rows:
             print(json.dumps([row.as_json() for row in rows], indent=2))
-        elif rows:
-            _print(H, rows, vc)
-    proved = not args.upper or all(row.details["certified_upper"] == row.upper for row in rows)
+        elif rows and not shown:
+            _print(H, rows, None)
     return common.DONE if proved and all(row.exact for row in rows) else common.STOPPED
+
+
+def _certify(result: Result, path: str, upper: bool, seconds: float | None, row: _Row) -> bool:
+    """Whether all that was asked for is proved."""
+
+    def save(proving: float | None, saving: float | None) -> bool:
+        certificate = result.certificate(upper, proving, progress=True)
+        certificate.save(path, time_limit=saving, progress=True)
+        row.details |= {"certificate": path, "certified_lower": certificate.lower, "certified_upper": certificate.upper}
+        print(f"saved {path}", file=sys.stderr)
+        return certificate.lower == result.lower and (not upper or certificate.upper == result.upper)
+
+    try:
+        return save(seconds, None if seconds is None else max(seconds, _LEAST_TO_SAVE))
+    except LimitReached as limit:
+        print(f"dimsolve: {limit}", file=sys.stderr)
+        return False
+    except KeyboardInterrupt:
+        if not Path(path).exists():  # an older file may prove more
+            with suppress(LimitReached):
+                save(0, _AFTER_CTRL_C)
+        raise
 
 
 def _path_for(path: str | None, model: str, models: int) -> str | None:
@@ -157,6 +188,4 @@ def _print(H: HypothesisClass, rows: list[_Row], vc: Any) -> None:
         upper = min([vc.upper, *(row.upper for row in rows if title(row) == usual_models(False)[0].name)])  # VC <= Ldim
         lines.append(["VC", value(vc.lower, upper, "time"), "", "", ""])
     common.print_table(["model", "value", "counting bound", "engine", "seconds"], lines)
-    for row in rows:
-        if "certificate" in row.details:
-            print(f"saved {row.details['certificate']}", file=sys.stderr)
+    sys.stdout.flush()

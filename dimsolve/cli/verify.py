@@ -25,6 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_reading_options(parser)
     parser.add_argument("--model", metavar="M", help="the model that the file must be about, such as mine.py:MyModel")
     parser.add_argument("--json", action="store_true", help="print the verdict as a JSON object")
+    parser.add_argument("--time-limit", type=float, metavar="S", help="a check that takes longer accepts nothing")
     add_size_option(parser)
 
 
@@ -51,7 +52,9 @@ def run(args: argparse.Namespace) -> int:
         raise InputError("--bare, --undefined and --family describe the class of --class, which is missing")
     try:
         H = None if args.source is None else read_class(args)
-        verdict = verify(args.certificate, H, model=args.model, max_bytes=args.max_bytes)
+        verdict = verify(
+            args.certificate, H, model=args.model, max_bytes=args.max_bytes, time_limit=args.time_limit, progress=True
+        )
     except checker.InvalidCertificate as error:
         return refuse(str(error))
     print(json.dumps(dataclasses.asdict(verdict), default=str) if args.json else f"valid: {verdict}")

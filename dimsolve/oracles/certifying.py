@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from dimsolve.certificates.certificate import Certificate
 from dimsolve.certificates.tree import Node
 from dimsolve.classes.given_by_rule import GivenByRule
 from dimsolve.models.problem import Problem
+from dimsolve.oracles.protocol import Oracle
 from dimsolve.oracles.proving import FIRST_SHARE, prove
 from dimsolve.oracles.table import TableOracle, TablePosition
 from dimsolve.support.bitsets import to_flags
@@ -18,21 +20,30 @@ from dimsolve.support.errors import LimitReached
 from dimsolve.support.limits import GRACE, Budget
 
 
-def certify(
-    oracle: TableOracle,
-    at: TablePosition,
-    build: Callable[[Budget], Node],
-    lower: int,
-    upper: int | None,
-    budget: Budget,
-) -> Certificate:
-    """`build` gives the tree for `lower`. The certificate of a version space carries the version space as its class."""
-    problem, name, size = oracle.problem, oracle.problem.model.name, len(oracle.problem.H)
+def best_tree(
+    oracle: Oracle[Any], at: Any, build: Callable[[Budget], Node], lower: int, budget: Budget
+) -> tuple[Node, int]:
+    """The tree that `build` gives for `lower`, or else the deepest within the limits; and the bound that it proves."""
     try:
-        tree, proved = build(Budget(max(FIRST_SHARE * budget.remaining, GRACE), budget.report)), lower
+        return build(Budget(max(FIRST_SHARE * budget.remaining, GRACE), budget.report)), lower
     except LimitReached as limit:
-        tree, proved = _shallower_tree(oracle, at, lower, budget.part(budget.remaining / 2))
-        _warn(f"only {name} >= {proved}, not >= {lower}", limit.reason)
+        reason, budget = limit.reason, budget.part(budget.remaining / 2)
+    # Only a table's tree can be stopped: that of a rule class is found by solving.
+    tree = oracle.tree(at, proved := max(at.offsets), budget)
+    with suppress(LimitReached):
+        for depth in range(proved + 1, lower):
+            budget.check()
+            tree, proved = oracle.tree(at, depth, budget), depth
+    name = oracle.problem.model.name
+    _warn(f"only {name} >= {proved}, not >= {lower}", reason)
+    return tree, proved
+
+
+def certify(
+    oracle: TableOracle, at: TablePosition, tree: Node, lower: int, upper: int | None, budget: Budget
+) -> Certificate:
+    """The certificate of a version space carries the version space as its class."""
+    problem, name, size = oracle.problem, oracle.problem.model.name, len(oracle.problem.H)
     offsets = np.full(size, -1, object if max(at.offsets) >> 62 else np.int64)
     for offset, mask in at.offsets.items():
         offsets[to_flags(mask & (1 << size) - 1, size)] = offset
@@ -40,20 +51,11 @@ def certify(
     H = problem.H if len(rows) == size else problem.H.restrict(problem.H.names[h] for h in rows.tolist())
     problem = replace(problem, H=H, offsets=tuple(offsets[rows].tolist()) if max(at.offsets) else None)
     if upper is None:
-        return Certificate(problem, tree, proved)
+        return Certificate(problem, tree, lower)
     strategy, stopped = prove(oracle, problem, rows, upper, budget)
     if stopped:
         _warn(f"only {name} <= {strategy.bound}, not <= {upper}" if strategy else "no upper bound", stopped)
-    return Certificate(problem, tree, proved, _strategy=strategy)
-
-
-def _shallower_tree(oracle: TableOracle, at: TablePosition, lower: int, budget: Budget) -> tuple[Node, int]:
-    best = oracle.tree(at, top := max(at.offsets), budget), top
-    with suppress(LimitReached):
-        for depth in range(top + 1, lower):
-            budget.check()
-            best = oracle.tree(at, depth, budget), depth
-    return best
+    return Certificate(problem, tree, lower, _strategy=strategy)
 
 
 def _warn(proved: str, limit: str) -> None:

@@ -73,20 +73,20 @@ class Result(Bounds):
         If `time_limit` or the solver's memory limit stops a proof, the certificate has the best bound that was proved,
         and a warning says so. `progress` shows a line on a terminal.
         """
-        from dimsolve.oracles.certifying import certify, certify_sub_table
+        from dimsolve.oracles.certifying import best_tree, certify, certify_sub_table
 
-        with watched(time_limit, progress) as budget:
-            if not isinstance(self._problem.H, GivenByRule):
-                assert isinstance(self._oracle, TableOracle)
-                return certify(
-                    self._oracle, self._position, self._tree, self.lower, self.upper if upper else None, budget
-                )
-        if upper:
+        by_rule = isinstance(self._problem.H, GivenByRule)
+        if upper and by_rule:
             raise InputError(
                 "a rule class's certificate holds a sub-table, which cannot prove an upper bound; "
                 "if the class is small enough, solve H.to_table()"
             )
-        return certify_sub_table(self._problem, self.tree, self.lower)
+        with watched(time_limit, progress) as budget:
+            tree, lower = best_tree(self._oracle, self._position, self._tree, self.lower, budget)
+            if by_rule:
+                return certify_sub_table(self._problem, tree, lower)
+            assert isinstance(self._oracle, TableOracle)
+            return certify(self._oracle, self._position, tree, lower, self.upper if upper else None, budget)
 
     def __repr__(self) -> str:
         return f"<Result: {self}>"

@@ -2,10 +2,11 @@
 
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import Any
 
+from dimsolve.support.errors import LimitReached
 from dimsolve.support.limits import Budget, check_time_limit
 
 # A user's function of (lower, upper) or of (done, total).
@@ -26,14 +27,19 @@ def reporting(progress: bool | Report, title: str, counted: bool = False) -> Ite
 
 
 @contextmanager
-def watched(time_limit: float | None, progress: bool) -> Iterator[Budget]:
+def watched(time_limit: float | None, progress: bool, if_stopped: str | None = None) -> Iterator[Budget]:
     """A budget for a user's time limit. With `progress`, a line shows what is reported to it."""
-    seconds = check_time_limit(time_limit)
-    if not progress or not sys.stderr.isatty():
-        yield Budget(seconds)
-        return
-    with _line("", False) as update:
-        yield Budget(seconds, lambda doing: update(description=doing))
+    budget = Budget(check_time_limit(time_limit))
+    with ExitStack() as stack:
+        if progress and sys.stderr.isatty():
+            update = stack.enter_context(_line("", False))
+            budget.report = lambda doing: update(description=doing)
+        try:
+            yield budget
+        except LimitReached as limit:
+            if if_stopped is None or budget.remaining:
+                raise
+            raise LimitReached(limit.reason, if_stopped) from None
 
 
 @contextmanager
