@@ -132,7 +132,7 @@ class Certificate:
     def _pieces(self, budget: Budget) -> Iterable[bytes | bytearray]:
         if self._loaded:
             return [self._loaded]
-        data, H, model = claim_parts(self._problem)
+        data, H, model = claim_parts(self._problem, budget)
         data |= {"subtable": True} if self.subtable else {}
         data["lower"] = {"bound": self.lower, **tree_parts(flatten(self.tree, budget), H, model, budget)}
         data |= {"upper": upper_parts(self._strategy)} if self._strategy else {}
@@ -142,7 +142,9 @@ class Certificate:
         return f"<Certificate: {self.claim}>"
 
 
-def claim_parts(problem: Problem[HypothesisClass]) -> tuple[dict[str, Any], HypothesisClass, BoundModel]:
+def claim_parts(
+    problem: Problem[HypothesisClass], budget: Budget
+) -> tuple[dict[str, Any], HypothesisClass, BoundModel]:
     """The keys of a file that state a problem; and the class and the model as the file has them."""
     model = problem.model
     H = problem.H if model.family is None else problem.H.with_family(model.family)
@@ -156,7 +158,7 @@ def claim_parts(problem: Problem[HypothesisClass]) -> tuple[dict[str, Any], Hypo
         "lies": model.lies or None,
         "horizon": problem.horizon,
         "offsets": None if problem.offsets is None else list(problem.offsets),
-        "class": class_parts(H),
+        "class": class_parts(H, checker.Limits(poll=budget.check).each),
         "rules": stated and rules_to_json(stated, H),
     }
     return {key: value for key, value in data.items() if value is not None}, H, stated or model

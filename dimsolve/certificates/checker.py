@@ -148,7 +148,7 @@ class Table:
                         raise InvalidCertificate(f"class.{key} holds a value twice")
         self.cells = self.read_rows(data["rows"])
         sets = array(data["family"], "class.family") if "family" in data else []
-        self.family = [self.labels(labels, f"class.family[{i}]") for i, labels in enumerate(sets)]
+        self.family = [self.labels(labels, f"class.family[{i}]") for i, labels in enumerate(limits.each(sets))]
         self.all_labels = Labels(self.positions["labels"].values()).union(*self.cells, *self.family)
 
     def shape(self, rows: Any) -> tuple[int, int]:
@@ -460,7 +460,7 @@ def read_renaming(item: Any, place: str, rules: Rules) -> Renaming:
 
 
 def renamed(labels: Labels, moved: dict[Label, Label]) -> Labels:
-    return Labels([moved.get(y, y) for y in labels])
+    return Labels(map(moved.get, labels, labels))
 
 
 def read_tree(lower: dict[str, Any], rules: Rules) -> list[Node]:

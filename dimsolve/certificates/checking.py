@@ -34,7 +34,8 @@ class Checked(NamedTuple):
     tree: CheckedTree
 
     def read_class(self) -> HypothesisClass:
-        rows = Numbered(self.table.codes, [list(cell) or None for cell in self.table.numbered])
+        each = self.rules.limits.each
+        rows = Numbered(self.table.codes, [list(cell) or None for cell in each(self.table.numbered)], each)
         try:
             return class_from_json({**self.data["class"], "rows": rows}, partial=True)
         except (InputError, RecursionError) as error:

@@ -79,7 +79,7 @@ def check_tree(packed: Packed, rules: Rules, table: CodedTable, budget: Budget) 
     model = _checker.Model(
         "" if rules.own else rules.model,
         [labels(cell) for cell in rules.limits.each(table.numbered)],
-        [labels(shown) for shown in table.family],
+        [labels(shown) for shown in rules.limits.each(table.family)],
         min(rules.claim.list_size or 0, len(heads) + 1),
         len(table.all_labels),
         bool(rules.claim.lies) and len(table.all_labels) > 1,

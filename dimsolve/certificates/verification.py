@@ -67,7 +67,7 @@ def _compare_claim(checked: Checked, H: Any, model: str | Model | None, budget: 
         except InputError as error:
             raise InvalidCertificate(f"the file is about another class: {error}") from None
     else:
-        _compare(carried, H := as_class(H))
+        _compare(carried, H := as_class(H), budget)
     if verdict.model in checker.WITH_FAMILY and H.family and set(H.family) != set(carried.family or ()):
         raise InvalidCertificate("class.family: the file is about another family")
     if (verdict.lies or verdict.own_model) and (stray := set(H.labels).symmetric_difference(carried.labels)):
@@ -95,7 +95,7 @@ def _compare_model(checked: Checked, H: HypothesisClass, model: BoundModel) -> N
             raise InvalidCertificate(f"{other}; they differ at the cell {spell(cell)} and the prediction {spell(p)}")
 
 
-def _compare(carried: HypothesisClass, H: HypothesisClass) -> None:
+def _compare(carried: HypothesisClass, H: HypothesisClass, budget: Budget) -> None:
     ours, theirs = H.table.codes, carried.table.codes
     if ours.shape != theirs.shape:
         raise InvalidCertificate(
@@ -103,8 +103,11 @@ def _compare(carried: HypothesisClass, H: HypothesisClass) -> None:
             + "; for a version space, compare it with H.restrict(...)" * (len(theirs) < len(ours))
         )
     code = {cell: i for i, cell in enumerate(H.cell_sets)}
-    differs = np.array([code.get(cell, -1) for cell in carried.cell_sets], np.int32)[theirs] != ours
-    if differs.any():
-        h, x = first_cell(differs)
-        place = f"hypothesis {H.names[h]!r}, instance {H.instances[x]!r}"
-        raise InvalidCertificate(f"class.rows[{h}][{x}]: the file is about another class; it differs at {place}")
+    budget.check()
+    as_ours = np.array([code.get(cell, -1) for cell in carried.cell_sets], np.int32)
+    for top in range(0, len(ours), step := 1 + (1 << 20) // ours.shape[1]):
+        budget.check()
+        if (differs := as_ours[theirs[top : top + step]] != ours[top : top + step]).any():
+            below, x = first_cell(differs)
+            place = f"hypothesis {H.names[(h := top + below)]!r}, instance {H.instances[x]!r}"
+            raise InvalidCertificate(f"class.rows[{h}][{x}]: the file is about another class; it differs at {place}")

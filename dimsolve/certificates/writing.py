@@ -58,7 +58,7 @@ def _items(values: Iterable[Any], lines: bool) -> Iterator[str]:
 
 def _rows(rows: Numbered) -> Iterator[str]:
     """Each cell's text is padded with zero bytes to one width, so that a look-up in an array spells many at once."""
-    texts = [f",{_compact(cell)}" for cell in rows.values]
+    texts = [f",{_compact(cell)}" for cell in rows.each(rows.values)]
     padded = np.array(texts, f"S{1 << (max(map(len, texts)) - 1).bit_length()}")
     size, width = rows.codes.shape
     for top in range(0, size, step := max(1, 16 * _CHUNK // (width * padded.itemsize))):

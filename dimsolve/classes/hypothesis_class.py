@@ -15,6 +15,7 @@ from dimsolve.classes.table import (
     MAX_HYPOTHESES,
     MAX_INSTANCES,
     Codes,
+    Each,
     Numbered,
     Table,
     build_table,
@@ -126,8 +127,9 @@ class HypothesisClass(Shared):
             instance = given_instances[x] if given_instances and x < len(given_instances) else x
             return row if x < 0 else f"{row}, instance {instance!r}"
 
+        each: Each = iter
         if isinstance(rows, Numbered):
-            codes, values = rows
+            codes, values, each = rows
         elif isinstance(rows, np.ndarray) and rows.dtype.kind in "biufU" and rows.size:
             if rows.ndim != 2:
                 raise InputError(f"an array of {rows.ndim} dimensions is no table; from_indicator reads [h, x, y]")
@@ -151,7 +153,7 @@ class HypothesisClass(Shared):
             labels = _distinct(_axis(labels, "labels"), "labels")
             if any(map(is_missing, labels)):
                 raise InputError("`labels` holds an empty label or NaN")
-        self.table: Table = build_table(codes, values, labels, place, undefined)
+        self.table: Table = build_table(Numbered(codes, values, each), labels, place, undefined)
         self.family: Family | None = None
         if family is not None:
             self._take_family(family)

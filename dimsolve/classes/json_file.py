@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from dimsolve.classes.hypothesis_class import HypothesisClass
-from dimsolve.classes.table import Numbered, check_size, in_order
+from dimsolve.classes.table import Each, Numbered, check_size, in_order
 from dimsolve.support.errors import InputError
 
 _UNDEFINED = object()
@@ -55,23 +55,23 @@ def value_from_json(data: Any) -> Hashable:
     raise InputError(f'{data!r:.60} is not a value; write a tuple as {{"tuple": [...]}}')
 
 
-def class_parts(H: HypothesisClass) -> dict[str, Any]:
+def class_parts(H: HypothesisClass, each: Each = iter) -> dict[str, Any]:
     """The object of a class, with iterators for its arrays, and with its rows `Numbered`."""
     data: dict[str, Any] = {"labels": map(value_to_json, H.labels)}
     for key, values in (("instances", H.instances), ("names", H.names)):
         if not isinstance(values, range):
             data[key] = map(value_to_json, values)
-    cells = [cell[0] if len(cell) == 1 else list(cell) or None for cell in H.table.cells]
-    data["rows"] = Numbered(H.table.codes, cells)
+    cells = [cell[0] if len(cell) == 1 else list(cell) or None for cell in each(H.table.cells)]
+    data["rows"] = Numbered(H.table.codes, cells, each)
     if H.family is not None:
         position = {label: y for y, label in enumerate(H.labels)}
-        data["family"] = (sorted(position[label] for label in labels) for labels in H.family)
+        data["family"] = (sorted(position[label] for label in labels) for labels in each(H.family))
     return data
 
 
 def class_to_json(H: HypothesisClass) -> dict[str, Any]:
     data = class_parts(H)
-    codes, cells = data["rows"]
+    codes, cells, _ = data["rows"]
     data["rows"] = ([cells[code] for code in row] for row in codes.tolist())
     return {key: list(items) for key, items in data.items()}
 
@@ -101,12 +101,12 @@ def _label(item: Any, labels: list[Hashable] | None, place: str) -> Hashable:
     return labels[item]
 
 
-def family_from_json(data: Any) -> list[list[Hashable]]:
+def family_from_json(data: Any, each: Each = iter) -> list[list[Hashable]]:
     """The "family" of a class's object, or an array of sets."""
     labels, sets = (_values(data, "labels"), data.get("family")) if isinstance(data, dict) else (None, data)
     return [
         [_label(item, labels, f"set {i} of the family") for item in _array(members, f"set {i} of the family")]
-        for i, members in enumerate(_array(sets, '"family"'))
+        for i, members in enumerate(each(_array(sets, '"family"')))
     ]
 
 
@@ -115,18 +115,19 @@ def class_from_json(data: dict[str, Any], partial: bool = False) -> HypothesisCl
     if isinstance(rows, dict) and names is None:
         names, rows = list(rows), list(rows.values())
     alone = {y: frozenset([label]) for y, label in enumerate(labels or ())}
+    each = rows.each if isinstance(rows, Numbered) else iter
 
     def cells(h: int, row: Any) -> list[object]:
         return [
             (type(cell) is int and alone.get(cell))
             or (partial and cell is None and _UNDEFINED)
             or frozenset(_label(y, labels, f"row {h}, cell {x}") for y in (cell if isinstance(cell, list) else [cell]))
-            for x, cell in enumerate(_array(row, f"row {h}"))
+            for x, cell in enumerate(each(_array(row, f"row {h}")))
         ]
 
     if isinstance(rows, Numbered):  # by a reader that has checked the cells
         check_size(*rows.codes.shape)
-        table: Any = Numbered(rows.codes, cells(0, rows.values))
+        table: Any = Numbered(rows.codes, cells(0, rows.values), each)
     else:
         check_size(len(_array(rows, '"rows"')), 1)
         table = (cells(h, row) for h, row in enumerate(_array(rows, '"rows"')))
@@ -135,6 +136,6 @@ def class_from_json(data: dict[str, Any], partial: bool = False) -> HypothesisCl
         instances=_values(data, "instances"),
         names=names,
         labels=labels,
-        family=None if data.get("family") is None else family_from_json(data),
+        family=None if data.get("family") is None else family_from_json(data, each),
         undefined=_UNDEFINED if partial else None,
     )

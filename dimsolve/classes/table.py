@@ -98,11 +98,16 @@ class Table:
             self.twins = np.array([first.setdefault(row, h) for h, row in enumerate(rows)])
 
 
+# Walks a long list, and may raise to stop the work.
+Each = Callable[[Iterable[Any]], Iterator[Any]]
+
+
 class Numbered(NamedTuple):
     """A table whose cell [h, x] is `values[codes[h, x]]`. Every value is used."""
 
     codes: Codes
     values: list[Any]
+    each: Each = iter
 
 
 def number_array(array: NDArray[Any]) -> tuple[Codes, list[Any]]:
@@ -195,16 +200,15 @@ def is_mark(value: object, mark: object) -> bool:
     return is_missing(mark) if is_missing(value) else not is_missing(mark) and value == mark
 
 
-def build_table(
-    codes: Codes, values: Sequence[Any], labels: Sequence[Hashable] | None, place: Place, undefined: Hashable
-) -> Table:
+def build_table(rows: Numbered, labels: Sequence[Hashable] | None, place: Place, undefined: Hashable) -> Table:
     """Check numbered cells, and merge those that hold the same labels, such as 1 and {1}."""
+    codes, values, each = rows
 
     def refuse(code: int, cause: str) -> InputError:
         return InputError(f"{place(*first_cell(codes == code))}: {cause}")
 
     sets: list[Collection[Any]] = [value if isinstance(value, frozenset) else (value,) for value in values]
-    for code, cell in enumerate(sets):
+    for code, cell in enumerate(each(sets)):
         if undefined is not None and is_mark(next(iter(cell)) if len(cell) == 1 else cell, undefined):
             sets[code] = ()
         elif not cell:
@@ -222,7 +226,7 @@ def build_table(
         raise InputError("every cell is undefined, so the class has no labels")
     position = {label: y for y, label in enumerate(labels)}
     cells = []
-    for code, cell in enumerate(sets):
+    for code, cell in enumerate(each(sets)):
         try:
             cells.append(tuple(sorted([position[label] for label in cell])))
         except KeyError as error:

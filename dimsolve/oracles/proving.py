@@ -62,7 +62,7 @@ def _checkers_game(
     oracle: TableOracle, problem: Problem[HypothesisClass], bound: int, budget: Budget
 ) -> tuple[Game, dict[str, int]]:
     """With the search's own count of covers, and the key that claims it, if that helps and the checker confirms it."""
-    data = claim_parts(problem)[0]
+    data = claim_parts(problem, budget)[0]
     parts, data["lower"] = data["class"], {"bound": 0, "tree": None}
     data["class"] = {key: list(parts[key]) for key in ("labels", "family") if key in parts} | {"rows": parts["rows"]}
     game = Game(rules := checker.read_claim(data, Limits(poll=budget.check), CodedTable))
