@@ -1,12 +1,14 @@
-"""Small changes to a certificate, one at a time."""
+"""Certificates as JSON values, ways to damage them, and the verdict of both checkers."""
 
 import copy
 import json
+from unittest.mock import patch
 
 from dimsolve import solve_dimension
 from dimsolve.certificates import checker
 from dimsolve.certificates.checker import Limits
 from dimsolve.certificates.checking import check_text
+from dimsolve.oracles.table import TableOracle
 from dimsolve.support.limits import Budget
 
 MODELS = ["Ldim", "LDset", "LDknown", "LDunknown", "SLdim", "MSdim", "BLdim", "ListLdim"]
@@ -35,6 +37,16 @@ def damaged(data):
 def certificate(H, model, **options):
     """The JSON value of a file with both proofs."""
     return json.loads(b"".join(solve_dimension(H, model, **options).certificate(upper=True)._pieces(Budget())))
+
+
+def spelt_out(H, model, **options):
+    """The same without U6 and U10, so that even a small strategy lists states."""
+    with (
+        patch.object(TableOracle, "is_compiled", False),
+        patch.object(checker.Game, "is_last", lambda *_: False),
+        patch.object(checker.Game, "has_fixed_predictor", lambda *_: False),
+    ):
+        return certificate(H, model, **options)
 
 
 def refusal(data):

@@ -1,16 +1,14 @@
 """Whatever the checker accepts must be true by brute force, and whatever is malformed gets a clear refusal."""
 
 import gzip
-import json
 import random
 from collections import Counter
-from fractions import Fraction
-from functools import cache
 from itertools import combinations, product
 from pathlib import Path
 
 import pytest
-from brute import minimax, parse
+from brute import parse
+from brute_files import is_true, value_of
 from damage import accepted, certificate, damaged, refusal
 
 from dimsolve import InvalidCertificate, verify
@@ -20,47 +18,6 @@ from dimsolve.certificates.checker import Limits
 BY_HAND = Path(__file__).parents[2] / "examples" / "by_hand.certificate.json"
 MODELS = ["Ldim", "LDset", "LDknown", "LDunknown", "SLdim", "MSdim"]
 PAIRS = [{0, 1}, {1, 2}, {0, 2}]
-# With at most three labels and three or four sets, each player has a best distribution in twelfths.
-TWELFTHS = [shares for shares in product(range(13), repeat=3) if sum(shares) == 12]
-
-
-def msdim(rows, family, gamma):
-    @cache
-    def evades(sets):
-        return any(
-            all(s == 12 or Fraction(12 - s, 12) < gamma for s in (sum(m[y] for y in a) for a in sets)) for m in TWELFTHS
-        )
-
-    @cache
-    def reaches(alive, d):
-        if not alive or not d:
-            return bool(alive)
-        return any(
-            not evades(frozenset(a for a in family if reaches(tuple(r for r in alive if r[x] <= a), d - 1)))
-            for x in range(len(rows[0]))
-        )
-
-    return next(d for d in range(len(rows) + 1) if not reaches(rows, d + 1))
-
-
-@cache
-def _value(text):
-    model, rows, family, gamma, offsets, horizon = json.loads(text)
-    rows = tuple(tuple(frozenset(cell if isinstance(cell, list) else [cell]) for cell in row) for row in rows)
-    family = family and [frozenset(labels) for labels in family]
-    if model == "MSdim":
-        return min(msdim(rows, family, Fraction(gamma)), 99 if horizon is None else horizon)
-    return minimax(rows, model, family if model == "SLdim" else None, offsets, horizon)
-
-
-def value_of(data):
-    """The true value of the game that a file describes."""
-    table = data["class"]
-    return _value(
-        json.dumps([data["model"], table["rows"], table.get("family"), *map(data.get, ("gamma", "offsets", "horizon"))])
-    )
-
-
 GRID = [list(row) for row in product(range(3), repeat=2)]
 CASES = [
     ("Ldim", [[int(x == h) for x in range(4)] for h in range(4)], {}),
@@ -82,8 +39,7 @@ def test_no_damaged_file_proves_a_false_bound(model, rows, options):
     for _ in damaged(data):
         verdict = accepted(data)
         outcomes[verdict is None] += 1
-        if verdict:
-            assert verdict.lower <= value_of(data) <= (99 if verdict.upper is None else verdict.upper), data
+        assert not verdict or is_true(data), data
     assert outcomes[True] > outcomes[False] > 0
 
 

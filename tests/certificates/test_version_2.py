@@ -1,16 +1,14 @@
 """Certificates of bandit feedback, lists, lies, partial classes and users' models."""
 
-import json
 import math
 import pickle
 import subprocess
 import sys
 from collections import Counter
-from functools import cache
 from pathlib import Path
 
-import brute_rounds
 import pytest
+from brute_files import is_true
 from damage import accepted, certificate, damaged, refusal
 from own_models import KINDS, Apple, Bandit, OneLie, Pairs, Silent, random_question, true_value
 
@@ -32,30 +30,6 @@ pytestmark = pytest.mark.filterwarnings("ignore:no set of the family")
 DATA = Path(__file__).parents[1] / "data"
 
 
-@cache
-def _value(text):
-    data = json.loads(text)
-    table, lies = data["class"], data.get("lies", 0)
-
-    def as_set(cell):
-        return frozenset(cell if isinstance(cell, list) else [cell]) - {None}
-
-    rows = [list(map(as_set, row)) for row in table["rows"]]
-    family = [as_set(labels) for labels in table.get("family", ())]
-    labels = set(range(len(table.get("labels", ())))).union(*family, *(cell for row in rows for cell in row))
-    if "rules" in data:
-        rounds = {as_set(entry["cell"]): entry["outcomes"] for entry in data["rules"]["rounds"]}
-        game = range(len(data["rules"]["predictions"])), lambda cell, p: rounds[cell][p], lies
-    else:
-        game = brute_rounds.built_in(data["model"], labels or {0}, data.get("list_size"), lies, family)
-    return brute_rounds.value(rows, game, data.get("offsets"), data.get("horizon"))
-
-
-def value_of(data):
-    """The true value of the game that a file describes."""
-    return _value(json.dumps({key: value for key, value in data.items() if key not in ("lower", "upper")}))
-
-
 def interesting(kind, seeds):
     questions = (random_question(kind, seed) for seed in seeds)
     return (question for question in questions if 0 < true_value(question) < math.inf)
@@ -66,8 +40,7 @@ def check_damage(question):
     data, outcomes = certificate(H, model, **options), Counter()
     for _ in damaged(data):
         outcomes[bool(verdict := accepted(data))] += 1
-        if verdict:
-            assert verdict.lower <= value_of(data) <= (math.inf if verdict.upper is None else verdict.upper), data
+        assert not verdict or is_true(data), data
     assert outcomes[True] and outcomes[False]
 
 

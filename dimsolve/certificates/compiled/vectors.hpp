@@ -100,7 +100,7 @@ template <bool Hidden, std::size_t Few>
   unsigned open = 0;
   for (int side = 0; side < kSide; side += 4) {
     __m256i answered = zero;
-    const Word *masks = block.masks + side, *wrong = block.wrong + side;
+    const Word* masks = block.masks + side;
     for (std::size_t r = 0; r < replies; ++r, masks += reply) {
       __m256i charged = zero, kept = zero;
       for (const Slice& slice : Few ? std::span<const Slice>(few, Few) : state) {
@@ -110,7 +110,7 @@ template <bool Hidden, std::size_t Few>
       }
       const __m256i heavy = _mm256_cmpgt_epi64(charged, zero) & _mm256_cmpgt_epi64(charged + kept, light);
       _mm256_storeu_si256(reinterpret_cast<__m256i*>(out + r * kSide + side), heavy & (charged + kept));
-      answered |= heavy & _mm256_loadu_si256(reinterpret_cast<const __m256i*>(wrong + r * kSide));
+      answered |= heavy & _mm256_loadu_si256(reinterpret_cast<const __m256i*>(block.wrong + r * kSide + side));
     }
     const __m256i all = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(block.all + side));
     open |= unsigned(_mm256_movemask_pd(_mm256_castsi256_pd(_mm256_cmpeq_epi64(answered, all)))) << side;
