@@ -24,7 +24,7 @@ def msdim(rows, family, gamma):
         if not alive or not d:
             return bool(alive)
         return any(
-            not evades(frozenset(a for a in family if reaches(tuple(r for r in alive if r[x] <= a), d - 1)))
+            not evades(frozenset(a for a in family if reaches(tuple(r for r in alive if r[x] and r[x] <= a), d - 1)))
             for x in range(len(rows[0]))
         )
 

@@ -53,7 +53,7 @@ class Budget:
             self.check()
             self.report(doing.format(done))
 
-        self.report(doing.format(0))
+        poll(0)
         return poll
 
 

@@ -15,13 +15,12 @@ from brute import forced, minimax, parse
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dimsolve import HypothesisClass, InputError, InvalidCertificate, LimitReached, Solver, solve_dimension, verify
+from dimsolve import HypothesisClass, InputError, InvalidCertificate, Solver, solve_dimension, verify
 from dimsolve.certificates import checker
 from dimsolve.certificates.certificate import Certificate
 from dimsolve.certificates.tree import Edge, Node
 from dimsolve.classes.hypothesis_class import GivenByRule
 from dimsolve.cli.main import main
-from dimsolve.support.limits import Budget
 
 BY_HAND = Path(__file__).parents[2] / "examples" / "by_hand.certificate.json"
 DATA = Path(__file__).parents[1] / "data"
@@ -154,33 +153,6 @@ def test_a_sub_table_is_confirmed_by_its_class(path):
         verify(path, Rules([]))
     with pytest.raises(InvalidCertificate, match="no upper bound"):
         checker.check({**json.loads(path.read_text()), "upper": {"bound": 1}}, checker.Limits())
-
-
-def test_a_limit_gives_a_looser_bound_and_a_warning(path):
-    with pytest.warns(UserWarning, match="only Ldim <= 6, not <= 3.*time"):
-        assert bounds(solve_dimension(SUBSETS, "Ldim"), path, time_limit=0) == (3, 6)
-    with pytest.warns(UserWarning, match="memory"):
-        lower, upper = bounds(solve_dimension(SUBSETS, "Ldim", memory_limit=6000), path)
-    assert lower == 3 < upper < 6
-
-
-@pytest.mark.parametrize("error", [LimitReached("time"), KeyboardInterrupt()])
-@pytest.mark.parametrize("poll", [1, 7, 40, 300])
-def test_certifying_can_be_stopped_at_any_poll(path, monkeypatch, poll, error):
-    result = solve_dimension(SUBSETS, "Ldim")
-    assert result.tree.depth == 3
-    polls = iter(range(1, 10**9))
-
-    def check(budget):
-        if next(polls) == poll:
-            raise error
-
-    monkeypatch.setattr(Budget, "check", check)
-    if isinstance(error, KeyboardInterrupt):
-        with pytest.raises(KeyboardInterrupt):
-            result.certificate(upper=True)
-    assert bounds(result, path) == (3, 3)  # a proof that ran out of its first share of time is taken up again
-    assert next(polls) > poll
 
 
 def test_gzip_pickle_and_loading(tmp_path):

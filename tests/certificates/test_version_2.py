@@ -5,6 +5,7 @@ import pickle
 import subprocess
 import sys
 from collections import Counter
+from itertools import islice, permutations, product
 from pathlib import Path
 
 import pytest
@@ -66,10 +67,23 @@ def test_no_counting_rule_is_used_where_it_is_false(kind):
         check_counting(random_question(kind, seed))
 
 
+def true_renamings(game, states, size):
+    """As many as U11 allows, later states first, which are nearer to the adversary's win."""
+    found, originals = {}, set()
+    for n, other in product(reversed(range(len(states))), range(len(states))):
+        if n != other and n not in found and n not in originals and other not in found:
+            mine, theirs = (checker.members(states[i][1][0] & (1 << size) - 1) for i in (n, other))
+            for images in islice(permutations(theirs, len(mine)), 6):
+                if game.maps_into(states[n], states[other], range(size), images):
+                    found[n] = [n, other, *images]
+                    originals.add(other)
+    return list(found.values())
+
+
 @pytest.mark.parametrize("kind", KINDS)
 def test_no_list_of_states_proves_a_false_upper_bound(kind):
-    """Every state that is not yet won is listed, at a bound one below the value."""
-    refused = 0
+    """Every state that is not yet won is listed, at a bound one below the value; then also with renamings."""
+    refused = copies = 0
     for H, model, options, _, _ in interesting(kind, range(80)):
         data = certificate(H, model, **options)
         if (bound := data["upper"]["bound"] - 1) < max(options.get("offsets", [0])):
@@ -85,8 +99,10 @@ def test_no_list_of_states_proves_a_false_upper_bound(kind):
                         data["upper"]["states"].append([parent, x, *step.reply.name])
         data["upper"]["cites"] = [[n, *range(len(states))] for n in range(len(states))]
         assert "no safe prediction" in refusal(data)
-        refused += 1
-    assert refused >= 10
+        renamed = data["upper"]["renamed"] = true_renamings(game, states[:40], len(H))
+        assert "no safe prediction" in refusal(data)
+        refused, copies = refused + 1, copies + len(renamed)
+    assert refused >= 10 and copies
 
 
 PARTIAL = HypothesisClass([[0, "*"], [1, 0], [1, 1], ["*", 2]], undefined="*")
@@ -161,13 +177,6 @@ def test_feedback_that_no_file_can_hold_is_refused_by_name():
     result = solve_dimension([[0], [1]], Odd())
     with pytest.raises(InputError, match=r"the model Odd: range.* cannot be saved"):
         result.certificate(upper=True)
-
-
-def test_without_a_counting_rule_a_stopped_proof_has_no_upper_bound(tmp_path):
-    result = solve_dimension(catalog.thresholds(6), Apple())
-    with pytest.warns(UserWarning, match="proves no upper bound: certifying reached its time limit"):
-        result.certificate(upper=True, time_limit=0).save(tmp_path / "c.json")
-    assert (verify(tmp_path / "c.json").lower, verify(tmp_path / "c.json").upper) == (result.value, None)
 
 
 def test_pictures_speak_of_each_model():

@@ -81,14 +81,18 @@ def reference(rows, model, family=None, offsets=None, horizon=None):
     return value
 
 
+def proved(result, folder, upper=True):
+    (certificate := result.certificate(upper)).save(folder / "proof.json")
+    verdict = verify(folder / "proof.json", certificate.H)
+    return verdict.lower, verdict.upper
+
+
 @pytest.mark.parametrize("family", FAMILIES)
 def test_wide_classes_match_the_reference(family, tmp_path):
     model, rows, options = FAMILIES[family](Random(family))
     result = solve_dimension(rows, model, engine="search", **options)
     assert result.value == reference(rows, model, **options)
-    result.certificate(upper=True).save(tmp_path / "proof.json")
-    verdict = verify(tmp_path / "proof.json", rows)
-    assert verdict.lower == verdict.upper == result.value
+    assert proved(result, tmp_path) == (result.value, result.value)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -100,8 +104,7 @@ def test_no_switch_changes_a_value(family, seed, tmp_path):
         result = solve_dimension(rows, model, engine="search", without=without, **options)
         assert result.value == value, without
         if seed == 0:
-            result.certificate().save(tmp_path / "tree.json")
-            assert verify(tmp_path / "tree.json", rows).lower == value
+            assert proved(result, tmp_path) == (value, value)
 
 
 @pytest.mark.parametrize("family", FAMILIES)
@@ -133,15 +136,14 @@ def test_no_thread_count_or_memo_size_changes_a_value(shape, tmp_path):
         result = solve_dimension(rows, model, threads=threads, memory_limit=memory, **options)
         assert result.value == value
         assert result.stats["memo bytes"] <= max(memory or 2 << 30, 128)
-        result.certificate().save(tmp_path / "tree.json")
-        assert verify(tmp_path / "tree.json", rows).lower == value
+        assert proved(result, tmp_path, upper=not memory) == (value, None if memory else value)
 
 
 @pytest.mark.parametrize("shape", LONG)
-def test_one_thread_gives_the_same_tree_each_time(shape, tmp_path):
+def test_one_thread_gives_the_same_proofs_each_time(shape, tmp_path):
     model, rows, options = LONG[shape](Random(2))
     for name in "ab":
-        solve_dimension(rows, model, threads=1, **options).certificate().save(tmp_path / f"{name}.json")
+        solve_dimension(rows, model, threads=1, **options).certificate(upper=True).save(tmp_path / f"{name}.json")
     assert (tmp_path / "a.json").read_bytes() == (tmp_path / "b.json").read_bytes()
 
 
@@ -183,5 +185,4 @@ def test_the_tree_of_a_wide_class_keeps_its_names(model, tmp_path):
 def test_the_plain_search_agrees_with_sat_and_the_checker(H, model, options, threads, tmp_path):
     result = solve_dimension(H, model, engine="search", threads=threads, memory_limit=1 << 22, **options)
     assert result.value == solve_dimension(H, model, engine="sat", **options).value > 1
-    result.certificate().save(tmp_path / "c.json")
-    assert verify(tmp_path / "c.json").lower == result.value
+    assert proved(result, tmp_path) == (result.value, result.value)
