@@ -1,16 +1,19 @@
-"""Throughput on small and on large tables, and how soon a time limit and a Ctrl-C take hold on each engine."""
+"""Throughput on small and large tables, and how soon a time limit and a Ctrl-C take hold on each engine and proof."""
 
 import signal
+import tempfile
 import threading
 import time
+import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from dimsolve import HypothesisClass, catalog, families, solve_dimension
+from dimsolve import HypothesisClass, LimitReached, catalog, families, solve_dimension, verify
 
 WAYS: list[dict[str, Any]] = [
     {"engine": "search"},
@@ -28,12 +31,37 @@ def seconds(work: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
-def interrupted(work: Callable[[], object]) -> None:
-    timer = threading.Timer(AFTER, signal.raise_signal, [signal.SIGINT])
+def interrupted(work: Callable[[], object], after: float = AFTER) -> None:
+    timer = threading.Timer(after, signal.raise_signal, [signal.SIGINT])
     with suppress(KeyboardInterrupt):
         timer.start()
         work()
         timer.cancel()
+
+
+def delays(work: Callable[..., object], whole: float) -> list[float]:
+    """The longest delay of a time limit and of a Ctrl-C, at five points in work that takes `whole` seconds."""
+
+    def limited(after: float) -> None:
+        with suppress(LimitReached), warnings.catch_warnings(action="ignore"):
+            work(time_limit=after)
+
+    points = [whole * share for share in (0.02, 0.1, 0.3, 0.6, 0.85)]
+    return [
+        max(seconds(partial(stop, after)) - after for after in points) for stop in (limited, partial(interrupted, work))
+    ]
+
+
+def proof_delays(H: HypothesisClass, model: str, path: Path) -> dict[str, list[float]]:
+    result = solve_dimension(H, model, time_limit=5)
+
+    def certify(**limit: float) -> None:
+        result._built.clear()  # or else the tree is built only once
+        result.certificate(upper=True, **limit)
+
+    save = partial(result.certificate(upper=True).save, path)
+    phases = {"certifying": certify, "saving": save, "checking": partial(verify, path, H)}
+    return {name: delays(work, seconds(work)) for name, work in phases.items()}
 
 
 def main() -> None:
@@ -63,6 +91,20 @@ def main() -> None:
         limit = max(seconds(partial(solve, time_limit=AFTER)) for solve in solves) - AFTER
         ctrl_c = max(seconds(partial(interrupted, solve)) for solve in solves) - AFTER
         print(f"{' '.join(way.values()):12} time limit {limit:.2f} s, Ctrl-C {ctrl_c:.2f} s")
+
+    proofs = [
+        problems[0],
+        (catalog.total_orders(9), "Ldim"),
+        (catalog.intervals(400), "Ldim"),
+        (catalog.random_multilabel(500, 20, 6, 3), "LDunknown"),
+        (catalog.co_singleton_constants(70), "SLdim"),
+    ]
+    print(f"\nThe longest delay over the proofs of {len(proofs)} large classes:")
+    with tempfile.TemporaryDirectory() as folder:
+        found = [proof_delays(H, model, Path(folder, "proof.json")) for H, model in proofs]
+    for phase in found[0]:
+        limit, ctrl_c = np.max([one[phase] for one in found], axis=0)
+        print(f"{phase:12} time limit {limit:.2f} s, Ctrl-C {ctrl_c:.2f} s")
 
 
 if __name__ == "__main__":
