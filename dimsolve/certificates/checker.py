@@ -71,7 +71,7 @@ class Limits(NamedTuple):
 
 def parsed_size(text: bytes | bytearray) -> int:
     """Roughly the bytes that a piece of JSON takes as Python's values."""
-    return 8 * text.count(b",") + 88 * text.count(b"[") + 184 * text.count(b"{") + 28 * text.count(b'"')
+    return sum(size * text.count(mark) for mark, size in zip(b',.["{', (8, 24, 88, 28, 184), strict=True))
 
 
 def read(path: str | PathLike[str], limits: Limits) -> bytearray:
@@ -92,16 +92,19 @@ def read(path: str | PathLike[str], limits: Limits) -> bytearray:
 
 def parse(text: bytes | bytearray, limits: Limits) -> Any:
     def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        limits.poll()
         if len(found := dict(pairs)) < len(pairs):
             raise ValueError("an object has the same key twice")
         return found
 
-    def whole(digits: str) -> int:  # without this, nothing could stop the parser
+    def polled(kind: type, digits: str) -> Any:  # without this, nothing could stop the parser
         limits.poll()
-        return int(digits)
+        return kind(digits)
 
     try:
-        return json.loads(text, object_pairs_hook=unique, parse_int=whole)
+        return json.loads(
+            text, object_pairs_hook=unique, parse_int=partial(polled, int), parse_float=partial(polled, float)
+        )
     except RecursionError:
         raise InvalidCertificate("the file is nested too deeply") from None
     except ValueError as error:

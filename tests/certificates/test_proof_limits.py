@@ -156,6 +156,12 @@ def test_a_small_file_of_many_values_is_refused_unparsed(item, tmp_path, monkeyp
             check(path)
 
 
+@pytest.mark.parametrize("text", [b"[1]", b"[0.5]", b"[{}]"])
+def test_the_parser_can_be_stopped(text):
+    with pytest.raises(LimitReached):
+        checker.parse(text, Limits(poll=Budget(0).check))
+
+
 def test_what_a_check_holds_is_limited(monkeypatch):
     wide = certificate(catalog.all_functions(8), "Ldim")
     shared = certificate(catalog.random_multilabel(40, 8, 4, 2), "LDunknown")
