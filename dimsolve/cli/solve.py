@@ -11,6 +11,7 @@ examples:
 import argparse
 import json
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -96,6 +97,11 @@ def run(args: argparse.Namespace) -> int:
     rows: list[_Row] = []
     seconds = args.time_limit if args.certify_time_limit is None else args.certify_time_limit
     shown, proved = False, True
+
+    def tell(text: object) -> None:
+        if not args.json or sys.stderr.isatty():  # a program may read both streams as one
+            print(text, file=sys.stderr)
+
     try:
         for (model, own), path in zip(problems, paths, strict=True):
             result = _solve(H, model, {**own, **options}, rows)
@@ -104,9 +110,9 @@ def run(args: argparse.Namespace) -> int:
                 _print(H, rows, vc_dimension(H, time_limit=vc_seconds) if is_binary(H) else None)
                 shown = True
             elif path:  # a proof may take long, so the value never waits for it
-                print(result, file=sys.stderr)
+                tell(result)
             if path:
-                proved &= _certify(result, path, args.upper, seconds, rows[-1])
+                proved &= _certify(result, path, args.upper, seconds, rows[-1], tell)
     finally:
         if args.json and rows:
             print(json.dumps([row.as_json() for row in rows], indent=2))
@@ -115,14 +121,16 @@ def run(args: argparse.Namespace) -> int:
     return common.DONE if proved and all(row.exact for row in rows) else common.STOPPED
 
 
-def _certify(result: Result, path: str, upper: bool, seconds: float | None, row: _Row) -> bool:
+def _certify(
+    result: Result, path: str, upper: bool, seconds: float | None, row: _Row, tell: Callable[[str], None]
+) -> bool:
     """Whether all that was asked for is proved."""
 
     def save(proving: float | None, saving: float | None) -> bool:
         certificate = result.certificate(upper, proving, progress=True)
         certificate.save(path, time_limit=saving, progress=True)
         row.details |= {"certificate": path, "certified_lower": certificate.lower, "certified_upper": certificate.upper}
-        print(f"saved {path}", file=sys.stderr)
+        tell(f"saved {path}")
         return certificate.lower == result.lower and (not upper or certificate.upper == result.upper)
 
     try:

@@ -177,7 +177,7 @@ def test_what_a_check_holds_is_limited(monkeypatch):
             assert f"{what} would take too much memory" in refusal(data)
 
 
-@pytest.mark.parametrize("words", [[], ["--json"], ["--model", "Ldim", "--model", "BLdim"]])
+@pytest.mark.parametrize("words", [[], ["--model", "Ldim", "--model", "BLdim"]])
 def test_the_value_is_printed_before_its_proof(words, tmp_path, monkeypatch, capsys):
     printed, best_tree = [], certifying.best_tree
 
@@ -216,6 +216,7 @@ def test_a_terminal_shows_progress(tmp_path):
         os.close(reader), os.close(writer)
         return text
 
-    text = shown("solve", "subsets(9,3)", "--certificate", "c.json", "--upper")
-    assert b"proving the bound 3" in text and b"saving the certificate" in text
+    text = shown("solve", "subsets(9,3)", "--certificate", "c.json", "--upper", "--json")
+    assert text.index(b"Ldim = 3") < text.index(b"proving the bound 3")
+    assert b"saving the certificate" in text
     assert b"checking the strategy" in shown("verify", "c.json")
