@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from dimsolve.backends.circuit import TRUE, Bits, Circuit, Program
 from dimsolve.backends.query import Query
+from dimsolve.rules.calling import call
 from dimsolve.rules.sides import Side
-from dimsolve.rules.translate import Translator, call
+from dimsolve.rules.translate import Translator
 from dimsolve.support.bitsets import members
 from dimsolve.support.errors import InputError
 from dimsolve.support.limits import Budget

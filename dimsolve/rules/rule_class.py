@@ -9,9 +9,11 @@ from dimsolve.backends.circuit import Circuit
 from dimsolve.classes.given_by_rule import GivenByRule
 from dimsolve.classes.hypothesis_class import Family, HypothesisClass, as_family
 from dimsolve.classes.table import MAX_CELLS, check_size, first_cell, in_order, listed
+from dimsolve.rules.calling import call
+from dimsolve.rules.meaning import check_constraints, check_rule
 from dimsolve.rules.rule import Codes, Rule
 from dimsolve.rules.sides import Side
-from dimsolve.rules.translate import Translator, call, strict_truth
+from dimsolve.rules.translate import Translator
 from dimsolve.support.errors import InputError
 from dimsolve.support.limits import Budget
 
@@ -25,6 +27,8 @@ class RuleClass(GivenByRule):
     hashable values. The rule gets each side as it was declared (or one item of a plain list) and one of `labels`, and
     returns a CPMpy condition. `hypothesis_constraints` and `instance_constraints` are functions that take their side
     and return a condition or a list of conditions, or are such conditions. `family` is the default for SLdim.
+
+    These functions are also run on a sample of plain values, and refused if Python and CPMpy disagree.
 
     A hypothesis or an instance comes back as integers in tuples, nested like its variables.
 
@@ -61,21 +65,24 @@ class RuleClass(GivenByRule):
         if not callable(rule):
             raise InputError(f"the rule must be a function of (h, x, y), not {rule!r:.60}")
         self.family: Family | None = None if family is None else as_family(family)
-        with strict_truth():
-            self._hypotheses = Side(hypotheses, hypothesis_constraints, "hypothesis", "hypotheses")
-            self._instances = Side(instances, instance_constraints, "instance", "instances")
-            self._rule: Rule | HypothesisClass
-            if self._hypotheses.items and self._instances.items:
-                self._rule = self._tabulate(rule, self._hypotheses.items, self._instances.items)
-            else:
-                self._rule = Rule((self._hypotheses, self._instances), (hypotheses, instances), given, rule)
+        self._hypotheses = Side(hypotheses, hypothesis_constraints, "hypothesis", "hypotheses")
+        check_constraints(self._hypotheses, hypotheses, hypothesis_constraints)
+        self._instances = Side(instances, instance_constraints, "instance", "instances")
+        check_constraints(self._instances, instances, instance_constraints)
+        self._rule: Rule | HypothesisClass
+        sides = self._hypotheses, self._instances
+        if self._hypotheses.items and self._instances.items:
+            self._rule = self._tabulate(rule, self._hypotheses.items, self._instances.items)
+        else:
+            self._rule = Rule(sides, (hypotheses, instances), given, rule)
         cells = self._rule.cells if isinstance(self._rule, Rule) else self._rule.table.cells
         self.cell_sets = [frozenset(self.labels[y] for y in cell) for cell in cells]
         self._names = self._hypotheses.items
+        check_rule(rule, sides, (hypotheses, instances), given, self._cells)
 
     def allowed(self, hypothesis: Any, instance: Any) -> frozenset[Hashable]:
         """The labels that the hypothesis allows at the instance."""
-        return self.cell_sets[int(self._codes([hypothesis], [instance])[0, 0])]
+        return self._cells([hypothesis], [instance])[0][0]
 
     def to_table(self) -> HypothesisClass:
         """The whole class as a table, if it is within a table's limits of size. Equal rows are kept."""
@@ -103,6 +110,9 @@ class RuleClass(GivenByRule):
             return rule._first_set()
         place = next(place for cell, place in zip(rule.cells, rule.examples, strict=True) if len(cell) > 1)
         return f"the rule allows several for {place}"
+
+    def _cells(self, hypotheses: Sequence[Any], instances: Sequence[Any]) -> list[list[frozenset[Hashable]]]:
+        return [[self.cell_sets[code] for code in row] for row in self._codes(hypotheses, instances).tolist()]
 
     def _codes(self, hypotheses: Sequence[Any], instances: Sequence[Any]) -> Codes:
         rule, rows, columns = self._rule, self._hypotheses.rows(hypotheses), self._instances.rows(instances)
@@ -141,7 +151,9 @@ class RuleClass(GivenByRule):
         def cell(h: Hashable, x: Hashable) -> frozenset[Hashable]:
             place = f"the rule for {h!r:.60} at {x!r:.60}"
             translator = Translator(Circuit(), {}, place)
-            return frozenset(y for y in self.labels if translator.condition(call(place, rule, h, x, y)) > 0)
+            return frozenset(
+                y for y in self.labels if translator.condition(call(place, rule, h, x, y, has_variables=False)) > 0
+            )
 
         return HypothesisClass.from_function(cell, hypotheses, instances, labels=self.labels, family=self.family)
 

@@ -1,9 +1,10 @@
 """The two sides of a class, its hypotheses and its instances. A member of either is a row of bits."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import islice
 from math import prod
 from numbers import Integral
+from random import Random
 from typing import Any
 
 import numpy as np
@@ -13,8 +14,9 @@ from dimsolve.backends.circuit import Bits, Circuit, Program
 from dimsolve.backends.integers import Arithmetic, Integer, binary, number
 from dimsolve.backends.query import Query
 from dimsolve.classes.table import listed
+from dimsolve.rules.calling import call
 from dimsolve.rules.diagram import Diagram
-from dimsolve.rules.translate import Translator, call, is_variable, leaves
+from dimsolve.rules.translate import Translator, is_variable, leaves
 from dimsolve.support.errors import InputError, LimitReached
 from dimsolve.support.limits import Budget
 
@@ -70,6 +72,10 @@ class Side:
     def variables(self, bits: Sequence[int]) -> dict[str, Integer]:
         """The CPMpy variables by name, in terms of these literals."""
         return dict(zip(self.names, self._terms(bits), strict=True)) if self.items is None else {}
+
+    def constants(self, bits: Bits) -> dict[str, Integer]:
+        """The CPMpy variables by name, with their values in one member."""
+        return dict(zip(self.names, map(number, self.integers(bits)), strict=False))
 
     def new(self, query: Query) -> range:
         """The bits of a member that the solver chooses."""
@@ -136,6 +142,20 @@ class Side:
         drawn = np.rint(random.normal(size=(size, len(self.ranges))) * np.exp2(4 * random.random((size, 1))))
         rows = (zip(row, self.ranges, strict=True) for row in drawn.astype(int).tolist())
         return np.array([self._encode([min(max(v, low), high) for v, (low, high) in row]) for row in rows], np.bool_)
+
+    def trials(self, size: int, random: np.random.Generator) -> Bits:
+        """The ends of the ranges, then `size` rows each near them, anywhere, and near 0, whatever the constraints."""
+
+        def row(pick: Callable[[int, int], int]) -> list[int]:
+            return self._encode([min(max(pick(low, high), low), high) for low, high in self.ranges])
+
+        def edges(low: int, high: int) -> tuple[int, ...]:
+            return low, high, 0, -1, low + 1, high - 1
+
+        draw = Random(int(random.integers(1 << 32)))
+        rows = [row(lambda low, high, i=i: edges(low, high)[i]) for i in range(6)]  # type: ignore[misc]
+        rows += [row(pick) for _ in range(size) for pick in (lambda *ends: draw.choice(edges(*ends)), draw.randint)]
+        return np.concatenate([np.array(rows, np.bool_), self.small(size, random)])
 
     @property
     def _orders(self) -> list[list[int]]:

@@ -4,16 +4,13 @@ CPMpy's own route to clauses adds variables that are constrained but not defined
 integer. Here every gate is a function of the declared bits, so a rule can be negated, copied and evaluated.
 """
 
-import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping, Sequence
 from functools import reduce
 from numbers import Integral
-from threading import RLock
 from typing import Any
 
 import numpy as np
-from cpmpy.expressions.core import BoolVal, Comparison, Expression
+from cpmpy.expressions.core import BoolVal, Expression
 from cpmpy.expressions.variables import NegBoolView, _IntVarImpl
 
 from dimsolve.backends.circuit import FALSE, TRUE, Circuit
@@ -25,7 +22,6 @@ _DECOMPOSED = frozenset(
     {"AllDifferent", "AllDifferentExceptN", "AllDifferentExcept0", "AllEqual", "AllEqualExceptN", "Count"}
     | {"Decreasing", "DecreasingStrict", "Increasing", "IncreasingStrict", "NegativeTable", "ShortTable", "Table"}
 )
-_PATCHING = RLock()
 
 
 def is_variable(item: object) -> bool:
@@ -39,36 +35,6 @@ def leaves(item: Any) -> Iterator[Any]:
             yield from leaves(part)
     else:
         yield item
-
-
-@contextmanager
-def strict_truth() -> Iterator[None]:
-    """Make `if a == b`, `a == b or c` and `a in values` fail. CPMpy takes them as false, which changes the class."""
-    with _PATCHING:
-        lenient = Comparison.__bool__
-
-        def strict(comparison: Any) -> Any:
-            inside = sys._getframe(1).f_globals.get("__name__", "").startswith("cpmpy.")
-            return lenient(comparison) if inside else Expression.__bool__(comparison)
-
-        Comparison.__bool__ = strict
-        try:
-            yield
-        finally:
-            Comparison.__bool__ = lenient
-
-
-def call(place: str, function: Callable[..., Any], *arguments: Any) -> Any:
-    """Call one of the user's functions."""
-    try:
-        return function(*arguments)
-    except Exception as error:
-        if "__bool__" in str(error):
-            raise InputError(
-                f"{place} asks Python whether a CPMpy expression is true; write &, |, ~, cp.any, cp.all, cp.max and "
-                "cp.InDomain in place of and, or, not, if, any, all, max and in"
-            ) from error
-        raise InputError(f"{place} raised {type(error).__name__}: {error}") from error
 
 
 class Translator:

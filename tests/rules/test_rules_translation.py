@@ -13,15 +13,6 @@ cp = pytest.importorskip("cpmpy")
 from dimsolve import RuleClass  # noqa: E402
 from dimsolve.rules import diagram  # noqa: E402
 
-
-def quotient(a, b):
-    return abs(a) // abs(b) * (1 if (a < 0) == (b < 0) else -1)
-
-
-def rest(a, b):
-    return a - b * quotient(a, b)
-
-
 # Each condition in CPMpy, and in plain Python if that differs.
 CONDITIONS = [
     (lambda a, b, c, p: a + 2 * b - 3 * c >= 1, None),
@@ -35,13 +26,17 @@ CONDITIONS = [
     (lambda a, b, c, p: (a > b) ^ (b > c) ^ (p == 1), None),
     (lambda a, b, c, p: (a > b).implies(~p) | (c == 1), lambda a, b, c, p: a <= b or not p or c == 1),
     (lambda a, b, c, p: cp.max(a, b, p) == cp.min(c, a + 3), lambda a, b, c, p: max(a, b, p) == min(c, a + 3)),
-    (lambda a, b, c, p: a // b == c - 3, lambda a, b, c, p: b != 0 and quotient(a, b) == c - 3),
-    (lambda a, b, c, p: ~(a * c % b != -p), lambda a, b, c, p: not (b != 0 and rest(a * c, b) != -p)),
-    (lambda a, b, c, p: a % 3 + c // 2 >= 7 // c, lambda a, b, c, p: rest(a, 3) + c // 2 >= 7 // c),
-    (lambda a, b, c, p: cp.cpm_array([b, c, 2])[a] != 2, lambda a, b, c, p: 0 <= a < 3 and [b, c, 2][a] != 2),
+    (lambda a, b, c, p: abs(a) // abs(b) == c - 3, lambda a, b, c, p: b != 0 and abs(a) // abs(b) == c - 3),
+    (lambda a, b, c, p: ~((a + 4) * c % abs(b) != p), lambda a, b, c, p: b == 0 or (a + 4) * c % abs(b) == p),
+    (lambda a, b, c, p: (a + 6) % 3 + c // 2 >= 7 // c, None),
+    (lambda a, b, c, p: a % c == 0, None),  # negative, but the rounding does not matter
     (
-        lambda a, b, c, p: cp.cpm_array([[1, c, 3], [4, 5, c]])[a, b] > 3,
-        lambda a, b, c, p: 0 <= a < 2 and 0 <= b < 3 and [[1, c, 3], [4, 5, c]][a][b] > 3,
+        lambda a, b, c, p: cp.cpm_array([b, c, 2])[abs(a)] != 2,
+        lambda a, b, c, p: abs(a) < 3 and [b, c, 2][abs(a)] != 2,
+    ),
+    (
+        lambda a, b, c, p: cp.cpm_array([[1, c, 3], [4, 5, c]])[a + 4, b + 3] > 3,
+        lambda a, b, c, p: a + 4 < 2 and b + 3 < 3 and [[1, c, 3], [4, 5, c]][a + 4][b + 3] > 3,
     ),
     (lambda a, b, c, p: cp.IfThenElse(p, a < b, b < c), lambda a, b, c, p: a < b if p else b < c),
     (lambda a, b, c, p: cp.InDomain(a + b, [-1, 4]), lambda a, b, c, p: a + b in (-1, 4)),
