@@ -3,6 +3,7 @@
 import ast
 import math
 import re
+import shlex
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Container, Hashable, Iterable
@@ -19,8 +20,8 @@ _WITH_COMMA = re.compile(r"[+-]?[\d.]+(\s*,\s*[+-]?[\d.]+)+", re.ASCII)
 _PADDED = re.compile(r"0\d+", re.ASCII)
 _DATE_OR_DIGITS = re.compile(r"\d+([-/:.]\d+)*")  # a spreadsheet makes a date of 1/3, and 7 of 007
 _TUPLE = re.compile(r"\([-\d, ()]*\)", re.ASCII)
-_COLLECTION = re.compile(r"\{.*\}|\[.*\]|(frozen)?set\(.*\)|∅")
-_GAP = re.compile(r"(?i:[+-]?nan|null|#?n/a|<na>)|NA|NaT|\?|#[A-Z/0]+[!?]|#NV|#{3,}|Err:\d+")
+COLLECTION = re.compile(r"\{.*\}|\[.*\]|(frozen)?set\(.*\)|∅")
+GAP = re.compile(r"(?i:[+-]?nan|null|#?n/a|<na>)|NA|NaT|\?|#[A-Z/0]+[!?]|#NV|#{3,}|Err:\d+")
 _SUMMARY = re.compile(
     r"((grand|sub|row|column)[ -]?)?(totals?|sum|mean|average|count):?|Σ|(note|comment|remark)s?", re.IGNORECASE
 )
@@ -58,11 +59,11 @@ def parse_label(text: str, known: Container[Hashable] = ()) -> Hashable:
         return text
     if whole := _WHOLE_WITH_COMMA.fullmatch(text):
         return int(whole[1])
-    if _GAP.fullmatch(text):
-        cause = "marks a missing value, and every cell needs a correct label"
+    if GAP.fullmatch(text):
+        cause = f"marks a missing value; fill it in or, for a partial class, use --undefined={shlex.quote(text)}"
     elif _WITH_COMMA.fullmatch(text):
         cause = "may be one number or several; write a number as 1.5 or 1500, a set as 1|5, a ranking as (2, 1)"
-    elif _COLLECTION.fullmatch(text):
+    elif COLLECTION.fullmatch(text):
         cause = "may be a set or one label; write a set as a|b, a ranking as (2, 1)"
     elif len(text) > 2 and text[0] in '"“' and text[-1] in '"”':
         cause = "keeps its quotation marks; remove them, or the tab before them"
@@ -132,7 +133,7 @@ def parse_labels(texts: Iterable[str], place: Callable[[str], str]) -> dict[str,
     return labels
 
 
-def _likenesses(text: str, label: Hashable) -> Iterable[Hashable]:
+def likenesses(text: str, label: Hashable) -> Iterable[Hashable]:
     """What a label may have been before it was typed by hand or went through a spreadsheet."""
     if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", text):
         yield int(text.replace(".", ""))
@@ -151,12 +152,12 @@ def _check_spellings(labels: dict[str, Hashable], place: Callable[[str], str]) -
     words = [text for text, label in labels.items() if isinstance(label, str)]
     if len(words) == 1 < len(labels) and words[0] in ("-", "--", "–", "—", "."):
         raise InputError(
-            f"{place(words[0])}: {words[0]!r} among numbers may be a missing value or 0 "
-            "(if it is a label, put an apostrophe before it)"
+            f"{place(words[0])}: {words[0]!r} among numbers may be 0 or a missing value, "
+            f"as with --undefined={words[0]} (if it is a label, put an apostrophe before it)"
         )
     first: dict[Hashable, str] = {}
     for text, label in labels.items():
-        for likeness in _likenesses(text, label):
+        for likeness in likenesses(text, label):
             other = first.setdefault(likeness, text)
             escapes = text.startswith(ESCAPE) + other.startswith(ESCAPE)
             if escapes == 1 or (escapes == 0 and labels[other] != label):

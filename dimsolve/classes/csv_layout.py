@@ -1,7 +1,7 @@
 """Checks that a CSV's header, names and data are what they are taken for.
 
 A header read as data, or data read as a header, gives another class and so another number. Each check refuses a
-layout with two likely readings, and says how to make it plain.
+layout with two likely readings.
 """
 
 import re
@@ -12,13 +12,12 @@ from typing import Any
 import numpy as np
 
 from dimsolve.classes.cells import ESCAPE, is_summary, parse_cell
+from dimsolve.classes.reading import OtherForm
 from dimsolve.classes.table import Codes, used_codes
 from dimsolve.support.errors import InputError
 
-BARE = "for a matrix without header or names, use --bare (bare=True in Python)"
-
 # A first cell that announces the column of names.
-_CORNER = re.compile(r"|hypothes[ie]s|names?|id|index|rater|record|concept|Unnamed: 0|.*\\.*", re.IGNORECASE)
+CORNER = re.compile(r"|hypothes[ie]s|names?|id|index|rater|record|concept|Unnamed: 0|.*\\.*", re.IGNORECASE)
 
 Cells = Sequence[frozenset[Hashable]]
 
@@ -28,11 +27,9 @@ def check_names(texts: Sequence[str], names: Sequence[Hashable], noun: str, plac
     first: dict[Hashable, int] = {}
     for text, name, place in zip(texts, names, places, strict=True):
         if not text:
-            raise InputError(f"{unit} {place} has no name in the {noun}")
+            raise OtherForm(f"{unit} {place} has no name in the {noun}")
         if first.setdefault(name, place) != place:
-            raise InputError(
-                f"the {noun} repeats {text!r} ({unit}s {first[name]} and {place}), so it is most likely data; {BARE}"
-            )
+            raise OtherForm(f"the {noun} repeats {text!r} ({unit}s {first[name]} and {place})")
     for text, place in zip(texts, places, strict=True):
         if is_summary(text) and (place == places[-1] or "total" in text.lower()):
             raise InputError(
@@ -64,23 +61,20 @@ def _looks_like_data(corner: str, texts: Sequence[str], labels: set[Hashable], a
 def check_header(header: Sequence[str], names: Sequence[str], cells: Cells, line: int) -> None:
     """Refuse a first row or column that has no repeats only by chance."""
     corner, instances = header[0], header[1:]
-    if _CORNER.fullmatch(corner):
+    if CORNER.fullmatch(corner):
         return
     labels: set[Hashable] = set().union(*cells)
     is_value = corner.isdecimal() or any(y in labels or not isinstance(y, str) for y in _as_cell(corner))
     if is_value or _looks_like_data(corner, instances, labels, names):
-        suspect = f"line {line} may be data, not a header"
-    elif _looks_like_data(corner, names, labels, instances):
-        suspect = "the first column may be data, not names"
-    else:
-        return
-    raise InputError(f"{suspect}; {BARE}; if the file has both, write 'hypothesis' in place of {corner!r}")
+        raise OtherForm(f"line {line} may be data, not a header")
+    if _looks_like_data(corner, names, labels, instances):
+        raise OtherForm("the first column may be data, not names")
 
 
-def _is_heading(codes: Codes, texts: Sequence[str], cells: Cells, bare: bool) -> bool:
+def is_heading(codes: Codes, cells: Cells, bare: bool) -> bool:
     """Whether the first row of `codes` reads as names for the rest."""
     top = codes[0].tolist()
-    if len(codes) < 3 - bare or any(len(cells[code]) != 1 or texts[code].startswith(ESCAPE) for code in top):
+    if len(codes) < 3 - bare or len(set(top)) < len(top) or any(len(cells[code]) != 1 for code in top):
         return False
     values = [label for code in top for label in cells[code]]
     rest: set[Hashable] = set().union(*(cells[code] for code in used_codes(codes[1:], len(cells))))
@@ -108,17 +102,22 @@ def _is_sum(codes: Codes, cells: Cells) -> bool:
 
 def check_body(codes: Codes, texts: Sequence[str], cells: Cells, lines: Sequence[int], bare: bool) -> None:
     """Refuse headings and totals among the data."""
-    if bare and codes.shape[1] == 1 and all(re.fullmatch(r"[01]{2,}|\S+(\s+\S+)+", text) for text in texts):
-        raise InputError(
-            f"line {lines[0]}: {texts[0]!r:.60} may be one label or a whole row; "
-            "put commas between the cells, or an apostrophe before a label"
+    if bare and codes.shape[1] == 1 and all(re.fullmatch(r"[01]{2,}|[^\s']+(\s+\S+)+", text) for text in texts):
+        raise OtherForm(
+            f"line {lines[0]}: {texts[0]!r:.60} may be a whole row (if it is one label, put an apostrophe before it)"
         )
+    # Marked text is never a heading.
+    plain = [frozenset() if text.startswith(ESCAPE) else cell for text, cell in zip(texts, cells, strict=True)]
+
+    def heads(side: Codes) -> bool:
+        return all(plain[code] for code in side[0].tolist()) and is_heading(side, cells, bare)
+
     for found, place, cause in (
-        (_is_heading(codes, texts, cells, bare), f"line {lines[0]}", "a header"),
-        (bare and _is_heading(codes.T, texts, cells, bare), "the first column", "names"),
+        (heads(codes), f"line {lines[0]}", "a header"),
+        (bare and heads(codes.T), "the first column", "names"),
         (_is_sum(codes, cells), f"line {lines[-1]}", "totals"),
         (_is_sum(codes.T, cells), "the last column", "totals"),
     ):
         if found:
-            hint = "; a file with both a header and names is read without --bare" * (bare and cause != "totals")
-            raise InputError(f"{place} looks like {cause}, not data; delete it, or move it if it is data{hint}")
+            refusal = InputError if cause == "totals" else OtherForm
+            raise refusal(f"{place} looks like {cause}, not data; delete it, or move it if it is data")

@@ -1,17 +1,31 @@
-"""Class files: CSV for tables, and JSON for everything."""
+"""Opening and saving a class file, by its suffix and by what the user says that it holds."""
 
+import csv
+import io
 import json
+import math
 import re
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from dimsolve.classes.advice import advise, refuse_unread
+from dimsolve.classes.array_file import SUFFIXES, read_array
+from dimsolve.classes.building import number_sparse
 from dimsolve.classes.cells import parse_label
-from dimsolve.classes.csv_file import class_from_csv, class_to_csv, read_text
+from dimsolve.classes.csv_file import class_to_csv
+from dimsolve.classes.doubts import label_doubts, layout_doubts
+from dimsolve.classes.forms import READERS, graph_class
+from dimsolve.classes.habits import warn_of
 from dimsolve.classes.hypothesis_class import HypothesisClass, as_class
 from dimsolve.classes.json_file import class_from_json, class_to_json
+from dimsolve.classes.reading import OtherForm, Reading
+from dimsolve.classes.table import Numbered, check_size, number_array
+from dimsolve.classes.text_file import read_bytes, read_text, split_lines, suffix_of
 from dimsolve.support.errors import InputError, naming
 from dimsolve.support.output import PathLike, check_writable, replacing
 
@@ -20,25 +34,114 @@ FORMAT, VERSION = "dimsolve-class", 2
 _KEYS = ("format", "version", "comment", "labels", "instances", "names", "rows", "family")
 
 
-def load(path: PathLike, *, bare: bool = False, undefined: Hashable = None) -> HypothesisClass:
-    """Read a class from a CSV or JSON file. A family in the file becomes `H.family`.
+def load(
+    path: PathLike,
+    *,
+    form: str | None = None,
+    columns: Iterable[str | int] | str | None = None,
+    closed: bool = False,
+    transpose: bool = False,
+    undefined: Hashable = None,
+    bare: bool = False,
+) -> HypothesisClass:
+    """Read a class from a text, JSON, .npy, .npz or .mtx file, which may be gzipped. Its family becomes `H.family`.
 
-    A CSV has a header of instances, then a row for each hypothesis with its name first; `a|b` is a set of labels.
-    With `bare`, it is a matrix without header or names. Cells that hold the mark `undefined` make a partial class.
+    form: what the file holds. It is never guessed: a file that looks like another form is refused, or gives a warning.
+        "table", the default: a header of instances, then a row for each hypothesis, name first; `a|b` is a set.
+        "matrix": cells alone. `bare=True` is its old name.
+        "words": a hypothesis on each line, and a label in each character.
+        "sets": a hypothesis on each line, as the instances that it contains.
+        "edges": an undirected graph; hypotheses are its neighbourhoods, open unless `closed`.
+        "records": a hypothesis, an instance and a label on each line.
+    columns: those of a record or of an edge, by name, or by number from 1 if there is no header.
+    transpose: hypotheses are in columns.
+    undefined: the mark of undefined cells, which make a partial class.
     """
-    text, mark = read_text(path), None if undefined is None else str(undefined).strip()
-    if mark == "":
-        raise InputError("an empty cell cannot be told from a row that was cut short; mark undefined cells with *, say")
+    how, suffix = Reading.checked(form, bare, columns, closed, transpose, undefined), suffix_of(path)
+    content = read_bytes(path) if suffix in SUFFIXES else read_text(path)
     try:
         with naming(path):
-            H = _from_document(parse_json(text), mark) if is_json(path, text) else class_from_csv(text, bare, mark)
-            return H if mark is None else _without_mark(H, mark)
+            if isinstance(content, bytes):
+                H = _from_array(read_array(content, suffix), how, suffix)
+            else:
+                H = (
+                    _from_json(parse_json(content), how)
+                    if _holds_json(path, content, how)
+                    else _from_text(content, how)
+                )
+            H = H.transpose() if transpose else H
     except RecursionError:
         raise InputError(f"{path}: values are nested too deeply") from None
+    if form != "table":
+        warn_of(how.doubts, "; if it is meant as it is read, use --as table" * (how.form == "table"), 2, f"{path}: ")
+    return H
 
 
-def _without_mark(H: HypothesisClass, mark: str) -> HypothesisClass:
+def _holds_json(path: PathLike, text: str, how: Reading) -> bool:
+    return is_json(path, text) and (
+        how.form != "sets" or not text.lstrip().startswith("{") or suffix_of(path) == ".json"
+    )
+
+
+def _from_text(text: str, how: Reading) -> HypothesisClass:
+    refuse_unread(text)
+    lines = split_lines(text)
+    try:
+        return _without_mark(READERS[how.form](lines, how), how.mark)
+    except OtherForm as error:
+        raise InputError(f"{error}{advise(lines, how)}") from None
+
+
+def _from_json(data: Any, how: Reading) -> HypothesisClass:
+    if how.form not in ("table", "matrix"):
+        return _from_lists(data, how)
+    H = _without_mark(_from_document(data, how.mark), how.mark)
+    return H if isinstance(data, dict) and "labels" in data else _doubted(H, how)
+
+
+def _from_array(array: Any, how: Reading, suffix: str) -> HypothesisClass:
+    is_sparse = hasattr(array, "tocoo")
+    if how.form == "edges" and (is_sparse or suffix == ".mtx"):
+        if array.shape[0] != array.shape[1]:
+            raise InputError(f"the matrix of a graph is square, and this one has the shape {array.shape}")
+        first = int(suffix == ".mtx")
+        edges = (np.transpose(array.nonzero()) + first).tolist()
+        return graph_class(edges, range(first, first + array.shape[0]), how.closed)
+    if how.form not in ("table", "matrix"):
+        return _from_lists(None if is_sparse else array.tolist(), how)
+    check_size(*array.shape)
+    if array.dtype.kind not in "biufSU" or 0 in array.shape:
+        raise InputError(f"a matrix of {array.dtype} with the shape {array.shape} holds no labels")
+    table = number_sparse(array) if is_sparse else Numbered(*number_array(array))
+    values = [value.decode(errors="backslashreplace") if isinstance(value, bytes) else value for value in table.values]
+    gap = math.nan if str(how.mark).lower() == "nan" else None
+    if gap is None and any(value != value for value in values):
+        raise InputError("the matrix holds NaN; for a partial class, use --undefined nan")
+    return _doubted(_without_mark(HypothesisClass(table._replace(values=values), undefined=gap), how.mark), how)
+
+
+def _from_lists(rows: Any, how: Reading) -> HypothesisClass:
+    """Words, sets, edges or records that are held in an array are read as its lines would be."""
+    if how.form == "words" and isinstance(rows, list) and all(isinstance(word, str) for word in rows):
+        rows = [[word] for word in rows]
+    if not isinstance(rows, list) or not all(
+        isinstance(row, list) and all(isinstance(item, str | int | float) for item in row) for row in rows
+    ):
+        raise InputError(f"--as {how.form} needs a text file, or an array of rows of plain values")
+    csv.writer(out := io.StringIO(), quoting=csv.QUOTE_NONNUMERIC).writerows(row or ["{}"] for row in rows)
+    return _without_mark(READERS[how.form](split_lines(out.getvalue()), how), how.mark)
+
+
+def _doubted(H: HypothesisClass, how: Reading) -> HypothesisClass:
+    how.doubts.extend(label_doubts(H.labels).values())
+    how.doubts.extend(() if how.outright else layout_doubts(H, transposed=how.transpose))
+    return H
+
+
+def _without_mark(H: HypothesisClass, mark: str | None) -> HypothesisClass:
     """The mark has been read as a label where JSON holds it, or where a spreadsheet wrote -1 as -1.0."""
+    if mark is None:
+        return H
     marks: set[Hashable] = {mark}
     with suppress(InputError):
         marks.add(parse_label(mark))
@@ -52,7 +155,7 @@ def _without_mark(H: HypothesisClass, mark: str) -> HypothesisClass:
 
 
 def is_json(path: PathLike, text: str) -> bool:
-    return Path(path).suffix.lower() == ".json" or bool(re.match(r'\s*(\{\s*"|\[\s*\[)', text))
+    return suffix_of(path) == ".json" or bool(re.match(r'\s*(\{\s*"|\[\s*\[)', text))
 
 
 def parse_json(text: str) -> Any:

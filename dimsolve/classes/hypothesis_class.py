@@ -9,7 +9,17 @@ from typing import Any, Self
 
 import numpy as np
 
+from dimsolve.classes.building import (
+    number_entries,
+    number_indicator,
+    number_sets,
+    number_sparse,
+    number_words,
+    used_only,
+)
+from dimsolve.classes.doubts import HYPOTHESIS, INSTANCE, label_doubts, layout_doubts
 from dimsolve.classes.given_by_rule import GivenByRule
+from dimsolve.classes.habits import aligned, names_in, refuse_indicator, warn_of
 from dimsolve.classes.table import (
     MAX_CELLS,
     MAX_HYPOTHESES,
@@ -18,6 +28,7 @@ from dimsolve.classes.table import (
     Each,
     Numbered,
     Table,
+    as_cell,
     build_table,
     check_size,
     first_cell,
@@ -34,11 +45,14 @@ from dimsolve.support.sharing import Shared
 
 Family = tuple[frozenset[Hashable], ...]
 
+_MEANT = "; if it is meant as it is read, give labels="
+
 
 def as_family(family: Iterable[Iterable[Hashable]]) -> Family:
     """Check the sets that may be revealed, and drop repeats."""
     sets, seen = [], set[Hashable]()
-    for i, labels in enumerate(listed(family, "the family")):
+    refuse_indicator(given := listed(family, "the family"), "the family", "labels")
+    for i, labels in enumerate(given):
         try:
             sets.append(frozenset(listed(labels, f"set {i} of the family")))
         except TypeError:
@@ -85,10 +99,13 @@ class HypothesisClass(Shared):
     """A class whose cell `rows[h][x]` holds the labels that hypothesis h allows at instance x.
 
     A `set` or `frozenset` holds several labels; any other hashable value, a tuple included, is one label.
-    `rows` may be nested lists, a NumPy array, a DataFrame, or a dict of name to row. `instances` and `names`
-    default to 0, 1, 2, ...; `labels` may name labels that no hypothesis uses; `family` is the default for SLdim
-    and MSdim, and its labels join the class's. A cell equal to the mark `undefined` holds no label, which makes the
-    class partial: the adversary cannot ask x of a target that is undefined there.
+    `rows` may be nested lists, a NumPy array, a sparse matrix, a DataFrame, or a dict of name to row. `instances` and
+    `names` default to 0, 1, 2, ...; `labels` may name labels that no hypothesis uses; `family` is the default for
+    SLdim and MSdim, and its labels join the class's. A cell equal to the mark `undefined` holds no label, which makes
+    the class partial: the adversary cannot ask x of a target that is undefined there.
+
+    Text that may be meant as a set or a gap, and a DataFrame that may be laid out otherwise, give a warning, unless
+    `labels` is given.
 
     >>> H = HypothesisClass({"a": [{1, 2}], "b": [{0, 2}], "c": [{0, 1}]}, instances=["x"])
     >>> sorted(H.allowed("b", "x"))
@@ -108,10 +125,14 @@ class HypothesisClass(Shared):
         undefined = frozenset(undefined) if isinstance(undefined, set) else undefined
         if undefined.__hash__ is None:
             raise InputError(f"`undefined` is one mark, such as '*', not {undefined!r:.60}")
-        if isinstance(rows, Mapping):
+        corner, is_checked = None, labels is not None or isinstance(rows, Numbered)
+        if hasattr(rows, "tocoo") and rows.ndim == 2:  # before Mapping, which one kind of sparse matrix is
+            rows = number_sparse(rows)
+        elif isinstance(rows, Mapping):
             names, rows = rows.keys() if names is None else names, rows.values()
         elif hasattr(rows, "columns") and hasattr(rows, "to_numpy"):  # a DataFrame, without importing pandas
-            names = getattr(rows, "index", None) if names is None else names
+            index = getattr(rows, "index", None)
+            corner, names = str(getattr(index, "name", None) or ""), index if names is None else names
             instances = rows.columns if instances is None else instances
             # A common dtype would round large integers to floats.
             rows = (rows if len(set(rows.dtypes)) == 1 else rows.astype(object)).to_numpy()
@@ -139,7 +160,7 @@ class HypothesisClass(Shared):
             else:
                 codes, values = number_array(np.asarray(rows))
         else:
-            codes, values = number_rows(rows, place)
+            codes, values = number_rows(rows, place, lambda found: aligned(found, given_instances))
         if not codes.size:
             raise InputError(f"the class has no {'instances' if len(codes) else 'hypotheses'}")
         self.names: Sequence[Hashable] = range(len(codes)) if given_names is None else given_names
@@ -159,6 +180,9 @@ class HypothesisClass(Shared):
             self._take_family(family)
         if undefined is not None and any(label != frozenset() and is_mark(label, undefined) for label in self.labels):
             raise InputError(f"{undefined!r} marks the undefined cells, so it cannot be a label too")
+        if not is_checked:
+            warn_of(label_doubts(self.labels).values(), _MEANT, 2)
+            warn_of(() if corner is None else layout_doubts(self, corner), _MEANT, 2)
 
     def _take_family(self, family: Iterable[Iterable[Hashable]]) -> None:
         self.family = as_family(family)
@@ -168,17 +192,19 @@ class HypothesisClass(Shared):
     @classmethod
     def _from_codes(cls, codes: Codes, cells: Sequence[Any], **options: Any) -> Self:
         """The class whose cell [h, x] is `cells[codes[h, x]]`; an empty set is undefined."""
-        codes, used = number_array(codes)
-        return cls(Numbered(codes, [cells[code] for code in used]), undefined=frozenset(), **options)
+        return cls(used_only(codes, cells), undefined=frozenset(), **options)
 
     @classmethod
     def from_bitstrings(cls, strings: Iterable[str], **options: Any) -> Self:
         """One string such as "0110" per hypothesis; character x is the label at instance x."""
         found = listed(strings, "hypotheses")
         for h, text in enumerate(found):
-            if not isinstance(text, str) or set(text) - {"0", "1"}:
+            if not isinstance(text, str) or text.count("0") + text.count("1") < len(text):
                 raise InputError(f"hypothesis {h}: {text!r} is not a string of 0s and 1s")
-        return cls((list(map(int, text)) for text in found), **options)
+        if len(set(map(len, found))) != 1 or not found[0]:  # the constructor names the cause
+            return cls(map(list, found), **options)
+        codes, digits = number_words(found)
+        return cls(Numbered(codes, list(map(int, digits))), **options)
 
     @classmethod
     def from_masks(cls, masks: Iterable[int], width: int, **options: Any) -> Self:
@@ -196,13 +222,13 @@ class HypothesisClass(Shared):
         """One set of instances per hypothesis (or a dict of name to set): label 1 inside it, and 0 outside."""
         if isinstance(sets, Mapping):
             options, sets = {"names": sets.keys(), **options}, sets.values()
-        found = [_members(s, f"set {h}") for h, s in enumerate(listed(sets, "hypotheses"))]
+        refuse_indicator(given := listed(sets, "hypotheses"), "the list of sets", "instances")
+        found = [_members(s, f"set {h}") for h, s in enumerate(given)]
         used = set().union(*found)
         domain = _axis(used if instances is None else instances, "instances", MAX_INSTANCES)
         if stray := used.difference(domain):
             raise InputError(f"{in_order(stray)[0]!r} is in a set but not among the instances")
-        check_size(len(found), len(domain))
-        return cls(([int(x in s) for x in domain] for s in found), instances=domain, **options)
+        return cls(number_sets(found, domain), instances=domain, **options)
 
     @classmethod
     def from_function(
@@ -236,17 +262,28 @@ class HypothesisClass(Shared):
         ys = _distinct(range(allows.shape[2]) if labels is None else labels, "labels")
         if len(ys) != allows.shape[2]:
             raise InputError(f"there are {len(ys)} labels, but the array has {allows.shape[2]}")
-        rows = ([frozenset(y for y, on in zip(ys, cell, strict=True) if on) for cell in row.tolist()] for row in allows)
-        return cls(rows, labels=ys, **options)
+        return cls(number_indicator(allows, ys), labels=ys, **options)
 
     @classmethod
-    def from_records(cls, records: Any, *, missing: Any = None, **options: Any) -> Self:
+    def from_records(
+        cls, records: Any, *, columns: Iterable[Hashable] | None = None, missing: Any = None, **options: Any
+    ) -> Self:
         """(hypothesis, instance, label) triples, or a DataFrame of them; several for one cell make a set.
 
+        `columns` names those three among the columns of a DataFrame, or among the keys or positions of each record.
         A cell without a record is an error, unless `missing` gives the label or set that it stands for.
+
+        >>> rows = [{"item": "x", "rater": "f", "label": 0}, {"item": "x", "rater": "g", "label": 1}]
+        >>> HypothesisClass.from_records(rows, columns=("rater", "item", "label")).names
+        ('f', 'g')
         """
+        H = cls._from_records(_triples(records, columns), missing, "say what a gap means by missing=", **options)
+        warn_of(() if "labels" in options else label_doubts(H.labels).values(), _MEANT, 2)
+        return H
+
+    @classmethod
+    def _from_records(cls, triples: Any, missing: Any, advice: str, **options: Any) -> Self:
         cells: dict[tuple[Hashable, Hashable], set[Hashable]] = {}
-        triples = records.itertuples(index=False) if hasattr(records, "itertuples") else records
         for i, record in enumerate(listed(triples, "records", MAX_CELLS)):
             try:
                 h, x, y = [] if isinstance(record, Mapping | Set) else listed(record, "a record", 3)
@@ -256,19 +293,23 @@ class HypothesisClass(Shared):
             if is_missing(h) or is_missing(x):
                 raise InputError(f"record {i} has an empty hypothesis or instance: {record!r}")
 
-        def cell(h: Hashable, x: Hashable) -> Any:
-            if missing is None and (h, x) not in cells:
-                raise InputError(f"hypothesis {h!r} has no record at instance {x!r}; say what a gap means by missing=")
-            return cells.get((h, x), missing)
-
-        def axis(noun: str, side: int) -> list[Hashable]:
+        def axis(noun: str, side: int) -> tuple[tuple[Hashable, ...], list[int]]:
             seen, given = dict.fromkeys(key[side] for key in cells), options.pop(noun, None)
-            found = _axis(seen if given is None else given, noun)
-            if stray := seen.keys() - _members(found, noun):
+            found = _distinct(_axis(seen if given is None else given, noun), noun)
+            position = {name: i for i, name in enumerate(found)}
+            if stray := seen.keys() - position.keys():
                 raise InputError(f"{in_order(stray)[0]!r} is in a record but not among the {noun}")
-            return found
+            return found, [position[key[side]] for key in cells]
 
-        return cls.from_function(cell, axis("names", 0), axis("instances", 1), **options)
+        (names, rows), (instances, places) = axis("names", 0), axis("instances", 1)
+        if missing is None and len(cells) < len(names) * len(instances):
+            h, x = next((h, x) for h in names for x in instances if (h, x) not in cells)
+            raise InputError(f"hypothesis {h!r} has no record at instance {x!r}; {advice}")
+        numbers: dict[Hashable, int] = {}
+        codes = [numbers.setdefault(frozenset(labels), len(numbers) + 1) for labels in cells.values()]
+        values = [as_cell(missing, lambda: "missing"), *numbers]
+        table = number_entries((len(names), len(instances)), rows, places, codes, values)
+        return cls(table, names=names, instances=instances, **options)
 
     @property
     def labels(self) -> tuple[Hashable, ...]:
@@ -304,8 +345,8 @@ class HypothesisClass(Shared):
         return self.cell_sets[int(self.table.codes[self.row_of(name), self.column_of(instance)])]
 
     def restrict(self, version_space: Iterable[Hashable]) -> "HypothesisClass":
-        """The class of the named hypotheses alone, with the same instances, labels and family."""
-        kept = sorted({self.row_of(name) for name in listed(version_space, "the version space")})
+        """The class of some hypotheses, by name or by a Boolean mask, with the same instances, labels and family."""
+        kept = self._rows_of(version_space)
         if not kept:
             raise InputError("the class has no hypotheses: the version space is empty")
         codes, used = number_array(self.table.codes[kept])
@@ -314,6 +355,18 @@ class HypothesisClass(Shared):
         smaller.table = Table(codes, [self.table.cells[c] for c in used], self.labels)
         smaller.family = self.family
         return smaller
+
+    def transpose(self) -> "HypothesisClass":
+        """The dual class: each instance becomes a hypothesis, and each hypothesis an instance.
+
+        >>> HypothesisClass([[0, 1, 2]]).transpose().rows
+        [[0], [1], [2]]
+        """
+        check_size(len(self.instances), len(self))
+        dual = object.__new__(HypothesisClass)
+        dual.names, dual.instances, dual.family = self.instances, self.names, self.family
+        dual.table = Table(self.table.codes.T, self.table.cells, self.labels)
+        return dual
 
     def with_family(self, family: Iterable[Iterable[Hashable]]) -> Self:
         """The same class with another family."""
@@ -329,6 +382,9 @@ class HypothesisClass(Shared):
 
     def row_of(self, name: Hashable) -> int:
         return _look_up(self._rows, name, "hypothesis")
+
+    def _rows_of(self, version_space: Iterable[Hashable]) -> list[int]:
+        return sorted(set(map(self.row_of, names_in(version_space, self.names))))
 
     def column_of(self, instance: Hashable) -> int:
         return _look_up(self._columns, instance, "instance")
@@ -359,6 +415,25 @@ class HypothesisClass(Shared):
         kind = "partial, " * self.is_partial + ("multi-label" if self.is_multi_label else "single-label")
         sizes = f"{len(self)} hypotheses, {len(self.instances)} instances, {len(self.labels)} labels"
         return f"<HypothesisClass, {kind}: {sizes}>"
+
+
+def _triples(records: Any, columns: Iterable[Hashable] | None) -> Any:
+    is_frame = hasattr(records, "itertuples")
+    if columns is None:
+        titles = list(map(str, records.columns)) if is_frame else []
+        if is_frame and len(titles) != 3:
+            raise InputError(f"say by columns= which of {titles!r:.200} are the hypothesis, the instance and the label")
+        if is_frame and (INSTANCE.fullmatch(titles[0]) or any(map(HYPOTHESIS.fullmatch, titles[1:]))):
+            warn_of([f"{titles} are read as the hypothesis, the instance and the label"], "; columns= orders them", 3)
+        return records.itertuples(index=False) if is_frame else records
+    if len(keys := _distinct(columns, "columns")) != 3:
+        raise InputError(f"columns are those of the hypothesis, the instance and the label, not {keys!r:.200}")
+    try:
+        if is_frame:
+            return records[list(keys)].itertuples(index=False)
+        return [[record[key] for key in keys] for record in listed(records, "records", MAX_CELLS)]
+    except (LookupError, TypeError) as error:
+        raise InputError(f"the records do not have the columns {keys!r:.200}: {error}") from None
 
 
 def _look_up(positions: Mapping[Hashable, int], key: Hashable, noun: str) -> int:

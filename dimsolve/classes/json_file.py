@@ -10,12 +10,13 @@ position in that table; without it, a value.
 import math
 from collections.abc import Hashable
 from fractions import Fraction
+from itertools import starmap
 from typing import Any
 
 import numpy as np
 
 from dimsolve.classes.hypothesis_class import HypothesisClass
-from dimsolve.classes.table import Each, Numbered, check_size, in_order
+from dimsolve.classes.table import Each, Numbered, check_size, in_order, number_rows
 from dimsolve.support.errors import InputError
 
 _UNDEFINED = object()
@@ -114,23 +115,29 @@ def class_from_json(data: dict[str, Any], partial: bool = False) -> HypothesisCl
     labels, names, rows = _values(data, "labels"), _values(data, "names"), data.get("rows")
     if isinstance(rows, dict) and names is None:
         names, rows = list(rows), list(rows.values())
-    alone = {y: frozenset([label]) for y, label in enumerate(labels or ())}
     each = rows.each if isinstance(rows, Numbered) else iter
 
-    def cells(h: int, row: Any) -> list[object]:
-        return [
-            (type(cell) is int and alone.get(cell))
-            or (partial and cell is None and _UNDEFINED)
-            or frozenset(_label(y, labels, f"row {h}, cell {x}") for y in (cell if isinstance(cell, list) else [cell]))
-            for x, cell in enumerate(each(_array(row, f"row {h}")))
-        ]
+    def cell(item: Any, place: str) -> object:
+        if partial and item is None:
+            return _UNDEFINED
+        return frozenset(_label(y, labels, place) for y in (item if isinstance(item, list) else [item]))
+
+    def is_plain(item: Any) -> bool:
+        return type(item) is int and (labels is None or 0 <= item < len(labels))
+
+    def cells(h: int, row: Any) -> list[Any]:
+        """Whole numbers stay as they are, and are looked up once."""
+        if set(map(type, _array(row, f"row {h}"))) == {int} and is_plain(min(row)) and is_plain(max(row)):
+            return list(row)
+        return [item if is_plain(item) else cell(item, f"row {h}, cell {x}") for x, item in enumerate(each(row))]
 
     if isinstance(rows, Numbered):  # by a reader that has checked the cells
         check_size(*rows.codes.shape)
-        table: Any = Numbered(rows.codes, cells(0, rows.values), each)
+        codes, values = rows.codes, cells(0, rows.values)
     else:
         check_size(len(_array(rows, '"rows"')), 1)
-        table = (cells(h, row) for h, row in enumerate(_array(rows, '"rows"')))
+        codes, values = number_rows(starmap(cells, enumerate(_array(rows, '"rows"'))), lambda h, x: f"row {h}")
+    table = Numbered(codes, [frozenset([labels[v]]) if labels and type(v) is int else v for v in each(values)], each)
     return HypothesisClass(
         table,
         instances=_values(data, "instances"),

@@ -9,12 +9,13 @@ from difflib import get_close_matches
 from typing import Any
 
 from dimsolve.classes import families
-from dimsolve.classes.cells import parse_cell, split_cell
-from dimsolve.classes.csv_file import read_rows, read_text
+from dimsolve.classes.cells import parse_cell, parse_name, split_cell
 from dimsolve.classes.files import is_json, load, parse_json
+from dimsolve.classes.habits import refuse_indicator
 from dimsolve.classes.hypothesis_class import Family, HypothesisClass, as_family
 from dimsolve.classes.json_file import family_from_json
 from dimsolve.classes.table import in_order
+from dimsolve.classes.text_file import read_rows, read_text
 from dimsolve.classes.words import word_length
 from dimsolve.support.errors import InputError, naming
 from dimsolve.support.output import PathLike
@@ -24,23 +25,26 @@ _EXPRESSION = re.compile(r"\s*([A-Za-z][\w-]*)\s*(\(.*)?", re.DOTALL)
 Functions = Mapping[str, Callable[..., Any]]
 
 
-def resolve(
-    source: PathLike, *, bare: bool = False, family: str | None = None, undefined: str | None = None
-) -> HypothesisClass:
-    """The class in a file, or a named one. `family`, the text of `--family`, replaces its own.
+def names_a_file(text: str) -> bool:
+    return bool(os.path.isfile(text) or not _EXPRESSION.fullmatch(text) or re.search(r"\.[A-Za-z]+$", text))
+
+
+def resolve(source: PathLike, *, family: str | None = None, transpose: bool = False, **reading: Any) -> HypothesisClass:
+    """A named class, or the one in a file, read as `load` is told. `family`, the text of `--family`, replaces its own.
 
     >>> resolve("product(thresholds(3), intervals(n=4))", family="singletons")
     <HypothesisClass, single-label: 44 hypotheses, 7 instances, 2 labels>
     """
-    text = os.fspath(source)
-    if os.path.isfile(text) or not _EXPRESSION.fullmatch(text) or re.search(r"\.[A-Za-z]+$", text):
-        H = load(text, bare=bare, undefined=undefined)
-    elif undefined is not None:
-        raise InputError("--undefined marks cells of a file, not of a named class")
+    if names_a_file(text := os.fspath(source)):
+        H = load(text, transpose=transpose, **reading)
     else:
         from dimsolve.classes.catalog import CATALOG
 
         H = evaluate(text, CATALOG, "class")
+        # --bare has always been ignored here.
+        if given := [key for key, value in reading.items() if key != "bare" and value not in (None, False)]:
+            raise InputError(f"--{given[0].replace('form', 'as')} is an option of a file, not of a named class")
+        H = H.transpose() if transpose else H
     return H if family is None else H.with_family(fit_family(family, H))
 
 
@@ -144,8 +148,9 @@ def _family_file(path: str, H: HypothesisClass) -> Family:
     if is_json(path, text):
         with naming(path):
             return as_family(family_from_json(parse_json(text)))
-    sets = []
-    for line, cells in read_rows(path):
+    sets, rows = [], read_rows(path)
+    refuse_indicator([list(map(parse_name, " ".join(cells).split())) for _, cells in rows], path, "labels")
+    for line, cells in rows:
         filled = [cell for cell in cells if cell]
         with naming(f"{path}: line {line}"):
             if len(filled) > 1 and any("|" in cell for cell in filled):

@@ -3,6 +3,7 @@
 from array import array as packed_list
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence, Set, Sized
+from functools import partial
 from itertools import count, islice
 from numbers import Real
 from typing import Any, NamedTuple
@@ -149,12 +150,12 @@ def used_codes(codes: Codes, limit: int) -> list[int]:
     return list(np.flatnonzero(present).tolist())
 
 
-def number_rows(rows: Iterable[Any], place: Place) -> tuple[Codes, list[Any]]:
+def number_rows(rows: Iterable[Any], place: Place, each: Each = iter) -> tuple[Codes, list[Any]]:
     """Number the distinct cells of rows of Python objects."""
     _check_collection(rows, "hypotheses")
     numbering, codes = defaultdict[Hashable, int](count().__next__), packed_list("I")
     h, width, most = -1, 0, 0
-    for h, given in enumerate(rows):
+    for h, given in enumerate(each(rows)):
         row = given if type(given) in (list, tuple) else _as_row(given, place(h, -1))
         if h == 0:
             width, most = len(row), min(MAX_HYPOTHESES, MAX_CELLS // max(len(row), 1))
@@ -166,7 +167,7 @@ def number_rows(rows: Iterable[Any], place: Place) -> tuple[Codes, list[Any]]:
         try:
             codes.fromlist(list(map(numbering.__getitem__, row)))
         except TypeError:
-            codes.fromlist([numbering[_hashable(cell, place, h, x)] for x, cell in enumerate(row)])
+            codes.fromlist([numbering[as_cell(cell, partial(place, h, x))] for x, cell in enumerate(row)])
     return np.asarray(codes, np.uint32).reshape(h + 1, width), list(numbering)
 
 
@@ -183,15 +184,15 @@ def _as_row(given: object, place: str) -> list[Any]:
     return listed(np.asanyarray(given) if hasattr(given, "__array__") else given, "instances", MAX_INSTANCES)
 
 
-def _hashable(cell: Any, place: Place, h: int, x: int) -> Hashable:
+def as_cell(cell: Any, place: Callable[[], str]) -> Hashable:
     if isinstance(cell, set):
         return frozenset(cell)
     if isinstance(cell, list | np.ndarray):
-        raise InputError(f"{place(h, x)}: {LIST_READINGS}")
+        raise InputError(f"{place()}: {LIST_READINGS}")
     try:
         hash(cell)
     except TypeError:
-        raise InputError(f"{place(h, x)}: {cell!r} is not hashable, so it cannot be a label") from None
+        raise InputError(f"{place()}: {cell!r} is not hashable, so it cannot be a label") from None
     return cell  # type: ignore[no-any-return]
 
 

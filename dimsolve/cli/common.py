@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from dimsolve.classes.hypothesis_class import HypothesisClass
+from dimsolve.classes.reading import FORMS
 from dimsolve.models.built_in import MODELS, find_model, owners
 from dimsolve.solving.solver import ENGINES
 from dimsolve.support.errors import InputError
@@ -18,14 +19,23 @@ DONE, INVALID, BAD_INPUT, STOPPED, INTERRUPTED = 0, 1, 2, 3, 130
 MODEL_HELP = f"one of {', '.join(MODELS)}, or your own as file.py:Class"
 GAME_OPTIONS = ("gamma", "list_size", "lies", "offsets", "family")
 
+_READING = ("form", "columns", "closed", "transpose", "bare", "undefined", "family")
+
 
 def add_class_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("source", metavar="FILE", help="a CSV or JSON class, or a named one such as 'thresholds(8)'")
+    parser.add_argument("source", metavar="FILE", help="a class file, or a named one such as 'thresholds(8)'")
     add_reading_options(parser)
 
 
 def add_reading_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--bare", action="store_true", help="the CSV is a bare matrix, without header or names")
+    forms = "; ".join(f"{form}, if {meaning}" for form, meaning in FORMS.items())
+    parser.add_argument("--as", dest="form", choices=FORMS, help=f"what the file holds: {forms} (default: table)")
+    parser.add_argument(
+        "--columns", metavar="H,X,Y", help="of a record, or U,V of an edge: by name, or by number from 1"
+    )
+    parser.add_argument("--closed", action="store_true", help="with --as edges, a vertex is in its own neighbourhood")
+    parser.add_argument("--transpose", action="store_true", help="hypotheses are in columns")
+    parser.add_argument("--bare", action="store_true", help="the old name of --as matrix")
     parser.add_argument("--undefined", metavar="MARK", help="cells that hold this mark are undefined: a partial class")
     parser.add_argument(
         "--family",
@@ -36,14 +46,26 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
 
 
 def describes_class(args: argparse.Namespace) -> bool:
-    return bool(args.bare or args.family is not None or args.undefined is not None)
+    return any(getattr(args, name) not in (None, False) for name in _READING)
 
 
 def read_class(args: argparse.Namespace) -> HypothesisClass:
     """The class that `add_class_options` names, with its family."""
     from dimsolve.classes.sources import resolve
 
-    return resolve(args.source, bare=args.bare, family=args.family, undefined=args.undefined)
+    return resolve(args.source, **{name: getattr(args, name) for name in _READING})
+
+
+def read_as(args: argparse.Namespace) -> str:
+    """How `read_class` took its source, in a few words."""
+    from dimsolve.classes.array_file import SUFFIXES
+    from dimsolve.classes.sources import names_a_file
+    from dimsolve.classes.text_file import suffix_of
+
+    form = args.form or ("matrix" if args.bare or suffix_of(args.source) in SUFFIXES else "table")
+    words = [f"read as {form}" if names_a_file(args.source) else "a named class"]
+    words += [f"undirected, {'closed' if args.closed else 'open'} neighbourhoods"] * (form == "edges")
+    return ", ".join(words + ["transposed"] * args.transpose)
 
 
 def add_model_parameters(parser: argparse.ArgumentParser, *, for_formula: bool = False) -> None:

@@ -107,7 +107,7 @@ def run(args: argparse.Namespace) -> int:
             result = _solve(H, model, {**own, **options}, rows)
             if not args.json and len(rows) == len(models):
                 vc_seconds = _VC_SECONDS if args.time_limit is None else min(args.time_limit, 0.5)
-                _print(H, rows, vc_dimension(H, time_limit=vc_seconds) if is_binary(H) else None)
+                _print(H, common.read_as(args), rows, vc_dimension(H, time_limit=vc_seconds) if is_binary(H) else None)
                 shown = True
             elif path:  # a proof may take long, so the value never waits for it
                 tell(result)
@@ -117,7 +117,7 @@ def run(args: argparse.Namespace) -> int:
         if args.json and rows:
             print(json.dumps([row.as_json() for row in rows], indent=2))
         elif rows and not shown:
-            _print(H, rows, None)
+            _print(H, common.read_as(args), rows, None)
     return common.DONE if proved and all(row.exact for row in rows) else common.STOPPED
 
 
@@ -170,7 +170,7 @@ def _solve(H: HypothesisClass, model: BoundModel, options: dict[str, Any], rows:
     return result
 
 
-def _print(H: HypothesisClass, rows: list[_Row], vc: Any) -> None:
+def _print(H: HypothesisClass, form: str, rows: list[_Row], vc: Any) -> None:
     def value(lower: int, upper: int, stopped: str | None) -> str:
         cause = "interrupted" if stopped == "interrupt" else f"{stopped} limit"
         return str(lower) if lower == upper else f"{lower} to {upper} ({cause})"
@@ -181,7 +181,8 @@ def _print(H: HypothesisClass, rows: list[_Row], vc: Any) -> None:
 
     repeats = f" ({H.table.distinct:,} distinct)" if H.table.distinct < len(H) else ""
     gaps = f", undefined cells: {(H.table.codes == H.table.cells.index(())).sum():,}" if H.is_partial else ""
-    print(f"hypotheses: {len(H):,}{repeats}, instances: {len(H.instances):,}, labels: {len(H.labels):,}{gaps}\n")
+    sizes = f"hypotheses: {len(H):,}{repeats}, instances: {len(H.instances):,}, labels: {len(H.labels):,}{gaps}"
+    print(f"{sizes} ({form})\n")
     lines = [
         [
             title(row),

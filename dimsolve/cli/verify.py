@@ -49,7 +49,7 @@ def run(args: argparse.Namespace) -> int:
         print(checker.__file__)
         return DONE
     if args.source is None and describes_class(args):
-        raise InputError("--bare, --undefined and --family describe the class of --class, which is missing")
+        raise InputError("--as, --family and their like describe the class of --class, which is missing")
     try:
         H = None if args.source is None else read_class(args)
         verdict = verify(

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from dimsolve.classes import families
+from dimsolve.classes.habits import aligned
 from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.classes.table import listed
 from dimsolve.classes.words import Word, bit_string_spelling, ranking_spelling, word_length
@@ -39,7 +40,7 @@ def _as_class(rows: Any, options: dict[str, Any]) -> HypothesisClass:
     else:
         table = [
             [tuple(listed(cell, "a cell")) if isinstance(cell, list | np.ndarray) else cell for cell in cells]
-            for cells in (listed(row, f"row {h}") for h, row in enumerate(listed(rows, "hypotheses")))
+            for cells in (listed(row, f"row {h}") for h, row in enumerate(aligned(listed(rows, "hypotheses"), None)))
         ]
         H = HypothesisClass(table, **options)
     if H.is_multi_label:

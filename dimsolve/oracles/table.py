@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 
 from dimsolve.certificates.tree import Node
 from dimsolve.classes.hypothesis_class import HypothesisClass
-from dimsolve.classes.table import listed
 from dimsolve.engines.base import Engine, Settings
 from dimsolve.engines.choice import build_engine
 from dimsolve.games.building import build_game
@@ -70,7 +69,7 @@ class TableOracle(Shared):
         masks = {0: (1 << len(H)) - 1}
         if names is not None or offsets is not None:
             live = np.full(len(H), names is None)
-            live[[H.row_of(name) for name in listed(() if names is None else names, "the version space")]] = True
+            live[H._rows_of(() if names is None else names)] = True
             levels = np.array(offsets, object if max(offsets) >> 62 else np.int64) if offsets else np.zeros(len(H), int)
             masks = {int(offset): from_flags(live & (levels == offset)) for offset in np.unique(levels[live])}
         distinct = -1

@@ -11,9 +11,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dimsolve import HypothesisClass, InputError, catalog, load
-from dimsolve.classes import csv_file
+from dimsolve.classes import text_file
 from dimsolve.classes.cells import parse_cell, parse_label, spreadsheet_text
-from dimsolve.classes.csv_file import read_rows
+from dimsolve.classes.text_file import read_rows
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*read as")  # test_doubts.py is about those
 
 HERE = Path(__file__).parents[1]
 CLEAN = "rater,x,y,z\na,0,1|2,none\nb,1,1,0\nc,2,0,none\n"
@@ -81,6 +83,9 @@ def test_cells(read, text, rows):
         ("0,1\n1,0\n1,1\n", [[0, 1], [1, 0], [1, 1]]),
         ("A title\n0;1\n1;1\n", [[0, 1], [1, 1]]),
         ("1|2\n0|2\n0|1\n", [[{1, 2}], [{0, 2}], [{0, 1}]]),
+        ("0 1  1\n 1 0 0 \n0 0 0\n", [[0, 1, 1], [1, 0, 0], [0, 0, 0]]),
+        ("fox\nbig cat\nold dog\n", [["fox"], ["big cat"], ["old dog"]]),
+        ("'big cat\n'old dog\n", [["big cat"], ["old dog"]]),
         ("0\n1\n2\n3\n", [[0], [1], [2], [3]]),
         ("a,b\nc,d\n", [["a", "b"], ["c", "d"]]),
         ("0,1,2\n1,2,0\n2,0,1\n", [[0, 1, 2], [1, 2, 0], [2, 0, 1]]),
@@ -112,9 +117,9 @@ def test_bare_matrices(read, text, rows):
         ("h;x;y\na;1,0;1\nb;0;0\n", "'1,0' may be a set"),
         ("h,x\nf,a;b\ng,a;c\ni,b;c\n", "may be a set"),
         ('h,x\na,"{1, 2}"\n', r"write a set as a\|b"),
-        ("0,1,1\n1,0,0\n", "header repeats '1'.*--bare"),
-        ("x,y,z\n0,1,1\n0,0,1\n", "first column repeats '0'.*--bare"),
-        ("0,1,2\n1,2,0\n2,0,1\n", "line 1 may be data.*--bare"),
+        ("0,1,1\n1,0,0\n", "header repeats '1'(?s:.*)--as matrix"),
+        ("x,y,z\n0,1,1\n0,0,1\n", "first column repeats '0'(?s:.*)--as matrix"),
+        ("0,1,2\n1,2,0\n2,0,1\n", "line 1 may be data(?s:.*)--as matrix"),
         ("a,b,c\nb,c,d\nc,d,e\n", "line 1 may be data"),
         ("h1,5,6\nh2,1,1\nh3,0,0\n", "line 1 may be data"),
         ("ann,cat,dog\nbob,dog,cat\n", "line 1 may be data"),
@@ -146,8 +151,8 @@ def test_an_ambiguous_or_bad_csv_is_refused(read, text, message):
         (CLEAN, "looks like"),
         ("1\n0,1\n1,1\n", "ragged"),
         ("0,,1\n", "column 2: the cell is empty"),
-        ("0 1 1\n1 0 0\n", "whole row"),
-        ("011\n100\n", "whole row"),
+        ('"0 1 1"\n"1 0 0"\n', "whole row"),
+        ("011\n100\n", "whole row(?s:.*)--as words"),
         ("0,1\n1,1\n1,0\n2,2\n", "totals"),
     ],
 )
@@ -164,7 +169,7 @@ def test_files_that_pandas_writes(tmp_path):
 
 
 def test_limits_of_size(read, monkeypatch):
-    monkeypatch.setattr(csv_file, "MAX_FILE_BYTES", 10)
+    monkeypatch.setattr(text_file, "MAX_FILE_BYTES", 10)
     with pytest.raises(InputError, match="too large"):
         read(CLEAN)
 

@@ -1,0 +1,118 @@
+"""The rows of a text file, as people and spreadsheets save it."""
+
+import csv
+import gzip
+import io
+import re
+import zlib
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from dimsolve.classes.cells import ESCAPE
+from dimsolve.classes.table import MAX_HYPOTHESES, check_size
+from dimsolve.support.errors import InputError, naming
+from dimsolve.support.output import PathLike
+
+MAX_FILE_BYTES = 2 << 30
+
+_NOT_TEXT = "is not UTF-8 text; in a spreadsheet, save as 'CSV UTF-8'"
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+def suffix_of(path: PathLike) -> str:
+    """What a file's name says of it, once it is unpacked."""
+    return Path(Path(path).name.lower().removesuffix(".gz")).suffix
+
+
+def check_bytes(size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise InputError(f"the file is too large: the limit is {MAX_FILE_BYTES >> 30} GiB, unpacked")
+
+
+def read_bytes(path: PathLike) -> bytes:
+    content = io.BytesIO()
+    try:
+        with naming(path), (gzip.open if Path(path).suffix.lower() == ".gz" else open)(path, "rb") as file:
+            check_bytes(Path(path).stat().st_size)
+            while content.write(file.read(1 << 24)):
+                check_bytes(content.tell())
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from None
+    return content.getvalue()
+
+
+def read_text(path: PathLike) -> str:
+    try:
+        text = read_bytes(path).decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}: line {line} {_NOT_TEXT}") from None
+    if "\0" in text:
+        raise InputError(f"{path}: the file {_NOT_TEXT}")
+    return text
+
+
+def read_rows(path: PathLike) -> list[Row]:
+    """The (line number, cells) of a CSV as a spreadsheet saves it.
+
+    Cells are stripped. Empty rows, and empty cells at the end of a row, are left out. A title is a row like any other.
+    """
+    text = read_text(path)
+    with naming(path):
+        return split_rows(split_lines(text))
+
+
+def split_lines(text: str) -> list[str]:
+    return io.StringIO(text, newline="").readlines()
+
+
+def check_lines(lines: list[str]) -> None:
+    """Where each line is a hypothesis, counting them is much quicker than parsing."""
+    if len(lines) > MAX_HYPOTHESES:
+        check_size(sum(1 for line in lines if line.strip(",;\t\r\n ")) - 1, 1)
+
+
+def split_rows(lines: list[str], spaces: bool = False, separator: str | None = None) -> list[Row]:
+    """With `spaces`, those part the cells if little else does."""
+    if lines and (hint := re.match(r'"?sep=([,;\t])"?[,;\t]*[\r\n]', lines[0])):  # Excel's way to name the separator
+        return list(_rows(["", *lines[1:]], hint[1]))
+    return list(_rows(lines, separator or _separator(lines, spaces)))
+
+
+def _rows(lines: list[str], separator: str) -> Iterator[Row]:
+    spaced = (line.strip(",;\t\r\n ").replace("\t", " ") for line in lines)
+    reader = csv.reader(spaced if separator == " " else lines, delimiter=separator, skipinitialspace=True)
+    line = 1
+    try:
+        for record in reader:
+            cells = list(map(str.strip, record))
+            while cells and not cells[-1]:
+                cells.pop()
+            if cells:
+                yield Row(line, cells)
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"line {line}: {error}; is a quotation mark left open?") from None
+
+
+def _separator(lines: list[str], spaces: bool) -> str:
+    """The one that splits the most rows. A comma loses a tie, since it also stands inside numbers and names."""
+
+    def split(separator: str) -> int:
+        try:
+            rows = [row.cells for row in islice(_rows(lines, separator), 50)]
+        except InputError:
+            return 0
+        whole = ESCAPE if separator == " " else ()  # marked text may hold spaces
+        return sum(len(row) > 1 and not row[0].endswith((",", ";")) and not row[0].startswith(whole) for row in rows)
+
+    counts = {separator: split(separator) for separator in "\t;,"}
+    if spaces and split(" ") > 2 * max(counts.values()):
+        return " "
+    return max(counts, key=counts.__getitem__) if any(counts.values()) else ","
