@@ -17,7 +17,10 @@ from dimsolve.support.output import PathLike
 
 MAX_FILE_BYTES = 2 << 30
 
-_NOT_TEXT = "is not UTF-8 text; in a spreadsheet, save as 'CSV UTF-8'"
+_NOT_TEXT = (
+    "is not UTF-8 text; in a spreadsheet, save as 'CSV UTF-8', "
+    "and in PowerShell, whose > writes UTF-16, use Out-File -Encoding utf8"
+)
 
 
 class Row(NamedTuple):

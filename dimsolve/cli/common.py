@@ -1,7 +1,6 @@
 """What the commands share: exit statuses, the options that pose a problem, and tables."""
 
 import argparse
-import os
 import re
 import sys
 from collections.abc import Iterable, Sequence
@@ -12,7 +11,7 @@ from dimsolve.classes.reading import FORMS
 from dimsolve.models.built_in import MODELS, find_model, owners
 from dimsolve.solving.solver import ENGINES
 from dimsolve.support.errors import InputError
-from dimsolve.support.output import check_writable, printable
+from dimsolve.support.output import printable
 
 DONE, INVALID, BAD_INPUT, STOPPED, INTERRUPTED = 0, 1, 2, 3, 130
 
@@ -92,22 +91,6 @@ def game_options(args: argparse.Namespace, models: Sequence[object]) -> list[dic
             )
     given.pop("family", None)  # it is the class's by now
     return [{"horizon": args.horizon} | {k: v for k, v in given.items() if k in model.options} for model in found]
-
-
-def inputs(args: argparse.Namespace) -> list[str | None]:
-    """The files that a command may read."""
-    models = args.model if isinstance(args.model, list) else [args.model]
-    return [args.source, args.family, *(model.rpartition(":")[0] for model in models if model)]
-
-
-def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str | None]) -> None:
-    """Before any work, refuse an output that cannot be written, or that would replace an input or another output."""
-    taken = {os.path.realpath(path) for path in inputs if path}
-    for path in filter(None, outputs):
-        check_writable(path)
-        if os.path.realpath(path) in taken:
-            raise InputError(f"cannot write {path}: this command also uses that file for something else")
-        taken.add(os.path.realpath(path))
 
 
 def add_engine_options(parser: argparse.ArgumentParser) -> None:

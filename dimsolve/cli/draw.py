@@ -12,6 +12,7 @@ from pathlib import Path
 from dimsolve.certificates.certificate import Certificate
 from dimsolve.certificates.checker import InvalidCertificate
 from dimsolve.cli import common
+from dimsolve.cli.outputs import check_outputs, inputs
 from dimsolve.cli.verify import add_size_option, refuse
 from dimsolve.solving.drawing import FORMATS, check_request, draw
 from dimsolve.solving.solver import solve_dimension
@@ -35,7 +36,7 @@ def run(args: argparse.Namespace) -> int:
     source, status = Path(args.source), common.DONE
     if check_request(args.output, args.format, args.max_depth) == "png" and args.output is None:
         raise InputError("a PNG needs a file: give --output")
-    common.check_outputs([args.output], common.inputs(args))
+    check_outputs([args.output], inputs(args))
     if args.model is not None:
         (options,) = common.game_options(args, [args.model])
         H = common.read_class(args)
@@ -56,5 +57,7 @@ def run(args: argparse.Namespace) -> int:
         except InvalidCertificate as error:
             return refuse(f"{error} ({_NEEDS_MODEL})" if "not a certificate" in str(error) else str(error))
     if drawn := draw(certificate, args.output, format=args.format, max_depth=args.max_depth):
+        if not sys.stdout.isatty() and hasattr(sys.stdout, "reconfigure"):  # as in a file that draw writes
+            sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
         print(drawn, end="")
     return status

@@ -11,6 +11,7 @@ import argparse
 import sys
 
 from dimsolve.cli import common
+from dimsolve.cli.outputs import check_outputs, inputs
 from dimsolve.solving.export import encode
 from dimsolve.support.errors import InputError
 from dimsolve.support.limits import Budget, check_time_limit
@@ -35,7 +36,7 @@ def run(args: argparse.Namespace) -> int:
         raise InputError("nothing to do: give -o to write the formula, or --assignment to read an answer")
     if args.certificate and not args.assignment:
         raise InputError("--certificate saves the tree of an --assignment")
-    common.check_outputs([args.output, args.proof, args.certificate], [*common.inputs(args), args.assignment])
+    check_outputs([args.output, args.proof], [*inputs(args), args.assignment], [args.certificate])
     H, (options,) = common.read_class(args), common.game_options(args, [args.model])
     budget = Budget(check_time_limit(args.time_limit))
     limits = {"time_limit": args.time_limit, "memory_limit": args.memory_limit}

@@ -11,13 +11,16 @@ Exit status: 0 found or none exists, 2 bad input, 3 the search ended without dec
 """
 
 import argparse
+import os
 from itertools import count
 from pathlib import Path
 
+from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.cli.common import DONE, STOPPED, print_table
 from dimsolve.cli.runs import add_run_options, run_options
 from dimsolve.dimensions.vc import VCResult
-from dimsolve.workbench.hunting import METHODS, check_folder, hunt
+from dimsolve.support.errors import InputError
+from dimsolve.workbench.hunting import METHODS, Hunt, check_folder, holds_another, hunt
 
 _OPTIONS = ("hypotheses", "instances", "labels", "single_label", "label_symmetry", "method", "seed", "walks", "steps")
 
@@ -54,15 +57,30 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     check_folder(args.out or _new_folder())
+    if args.out and Path(args.out, "class.json").exists():
+        check_folder(_new_folder(Path(args.out).resolve()))
     given = {name: value for name in _OPTIONS if (value := getattr(args, name)) is not None}
     with run_options(args) as options:
         found = hunt(
             args.condition, partial=args.partial, models=args.model, total_time=args.total_time, **given, **options
         )
-    print(found)
     if found.H is None:
+        print(found)
         return DONE if found.none_exists else STOPPED
-    H = found.H
+    is_taken = args.out and holds_another(args.out, found.H)
+    folder = _new_folder(Path(args.out).resolve()) if is_taken else args.out or _new_folder()
+    try:
+        paths = found.save(folder, time_limit=args.time_limit)
+    finally:
+        _print(found, found.H)
+    print("Saved", *paths, sep="\n  ")
+    if is_taken:  # a script must not take the earlier find for this one
+        raise InputError(f"{args.out} holds an earlier find, so this one is in {folder}")
+    return DONE
+
+
+def _print(found: Hunt, H: HypothesisClass) -> None:
+    print(found)
     rows = ([h, *("|".join(sorted(map(str, H.allowed(h, x)))) or "*" for x in H.instances)] for h in H.names)
     print()
     print_table(["h", *(f"x = {x}" for x in H.instances)], rows)
@@ -71,9 +89,7 @@ def run(args: argparse.Namespace) -> int:
         print(str(result).replace(name.partition("(")[0], name))  # with its parameters
         if isinstance(result, VCResult):
             print(f"  shattered instances: {', '.join(map(str, result.shattered)) or 'none'}")
-    print("Saved", *found.save(args.out or _new_folder(), time_limit=args.time_limit), sep="\n  ")
-    return DONE
 
 
-def _new_folder() -> Path:
-    return next(folder for number in count(1) if not (folder := Path(f"find-{number}")).exists())
+def _new_folder(stem: Path | str = "find") -> Path:
+    return next(Path(folder) for number in count(1) if not os.path.lexists(folder := f"{stem}-{number}"))

@@ -9,6 +9,8 @@ from importlib import import_module
 from importlib.metadata import version
 
 from dimsolve.cli.common import BAD_INPUT, INTERRUPTED, STOPPED
+from dimsolve.cli.outputs import Steady
+from dimsolve.solving.solver import ENGINES, has_kernel
 from dimsolve.support.errors import InputError, LimitReached
 
 # Each is a module of this package with `configure(parser)` and `run(args) -> exit status`, loaded when it is used.
@@ -24,13 +26,20 @@ COMMANDS = {
 }
 
 
+def _version() -> str:
+    engines = [name for name in ENGINES if name != "auto" and (name != "search" or has_kernel())]
+    rest = "" if has_kernel() else " (no search engine or fast checker: there was no C++ compiler at install)"
+    return f"dimsolve {version('dimsolve')}\nengines: {', '.join(engines)}{rest}"
+
+
 def _parser(command: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="dimsolve",
         description="Exact, certified dimensions of online learning with several correct answers.",
         epilog="Exit status: 0 done, 1 invalid certificate, 2 bad input, 3 stopped by a limit, 130 interrupted.",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    parser.add_argument("--version", action="version", version=f"dimsolve {version('dimsolve')}")
+    parser.add_argument("--version", action="version", version=_version() if command == "--version" else "")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, summary in COMMANDS.items():
         sub = commands.add_parser(name, help=summary, formatter_class=argparse.RawDescriptionHelpFormatter)
@@ -43,10 +52,21 @@ def _parser(command: str | None) -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    words = list(sys.argv[1:] if argv is None else argv)
+    if argv is not None:
+        return _run(list(argv), is_program=False)
+    sys.stdout, sys.stderr = (out := Steady(sys.stdout)), Steady(sys.stderr)
+    status = _run(sys.argv[1:], is_program=True)
+    out.flush()
+    # A reader such as `head` may leave when it has enough.
+    if out.failure is None or isinstance(out.failure, BrokenPipeError):
+        return status
+    return _fail(f"error: cannot print: {out.failure}", BAD_INPUT)
+
+
+def _run(words: list[str], is_program: bool) -> int:
     try:
         args = _parser(words[0] if words else None).parse_args(words)
-        if argv is None:  # run as a program: collecting the modules' own objects would take as long as most solving
+        if is_program:  # collecting the modules' own objects would take as long as most solving
             gc.freeze()
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: print(f"dimsolve: warning: {message}", file=sys.stderr)

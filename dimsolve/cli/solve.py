@@ -19,6 +19,7 @@ from typing import Any
 
 from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.cli import common
+from dimsolve.cli.outputs import check_outputs, inputs
 from dimsolve.dimensions.vc import is_binary, vc_dimension
 from dimsolve.models.base import BoundModel
 from dimsolve.models.built_in import distinct_models, usual_models
@@ -89,7 +90,7 @@ def run(args: argparse.Namespace) -> int:
     )
     models = list(distinct_models(args.model or usual).values())
     paths = [_path_for(args.certificate, model.name, len(models)) for model in models]
-    common.check_outputs(paths, common.inputs(args))
+    check_outputs([], inputs(args), paths)
     options = {**common.engine_options(args), "block_depth": args.block_depth}
     problems = list(zip(models, common.game_options(args, models), strict=True))
     for model, own in problems:  # every model is checked before the first is solved

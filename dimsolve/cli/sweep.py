@@ -15,6 +15,7 @@ import ast
 import re
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
 from fractions import Fraction
 from itertools import chain
 from typing import Any
@@ -25,10 +26,9 @@ from dimsolve.cli.common import (
     MODEL_HELP,
     STOPPED,
     add_model_parameters,
-    check_outputs,
-    inputs,
     print_table,
 )
+from dimsolve.cli.outputs import check_outputs, inputs
 from dimsolve.cli.runs import add_run_options, run_options
 from dimsolve.support.errors import InputError
 from dimsolve.workbench.sweeping import sweep
@@ -59,7 +59,7 @@ def run(args: argparse.Namespace) -> int:
         raise InputError(f"--x {args.x}: the parameters are {', '.join(grid)}")
     for path in args.out:
         check_output(path)
-    check_outputs([*args.out, args.log], inputs(args))
+    check_outputs(args.out, [*inputs(args), args.log])
     with run_options(args) as options:
         found = sweep(
             args.source,
@@ -70,18 +70,23 @@ def run(args: argparse.Namespace) -> int:
             lies=args.lies,
             **options,
         )
+    with ExitStack() as steps:  # last in, first out: the files come first, and one that fails stops no other step
+        steps.callback(_print, found)
+        # A run in which nothing worked must not replace an earlier table.
+        for path in reversed(args.out) if any(cell.lower is not None for cell in found.cells) else ():
+            steps.callback(found.save, path, x=args.x)
+    if any(cell.error for cell in found.cells):
+        return BAD_INPUT
+    return STOPPED if any(cell.stopped for cell in found.cells) else DONE
+
+
+def _print(found: Sweep) -> None:
     header, *rows = found.table()
     print_table(header, rows)
     for line in _rises(found):
         print(line)
     for line in failures(found):
         print(f"dimsolve: error: {line}", file=sys.stderr)
-    # A run in which nothing worked must not replace an earlier table.
-    for path in args.out if any(cell.lower is not None for cell in found.cells) else ():
-        found.save(path, x=args.x)
-    if any(cell.error for cell in found.cells):
-        return BAD_INPUT
-    return STOPPED if any(cell.stopped for cell in found.cells) else DONE
 
 
 def _grid(words: list[str]) -> dict[str, Iterable[Any]]:

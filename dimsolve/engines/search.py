@@ -67,7 +67,7 @@ def within_memory() -> Iterator[None]:
     try:
         yield
     except MemoryError:
-        raise LimitReached("memory", "the search ran out of memory, or went deeper than 2,000 rounds") from None
+        raise LimitReached("memory", "the search ran out of memory or of stack, or passed 2,000 rounds") from None
 
 
 def to_question(tiers: Iterable[int], hypotheses: int, depth: int, rounds: int | None) -> tuple[bytes, int, int | None]:

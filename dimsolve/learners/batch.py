@@ -10,7 +10,7 @@ from dimsolve.classes.hypothesis_class import as_class
 from dimsolve.learners import bounds
 from dimsolve.learners.base import Distribution, Learner, as_seed, distribution_of, draw
 from dimsolve.learners.majority import HALVING
-from dimsolve.learners.playing import agreed_model, examples, model_of
+from dimsolve.learners.playing import agreed_model, check_labels, examples, model_of
 from dimsolve.models.base import BoundModel
 from dimsolve.models.built_in import find_model
 from dimsolve.models.feedback import spell
@@ -63,7 +63,7 @@ def online_to_batch(
     rules, seed = agreed_model(model, model_of(learner)), as_seed(seed)
     if not (found := examples(sample)):
         raise InputError("the sample is empty")
-    learner, states, counts, last = deepcopy(learner), [], [], None
+    learner, states, counts, last, made = deepcopy(learner), [], [], None, []
     for number, example in enumerate(found, 1):
         # An SOA soon stops changing, and need not be copied again.
         state = getattr(learner, "_fingerprint", object)()
@@ -74,6 +74,8 @@ def online_to_batch(
         with naming(f"round {number}"):
             prediction = rules.check_prediction(learner.predict(example.instance))
             learner.update(example.instance, prediction, example.feedback(rules, prediction))
+        made.append([prediction])
+    check_labels(made, (example.correct for example in found), rules, learner)
     return BatchPredictor(states, counts, rules, seed)
 
 

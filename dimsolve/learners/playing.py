@@ -1,6 +1,6 @@
 """`play`: a learner against an adversary or a stream, and the transcript of their game."""
 
-from collections.abc import Hashable, Iterable, Set
+from collections.abc import Collection, Hashable, Iterable, Set
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import accumulate, islice
@@ -14,6 +14,7 @@ from dimsolve.learners.base import Distribution, Learner, distribution_of
 from dimsolve.learners.streams import Example, as_example
 from dimsolve.models.base import BoundModel
 from dimsolve.models.built_in import MODELS, find_model, without_scale
+from dimsolve.models.feedback import spell
 from dimsolve.models.model import Model
 from dimsolve.solving.solver import Solver
 from dimsolve.support.errors import InputError, naming, whole_number
@@ -120,6 +121,20 @@ def model_of(party: object) -> object:
     return solver._problem.model if isinstance(solver, Solver) else getattr(party, "model", None)
 
 
+def check_labels(predictions: Iterable[Any], truths: Iterable[Any], rules: BoundModel, learner: Learner) -> None:
+    """Refuse a round's predictions if one is no label of the class, of any round, or of the learner's `labels`."""
+    if rules.is_own:  # it has checked them against its own
+        return
+    own = getattr(learner, "labels", ())
+    known, own = set(rules.labels).union(*truths), own if isinstance(own, Collection) else ()
+    spelled = {str(label): label for label in known}
+    for number, made in enumerate(predictions, 1):
+        for label in (y for p in made for y in (p if isinstance(p, frozenset) else [p]) if y not in known):
+            if (alike := spelled.get(str(label))) is not None or (rules.labels and label not in own):
+                hint = f"the labels are {spell(known):.200}" if alike is None else f"did you mean {alike!r}?"
+                raise InputError(f"round {number}: the prediction {label!r:.60} is no label; {hint}")
+
+
 class _Replay:
     def __init__(self, stream: list[Example], model: BoundModel) -> None:
         self.stream, self.model, self.played = stream, model, 0
@@ -177,8 +192,9 @@ def play(
             feedback = adversary.respond(prediction, distribution)
             learner.update(x, prediction, feedback)
         history.append((x, prediction, feedback, None if getattr(adversary, "sees_draw", False) else distribution))
-    played = []
-    for (x, prediction, feedback, distribution), labels in zip(history, adversary.true_sets(), strict=True):
+    played, truths = [], adversary.true_sets()
+    check_labels(([p, *(distribution or ())] for _, p, _, distribution in history), truths, rules, learner)
+    for (x, prediction, feedback, distribution), labels in zip(history, truths, strict=True):
         correct = labels if rules.is_own and not isinstance(labels, Set) else frozenset(labels)
         chances = (distribution or {prediction: 1}).items()
         risk = sum(chance for p, chance in chances if rules.loss(correct, p, feedback))

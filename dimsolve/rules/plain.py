@@ -18,8 +18,8 @@ class Whole(int):
 
 
 class Truth(Whole):
-    @property
-    def __class__(self) -> type:  # type: ignore[override]
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
         """cp.any and cp.all need CPMpy's own constant, but cp.sum would then leave Python's arithmetic for its own."""
         return BoolVal if sys._getframe(1).f_code.co_name in _TAKE_TRUTHS else Truth
 

@@ -11,6 +11,7 @@ from dimsolve.certificates.checker import Limits
 from dimsolve.certificates.checking import check_text
 from dimsolve.certificates.tree import Node
 from dimsolve.classes.hypothesis_class import as_class
+from dimsolve.classes.text_file import read_text
 from dimsolve.encodings.tree import Branch, TreeBlock
 from dimsolve.engines.choice import make_settings
 from dimsolve.games.game import State
@@ -70,7 +71,7 @@ class TreeFormula:
         if isinstance(assignment, Iterable) and not isinstance(assignment, str):
             true = {literal for literal in assignment if literal > 0}
         else:
-            true = read_assignment(Path(assignment).read_text("utf-8-sig", "replace"))
+            true = read_assignment(read_text(assignment))
         if not self._block.formula.holds(true):
             raise InputError("the assignment does not satisfy this formula; use the same class, options and release")
         problem, factory = self._problem, NodeFactory(self._problem.H)

@@ -10,6 +10,7 @@ from typing import Any, Literal
 from dimsolve.classes.given_by_rule import GivenByRule
 from dimsolve.classes.hypothesis_class import as_class
 from dimsolve.engines.base import ENGINES as ENGINES
+from dimsolve.engines.choice import has_kernel as has_kernel
 from dimsolve.engines.choice import make_settings as make_settings
 from dimsolve.models.model import Model
 from dimsolve.models.problem import as_offsets, make_problem

@@ -2,8 +2,10 @@
 
 import os
 import shutil
+import stat
+import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from dimsolve.support.errors import InputError
@@ -13,13 +15,23 @@ PathLike = str | os.PathLike[str]
 
 def check_writable(path: PathLike) -> None:
     """Refuse an output path now, rather than after a long run."""
-    target = Path(path)
-    if target.is_dir():
-        raise InputError(f"cannot write {target}: it is a folder")
-    if not target.parent.is_dir():
-        raise InputError(f"cannot write {target}: the folder {target.parent} does not exist")
-    if not os.access(target if target.exists() else target.parent, os.W_OK):
-        raise InputError(f"cannot write {target}: permission denied")
+    try:
+        with suppress(FileNotFoundError):
+            mode = os.stat(path).st_mode
+            if stat.S_ISDIR(mode):
+                raise InputError(f"cannot write {path}: it is a folder")
+            if not os.access(path, os.W_OK):
+                raise InputError(f"cannot write {path}: permission denied")
+            if not stat.S_ISREG(mode):
+                return
+        if not (folder := Path(path).resolve().parent).is_dir():
+            shown = folder if Path(path).is_symlink() else Path(path).parent
+            raise InputError(f"cannot write {path}: the folder {shown} does not exist")
+        # Permissions do not tell of a read-only disk or a full one.
+        with tempfile.NamedTemporaryFile(dir=folder, buffering=0) as trial:
+            trial.write(b"\n")
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {(error.strerror or str(error)).lower()}") from None
 
 
 @contextmanager

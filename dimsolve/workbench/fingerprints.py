@@ -1,4 +1,4 @@
-"""Telling whether a run log was made with the same function, or the same model."""
+"""The name by which a run log knows a function or a model. A function's is part of the format, so it never changes."""
 
 import ast
 import hashlib
@@ -6,16 +6,15 @@ import inspect
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import partial
-from itertools import takewhile
 from types import CodeType, FunctionType
 from typing import Any
 
 import numpy as np
 
 from dimsolve.classes.hypothesis_class import HypothesisClass
-from dimsolve.models.model import Model
 from dimsolve.models.own import OwnModel
 from dimsolve.support.user_code import FileFunction, digest
+from dimsolve.workbench.reads import Reads
 
 
 def fingerprint(function: Callable[..., Any]) -> str:
@@ -76,14 +75,4 @@ def _names(code: CodeType) -> Iterator[str]:
 
 
 def model_fingerprint(model: OwnModel) -> str:
-    """The same for a model: its methods, and the plain values of its object and its classes."""
-    if isinstance(model.source, FileFunction):
-        return fingerprint(model.source)
-    holders = [model.source, *takewhile(lambda base: base is not Model, type(model.source).__mro__)]
-    members = [
-        (name, value if callable(value) else getattr(model.source, name, None))
-        for holder in holders
-        for name, value in getattr(holder, "__dict__", {}).items()
-        if not name.startswith("__")
-    ]
-    return f"{model.name} #{digest(repr(list(_parts(members, set(), given=True))))}"
+    return f"{model.name} #{Reads(model.source).digest}"

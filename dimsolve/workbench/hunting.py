@@ -7,10 +7,11 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from concurrent.futures import Executor
 from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
-from itertools import repeat, takewhile
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
+from dimsolve.classes.files import load
 from dimsolve.classes.hypothesis_class import Family, HypothesisClass, as_family
 from dimsolve.classes.sources import fit_family
 from dimsolve.classes.table import check_size
@@ -20,7 +21,7 @@ from dimsolve.models.built_in import owners, usual_models
 from dimsolve.models.model import Model
 from dimsolve.models.own import OwnModel
 from dimsolve.solving.result import Result
-from dimsolve.support.errors import InfiniteValue, InputError, LimitReached, whole_number
+from dimsolve.support.errors import InfiniteValue, InputError, whole_number
 from dimsolve.support.limits import Budget, check_time_limit
 from dimsolve.support.output import PathLike, check_writable
 from dimsolve.support.progress import Report, reporting
@@ -30,11 +31,13 @@ from dimsolve.workbench.fingerprints import fingerprint, model_fingerprint
 from dimsolve.workbench.judge import Judge, Test
 from dimsolve.workbench.orbits import Orbits, can_list
 from dimsolve.workbench.quantities import SIZES, Models, Quantity, TaskSettings, named_models, takes
+from dimsolve.workbench.reads import Reads
 from dimsolve.workbench.run_log import Record, RunLog
-from dimsolve.workbench.running import Failure, Runner
+from dimsolve.workbench.running import Runner
 from dimsolve.workbench.searching import BATCH, examine, is_outcome, walk
 from dimsolve.workbench.shrinking import shrink
 from dimsolve.workbench.space import Rows, Space, sizes_text, to_class
+from dimsolve.workbench.tally import Search
 
 METHODS = ("auto", "exhaustive", "walk")
 
@@ -62,10 +65,15 @@ class Hunt:
     _summary: str = ""
 
     def save(self, folder: PathLike, *, time_limit: float | None = None) -> list[Path]:
-        """Write class.json, and a certificate of both bounds for each model in `results`. Return the paths."""
+        """Write class.json, and a certificate of both bounds for each model in `results`. Return the paths.
+
+        A folder that holds another find is refused.
+        """
         if self.H is None:
             raise InputError("the hunt found no class to save")
         check_folder(folder)
+        if holds_another(folder, self.H):
+            raise InputError(f"cannot save in {folder}: it holds an earlier find; give another folder")
         Path(folder).mkdir(exist_ok=True)
         paths = [Path(folder, "class.json")]
         self.H.save(paths[0])
@@ -91,6 +99,14 @@ def check_folder(folder: PathLike) -> None:
     if os.path.lexists(folder) and not Path(folder).is_dir():
         raise InputError(f"cannot save in {folder}: it is not a folder")
     check_writable(Path(folder, "class.json") if Path(folder).is_dir() else folder)
+
+
+def holds_another(folder: PathLike, H: HypothesisClass) -> bool:
+    if not (path := Path(folder, "class.json")).exists():
+        return any(Path(folder).glob("*.certificate.json"))
+    with suppress(InputError):
+        return load(path, form="table") != H
+    return True
 
 
 def hunt(
@@ -170,8 +186,12 @@ def hunt(
     else:
         run |= {"method": "exhaustive", "batch": BATCH}
         work, tasks, total = functools.partial(examine, judge), enumerate(orbits.batches(BATCH)), orbits.count()
-    search = _Search(RunLog(log, run, functools.partial(is_outcome, space)), judge.solving)
-    with reporting(progress, "steps" if orbits is None else "classes", counted=True) as tell:
+    reads = None if log is None or isinstance(test, Condition) else Reads(test, score)
+    with (
+        closing(RunLog(log, run, functools.partial(is_outcome, space))) as book,
+        reporting(progress, "steps" if orbits is None else "classes", counted=True) as tell,
+    ):
+        search = Search(book, judge.solving, reads)
         stopped = search.run(runner, work, tasks, budget, lambda done: tell(done, total))
 
     rows, examined, undecided = search.tally()
@@ -251,66 +271,6 @@ def _orbits(space: Space, method: str) -> Orbits | None:
         return None
     orbits = Orbits(space)
     return orbits if method == "exhaustive" or orbits.count() <= _MOST_LISTED else None
-
-
-class _Search:
-    """Tasks are numbered, and the find is that of the lowest number, whichever came back first."""
-
-    def __init__(self, log: RunLog, solving: TaskSettings) -> None:
-        self.log, self.solving = log, solving
-        self.outcomes: dict[int, Record] = {}
-        self.find: int | None = None
-        self.first_open: int = 0
-        self.examined: int = 0
-
-    def run(
-        self,
-        runner: Runner,
-        work: Callable[[Any], Record],
-        tasks: Iterable[tuple[int, Any]],
-        budget: Budget,
-        tell: Callable[[int], None],
-    ) -> bool:
-        """Whether the time ran out."""
-
-        def is_open(task: tuple[int, Any]) -> bool:
-            logged = self.log.get(task[0])
-            if logged is None or (logged["undecided"] and self.solving.differs_from(logged)):
-                return True
-            tell(self._note(task[0], logged))
-            return False
-
-        wanted = filter(is_open, takewhile(lambda _: self.find is None, tasks))
-        try:
-            with closing(runner.results(work, wanted, budget)) as results:
-                failures: dict[int, Failure] = {}
-                for (number, _), result in results:
-                    if isinstance(result, Failure):
-                        failures[number] = result
-                    else:
-                        self.log.add(number, result | (vars(self.solving) if result["undecided"] else {}))
-                        tell(self._note(number, result))
-                    if self.find is not None and self.first_open > self.find:
-                        break
-                    if self.first_open in failures:  # one that comes after the find does not matter
-                        raise InputError(f"a task of the hunt failed: {failures[self.first_open].message}")
-        except LimitReached:
-            return True
-        return False
-
-    def tally(self) -> tuple[Rows | None, int, int]:
-        counted = [outcome for number, outcome in self.outcomes.items() if self.find is None or number <= self.find]
-        rows = None if self.find is None else self.outcomes[self.find]["rows"]
-        return rows, sum(outcome["examined"] for outcome in counted), sum(outcome["undecided"] for outcome in counted)
-
-    def _note(self, number: int, outcome: Record) -> int:
-        self.outcomes[number] = outcome
-        if outcome["rows"] is not None and (self.find is None or number < self.find):
-            self.find = number
-        while self.first_open in self.outcomes:
-            self.first_open += 1
-        self.examined += int(outcome["examined"])
-        return self.examined
 
 
 def _with_find(outcome: Hunt, judge: Judge, rows: Rows) -> Hunt:

@@ -2,9 +2,11 @@
 
 import json
 import os
+import warnings
 from collections.abc import Callable
+from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from dimsolve.support.errors import InputError
 from dimsolve.support.output import PathLike, check_writable
@@ -25,17 +27,49 @@ def _key(task: object) -> str:
 class RunLog:
     """Results by task, so none can count twice. Without a path they are kept in memory alone.
 
+    The file is held open and locked until `close`, so results go to this run's file whatever becomes of its name.
     `is_sound` says whether a result that is read has the right form.
     """
 
     def __init__(self, path: PathLike | None, run: Record, is_sound: Callable[[Any], bool]) -> None:
         self.path = None if path is None else Path(path)
         self._results: dict[str, Record] = {}
-        if self.path is None:
-            return
-        check_writable(self.path)
-        header = _line({"format": FORMAT, "version": VERSION, "run": run})
-        content = self.path.read_bytes() if self.path.exists() else b""
+        self._file: BinaryIO | None = None
+        self._is_lost = False
+        if self.path is not None:
+            if not self.path.is_file():
+                check_writable(self.path)
+            with ExitStack() as stack:
+                self._file = stack.enter_context(self.path.open("a+b"))
+                self._lock(self._file, stack)
+                self._load(self._file, run, is_sound)
+                self._held = stack.pop_all()
+
+    def close(self) -> None:
+        if self._file is not None:
+            self._held.close()
+
+    def get(self, task: object) -> Record | None:
+        return self._results.get(_key(task))
+
+    def add(self, task: object, result: Record) -> None:
+        self._results[_key(task)] = result
+        self._append(_line({"task": task, "result": result}))
+
+    def _lock(self, file: BinaryIO, stack: ExitStack) -> None:
+        import portalocker
+
+        try:
+            portalocker.lock(file, portalocker.LOCK_EX | portalocker.LOCK_NB)
+            stack.callback(portalocker.unlock, file)  # closing would leave the lock to a forked worker
+        except portalocker.AlreadyLocked:
+            raise InputError(f"{self.path} is the log of a run that is still going; give another file") from None
+        except portalocker.LockException as error:  # some clusters' file systems have no locks
+            warnings.warn(f"cannot lock the log {self.path} ({error}), so give it to no other run", stacklevel=4)
+
+    def _load(self, file: BinaryIO, run: Record, is_sound: Callable[[Any], bool]) -> None:
+        file.seek(0)
+        header, content = _line({"format": FORMAT, "version": VERSION, "run": run}), file.read()
         if header.startswith(content) and content != header:  # new, or killed within its first line
             self._append(header[len(content) :])
             return
@@ -48,21 +82,17 @@ class RunLog:
         if torn is None or self._read(torn, is_sound):  # whole but for its line end
             self._append(b"\n")
         elif torn:
-            os.truncate(self.path, len(content) - len(torn))
-
-    def get(self, task: object) -> Record | None:
-        return self._results.get(_key(task))
-
-    def add(self, task: object, result: Record) -> None:
-        self._results[_key(task)] = result
-        self._append(_line({"task": task, "result": result}))
+            file.truncate(len(content) - len(torn))
 
     def _append(self, data: bytes) -> None:
-        if self.path is not None:
-            with self.path.open("ab") as file:
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
+        if self._file is None:
+            return
+        self._file.write(data)
+        self._file.flush()
+        os.fsync(self._file.fileno())
+        if not self._is_lost and not os.fstat(self._file.fileno()).st_nlink:
+            self._is_lost = True
+            warnings.warn(f"the log {self.path} was deleted or replaced, so this run cannot be resumed", stacklevel=4)
 
     def _read(self, line: bytes, is_sound: Callable[[Any], bool]) -> bool:
         match _parsed(line):

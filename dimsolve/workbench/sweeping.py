@@ -3,51 +3,43 @@
 import inspect
 import os
 import re
-import time
 import warnings
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from concurrent.futures import Executor
 from contextlib import closing
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial, wraps
 from itertools import islice, product
 from math import prod
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from dimsolve.classes.catalog import CATALOG
-from dimsolve.classes.given_by_rule import GivenByRule
-from dimsolve.classes.hypothesis_class import Family, HypothesisClass, as_class, as_family
+from dimsolve.classes.hypothesis_class import Family, as_family
 from dimsolve.classes.json_file import value_to_json
-from dimsolve.classes.sources import evaluate, fit_family
+from dimsolve.classes.sources import evaluate
 from dimsolve.models.model import Model
 from dimsolve.models.own import OwnModel
 from dimsolve.models.problem import check_options
 from dimsolve.support.errors import InputError, naming, whole_number
 from dimsolve.support.output import PathLike
-from dimsolve.support.progress import Report, reporting
+from dimsolve.support.progress import Report
 from dimsolve.support.user_code import FileFunction, digest, names_a_function
+from dimsolve.workbench.cell_tasks import FIELDS, CellSolver, Task, complete, is_result
 from dimsolve.workbench.fingerprints import fingerprint, model_fingerprint
-from dimsolve.workbench.quantities import PARAMETERS, Models, Quantity, TaskSettings, named_models, takes
+from dimsolve.workbench.quantities import PARAMETERS, Models, Quantity, TaskSettings, named_models
+from dimsolve.workbench.reads import Reads
 from dimsolve.workbench.run_log import Record, RunLog
-from dimsolve.workbench.running import Failure, Runner
+from dimsolve.workbench.running import Runner
 from dimsolve.workbench.tables import Cell, Sweep, point_text
 
 MOST_POINTS = 1_000_000
 
 _SOLVER_OPTIONS = {*PARAMETERS, "horizon"}
-_FIELDS = ("lower", "upper", "stopped", "hypotheses", "instances", "seconds")
 
 Point = dict[str, Any]
-
-
-class _Task(NamedTuple):
-    arguments: Point
-    quantity: Quantity
-    horizon: int | None
 
 
 def sweep(
@@ -92,7 +84,7 @@ def sweep(
     solving, runner = TaskSettings.checked(engine, time_limit, memory_limit), Runner(executor, workers)
 
     # Cells with the same key are one task: Ldim, say, in every row of a sweep over gamma.
-    tasks: dict[str, tuple[Record, _Task]] = {}
+    tasks: dict[str, tuple[Record, Task]] = {}
     places: list[tuple[Point, str, Record]] = []
     own_keys = {name: model_fingerprint(model) for name, model in names.items() if isinstance(model, OwnModel)}
     for choice in product(*map(enumerate, axes.values())):
@@ -104,7 +96,7 @@ def sweep(
             if name in own
         }
         for model in names:
-            task = _Task(
+            task = Task(
                 {name: point[name] for name in own},
                 Quantity.of(model, names[model], options),
                 None if options["horizon"] is None else whole_number(options["horizon"], "horizon"),
@@ -113,24 +105,14 @@ def sweep(
             tasks[repr(key)] = key, task
             places.append((point, model, key))
 
-    run = {} if log is None else _identity(build, title, sets)
-    book, errors = RunLog(log, run, _is_result), dict[str, str]()
-    todo = [
-        (name, task)
-        for name, (key, task) in tasks.items()
-        if (logged := book.get(key)) is None or (logged["stopped"] and solving.differs_from(logged))
-    ]
-    results = runner.results(_CellSolver(build, names, sets, solving), todo)
-    with reporting(progress, "cells", counted=True) as tell, closing(results):
-        tell(len(tasks) - len(todo), len(tasks))
-        for done, ((name, _), result) in enumerate(results, len(tasks) - len(todo) + 1):
-            if isinstance(result, Failure):
-                errors[name] = result.message
-            else:
-                book.add(tasks[name][0], result)
-            tell(done, len(tasks))
-    _check_same_classes(places, book)
-    cells = [_cell(point, model, book.get(key), errors.get(repr(key))) for point, model, key in places]
+    is_named = build is CATALOG.get(title) or getattr(build, "func", None) is _evaluate
+    run = {} if log is None else _identity("".join(title.split()) if is_named else fingerprint(build), sets)
+    reads = None if log is None or is_named else Reads(build)
+    with closing(RunLog(log, run, is_result)) as book:
+        solver = CellSolver(build, names, sets, solving, is_checked=reads is not None)
+        found, errors = complete(tasks, book, reads, runner, solver, progress)
+    _check_same_classes(places, found)
+    cells = [_cell(point, model, found.get(repr(key)), errors.get(repr(key))) for point, model, key in places]
     return Sweep(title, tuple(axes), tuple(names), tuple(cells))
 
 
@@ -208,60 +190,24 @@ def _logged(name: str, value: Any) -> Any:
         return value_to_json(frozenset(value) if isinstance(value, set) else value)
 
 
-def _identity(build: Callable[..., Any], title: str, family: str | Family | None) -> Record:
+def _identity(source: str, family: str | Family | None) -> Record:
     """What must be the same for a log to be resumed."""
     if isinstance(family, tuple):
         family = "#" + digest(repr(sorted(repr(_logged("family", labels)) for labels in family)))
     elif family is not None and os.path.isfile(family):
         family = "#" + digest(repr(Path(family).read_bytes()))
-    named = build is CATALOG.get(title) or getattr(build, "func", None) is _evaluate
-    return {"command": "sweep", "source": "".join(title.split()) if named else fingerprint(build), "family": family}
-
-
-@dataclass(frozen=True)
-class _CellSolver:
-    build: Callable[..., Any]
-    models: Models
-    family: str | Family | None
-    solving: TaskSettings
-
-    def __call__(self, named: tuple[str, _Task]) -> Record:
-        arguments, quantity, horizon = named[1]
-        H, family = self.build(**arguments), self.family if takes(self.models[quantity.name], "family") else None
-        about: Record = dict.fromkeys(("hypotheses", "instances", "class"))
-        if not isinstance(H, GivenByRule):  # a class given by a rule has no table
-            H = as_class(H)
-            about = {"hypotheses": len(H), "instances": len(H.instances), "class": _sketch(H)}
-        family = fit_family(family, H) if isinstance(family, str) else family
-        start = time.perf_counter()
-        result = self.solving.solve(H, quantity, self.models, horizon, family)
-        found = {"lower": result.lower, "upper": result.upper, "stopped": result.stopped}
-        settings = vars(self.solving) if result.value is None else {}
-        return found | about | {"seconds": round(time.perf_counter() - start, 6)} | settings
-
-
-def _sketch(H: HypothesisClass) -> str:
-    """A digest that the order of rows and columns does not change."""
-    sums = [np.sort(H.table.codes.sum(axis, np.int64)).tolist() for axis in (0, 1)]
-    return digest(repr((sums, H.table.cells)))
-
-
-def _is_result(result: Any) -> bool:
-    match result:
-        case {"lower": int(lower), "upper": int(upper), "stopped": None | str() as stopped, "class": None | str()}:
-            return lower <= upper and (lower == upper) == (stopped is None) and result.keys() >= set(_FIELDS)
-    return False
+    return {"command": "sweep", "source": source, "family": family}
 
 
 def _cell(point: Point, model: str, result: Record | None, error: str | None) -> Cell:
-    return Cell(point, model, error=error, **({} if result is None else {name: result[name] for name in _FIELDS}))
+    return Cell(point, model, error=error, **({} if result is None else {name: result[name] for name in FIELDS}))
 
 
-def _check_same_classes(places: list[tuple[Point, str, Record]], book: RunLog) -> None:
+def _check_same_classes(places: list[tuple[Point, str, Record]], found: dict[str, Record]) -> None:
     """Each cell builds its own class, so the cells of a row agree only if the function always gives the same one."""
     sketches: dict[str, object] = {}
     for point, _, key in places:
-        result = book.get(key)
+        result = found.get(repr(key))
         if result is not None and sketches.setdefault(repr(key["parameters"]), result["class"]) != result["class"]:
             message = f"the function gave different classes for {point_text(point)}; if it is random, give it a seed"
             warnings.warn(message, stacklevel=3)

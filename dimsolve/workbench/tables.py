@@ -11,31 +11,10 @@ from typing import TYPE_CHECKING, Any
 from dimsolve.classes.cells import spreadsheet_text
 from dimsolve.support.errors import InputError
 from dimsolve.support.output import PathLike, check_writable, printable, replacing
+from dimsolve.workbench.latex import latex
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-_GREEK = (
-    "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau phi chi psi omega"
-)
-# Braces keep a row's first character from being read as an option of \\, and keep dashes and quotes from joining.
-_LATEX = str.maketrans(
-    {character: f"\\{character}" for character in "#$%&_{}"}
-    | {character: f"{{{character}}}" for character in "[]*"}
-    | {letter: f"$\\{name}$" for letter, name in zip("αβγδεζηθικλμνξπρστφχψω", _GREEK.split(), strict=True)}
-    | {
-        "\\": r"\textbackslash{}",
-        "^": r"\textasciicircum{}",
-        "~": r"\textasciitilde{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-        '"': r"\texttt{\char34}",
-        "`": r"\textasciigrave{}",
-        "'": r"\textquotesingle{}",
-        "-": "-{}",
-    }
-)
 
 
 def point_text(point: Mapping[str, Any]) -> str:
@@ -102,7 +81,7 @@ class Sweep:
 
     def to_latex(self) -> str:
         """A `tabular` that needs no package."""
-        header, *rows = ([printable(item).translate(_LATEX) for item in row] for row in self.table())
+        header, *rows = ([latex(printable(item)) for item in row] for row in self.table())
         header[len(self.parameters) : len(self.parameters) + 2] = "$|H|$", "$|X|$"
         first, *lines = (" & ".join(row) + r" \\" for row in (header, *rows))
         begin = rf"\begin{{tabular}}{{{'r' * len(header)}}}"

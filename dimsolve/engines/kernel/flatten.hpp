@@ -18,25 +18,26 @@ class FlatTree {
   // Without `listing`, what an edge shows says which predictions it answers.
   FlatTree(const Subtree& root, const Grower& grower, const Game& game, bool listing, const Team::Poll& poll)
       : grower_(grower), game_(game), listing_(listing), poll_(poll), leaves_(game.codes.hypotheses, -1) {
-    visit(root);
+    visit(root, 0);
   }
 
  private:
-  int visit(const Subtree& tree) {
+  int visit(const Subtree& tree, int ply) {
     int& number = tree.depth ? tree.number : leaves_[grower_.hypothesis(tree.subject)];
     if (number >= 0) return number;
+    guard_stack(std::min(ply, kDeepestPly));  // shared subtrees may add up to more
     if (subjects.size() % 4096 == 4095) poll_();
-    const int subject = tree.original ? visit(*tree.original)
+    const int subject = tree.original ? visit(*tree.original, ply)
                         : tree.depth  ? tree.subject
                                       : grower_.hypothesis(tree.subject);
-    for (const Branch& branch : tree.branches) visit(*branch.child);
+    for (const Branch& branch : tree.branches) visit(*branch.child, ply + 1);
     for (const Branch& branch : tree.branches) {
       const Menu* menu = game_.menus[subject];
       const int words = listing_ && &branch != tree.branches.data() ? words_for(menu->predictions) : 0;
       const std::vector<Word> answered(branch.answered, branch.answered + words);
       const auto [found, is_new] = numbers_.try_emplace({menu, branch.reply, answered}, int(head.size()));
       if (is_new) head.emplace_back(subject, branch.reply, answered);
-      heads.push_back(found->second), children.push_back(visit(*branch.child));
+      heads.push_back(found->second), children.push_back(visit(*branch.child, ply + 1));
     }
     if (heads.size() > INT_MAX / 2) throw std::bad_alloc();
     number = int(subjects.size());

@@ -56,13 +56,6 @@ struct Move {
   std::vector<int> slots;
 };
 
-// Each level of the search takes some of the thread's stack.
-constexpr int kDeepestPly = 2000;
-
-inline void guard_stack(int ply) {
-  if (ply > kDeepestPly) throw std::bad_alloc();
-}
-
 class Search {
  public:
   Search(Game game, Switches switches, const Loops& loops) : game_(std::move(game)), on_(switches), loops_(loops) {}

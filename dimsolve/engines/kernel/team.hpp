@@ -17,6 +17,7 @@
 #include <vector>
 
 #include "memo.hpp"
+#include "stack.hpp"
 
 namespace dimsolve {
 
@@ -143,7 +144,7 @@ class Team {
 
   void dismiss() {
     stop_ = true;
-    for (std::thread& helper : helpers_) helper.join();
+    for (Thread& helper : helpers_) helper.join();
     helpers_.clear();
     marks_.reset();
   }
@@ -151,7 +152,7 @@ class Team {
   const int threads_;
   std::unique_ptr<std::atomic<Word>[]> marks_;
   Worker leader_;
-  std::vector<std::thread> helpers_;
+  std::vector<Thread> helpers_;
   std::function<void(Worker&)> job_;
   const Poll* poll_ = nullptr;
   Clock::time_point started_, polled_;
