@@ -38,7 +38,7 @@ class CpSat(Backend):
         super().__init__(formula)
         self.model, self.solver = cp_model.CpModel(), cp_model.CpSolver()
         self._constraints, options = self.model.proto.constraints, self.solver.parameters
-        options.num_workers = threads
+        options.num_workers = min(threads, 256)
         options.linearization_level = options.cp_model_probing_level = options.symmetry_level = 0
         options.cp_model_presolve = False
         if asks := set(formula.order):  # the likeliest first; every other variable is taken to hold until it is cut

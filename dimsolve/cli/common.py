@@ -105,7 +105,7 @@ def engine_options(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def byte_count(text: str) -> int:
-    found = re.fullmatch(r"(\d+\.?\d*)\s*(?:([kmgt])(i?))?b?", text.strip().lower())
+    found = re.fullmatch(r"(\d{1,30}(?:\.\d*)?)\s*(?:([kmgt])(i?))?b?", text.strip().lower())
     if not found:
         raise argparse.ArgumentTypeError(f"{text!r} is not a size such as 500MB or 2GiB")
     return int(float(found[1]) * (1024 if found[3] else 1000) ** " kmgt".index(found[2] or " "))

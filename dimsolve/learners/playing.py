@@ -1,5 +1,6 @@
 """`play`: a learner against an adversary or a stream, and the transcript of their game."""
 
+import sys
 from collections.abc import Collection, Hashable, Iterable, Set
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -11,7 +12,7 @@ import numpy as np
 from dimsolve.classes.hypothesis_class import HypothesisClass, as_class
 from dimsolve.learners.adversaries import Adversary
 from dimsolve.learners.base import Distribution, Learner, distribution_of
-from dimsolve.learners.streams import Example, as_example
+from dimsolve.learners.streams import MOST_ROUNDS, Example, as_example
 from dimsolve.models.base import BoundModel
 from dimsolve.models.built_in import MODELS, find_model, without_scale
 from dimsolve.models.feedback import spell
@@ -172,7 +173,7 @@ def play(
     >>> play(SOA(H, "Ldim"), TreeAdversary(H, "Ldim"))
     <Transcript, Ldim: 2 rounds, 2 mistakes>
     """
-    limit = None if rounds is None else whole_number(rounds, "rounds")
+    limit = None if rounds is None else min(whole_number(rounds, "rounds"), sys.maxsize)
     rules = agreed_model(model, model_of(learner), model_of(opponent))
     if H is None:
         classes = (getattr(side, "H", None) for side in (learner, opponent))
@@ -180,8 +181,8 @@ def play(
     cls = None if H is None else as_class(H)
     rules = rules if rules.labels or cls is None else replace(rules, labels=cls.labels)
     adversary = opponent if isinstance(opponent, Adversary) else _Replay(examples(opponent, limit), rules)
-    if limit is None and getattr(adversary, "endless", False):
-        raise InputError("this adversary never finishes; give a number of rounds")
+    if getattr(adversary, "endless", False) and (limit is None or limit > MOST_ROUNDS):
+        raise InputError(f"this adversary never finishes; give a number of rounds, up to {MOST_ROUNDS:,}")
     if adversary.true_sets():
         raise InputError("this adversary has already played; make a new one")
     history: list[tuple[Hashable, Hashable, Any, Distribution | None]] = []

@@ -15,6 +15,8 @@ from dimsolve.models.model import Model
 from dimsolve.models.problem import make_problem
 from dimsolve.support.errors import InputError, whole_number
 
+MOST_ROUNDS = 100_000_000  # each is kept in memory
+
 
 class Example(NamedTuple):
     """A round of a stream: the correct labels at an instance, and the one to show where the model shows only one."""
@@ -84,7 +86,7 @@ def random_stream(
         cause = "no set of the family holds a label of the target" if rules.family else "the target is nowhere defined"
         raise InputError(f"{cause}, so no stream is realizable by it")
     stream = []
-    for _ in range(whole_number(rounds, "rounds")):
+    for _ in range(whole_number(rounds, "rounds", most=MOST_ROUNDS)):
         x = random.choice(columns)
         correct = random.choice((random.random() < noise and sets(row[x], False)) or sets(row[x], True))
         stream.append(Example(cls.instances[x], correct, random.choice(in_order(correct))))

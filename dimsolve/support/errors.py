@@ -33,10 +33,12 @@ def naming(place: object) -> Iterator[None]:
         raise InputError(f"{place}: {error}") from None
 
 
-def whole_number(value: object, name: str, least: int = 0) -> int:
+def whole_number(value: object, name: str, least: int = 0, most: int | None = None) -> int:
     """Return `value` as an int, or refuse it by `name`."""
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
         raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}")
+    if most is not None and int(value) > most:
+        raise InputError(f"{name} is too large: the limit is {most:,}")
     return int(value)
 
 

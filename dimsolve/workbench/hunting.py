@@ -3,6 +3,7 @@
 import functools
 import os
 import re
+import sys
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from concurrent.futures import Executor
 from contextlib import closing, suppress
@@ -14,7 +15,6 @@ from typing import Any
 from dimsolve.classes.files import load
 from dimsolve.classes.hypothesis_class import Family, HypothesisClass, as_family
 from dimsolve.classes.sources import fit_family
-from dimsolve.classes.table import check_size
 from dimsolve.dimensions.vc import VCResult
 from dimsolve.models.base import BoundModel
 from dimsolve.models.built_in import owners, usual_models
@@ -43,6 +43,7 @@ METHODS = ("auto", "exhaustive", "walk")
 
 _MOST_LISTED = 2_000_000  # by the method "auto"
 _MOST_LABELS = 1000
+_MOST_CELLS = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -162,7 +163,8 @@ def hunt(
     test = _read_condition(condition, score, named_models(models))
     named = _named(test)
     sizes = [whole_number(size, name, 1) for size, name in zip((hypotheses, instances, labels), SIZES, strict=True)]
-    check_size(*sizes[:2])
+    if sizes[0] * sizes[1] > _MOST_CELLS:
+        raise InputError(f"the classes are too large: a hunt takes at most {_MOST_CELLS:,} cells")
     if labels > _MOST_LABELS:
         raise InputError(f"a hunt takes at most {_MOST_LABELS} labels, not {labels}")
     sets = None if family is None else _read_family(family, labels)
@@ -174,7 +176,8 @@ def hunt(
     horizon = None if horizon is None else whole_number(horizon, "horizon")
     judge = Judge(space, test, score, sets, horizon, TaskSettings.checked(engine, time_limit, memory_limit))
     _check_fit(judge)
-    seed, walks, steps = whole_number(seed, "seed"), whole_number(walks, "walks", 1), whole_number(steps, "steps", 1)
+    seed, walks = whole_number(seed, "seed"), whole_number(walks, "walks", 1, sys.maxsize)
+    steps = whole_number(steps, "steps", 1, sys.maxsize)
     runner, budget = Runner(executor, workers), Budget(check_time_limit(total_time))
 
     run, orbits = {} if log is None else _identity(judge), _orbits(space, method)
@@ -185,7 +188,7 @@ def hunt(
         work, tasks, total = functools.partial(walk, judge, seed), enumerate(repeat(steps, walks)), walks * steps
     else:
         run |= {"method": "exhaustive", "batch": BATCH}
-        work, tasks, total = functools.partial(examine, judge), enumerate(orbits.batches(BATCH)), orbits.count()
+        work, tasks, total = functools.partial(examine, judge), enumerate(orbits.batches(BATCH, budget)), orbits.count()
     reads = None if log is None or isinstance(test, Condition) else Reads(test, score)
     with (
         closing(RunLog(log, run, functools.partial(is_outcome, space))) as book,

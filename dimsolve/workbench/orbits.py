@@ -16,11 +16,13 @@ from numpy.typing import NDArray
 
 from dimsolve.support.bitsets import members, union
 from dimsolve.support.errors import InputError
+from dimsolve.support.limits import Budget
 from dimsolve.workbench.space import Space
 
 Numbers = NDArray[np.signedinteger[Any]]
 
 _MOST_ENTRIES = 40_000_000
+_LONGEST_SIDE = 1000  # counting takes its square
 
 
 def _entries(space: Space) -> tuple[float, float]:
@@ -34,7 +36,11 @@ def _entries(space: Space) -> tuple[float, float]:
 
 
 def can_list(space: Space) -> bool:
-    return space.labels < 32 and min(_entries(space)) <= _MOST_ENTRIES
+    return (
+        space.labels < 32
+        and max(space.hypotheses, space.instances) <= _LONGEST_SIDE
+        and min(_entries(space)) <= _MOST_ENTRIES
+    )
 
 
 class Orbits:
@@ -84,10 +90,10 @@ class Orbits:
             total += repeat * multisets[-1]
         return total // len(self.images)
 
-    def batches(self, size: int) -> Iterator[Numbers]:
+    def batches(self, size: int, budget: Budget | None = None) -> Iterator[Numbers]:
         """Every table once, as arrays [table, h, x] of cells with `size` tables each, but for the last."""
         waiting = np.empty((0, self.size), np.int32)
-        for multisets in self._multisets():
+        for multisets in self._multisets(budget or Budget()):
             waiting = np.concatenate([waiting, multisets])
             while len(waiting) >= size:
                 yield self._tables(waiting[:size])
@@ -99,11 +105,12 @@ class Orbits:
         tables: Numbers = self.items[multisets]
         return tables if self.by_rows else tables.transpose(0, 2, 1)
 
-    def _multisets(self) -> Iterator[Numbers]:
+    def _multisets(self, budget: Budget) -> Iterator[Numbers]:
         """In lexicographic order."""
         found = np.flatnonzero(self.images.min(axis=0) == np.arange(len(self.items)))[:, None]
         prefixes: list[Numbers] = []
         while True:
+            budget.check()
             if found.shape[1] == self.size:
                 yield found
             else:

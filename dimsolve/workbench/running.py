@@ -20,6 +20,7 @@ T = TypeVar("T")
 
 # The tasks that wait in an executor whose size is not known.
 _WINDOW = 256
+_MOST_WORKERS, _MOST_PER_CORE = 1_000_000, 8
 _LOST = CancelledError("the executor closed, or was lost")
 
 
@@ -71,7 +72,9 @@ class Runner:
                 f"not {executor!r:.60}"
             )
         self._given = executor
-        self._workers = loky.cpu_count() if workers is None else whole_number(workers, "workers", 1)
+        self._workers = loky.cpu_count() if workers is None else whole_number(workers, "workers", 1, _MOST_WORKERS)
+        if executor is None:  # the pool starts them all at once
+            self._workers = min(self._workers, _MOST_PER_CORE * loky.cpu_count())
         self._window = _WINDOW if executor is not None and workers is None else 2 * self._workers
 
     def results(

@@ -52,7 +52,7 @@ using Thread = std::thread;  // it has the main thread's size of stack
 // A thread with room for the deepest search, which std::thread cannot ask for.
 class Thread {
  public:
-  explicit Thread(std::function<void()> work) : work_(std::make_unique<std::function<void()>>(std::move(work))) {
+  explicit Thread(std::function<void()> work) : work_(std::make_unique<std::function<void()> >(std::move(work))) {
     const auto start = [](void* job) -> void* { return (*static_cast<std::function<void()>*>(job))(), nullptr; };
     pthread_attr_t attributes;
     pthread_attr_init(&attributes), pthread_attr_setstacksize(&attributes, 8 << 20);
@@ -63,7 +63,7 @@ class Thread {
   void join() { pthread_join(handle_, nullptr); }
 
  private:
-  std::unique_ptr<std::function<void()>> work_;
+  std::unique_ptr<std::function<void()> > work_;
   pthread_t handle_;
 };
 #endif
