@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from dimsolve import load
 from dimsolve.engines.choice import has_kernel
 
 # Seeded, so that a failure repeats; no deadline, since no test is timed.
@@ -32,6 +33,17 @@ def pytest_configure():
         module = find_spec(f"dimsolve.{name}") and import_module(f"dimsolve.{name}")
         if getattr(module, "SOURCES", None) != sha256("".join(digests).encode()).hexdigest():
             raise pytest.UsageError(f"the installed {name} was built from other C++ than this; run `pip install .`")
+
+
+@pytest.fixture
+def read(tmp_path):
+    """`read(content)` saves a file, and loads it as a class."""
+
+    def read(content, name="class.csv", **options):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return load(tmp_path / name, **options)
+
+    return read
 
 
 @pytest.fixture

@@ -94,6 +94,10 @@ def class_from_csv(lines: list[str], how: Reading) -> HypothesisClass:
     rows, columns = _rectangle(_with_corner(rows) if rows and how.outright and not bare else rows, bare)
     names = instances = None
     header = [""]
+    if bare and not rows[0].cells[0]:
+        raise OtherForm(
+            f"line {rows[0].line}, column {columns[0]}: the cell is empty, as the corner of a header may be"
+        )
     if not bare:
         (top, header), rows, columns = rows[0], rows[1:], columns[1:]
         if again := next((line for line, cells in rows if cells == header), None):

@@ -125,8 +125,9 @@ def _is_grid(codes: Codes) -> bool:
 
 
 def _are_edges(H: "HypothesisClass", names: list[str]) -> bool:
-    named = not isinstance(H.names, range)
-    if len(H) < 5 or len(H.instances) != 2 - named or H.is_multi_label or H.is_partial:
+    named = len(H.instances) == 1 and not isinstance(H.names, range)  # the names may be one end
+    is_pair = named or (len(H.instances) == 2 and names == list(map(str, range(len(names)))))
+    if len(H) < 5 or not is_pair or H.is_multi_label or H.is_partial:
         return False
     columns = [
         [str(H.labels[H.table.cells[code][0]]) for code in column] for column in H.table.codes[:_MOST].T.tolist()

@@ -22,15 +22,6 @@ CLEAN = "rater,x,y,z\na,0,1|2,none\nb,1,1,0\nc,2,0,none\n"
 CLASS = HypothesisClass({"a": [0, {1, 2}, "none"], "b": [1, 1, 0], "c": [2, 0, "none"]}, instances=["x", "y", "z"])
 
 
-@pytest.fixture
-def read(tmp_path):
-    def read(content, name="class.csv", **options):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return load(tmp_path / name, **options)
-
-    return read
-
-
 @pytest.mark.parametrize("separator", [",", ";", "\t", " , ", ",\t"])
 @pytest.mark.parametrize(
     "change",

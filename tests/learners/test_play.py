@@ -15,6 +15,7 @@ from dimsolve.cli.play import LEARNERS
 from dimsolve.learners import (
     SOA,
     Hamming,
+    Learner,
     LinearRegretAdversary,
     Ranking,
     SetWeightedMajority,
@@ -61,6 +62,25 @@ def test_a_class_given_by_a_rule_is_played_like_its_table():
         )
 
 
+@pytest.mark.parametrize(("label", "hint"), [("1", "did you mean 1"), (7, "the labels are")])
+def test_a_prediction_that_is_no_label_is_refused_and_not_scored(label, hint):
+    class Stubborn(Learner):
+        def predict(self, instance):
+            return label
+
+        def update(self, instance, prediction, feedback):
+            pass
+
+    H, stream = catalog.thresholds(3), [(0, 1), (1, 0)]
+    for call in (
+        lambda: play(Stubborn(), stream, model="Ldim", H=H),
+        lambda: play(Stubborn(), TreeAdversary(H, "Ldim")),
+    ):
+        with pytest.raises(InputError, match=f"round 1: the prediction {label!r} is no label; {hint}"):
+            call()
+    assert play(UniformLearner([1]), stream, model="Ldim", H=H).mistakes == 1
+
+
 def used_adversary():
     play(SOA(H3, "set"), adversary := TreeAdversary(H3, "set"))
     return adversary
@@ -81,6 +101,7 @@ def used_adversary():
         (lambda: random_stream(H3, "set", 5, noise=2), "noise must be a probability"),
         (lambda: random_stream([[0], [1]], "SLdim", 5, target=0, family=[{1}]), "no stream is realizable"),
         (lambda: online_to_batch(SOA(H3, "set"), []), "the sample is empty"),
+        (lambda: online_to_batch(UniformLearner(["1"]), [("x", 1)], model="set"), "did you mean 1"),
         (lambda: demonstrations(H3, 0), "epsilon must be"),
         (lambda: bounds.agnostic_sample_size([[0], [1]], 0.1, 0.1), "Theorem 5.4 fails"),
         (lambda: Ranking([[(1, 2, 2)]]), "ranking needs rankings"),

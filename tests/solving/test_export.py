@@ -152,3 +152,10 @@ def test_the_worked_level_is_current():
     assert text.getvalue() == (WORKED / "level.cnf").read_text()
     draft = block.read(set(outside(WORKED / "level.cnf")), budget)
     assert sorted(child.space for child, _ in draft.frontier) == [0b001, 0b010, 0b100]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le"])
+def test_an_answer_that_powershell_saved_names_its_encoding(encoding, tmp_path):
+    (tmp_path / "answer").write_text("s SATISFIABLE\nv 1 0\n", encoding)
+    with pytest.raises(InputError, match="UTF-16"):
+        encode(catalog.thresholds(3), "Ldim", 2).read(tmp_path / "answer")

@@ -1,5 +1,7 @@
 import csv
 import os
+import shutil
+import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -120,6 +122,25 @@ def test_names_stay_text(tmp_path):
         r"$\gamma$",
     ]
     assert "$x^$" in (tmp_path / "t.svg").read_text(encoding="utf-8")
+
+
+FOREIGN = ["n≤4", "Erdős", "x²", "猫"]
+
+
+def test_a_latex_table_spells_what_pdflatex_cannot_read():
+    lines = run(lambda name: [[0], [1]], {"name": FOREIGN}).to_latex().splitlines()[4:8]
+    assert [line.partition(" & ")[0] for line in lines[:3]] == [r"n$\leq$4", r"Erd\H{o}s", "x$^2$"]
+    assert "U+732B" in lines[3]
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_a_latex_table_compiles(tmp_path):
+    points = [*range(32, 0x400), *range(0x2000, 0x2400), 0x1F600]
+    names = ["".join(map(chr, points[i : i + 40])) for i in range(0, len(points), 40)]
+    table = run(lambda name: [[0], [1]], {"name": NAMES + FOREIGN + names}).to_latex()
+    (tmp_path / "t.tex").write_text(rf"\documentclass{{article}}\begin{{document}}{table}\end{{document}}", "utf-8")
+    done = subprocess.run(["pdflatex", "-interaction=nonstopmode", "t.tex"], cwd=tmp_path, capture_output=True)
+    assert done.returncode == 0 and b"Output written" in done.stdout
 
 
 def test_the_plot_has_a_line_for_each_other_setting():

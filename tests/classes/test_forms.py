@@ -1,0 +1,250 @@
+"""Each form of a file gives the class that was written, however it is saved."""
+
+import gzip
+import json
+import pickle
+import re
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+from brute import minimax
+from scipy import io, sparse
+
+from dimsolve import HypothesisClass, InputError, catalog, load, solve_dimension
+from dimsolve.classes import text_file
+from dimsolve.cli.main import main
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+# Its value is 2, and that of its transpose is 1.
+ROWS = [[0, 0, 0], [1, 0, 0], [1, 1, 0], [1, 1, 1]]
+EDGES = [(1, 2), (2, 3), (3, 4), (4, 5), (5, 1), (1, 3), (5, 6)]
+RATINGS = [[0, {1, 2}], [1, 2], [2, 0]]
+
+
+def lines(rows, start=""):
+    return start + "".join(",".join(map(str, row)) + "\n" for row in rows)
+
+
+def neighbourhoods(vertices=range(1, 7), closed=False):
+    return [[int((u, v) in EDGES or (v, u) in EDGES or (closed and u == v)) for v in vertices] for u in vertices]
+
+
+def cells(rows):
+    return [[cell if isinstance(cell, set | frozenset) else {cell} for cell in row] for row in rows]
+
+
+RECORDS = [("ann", "x", 0), ("ann", "y", 1), ("ann", "y", 2), ("bo", "x", 1), ("bo", "y", 2), ("cy", "x", 2)]
+RECORDS.append(("cy", "y", 0))
+FILES = {
+    "table": (lines(([f"h{h}", *row] for h, row in enumerate(ROWS)), "name,a,b,c\n"), {"form": "table"}, ROWS),
+    "table from R": (lines(([f"h{h}", *row] for h, row in enumerate(ROWS)), "a,b,c\n"), {"form": "table"}, ROWS),
+    "columns": ("x,h1,h2,h3,h4\na,0,1,1,1\nb,0,0,1,1\nc,0,0,0,1\n", {"form": "table", "transpose": True}, ROWS),
+    "matrix": (lines(ROWS), {"form": "matrix"}, ROWS),
+    "words": ("000\n100\n110\n111\n", {"form": "words"}, ROWS),
+    "sets": ("{}\n1\n2,1\n1,2,3\n", {"form": "sets"}, ROWS),
+    "named sets": ("# pets\n∅\nant\nant,bee\nant,bee,cat\n", {"form": "sets"}, ROWS),
+    "edges": (lines(EDGES, "# a graph\n% of six\n"), {"form": "edges"}, neighbourhoods()),
+    "closed": (lines(EDGES, "source,target\n"), {"form": "edges", "closed": True}, neighbourhoods(closed=True)),
+    "both ways": (lines(EDGES + [(v, u) for u, v in EDGES]), {"form": "edges"}, neighbourhoods()),
+    "weights": (lines((0.5, *e) for e in EDGES), {"form": "edges", "columns": (2, 3)}, neighbourhoods()),
+    "dimacs": (lines((("e", *e) for e in EDGES), "c,hi\np,edge,7,7\n"), {"form": "edges"}, neighbourhoods(range(1, 8))),
+    "records": (
+        lines(((x, "today", y, h) for h, x, y in RECORDS), "item,date,label,rater\n"),
+        {"form": "records", "columns": "rater,item,label"},
+        RATINGS,
+    ),
+    "numbered": (lines(RECORDS), {"form": "records", "columns": [1, 2, 3]}, RATINGS),
+}
+SAVINGS = {
+    "plain": lambda text: text,
+    "windows": lambda text: "\ufeff" + text.replace("\n", "\r\n"),
+    "old mac": lambda text: text.replace("\n", "\r").rstrip(),
+    "empty rows": lambda text: "\n" + text.replace("\n", "\n\n"),
+    "empty cells": lambda text: text.replace("\n", ",,\n") + ",,,\n",
+    "padded": lambda text: text.replace("\n", "  \n "),
+}
+
+
+@pytest.mark.parametrize("saving", SAVINGS)
+@pytest.mark.parametrize("name", FILES)
+def test_a_form_reads_alike_however_it_is_saved(read, name, saving):
+    text, options, rows = FILES[name]
+    for separator in (",", ";", "\t", " ", ", ", "   "):
+        assert cells(read(SAVINGS[saving](text).replace(",", separator), **options).rows) == cells(rows), separator
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_the_command_gives_the_value_and_says_the_form(tmp_path, capsys, name):
+    text, options, rows = FILES[name]
+    (path := tmp_path / "class.txt.gz").write_bytes(gzip.compress(text.encode()))
+    flags = ["--as", options["form"], *(f"--{flag}" for flag in ("closed", "transpose") if flag in options)]
+    if columns := options.get("columns"):
+        flags += ["--columns", columns if isinstance(columns, str) else ",".join(map(str, columns))]
+    assert main(["solve", str(path), *flags, "--model", "LDknown", "--certificate", str(tmp_path / "proof")]) == 0
+    out = capsys.readouterr().out
+    assert f"(read as {options['form']}" in out.splitlines()[0]
+    assert re.search(r"LDknown +(\d+)", out)[1] == str(minimax(rows, "LDknown"))
+    assert main(["verify", str(tmp_path / "proof"), "--class", str(path), *flags]) == 0
+
+
+@pytest.mark.parametrize("command", ["catalog", "draw --model Ldim", "play --model Ldim", "encode --depth 2 -o f.cnf"])
+def test_every_command_takes_a_form(tmp_path, monkeypatch, command):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "w.txt").write_text(FILES["words"][0])
+    name, *rest = command.split()
+    rest += ["--model", "Ldim"] * (name == "encode")
+    assert (main([name, "w.txt", *rest]), main([name, "w.txt", *rest, "--as", "words"])) == (2, 0)
+
+
+def test_transposing_gives_the_dual_class():
+    H = HypothesisClass(ROWS, names=[*"fghk"])
+    assert H.transpose() == HypothesisClass(np.transpose(ROWS), instances=[*"fghk"])
+    values = [solve_dimension(side, "Ldim").value for side in (H, H.transpose())]
+    assert values == [minimax(rows, "LDset") for rows in (ROWS, np.transpose(ROWS).tolist())] == [2, 1]
+
+
+@pytest.mark.parametrize(
+    ("name", "write"),
+    [
+        ("a.npy", np.save),
+        ("a.npy", lambda path, array: np.save(path, np.asfortranarray(array.astype(bool)))),
+        ("a.npy", lambda path, array: np.save(path, array.astype(">f4"))),
+        ("a.npz", lambda path, array: np.savez_compressed(path, anything=array)),
+        ("a.npz", lambda path, array: sparse.save_npz(path, sparse.csc_array(array))),
+        ("a.mtx", io.mmwrite),
+        ("a.mtx", lambda path, array: io.mmwrite(path, sparse.coo_array(array), field="pattern")),
+    ],
+)
+def test_the_suffix_says_that_it_is_an_array(tmp_path, read, name, write):
+    write(tmp_path / name, np.array(ROWS))
+    assert load(tmp_path / name).rows == ROWS
+    assert read(gzip.compress((tmp_path / name).read_bytes()), f"{name}.GZ", transpose=True).transpose().rows == ROWS
+
+
+def test_a_graph_as_libraries_write_it(tmp_path, read):
+    graph = nx.Graph(EDGES)
+    nx.set_edge_attributes(graph, 1, "weight")
+    nx.write_edgelist(graph, tmp_path / "g.txt")
+    nx.to_pandas_edgelist(graph).to_csv(tmp_path / "g.csv")
+    io.mmwrite(tmp_path / "g.mtx", nx.to_scipy_sparse_array(graph), symmetry="symmetric")
+    found = [
+        load(tmp_path / "g.txt", form="edges"),
+        load(tmp_path / "g.csv", form="edges", columns=["source", "target"]),
+        load(tmp_path / "g.mtx"),
+        read("\ufeff" + (tmp_path / "g.mtx").read_text().replace("\n", "\r\n\r\n"), "windows.mtx"),
+        read(json.dumps(EDGES), "g.json", form="edges"),
+    ]
+    assert [H.rows for H in found] == [neighbourhoods()] * 5
+    assert load(tmp_path / "g.mtx", form="edges", closed=True).rows == neighbourhoods(closed=True)
+
+
+@pytest.mark.parametrize("kind", ["csr_matrix", "csc_array", "coo_array", "dok_array", "lil_matrix", "dia_array"])
+def test_a_sparse_matrix_is_its_table(kind):
+    rows = [[0, 2, 0], [-1, 0, 0], [0, 0, 2], [0, 0, 0]]
+    assert HypothesisClass(getattr(sparse, kind)(np.array(rows))) == HypothesisClass(rows)
+
+
+def test_a_large_graph_is_the_catalogs():
+    cycle = nx.cycle_graph(2000)
+    assert np.array_equal(HypothesisClass.from_graph(cycle).table.codes, nx.to_numpy_array(cycle))
+    assert HypothesisClass.from_graph(cycle) == catalog.neighbourhoods(cycle)
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("0*\n10\n11\n", {"form": "words", "undefined": "*"}),
+        ("0 ?\n1 0\n1 1\n", {"form": "matrix", "undefined": "?"}),
+        ("0,-1.0\n1,0\n1,1\n", {"form": "matrix", "undefined": -1}),
+        ("f x 0\ng x 1\ng y 0\nh x 1\nh y 1\n", {"form": "records", "columns": "1,2,3", "undefined": "*"}),
+    ],
+)
+def test_undefined_cells_in_each_form(read, text, options):
+    assert read(text, **options).rows == [[0, frozenset()], [1, 0], [1, 1]]
+
+
+def test_nan_in_an_array_is_undefined_only_if_the_user_says_so(tmp_path):
+    np.save(tmp_path / "a.npy", [[0, np.nan], [1, 0]])
+    assert load(tmp_path / "a.npy", undefined="nan").rows == [[0, frozenset()], [1, 0]]
+    with pytest.raises(InputError, match="--undefined nan"):
+        load(tmp_path / "a.npy")
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        ("010\n01\n", {"form": "words"}, "line 2 has 2 characters"),
+        ("abc\n010\n011\n", {"form": "words"}, "line 1 looks like a header"),
+        ("f: 1 2\ng: 2\n", {"form": "sets"}, "line 1 starts with a name"),
+        ("1 2\n2\n", {"form": "edges"}, "line 2 has 1 cells"),
+        ("% bip unweighted\n1 1\n1 2\n", {"form": "edges"}, "bipartite"),
+        ("p edge 3 1\ne 1 4\n", {"form": "edges"}, "line 2.*vertices 1 to 3"),
+        ("p edge 99999999999 1\ne 1 2\n", {"form": "edges"}, "limit"),
+        (lines(RECORDS), {"form": "records"}, "needs --columns"),
+        (lines(RECORDS, "who,what,said\n"), {"form": "records", "columns": "1,2,3"}, "line 1 looks like a header"),
+        (lines(RECORDS, "who,what,said\n"), {"form": "records", "columns": "who,item,said"}, "column named 'item'"),
+        (lines(RECORDS[1:]), {"form": "records", "columns": "1,2,3"}, "--undefined"),
+        (lines(RECORDS), {"form": "records", "columns": "1,2,2"}, "distinct columns"),
+        (lines(ROWS), {"form": "grid"}, "unknown form"),
+        (lines(ROWS), {"form": "matrix", "closed": True}, "--closed belongs to --as edges"),
+        (lines(ROWS), {"form": "words", "bare": True}, "old name"),
+        ("%%MatrixMarket matrix coordinate pattern general\n2 2 1\n1 1\n", {"bare": True}, "suffix .mtx"),
+    ],
+)
+def test_what_is_not_the_form_named_is_refused(read, text, options, message):
+    with pytest.raises(InputError, match=message):
+        read(text, **options)
+
+
+class Trap:
+    def __init__(self, path):
+        self.path = path
+
+    def __reduce__(self):
+        return open, (str(self.path), "w")
+
+
+def test_no_pickle_is_loaded(tmp_path):
+    trap = np.array([[Trap(tmp_path / "sprung")]], object)
+    np.save(tmp_path / "a.npy", trap)
+    np.savez(tmp_path / "b.npz", trap)
+    (tmp_path / "c.npy").write_bytes(pickle.dumps(trap))
+    for name in ("a.npy", "b.npz", "c.npy"):
+        with pytest.raises(InputError, match="plain values"):
+            load(tmp_path / name)
+    assert not (tmp_path / "sprung").exists()
+
+
+def test_bad_arrays_and_archives_are_refused(tmp_path, read, monkeypatch):
+    np.savez(tmp_path / "two.npz", a=ROWS, b=ROWS)
+    np.save(tmp_path / "flat.npy", ROWS[0])
+    banner, packed = "%%MatrixMarket matrix coordinate integer general\n", gzip.compress(b"0,1\n" * 1000)
+    for name, content, message in (
+        ("two.npz", (tmp_path / "two.npz").read_bytes(), "one array"),
+        ("flat.npy", (tmp_path / "flat.npy").read_bytes(), "rows and columns"),
+        ("twice.mtx", f"{banner}2 2 2\n1 1 1\n1 1 1\n", "listed twice"),
+        ("short.mtx", f"{banner}2 2 3\n1 1 1\n", "not a .mtx file"),
+        ("huge.mtx", f"{banner}1000000 1000000 1\n1 1 1\n", "limit"),
+        ("cut.csv.gz", packed[:-9], "cannot read"),
+    ):
+        with pytest.raises(InputError, match=message):
+            read(content, name)
+    monkeypatch.setattr(text_file, "MAX_FILE_BYTES", 1000)
+    with pytest.raises(InputError, match="too large"):
+        read(packed, "bomb.csv.gz")
+
+
+def test_a_long_frame_is_read_by_the_names_of_its_columns():
+    frame = pd.DataFrame(RECORDS, columns=["rater", "item", "label"]).assign(day=3)[["item", "day", "label", "rater"]]
+    for records in (frame, frame.to_dict("records")):
+        H = HypothesisClass.from_records(records, columns=("rater", "item", "label"))
+        assert (H.names, cells(H.rows)) == (("ann", "bo", "cy"), cells(RATINGS))
+    with pytest.raises(InputError, match="columns="):
+        HypothesisClass.from_records(frame)
+    with pytest.raises(InputError, match="do not have the columns"):
+        HypothesisClass.from_records(frame, columns=("judge", "item", "label"))
+    with pytest.warns(UserWarning, match="columns="):
+        HypothesisClass.from_records(frame[["item", "rater", "label"]])
