@@ -87,7 +87,7 @@ class _Experts(Randomized):
     def __init__(self, solver: Solver, horizon: int, seed: int | None) -> None:
         super().__init__(seed)
         self.solver, self.H, self.model = solver, solver.H, solver.model
-        self.horizon = whole_number(horizon, "horizon", 1, 10**100)
+        self.horizon = whole_number(horizon, "horizon", 1, 10**308)  # it must fit in a float
         if solver._problem.horizon is not None:
             raise InputError("the experts need a Solver without a horizon")
         result = solver.dimension()

@@ -38,7 +38,7 @@ def whole_number(value: object, name: str, least: int = 0, most: int | None = No
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
         raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}")
     if most is not None and int(value) > most:
-        raise InputError(f"{name} is too large: the limit is {most:,}")
+        raise InputError(f"{name} is too large: the limit is {most:,.12g}")
     return int(value)
 
 

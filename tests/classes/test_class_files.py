@@ -306,3 +306,7 @@ def test_the_examples():
     assert [minimax(answers.rows, model, horizon=4) for model in ("LDset", "LDknown", "LDunknown")] == [1, 2, 3]
     assert animals.labels == (0, 1)
     assert minimax(forecasts.rows, "Ldim") < minimax(forecasts.rows, "SLdim", forecasts.family)
+    assert (
+        minimax(load(HERE.parent / "examples" / "petersen.txt", form="edges", closed=True).rows, "LDset", horizon=4)
+        == 3
+    )

@@ -86,6 +86,7 @@ def test_a_form_that_is_not_read_is_named(read, text, kind):
         (",name,x\n0,f,0\n1,g,1\n2,k,1\n", "running index", [["f", 0], ["g", 1], ["k", 1]]),
         ('[["a|b", "a"], ["b", "a"]]', "an array in JSON", [["a|b", "a"], ["b", "a"]]),
         ('[[1, "1"], [0, 1]]', "two labels", [[1, "1"], [0, 1]]),
+        ('{"labels": [1, 2, 0], "rows": [[0, 1], [1, 2]]}', "a position", [[1, 2], [2, 0]]),
     ],
 )
 def test_a_valid_file_opens_as_it_stands_with_a_warning(read, text, cause, rows):
@@ -127,12 +128,6 @@ def test_doubts_about_sets(read, text, cause):
 )
 def test_doubts_about_edges(read, text, cause):
     assert cause in message(read, text, form="edges")
-
-
-def test_numbers_beside_a_table_of_labels_are_not_guessed(read):
-    data = {"labels": [1, 2, 0], "rows": [[0, 1], [1, 2]]}
-    assert "position" in message(read, json.dumps(data))
-    assert read(json.dumps(data | {"format": "dimsolve-class"})).rows == [[1, 2], [2, 0]]
 
 
 @pytest.mark.parametrize(

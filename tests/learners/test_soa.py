@@ -171,6 +171,8 @@ def test_a_time_limit_never_becomes_a_prediction():
 
 
 class Scripted:
+    labels = ("unheard of",)  # a label of its own, which no class has
+
     def __init__(self, predictions):
         self.predictions = list(predictions)
 
