@@ -96,11 +96,7 @@ def _from_json(data: Any, how: Reading) -> HypothesisClass:
     if how.form not in ("table", "matrix"):
         return _from_lists(data, how)
     H = _without_mark(_from_document(data, how.mark), how.mark)
-    if not isinstance(data, dict) or data.get("labels") is None:
-        return _doubted(H, how)
-    if "format" not in data and any(type(y) is int and y != i for i, y in enumerate(data["labels"])):
-        how.doubts.append('a number in "rows" is read as a position in "labels"; if it is a label, leave "labels" out')
-    return H
+    return H if isinstance(data, dict) and "labels" in data else _doubted(H, how)
 
 
 def _from_array(array: Any, how: Reading, suffix: str) -> HypothesisClass:
@@ -188,6 +184,12 @@ def _from_document(data: Any, mark: str | None) -> HypothesisClass:
         raise InputError(f"the file has format version {version}, and this release reads {VERSION}; upgrade dimsolve")
     if key := next((repr(key) for key in data if key not in _KEYS), None):
         raise InputError(f'unknown key {key:.60}; a class has "rows", and may have {", ".join(_KEYS[:-2])}, family')
+    labels = data.get("labels") if "format" not in data else None
+    if isinstance(labels, list) and any(type(y) is int and y != i for i, y in enumerate(labels)):
+        raise InputError(
+            'a number in "rows" may be a label or a position in "labels"; leave "labels" out if it is a label, '
+            f'or add "format": "{FORMAT}" if it is a position'
+        )
     return class_from_json(data, partial=version > 1 or mark == "null")
 
 

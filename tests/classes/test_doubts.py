@@ -86,7 +86,6 @@ def test_a_form_that_is_not_read_is_named(read, text, kind):
         (",name,x\n0,f,0\n1,g,1\n2,k,1\n", "running index", [["f", 0], ["g", 1], ["k", 1]]),
         ('[["a|b", "a"], ["b", "a"]]', "an array in JSON", [["a|b", "a"], ["b", "a"]]),
         ('[[1, "1"], [0, 1]]', "two labels", [[1, "1"], [0, 1]]),
-        ('{"labels": [1, 2, 0], "rows": [[0, 1], [1, 2]]}', "a position", [[1, 2], [2, 0]]),
     ],
 )
 def test_a_valid_file_opens_as_it_stands_with_a_warning(read, text, cause, rows):
