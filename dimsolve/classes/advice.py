@@ -23,6 +23,7 @@ _UNREAD = {
     r"(\w+\s*(=|<-)\s*)?(\w+\.)?(array|[mM]atrix)\(": f"a matrix in a program; {_AS_TABLE}",
     r"\\begin\{": f"a LaTeX table; {_AS_TABLE}",
     r".*\n[ |:]*-{3}[ :-]*\|": f"a Markdown table; {_AS_TABLE}",
+    r"```": "Markdown; delete the lines that fence the data",
     r"[-+\d.,]+( +\d+:[-+\d.e]+)+ *\r?\n": f"in LIBSVM's sparse form; {_AS_TABLE}",
     r"<(\?xml|!DOCTYPE|html|table|graphml|gexf)\b": f"XML or HTML; {_AS_TABLE}, or its edges",
     r">>(graph|sparse|digraph)6<<": f"graph6; {_AS_EDGES}",

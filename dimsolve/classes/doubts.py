@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Container, Hashable, Iterator, Sequence
+from collections.abc import Collection, Container, Hashable, Iterable, Iterator, Sequence
 from itertools import combinations
 from typing import TYPE_CHECKING
 
@@ -10,7 +10,7 @@ import numpy as np
 
 from dimsolve.classes.cells import COLLECTION, GAP, likenesses, parse_name
 from dimsolve.classes.csv_layout import CORNER, is_heading
-from dimsolve.classes.table import Codes
+from dimsolve.classes.table import Codes, in_order
 
 if TYPE_CHECKING:
     from dimsolve.classes.hypothesis_class import HypothesisClass
@@ -45,14 +45,7 @@ def label_doubts(labels: Sequence[Hashable], marked: Container[Hashable] = ()) -
     words = [y for y in labels if isinstance(y, str) and y not in marked][:_MOST]
     if not words:
         return {}
-    doubts = {}
-    first: dict[Hashable, Hashable] = {y: y for y in labels if not isinstance(y, str)}
-    for word in words:
-        for other in (first.setdefault(likeness, word) for likeness in likenesses(word, word)):
-            if other != word:
-                doubts[word] = (
-                    f"{word!r:.60} and {other!r:.60} are read as two labels; if they are one, spell them alike"
-                )
+    doubts = dict(_alike(words, labels, "labels"))
     for word in _sets(words, labels):
         doubts[word] = f"{word!r:.60} is read as one label; a set is a|b in a CSV, an array in JSON, a set in Python"
     gaps = [word for word in words if word in ("*", "⊥", "undefined") or GAP.fullmatch(word)]
@@ -65,6 +58,25 @@ def label_doubts(labels: Sequence[Hashable], marked: Container[Hashable] = ()) -
             "(undefined= in Python)"
         )
     return doubts
+
+
+def name_doubts(names: Collection[Hashable], marked: Container[Hashable]) -> list[str]:
+    """Where a file repeats names, as the ends of its edges, a stray word or a second spelling makes one more."""
+    words = in_order([name for name in names if isinstance(name, str) and name not in marked])[:_MOST]
+    among_numbers = 2 * sum(isinstance(name, str) for name in names) < len(names)
+    stray = [word for word in map(str, words) if GAP.fullmatch(word) or (among_numbers and not word[:1].isdigit())]
+    return [
+        *dict(_alike(map(str, words), names, "names")).values(),
+        *(f"{word!r:.60} is read as a name; delete it, or put an apostrophe before it" for word in stray),
+    ]
+
+
+def _alike(words: Iterable[str], values: Iterable[Hashable], noun: str) -> Iterator[tuple[str, str]]:
+    first: dict[Hashable, Hashable] = {value: value for value in values if not isinstance(value, str)}
+    for word in words:
+        for other in (first.setdefault(likeness, word) for likeness in likenesses(word, word)):
+            if other != word:
+                yield word, f"{word!r:.60} and {other!r:.60} are read as two {noun}; if they are one, spell them alike"
 
 
 def _sets(words: list[str], labels: Sequence[Hashable]) -> Iterator[str]:

@@ -2,14 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cache
 from itertools import chain
 
 from dimsolve.classes.building import number_words
-from dimsolve.classes.cells import parse_name
+from dimsolve.classes.cells import ESCAPE, parse_name
 from dimsolve.classes.csv_file import class_from_csv, parse_cells
-from dimsolve.classes.doubts import ENDS, label_doubts
+from dimsolve.classes.doubts import ENDS, label_doubts, name_doubts
 from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.classes.reading import OtherForm, Reading
 from dimsolve.classes.table import check_size, in_order
@@ -37,6 +37,13 @@ def _items(rows: list[Row]) -> list[Row]:
     """Files mix their separators, and a name is never several numbers."""
     split = cache(lambda cell: cell.split() if _SEVERAL_NUMBERS.fullmatch(cell) else [cell] * bool(cell))
     return [Row(line, list(chain.from_iterable(map(split, cells)))) for line, cells in rows]
+
+
+def _names(texts: Iterable[str], how: Reading) -> Callable[[str], Hashable]:
+    names = {text: parse_name(unicodedata.normalize("NFC", text)) for text in dict.fromkeys(texts)}
+    marked = {name for text, name in names.items() if text.startswith(ESCAPE)}
+    how.doubts.extend(name_doubts(set(names.values()), marked))
+    return names.__getitem__
 
 
 def class_from_words(lines: list[str], how: Reading) -> HypothesisClass:
@@ -83,7 +90,7 @@ def class_from_sets(lines: list[str], how: Reading) -> HypothesisClass:
     above = lines[: rows[-1].line] if rows and not empty else ()
     if blank := next((i for i, line in enumerate(above, 1) if not line.strip(_EDGES_OF_CELL)), None):
         how.doubts.append(f"line {blank} is empty, and is skipped; write the empty set as {{}}")
-    name = cache(parse_name)
+    name = _names(chain.from_iterable(cells for _, cells in rows), how)
     return HypothesisClass.from_sets([set(map(name, cells)) for _, cells in rows])
 
 
@@ -110,7 +117,7 @@ def class_from_edges(lines: list[str], how: Reading) -> HypothesisClass:
         _check_pairs(rows, how)
     else:
         rows = _chosen(rows, how.columns)
-    name = cache(parse_name)
+    name = _names(chain.from_iterable(cells[:2] for _, cells in rows), how)
     edges = [(name(cells[0]), name(cells[1])) for _, cells in rows]
     rest = set(chain.from_iterable(edges[1:]))
     if how.columns is None and len(rest) < 2 * len(edges) - 2:
@@ -191,12 +198,12 @@ def class_from_records(lines: list[str], how: Reading) -> HypothesisClass:
         raise InputError(f"--as records needs --columns H,X,Y: those of the hypothesis, instance and label{first}")
     rows = _chosen(rows, how.columns)
     places = {cells[2]: line for line, cells in reversed(rows)}
-    texts, name = list(places), cache(parse_name)
+    name, instance = (_names((cells[side] for _, cells in rows), how) for side in (0, 1))
+    advice = next(iter(how.doubts), "for a partial class, use --undefined '*'")  # a second spelling leaves gaps too
+    texts = list(places)
     labels = dict(zip(texts, parse_cells(texts, lambda code: f"line {places[texts[code]]}", how), strict=True))
-    records = [(name(h), name(x), labels[y] or how.mark) for _, (h, x, y) in rows]
-    return HypothesisClass._from_records(
-        records, how.mark, "for a partial class, use --undefined '*'", undefined=how.mark
-    )
+    records = [(name(h), instance(x), labels[y] or how.mark) for _, (h, x, y) in rows]
+    return HypothesisClass._from_records(records, how.mark, advice, undefined=how.mark)
 
 
 READERS: dict[str, Callable[[list[str], Reading], HypothesisClass]] = {

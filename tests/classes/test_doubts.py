@@ -130,6 +130,26 @@ def test_doubts_about_edges(read, text, cause):
 
 
 @pytest.mark.parametrize(
+    ("text", "form", "cause"),
+    [
+        ("1,2,3\n2,3,NA\n", "sets", "'NA' is read as a name"),
+        ("1,2,3\n2,3\nTotal\n", "sets", "'Total' is read as a name"),
+        ("1,2\n1E+00,3\n", "sets", "two names"),
+        ("1 2\n2 3\n3 01\n", "edges", "two names"),
+        ("ann,bo\nbo,cy\ncy,Ann\n", "edges", "two names"),
+        ("f,x,0\nF,y,1\ng,x,1\ng,y,1\n", "records", "two names"),
+    ],
+)
+def test_a_second_spelling_or_a_stray_word_is_no_silent_name(read, text, form, cause):
+    assert cause in message(read, text, form=form, columns="1,2,3" if form == "records" else None)
+
+
+@pytest.mark.parametrize("text", ["1 2\n2 3\n3.0 1.0\n", "\u00e9 b\nb c\nc e\u0301\n", "'a,b\nb,'A\n'A,'a\n"])
+def test_names_that_are_plainly_one_or_two(read, text):
+    assert read(text, form="edges").rows == [[0, 1, 1], [1, 0, 1], [1, 1, 0]]
+
+
+@pytest.mark.parametrize(
     ("labels", "suffix"),
     [*product([("*", 0), ("None", 1), ("0 2", 0), ("none", "cat")], ["csv", "json"]), ((1, "1"), "json")],
 )
