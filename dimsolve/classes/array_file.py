@@ -49,7 +49,7 @@ def _matrix_market(content: bytes) -> Any:
     check_size(height, width)
     if entries > height * width + len(lines):
         raise InputError(f"the file announces {entries:,} entries, which it cannot hold")
-    matrix: Any = mmread(io.BytesIO(clean))
+    matrix: Any = mmread(io.BytesIO(clean), spmatrix=False)
     if isinstance(matrix, np.ndarray):
         return matrix
     # SciPy adds up an entry that is listed twice.
