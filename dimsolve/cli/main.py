@@ -39,7 +39,7 @@ def _parser(command: str | None) -> argparse.ArgumentParser:
         epilog="Exit status: 0 done, 1 invalid certificate, 2 bad input, 3 stopped by a limit, 130 interrupted.",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    parser.add_argument("--version", action="version", version=_version() if command == "--version" else "")
+    parser.add_argument("--version", action="version", version=_version())
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, summary in COMMANDS.items():
         sub = commands.add_parser(name, help=summary, formatter_class=argparse.RawDescriptionHelpFormatter)

@@ -60,8 +60,9 @@ def test_a_sweep_ends_on_a_machine_without_pgrep(tmp_path):
 
 
 @pytest.mark.parametrize(("compiled", "engines"), [(True, "search, sat, cpsat"), (False, "sat, cpsat (no search")])
-def test_the_version_lists_the_engines(compiled, engines, monkeypatch, capsys):
+@pytest.mark.parametrize("flag", ["--version", "--vers"])
+def test_the_version_lists_the_engines(flag, compiled, engines, monkeypatch, capsys):
     monkeypatch.setattr(program, "has_kernel", lambda: compiled)
     with pytest.raises(SystemExit):
-        program.main(["--version"])
+        program.main([flag])
     assert capsys.readouterr().out.splitlines()[1].startswith(f"engines: {engines}")
