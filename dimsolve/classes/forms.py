@@ -12,6 +12,7 @@ from dimsolve.classes.csv_file import class_from_csv, parse_cells
 from dimsolve.classes.doubts import ENDS, label_doubts, name_doubts
 from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.classes.reading import OtherForm, Reading
+from dimsolve.classes.records import number_records
 from dimsolve.classes.table import check_size, in_order
 from dimsolve.classes.text_file import Row, check_lines, split_rows
 from dimsolve.support.errors import InputError
@@ -203,7 +204,8 @@ def class_from_records(lines: list[str], how: Reading) -> HypothesisClass:
     texts = list(places)
     labels = dict(zip(texts, parse_cells(texts, lambda code: f"line {places[texts[code]]}", how), strict=True))
     records = [(name(h), instance(x), labels[y] or how.mark) for _, (h, x, y) in rows]
-    return HypothesisClass._from_records(records, how.mark, advice, undefined=how.mark)
+    table, axes = number_records(records, how.mark, advice, {})
+    return HypothesisClass(table, undefined=how.mark, **axes)
 
 
 READERS: dict[str, Callable[[list[str], Reading], HypothesisClass]] = {

@@ -2,33 +2,30 @@
 
 import copy
 import os
-from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence, Set
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
+from dimsolve.classes.axes import as_axis, as_members, distinct
 from dimsolve.classes.building import (
-    number_entries,
     number_indicator,
     number_sets,
     number_sparse,
     number_words,
     used_only,
 )
-from dimsolve.classes.doubts import HYPOTHESIS, INSTANCE, label_doubts, layout_doubts
+from dimsolve.classes.doubts import label_doubts, layout_doubts
 from dimsolve.classes.given_by_rule import GivenByRule
 from dimsolve.classes.habits import aligned, names_in, refuse_indicator, warn_of
+from dimsolve.classes.records import as_triples, number_records
 from dimsolve.classes.table import (
-    MAX_CELLS,
-    MAX_HYPOTHESES,
     MAX_INSTANCES,
     Codes,
     Each,
     Numbered,
     Table,
-    as_cell,
     build_table,
     check_size,
     first_cell,
@@ -63,31 +60,6 @@ def as_family(family: Iterable[Iterable[Hashable]]) -> Family:
     if not sets:
         raise InputError("the family has no sets")
     return tuple(dict.fromkeys(sets))
-
-
-def _distinct(values: Iterable[Hashable], noun: str, limit: int = MAX_HYPOTHESES) -> tuple[Hashable, ...]:
-    if isinstance(values, set | frozenset):
-        raise InputError(f"{noun} are matched by position, so they must be a list, not a set")
-    found = tuple(listed(values, noun, limit))
-    try:
-        repeats = len(set(found)) < len(found)
-    except TypeError as error:
-        raise InputError(f"{noun} must be hashable: {error}") from None
-    if repeats:
-        raise InputError(f"{noun} must be distinct, but {Counter(found).most_common(1)[0][0]!r} repeats")
-    return found
-
-
-def _axis(values: Iterable[Hashable], noun: str, limit: int = MAX_HYPOTHESES) -> list[Hashable]:
-    """A set is sorted, since its own order changes from one process to the next."""
-    return listed(in_order(values) if isinstance(values, set | frozenset) else values, noun, limit)
-
-
-def _members(values: Iterable[Hashable], noun: str) -> set[Hashable]:
-    try:
-        return set(listed(values, noun))
-    except TypeError as error:
-        raise InputError(f"{noun} must hold hashable values: {error}") from None
 
 
 def is_graph(graph: object) -> bool:
@@ -140,8 +112,8 @@ class HypothesisClass(Shared):
             raise InputError(f"{rows!r:.60} is not a table of cells; dimsolve.load reads a file")
         elif not isinstance(rows, np.ndarray) and hasattr(rows, "__array__"):  # a tensor's cells compare by identity
             rows = np.asarray(rows)
-        given_names = None if names is None else _distinct(names, "names")
-        given_instances = None if instances is None else _distinct(instances, "instances", MAX_INSTANCES)
+        given_names = None if names is None else distinct(names, "names")
+        given_instances = None if instances is None else distinct(instances, "instances", MAX_INSTANCES)
 
         def place(h: int, x: int) -> str:
             row = f"hypothesis {given_names[h] if given_names and h < len(given_names) else h!r}"
@@ -171,7 +143,7 @@ class HypothesisClass(Shared):
                 f"but the table has {len(codes)} rows and {codes.shape[1]} columns"
             )
         if labels is not None:
-            labels = _distinct(_axis(labels, "labels"), "labels")
+            labels = distinct(as_axis(labels, "labels"), "labels")
             if any(map(is_missing, labels)):
                 raise InputError("`labels` holds an empty label or NaN")
         self.table: Table = build_table(Numbered(codes, values, each), labels, place, undefined)
@@ -223,9 +195,9 @@ class HypothesisClass(Shared):
         if isinstance(sets, Mapping):
             options, sets = {"names": sets.keys(), **options}, sets.values()
         refuse_indicator(given := listed(sets, "hypotheses"), "the list of sets", "instances")
-        found = [_members(s, f"set {h}") for h, s in enumerate(given)]
+        found = [as_members(s, f"set {h}") for h, s in enumerate(given)]
         used = set().union(*found)
-        domain = _axis(used if instances is None else instances, "instances", MAX_INSTANCES)
+        domain = as_axis(used if instances is None else instances, "instances", MAX_INSTANCES)
         if stray := used.difference(domain):
             raise InputError(f"{in_order(stray)[0]!r} is in a set but not among the instances")
         return cls(number_sets(found, domain), instances=domain, **options)
@@ -235,7 +207,7 @@ class HypothesisClass(Shared):
         cls, f: Callable[[Any, Any], Any], hypotheses: Iterable[Hashable], instances: Iterable[Hashable], **options: Any
     ) -> Self:
         """The cell of hypothesis h at instance x is `f(h, x)`."""
-        found, domain = _axis(hypotheses, "hypotheses"), _axis(instances, "instances", MAX_INSTANCES)
+        found, domain = as_axis(hypotheses, "hypotheses"), as_axis(instances, "instances", MAX_INSTANCES)
         check_size(len(found), len(domain))
         return cls(([f(h, x) for x in domain] for h in found), **{"names": found, "instances": domain, **options})
 
@@ -244,7 +216,9 @@ class HypothesisClass(Shared):
         """The neighbourhoods of a NetworkX graph, or of a dict of vertex to neighbours; `closed` adds the vertex."""
         if not is_graph(graph):
             raise InputError(f"a graph is a NetworkX graph or a dict of vertex to neighbours, not {graph!r:.60}")
-        neighbourhoods = {v: _members(graph[v], f"the neighbours of {v!r}") | ({v} if closed else set()) for v in graph}
+        neighbourhoods = {
+            v: as_members(graph[v], f"the neighbours of {v!r}") | ({v} if closed else set()) for v in graph
+        }
         vertices = [*neighbourhoods, *in_order(set().union(*neighbourhoods.values()).difference(neighbourhoods))]
         return cls.from_sets(neighbourhoods, vertices, **options)
 
@@ -259,7 +233,7 @@ class HypothesisClass(Shared):
             check_size(*allows.shape[:2])
         if allows.ndim != 3 or np.ma.is_masked(array) or not ((allows == 0) | (allows == 1)).all():
             raise InputError("an indicator must be an array [h, x, y] of 0s and 1s")
-        ys = _distinct(range(allows.shape[2]) if labels is None else labels, "labels")
+        ys = distinct(range(allows.shape[2]) if labels is None else labels, "labels")
         if len(ys) != allows.shape[2]:
             raise InputError(f"there are {len(ys)} labels, but the array has {allows.shape[2]}")
         return cls(number_indicator(allows, ys), labels=ys, **options)
@@ -277,39 +251,10 @@ class HypothesisClass(Shared):
         >>> HypothesisClass.from_records(rows, columns=("rater", "item", "label")).names
         ('f', 'g')
         """
-        H = cls._from_records(_triples(records, columns), missing, "say what a gap means by missing=", **options)
+        table, axes = number_records(as_triples(records, columns), missing, "say what a gap means by missing=", options)
+        H = cls(table, **options | axes)
         warn_of(() if "labels" in options else label_doubts(H.labels).values(), _MEANT, 2)
         return H
-
-    @classmethod
-    def _from_records(cls, triples: Any, missing: Any, advice: str, **options: Any) -> Self:
-        cells: dict[tuple[Hashable, Hashable], set[Hashable]] = {}
-        for i, record in enumerate(listed(triples, "records", MAX_CELLS)):
-            try:
-                h, x, y = [] if isinstance(record, Mapping | Set) else listed(record, "a record", 3)
-                cells.setdefault((h, x), set()).update(y if isinstance(y, set | frozenset) else [y])
-            except (TypeError, ValueError):
-                raise InputError(f"record {i} is not a hashable (hypothesis, instance, label): {record!r}") from None
-            if is_missing(h) or is_missing(x):
-                raise InputError(f"record {i} has an empty hypothesis or instance: {record!r}")
-
-        def axis(noun: str, side: int) -> tuple[tuple[Hashable, ...], list[int]]:
-            seen, given = dict.fromkeys(key[side] for key in cells), options.pop(noun, None)
-            found = _distinct(_axis(seen if given is None else given, noun), noun)
-            position = {name: i for i, name in enumerate(found)}
-            if stray := seen.keys() - position.keys():
-                raise InputError(f"{in_order(stray)[0]!r} is in a record but not among the {noun}")
-            return found, [position[key[side]] for key in cells]
-
-        (names, rows), (instances, places) = axis("names", 0), axis("instances", 1)
-        if missing is None and len(cells) < len(names) * len(instances):
-            h, x = next((h, x) for h in names for x in instances if (h, x) not in cells)
-            raise InputError(f"hypothesis {h!r} has no record at instance {x!r}; {advice}")
-        numbers: dict[Hashable, int] = {}
-        codes = [numbers.setdefault(frozenset(labels), len(numbers) + 1) for labels in cells.values()]
-        values = [as_cell(missing, lambda: "missing"), *numbers]
-        table = number_entries((len(names), len(instances)), rows, places, codes, values)
-        return cls(table, names=names, instances=instances, **options)
 
     @property
     def labels(self) -> tuple[Hashable, ...]:
@@ -349,10 +294,10 @@ class HypothesisClass(Shared):
         kept = self._rows_of(version_space)
         if not kept:
             raise InputError("the class has no hypotheses: the version space is empty")
-        codes, used = number_array(self.table.codes[kept])
+        codes, cells, _ = used_only(self.table.codes[kept], self.table.cells)
         smaller = object.__new__(HypothesisClass)
         smaller.names, smaller.instances = tuple(self.names[h] for h in kept), self.instances
-        smaller.table = Table(codes, [self.table.cells[c] for c in used], self.labels)
+        smaller.table = Table(codes, cells, self.labels)
         smaller.family = self.family
         return smaller
 
@@ -415,25 +360,6 @@ class HypothesisClass(Shared):
         kind = "partial, " * self.is_partial + ("multi-label" if self.is_multi_label else "single-label")
         sizes = f"{len(self)} hypotheses, {len(self.instances)} instances, {len(self.labels)} labels"
         return f"<HypothesisClass, {kind}: {sizes}>"
-
-
-def _triples(records: Any, columns: Iterable[Hashable] | None) -> Any:
-    is_frame = hasattr(records, "itertuples")
-    if columns is None:
-        titles = list(map(str, records.columns)) if is_frame else []
-        if is_frame and len(titles) != 3:
-            raise InputError(f"say by columns= which of {titles!r:.200} are the hypothesis, the instance and the label")
-        if is_frame and (INSTANCE.fullmatch(titles[0]) or any(map(HYPOTHESIS.fullmatch, titles[1:]))):
-            warn_of([f"{titles} are read as the hypothesis, the instance and the label"], "; columns= orders them", 3)
-        return records.itertuples(index=False) if is_frame else records
-    if len(keys := _distinct(columns, "columns")) != 3:
-        raise InputError(f"columns are those of the hypothesis, the instance and the label, not {keys!r:.200}")
-    try:
-        if is_frame:
-            return records[list(keys)].itertuples(index=False)
-        return [[record[key] for key in keys] for record in listed(records, "records", MAX_CELLS)]
-    except (LookupError, TypeError) as error:
-        raise InputError(f"the records do not have the columns {keys!r:.200}: {error}") from None
 
 
 def _look_up(positions: Mapping[Hashable, int], key: Hashable, noun: str) -> int:
