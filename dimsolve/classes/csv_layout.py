@@ -106,11 +106,10 @@ def check_body(codes: Codes, texts: Sequence[str], cells: Cells, lines: Sequence
         raise OtherForm(
             f"line {lines[0]}: {texts[0]!r:.60} may be a whole row (if it is one label, put an apostrophe before it)"
         )
-    # Marked text is never a heading.
-    plain = [frozenset() if text.startswith(ESCAPE) else cell for text, cell in zip(texts, cells, strict=True)]
 
     def heads(side: Codes) -> bool:
-        return all(plain[code] for code in side[0].tolist()) and is_heading(side, cells, bare)
+        """Marked text is never a heading."""
+        return not any(texts[code].startswith(ESCAPE) for code in side[0].tolist()) and is_heading(side, cells, bare)
 
     for found, place, cause in (
         (heads(codes), f"line {lines[0]}", "a header"),

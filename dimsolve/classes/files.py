@@ -63,12 +63,10 @@ def load(
         with naming(path):
             if isinstance(content, bytes):
                 H = _from_array(read_array(content, suffix), how, suffix)
+            elif _holds_json(path, content, how):
+                H = _from_json(parse_json(content), how)
             else:
-                H = (
-                    _from_json(parse_json(content), how)
-                    if _holds_json(path, content, how)
-                    else _from_text(content, how)
-                )
+                H = _from_text(content, how)
             H = H.transpose() if transpose else H
     except RecursionError:
         raise InputError(f"{path}: values are nested too deeply") from None

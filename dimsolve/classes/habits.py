@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -70,5 +71,5 @@ def refuse_indicator(sets: Sequence[Any], noun: str, members: str) -> None:
 
 
 def warn_of(doubts: Iterable[str], remedy: str, stacklevel: int, place: str = "") -> None:
-    for doubt, _ in zip(doubts, range(3), strict=False):
+    for doubt in islice(doubts, 3):
         warnings.warn(f"{place}{doubt}{remedy}", stacklevel=stacklevel + 1)
