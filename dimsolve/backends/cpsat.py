@@ -1,5 +1,6 @@
 """OR-Tools' CP-SAT. Choices and counts stay whole constraints, since it is slow on their clauses."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from ortools.sat.python import cp_model
@@ -34,8 +35,8 @@ def solve_model(solver: cp_model.CpSolver, model: cp_model.CpModel, budget: Budg
 class CpSat(Backend):
     """It solves from the start each time: its interface keeps nothing that it has learnt."""
 
-    def __init__(self, formula: Formula, threads: int = 1) -> None:
-        super().__init__(formula)
+    def __init__(self, formula: Formula, threads: int = 1, stats: Counter[str] | None = None) -> None:
+        super().__init__(formula, stats)
         self.model, self.solver = cp_model.CpModel(), cp_model.CpSolver()
         self._constraints, options = self.model.proto.constraints, self.solver.parameters
         options.num_workers = min(threads, 256)
@@ -55,11 +56,20 @@ class CpSat(Backend):
             variables.add().domain.extend((0, 1))
         super().load(budget)
 
+    def core(self) -> Sequence[int]:
+        return [v + 1 if v >= 0 else v for v in self.solver.sufficient_assumptions_for_infeasibility()]
+
+    def prefer(self, literals: Iterable[int]) -> None:
+        hint, literals = self.model.proto.solution_hint, list(literals)
+        hint.vars.extend([abs(literal) - 1 for literal in literals])
+        hint.values.extend([int(literal > 0) for literal in literals])
+
     def interrupt(self) -> None:
         self.solver.stop_search()
 
-    def _add_clause(self, clause: Clause) -> None:
-        self._constraints.add().bool_or.literals.extend(_references(clause))
+    def _add_clauses(self, clauses: Sequence[Clause]) -> None:
+        for clause in clauses:
+            self._constraints.add().bool_or.literals.extend(_references(clause))
 
     def _add_at_most_one(self, literals: Sequence[int]) -> None:
         self._constraints.add().at_most_one.literals.extend(_references(literals))
@@ -80,6 +90,10 @@ class CpSat(Backend):
     def _solve(self, assumptions: Sequence[int], budget: Budget) -> set[int] | None:
         self.model.clear_assumptions()
         self.model.proto.assumptions.extend(_references(assumptions))
-        if not solve_model(self.solver, self.model, budget):
-            return None
-        return {v for v, value in enumerate(self.solver.response_proto.solution, 1) if value}
+        try:
+            is_satisfiable = solve_model(self.solver, self.model, budget)
+        finally:
+            self.model.clear_hints()  # type: ignore[no-untyped-call]
+        self.stats["conflicts"] += self.solver.num_conflicts
+        values = enumerate(self.solver.response_proto.solution, 1)
+        return {v if value else -v for v, value in values} if is_satisfiable else None

@@ -1,5 +1,6 @@
 """One question to a solver: clauses and counts on the literals of a circuit. More may be added after an answer."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
@@ -16,9 +17,9 @@ _MOST_CELLS = 200_000  # of a counter in clauses; past that, adders are smaller
 
 
 class Query:
-    def __init__(self, engine: str = "sat", threads: int | None = None) -> None:
+    def __init__(self, engine: str = "sat", threads: int | None = None, stats: Counter[str] | None = None) -> None:
         self.circuit, self._engine = Circuit(), engine
-        self._backend = new_backend(engine, self.circuit, threads or 1)
+        self._backend = new_backend(engine, self.circuit, threads or 1, stats)
         self._defined: set[int] = set()
         self._true: set[int] = set()
 

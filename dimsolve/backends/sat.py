@@ -1,62 +1,86 @@
-"""CaDiCaL through PySAT."""
+"""The solvers of PySAT."""
 
 import time
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 
-from pysat.solvers import Cadical195
+import numpy as np
+from pysat.solvers import Solver
 
 from dimsolve.backends.backend import Backend
 from dimsolve.backends.formula import Clause, Count, Formula, as_clauses, at_most_one_clauses, count_clauses
 from dimsolve.support.limits import Budget
 
+# The best two in benchmarks/solvers.py.
+FOR_SHORT_CALLS, FOR_LONG_CALLS = "gluecard4", "cadical195"
+
 _SLICE_SECONDS = 0.05
 
 
-class Cadical(Backend):
-    def __init__(self, formula: Formula, with_proof: bool = False) -> None:
-        super().__init__(formula)
-        self.solver = Cadical195(with_proof=with_proof)
-        # A round of inprocessing or local search obeys no budget, and takes seconds on a large formula.
-        self.solver.configure({"inprocessing": 0, "walk": 0})
+class PySat(Backend):
+    def __init__(self, formula: Formula, name: str, stats: Counter[str] | None = None, proof: bool = False) -> None:
+        super().__init__(formula, stats)
+        self.solver = Solver(name, with_proof=proof)
+        if name.startswith("cadical"):
+            # A round of inprocessing or local search obeys no budget, and takes seconds on a large formula.
+            self.solver.configure({"inprocessing": 0, "walk": 0})
+        self._can_count = "card" in name  # Minicard and Gluecard
+        self._slice, self._conflicts = 20, 0
         self.order = formula.order[::-1]
         if asks := set(self.order):  # every other variable is taken to hold until it is cut
-            self.solver.set_phases([-v if v in asks else v for v in range(1, formula.variables + 1)])
+            self.prefer(-v if v in asks else v for v in range(1, formula.variables + 1))
+
+    def core(self) -> Sequence[int]:
+        return self.solver.get_core() or ()
+
+    def prefer(self, literals: Iterable[int]) -> None:
+        self.solver.set_phases(list(literals))
 
     def interrupt(self) -> None:
-        """CaDiCaL cannot be interrupted; its slices are short instead."""
+        """CaDiCaL cannot be interrupted; the slices are short instead."""
 
-    def _add_clause(self, clause: Clause) -> None:
-        self.solver.add_clause(clause)
+    def _add_clauses(self, clauses: Sequence[Clause]) -> None:
+        self.solver.append_formula(clauses)
 
     def _add_at_most_one(self, literals: Sequence[int]) -> None:
-        self.solver.append_formula(at_most_one_clauses(literals, self.formula))
+        if self._can_count and len(literals) > 3:
+            self.solver.add_atmost(list(literals), 1)
+        else:
+            self.solver.append_formula(at_most_one_clauses(literals, self.formula))
 
     def _add_count(self, count: Count, budget: Budget) -> None:
-        self.solver.append_formula(count_clauses(count, self.formula, budget))
+        if not self._can_count:
+            self.solver.append_formula(count_clauses(count, self.formula, budget))
+            return
+        # Its one constraint is "at most k of these", so weights and the guard are written as repeats.
+        absent = (-np.repeat(np.array(count.literals, int), count.weights)).tolist()
+        self.solver.add_atmost(absent + [count.guard] * count.bound, len(absent))
 
     def _solve(self, assumptions: Sequence[int], budget: Budget) -> set[int] | None:
         while not self._in_slices(assumptions or self.order[-1:], budget):
             if assumptions or len(self.order) <= 1:
                 return None
             self.solver.add_clause([-self.order.pop()])
-        return {literal for literal in self.solver.get_model() if literal > 0}
+        return set(self.solver.get_model())
 
     def _in_slices(self, assumptions: Sequence[int], budget: Budget) -> bool:
         """Solve a few conflicts at a time, as many as take about 50 ms, and poll the budget in between."""
-        conflicts = 20
         while True:
             budget.check()
-            start = time.monotonic()
-            self.solver.conf_budget(conflicts)
+            start, before = time.monotonic(), self._conflicts
+            self.solver.conf_budget(self._slice)
             answer: bool | None = self.solver.solve_limited(assumptions)
+            self._conflicts = self.solver.accum_stats()["conflicts"]
+            self.stats["conflicts"] += self._conflicts - before
             if answer is not None:
                 return answer
-            conflicts = 1 + (conflicts * 3 // 2 if time.monotonic() - start < _SLICE_SECONDS else conflicts // 2)
+            is_short = time.monotonic() - start < _SLICE_SECONDS
+            self._slice = 1 + (self._slice * 3 // 2 if is_short else self._slice // 2)
 
 
 def refutation(formula: Formula, budget: Budget) -> list[str] | None:
     """The lines of a DRAT proof, or None if the formula is satisfiable. Under assumptions it would prove nothing."""
-    backend = Cadical(as_clauses(formula, budget), with_proof=True)
+    backend = PySat(as_clauses(formula, budget), FOR_LONG_CALLS, proof=True)
     with backend.solver as solver:
         if backend.solve(budget) is not None:
             return None

@@ -4,53 +4,58 @@ The state is known, so the children are too. The counting cut is applied while e
 a hypothesis.
 """
 
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Mapping, Sequence
 
-from dimsolve.backends.formula import Clause, Formula
-from dimsolve.encodings.block import Draft
+from dimsolve.backends.formula import Formula
+from dimsolve.encodings.block import Block, Draft
 from dimsolve.games.game import Game, Move, State
 from dimsolve.games.menus import answers
+from dimsolve.games.options import Candidate
 from dimsolve.support.limits import Budget
 
 
-class LevelBlock:
+class LevelBlock(Block):
     def __init__(
-        self, game: Game, state: State, known: Mapping[State, Move | None], dominance: bool, budget: Budget
+        self,
+        game: Game,
+        options: Sequence[Candidate],
+        known: Mapping[State, Move | State],
+        dominance: bool,
+        budget: Budget,
     ) -> None:
-        """`known` holds the children that are settled already: None for a refuted one."""
-        self.game, self.state, self.known, self.dominance = game, state, known, dominance
-        self.options = game.options(state, budget)
+        """`known` holds the children that are settled already: each with its move, or a refuted state around it."""
+        self.game, self.options, self.known, self.dominance = game, options, known, dominance
         self.formula = formula = Formula()
-        self.asks = formula.new(len(self.options))
+        self.asks = formula.new(len(options))
         formula.order = list(self.asks)
         formula.add(*self.asks)
         self.shatters: dict[State, int] = {}
-        for ask, option in zip(self.asks, self.options, strict=True):
+        self.refuted: list[State] = []
+        for ask, option in zip(self.asks, options, strict=True):
             budget.check()
             for child in option.children:
                 if child not in self.shatters:
                     (self.shatters[child],) = formula.new()
             for replies in answers(option.replies, len(game.menu(option.instance).predictions)):
                 formula.add(-ask, *{self.shatters[option.children[i]] for i in replies})
-        for child in [child for child in self.shatters if known.get(child, True) is None]:
+        for child in list(self.shatters):
             budget.check()
-            formula.clauses += self.cut(child)
+            if isinstance(refuted := known.get(child), State):
+                self.cut(refuted)
 
-    def read(self, true: Container[int], budget: Budget) -> Draft:
+    def read(self, state: State, true: Container[int], budget: Budget) -> Draft:
         option = next(option for ask, option in zip(self.asks, self.options, strict=True) if ask in true)
         pairs = zip(option.replies, option.children, strict=True)
         chosen = {reply: child for reply, child in pairs if self.shatters.get(child, 0) in true}
         proved_first = sorted(chosen, key=lambda reply: chosen[reply] not in self.known)
         cover = self.game.menu(option.instance).minimal_cover(proved_first)
         # The lightest child is the likeliest to fail, so it goes first.
-        frontier = [(chosen[reply], chosen[reply]) for reply in reversed(cover)]
-        return Draft([(self.state, Move(option.instance, cover))], frontier)
+        children = [chosen[reply] for reply in reversed(cover) if chosen[reply].depth]
+        return Draft([(state, Move(option.instance, cover))], [(child, self.cut) for child in children])
 
-    def cut(self, refuted: State) -> Iterator[Clause]:
-        if not self.dominance:
-            gone = [refuted]
-        else:
-            outside = ~refuted.space
-            gone = [child for child in self.shatters if not child.space & outside and child.within(refuted)]
-        for child in gone:
-            yield (-self.shatters.pop(child),)
+    def cut(self, refuted: State) -> None:
+        self.refuted.append(refuted)
+        outside = ~refuted.space
+        for child in [c for c in self.shatters if not c.space & outside]:
+            if child.within(refuted) if self.dominance else child == refuted:
+                self.formula.add(-self.shatters.pop(child))

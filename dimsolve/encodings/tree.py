@@ -1,14 +1,14 @@
-"""Several levels of a tree, or all of it, as a formula: see encodings/tree.md.
+"""A tree as a formula: see encodings/tree.md.
 
 An instance per node, a reply per edge, and per edge the hypotheses that are still alive, of which one is the witness.
 """
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from dimsolve.backends.formula import Clause, Count, Formula
-from dimsolve.encodings.block import Draft
+from dimsolve.backends.formula import Count, Formula
+from dimsolve.encodings.block import Block, Draft
 from dimsolve.games.game import Game, Move, Reply, State
 from dimsolve.games.menus import answers
 from dimsolve.support.bitsets import members, union
@@ -17,10 +17,10 @@ from dimsolve.support.limits import Budget
 
 # The Python objects and the solver's copy together: about 100 bytes for CaDiCaL, and up to 280 for CP-SAT.
 BYTES_PER_LITERAL = 300
-_DEEPEST_COUNT = 40
+_DEEPEST_COUNT = 12  # an offset game's count has 2^depth terms for each hypothesis
 
 
-class _Choice(NamedTuple):
+class Choice(NamedTuple):
     """An instance that a node may ask, with the replies that leave a hypothesis of the root."""
 
     instance: int
@@ -30,16 +30,22 @@ class _Choice(NamedTuple):
     slots: list[range]  # for each edge of the node, the positions in `replies` that it may take
     answers: list[list[int]]
 
+    def after(self, levels: Sequence[int], r: int) -> list[int]:
+        """What reply r leaves of nested bitsets by offset."""
+        raised = (high | low & self.charged[r] for low, high in zip(levels, [*levels[1:], 0], strict=True))
+        return [kept for level in (levels[0], *raised) if (kept := level & self.survivors[r])]
+
 
 @dataclass
-class _Vertex:
+class Vertex:
     """A node, and the edge above it."""
 
     used: int
     alive: dict[int, Sequence[int]]  # alive[h][i]: h survives, and has been charged i times since the root
     picks: Sequence[int] = ()
+    charged: dict[int, int] = field(default_factory=dict)
     asks: Sequence[int] = ()
-    children: list["_Vertex"] = field(default_factory=list)
+    children: list["Vertex"] = field(default_factory=list)
 
 
 @dataclass
@@ -51,30 +57,34 @@ class Branch:
     children: list["Branch"] = field(default_factory=list)
 
 
-class TreeBlock:
-    """Measures the formula at once, and builds it in `encode`. With `levels=None` it is the whole tree."""
+def rounds_needed(game: Game, state: State) -> int:
+    """No tree for the state needs more levels than this."""
+    if not game.hides_mistakes or not state.depth:
+        return state.depth
+    size = state.space.bit_count()
+    # Every round charges somebody, so in the end somebody has all the mistakes.
+    return max(int(min(game.longest(size, state.rounds), size * (state.depth - 1) + 1)), 0)
 
-    def __init__(self, game: Game, state: State, levels: int | None, without: Container[str], budget: Budget) -> None:
+
+class TreeBlock(Block):
+    """Measures the formula at once, and builds it in `encode`. `levels` is what `rounds_needed` gives."""
+
+    def __init__(self, game: Game, state: State, levels: int, without: Container[str], budget: Budget) -> None:
         if game.facts.lies:
             raise InputError(
                 "a formula of several levels cannot count lies, so neither `encode` nor block_depth is for them"
             )
-        self.game, self.state = game, state
-        self.counting, self.symmetry = "counting" not in without, "symmetry" not in without
+        self.game, self.state, self.levels = game, state, levels
+        self.counting = "counting" not in without and not (game.hides_mistakes and state.depth > _DEEPEST_COUNT)
+        self.symmetry = "symmetry" not in without
         self.hypotheses = state.space.bit_count()
-        # Every round charges somebody, so in the end somebody has all the mistakes.
-        rounds = min(game.longest(self.hypotheses, state.rounds), self.hypotheses * (state.depth - 1) + 1)
-        whole = max(int(rounds), 0) if game.hides_mistakes and state.depth else state.depth
-        self.levels = whole if levels is None else min(levels, whole)
-        self.whole = self.levels == whole
         self.choices = self._choices(budget)
         self.width = max((len(choice.slots) for choice in self.choices), default=0)
         self.formula = Formula()
-        self.frontier: list[_Vertex] = []
 
-    def _choices(self, budget: Budget) -> list[_Choice]:
+    def _choices(self, budget: Budget) -> list[Choice]:
         game, space = self.game, self.state.space
-        found: dict[object, _Choice] = {}
+        found: dict[object, Choice] = {}
         for x in range(game.instances):
             menu, replies, survivors, charged = game.menu(x), [], [], []
             for reply in menu.replies(budget):
@@ -92,13 +102,13 @@ class TreeBlock:
             else:
                 slots = [range(k if self.symmetry else 0, len(replies)) for k in range(menu.branching)]
             key = (tuple(reply.wrong for reply in replies), tuple(survivors), tuple(charged)) if self.symmetry else x
-            found.setdefault(key, _Choice(x, replies, survivors, charged, slots, answering))
+            found.setdefault(key, Choice(x, replies, survivors, charged, slots, answering))
         return list(found.values())
 
     @property
     def literals(self) -> int:
         """About how many literals the clauses will have."""
-        n, depth = self.hypotheses, self.state.depth
+        n = self.hypotheses
         tables = sum(3 * n * len(c.slots) + len(c.replies) * len(c.slots) * len(c.answers) for c in self.choices)
         for choice in self.choices:
             sizes = [mask.bit_count() for mask in choice.survivors]
@@ -106,7 +116,7 @@ class TreeBlock:
         order = max((len(choice.replies) for choice in self.choices), default=0) ** 2
         total, nodes = 0, 1
         for level in range(1, self.levels + 1):
-            tiers = min(level, depth) + 1 if self.game.hides_mistakes else 1
+            tiers = self._tiers(level) if self.game.hides_mistakes else 1
             count = 5 * n * tiers * self._bound(level) if self._counts(level) else 0
             total += nodes * (tables * min(tiers, 2) + self.width * (7 * n * tiers + count + order))
             nodes *= self.width
@@ -114,29 +124,40 @@ class TreeBlock:
                 break
         return total
 
+    def _tiers(self, level: int) -> int:
+        return min(level, self.state.depth) + 1
+
     def encode(self, memory: int, budget: Budget) -> None:
         if (needed := self.literals * BYTES_PER_LITERAL) > memory:
             size = f"would take about {needed / 1e6:.3g} MB, above the memory limit of {memory / 1e6:.3g} MB"
-            raise LimitReached("memory", f"the formula for {self.levels} levels {size}")
+            raise LimitReached("memory", f"the formula {size}")
         self.offsets = {h: j for j, level in enumerate(self.state.levels) for h in members(level)}
         (true,) = self.formula.new()
         self.formula.add(true)
-        self.root = _Vertex(true, dict.fromkeys(self.offsets, (true,)))
-        self.frontier = [self.root]
-        for level in range(1, self.levels + 1):
-            if not self.frontier:
-                break
-            self.frontier = [child for vertex in self.frontier for child in self._expand(vertex, level, budget)]
-        for vertex in self.frontier:
-            budget.check()
-            survivors = (tiers[0] for tiers in vertex.alive.values())
-            self.formula.add(-vertex.used, *(self._witnesses(vertex) if self.whole else survivors))
+        self.root = Vertex(true, self._start(true))
+        self.layers = [[self.root]]
+        while len(self.layers) <= self.levels and self.layers[-1]:
+            level = len(self.layers)
+            self.layers.append([child for vertex in self.layers[-1] for child in self._expand(vertex, level, budget)])
+        self._finish(budget)
 
-    def _expand(self, vertex: _Vertex, level: int, budget: Budget) -> list[_Vertex]:
+    def _start(self, true: int) -> dict[int, Sequence[int]]:
+        return dict.fromkeys(self.offsets, (true,))
+
+    def _finish(self, budget: Budget) -> None:
+        for vertex in self.layers[-1]:
+            budget.check()
+            self.formula.add(-vertex.used, *self._witnesses(vertex))
+
+    def _ends(self, vertex: Vertex, level: int) -> Sequence[int]:
+        """The literals that let a path end at a node above the last level."""
+        return self._witnesses(vertex) if self.game.hides_mistakes else ()
+
+    def _expand(self, vertex: Vertex, level: int, budget: Budget) -> list[Vertex]:
         formula = self.formula
         vertex.asks = formula.new(len(self.choices))
         formula.at_most_one.append(vertex.asks)
-        formula.add(-vertex.used, *vertex.asks, *(self._witnesses(vertex) if self.game.hides_mistakes else ()))
+        formula.add(-vertex.used, *vertex.asks, *self._ends(vertex, level - 1))
         vertex.children = [self._edge(vertex, k, level, budget) for k in range(self.width)]
         for ask, choice in zip(vertex.asks, self.choices, strict=True):
             edges = list(zip(vertex.children, choice.slots, strict=False))
@@ -152,7 +173,7 @@ class TreeBlock:
                         formula.add(-pick, *left.picks[: r + 1])
         return vertex.children
 
-    def _edge(self, parent: _Vertex, k: int, level: int, budget: Budget) -> _Vertex:
+    def _edge(self, parent: Vertex, k: int, level: int, budget: Budget) -> Vertex:
         formula, hidden = self.formula, self.game.hides_mistakes
         (used,) = formula.new()
         picks = formula.new(max(len(choice.slots[k]) for choice in self.choices if k < len(choice.slots)))
@@ -162,12 +183,13 @@ class TreeBlock:
         alive: dict[int, Sequence[int]] = {}
         for h, above in parent.alive.items():
             budget.check()
-            alive[h] = formula.new(1 + (min(level, self.state.depth - self.offsets[h]) if hidden else 0))
+            alive[h] = formula.new(1 + (min(len(above), self.state.depth - self.offsets[h]) if hidden else 0))
             formula.add(-alive[h][0], above[0])
-        self._support(parent, k, picks, {h: tiers[0] for h, tiers in alive.items()}, False, budget)
+        edge = Vertex(used, alive, picks)
+        self._support(parent, k, edge, {h: tiers[0] for h, tiers in alive.items()}, False, budget)
         if hidden:
-            charged = dict(zip(alive, formula.new(len(alive)), strict=True))
-            self._support(parent, k, picks, charged, True, budget)
+            edge.charged = charged = dict(zip(alive, formula.new(len(alive)), strict=True))
+            self._support(parent, k, edge, charged, True, budget)
             formula.add(-used, *charged.values())
             for h, tiers in alive.items():
                 budget.check()
@@ -178,18 +200,26 @@ class TreeBlock:
                     formula.add(-tiers[i], above[i - 1])
                     formula.add(-tiers[i], charged[h], *above[i : i + 1])
         if self._counts(level):
-            terms = [(v, 1 << self.offsets[h] + max(i - 1, 0)) for h, ts in alive.items() for i, v in enumerate(ts)]
-            formula.counts.append(Count(used, [v for v, _ in terms], [w for _, w in terms], self._bound(level)))
-        return _Vertex(used, alive, picks)
+            self._count(used, alive, self._bound(level))
+        return edge
+
+    def _count(self, guard: int, alive: Mapping[int, Sequence[int]], bound: int, doubled: int = 0) -> None:
+        """Under the guard, the live hypotheses weigh `bound`, if those in `doubled` are charged once more."""
+        literals = [v for tiers in alive.values() for v in tiers]
+        weights = [1] * len(literals)
+        if self.game.hides_mistakes:
+            shifts = ((self.offsets[h] + (doubled >> h & 1), len(tiers)) for h, tiers in alive.items())
+            weights = [1 << shift + max(i - 1, 0) for shift, tiers in shifts for i in range(tiers)]
+        self.formula.counts.append(Count(guard, literals, weights, bound))
 
     def _support(
-        self, parent: _Vertex, k: int, picks: Sequence[int], claims: dict[int, int], charged: bool, budget: Budget
+        self, parent: Vertex, k: int, edge: Vertex, claims: dict[int, int], charged: bool, budget: Budget
     ) -> None:
         """A claim about h holds only if the edge's reply, at the node's instance, keeps (or charges) h."""
         for ask, choice in zip(parent.asks, self.choices, strict=True):
             backing: dict[int, list[int]] = {h: [] for h in claims}
             slot = choice.slots[k] if k < len(choice.slots) else ()
-            for pick, r in zip(picks, slot, strict=False):
+            for pick, r in zip(edge.picks, slot, strict=False):
                 budget.check()
                 for h in members((choice.charged if charged else choice.survivors)[r]):
                     backing[h].append(pick)
@@ -199,10 +229,9 @@ class TreeBlock:
         return self.game.fewest(self.state.depth - (0 if self.game.hides_mistakes else level))
 
     def _counts(self, level: int) -> bool:
-        last = self.whole and level == self.levels  # there the witness says more
-        return self.counting and not last and not (self.game.hides_mistakes and self.state.depth > _DEEPEST_COUNT)
+        return self.counting and level < self.levels  # on the last, the witness says more
 
-    def _witnesses(self, vertex: _Vertex) -> list[int]:
+    def _witnesses(self, vertex: Vertex) -> list[int]:
         if not self.game.hides_mistakes:
             return [tiers[0] for tiers in vertex.alive.values()]
         depth = self.state.depth
@@ -231,47 +260,32 @@ class TreeBlock:
         while stack:
             budget.check()
             vertex, branch = stack.pop()
-            levels = branch.levels
-            if len(levels) > self.state.depth or not vertex.asks:
-                continue
-            choice = next(choice for ask, choice in zip(vertex.asks, self.choices, strict=True) if ask in true)
-            picked = {
-                choice.replies[r]: (edge, r)
-                for edge, slot in zip(vertex.children, choice.slots, strict=False)
-                for pick, r in zip(edge.picks, slot, strict=False)
-                if pick in true
-            }
-            branch.move = Move(choice.instance, self.game.menu(choice.instance).minimal_cover(list(picked)))
-            for reply in branch.move.replies:
-                edge, r = picked[reply]
-                raised = (high | low & choice.charged[r] for low, high in zip(levels, [*levels[1:], 0], strict=True))
-                below = [kept for level in (levels[0], *raised) if (kept := level & choice.survivors[r])]
-                branch.children.append(Branch(below))
-                stack.append((edge, branch.children[-1]))
+            if len(branch.levels) <= self.state.depth and vertex.asks:
+                choice, picked = self._picked(vertex, true)
+                branch.move = Move(choice.instance, [choice.replies[r] for r in picked])
+                branch.children = [Branch(choice.after(branch.levels, r)) for r in picked]
+                stack += zip(picked.values(), branch.children, strict=True)
         return root
 
-    def read(self, true: Container[int], budget: Budget) -> Draft:
-        draft, rounds = Draft([], []), self.state.rounds
-        stack = [(self.decode(true, budget), 0)]
-        while stack:
-            branch, played = stack.pop()
-            state = self.game.normal(branch.levels, self.state.depth, None if rounds is None else rounds - played)
-            if branch.move is None:
-                draft.frontier.append((state, branch.levels))
-            elif state.space:
-                draft.moves.append((state, branch.move))
-            stack += [(child, played + 1) for child in branch.children]
-        draft.frontier.sort(key=lambda pair: pair[0].weight)
-        return draft
+    def _picked(self, vertex: Vertex, true: Container[int]) -> tuple[Choice, dict[int, Vertex]]:
+        """The instance that a model asks at a node, and the edge of each reply in a minimal cover."""
+        choice = next(choice for ask, choice in zip(vertex.asks, self.choices, strict=True) if ask in true)
+        slots = zip(vertex.children, choice.slots, strict=False)
+        edges = {r: edge for edge, slot in slots for pick, r in zip(edge.picks, slot, strict=False) if pick in true}
+        return choice, {r: edges[r] for r in self._cover(choice, list(edges))}
 
-    def cut(self, refuted: list[int]) -> Iterator[Clause]:
-        if self.game.hides_mistakes:  # the first tier at which h does better than in the refuted state
-            reached = {h: j for j, level in enumerate(refuted) for h in members(level)}
-            better = {h: reached[h] + 1 - offset if h in reached else 0 for h, offset in self.offsets.items()}
-        else:
-            better = dict.fromkeys(members(self.state.space & ~refuted[0]), 0)
-        for vertex in self.frontier:
-            yield (-vertex.used, *(v for h, i in better.items() for v in vertex.alive[h][i : i + 1]))
+    def _cover(self, choice: Choice, positions: Sequence[int]) -> list[int]:
+        replies = {choice.replies[r]: r for r in positions}
+        return [replies[reply] for reply in self.game.menu(choice.instance).minimal_cover(list(replies))]
+
+    def read(self, state: State, true: Container[int], budget: Budget) -> Draft:
+        moves, stack = [], [(self.decode(true, budget), state.rounds)]
+        while stack:
+            branch, rounds = stack.pop()
+            if branch.move is not None:
+                moves.append((self.game.normal(branch.levels, state.depth, rounds), branch.move))
+                stack += [(child, rounds and rounds - 1) for child in branch.children]
+        return Draft(moves, [])
 
 
 def _runs(answering: list[list[int]]) -> bool:

@@ -1,7 +1,7 @@
 """What every engine is given, and what it offers."""
 
 from collections import Counter
-from typing import Literal, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 from cachetools import LRUCache
 
@@ -21,6 +21,7 @@ SWITCHES = (
     "look-ahead",
     "relaxation",
     "repack",
+    "standing",
     "symmetry",
 )
 
@@ -45,9 +46,9 @@ class Engine(Protocol):
     def stats(self) -> Counter[str]: ...
 
 
-def new_memo(game: Game, memory: int) -> LRUCache[State, Move | None]:
-    """A memo of moves (None for a refuted state) that forgets the oldest when it fills `memory` bytes."""
+def new_memo(game: Game, memory: int) -> LRUCache[State, Any]:
+    """A memo of a move or a state for each state, that forgets the oldest when it fills `memory` bytes."""
     bitset = game.bits // 7 + 40
     entry = 500 + 8 * max(len(menu.predictions) for menu in game.menus)
     levels = game.hypotheses.bit_length() if game.hides_mistakes else 1
-    return LRUCache(max(1, memory // (entry + levels * bitset)))
+    return LRUCache(max(1, memory // (entry + 2 * levels * bitset)))

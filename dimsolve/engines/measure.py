@@ -1,11 +1,13 @@
 """The fractional cover: the adversary must make every *distribution* of predictions wrong with probability γ."""
 
 from collections import Counter
+from collections.abc import MutableMapping
 from fractions import Fraction
 
 from dimsolve.backends.matrix_game import equilibrium
 from dimsolve.engines.base import Engine, new_memo
-from dimsolve.games.game import Candidate, Game, Move, State
+from dimsolve.games.game import Game, Move, State
+from dimsolve.games.options import Candidate, Options
 from dimsolve.support.limits import Budget
 from dimsolve.support.recursion import Recursive, unwind
 
@@ -15,7 +17,8 @@ class MeasureEngine:
 
     def __init__(self, game: Game, gamma: Fraction, plain: Engine, memory: int) -> None:
         self.game, self.gamma, self.plain = game, gamma, plain
-        self.memo = new_memo(game, memory)
+        self.memo: MutableMapping[State, Move | None] = new_memo(game, memory)
+        self.options: Options | None = None
         self.counts: Counter[str] = Counter()
         # The uniform distribution on a minimal cover of k replies makes each prediction wrong with probability 1/k.
         self.same = gamma * 2 <= 1 and all(gamma * menu.branching <= 1 for menu in game.menus)
@@ -43,7 +46,8 @@ class MeasureEngine:
         self.counts["states"] += 1
         move = None
         if self.plain.shatters(state, budget):
-            for option in self.game.options(state, budget):
+            self.options = self.options or Options(self.game, budget)
+            for option in self.options.at(state, budget):
                 if move := (yield self._cover(option, budget)):
                     break
         self.memo[state] = move

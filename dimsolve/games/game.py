@@ -14,7 +14,7 @@ from dimsolve.classes.table import Table
 from dimsolve.games.menus import Menu, ReplyMenu
 from dimsolve.models.facts import find_trap
 from dimsolve.models.round_table import Reply as Reply
-from dimsolve.support.bitsets import from_flags, lowest, members, union
+from dimsolve.support.bitsets import from_flags, lowest, members
 from dimsolve.support.errors import LimitReached
 from dimsolve.support.limits import Budget
 
@@ -65,15 +65,6 @@ class Move(NamedTuple):
     instance: int
     replies: Sequence[Reply]
     weights: Sequence[Fraction] | None = None  # the adversary's distribution, for a fractional cover
-
-
-class Candidate(NamedTuple):
-    """An instance whose replies still cover every prediction after counting, the heaviest child first."""
-
-    instance: int
-    replies: list[Reply]
-    children: list[State]
-    hardest: int  # the weight of the lightest child that a cover needs
 
 
 class Facts(NamedTuple):
@@ -270,26 +261,3 @@ class Game:
             raised = [(high | low & charged) & kept for low, high in zip(levels, (*levels[1:], 0), strict=True)]
             found.append(self.normal([levels[0] & kept, *raised], depth, left) if levels[0] & charged else LOST)
         return found
-
-    def options(self, state: State, budget: Budget) -> list[Candidate]:
-        """The instances that counting does not rule out, the most promising first and without repeats."""
-        found: dict[object, Candidate] = {}
-        for x in range(self.instances):
-            budget.check()
-            menu = self.menu(x)
-            replies = menu.replies(budget)
-            children: list[State] = []
-            for start in range(0, len(replies), 64):
-                budget.check()
-                children += self.children(state, x, replies[start : start + 64])
-            live = [pair for pair in zip(replies, children, strict=True) if pair[1].space]
-            if union(reply.wrong for reply, _ in live) != menu.everything:
-                continue
-            weighed = sorted(((c.weight << state.depth - c.depth, r, c) for r, c in live), key=lambda t: -t[0])
-            covered = hardest = 0
-            for weight, reply, _ in weighed:
-                if covered != menu.everything:
-                    covered, hardest = covered | reply.wrong, weight
-            option = Candidate(x, [r for _, r, _ in weighed], [c for _, _, c in weighed], hardest)
-            found.setdefault((menu.everything, frozenset((r.wrong, c) for r, c in live)), option)
-        return sorted(found.values(), key=lambda option: -option.hardest)

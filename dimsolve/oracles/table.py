@@ -209,8 +209,10 @@ class TableOracle(Shared):
         return None
 
     def stats(self) -> Counter[str]:
-        parts = [part.stats() for part in (self._engine, self._relaxed) if part is not None]
-        return sum(parts[1:], parts[0]) if parts else Counter()
+        total = Counter[str]()
+        for part in filter(None, (self._engine, self._relaxed)):
+            total.update(part.stats())
+        return total
 
     def _relaxation_decides(self, state: State) -> bool:
         return self._relaxed is not None and not state.owed and self.game().facts.visible

@@ -158,9 +158,8 @@ class Methods:
             raise LimitReached("memory")
         while size > _OPERANDS_PER_SECOND * turn.budget.remaining:  # wait for a turn that is long enough to build it
             yield None
-        query = Query(self.settings.engine, self.settings.threads)
+        query = Query(self.settings.engine, self.settings.threads, self.stats)
         unfolding = RuleTreeFormula(self.game, position, need, outline, query, turn.question)
-        self.stats["solver_calls"] += 1
         return unfolding if (yield from _in_turns(query.solve, turn)) else None
 
 

@@ -51,7 +51,7 @@ class Proposer:
 
     def instances(self, budget: Budget) -> Iterator[Bits]:
         """Instances that no cut rules out. When they run out, no instance of the class wins."""
-        game, query = self.game, Query(self.settings.engine)
+        game, query = self.game, Query(self.settings.engine, stats=self.stats)
         items = game.rule.hypotheses.items
         each = game.size // len(items) + 3 * len(game.replies) if items else game.size
         if len(self.space.rows) * each * BYTES_PER_OPERAND > self.settings.memory // 2:
@@ -76,7 +76,6 @@ class Proposer:
                 leads = self._cuts.pop().tolist()
                 for guard, fates in zip(used, by_reply, strict=True):
                     query.require(-guard, *{fate[lead] for fate, lead in zip(fates, leads, strict=True) if lead < 2})
-            self.stats["solver_calls"] += 1
             if not query.solve(budget):
                 self.is_exhausted = True
                 return

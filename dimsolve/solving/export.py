@@ -12,7 +12,7 @@ from dimsolve.certificates.checking import check_text
 from dimsolve.certificates.tree import Node
 from dimsolve.classes.hypothesis_class import as_class
 from dimsolve.classes.text_file import read_text
-from dimsolve.encodings.tree import Branch, TreeBlock
+from dimsolve.encodings.tree import Branch, TreeBlock, rounds_needed
 from dimsolve.engines.choice import make_settings
 from dimsolve.games.game import State
 from dimsolve.models.built_in import find_model
@@ -43,7 +43,7 @@ class TreeFormula:
         else:
             levels, above = [position[0]], depth
         state = State(levels[0], above, tuple(levels[1:]), problem.horizon if game.hides_mistakes else None)
-        self._block = TreeBlock(game, state, None, oracle.settings.without, budget)
+        self._block = TreeBlock(game, state, rounds_needed(game, state), oracle.settings.without, budget)
         self._block.encode(oracle.settings.memory, budget)
 
     def save(self, path: PathLike) -> None:

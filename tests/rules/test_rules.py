@@ -149,7 +149,7 @@ def test_proposals_refute_below_the_counting_bound(engine):
     rows = [[int(i in h) for i in range(4)] for h in [(), *((i,) for i in range(4)), *pairs]]
     result = solve_dimension(example("points", 2, 4), "Ldim", engine=engine, without=["table", "trees"])
     assert result.value == minimax(rows, "Ldim") == 2
-    assert result.stats["solver_calls"] > 0
+    assert result.stats["solver calls"] > 0
 
 
 @pytest.mark.parametrize(
@@ -217,7 +217,7 @@ def test_symmetry_is_used_only_where_it_holds():
     H = example("experts", 5, 2, 3)
     plain, ordered = (solve_dimension(H, "LDset", without=[*METHODS[2], *off]) for off in (["symmetry"], []))
     assert plain.value == ordered.value == solve_dimension(H, "LDset").value
-    assert ordered.stats["solver_calls"] < plain.stats["solver_calls"]
+    assert ordered.stats["solver calls"] < plain.stats["solver calls"]
 
 
 @pytest.mark.parametrize("size", [2, 3, 4, 5])

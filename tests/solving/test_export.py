@@ -19,6 +19,7 @@ from dimsolve.cli.main import main
 from dimsolve.encodings.level import LevelBlock
 from dimsolve.games.building import build_game
 from dimsolve.games.game import State
+from dimsolve.games.options import Options
 from dimsolve.models.problem import make_problem
 from dimsolve.support.limits import Budget
 
@@ -147,11 +148,12 @@ def test_the_worked_trees_are_current(name, rows, model, options, tmp_path):
 
 def test_the_worked_level_is_current():
     H, budget, text = HypothesisClass([[{1, 2}], [{0, 2}], [{0, 1}]]), Budget(), io.StringIO()
-    block = LevelBlock(build_game(make_problem(H, "LDset"), budget), State(0b111, 1), {}, True, budget)
+    game, state = build_game(make_problem(H, "LDset"), budget), State(0b111, 1)
+    block = LevelBlock(game, list(Options(game, budget).at(state, budget)), {}, True, budget)
     write_dimacs(block.formula, ["one level of LDset on H3: see level.md"], text, budget)
     assert text.getvalue() == (WORKED / "level.cnf").read_text()
-    draft = block.read(set(outside(WORKED / "level.cnf")), budget)
-    assert sorted(child.space for child, _ in draft.frontier) == [0b001, 0b010, 0b100]
+    draft = block.read(state, set(outside(WORKED / "level.cnf")), budget)
+    assert sorted(reply.survivors for reply in draft.moves[0][1].replies) == [0b001, 0b010, 0b100]
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le"])

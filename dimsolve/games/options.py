@@ -1,0 +1,123 @@
+"""The instances that counting does not rule out at a state, the most promising first."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from dimsolve.games.game import Game, Reply, State
+from dimsolve.games.menus import answers
+from dimsolve.support.bitsets import members, to_flags, union
+from dimsolve.support.limits import Budget
+
+_FEW_REPLIES, _MOST_ENTRIES, _MOST_LEVELS = 32, 1 << 21, 400
+
+
+class Candidate(NamedTuple):
+    """An instance whose replies still cover every prediction after counting, the heaviest child first."""
+
+    instance: int
+    replies: list[Reply]
+    children: list[State]
+    hardest: int  # the weight of the lightest child that a cover needs
+
+
+class Options:
+    def __init__(self, game: Game, budget: Budget) -> None:
+        self.game = game
+        menus = [(game.menus[i].replies(budget), n) for i, n in Counter(game.menu_of).items()]
+        self.replies = sum(len(replies) * n for replies, n in menus)
+        entries = sum((r.survivors.bit_count() + r.wrong.bit_count()) * n for replies, n in menus for r in replies)
+        pays = self.replies > _FEW_REPLIES and max(entries, game.table.codes.size) <= _MOST_ENTRIES
+        self._screen = _Screen(game, budget) if pays and not game.facts.lies else None
+
+    def at(self, state: State, budget: Budget) -> Iterator[Candidate]:
+        """Without repeats."""
+        screen = self._screen if state.depth < _MOST_LEVELS else None
+        instances = screen.ranked(state) if screen else range(self.game.instances)
+        found = filter(None, (self._candidate(state, x, budget) for x in instances))
+        seen = set()
+        for option in found if screen else sorted(found, key=lambda option: -option.hardest):
+            key = frozenset(zip([reply.wrong for reply in option.replies], option.children, strict=True))
+            if key not in seen:
+                seen.add(key)
+                yield option
+
+    def _candidate(self, state: State, x: int, budget: Budget) -> Candidate | None:
+        menu = self.game.menu(x)
+        replies = menu.replies(budget)
+        children: list[State] = []
+        for start in range(0, len(replies), 64):
+            budget.check()
+            children += self.game.children(state, x, replies[start : start + 64])
+        live = [pair for pair in zip(replies, children, strict=True) if pair[1].space]
+        if union(reply.wrong for reply, _ in live) != menu.everything:
+            return None
+        weighed = sorted(((c.weight << state.depth - c.depth, r, c) for r, c in live), key=lambda t: -t[0])
+        covered = hardest = 0
+        for weight, reply, _ in weighed:
+            if covered != menu.everything:
+                covered, hardest = covered | reply.wrong, weight
+        return Candidate(x, [r for _, r, _ in weighed], [c for _, _, c in weighed], hardest)
+
+
+class _Groups:
+    """Lists of positions, none of them empty, laid end to end."""
+
+    def __init__(self, groups: list[list[int]]) -> None:
+        self.positions = np.array([position for group in groups for position in group], np.intp)
+        self.starts = np.cumsum([0, *map(len, groups)])[:-1]
+
+
+class _Screen:
+    """Weighs every child at once, in floats, so that only the instances that are tried have their children made."""
+
+    def __init__(self, game: Game, budget: Budget) -> None:
+        self.game, instances, self.cells = game, [], 0
+        kept: list[list[int]] = []
+        charged: list[list[int]] = []
+        answering: list[list[int]] = []
+        predictions: list[list[int]] = []
+        self.places = np.empty(game.table.codes.shape, np.intp)  # each cell's place among all the palettes
+        for x in range(game.instances):
+            budget.check()
+            menu = game.menu(x)
+            replies = menu.replies(budget)
+            self.places[:, x] = self.cells + np.searchsorted(menu.palette, game.table.codes[:, x])
+            if all(groups := answers(replies, len(menu.predictions))):
+                instances.append(x)
+                predictions.append([len(answering) + p for p in range(len(groups))])
+                answering += [[len(kept) + r for r in group] for group in groups]
+                kept += [[self.cells + c for c in members(reply.survivors)] for reply in replies]
+                charged += [[self.cells + c for c in members(reply.charged)] for reply in replies]
+            self.cells += len(menu.palette)
+        self.instances = np.array(instances, np.intp)
+        self.kept, self.charged, self.answering, self.predictions = map(
+            _Groups, (kept, charged, answering, predictions)
+        )
+
+    def ranked(self, state: State) -> list[int]:
+        """The instances that may pass counting. High offsets count for more in the order, since they end a tree."""
+        game = self.game
+        if not len(self.instances):
+            return []
+        offsets = sum((to_flags(level, game.hypotheses) for level in state.levels), np.full(game.hypotheses, -1))
+        live = np.flatnonzero(offsets >= 0)
+        places, offsets = self.places[live].ravel(), offsets[live]
+
+        def weights(base: float) -> np.ndarray:
+            cells = np.bincount(places, np.repeat(base**offsets, game.instances), self.cells)
+            charged = np.add.reduceat(cells[self.charged.positions], self.charged.starts)
+            if not game.hides_mistakes:
+                return charged
+            kept = np.add.reduceat(cells[self.kept.positions], self.kept.starts)
+            return np.where(charged > 0, kept + (base - 1) * charged, 0)
+
+        plain = weights(2.0)
+        passes = plain >= game.fewest(state.depth - (not game.hides_mistakes)) * (1 - 1e-9)  # rounding may only let in
+        merits = (weights(4.0) if game.hides_mistakes else plain) * passes
+        best = np.maximum.reduceat(merits[self.answering.positions], self.answering.starts)
+        hardest = np.minimum.reduceat(best, self.predictions.starts)
+        order = np.argsort(-hardest, kind="stable")[: np.count_nonzero(hardest)]
+        return list(self.instances[order].tolist())
