@@ -7,6 +7,7 @@ from typing import TextIO
 from dimsolve.backends.formula import Formula, as_clauses
 from dimsolve.support.errors import InputError
 from dimsolve.support.limits import Budget
+from dimsolve.support.output import PathLike, replacing
 
 
 def write_dimacs(formula: Formula, comments: Iterable[str], file: TextIO, budget: Budget) -> None:
@@ -14,6 +15,11 @@ def write_dimacs(formula: Formula, comments: Iterable[str], file: TextIO, budget
     file.writelines(f"c {comment}\n" for comment in comments)
     file.write(f"p cnf {cnf.variables} {len(cnf.clauses)}\n")
     file.writelines(" ".join(map(str, (*clause, 0))) + "\n" for clause in cnf.clauses)
+
+
+def write_proof(steps: Iterable[str], path: PathLike) -> None:
+    with replacing(path) as scratch, scratch.open("w", newline="\n") as file:
+        file.writelines(f"{step}\n" for step in steps)
 
 
 def read_assignment(text: str) -> set[int]:

@@ -9,19 +9,27 @@ from pysat.solvers import Solver
 
 from dimsolve.backends.backend import Backend
 from dimsolve.backends.formula import Clause, Count, Formula, as_clauses, at_most_one_clauses, count_clauses
+from dimsolve.support.errors import LimitReached
 from dimsolve.support.limits import Budget
 
 # The best two in benchmarks/solvers.py.
 FOR_SHORT_CALLS, FOR_LONG_CALLS = "gluecard4", "cadical195"
 
-_SLICE_SECONDS = 0.05
+_SLICE_SECONDS, _SLICE_CONFLICTS = 0.05, 5000
 
 
 class PySat(Backend):
-    def __init__(self, formula: Formula, name: str, stats: Counter[str] | None = None, proof: bool = False) -> None:
+    def __init__(
+        self,
+        formula: Formula,
+        name: str,
+        stats: Counter[str] | None = None,
+        proof: bool = False,
+        simplify: bool = False,
+    ) -> None:
         super().__init__(formula, stats)
         self.solver = Solver(name, with_proof=proof)
-        if name.startswith("cadical"):
+        if name.startswith("cadical") and not simplify:
             # A round of inprocessing or local search obeys no budget, and takes seconds on a large formula.
             self.solver.configure({"inprocessing": 0, "walk": 0})
         self._can_count = "card" in name  # Minicard and Gluecard
@@ -78,9 +86,22 @@ class PySat(Backend):
             self._slice = 1 + (self._slice * 3 // 2 if is_short else self._slice // 2)
 
 
-def refutation(formula: Formula, budget: Budget) -> list[str] | None:
+def attempt(formula: Formula, conflicts: int, budget: Budget) -> set[int] | None:
+    """As `solve`, but it raises `LimitReached` after so many conflicts. The clock has no part in what it finds."""
+    backend = PySat(formula, FOR_LONG_CALLS, simplify=True)
+    with backend.solver as solver:
+        backend.load(budget)
+        for _ in range(0, conflicts, _SLICE_CONFLICTS):
+            budget.check()
+            solver.conf_budget(min(conflicts, _SLICE_CONFLICTS))
+            if (answer := solver.solve_limited()) is not None:
+                return set(solver.get_model()) if answer else None
+    raise LimitReached("conflicts")
+
+
+def refutation(formula: Formula, budget: Budget, simplify: bool = False) -> list[str] | None:
     """The lines of a DRAT proof, or None if the formula is satisfiable. Under assumptions it would prove nothing."""
-    backend = PySat(as_clauses(formula, budget), FOR_LONG_CALLS, proof=True)
+    backend = PySat(as_clauses(formula, budget), FOR_LONG_CALLS, proof=True, simplify=simplify)
     with backend.solver as solver:
         if backend.solve(budget) is not None:
             return None

@@ -3,6 +3,8 @@
   dimsolve hunt 'LDknown < LDunknown' --hypotheses 4 --instances 3 --labels 3
   dimsolve hunt 'LDset < LDknown < LDunknown' --hypotheses 12 --instances 4 --labels 4 --seed 1
   dimsolve hunt 'Ldim > VC' --hypotheses 5 --instances 4 --out gap
+  dimsolve hunt 'LDset < LDknown' --hypotheses 2..6 --instances 1..3 --labels 2..3 --proof smallest
+  dimsolve hunt --maximize 'LDknown - LDset' --hypotheses 8 --instances 3 --labels 4
 
 A condition compares Ldim, Ldim(lies=1), LDset, LDknown, LDunknown, SLdim, MSdim(1/3), BLdim, ListLdim(2), VC, the
 models of --model, hypotheses, instances and labels.
@@ -20,17 +22,29 @@ from dimsolve.cli.common import DONE, STOPPED, print_table
 from dimsolve.cli.runs import add_run_options, run_options
 from dimsolve.dimensions.vc import VCResult
 from dimsolve.support.errors import InputError
-from dimsolve.workbench.hunting import METHODS, Hunt, check_folder, holds_another, hunt
+from dimsolve.workbench.finds import Hunt, check_folder, holds_another
+from dimsolve.workbench.hunting import hunt
+from dimsolve.workbench.methods import METHODS
+from dimsolve.workbench.quantities import SIZES
 
-_OPTIONS = ("hypotheses", "instances", "labels", "single_label", "label_symmetry", "method", "seed", "walks", "steps")
+_OPTIONS = (*SIZES, "maximize", "single_label", "label_symmetry", "method", "seed", "walks", "steps", "total_time")
+
+
+def _size(text: str) -> int | str:
+    """The hunt reads a range, and refuses anything else."""
+    try:
+        return int(text)
+    except ValueError:
+        return text
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("condition", metavar="CONDITION", help="such as 'LDunknown > 2 * LDset + 1', or file.py:function")
-    add("--hypotheses", type=int, required=True, metavar="N")
-    add("--instances", type=int, required=True, metavar="N")
-    add("--labels", type=int, metavar="N", help="default: 2")
+    add("condition", nargs="?", metavar="CONDITION", help="such as 'LDunknown > 2 * LDset + 1', or file.py:function")
+    add("--hypotheses", type=_size, required=True, metavar="N", help="or a range such as 4..10, to find the smallest")
+    add("--instances", type=_size, required=True, metavar="N", help="or a range")
+    add("--labels", type=_size, metavar="N", help="or a range (default: 2)")
+    add("--maximize", metavar="EXPRESSION", help="such as 'LDknown - LDset'; then the condition may be left out")
     add(
         "--single-label",
         action="store_const",
@@ -46,37 +60,49 @@ def configure(parser: argparse.ArgumentParser) -> None:
         const=False,
         help="for a function that tells labels apart: do not identify classes by renaming labels",
     )
-    add("--method", choices=METHODS, help="default: auto, which is exhaustive up to 2,000,000 classes")
+    add("--method", choices=METHODS, help="default: auto, which picks by the condition and the sizes")
     add("--seed", type=int, metavar="N", help="of the walks (default: 0)")
     add("--walks", type=int, metavar="N", help="the most walks (default: 200)")
     add("--steps", type=int, metavar="N", help="in each walk (default: 5000)")
     add("--total-time", type=float, metavar="S", help="seconds for the whole search")
     add("--out", metavar="FOLDER", help="for the find and its certificates (default: a new one, find-1, find-2, ...)")
+    add("--proof", metavar="FOLDER", help="for the formula and the DRAT proof of each size or value that is refuted")
     add_run_options(parser, "dimension of each class")
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.condition is None and args.maximize is None:
+        raise InputError("give a condition, or --maximize with an expression")
     check_folder(args.out or _new_folder())
     if args.out and Path(args.out, "class.json").exists():
         check_folder(_new_folder(Path(args.out).resolve()))
     given = {name: value for name in _OPTIONS if (value := getattr(args, name)) is not None}
+    if args.proof:
+        check_folder(args.proof)
+        given.setdefault("method", "sat")  # which refuses at once a hunt that has no formula
     with run_options(args) as options:
-        found = hunt(
-            args.condition, partial=args.partial, models=args.model, total_time=args.total_time, **given, **options
-        )
-    if found.H is None:
+        found = hunt(args.condition, partial=args.partial, models=args.model, **given, **options)
+    folder = None if found.H is None else _save(found, found.H, args)
+    if folder is None:
         print(found)
-        return DONE if found.none_exists else STOPPED
-    is_taken = args.out and holds_another(args.out, found.H)
+    if args.proof and found._refuted:
+        print("Saved the refutations", *found.save_refutations(args.proof), sep="\n  ")
+    elif args.proof:
+        print("Nothing was refuted, so there is no proof to save.")
+    if args.out and folder not in (None, args.out):  # a script must not take the earlier find for this one
+        raise InputError(f"{args.out} holds an earlier find, so this one is in {folder}")
+    return DONE if found.none_exists or found.optimal else STOPPED
+
+
+def _save(found: Hunt, H: HypothesisClass, args: argparse.Namespace) -> Path | str:
+    is_taken = args.out and holds_another(args.out, H)
     folder = _new_folder(Path(args.out).resolve()) if is_taken else args.out or _new_folder()
     try:
         paths = found.save(folder, time_limit=args.time_limit)
     finally:
-        _print(found, found.H)
+        _print(found, H)
     print("Saved", *paths, sep="\n  ")
-    if is_taken:  # a script must not take the earlier find for this one
-        raise InputError(f"{args.out} holds an earlier find, so this one is in {folder}")
-    return DONE
+    return folder
 
 
 def _print(found: Hunt, H: HypothesisClass) -> None:

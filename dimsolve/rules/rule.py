@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from dimsolve.backends.circuit import TRUE, Bits, Circuit, Program
 from dimsolve.backends.query import Query
+from dimsolve.encodings.cells import conjunctions, meets
 from dimsolve.rules.calling import call
 from dimsolve.rules.sides import Side
 from dimsolve.rules.translate import Translator
-from dimsolve.support.bitsets import members
 from dimsolve.support.errors import InputError
 from dimsolve.support.limits import Budget
 
@@ -76,13 +76,8 @@ class Rule:
 
     def reader(self, masks: Sequence[int]) -> Reader:
         """For each mask, whether the cell is in it."""
-        cubes = [self._cubes(mask) for mask in masks]
-        circuit = self.circuit
-
-        def within(allows: Sequence[int], union: Sequence[Sequence[tuple[int, int]]]) -> int:
-            return circuit.any([circuit.all([sign * allows[y] for y, sign in cube]) for cube in union])
-
-        return Reader(self, ([within(allows, union) for union in cubes] for allows in self._allows))
+        unions = [conjunctions(self.cells, mask, len(self._allows[0])) for mask in masks]
+        return Reader(self, ([meets(self.circuit, allows, union) for union in unions] for allows in self._allows))
 
     def codes(self, hypotheses: Bits, instances: Bits, budget: Budget) -> Codes:
         """The table of cells, as positions in `cells`."""
@@ -115,22 +110,6 @@ class Rule:
         if len(found) > MAX_SETS:
             raise InputError(f"the rule gives more than the limit of {MAX_SETS:,} distinct sets of labels")
         return sorted(found), [found[cell] for cell in sorted(found)]
-
-    def _cubes(self, mask: int) -> list[list[tuple[int, int]]]:
-        """Conjunctions of (label, +1 if allowed or −1 if not) that hold for the cells of the mask and no other."""
-        if not mask:
-            return []
-        inside = [self.cells[c] for c in members(mask)]
-        others = [cell for c, cell in enumerate(self.cells) if not mask >> c & 1]
-        cube = []
-        for sign in (1, -1):
-            for y in range(len(self._allows[0])):
-                if all((y in cell) == (sign > 0) for cell in inside):
-                    rest = [cell for cell in others if (y in cell) == (sign > 0)]
-                    if len(rest) < len(others):
-                        cube.append((y, sign))
-                        others = rest
-        return [one for c in members(mask) for one in self._cubes(1 << c)] if others else [cube]
 
 
 def _run(program: Program, many: Bits, few: Bits, budget: Budget, swapped: bool = False) -> Codes:

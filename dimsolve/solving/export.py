@@ -5,7 +5,7 @@ from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
-from dimsolve.backends.dimacs import read_assignment, write_dimacs
+from dimsolve.backends.dimacs import read_assignment, write_dimacs, write_proof
 from dimsolve.certificates.certificate import Certificate
 from dimsolve.certificates.checker import Limits
 from dimsolve.certificates.checking import check_text
@@ -96,8 +96,7 @@ class TreeFormula:
         check_writable(path)
         proof = in_worker(lambda own: refutation(self._block.formula, own), Budget(check_time_limit(time_limit)))
         if proof is not None:
-            with replacing(path) as scratch, scratch.open("w", newline="\n") as file:
-                file.writelines(f"{step}\n" for step in proof)
+            write_proof(proof, path)
         return proof is not None
 
 

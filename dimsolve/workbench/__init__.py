@@ -1,6 +1,7 @@
 """Sweeps over a grid of parameters, and hunts for a class that meets a condition."""
 
-from dimsolve.workbench.hunting import Hunt, hunt
+from dimsolve.workbench.finds import Hunt
+from dimsolve.workbench.hunting import hunt
 from dimsolve.workbench.sweeping import sweep
 from dimsolve.workbench.tables import Cell, Sweep
 

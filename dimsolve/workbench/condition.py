@@ -229,3 +229,22 @@ class Condition:
         if quantity not in self.quantities:
             self.quantities.append(quantity)
         return lambda values: values(quantity)
+
+
+class Objective(Condition):
+    """An expression to maximize. As a condition, it holds where the expression is defined."""
+
+    def _test(self, node: ast.expr, negated: bool) -> _Junction:
+        self._expression = self._term(node)
+        return _Junction([_Comparison(self._expression, self._expression, _SIGNS[ast.Eq])], True)
+
+    def value(self, values: Values) -> Number:
+        return _snapped(self._expression(values))
+
+    def compared(self, sign: str, value: Number | None, condition: Condition | None) -> Condition:
+        """The condition, and that the expression compares so with the value; or with itself, if there is none."""
+        text = f"{self.normal_text} {sign} {self.normal_text if value is None else value}"
+        return Condition(text if condition is None else f"({condition.normal_text}) and {text}", self.models)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Objective, (self.text, self.models)

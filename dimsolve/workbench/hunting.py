@@ -1,121 +1,52 @@
 """`hunt`: find a class that meets a condition, or show that none of the given sizes does."""
 
 import functools
-import os
 import re
 import sys
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from concurrent.futures import Executor
-from contextlib import closing, suppress
-from dataclasses import dataclass, field, replace
-from itertools import repeat
-from pathlib import Path
-from typing import Any
+from contextlib import closing
+from itertools import product
+from math import prod
 
-from dimsolve.classes.files import load
 from dimsolve.classes.hypothesis_class import Family, HypothesisClass, as_family
 from dimsolve.classes.sources import fit_family
-from dimsolve.dimensions.vc import VCResult
 from dimsolve.models.base import BoundModel
-from dimsolve.models.built_in import owners, usual_models
+from dimsolve.models.built_in import owners
 from dimsolve.models.model import Model
 from dimsolve.models.own import OwnModel
-from dimsolve.solving.result import Result
-from dimsolve.support.errors import InfiniteValue, InputError, whole_number
+from dimsolve.support.errors import InputError, whole_number
 from dimsolve.support.limits import Budget, check_time_limit
-from dimsolve.support.output import PathLike, check_writable
-from dimsolve.support.progress import Report, reporting
+from dimsolve.support.output import PathLike
+from dimsolve.support.progress import Report
 from dimsolve.support.user_code import FileFunction, names_a_function
-from dimsolve.workbench.condition import Condition
+from dimsolve.workbench.condition import Condition, Objective
+from dimsolve.workbench.extremes import largest, smallest
+from dimsolve.workbench.finds import Hunt
 from dimsolve.workbench.fingerprints import fingerprint, model_fingerprint
-from dimsolve.workbench.judge import Judge, Test
-from dimsolve.workbench.orbits import Orbits, can_list
+from dimsolve.workbench.judge import Judge, Test, named_dimensions
+from dimsolve.workbench.methods import METHODS, SEED, STEPS, WALKS, Answer, Asker, check_served, listing
 from dimsolve.workbench.quantities import SIZES, Models, Quantity, TaskSettings, named_models, takes
 from dimsolve.workbench.reads import Reads
 from dimsolve.workbench.run_log import Record, RunLog
 from dimsolve.workbench.running import Runner
-from dimsolve.workbench.searching import BATCH, examine, is_outcome, walk
-from dimsolve.workbench.shrinking import shrink
-from dimsolve.workbench.space import Rows, Space, sizes_text, to_class
-from dimsolve.workbench.tally import Search
+from dimsolve.workbench.searching import BATCH, is_outcome
+from dimsolve.workbench.space import Space
 
-METHODS = ("auto", "exhaustive", "walk")
-
-_MOST_LISTED = 2_000_000  # by the method "auto"
 _MOST_LABELS = 1000
 _MOST_CELLS = 1_000_000
+_MOST_SIZES = 10_000
 
-
-@dataclass(frozen=True)
-class Hunt:
-    """`H` is the shrunk find, or None. `none_exists` is True only if every class of the sizes was refuted exactly.
-
-    `examined` counts classes (for a walk, steps) up to the find, and `undecided` those that a limit left open.
-    `total` is the number of classes of the sizes, in an exhaustive hunt. `results` holds the find's dimensions by name.
-    `minimal` is False if a limit kept the shrinking from trying everything.
-    """
-
-    H: HypothesisClass | None
-    none_exists: bool
-    method: str
-    examined: int
-    undecided: int
-    total: int | None
-    results: Mapping[str, Result | VCResult] = field(default_factory=dict)
-    minimal: bool = False
-    _summary: str = ""
-
-    def save(self, folder: PathLike, *, time_limit: float | None = None) -> list[Path]:
-        """Write class.json, and a certificate of both bounds for each model in `results`. Return the paths.
-
-        A folder that holds another find is refused.
-        """
-        if self.H is None:
-            raise InputError("the hunt found no class to save")
-        check_folder(folder)
-        if holds_another(folder, self.H):
-            raise InputError(f"cannot save in {folder}: it holds an earlier find; give another folder")
-        Path(folder).mkdir(exist_ok=True)
-        paths = [Path(folder, "class.json")]
-        self.H.save(paths[0])
-        for name, result in self.results.items():
-            if isinstance(result, Result):
-                stem = re.sub(r"\W+", "-", name).removesuffix("-")
-                paths.append(Path(folder, f"{stem}.certificate.json"))
-                result.certificate(upper=True, time_limit=time_limit).save(paths[-1])
-        return paths
-
-    def __bool__(self) -> bool:
-        return self.H is not None
-
-    def __str__(self) -> str:
-        return self._summary
-
-    def __repr__(self) -> str:
-        return f"<Hunt: {self}>"
-
-
-def check_folder(folder: PathLike) -> None:
-    """Refuse now a folder in which a find could not be saved."""
-    if os.path.lexists(folder) and not Path(folder).is_dir():
-        raise InputError(f"cannot save in {folder}: it is not a folder")
-    check_writable(Path(folder, "class.json") if Path(folder).is_dir() else folder)
-
-
-def holds_another(folder: PathLike, H: HypothesisClass) -> bool:
-    if not (path := Path(folder, "class.json")).exists():
-        return any(Path(folder).glob("*.certificate.json"))
-    with suppress(InputError):
-        return load(path, form="table") != H
-    return True
+Size = int | range | str
 
 
 def hunt(
-    condition: str | Test,
+    condition: str | Test | None = None,
     *,
-    hypotheses: int,
-    instances: int,
-    labels: int = 2,
+    hypotheses: Size,
+    instances: Size,
+    labels: Size = 2,
+    maximize: str | None = None,
     single_label: bool | None = None,
     partial: bool = False,
     models: Iterable[str | Model] = (),
@@ -123,9 +54,9 @@ def hunt(
     horizon: int | None = None,
     label_symmetry: bool | None = None,
     method: str = "auto",
-    seed: int = 0,
-    walks: int = 200,
-    steps: int = 5000,
+    seed: int = SEED,
+    walks: int = WALKS,
+    steps: int = STEPS,
     score: Callable[[HypothesisClass], float] | None = None,
     engine: str = "auto",
     time_limit: float | None = None,
@@ -140,17 +71,20 @@ def hunt(
 
     condition: text such as "LDunknown > 2 * LDset + 1", or a function of a `HypothesisClass` that returns a truth
         value. A function that cannot decide raises `LimitReached`.
-    hypotheses, instances, labels: the sizes. Rows and columns may repeat, so smaller classes are covered too.
+    hypotheses, instances, labels: the sizes. Rows and columns may repeat, so smaller classes are covered too. With
+        ranges, such as range(4, 11) or "4..10", the find has the fewest hypotheses, then instances, then labels.
+    maximize: an expression such as "LDknown - LDset", to make as large as the sizes and the condition allow.
     single_label: one label in each cell; by default, if the condition names a model that needs it.
     partial: cells may also be undefined.
     models: your own models, which the condition names by their classes.
     family: sets of the labels 0, 1, 2, ..., or text as for `--family`.
     label_symmetry: whether renaming one instance's labels leaves the condition as it is; by default, without a family
         or a model of your own.
-    method: "exhaustive", "walk", or "auto", which is exhaustive up to 2,000,000 classes.
+    method: "exhaustive", "walk", "sat" (with the class as the unknown of a formula), or "auto".
     seed, walks, steps: the local search makes up to `walks` walks of `steps` steps, each from a random class.
     score: with a function as the condition, a function that is higher for a nearer miss, to guide the walks.
-    time_limit, memory_limit: for each dimension of each class. total_time: seconds for the whole search.
+    time_limit, memory_limit: for each dimension of each class; the latter also for a formula.
+    total_time: seconds for the whole search.
     log: a file that takes each result as it arrives, and from which the same call resumes.
     executor, workers: any `concurrent.futures.Executor`; by default, `workers` local processes, one for each core.
     progress: True draws a bar; a function is called with (done, total).
@@ -160,63 +94,92 @@ def hunt(
     >>> hunt("LDset < LDknown", hypotheses=3, instances=2, labels=3).none_exists
     True
     """
-    test = _read_condition(condition, score, named_models(models))
-    named = _named(test)
-    sizes = [whole_number(size, name, 1) for size, name in zip((hypotheses, instances, labels), SIZES, strict=True)]
-    if sizes[0] * sizes[1] > _MOST_CELLS:
-        raise InputError(f"the classes are too large: a hunt takes at most {_MOST_CELLS:,} cells")
-    if labels > _MOST_LABELS:
-        raise InputError(f"a hunt takes at most {_MOST_LABELS} labels, not {labels}")
-    sets = None if family is None else _read_family(family, labels)
+    own_models = named_models(models)
+    given = None if condition is None and maximize is not None else _read_condition(condition, score, own_models)
+    objective = None if maximize is None else _read_objective(maximize, given, score, own_models)
+    written = given if isinstance(given, Condition) else None
+    test = objective.compared("==", None, written) if objective else given
+    assert test is not None
+    named, ranges = named_dimensions(test), _read_sizes((hypotheses, instances, labels))
+    if objective and prod(map(len, ranges)) > 1:
+        raise InputError("maximize is for one size, not for ranges")
     if single_label is None:
-        single_label = sets is not None or bool(_unfit_for_sets(named))
+        single_label = family is not None or bool(_unfit_for_sets(named))
     own = any(model and model.is_own for model in named.values())
-    symmetric = sets is None and not own if label_symmetry is None else label_symmetry
-    space = Space(sizes[0], sizes[1], sizes[2], bool(single_label), bool(symmetric), bool(partial))
+    symmetric = family is None and not own if label_symmetry is None else label_symmetry
     horizon = None if horizon is None else whole_number(horizon, "horizon")
-    judge = Judge(space, test, score, sets, horizon, TaskSettings.checked(engine, time_limit, memory_limit))
-    _check_fit(judge)
+    solving = TaskSettings.checked(engine, time_limit, memory_limit)
+    if family is not None and not isinstance(family, str):
+        family = as_family(family)
+    families = {count: None if family is None else _read_family(family, count) for count in ranges[2]}
+    spaces = [Space(n, m, y, bool(single_label), bool(symmetric), bool(partial)) for n, m, y in product(*ranges)]
+    judges = [Judge(space, test, score, families[space.labels], horizon, solving) for space in spaces]
+    _check_fit(judges[-1])
     seed, walks = whole_number(seed, "seed"), whole_number(walks, "walks", 1, sys.maxsize)
     steps = whole_number(steps, "steps", 1, sys.maxsize)
     runner, budget = Runner(executor, workers), Budget(check_time_limit(total_time))
+    if method not in METHODS:
+        raise InputError(f"unknown method {method!r}; the methods are {', '.join(METHODS)}")
+    if method == "sat":
+        check_served(judges[-1])
 
-    run, orbits = {} if log is None else _identity(judge), _orbits(space, method)
-    work: Callable[[Any], Record]
-    tasks: Iterable[tuple[int, Any]]
-    if orbits is None:
+    orbits = functools.lru_cache(1)(functools.partial(listing, method=method))
+    run, several = {} if log is None else _identity(judges[-1]), bool(objective or spaces[1:])
+    if several:
+        run |= {
+            "method": method,
+            "seed": seed,
+            "steps": steps,
+            "batch": BATCH,
+            "maximize": objective and objective.normal_text,
+        }
+        run |= dict.fromkeys(SIZES)  # each task has its own
+    elif method == "sat":
+        run |= {"method": method}
+    elif orbits(spaces[0]) is None:
         run |= {"method": "walk", "seed": seed, "steps": steps}
-        work, tasks, total = functools.partial(walk, judge, seed), enumerate(repeat(steps, walks)), walks * steps
     else:
         run |= {"method": "exhaustive", "batch": BATCH}
-        work, tasks, total = functools.partial(examine, judge), enumerate(orbits.batches(BATCH, budget)), orbits.count()
     reads = None if log is None or isinstance(test, Condition) else Reads(test, score)
-    with (
-        closing(RunLog(log, run, functools.partial(is_outcome, space))) as book,
-        reporting(progress, "steps" if orbits is None else "classes", counted=True) as tell,
-    ):
-        search = Search(book, judge.solving, reads)
-        stopped = search.run(runner, work, tasks, budget, lambda done: tell(done, total))
+    with closing(RunLog(log, run, functools.partial(is_outcome, None if several else spaces[0]))) as book:
+        asker = Asker(method, seed, walks, steps, runner, budget, book, reads, progress, several)
 
-    rows, examined, undecided = search.tally()
-    none_exists = orbits is not None and rows is None and examined == total and not undecided
-    outcome = Hunt(None, none_exists, run["method"], examined, undecided, None if orbits is None else total)
-    if rows is not None:
-        outcome = _with_find(outcome, judge, rows)
-    return replace(outcome, _summary=_summary(outcome, judge, stopped))
+        def ask(judge: Judge) -> Answer:
+            return asker.ask(judge, orbits(judge.space))
+
+        return largest(ask, judges[0], objective, written) if objective else smallest(ask, judges)
 
 
-def _named(test: Condition | Test) -> dict[Quantity, BoundModel | None]:
-    """The dimensions that a written condition names."""
-    if not isinstance(test, Condition):
-        return {}
-    return {quantity: test.models[quantity.name] for quantity in test.quantities if quantity.name not in SIZES}
+def _read_sizes(given: Sequence[Size]) -> list[range]:
+    ranges = []
+    for size, name in zip(given, SIZES, strict=True):
+        if isinstance(size, str) and (ends := re.fullmatch(r"\s*(\d{1,20})\s*\.\.\s*(\d{1,20})\s*", size)):
+            size = range(int(ends[1]), int(ends[2]) + 1)
+        if isinstance(size, str) or (isinstance(size, range) and not (size and size.step > 0 and size.start > 0)):
+            raise InputError(f"{name} must be a whole number from 1, or a rising range such as 4..10, not {size!r}")
+        ranges.append(size if isinstance(size, range) else range(one := whole_number(size, name, 1), one + 1))
+    if ranges[0][-1] * ranges[1][-1] > _MOST_CELLS:
+        raise InputError(f"the classes are too large: a hunt takes at most {_MOST_CELLS:,} cells")
+    if ranges[2][-1] > _MOST_LABELS:
+        raise InputError(f"a hunt takes at most {_MOST_LABELS} labels, not {ranges[2][-1]}")
+    if prod(map(len, ranges)) > _MOST_SIZES:
+        raise InputError(f"the ranges have more than the limit of {_MOST_SIZES:,} sizes")
+    return ranges
+
+
+def _read_objective(text: object, condition: Condition | Test | None, score: object, models: Models) -> Objective:
+    if not isinstance(text, str):
+        raise InputError(f"maximize must be text such as 'LDknown - LDset', not {text!r:.60}")
+    if score is not None or not isinstance(condition, Condition | None):
+        raise InputError("maximize goes with a written condition or with none, and takes no score")
+    return Objective(text, models)
 
 
 def _unfit_for_sets(named: Mapping[Quantity, BoundModel | None]) -> list[str]:
     return [str(q) for q, model in named.items() if model is None or not model.takes_sets or q.lies]
 
 
-def _read_condition(condition: str | Test, score: object, models: Models) -> Condition | Test:
+def _read_condition(condition: str | Test | None, score: object, models: Models) -> Condition | Test:
     if isinstance(condition, str) and not names_a_function(condition):
         if score is not None:
             raise InputError("score is for a function; a written condition guides the walks by itself")
@@ -241,7 +204,7 @@ def _read_family(family: str | Iterable[Iterable[Hashable]], labels: int) -> Fam
 def _check_fit(judge: Judge) -> None:
     if not isinstance(judge.condition, Condition):
         return
-    space, named = judge.space, _named(judge.condition)
+    space, named = judge.space, judge.named
     if not space.single_label and (unfit := _unfit_for_sets(named)):
         raise InputError(f"{min(unfit)} needs one label in each cell, so it cannot be used in a multi-label hunt")
     if None in named.values() and (space.labels > 2 or space.partial):
@@ -260,53 +223,8 @@ def _identity(judge: Judge) -> Record:
         "condition": test.normal_text if isinstance(test, Condition) else fingerprint(test),
         **vars(judge.space),
         "partial": judge.space.partial or None,  # as in a log that has no such key
-        "models": [model_fingerprint(m) for m in _named(test).values() if isinstance(m, OwnModel)] or None,
+        "models": [model_fingerprint(m) for m in judge.named.values() if isinstance(m, OwnModel)] or None,
         "family": family and sorted([y for y in range(judge.space.labels) if y in labels] for labels in family),
         "horizon": judge.horizon,
         "score": judge.score and fingerprint(judge.score),
     }
-
-
-def _orbits(space: Space, method: str) -> Orbits | None:
-    if method not in METHODS:
-        raise InputError(f"unknown method {method!r}; the methods are {', '.join(METHODS)}")
-    if method == "walk" or (method == "auto" and not can_list(space)):
-        return None
-    orbits = Orbits(space)
-    return orbits if method == "exhaustive" or orbits.count() <= _MOST_LISTED else None
-
-
-def _with_find(outcome: Hunt, judge: Judge, rows: Rows) -> Hunt:
-    if judge.meets(rows, range(judge.space.labels)) is False:
-        raise InputError("a find did not meet the condition a second time; the function, or the log, has changed")
-    rows, labels, minimal = shrink(judge, rows)
-    H = to_class(sorted(map(tuple, rows)) if isinstance(judge.condition, Condition) else rows, labels, judge.family)
-    if not (quantities := list(_named(judge.condition))):
-        quantities = [Quantity(model.name) for model in usual_models(not judge.space.single_label, family=H.family)]
-    results = {}
-    for quantity in quantities:
-        with suppress(InfiniteValue):  # another part of the condition holds
-            results[str(quantity)] = judge.solving.solve(H, quantity, judge.models, judge.horizon)
-    return replace(outcome, H=H, minimal=minimal, results=results)
-
-
-def _summary(outcome: Hunt, judge: Judge, stopped: bool) -> str:
-    space = judge.space
-    kind = "partial " * space.partial + ("single-label" if space.single_label else "multi-label")
-    effort = f"{outcome.examined:,} " + ("steps" if outcome.total is None else f"of {outcome.total:,} classes")
-    if outcome.H is not None:
-        sizes = sizes_text(len(outcome.H), len(outcome.H.instances), len(outcome.H.labels))
-        doubt = "" if outcome.minimal else " A limit cut the shrinking short, so it may not be minimal."
-        return f"Found a class after {effort}, and shrank it to {sizes}.{doubt}"
-    if outcome.none_exists:
-        symmetries = ", instances and each instance's labels" if space.label_symmetry else " and instances"
-        finite = " with finite values" * judge.has_own_model
-        return (
-            f"None exists: no {kind} class with {space} meets the condition{finite}. "
-            f"All {outcome.total:,} were examined, up to permuting hypotheses{symmetries}."
-        )
-    causes = ["the time ran out"] * stopped + [f"a limit left {outcome.undecided:,} undecided"] * bool(
-        outcome.undecided
-    )
-    because = f" ({'; '.join(causes)})" if causes else ""
-    return f"No find in {effort}{because}. A {kind} class with {space} may still exist."

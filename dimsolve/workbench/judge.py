@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from dimsolve.classes.hypothesis_class import Family, HypothesisClass
+from dimsolve.models.base import BoundModel
 from dimsolve.solving.result import Result
 from dimsolve.support.errors import InputError, LimitReached
 from dimsolve.workbench.condition import Condition, Number
@@ -16,6 +17,13 @@ from dimsolve.workbench.space import Rows, Space, to_class, to_multi_label_class
 Test = Callable[[HypothesisClass], Any]
 
 MET = -math.inf
+
+
+def named_dimensions(test: Condition | Test) -> dict[Quantity, BoundModel | None]:
+    """The dimensions that a written condition names."""
+    if not isinstance(test, Condition):
+        return {}
+    return {quantity: test.models[quantity.name] for quantity in test.quantities if quantity.name not in SIZES}
 
 
 @dataclass(frozen=True)
@@ -31,11 +39,15 @@ class Judge:
     def models(self) -> Models:
         return self.condition.models if isinstance(self.condition, Condition) else BUILT_IN
 
+    @property
+    def named(self) -> dict[Quantity, BoundModel | None]:
+        return named_dimensions(self.condition)
+
     def distance(self, rows: Rows, labels: Sequence[int], cap: float = math.inf) -> Number | float | None:
         """`MET`, or a number that is lower for a nearer miss (inexact above `cap`); None if a limit left it open."""
         try:
             if isinstance(self.condition, Condition):
-                return self.condition.shortfall(self._values(rows, labels), max(cap, 0)) or MET
+                return self.condition.shortfall(self.values(rows, labels), max(cap, 0)) or MET
             H = to_class(rows, labels, self.family)
             answer = self.condition(H)
             if answer is None or isinstance(answer, Result):
@@ -58,7 +70,7 @@ class Judge:
     def has_own_model(self) -> bool:
         return any(model and model.is_own for model in self.models.values())
 
-    def _values(self, rows: Rows, labels: Sequence[int]) -> Callable[[Quantity], int]:
+    def values(self, rows: Rows, labels: Sequence[int]) -> Callable[[Quantity], int]:
         shares_menu = not (self.space.single_label or self.space.partial or self.has_own_model)
         H = to_multi_label_class(rows, labels) if shares_menu else to_class(rows, labels, self.family)
         known = {_HYPOTHESES: len(H), _INSTANCES: len(H.instances), _LABELS: len(H.labels)}

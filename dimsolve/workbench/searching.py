@@ -13,22 +13,26 @@ from dimsolve.workbench.space import Rows, Space
 BATCH = 2000
 
 
-def _outcome(examined: int, undecided: int, rows: Rows | None = None) -> Record:
+def outcome(examined: int, undecided: int, rows: Rows | None = None) -> Record:
     return {"examined": examined, "undecided": undecided, "rows": rows}
 
 
-def is_outcome(space: Space, result: Any) -> bool:
-    """Whether a line of a run log holds what a task returns."""
+def is_outcome(space: Space | None, result: Any) -> bool:
+    """Whether a line of a run log holds what a task returns. Without a space, the find may have any size."""
     match result:
+        case {"parts": parts} if not (
+            isinstance(parts, list) and parts and all(type(k) is int and k > 0 for k in parts)
+        ):
+            return False
         case {"examined": int(), "undecided": int(), "rows": None}:
             return True
         case {"examined": int(), "undecided": int(), "rows": list(rows)}:
-            return len(rows) == space.hypotheses and all(
-                isinstance(row, list)
-                and len(row) == space.instances
-                and all(isinstance(cell, int) and (not space.partial) <= cell < 1 << space.labels for cell in row)
-                for row in rows
-            )
+            if not (rows and all(isinstance(row, list) and row and len(row) == len(rows[0]) for row in rows)):
+                return False
+            cells = [cell for row in rows for cell in row]
+            if not all(isinstance(cell, int) and cell >= 0 for cell in cells):
+                return False
+            return space is None or space.holds(rows)
     return False
 
 
@@ -38,9 +42,9 @@ def examine(judge: Judge, task: tuple[int, Numbers]) -> Record:
     for examined, rows in enumerate(tables, 1):
         meets = judge.meets(rows, labels)
         if meets:
-            return _outcome(examined, undecided, rows)
+            return outcome(examined, undecided, rows)
         undecided += meets is None
-    return _outcome(len(tables), undecided)
+    return outcome(len(tables), undecided)
 
 
 def walk(judge: Judge, seed: int, task: tuple[int, int]) -> Record:
@@ -72,7 +76,7 @@ def walk(judge: Judge, seed: int, task: tuple[int, int]) -> Record:
     for step in range(1, steps + 1):
         distance = judge.distance(rows, labels, current)
         if distance == MET:
-            return _outcome(step, undecided, rows)
+            return outcome(step, undecided, rows)
         undecided += distance is None
         if distance is not None and distance <= current:
             current = distance
@@ -82,4 +86,4 @@ def walk(judge: Judge, seed: int, task: tuple[int, int]) -> Record:
         old = row[x]
         while row[x] == old and space.cell_count > 1:
             row[x] = cell()
-    return _outcome(steps, undecided)
+    return outcome(steps, undecided)

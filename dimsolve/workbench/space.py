@@ -36,8 +36,20 @@ class Space:
             return 0
         return 1 << number if self.single_label else number + 1
 
+    @property
+    def kind(self) -> str:
+        return "partial " * self.partial + ("single-label" if self.single_label else "multi-label")
+
+    @property
+    def sizes(self) -> tuple[int, int, int]:
+        return self.hypotheses, self.instances, self.labels
+
+    def holds(self, rows: Rows) -> bool:
+        fits = all((not self.partial) <= cell < 1 << self.labels for row in rows for cell in row)
+        return fits and (len(rows), len(rows[0])) == self.sizes[:2]
+
     def __str__(self) -> str:
-        return sizes_text(self.hypotheses, self.instances, self.labels)
+        return sizes_text(*self.sizes)
 
 
 def sizes_text(hypotheses: int, instances: int, labels: int) -> str:

@@ -19,10 +19,13 @@ _UNSTAMPED = "does not say what lists, objects and files the function read; if o
 
 
 class Search:
-    """Tasks are numbered, and the find is that of the lowest number, whichever came back first."""
+    """Tasks are numbered, and the find is that of the lowest number, whichever came back first.
 
-    def __init__(self, log: RunLog, solving: TaskSettings, reads: Reads | None) -> None:
-        self.log, self.solving, self.reads = log, solving, reads
+    `key` gives a number's task as the log has it.
+    """
+
+    def __init__(self, log: RunLog, key: Callable[[int], object], solving: TaskSettings, reads: Reads | None) -> None:
+        self.log, self.key, self.solving, self.reads = log, key, solving, reads
         self.doubts: set[str] = set()
         self.outcomes: dict[int, Record] = {}
         self.find: int | None = None
@@ -40,7 +43,7 @@ class Search:
         """Whether the time ran out."""
 
         def is_open(task: tuple[int, Any]) -> bool:
-            logged = self.log.get(task[0])
+            logged = self.log.get(self.key(task[0]))
             if logged is None or (logged["undecided"] and self.solving.differs_from(logged)) or not self._owns(logged):
                 return True
             tell(self._note(task[0], logged))
@@ -55,7 +58,9 @@ class Search:
                         failures[number] = result
                     else:
                         stamp = {} if self.reads is None else self.reads.stamp({})
-                        self.log.add(number, result | stamp | (vars(self.solving) if result["undecided"] else {}))
+                        self.log.add(
+                            self.key(number), result | stamp | (vars(self.solving) if result["undecided"] else {})
+                        )
                         tell(self._note(number, result))
                     if self.find is not None and self.first_open > self.find:
                         break

@@ -37,7 +37,7 @@ def test_the_command_finds_shrinks_and_certifies(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "find-1").mkdir()
     words = ["hunt", "LDknown < LDunknown", "--hypotheses=4", "--instances=3", "--labels=3", "--workers=1"]
-    assert main(words) == 0
+    assert main([*words, "--method=exhaustive"]) == 0
     assert "of 635,903 classes" in capsys.readouterr().out
     H = load("find-2/class.json")
     for model, value in (("LDknown", 1), ("LDunknown", 2)):

@@ -1,0 +1,61 @@
+"""The tasks of a hunt by SAT. A case that is too hard for one task is split into *cubes*, by the choices in its trees.
+
+A cube is the options that the first choices take, by their positions. Run logs hold cubes, so the order of the choices
+and of their options is part of their format.
+"""
+
+from collections.abc import Iterable, Sequence
+from itertools import product
+from typing import NamedTuple
+
+from dimsolve.solving.class_formulas import Case
+from dimsolve.support.errors import LimitReached
+from dimsolve.support.limits import Budget, in_worker
+from dimsolve.workbench.cases import formulas_for
+from dimsolve.workbench.judge import Judge
+from dimsolve.workbench.run_log import Record
+from dimsolve.workbench.searching import outcome
+
+# The conflicts of a task: a few seconds at first, and twice as many in each later round, up to a few minutes.
+FIRST_CONFLICTS, _DOUBLINGS = 100_000, 5
+_FEWEST_PARTS = 8
+
+
+class Cube(NamedTuple):
+    case: Case
+    options: tuple[int, ...] = ()
+
+    def parts(self, sizes: Iterable[int]) -> "list[Cube]":
+        """The cubes for the next choices, which have so many options."""
+        return [Cube(self.case, (*self.options, *more)) for more in product(*map(range, sizes))]
+
+
+def conflicts_in(round_number: int) -> int:
+    return FIRST_CONFLICTS << min(round_number, _DOUBLINGS)
+
+
+def solve_cube(judge: Judge, memory: int, conflicts: int, task: tuple[int, Cube]) -> Record:
+    """A find, a refutation, or in `parts` how to split the cube. It is undecided if its formula is too large."""
+    from dimsolve.backends.sat import attempt
+
+    (case, options), budget = task[1], Budget()
+    try:
+        table = formulas_for(judge, budget).encode([case], judge.space.label_symmetry, memory, budget)
+    except LimitReached:
+        return outcome(0, 1)
+    choices: list[Sequence[int]] = [variables for _, variables in sorted(table.choices, key=lambda pair: pair[0])]
+    choices = [c for c in choices if len(c) > 1] + [(v, -v) for row in table.allows for cell in row for v in cell]
+    formula = table.formula()
+    for option, variables in zip(options, choices, strict=False):
+        # The last option also stands for none of them, so the parts leave nothing out.
+        formula.clauses += [(-v,) for v in variables[:option]] + [(v,) for v in variables[:-1][option : option + 1]]
+    sizes, count = [], 1
+    for variables in choices[len(options) :]:
+        if count < _FEWEST_PARTS:
+            sizes.append(len(variables))
+            count *= len(variables)
+    try:
+        true = in_worker(lambda own: attempt(formula, conflicts if sizes else 1 << 60, own), budget)
+    except LimitReached:
+        return outcome(0, 0) | {"parts": sizes}
+    return outcome(1, 0, None if true is None else table.read(true))

@@ -1,0 +1,162 @@
+"""What a hunt gives back: the shrunk find or its absence, in words and in files."""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from dimsolve.classes.files import load
+from dimsolve.classes.hypothesis_class import HypothesisClass
+from dimsolve.dimensions.vc import VCResult
+from dimsolve.models.built_in import usual_models
+from dimsolve.solving.result import Result
+from dimsolve.support.errors import InfiniteValue, InputError
+from dimsolve.support.limits import Budget, check_time_limit
+from dimsolve.support.output import PathLike, check_writable
+from dimsolve.workbench.condition import Condition, Number
+from dimsolve.workbench.judge import Judge
+from dimsolve.workbench.methods import Answer
+from dimsolve.workbench.quantities import Quantity
+from dimsolve.workbench.refutations import save_refutation
+from dimsolve.workbench.shrinking import shrink
+from dimsolve.workbench.space import Rows, sizes_text, to_class
+
+
+@dataclass(frozen=True)
+class Hunt:
+    """`H` is the shrunk find, or None. `none_exists` is True only if every class of the sizes was refuted exactly.
+
+    `examined` counts classes (steps of a walk, formulas of SAT) up to the find, and `undecided` those that a limit left
+    open. `total` is the number of classes of the sizes, in an exhaustive hunt. `results` holds the find's dimensions by
+    name. `minimal` is False if a limit kept the shrinking from trying everything. With `maximize`, `value` is the
+    find's. `optimal` says that every higher value, or every earlier size of the ranges, was refuted.
+    """
+
+    H: HypothesisClass | None
+    none_exists: bool
+    method: str
+    examined: int
+    undecided: int
+    total: int | None
+    results: Mapping[str, Result | VCResult] = field(default_factory=dict)
+    minimal: bool = False
+    _summary: str = ""
+    value: Number | None = None
+    optimal: bool = False
+    _refuted: Sequence[Judge] = field(default=(), compare=False)
+
+    def save(self, folder: PathLike, *, time_limit: float | None = None) -> list[Path]:
+        """Write class.json, and a certificate of both bounds for each model in `results`. Return the paths.
+
+        A folder that holds another find is refused.
+        """
+        if self.H is None:
+            raise InputError("the hunt found no class to save")
+        check_folder(folder)
+        if holds_another(folder, self.H):
+            raise InputError(f"cannot save in {folder}: it holds an earlier find; give another folder")
+        Path(folder).mkdir(exist_ok=True)
+        paths = [Path(folder, "class.json")]
+        self.H.save(paths[0])
+        for name, result in self.results.items():
+            if isinstance(result, Result):
+                stem = re.sub(r"\W+", "-", name).removesuffix("-")
+                paths.append(Path(folder, f"{stem}.certificate.json"))
+                result.certificate(upper=True, time_limit=time_limit).save(paths[-1])
+        return paths
+
+    def save_refutations(self, folder: PathLike, *, time_limit: float | None = None) -> list[Path]:
+        """For each size or value that was refuted, write a formula (.cnf) and its DRAT proof. Return the paths.
+
+        Each formula is solved again, on one core. If `time_limit` cuts that short, `LimitReached` is raised.
+        """
+        if not self._refuted:
+            raise InputError("the hunt refuted no written condition, so there is no refutation to save")
+        check_folder(folder)
+        Path(folder).mkdir(exist_ok=True)
+        budget = Budget(check_time_limit(time_limit))
+        return [path for judge in self._refuted for path in save_refutation(judge, Path(folder), budget)]
+
+    def __bool__(self) -> bool:
+        return self.H is not None
+
+    def __str__(self) -> str:
+        return self._summary
+
+    def __repr__(self) -> str:
+        return f"<Hunt: {self}>"
+
+
+def check_folder(folder: PathLike) -> None:
+    """Refuse now a folder in which a find could not be saved."""
+    if os.path.lexists(folder) and not Path(folder).is_dir():
+        raise InputError(f"cannot save in {folder}: it is not a folder")
+    check_writable(Path(folder, "class.json") if Path(folder).is_dir() else folder)
+
+
+def holds_another(folder: PathLike, H: HypothesisClass) -> bool:
+    if not (path := Path(folder, "class.json")).exists():
+        return any(Path(folder).glob("*.certificate.json"))
+    with suppress(InputError):
+        return load(path, form="table") != H
+    return True
+
+
+def conclude(answer: Answer, remark: str = "", **more: Any) -> Hunt:
+    """The hunt that this answer decides, with any more of its fields."""
+    found = Hunt(None, answer.none_exists, answer.method, answer.examined, answer.undecided, answer.total, **more)
+    if answer.rows is not None:
+        found = _with_find(found, answer.judge, answer.rows)
+    return replace(found, _summary=f"{_summary(found, answer)} {remark}".strip())
+
+
+def check_find(judge: Judge, rows: Rows) -> None:
+    """Solve it again, by the ordinary engine."""
+    if not judge.space.holds(rows) or judge.meets(rows, range(judge.space.labels)) is False:
+        raise InputError("a find did not meet the condition a second time; the function, or the log, has changed")
+
+
+def _with_find(outcome: Hunt, judge: Judge, rows: Rows) -> Hunt:
+    check_find(judge, rows)
+    rows, labels, minimal = shrink(judge, rows)
+    H = to_class(sorted(map(tuple, rows)) if isinstance(judge.condition, Condition) else rows, labels, judge.family)
+    if not (quantities := list(judge.named)):
+        quantities = [Quantity(model.name) for model in usual_models(not judge.space.single_label, family=H.family)]
+    results = {}
+    for quantity in quantities:
+        with suppress(InfiniteValue):  # another part of the condition holds
+            results[str(quantity)] = judge.solving.solve(H, quantity, judge.models, judge.horizon)
+    return replace(outcome, H=H, minimal=minimal, results=results)
+
+
+def _summary(found: Hunt, answer: Answer) -> str:
+    space, count = answer.judge.space, answer.examined
+    effort = {
+        "walk": f"{count:,} steps",
+        "exhaustive": f"{count:,} of {answer.total or 0:,} classes",
+        "sat": f"{count:,} formula{'s' * (count != 1)}",
+    }[answer.method]
+    if found.H is not None:
+        sizes = sizes_text(len(found.H), len(found.H.instances), len(found.H.labels))
+        doubt = "" if found.minimal else " A limit cut the shrinking short, so it may not be minimal."
+        return f"Found a class after {effort}, and shrank it to {sizes}.{doubt}"
+    if answer.none_exists:
+        finite = " with finite values" * answer.judge.has_own_model
+        return f"None exists: no {space.kind} class with {space} meets the condition{finite}. {reason(answer)}"
+    undecided = f"{'the memory' if answer.method == 'sat' else 'a'} limit left {answer.undecided:,} undecided"
+    causes = ["the time ran out"] * answer.stopped + [undecided] * bool(answer.undecided)
+    because = f" ({'; '.join(causes)})" if causes else ""
+    return f"No find in {effort}{because}. A {space.kind} class with {space} may still exist."
+
+
+def reason(answer: Answer) -> str:
+    """Why none exists."""
+    if answer.total is not None:
+        renamed = ", instances and each instance's labels" if answer.judge.space.label_symmetry else " and instances"
+        return f"All {answer.total:,} were examined, up to permuting hypotheses{renamed}."
+    if not answer.cases:
+        return "The known inequalities rule it out."
+    return f"The known inequalities leave {answer.cases:,} case{'s' * (answer.cases != 1)}, which SAT refutes."

@@ -1,0 +1,46 @@
+"""The evidence that no class of a size meets a condition: a formula in DIMACS form, and its DRAT proof."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from dimsolve.backends.dimacs import write_dimacs, write_proof
+from dimsolve.solving.class_formulas import Case
+from dimsolve.support.limits import Budget, in_worker
+from dimsolve.support.output import replacing
+from dimsolve.workbench.cases import cases_of, formulas_for
+from dimsolve.workbench.condition import Condition
+from dimsolve.workbench.judge import Judge
+from dimsolve.workbench.methods import check_served
+
+
+def save_refutation(judge: Judge, folder: Path, budget: Budget) -> list[Path]:
+    """One formula holds every case, and is solved anew: the proofs of cubes would not add up to a DRAT proof."""
+    from dimsolve.backends.sat import refutation
+
+    check_served(judge)
+    formulas = formulas_for(judge, budget)
+    cases = cases_of(judge, formulas, budget)
+    formula = formulas.encode(cases, judge.space.label_symmetry, judge.solving.memory_limit, budget).formula()
+    proof = in_worker(lambda own: refutation(formula, own, simplify=True), budget)
+    if proof is None:
+        raise RuntimeError(f"a class with {judge.space} meets the condition after all; was the run log changed?")
+    paths = [folder / "none-{}x{}x{}.{}".format(*judge.space.sizes, suffix) for suffix in ("cnf", "drat")]
+    with replacing(paths[0]) as scratch:
+        with scratch.open("w", encoding="utf-8", newline="\n") as file:
+            write_dimacs(formula, _comments(judge, cases), file, budget)
+        write_proof(proof, paths[1])
+    return paths
+
+
+def _comments(judge: Judge, cases: list[Case]) -> Iterator[str]:
+    assert isinstance(judge.condition, Condition)
+    space, (n, m, labels) = judge.space, judge.space.sizes
+    yield f"satisfiable exactly if a {space.kind} class with {space} has {judge.condition.normal_text}"
+    if judge.horizon is not None:
+        yield f"the horizon is {judge.horizon}"
+    if judge.family is not None:
+        yield f"the family is {sorted([y for y in range(labels) if y in shown] for shown in judge.family)}"
+    yield f"variable 2 + (h * {m} + x) * {labels} + y, up to {1 + n * m * labels}, says that h allows y at x"
+    yield f"the known inequalities leave {len(cases)} case{'s' * (len(cases) != 1)}"
+    for case in cases:
+        yield " and ".join(f"{low} <= {name} <= {high}" for name, (low, high) in case.items())
