@@ -20,6 +20,10 @@ TARGETS = {
     "conjunctions-6": ("conjunctions", (6,), 7, 7),
     "points-2": ("points", (2,), 2, 2),
     "points-3": ("points", (3,), 3, 3),
+    "thresholds-20": ("thresholds", (20,), 20, 20),
+    "thresholds-32": ("thresholds", (32,), 32, 32),
+    "thresholds-62": ("thresholds", (62,), 62, 62),
+    "intervals-16": ("intervals", (0, 2**16 - 1), 30, 31),
     "disjunctions-40-4": ("disjunctions", (40, 4), 12, 16),
 }
 

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from dimsolve.dimensions.profile import msdim_profile
     from dimsolve.dimensions.vc import vc_dimension
     from dimsolve.rules import RuleClass as RuleClass
+    from dimsolve.solving.argument import prove_adversary
     from dimsolve.solving.drawing import draw
     from dimsolve.solving.export import encode
     from dimsolve.workbench import hunt, sweep
@@ -49,6 +50,7 @@ __all__ = [
     "hunt",
     "load",
     "msdim_profile",
+    "prove_adversary",
     "solve_dimension",
     "sweep",
     "vc_dimension",
@@ -66,6 +68,7 @@ _LATE = {
     "hunt": "workbench",
     "load": "classes.files",
     "msdim_profile": "dimensions.profile",
+    "prove_adversary": "solving.argument",
     "sweep": "workbench",
     "vc_dimension": "dimensions.vc",
     "verify": "certificates.verification",

@@ -17,9 +17,15 @@ _MOST_CELLS = 200_000  # of a counter in clauses; past that, adders are smaller
 
 
 class Query:
-    def __init__(self, engine: str = "sat", threads: int | None = None, stats: Counter[str] | None = None) -> None:
+    def __init__(
+        self,
+        engine: str = "sat",
+        threads: int | None = None,
+        stats: Counter[str] | None = None,
+        short_calls: bool = False,
+    ) -> None:
         self.circuit, self._engine = Circuit(), engine
-        self._backend = new_backend(engine, self.circuit, threads or 1, stats)
+        self._backend = new_backend(engine, self.circuit, threads or 1, stats, short_calls)
         self._defined: set[int] = set()
         self._true: set[int] = set()
 
@@ -40,14 +46,15 @@ class Query:
             self._define(term.weights)
             self.circuit.counts.append(Count(guard, list(term.weights), list(term.weights.values()), bound - term.low))
 
-    def solve(self, budget: Budget) -> bool:
+    def solve(self, budget: Budget, assumptions: Sequence[int] = ()) -> bool:
         """Whether there is a solution. A limit raises `LimitReached`, and the question can be asked again."""
-        true = in_worker(self._backend.solve, budget, self._backend.interrupt)
+        self._define(assumptions)
+        true = in_worker(lambda own: self._backend.solve(own, assumptions), budget, self._backend.interrupt)
         self._true = true or self._true
         return true is not None
 
     def read(self, inputs: Sequence[int]) -> Bits:
-        """The values of inputs of the circuit in the last solution."""
+        """The values of inputs, or of literals that are in use, in the last solution."""
         return np.array([variable in self._true for variable in inputs], np.bool_)
 
     def solutions(self, inputs: Sequence[int], budget: Budget) -> Iterator[Bits]:

@@ -12,8 +12,8 @@ from dimsolve.backends.formula import Clause, Count, Formula, as_clauses, at_mos
 from dimsolve.support.errors import LimitReached
 from dimsolve.support.limits import Budget
 
-# The best two in benchmarks/solvers.py.
-FOR_SHORT_CALLS, FOR_LONG_CALLS = "gluecard4", "cadical195"
+# Chosen with benchmarks/solvers.py. Gluecard is as fast as Minicard, but heeds its budget only when it restarts.
+FOR_SHORT_CALLS, FOR_LONG_CALLS = "minicard", "cadical195"
 
 _SLICE_SECONDS, _SLICE_CONFLICTS = 0.05, 5000
 

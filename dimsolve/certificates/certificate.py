@@ -20,7 +20,7 @@ from dimsolve.classes.json_file import class_parts, value_from_json
 from dimsolve.models.base import BoundModel
 from dimsolve.models.model import Model
 from dimsolve.models.problem import Problem, make_problem
-from dimsolve.support.errors import whole_number
+from dimsolve.support.errors import InputError, whole_number
 from dimsolve.support.limits import Budget
 from dimsolve.support.output import PathLike, replacing
 from dimsolve.support.progress import watched
@@ -83,6 +83,8 @@ class Certificate:
         """Check a file as `verify` does, and read it back."""
         with checking(time_limit, progress) as budget:
             checked = check_file(path, max_bytes, budget)
+            if isinstance(checked, dict):
+                raise InputError(f"{path} is a wired tree, which means nothing without its class; use verify(path, H)")
             H, verdict = checked.read_class(), checked.rules.claim
             options = {key: getattr(verdict, key) for key in ("gamma", "offsets", "horizon", "list_size")}
             if verdict.own_model:

@@ -24,6 +24,7 @@ from os import PathLike
 from typing import Any, NamedTuple, TypeVar
 
 FORMAT, VERSION = "dimsolve-certificate", 2
+WIRED_FORMAT = "dimsolve-wired-tree"
 MAX_BYTES = 256 << 20  # of a file, unpacked
 MEMORY = 20  # each part of a check may hold this many times as much
 WITNESS_BYTES = 128
@@ -984,6 +985,8 @@ def check_strategy(upper: dict[str, Any], rules: Rules) -> None:
 
 
 def read_claim(data: Any, limits: Limits, read_table: Callable[[Any, int, Limits], Table] = Table) -> Rules:
+    if type(data) is dict and data.get("format") == WIRED_FORMAT:
+        raise InvalidCertificate("a wired tree holds no class, so only dimsolve's verify(path, H) can check it")
     if type(data) is not dict or data.get("format") != FORMAT:
         raise InvalidCertificate(f'this is not a certificate: it does not say "format": "{FORMAT}"')
     if (version := number(data.get("version"), "version", 1)) > VERSION:

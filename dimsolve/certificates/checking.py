@@ -49,26 +49,37 @@ def checking(time_limit: float | None, progress: bool) -> Iterator[Budget]:
         budget.check()
 
 
-def check_file(path: PathLike, max_bytes: int, budget: Budget) -> Checked:
+def check_file(path: PathLike, max_bytes: int, budget: Budget) -> Checked | dict[str, Any]:
+    """The file of a wired tree comes back as it was read, since only its class can check it."""
     limits = Limits(whole_number(max_bytes, "max_bytes"), budget.check)
     budget.report("reading the certificate")
     try:
         text = checker.read(path, limits)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
-    return check_text(text, limits, budget)
+    if isinstance(data := _parse(text, limits), dict) and data.get("format") == checker.WIRED_FORMAT:
+        return dict(checker.parse(text, limits))
+    return _check(text, data, limits, budget)
 
 
 def check_text(text: bytearray, limits: Limits, budget: Budget) -> Checked:
+    return _check(text, _parse(text, limits), limits, budget)
+
+
+def _parse(text: bytearray, limits: Limits) -> Any:
+    if not has_fast_checker():
+        return checker.parse(text, limits)
+    from dimsolve.certificates import fast_reading
+
+    data = fast_reading.parse(text, limits)
+    is_fractional = isinstance(data, dict) and "gamma" in data  # distributions need exact fractions of any size
+    return fast_reading.parse(text, limits, ["class"]) if is_fractional else data
+
+
+def _check(text: bytearray, data: Any, limits: Limits, budget: Budget) -> Checked:
     """A tree or a strategy that the compiled checker does not read is checked by the one-file checker's code."""
     if has_fast_checker():
         from dimsolve.certificates import fast_checker, fast_reading
-
-        data = fast_reading.parse(text, limits)
-        if isinstance(data, dict) and "gamma" in data:  # distributions need exact fractions of any size
-            data = fast_reading.parse(text, limits, ["class"])
-    else:
-        data = checker.parse(text, limits)
     with checker.shallow():
         rules = checker.read_claim(data, limits, CodedTable)
         table, lower, upper = rules.table, data["lower"], data.get("upper")

@@ -9,6 +9,7 @@ from dimsolve.certificates import checker
 from dimsolve.certificates.checker import InvalidCertificate, Verdict
 from dimsolve.certificates.checking import Checked, check_file, checking
 from dimsolve.certificates.stated_rules import rules_from_json, state_rules
+from dimsolve.certificates.wired import check_wired
 from dimsolve.classes.given_by_rule import GivenByRule
 from dimsolve.classes.hypothesis_class import HypothesisClass, as_class
 from dimsolve.classes.table import first_cell, in_order
@@ -34,6 +35,7 @@ def verify(
     """Check a certificate from the definitions alone, and return what it proves; or raise `InvalidCertificate`.
 
     With H, the file must be about H: the same cells in the same order and, if H has a family, the same family.
+    A wired tree needs its `RuleClass` as H, and is checked by a SAT solver.
     With `model`, it must be about that model; a `Model` of your own is run again, and must give the file's rules.
     The verdict's `game` says, with every parameter, which game its `lower` and `upper` bound.
     `max_bytes` is the largest file to read, unpacked. A check that `time_limit` cuts short raises `LimitReached`.
@@ -48,6 +50,8 @@ def verify(
     """
     with checking(time_limit, progress) as budget:
         checked = check_file(path, max_bytes, budget)
+        if isinstance(checked, dict):
+            return check_wired(checked, H, model, budget)
         if H is not None or model is not None:
             budget.report("comparing the class")
             _compare_claim(checked, H, model, budget)

@@ -4,6 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING, Any
 
+from dimsolve.classes.wiring import Fault, Wiring
+from dimsolve.support.limits import Budget
 from dimsolve.support.sharing import Shared
 
 if TYPE_CHECKING:
@@ -29,6 +31,13 @@ class GivenByRule(Shared, ABC):
 
     @abstractmethod
     def _sub_table(self, hypotheses: Sequence[Hashable], instances: Sequence[Hashable]) -> "HypothesisClass": ...
+
+    @abstractmethod
+    def _ranges(self) -> dict[str, list[tuple[int, int]]]:
+        """Of the variables of the hypotheses, and of the instances."""
+
+    @abstractmethod
+    def _fault(self, wiring: Wiring, budget: Budget) -> Fault | None: ...
 
     @abstractmethod
     def _first_set(self) -> str: ...

@@ -12,7 +12,7 @@ from dimsolve.support.errors import LimitReached
 from dimsolve.support.limits import Budget
 
 # The circuit, its clauses and the solver's copy together, as measured.
-BYTES_PER_VARIABLE = 2000
+BYTES_PER_VARIABLE = 1300
 
 
 class UnknownClass:

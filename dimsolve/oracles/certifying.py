@@ -10,6 +10,8 @@ import numpy as np
 
 from dimsolve.certificates.certificate import Certificate
 from dimsolve.certificates.tree import Node
+from dimsolve.certificates.wired import WiredCertificate
+from dimsolve.certificates.wired_tree import WiredNode
 from dimsolve.classes.given_by_rule import GivenByRule
 from dimsolve.models.problem import Problem
 from dimsolve.oracles.protocol import Oracle
@@ -18,6 +20,8 @@ from dimsolve.oracles.table import TableOracle, TablePosition
 from dimsolve.support.bitsets import to_flags
 from dimsolve.support.errors import LimitReached
 from dimsolve.support.limits import GRACE, Budget
+
+_MOST_UNFOLDED_ROUNDS, _MOST_UNFOLDED_CELLS = 16, 1 << 24
 
 
 def best_tree(
@@ -62,8 +66,13 @@ def _warn(proved: str, limit: str) -> None:
     warnings.warn(f"the certificate proves {proved}: certifying reached its {limit} limit", stacklevel=4)
 
 
-def certify_sub_table(problem: Problem[GivenByRule], tree: Node, lower: int) -> Certificate:
-    """For a class given by a rule, the certificate carries the rows and columns that the tree uses."""
+def certify_by_rule(problem: Problem[GivenByRule], tree: Node, lower: int) -> Certificate:
+    """For a class given by a rule, the certificate carries the rows and columns that the tree uses.
+
+    Those of a wired tree may be far too many, and then it carries the wiring.
+    """
+    if isinstance(tree, WiredNode) and not _has_small_table(tree):
+        return WiredCertificate(problem, tree, lower, subtable=True, _wiring=tree.tree.wiring)  # type: ignore[arg-type]
     nodes = tree.nodes()
     witnesses = list(dict.fromkeys(node.witness for node in nodes if node.is_leaf))
     instances = list(dict.fromkeys(node.instance for node in reversed(nodes) if not node.is_leaf))
@@ -71,3 +80,14 @@ def certify_sub_table(problem: Problem[GivenByRule], tree: Node, lower: int) -> 
     offsets = tuple(by_name[witness] for witness in witnesses) if by_name else None
     part = Problem(problem.H._sub_table(witnesses, instances), problem.model, offsets, problem.horizon)
     return Certificate(part, tree, lower, subtable=True)
+
+
+def _has_small_table(tree: Node) -> bool:
+    """A sub-table is the better certificate while it is small, since checking it needs no solver and no class."""
+    level, instances = [tree], set[object]()
+    for _ in range(tree.depth):
+        instances.update(node.instance for node in level)
+        if tree.depth > _MOST_UNFOLDED_ROUNDS or len(instances) << tree.depth > _MOST_UNFOLDED_CELLS:
+            return False
+        level = [edge.child for node in level for edge in node.edges]
+    return True

@@ -1,7 +1,8 @@
 """One round of a model's game, on the cells that a rule can give. It is the same at every instance."""
 
 from bisect import bisect_right
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -57,6 +58,12 @@ class RuleMenu:
         literals = self._reader.copy(circuit, h, x)
         spread = [literals[i] for i in self._outputs]
         return list(zip(spread[::2], spread[1::2], strict=True))
+
+    def pairs(self) -> Iterator[tuple[int, int]]:
+        """Two replies that answer every prediction between them."""
+        for (i, a), (j, b) in combinations(enumerate(self.replies), 2):
+            if a.wrong | b.wrong == self.menu.everything:
+                yield i, j
 
     def fewest(self, depth: int) -> int:
         return self._fewest[min(depth, len(self._fewest) - 1)]

@@ -1,7 +1,7 @@
 """The search on a rule class. Several methods take turns, since none is the best on every class."""
 
 from collections import Counter
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Hashable, Iterator, Sequence
 from functools import partial
 from itertools import count
 from typing import TypeVar
@@ -10,6 +10,7 @@ import numpy as np
 
 from dimsolve.backends.query import BYTES_PER_OPERAND, Query
 from dimsolve.certificates.tree import Node
+from dimsolve.certificates.wired_tree import WiredNode, WiredTree
 from dimsolve.engines.base import Settings
 from dimsolve.games.game import Game
 from dimsolve.rules.menu import Position, RuleMenu
@@ -18,6 +19,8 @@ from dimsolve.rules.proposals import Space
 from dimsolve.rules.rule import Rule
 from dimsolve.rules.splitting import Splitter
 from dimsolve.rules.tree_formula import Outline, RuleTreeFormula
+from dimsolve.rules.wired import PathCheck, shortened, wired_tree
+from dimsolve.rules.wiring_search import WiringSearch
 from dimsolve.support.errors import LimitReached
 from dimsolve.support.limits import Budget
 
@@ -42,7 +45,13 @@ Method = Iterator[Node | bool | None]
 
 class Methods:
     def __init__(
-        self, rule: Rule, games: Sequence[Game], offsets: Sequence[int] | None, settings: Settings, budget: Budget
+        self,
+        rule: Rule,
+        cell_sets: Sequence[frozenset[Hashable]],
+        games: Sequence[Game],
+        offsets: Sequence[int] | None,
+        settings: Settings,
+        budget: Budget,
     ) -> None:
         """The last of the `games` is the one that is asked about. Those before it are easier, and give trees."""
         self.rule, self.settings, self.has_offsets = rule, settings, offsets is not None
@@ -51,6 +60,8 @@ class Methods:
         self.game = menus[-1]
         self.held = HypothesisPool(rule, offsets, settings.engine, settings.memory, listing, budget)
         self._splitters = [Splitter(self.held, menu, settings, self.stats) for menu in menus]
+        self._wirings = WiringSearch(menus[0], cell_sets, settings, self.stats)
+        self._wired: WiredTree | None = None  # the deepest that is proved
 
     def upper(self, position: Position) -> int:
         """The counting bound, on the mistakes so far and to come."""
@@ -99,6 +110,8 @@ class Methods:
         live = self.held.distinct[position.rows]
         space = Space(position.rows[live], target - position.offsets[live], position.rounds)
         methods: dict[Method, float] = {}
+        if "wiring" not in without and not self.has_offsets and not position.steps:
+            methods[self._wire(target, turn)] = 0.25 if complete else 1
         if "guessing" not in without:
             methods |= {self._guess(splitter, space, turn): 4 if complete else 1 for splitter in self._splitters}
         if complete:
@@ -111,6 +124,27 @@ class Methods:
             predictions = range(len(self.game.answers)) if "parts" not in without and self.game.is_playable else ()
             methods |= {self._refute(position, need, p, turn): share / len(predictions) for p in predictions}
         return methods
+
+    def _wire(self, target: int, turn: _Turn) -> Method:
+        """The search goes on from one question to the next, and may be far ahead of them."""
+        search, settings = self._wirings, self.settings
+        while self._wired is None or len(self._wired.wiring.instances) < target:
+            if search.depth < target:
+                search.run(turn.budget, turn.question.part(turn.question.remaining / 2))
+            if search.best and search.depth >= target:
+                wiring, pair = search.best
+                check = PathCheck(
+                    self.rule, search.cell_sets, wiring, turn.question, settings.engine, settings.memory, self.stats
+                )
+                turn.budget = turn.question.part(turn.seconds)
+                if fault := (yield from _in_turns(check.fault, turn)):
+                    raise RuntimeError(f"a wiring whose rounds were each proved fails as a whole: {fault}")
+                self._wired = wired_tree(wiring, search.menu, pair)
+            elif search.is_over:
+                return
+            else:
+                yield None
+        yield WiredNode(self._wired._replace(wiring=shortened(self._wired.wiring, target)))
 
     def _guess(self, splitter: Splitter, space: Space, turn: _Turn) -> Method:
         """Ever more guesses at each node, on ever more of the hypotheses: a shallow tree needs only a few of them."""

@@ -26,7 +26,7 @@ from dimsolve.support.limits import Budget
 from dimsolve.support.sharing import Shared
 
 # Each method, for `without=`. None of them changes a value.
-SWITCHES = ("guessing", "listing", "parts", "symmetry", "table", "trees")
+SWITCHES = ("guessing", "listing", "parts", "symmetry", "table", "trees", "wiring")
 
 _MOST_INSTANCES = 4096
 _MOST_CELLS = 1 << 22
@@ -57,7 +57,7 @@ class RuleOracle(Shared):
         if self.settings.without >= {"listing", "trees"}:
             raise InputError("without both 'listing' and 'trees', nothing can prove an upper bound")
         self._methods: Methods | None = None
-        self._trees: dict[int, Node] = {}  # of the start, by target
+        self.trees: dict[int, Node] = {}  # of the start, by target
         H = problem.H
         cells = HypothesisClass([[cell] for cell in H.cell_sets], labels=H.labels)
         self._palette = Problem(
@@ -81,22 +81,22 @@ class RuleOracle(Shared):
     def first_bounds(self, at: Position | None) -> tuple[int, int]:
         top, horizon = max(self.problem.offsets or [0]), self.problem.horizon
         reach = len(fewest_hypotheses(self._game.growth, self.problem.H._hypotheses.count)) - 2
-        return top, top + min(reach, reach if horizon is None else horizon)
+        return max([top, *self.trees]), top + min(reach, reach if horizon is None else horizon)
 
     def bounds(self, at: Position | None, budget: Budget) -> tuple[int, int]:
-        at = self._at(at, budget)
-        return int(at.offsets.max(initial=0)), self._search(budget).upper(at)
+        known, at = self.trees if at is None else {}, self._at(at, budget)
+        return max([int(at.offsets.max(initial=0)), *known]), self._search(budget).upper(at)
 
     def reaches(self, at: Position | None, target: int, budget: Budget) -> bool:
         tree = self._search(budget).reaches(self._at(at, budget), target, budget)
         if tree and at is None:
-            self._trees[target] = tree
+            self.trees[target] = tree
         return tree is not None
 
     def tree(self, at: Position | None, target: int, budget: Budget) -> Node:
         side, offsets = self.problem.H._hypotheses, self.problem.offsets
         first = side.items[offsets.index(max(offsets))] if offsets and side.items else side.value(side.example)
-        return self._trees[target] if target > max(offsets or [0]) else Node(witness=first)
+        return self.trees[target] if target > max(offsets or [0]) else Node(witness=first)
 
     def stats(self) -> Mapping[str, int]:
         return self._methods.stats if self._methods else {}
@@ -158,15 +158,18 @@ class RuleOracle(Shared):
             )
         return game
 
+    def games(self, budget: Budget) -> list[Game]:
+        """The game with mistakes revealed and then, if it is another, the model's own."""
+        if not self._game.hides_mistakes:
+            return [self._game]
+        revealed = build_game(self._palette, budget, hider=self._game)
+        return [revealed] if self._game.facts.visible and self.problem.offsets is None else [revealed, self._game]
+
     def _search(self, budget: Budget) -> Methods:
         if self._methods is None:
-            rule, games = self.problem.H._rule, [self._game]
+            rule, games = self.problem.H._rule, self.games(budget)
             assert isinstance(rule, Rule)
-            if self._game.hides_mistakes:
-                games.insert(0, build_game(self._palette, budget, hider=self._game))
-                if self._game.facts.visible and self.problem.offsets is None:  # then the two are one game
-                    games.pop()
-            self._methods = Methods(rule, games, self.problem.offsets, self.settings, budget)
+            self._methods = Methods(rule, self.problem.H.cell_sets, games, self.problem.offsets, self.settings, budget)
         return self._methods
 
     def _at(self, at: Position | None, budget: Budget) -> Position:

@@ -9,11 +9,13 @@ from dimsolve.backends.circuit import Circuit
 from dimsolve.classes.given_by_rule import GivenByRule
 from dimsolve.classes.hypothesis_class import Family, HypothesisClass, as_family
 from dimsolve.classes.table import MAX_CELLS, check_size, first_cell, in_order, listed
+from dimsolve.classes.wiring import Fault, Wiring
 from dimsolve.rules.calling import call
 from dimsolve.rules.meaning import check_constraints, check_rule
 from dimsolve.rules.rule import Codes, Rule
 from dimsolve.rules.sides import Side
 from dimsolve.rules.translate import Translator
+from dimsolve.rules.wired import PathCheck
 from dimsolve.support.errors import InputError
 from dimsolve.support.limits import Budget
 
@@ -104,6 +106,14 @@ class RuleClass(GivenByRule):
                 f"hypothesis {names[h]!r:.200} allows {in_order(cells[codes[h, x]])} at instance {instances[x]!r:.200} "
                 f"by the rule, but {in_order(sub_table.allowed(names[h], instances[x]))} in the table"
             )
+
+    def _ranges(self) -> dict[str, list[tuple[int, int]]]:
+        return {"hypotheses": self._hypotheses.ranges, "instances": self._instances.ranges}
+
+    def _fault(self, wiring: Wiring, budget: Budget) -> Fault | None:
+        if not isinstance(self._rule, Rule):
+            raise InputError("two plain lists make a table, which has no wired trees; use H.to_table()")
+        return PathCheck(self._rule, self.cell_sets, wiring, budget).fault(budget)
 
     def _first_set(self) -> str:
         if not isinstance(rule := self._rule, Rule):

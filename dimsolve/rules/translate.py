@@ -5,6 +5,7 @@ integer. Here every gate is a function of the declared bits, so a rule can be ne
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import reduce
 from numbers import Integral
 from typing import Any
@@ -47,8 +48,18 @@ class Translator:
 
     def condition(self, given: Any) -> int:
         """A constraint, or a list of constraints that must all hold."""
-        try:
+        with self._shallow():
             return self.circuit.all([self._truth(part) for part in leaves(given)])
+
+    def integer(self, given: Any) -> tuple[Integer, int]:
+        """A number or a condition, and whether it is defined."""
+        with self._shallow():
+            return self._value(given)
+
+    @contextmanager
+    def _shallow(self) -> Iterator[None]:
+        try:
+            yield
         except RecursionError:
             raise InputError(f"{self.place} is nested too deeply; use cp.sum, cp.any or cp.all on a list") from None
 

@@ -73,18 +73,18 @@ class Result(Bounds):
         If `time_limit` or the solver's memory limit stops a proof, the certificate has the best bound that was proved,
         and a warning says so. `progress` shows a line on a terminal.
         """
-        from dimsolve.oracles.certifying import best_tree, certify, certify_sub_table
+        from dimsolve.oracles.certifying import best_tree, certify, certify_by_rule
 
         by_rule = isinstance(self._problem.H, GivenByRule)
         if upper and by_rule:
             raise InputError(
-                "a rule class's certificate holds a sub-table, which cannot prove an upper bound; "
+                "a rule class's certificate holds a sub-table or a wired tree, which cannot prove an upper bound; "
                 "if the class is small enough, solve H.to_table()"
             )
         with watched(time_limit, progress) as budget:
             tree, lower = best_tree(self._oracle, self._position, self._tree, self.lower, budget)
             if by_rule:
-                return certify_sub_table(self._problem, tree, lower)
+                return certify_by_rule(self._problem, tree, lower)
             assert isinstance(self._oracle, TableOracle)
             return certify(self._oracle, self._position, tree, lower, self.upper if upper else None, budget)
 

@@ -27,7 +27,7 @@ from dimsolve.rules import pool  # noqa: E402
 EXAMPLES = Path(__file__).parents[2] / "examples" / "rules"
 FAMILIES = [[{0, 1}, {0, 2}, {1, 2}], [{0}, {1, 2}, {2, 3}], [{0}, {1}, {2}, {0, 1}], [{0, 1}, {0, 2}]]
 # Each leaves one way to an upper bound: the table, proposed instances, or formulas of trees.
-METHODS = [(), ("table", "trees"), ("table", "trees", "guessing"), ("table", "listing", "guessing")]
+METHODS = [(), ("table", "trees"), ("table", "trees", "guessing", "wiring"), ("table", "listing", "guessing", "wiring")]
 
 
 def example(name, *arguments):
