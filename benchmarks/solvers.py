@@ -1,4 +1,4 @@
-"""PySAT's solvers on the two kinds of work that SAT has here: python benchmarks/solvers.py [NAME ...]
+"""PySAT's solvers on the two kinds of work here: python benchmarks/solvers.py short|long [NAME ...]
 
 Short calls: `sat` on the small suite, with the standing formula. Long calls: hunts by SAT. The last column is the most
 conflicts that a solver took on a pigeonhole formula when it was given 200, since limits and Ctrl-C wait for that.
@@ -36,20 +36,19 @@ SOLVERS = [
     "cadical300",
 ]
 HUNTS = [
-    ("LDknown < LDunknown", 5, 4, 2),
     ("LDknown - LDset >= 2", 8, 3, 3),
     ("LDknown - LDset >= 2", 8, 4, 3),
     ("LDset <= 2 and LDknown >= 4", 16, 4, 3),
-    ("Ldim >= 4 and VC == 1", 16, 15, 2),
+    ("LDset < LDknown < LDunknown", 8, 4, 3),
 ]
-LIMIT = 6
+SHORT_LIMIT, LONG_LIMIT = 6, 40  # a run that is not over by then counts as that long
 
 
 def short_calls(name: str) -> list[float]:
     sat.FOR_SHORT_CALLS, times = name, []
     for case in SUITES["small"]:
-        result = solve_dimension(case.build(0), case.model, engine="sat", block_depth=2, time_limit=LIMIT)
-        times.append(result.stats["seconds"] if result.exact else LIMIT)
+        result = solve_dimension(case.build(0), case.model, engine="sat", block_depth=2, time_limit=SHORT_LIMIT)
+        times.append(result.stats["seconds"] if result.exact else SHORT_LIMIT)
     return times
 
 
@@ -59,8 +58,8 @@ def long_calls(name: str) -> list[float]:
         with ThreadPoolExecutor(1) as thread:
             start = time.perf_counter()
             sizes = {"hypotheses": n, "instances": m, "labels": labels}
-            found = hunt(condition, **sizes, method="sat", executor=thread, workers=1, total_time=LIMIT)
-            times.append(time.perf_counter() - start if found or found.none_exists else LIMIT)
+            found = hunt(condition, **sizes, method="sat", executor=thread, workers=1, total_time=LONG_LIMIT)
+            times.append(time.perf_counter() - start if found or found.none_exists else LONG_LIMIT)
     return times
 
 
@@ -76,25 +75,22 @@ def overrun(name: str) -> int:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("calls", choices=("short", "long"))
     parser.add_argument("names", nargs="*", default=SOLVERS, metavar="NAME")
-    chosen = {short_calls: sat.FOR_SHORT_CALLS, long_calls: sat.FOR_LONG_CALLS}
-
-    def measured(work, name):
+    args = parser.parse_args()
+    work, chosen, limit = {
+        "short": (short_calls, sat.FOR_SHORT_CALLS, SHORT_LIMIT),
+        "long": (long_calls, sat.FOR_LONG_CALLS, LONG_LIMIT),
+    }[args.calls]
+    print(f"| Solver | Times as long as {chosen} | Not over in {limit} s | Conflicts for a budget of 200 |")
+    print("|---|---|---|---|")
+    first: list[float] = []
+    for name in dict.fromkeys([chosen, *args.names]):
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
-            return fresh.submit(work, name).result()
-
-    names, base = parser.parse_args().names, {work: measured(work, name) for work, name in chosen.items()}
-    print(
-        f"Times as long as the solver in use, in geometric mean. A run that is not over in {LIMIT} s counts as that.\n"
-    )
-    print("| Solver | Short calls | Long calls | Conflicts for a budget of 200 |\n|---|---|---|---|")
-    for name in names:
-        cells = []
-        for work, first in base.items():
-            times = first if name == chosen[work] else measured(work, name)
-            ratio, late = geometric_mean(b / a for a, b in zip(first, times, strict=True)), times.count(LIMIT)
-            cells.append(f"{ratio:.2f}" + f" ({late} not over)" * bool(late))
-        print(f"| `{name}` | {' | '.join(cells)} | {overrun(name):,} |", flush=True)
+            times = fresh.submit(work, name).result()
+        first = first or times
+        ratio = geometric_mean(b / a for a, b in zip(first, times, strict=True))
+        print(f"| `{name}` | {ratio:.2f} | {times.count(limit)} of {len(times)} | {overrun(name):,} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -64,7 +64,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--seed", type=int, metavar="N", help="of the walks (default: 0)")
     add("--walks", type=int, metavar="N", help="the most walks (default: 200)")
     add("--steps", type=int, metavar="N", help="in each walk (default: 5000)")
-    add("--total-time", type=float, metavar="S", help="seconds for the whole search")
+    add("--total-time", type=float, metavar="S", help="seconds for the whole search, and again for --proof")
     add("--out", metavar="FOLDER", help="for the find and its certificates (default: a new one, find-1, find-2, ...)")
     add("--proof", metavar="FOLDER", help="for the formula and the DRAT proof of each size or value that is refuted")
     add_run_options(parser, "dimension of each class")
@@ -86,7 +86,7 @@ def run(args: argparse.Namespace) -> int:
     if folder is None:
         print(found)
     if args.proof and found._refuted:
-        print("Saved the refutations", *found.save_refutations(args.proof), sep="\n  ")
+        print("Saved the refutations", *found.save_refutations(args.proof, time_limit=args.total_time), sep="\n  ")
     elif args.proof:
         print("Nothing was refuted, so there is no proof to save.")
     if args.out and folder not in (None, args.out):  # a script must not take the earlier find for this one

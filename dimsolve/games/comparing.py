@@ -24,7 +24,7 @@ def effects(game: Game, budget: Budget) -> list[list[Effect]]:
     return [[found[r] for r in group] for group in answers(replies, len(game.menu(0).predictions))]
 
 
-def can_imitate(harder: list[list[Effect]], easier: list[list[Effect]], revealed: bool = False) -> bool:
+def can_imitate(harder: list[list[Effect]], easier: list[list[Effect]], budget: Budget, revealed: bool = False) -> bool:
     """Whether an adversary can carry any tree of the easier game over, so that the harder's value is never lower.
 
     It takes each prediction for one of the easier game, and gives a reply that keeps and charges no less than the
@@ -32,6 +32,7 @@ def can_imitate(harder: list[list[Effect]], easier: list[list[Effect]], revealed
     """
 
     def covers(ours: Effect, theirs: Effect) -> bool:
+        budget.check()
         needed = theirs.charged[0] if revealed else -1
         pairs = [*zip(ours.kept, theirs.kept, strict=False), (*ours.charged, *theirs.charged)]
         return len(ours.kept) >= len(theirs.kept) and not any(b & needed & ~a for a, b in pairs)

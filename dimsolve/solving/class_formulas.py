@@ -71,13 +71,13 @@ class ClassFormulas:
         menus = {name: effects(game, budget) for name, game in self.games.items()}
         rules = []  # (a, b, least, most): if a ≥ least, then b ≥ min(a, most)
         for a, b in permutations(menus, 2):
-            if can_imitate(menus[b], menus[a]):
+            if can_imitate(menus[b], menus[a], budget):
                 rules.append((a, b, 0, self.ranges[a].stop))
-            elif can_imitate(menus[b], menus[a], revealed=True):  # for a tree with no round to spare
+            elif can_imitate(menus[b], menus[a], budget, revealed=True):  # for a tree with no round to spare
                 rounds = self.games[a].longest(self.sizes[0] * (self.games[a].facts.lies + 1), self.horizon)
                 rules += [(a, b, int(rounds), int(rounds))] if rounds in self.ranges[a] else []
         for b in menus if VC in self.ranges and len(self.cells) == 2 else ():
-            if can_imitate(menus[b], _SHATTERING):
+            if can_imitate(menus[b], _SHATTERING, budget):
                 rules.append((VC, b, 0, self.ranges[VC].stop if self.horizon is None else self.horizon))
         most = cache(self._most)
         for choice in product(*self.ranges.values()):

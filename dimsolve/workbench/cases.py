@@ -12,7 +12,7 @@ from dimsolve.workbench.condition import Condition
 from dimsolve.workbench.judge import Judge
 from dimsolve.workbench.quantities import SIZES, takes
 
-_MOST_KINDS, _MOST_CELLS, _MOST_CHOICES = 255, 10_000, 200_000
+_MOST_LABELS, _MOST_KINDS, _MOST_CELLS, _MOST_CHOICES = 12, 256, 10_000, 200_000
 
 
 def formulas_for(judge: Judge, budget: Budget) -> ClassFormulas:
@@ -20,8 +20,10 @@ def formulas_for(judge: Judge, budget: Budget) -> ClassFormulas:
     space, condition = judge.space, judge.condition
     if not isinstance(condition, Condition):
         raise InputError("a function has no formula; write the condition as text")
-    if space.cell_count > _MOST_KINDS or space.hypotheses * space.instances > _MOST_CELLS:
-        raise InputError(f"a formula takes at most {_MOST_CELLS:,} cells, of at most {_MOST_KINDS} kinds")
+    if space.labels > _MOST_LABELS or space.cell_count > _MOST_KINDS:
+        raise InputError(f"a formula takes {_MOST_LABELS} labels, or {_MOST_KINDS.bit_length() - 1} if cells hold sets")
+    if space.hypotheses * space.instances > _MOST_CELLS:
+        raise InputError(f"a formula takes at most {_MOST_CELLS:,} cells")
     quantities: dict[str, Dimension | None] = {q.name: None for q in condition.quantities if q.name == ROWS}
     for quantity, model in judge.named.items():
         options = {"family": judge.family if takes(model, "family") else None, **quantity._asdict()}

@@ -1,6 +1,8 @@
 """The evidence that no class of a size meets a condition: a formula in DIMACS form, and its DRAT proof."""
 
+import io
 from collections.abc import Iterator
+from itertools import count
 from pathlib import Path
 
 from dimsolve.backends.dimacs import write_dimacs, write_proof
@@ -24,12 +26,15 @@ def save_refutation(judge: Judge, folder: Path, budget: Budget) -> list[Path]:
     proof = in_worker(lambda own: refutation(formula, own, simplify=True), budget)
     if proof is None:
         raise RuntimeError(f"a class with {judge.space} meets the condition after all; was the run log changed?")
-    paths = [folder / "none-{}x{}x{}.{}".format(*judge.space.sizes, suffix) for suffix in ("cnf", "drat")]
-    with replacing(paths[0]) as scratch:
-        with scratch.open("w", encoding="utf-8", newline="\n") as file:
-            write_dimacs(formula, _comments(judge, cases), file, budget)
-        write_proof(proof, paths[1])
-    return paths
+    write_dimacs(formula, _comments(judge, cases), file := io.StringIO(), budget)
+    stem, text = "none-{}x{}x{}".format(*judge.space.sizes), file.getvalue().encode()
+    # Another hunt's refutation at these sizes is kept.
+    names = (folder / f"{stem}{f'-{number}' * (number > 1)}.cnf" for number in count(1))
+    path = next(name for name in names if not name.exists() or name.read_bytes() == text)
+    with replacing(path) as scratch:
+        scratch.write_bytes(text)
+        write_proof(proof, path.with_suffix(".drat"))
+    return [path, path.with_suffix(".drat")]
 
 
 def _comments(judge: Judge, cases: list[Case]) -> Iterator[str]:

@@ -2,15 +2,17 @@
 
 import json
 import pickle
+import re
 from fractions import Fraction
+from pathlib import Path
 
 import dratify
 import own_models
 import pytest
-from brute import minimax
+from brute import minimax, parse
 from test_hunt import run
 
-from dimsolve import InputError, LimitReached, hunt, load, verify
+from dimsolve import HypothesisClass, InputError, LimitReached, hunt, load, solve_dimension, verify
 from dimsolve.backends import sat
 from dimsolve.cli.main import main
 from dimsolve.workbench import cubes, methods
@@ -164,6 +166,9 @@ def test_a_refutation_passes_an_independent_checker_and_proves_nothing_else(tmp_
     assert (formula.name, proof.name) == ("none-4x3x2.cnf", "none-4x3x2.drat")
     assert is_refuted(formula, proof)
     assert "c 0 <= LDknown <= 1 and 2 <= LDunknown <= 2\n" in formula.read_text()
+    assert found.save_refutations(tmp_path) == [formula, proof]
+    other = run("LDset > 2", 4, 3, 2, method="sat").save_refutations(tmp_path)
+    assert other[0].name == "none-4x3x2-2.cnf" and is_refuted(*other) and "LDunknown" in formula.read_text()
     proof.write_text("0\n")
     assert not is_refuted(formula, proof)
     with pytest.raises(LimitReached):
@@ -225,7 +230,7 @@ def test_no_largest_value_without_a_refutation_or_without_a_class():
         ({"maximize": 3}, "must be text"),
         ({"maximize": "LDset", "condition": len}, "written condition"),
         ({"condition": None}, "must be text or a function"),
-        ({"labels": 9, "method": "sat"}, "255 kinds"),
+        ({"labels": 9, "method": "sat"}, "8 if cells hold sets"),
     ],
 )
 def test_bad_input_is_named(options, message):
@@ -242,3 +247,24 @@ def test_the_command_saves_the_largest_gap_with_the_refutation_of_one_more(tmp_p
     assert is_refuted(tmp_path / "proof/none-4x3x2.cnf", tmp_path / "proof/none-4x3x2.drat")
     assert main(["hunt", "--maximize", "LDset", *sizes, "--method=walk", "--walks=1", "--steps=50"]) == 3
     assert main(["hunt", *sizes]) == main(["hunt", "LDset > 0", *sizes, "--labels=two"]) == 2
+
+
+SEPARATIONS = [
+    [cell.strip(" `") for cell in line.strip("|").split("|")]
+    for line in (Path(__file__).parents[2] / "docs" / "sat-hunts.md").read_text("utf-8").splitlines()
+    if line.startswith("| `'")
+]
+
+
+@pytest.mark.parametrize(("condition", "sizes", "rows", "values", "options"), SEPARATIONS)
+def test_the_manuals_smallest_classes(condition, sizes, rows, values, options):
+    flags, names = dict(re.findall(r"--(\S+) (\S+)", options)), condition.strip("'").split(" < ")
+    H = HypothesisClass(parse(rows), labels=range(3))
+    assert f"{len(H)} × {len(H.instances)} × 3" == sizes
+    for name, value in zip(names, values.split(", "), strict=True):
+        model, _, gamma = name.rstrip(")").partition("(")
+        family = FAMILY if model in ("SLdim", "MSdim") else None
+        assert solve_dimension(H, model, family=family, gamma=gamma or None).value == int(value)
+    if len(names) == 2:  # the three together take half a minute
+        found = run(condition.strip("'"), **flags)
+        assert found.optimal and f"{len(found.H)} × {len(found.H.instances)} × {len(found.H.labels)}" == sizes
