@@ -41,9 +41,8 @@ class StandingBlock(TreeBlock):
     @property
     def literals(self) -> int:
         # The repeats that stand for weights, or a count for each depth.
-        counts = (
-            2 << min(self.state.depth, 60) if self.game.hides_mistakes else max(self.state.depth - self.levels - 1, 0)
-        )
+        depth = self.state.depth
+        counts = 2 << min(depth, 60) if self.game.hides_mistakes else max(depth - self.levels - 1, 0)
         kept = sum(mask.bit_count() + 4 for choice in self.choices for mask in choice.survivors)
         return super().literals + int(self.width**self.levels) * kept * (1 + counts * self.counting)
 
@@ -115,12 +114,8 @@ class StandingBlock(TreeBlock):
             # The hypotheses, grouped by the picks that back them.
             groups: list[tuple[int, tuple[int, ...]]] = [(self.state.space, ())]
             for pick, r in picks:
-                parts = (
-                    part
-                    for rows, backing in groups
-                    for part in ((rows & masks[r], (*backing, pick)), (rows & ~masks[r], backing))
-                )
-                groups = [part for part in parts if part[0]]
+                backed = [(rows & masks[r], (*backing, pick)) for rows, backing in groups if rows & masks[r]]
+                groups = backed + [(rows & ~masks[r], backing) for rows, backing in groups if rows & ~masks[r]]
             for rows, backing in groups:
                 some = [literals[h] for h in members(rows)]
                 if len(backing) < len(edge.picks):
@@ -223,7 +218,6 @@ class StandingBlock(TreeBlock):
         else:
             better = [(h, 0) for h in members(choice.survivors[r]) if not reached[h]]
         for vertex in self.layers[-1]:
-            self.formula.add(
-                -selector, -self._claims[vertex.asks[x]][r], *[v for h, i in better for v in vertex.alive[h][i : i + 1]]
-            )
+            escapes = [v for h, i in better for v in vertex.alive[h][i : i + 1]]
+            self.formula.add(-selector, -self._claims[vertex.asks[x]][r], *escapes)
         self.added += len(better) * len(self.layers[-1])

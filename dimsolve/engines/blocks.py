@@ -108,10 +108,8 @@ class BlockEngine:
     def _standing(self, state: State, asked: int | None, budget: Budget) -> tuple[StandingBlock, Backend] | None:
         """The run's one formula. It is built again only for a state that it cannot hold, or if it outgrows memory."""
         game, settings = self.game, self.settings
-        levels, room = (
-            min(asked or _USUAL_LEVELS, max(rounds_needed(game, state), 1)),
-            settings.memory // BYTES_PER_LITERAL,
-        )
+        levels = min(asked or _USUAL_LEVELS, max(rounds_needed(game, state), 1))
+        room = settings.memory // BYTES_PER_LITERAL
         if self.standing and self.standing[0].serves(state, levels) and self.standing[0].added <= room:
             return self.standing
         depth = max(state.depth, game.hypotheses.bit_length() - 1)

@@ -16,7 +16,7 @@ from dimsolve.workbench.judge import Judge
 from dimsolve.workbench.run_log import Record
 from dimsolve.workbench.searching import outcome
 
-# The conflicts of a task: a few seconds at first, and twice as many in each later round, up to a few minutes.
+# The conflicts of a task: some seconds at first, and twice as many in each later round, up to some minutes.
 FIRST_CONFLICTS, _DOUBLINGS = 100_000, 5
 _FEWEST_PARTS = 8
 

@@ -25,7 +25,7 @@ from dimsolve.workbench.extremes import largest, smallest
 from dimsolve.workbench.finds import Hunt
 from dimsolve.workbench.fingerprints import fingerprint, model_fingerprint
 from dimsolve.workbench.judge import Judge, Test, named_dimensions
-from dimsolve.workbench.methods import METHODS, SEED, STEPS, WALKS, Answer, Asker, check_served, listing
+from dimsolve.workbench.methods import METHODS, SEED, STEPS, WALKS, Asker, check_served, listing
 from dimsolve.workbench.quantities import SIZES, Models, Quantity, TaskSettings, named_models, takes
 from dimsolve.workbench.reads import Reads
 from dimsolve.workbench.run_log import Record, RunLog
@@ -126,14 +126,8 @@ def hunt(
     orbits = functools.lru_cache(1)(functools.partial(listing, method=method))
     run, several = {} if log is None else _identity(judges[-1]), bool(objective or spaces[1:])
     if several:
-        run |= {
-            "method": method,
-            "seed": seed,
-            "steps": steps,
-            "batch": BATCH,
-            "maximize": objective and objective.normal_text,
-        }
-        run |= dict.fromkeys(SIZES)  # each task has its own
+        run |= {"method": method, "seed": seed, "steps": steps, "batch": BATCH}
+        run |= {"maximize": objective and objective.normal_text, **dict.fromkeys(SIZES)}  # each task has its sizes
     elif method == "sat":
         run |= {"method": method}
     elif orbits(spaces[0]) is None:
@@ -142,11 +136,7 @@ def hunt(
         run |= {"method": "exhaustive", "batch": BATCH}
     reads = None if log is None or isinstance(test, Condition) else Reads(test, score)
     with closing(RunLog(log, run, functools.partial(is_outcome, None if several else spaces[0]))) as book:
-        asker = Asker(method, seed, walks, steps, runner, budget, book, reads, progress, several)
-
-        def ask(judge: Judge) -> Answer:
-            return asker.ask(judge, orbits(judge.space))
-
+        ask = Asker(method, seed, walks, steps, runner, budget, book, reads, progress, several, orbits).ask
         return largest(ask, judges[0], objective, written) if objective else smallest(ask, judges)
 
 

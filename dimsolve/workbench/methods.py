@@ -70,24 +70,23 @@ class Asker:
     reads: Reads | None
     progress: bool | Report
     several: bool
+    orbits: Callable[[Space], Orbits | None]  # `listing`, which takes a while
 
-    def ask(self, judge: Judge, orbits: Orbits | None) -> Answer:
+    def ask(self, judge: Judge) -> Answer:
         if self.method == "sat":
             check_served(judge)
             return self._by_sat(judge, judge.solving.memory_limit, count())
-        if self.method == "auto" and self._is_worth_a_try(judge, orbits):
+        if self.method == "auto" and self._is_worth_a_try(judge):
             answer = self._by_sat(judge, min(judge.solving.memory_limit, _SHORT_TRY_MEMORY), range(1))
             if answer.rows is not None or answer.none_exists or answer.stopped:
                 return answer
-        return self._one_by_one(judge, orbits)
+        return self._one_by_one(judge, self.orbits(judge.space))
 
-    def _is_worth_a_try(self, judge: Judge, orbits: Orbits | None) -> bool:
-        """Not for a short list, nor if the user has set the walks, nor if the log is of another method already."""
-        if (orbits is not None and orbits.count() <= _FEW_CLASSES) or (
-            self.seed,
-            self.walks,
-            self.steps,
-        ) != USUAL_WALKS:
+    def _is_worth_a_try(self, judge: Judge) -> bool:
+        """Not for one short list, nor if the user has set the walks, nor if the log is of another method already."""
+        if (self.seed, self.walks, self.steps) != USUAL_WALKS:
+            return False
+        if not self.several and (orbits := self.orbits(judge.space)) and orbits.count() <= _FEW_CLASSES:
             return False
         try:
             check_served(judge)
