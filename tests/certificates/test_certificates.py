@@ -133,7 +133,7 @@ def test_the_file_must_be_about_the_class_and_its_family(path):
 
 def test_a_sub_table_is_confirmed_by_its_class(path):
     class Rules(GivenByRule):
-        allowed = family = _sub_table = _first_set = None
+        allowed = family = _sub_table = _first_set = _ranges = _fault = None
 
         def __init__(self, rows):
             self.rows = rows
