@@ -54,7 +54,7 @@ class Query:
         return true is not None
 
     def read(self, inputs: Sequence[int]) -> Bits:
-        """The values of inputs, or of literals that are in use, in the last solution."""
+        """The values of inputs of the circuit in the last solution."""
         return np.array([variable in self._true for variable in inputs], np.bool_)
 
     def solutions(self, inputs: Sequence[int], budget: Budget) -> Iterator[Bits]:

@@ -71,13 +71,13 @@ class PathCheck:
         self.answers = circuit.new(len(wiring.instances))
         *instances, witness = _words(wiring, circuit, self.answers, budget)
         # What must hold: each instance is one, the witness is one, and it gives each answer.
-        self.checks = [rule.instances.constraint.copy(circuit, x)[0] for x in instances]
-        self.checks += rule.hypotheses.constraint.copy(circuit, witness)
+        checks = [rule.instances.constraint.copy(circuit, x)[0] for x in instances]
+        checks += rule.hypotheses.constraint.copy(circuit, witness)
         for answer, x in zip(self.answers, instances, strict=True):
             budget.check()
             first, second = reader.copy(circuit, witness, x)
-            self.checks.append(circuit.choose(answer, second, first))
-        self.query.require(-circuit.all(self.checks))
+            checks.append(circuit.choose(answer, second, first))
+        self.query.require(-circuit.all(checks))
 
     def fault(self, budget: Budget) -> Fault | None:
         if not self.query.solve(budget):

@@ -6,7 +6,7 @@ import numpy as np
 
 from dimsolve.solving.class_formulas import ROWS, Case, ClassFormulas, Dimension
 from dimsolve.support.bitsets import members
-from dimsolve.support.errors import InputError
+from dimsolve.support.errors import InputError, naming
 from dimsolve.support.limits import Budget
 from dimsolve.workbench.condition import Condition
 from dimsolve.workbench.judge import Judge
@@ -15,6 +15,7 @@ from dimsolve.workbench.quantities import SIZES, takes
 _MOST_LABELS, _MOST_KINDS, _MOST_CELLS, _MOST_CHOICES = 12, 256, 10_000, 200_000
 
 
+@naming("SAT cannot serve this hunt")
 def formulas_for(judge: Judge, budget: Budget) -> ClassFormulas:
     """An `InputError` says why SAT cannot serve the hunt."""
     space, condition = judge.space, judge.condition

@@ -20,12 +20,13 @@ from dimsolve.support.limits import Budget, check_time_limit
 from dimsolve.support.output import PathLike
 from dimsolve.support.progress import Report
 from dimsolve.support.user_code import FileFunction, names_a_function
+from dimsolve.workbench.cases import formulas_for
 from dimsolve.workbench.condition import Condition, Objective
 from dimsolve.workbench.extremes import largest, smallest
 from dimsolve.workbench.finds import Hunt
 from dimsolve.workbench.fingerprints import fingerprint, model_fingerprint
 from dimsolve.workbench.judge import Judge, Test, named_dimensions
-from dimsolve.workbench.methods import METHODS, SEED, STEPS, WALKS, Asker, check_served, listing
+from dimsolve.workbench.methods import METHODS, SEED, STEPS, WALKS, Asker, listing
 from dimsolve.workbench.quantities import SIZES, Models, Quantity, TaskSettings, named_models, takes
 from dimsolve.workbench.reads import Reads
 from dimsolve.workbench.run_log import Record, RunLog
@@ -121,7 +122,7 @@ def hunt(
     if method not in METHODS:
         raise InputError(f"unknown method {method!r}; the methods are {', '.join(METHODS)}")
     if method == "sat":
-        check_served(judges[-1])
+        formulas_for(judges[-1], Budget())  # refuses now what it cannot serve
 
     orbits = functools.lru_cache(1)(functools.partial(listing, method=method))
     run, several = {} if log is None else _identity(judges[-1]), bool(objective or spaces[1:])

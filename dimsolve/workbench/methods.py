@@ -6,8 +6,7 @@ from functools import partial
 from itertools import count, repeat
 from typing import Any, NamedTuple
 
-from dimsolve.solving.class_formulas import Case
-from dimsolve.support.errors import InputError, LimitReached, naming
+from dimsolve.support.errors import InputError, LimitReached
 from dimsolve.support.limits import GRACE, Budget
 from dimsolve.support.progress import Report, reporting
 from dimsolve.workbench.cases import cases_of, formulas_for
@@ -43,11 +42,6 @@ class Answer(NamedTuple):
     cases: int = 0
 
 
-def check_served(judge: Judge) -> None:
-    with naming("SAT cannot serve this hunt"):
-        formulas_for(judge, Budget())
-
-
 def listing(space: Space, method: str) -> Orbits | None:
     """The classes, if the method may list them."""
     if method in ("walk", "sat") or (method == "auto" and not can_list(space)):
@@ -74,7 +68,6 @@ class Asker:
 
     def ask(self, judge: Judge) -> Answer:
         if self.method == "sat":
-            check_served(judge)
             return self._by_sat(judge, judge.solving.memory_limit, count())
         if self.method == "auto" and self._is_worth_a_try(judge):
             answer = self._by_sat(judge, min(judge.solving.memory_limit, _SHORT_TRY_MEMORY), range(1))
@@ -89,7 +82,7 @@ class Asker:
         if not self.several and (orbits := self.orbits(judge.space)) and orbits.count() <= _FEW_CLASSES:
             return False
         try:
-            check_served(judge)
+            formulas_for(judge, Budget())
         except InputError:
             return False
         return self.log.get(self._key(judge, 0)) is None
@@ -121,7 +114,6 @@ class Asker:
 
     def _by_sat(self, judge: Judge, memory: int, rounds: Iterable[int]) -> Answer:
         """In rounds, so that an easy case never waits for a hard one."""
-        cases: list[Case] = []
         try:
             budget = Budget(self.budget.remaining + GRACE)
             cases = cases_of(judge, formulas_for(judge, budget), budget)

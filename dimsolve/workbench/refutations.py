@@ -12,14 +12,12 @@ from dimsolve.support.output import replacing
 from dimsolve.workbench.cases import cases_of, formulas_for
 from dimsolve.workbench.condition import Condition
 from dimsolve.workbench.judge import Judge
-from dimsolve.workbench.methods import check_served
 
 
 def save_refutation(judge: Judge, folder: Path, budget: Budget) -> list[Path]:
     """One formula holds every case, and is solved anew: the proofs of cubes would not add up to a DRAT proof."""
     from dimsolve.backends.sat import refutation
 
-    check_served(judge)
     formulas = formulas_for(judge, budget)
     cases = cases_of(judge, formulas, budget)
     formula = formulas.encode(cases, judge.space.label_symmetry, judge.solving.memory_limit, budget).formula()
