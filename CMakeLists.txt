@@ -1,8 +1,8 @@
 cmake_minimum_required(VERSION 3.18)
 project(dimsolve LANGUAGES NONE)
 
-# Only a missing compiler leaves the C++ out; any other failure fails the install. So look for one without the user's
-# flags, since a wrong flag would hide it.
+# Only a compiler that is missing or too old leaves the C++ out; any other failure fails the install. So look for one
+# without the user's flags, since a wrong flag would hide it.
 include(CheckLanguage)
 set(flags "$ENV{CXXFLAGS}")
 set(link_flags "$ENV{LDFLAGS}")
@@ -14,12 +14,30 @@ set(ENV{LDFLAGS} "${link_flags}")
 if(CMAKE_CXX_COMPILER)
   enable_language(CXX)
 endif()
-if(NOT CMAKE_CXX_COMPILER OR CMAKE_CXX_COMPILER_ID STREQUAL "MSVC")
-  message(WARNING "No GCC or Clang: dimsolve is installed without its search engine and its fast checker")
+include(CheckCXXSourceCompiles)
+if("cxx_std_20" IN_LIST CMAKE_CXX_COMPILE_FEATURES AND NOT CMAKE_CXX_COMPILER_ID STREQUAL "MSVC")
+  set(CMAKE_CXX_STANDARD 20)
+  set(CMAKE_CXX_STANDARD_REQUIRED ON)
+  # A compiler may take the flag for C++20 and lack parts of it. These are the latest that the sources use.
+  check_cxx_source_compiles([[
+    #include <algorithm>
+    #include <atomic>
+    #include <bit>
+    #include <compare>
+    #include <span>
+    #include <vector>
+    int main() {
+      std::atomic<int> signal{1};
+      signal.wait(0);
+      std::vector<int> numbers{2, 1};
+      std::ranges::sort(std::span(numbers));
+      return std::bit_cast<int>(0.0f) + (numbers <=> numbers < 0);
+    }]] DIMSOLVE_CXX20)
+endif()
+if(NOT DIMSOLVE_CXX20)
+  message(WARNING "No GCC or Clang with C++20: dimsolve is installed without its search engine and its fast checker")
   return()
 endif()
-set(CMAKE_CXX_STANDARD 20)
-set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 
@@ -27,7 +45,16 @@ find_package(Python 3.11 COMPONENTS Interpreter Development.Module REQUIRED)
 find_package(Threads REQUIRED)
 find_package(nanobind CONFIG REQUIRED)
 
-include(CheckCXXSourceCompiles)
+# ClangCL leaves out the library behind __builtin_cpu_supports, and without that there would be no vector loops.
+if(MSVC)
+  execute_process(COMMAND ${CMAKE_CXX_COMPILER} /clang:--rtlib=compiler-rt /clang:-print-libgcc-file-name
+                  OUTPUT_VARIABLE builtins OUTPUT_STRIP_TRAILING_WHITESPACE)
+  file(TO_CMAKE_PATH "${builtins}" builtins)
+  if(EXISTS "${builtins}")
+    link_libraries("${builtins}")
+    list(APPEND CMAKE_REQUIRED_LIBRARIES "${builtins}")
+  endif()
+endif()
 check_cxx_source_compiles("int main() { return __builtin_cpu_supports(\"avx512vpopcntdq\"); }" DIMSOLVE_X86)
 
 # A module from the .cpp files of a folder.

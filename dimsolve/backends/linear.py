@@ -10,7 +10,7 @@ from flint import fmpq
 
 from dimsolve.backends.elimination import Row, solve_system
 from dimsolve.support.errors import LimitReached
-from dimsolve.support.limits import DEFAULT_MEMORY, Budget, in_worker
+from dimsolve.support.limits import USUAL_MEMORY, Budget, in_worker
 
 # With Python's copy of the rows, GLOP's own copies, and its factors.
 _ROW_BYTES, _ENTRY_BYTES = 2500, 250
@@ -32,7 +32,7 @@ def program_bytes(rows: int, entries: int) -> int:
 class Program:
     """Minimise costs · x over x ≥ 0, with row · x ≥ floor for each row. Rows can be added between two solves."""
 
-    def __init__(self, costs: Mapping[int, int], memory: int = DEFAULT_MEMORY) -> None:
+    def __init__(self, costs: Mapping[int, int], memory: int = USUAL_MEMORY) -> None:
         from ortools.linear_solver import pywraplp
 
         self.costs, self.memory, self.entries = costs, memory, 0

@@ -17,7 +17,8 @@ from dimsolve.certificates.fast_reading import Packed
 from dimsolve.certificates.flat_tree import CheckedTree, Numbers, Wiring
 from dimsolve.certificates.strategy import Links
 from dimsolve.support.bitsets import to_words
-from dimsolve.support.limits import Budget, cores
+from dimsolve.support.limits import Budget
+from dimsolve.support.machine import cores
 
 VECTOR_BITS = 512  # the widest of the processor's vector instructions to use
 _FAR = 1 << 40  # no list of states comes near a need or a horizon that is this far away

@@ -9,6 +9,7 @@ from math import comb, factorial
 from numbers import Real
 from typing import Any
 
+from dimsolve.classes.axes import as_members
 from dimsolve.classes.hypothesis_class import Family, as_family
 from dimsolve.classes.table import listed
 from dimsolve.classes.words import Word, bit_string_spelling, ranking_spelling
@@ -43,10 +44,12 @@ def co_singletons(labels: Iterable[Hashable] | int) -> Family:
     >>> [sorted(labels) for labels in co_singletons(["a", "b", "c"])]
     [['b', 'c'], ['a', 'c'], ['a', 'b']]
     """
-    alone = singletons(labels)
-    if len(alone) < 2:
+    each = _each(labels)
+    count = len(as_members(each, "labels"))
+    _check_entries(count * (count - 1))
+    if count < 2:
         raise InputError("co-singletons need at least two labels")
-    _check_entries(len(alone) * (len(alone) - 1))
+    alone = singletons(each)
     everything = frozenset[Hashable]().union(*alone)
     return tuple(everything - label for label in alone)
 

@@ -31,7 +31,7 @@ COMMANDS = {
 
 def _version() -> str:
     engines = [name for name in ENGINES if name != "auto" and (name != "search" or has_kernel())]
-    rest = "" if has_kernel() else " (no search engine or fast checker: there was no GCC or Clang at install)"
+    rest = "" if has_kernel() else " (no search engine or fast checker: there was no C++20 compiler at install)"
     return f"dimsolve {__version__}\nengines: {', '.join(engines)}{rest}"
 
 

@@ -69,6 +69,7 @@ def _largest_minimal(sets: Family, budget: Budget) -> list[int]:
     model.add(sum(own) == sum(chosen))
     solver.parameters.num_workers = 1  # the same witness in every run
     solver.parameters.linearization_level = 0
+    solver.parameters.cp_model_presolve = False  # it has been the cause of false refutations, and one ends the climb
     best: list[int] = []
     # Only a refutation ends the climb, so a solver that gives up never settles the number.
     try:

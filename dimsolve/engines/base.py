@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple, Protocol
 from cachetools import LRUCache
 
 from dimsolve.games.game import Game, Move, State
-from dimsolve.support.limits import DEFAULT_MEMORY, Budget
+from dimsolve.support.limits import USUAL_MEMORY, Budget
 
 ENGINES = ("auto", "search", "sat", "cpsat")
 
@@ -33,7 +33,7 @@ SWITCHES = (
 
 class Settings(NamedTuple):
     engine: str
-    memory: int = DEFAULT_MEMORY
+    memory: int = USUAL_MEMORY
     threads: int | None = None
     block_depth: int | Literal["whole"] | None = None
     without: frozenset[str] = frozenset()

@@ -11,7 +11,7 @@ from dimsolve.games.game import Game
 from dimsolve.support.errors import InputError, whole_number
 from dimsolve.support.limits import Budget, check_memory_limit
 
-_NO_KERNEL = "dimsolve was installed without its search kernel, which needs a C++ compiler"
+_NO_KERNEL = "dimsolve was installed without its search kernel, which needs a C++20 compiler"
 
 
 @cache

@@ -12,7 +12,8 @@ from dimsolve.games.game import Game, Move, Reply, State
 from dimsolve.games.menus import LabelMenu, Menu
 from dimsolve.support.bitsets import members
 from dimsolve.support.errors import LimitReached
-from dimsolve.support.limits import DEFAULT_MEMORY, Budget, cores
+from dimsolve.support.limits import Budget, default_memory
+from dimsolve.support.machine import cores
 
 _INSTRUCTION_SETS = _kernel.instruction_sets()
 _MOST_MEMORY = 1 << 62
@@ -115,7 +116,7 @@ class SearchEngine:
         plain = bool(game.facts.lies or game.facts.trap or (game.hides_mistakes and not labels))
         menus = [_compile(menu, plain, budget) for menu in game.menus]
         if sum(menus[i].slots for i in game.menu_of) * bytes_for(game.hypotheses) > max(
-            settings.memory, DEFAULT_MEMORY
+            settings.memory, default_memory()
         ):
             raise LimitReached("memory", "the game's table would not fit in the memory limit")
         if labels:

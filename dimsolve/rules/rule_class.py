@@ -18,7 +18,7 @@ from dimsolve.rules.sides import Side
 from dimsolve.rules.translate import Translator
 from dimsolve.rules.wired import PathCheck
 from dimsolve.support.errors import InputError
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Budget, default_memory
 
 MAX_LABELS = 64
 
@@ -122,7 +122,7 @@ class RuleClass(GivenByRule):
     def _fault(self, wiring: Wiring, budget: Budget) -> Fault | None:
         if not isinstance(self._rule, Rule):
             raise InputError("two plain lists make a table, which has no wired trees; use H.to_table()")
-        return PathCheck(self._rule, self.cell_sets, wiring, budget).fault(budget)
+        return PathCheck(self._rule, self.cell_sets, wiring, budget, memory=default_memory()).fault(budget)
 
     def _first_set(self) -> str:
         if not isinstance(rule := self._rule, Rule):

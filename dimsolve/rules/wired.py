@@ -16,7 +16,7 @@ from dimsolve.rules.rule import Rule
 from dimsolve.rules.sides import Side
 from dimsolve.support.bitsets import members
 from dimsolve.support.errors import LimitReached
-from dimsolve.support.limits import DEFAULT_MEMORY, Budget
+from dimsolve.support.limits import USUAL_MEMORY, Budget
 
 Pair = tuple[int, int]  # two replies that answer every prediction between them
 
@@ -60,7 +60,7 @@ class PathCheck:
         wiring: Wiring,
         budget: Budget,
         engine: str = "sat",
-        memory: int = DEFAULT_MEMORY,
+        memory: int = USUAL_MEMORY,
         stats: Counter[str] | None = None,
     ) -> None:
         self.rule, self.cell_sets, self.wiring, self.query = rule, cell_sets, wiring, Query(engine, stats=stats)

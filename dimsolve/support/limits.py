@@ -1,7 +1,6 @@
 """The one stop predicate that every long computation polls."""
 
 import math
-import os
 import threading
 import time
 from collections.abc import Callable
@@ -9,11 +8,13 @@ from concurrent.futures import Executor, Future, wait
 from numbers import Real
 from typing import TypeVar
 
+from dimsolve.support import machine
 from dimsolve.support.errors import InputError, LimitReached, whole_number
 
 T = TypeVar("T")
 
-DEFAULT_MEMORY = 2 << 30
+USUAL_MEMORY = 2 << 30
+_MEMORY_SHARES = 3  # the memo and a proof may each take the limit, and the class and Python need room too
 SMALL_TREE = 4 << 20  # bytes that a tree may take under any memory limit
 GRACE = 0.2  # seconds past a time limit, so that even a limit of 0 leaves what takes no time
 
@@ -27,10 +28,16 @@ def check_time_limit(seconds: object) -> float | None:
     return float(seconds)
 
 
-def check_memory_limit(size: object) -> int:
+def default_memory(processes: int = 1) -> int:
+    """Return the memory limit for each of so many processes, where the user sets none."""
+    return min(USUAL_MEMORY, machine.memory() // (_MEMORY_SHARES * processes))
+
+
+def check_memory_limit(size: object, processes: int = 1) -> int:
+    """Return a memory limit in bytes, or refuse it. None stands for the default."""
     if isinstance(size, float) and size.is_integer():
         size = int(size)
-    return DEFAULT_MEMORY if size is None else whole_number(size, "memory_limit, in bytes,", 1)
+    return default_memory(processes) if size is None else whole_number(size, "memory_limit, in bytes,", 1)
 
 
 def check_executor(executor: object) -> None:
@@ -69,10 +76,6 @@ class Budget:
 
         poll(0)
         return poll
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def in_worker(work: Callable[[Budget], T], budget: Budget, interrupt: Callable[[], None] = lambda: None) -> T:

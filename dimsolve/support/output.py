@@ -3,7 +3,6 @@
 import os
 import shutil
 import stat
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -11,6 +10,10 @@ from pathlib import Path
 from dimsolve.support.errors import InputError
 
 PathLike = str | os.PathLike[str]
+
+
+def _scratch_name(suffix: str) -> str:
+    return f".{os.urandom(16).hex()}{suffix}"
 
 
 def check_writable(path: PathLike) -> None:
@@ -28,8 +31,12 @@ def check_writable(path: PathLike) -> None:
             shown = folder if Path(path).is_symlink() else Path(path).parent
             raise InputError(f"cannot write {path}: the folder {shown} does not exist")
         # Permissions do not tell of a read-only disk or a full one.
-        with tempfile.NamedTemporaryFile(dir=folder, buffering=0) as trial:
-            trial.write(b"\n")
+        # On Windows, `tempfile` tries name after name in a folder that it may not write to.
+        trial = folder / _scratch_name("")
+        try:
+            trial.write_bytes(b"\n")
+        finally:
+            trial.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"cannot write {path}: {(error.strerror or str(error)).lower()}") from None
 
@@ -49,7 +56,7 @@ def replacing(path: PathLike) -> Iterator[Path]:
         yield Path(path)
         return
     target = Path(path).resolve()
-    scratch = target.with_name(f".{os.urandom(16).hex()}{Path(path).suffix}")
+    scratch = target.with_name(_scratch_name(Path(path).suffix))
     try:
         yield scratch
         if target.exists():
