@@ -57,7 +57,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         for *game, proves in GAMES:
             result, seconds = solve(*game)
-            line = f"{game[0]:18}{result.title:36}{in_brief(result.lower):24}{seconds:7.2f} s"
+            line = f"{game[0]:18}{result.game:36}{in_brief(result.lower):24}{seconds:7.2f} s"
             if proves:
                 path = Path(folder, "proof.json")
                 certificate, listing = timed(result.certificate, upper=True)
@@ -71,7 +71,7 @@ def main():
         with patch.object(*switch):
             other, without = solve(*game)
         agree &= other.lower <= result.value <= other.upper
-        print(f"{name:18}{game[0]:16}{result.title:36}{'>' * (not other.exact)}{without / seconds:.1f}", flush=True)
+        print(f"{name:18}{game[0]:16}{result.game:36}{'>' * (not other.exact)}{without / seconds:.1f}", flush=True)
     return int(not agree)
 
 

@@ -125,7 +125,7 @@ class Arithmetic:
         return weighted((self.circuit.all([p, q]), v * w) for p, v in left for q, w in right if v and w)
 
     def divide(self, a: Integer, b: Integer) -> tuple[Integer, Integer]:
-        """The quotient, rounded towards zero as in CPMpy, and the remainder. They mean nothing if b is 0."""
+        """Return a // b and a % b as Python has them, rounded down. They mean nothing if b is 0."""
         rest, divisor, digits = self.absolute(a), self.absolute(b), []
         for place in reversed(range(rest.high.bit_length())):
             step = linear((1 << place, divisor))
@@ -135,8 +135,14 @@ class Arithmetic:
             rest = binary([self.circuit.choose(fits, less, same) for less, same in pairs])
             digits.append(fits)
         a_negative, b_negative = (-self.at_least(term, number(0)) for term in (a, b))
-        quotient = self.negated_if(self.circuit.xor(a_negative, b_negative), binary(digits[::-1]))
-        return quotient, self.negated_if(a_negative, rest)
+        signs_differ = self.circuit.xor(a_negative, b_negative)
+        if signs_differ == FALSE:
+            return binary(digits[::-1]), self.negated_if(b_negative, rest)
+        # A negative quotient that is not whole goes one further from zero, and its remainder is what b has left.
+        goes_further = self.circuit.all([signs_differ, -self.equal(rest, number(0))])
+        size = linear((1, binary(digits[::-1])), (1, weighted([(goes_further, 1)])))
+        rest = self.choose(goes_further, linear((1, divisor), (-1, rest)), rest)
+        return self.negated_if(signs_differ, size), self.negated_if(b_negative, rest)
 
     def _short(self, term: Integer) -> Integer:
         low, width = term.low, (term.high - term.low).bit_length()

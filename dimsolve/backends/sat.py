@@ -1,5 +1,6 @@
 """The solvers of PySAT."""
 
+import tempfile
 import time
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -105,5 +106,12 @@ def refutation(formula: Formula, budget: Budget, simplify: bool = False) -> list
     with backend.solver as solver:
         if backend.solve(budget) is not None:
             return None
+        if not all(backend.formula.clauses):  # it holds the empty clause, and CaDiCaL may then write nothing
+            return ["0"]
         steps = [step.strip() for step in solver.get_proof()]
-    return steps if "0" in steps else [*steps, "0"]
+        # PySAT reports no failed write to its temporary file, and reads a clause that was cut off as the empty one.
+        file = solver.solver.prfile
+        file.seek(max(0, file.tell() - 1))
+        if "0" not in steps or file.read() != b"\0":
+            raise OSError(f"the proof was cut short; free some space in {tempfile.gettempdir()}, or set TMPDIR")
+    return steps

@@ -7,12 +7,14 @@ from typing import Any, Self
 
 from dimsolve.certificates import checker
 from dimsolve.certificates.checking import Checked, check_file, checking
+from dimsolve.certificates.claims import parameters_of
 from dimsolve.certificates.flat_tree import FlatTree, Head, Renaming, flatten
-from dimsolve.certificates.saving import Savable
+from dimsolve.certificates.saving import Savable, Subject
 from dimsolve.certificates.stated_rules import StatedModel, rules_from_json, rules_to_json, state_rules
 from dimsolve.certificates.strategy import Strategy
 from dimsolve.certificates.tree import Node
 from dimsolve.certificates.writing import spell, tree_parts, upper_parts
+from dimsolve.classes.given_by_rule import GivenByRule
 from dimsolve.classes.hypothesis_class import HypothesisClass, as_class
 from dimsolve.classes.json_file import class_parts, value_from_json
 from dimsolve.models.base import BoundModel
@@ -36,6 +38,7 @@ class Certificate(Savable):
     subtable: bool = False
     _strategy: Strategy | None = None
     _loaded: bytearray | None = None  # saved again as it was, since its strategy follows its own numbering
+    _whole: GivenByRule | None = None  # the class of which H is a sub-table
 
     @classmethod
     def from_tree(
@@ -108,9 +111,13 @@ class Certificate(Savable):
     @property
     def claim(self) -> checker.Verdict:
         """What `verify` returns if it accepts the file."""
-        p, H = self._problem, self.H
-        game = p.model.gamma, p.offsets, p.horizon, self.subtable, p.model.list_size, p.model.lies, p.model.is_own
-        return checker.Verdict(self.model, self.lower, self.upper, len(H), len(H.instances), *game)
+        sizes: dict[str, Any] = {"hypotheses": len(self.H), "instances": len(self.H.instances)}
+        game = parameters_of(self._problem)
+        return checker.Verdict(lower=self.lower, upper=self.upper, subtable=self.subtable, **sizes, **game)
+
+    def _subject(self) -> Subject:
+        model = self._problem.model
+        return Subject(self._whole or self.H, model, model.family)
 
     def _pieces(self, budget: Budget) -> Iterable[bytes | bytearray]:
         if self._loaded:

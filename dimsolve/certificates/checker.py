@@ -17,7 +17,7 @@ import sys
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cache, cached_property, lru_cache, partial, reduce
@@ -46,10 +46,13 @@ MODELS = (*IN_VERSION_1, "BLdim", "ListLdim", VC)
 NOT_COMPARED, PART = "; no class was given to compare it with", " on a sub-table"
 TOO_MANY_SETS = "there are too many sets of instances to try"
 TABLE, COLUMNS = "table.csv", ["|H|", "|X|", "game", "lower", "upper", "certificate"]  # after the parameters
+FOLDER_VERSION = 2  # of a folder that holds this file; the checker of version 1 has no such line
+LONGEST_PARAMETER = 80  # characters of a family or of offsets in the name of a game
 
 T = TypeVar("T")
 Label = int | str
 Labels = frozenset[Label]
+Family = frozenset[frozenset[Hashable]]
 Fates = dict[Labels, tuple[int, int]]  # the cells that can give a reply, each with its loss and its lies
 
 
@@ -145,6 +148,28 @@ def number(item: Any, place: str, least: int = 0, below: float = math.inf) -> in
     return item
 
 
+def value_of(item: Any) -> Hashable:
+    """Return the value that a label or a name stands for, so that two spellings of one value are equal."""
+    if type(item) not in (dict, list):
+        return item  # type: ignore[no-any-return]
+    for key, kind in (("tuple", tuple), ("set", frozenset)):
+        if type(item) is dict and type(parts := item.get(key)) is list:
+            is_flat = {dict, list}.isdisjoint(map(type, parts))
+            return kind(parts if is_flat else map(value_of, parts))
+    if type(item) is dict and type(text := item.get("fraction")) is str and re.fullmatch(r"-?\d*/?\d*", text):
+        with suppress(ValueError, ZeroDivisionError):
+            return Fraction(text)
+    return json.dumps(item, sort_keys=True).encode()  # as bytes, it equals no value of another form
+
+
+def distinct(items: list[Any], place: str, limits: Limits) -> dict[object, int]:
+    """Return the position of each value in a list, which may hold none twice."""
+    positions: dict[object, int] = {value_of(item): i for i, item in enumerate(limits.each(items))}
+    if len(positions) < len(items):
+        raise InvalidCertificate(f"{place} holds a value twice")
+    return positions
+
+
 class Table:
     """The class: rows[h][x] is the set of labels that hypothesis h allows at instance x; empty if it is undefined."""
 
@@ -155,9 +180,7 @@ class Table:
         for key, length in (("labels", None), ("instances", self.width), ("names", self.size)):
             if key in data:
                 values = array(data[key], f"class.{key}", length or 1, length or math.inf)
-                for i, value in enumerate(limits.each(values)):
-                    if self.positions[key].setdefault((repr(value),) if type(value) in (dict, list) else value, i) < i:
-                        raise InvalidCertificate(f"class.{key} holds a value twice")
+                self.positions[key] = distinct(values, f"class.{key}", limits)
         self.cells = self.read_rows(data["rows"])
         sets = array(data["family"], "class.family") if "family" in data else []
         self.family = [self.labels(labels, f"class.family[{i}]") for i, labels in enumerate(limits.each(sets))]
@@ -219,13 +242,60 @@ class Table:
         return self.positions[key][item]
 
 
+def digest(value: object) -> str:
+    return hashlib.sha256(ascii(value).encode()).hexdigest()
+
+
+def label_text(value: object) -> str:
+    """Spell a label on one line, the same way in every process."""
+    if isinstance(value, frozenset):
+        return "{" + ",".join(sorted(map(label_text, value))) + "}"
+    if isinstance(value, tuple):
+        return "(" + ",".join(map(label_text, value)) + ")"
+    if isinstance(value, str):
+        return value if value.isidentifier() and value.isprintable() else ascii(value)
+    return str(value)
+
+
+def in_short(parts: Sequence[str], glue: str, noun: str) -> str:
+    """Join the parts or, if they are too long for a line, give their number and a digest of them."""
+    text = glue.join(parts)
+    return text if len(text) <= LONGEST_PARAMETER else f"of {len(parts)} {noun} #{digest(text)[:12]}"
+
+
+def family_text(family: Iterable[Iterable[Hashable]]) -> str:
+    """Spell a family, whatever the order of its sets."""
+    spell = cache(label_text)
+    return in_short(sorted("{" + ",".join(sorted(map(spell, labels))) + "}" for labels in family), " ", "sets")
+
+
+def game_name(model: str, **parameters: object) -> str:
+    """Name a game by its model and by the parameters that are not None, as in Ldim(lies 1; horizon 4)."""
+    given = [f"{key} {value}" for key, value in parameters.items() if value is not None]
+    return f"{model}({'; '.join(given)})" if given else model
+
+
+def family_of(data: dict[str, Any]) -> Family | None:
+    """Return the family of a file whose class has been read, in the labels' values, if the model has one."""
+    if data["model"] not in WITH_FAMILY:
+        return None
+    labels = list(map(value_of, data["class"].get("labels", ())))
+    sets = data["class"]["family"]
+    return frozenset(frozenset(labels[y] if labels and type(y) is int else y for y in as_list(s)) for s in sets)
+
+
+def as_list(cell: Any) -> list[Any]:
+    return cell if type(cell) is list else [] if cell is None else [cell]
+
+
 @dataclass(frozen=True)
 class Verdict:
     """What a certificate proves about the class that it carries. `upper` is None if it proves no upper bound.
 
-    With `offsets` or a `horizon` the bounds are those of that game, not of the plain dimension. A `subtable` is a
-    part of a larger class. An `own_model` is one whose rules the file states. `compared` says whether the class was
-    compared with a given one; it is None for a claim that has not been checked.
+    With `offsets` or a `horizon` the bounds are those of that game, not of the plain dimension. `family` is a set of
+    sets of labels, for the models that have one. A `subtable` is a part of a larger class. An `own_model` is one whose
+    rules the file states. `compared` says whether the class was compared with a given one; it is None for a claim that
+    has not been checked.
     """
 
     model: str
@@ -240,16 +310,21 @@ class Verdict:
     list_size: int | None = None
     lies: int = 0
     own_model: bool = False
+    family: Family | None = None
     compared: bool | None = field(default=None, compare=False, kw_only=True)
 
     @property
     def game(self) -> str:
         """The model, with every parameter that changes its value."""
-        values = {"gamma": self.gamma, "list_size": self.list_size, "lies": self.lies or None, "horizon": self.horizon}
-        given = [f"{key} {value}" for key, value in values.items() if value is not None]
-        if self.offsets is not None:
-            given.append(f"offsets {','.join(map(str, self.offsets[:12]))}{',...' * (len(self.offsets) > 12)}")
-        return f"{self.model}({'; '.join(given)})" if given else self.model
+        return game_name(
+            self.model,
+            gamma=self.gamma,
+            list_size=self.list_size,
+            lies=self.lies or None,
+            horizon=self.horizon,
+            offsets=self.offsets and in_short(list(map(str, self.offsets)), ",", "hypotheses"),
+            family=self.family and family_text(self.family),
+        )
 
     def _bounds(self) -> str:
         if self.upper is None:
@@ -278,7 +353,10 @@ class Rules:
         if claim.own_model:
             record(stated, "rules", "predictions feedbacks rounds")
             predictions = array(stated["predictions"], "rules.predictions")
-            self.counts = len(predictions), len(array(stated["feedbacks"], "rules.feedbacks", 0))
+            feedbacks = array(stated["feedbacks"], "rules.feedbacks", 0)
+            distinct(predictions, "rules.predictions", self.limits)
+            distinct(feedbacks, "rules.feedbacks", self.limits)
+            self.counts = len(predictions), len(feedbacks)
             for i, item in enumerate(self.limits.each(array(stated["rounds"], "rules.rounds"))):
                 self._read_round(record(item, f"rules.rounds[{i}]", "cell outcomes"), f"rules.rounds[{i}]")
             if not table.cells <= self.own.keys():
@@ -612,14 +690,14 @@ def check_paths(depth: int, worst: Iterable[tuple[int, tuple[int, int]]], rules:
 
 
 def check_set(items: Any, rules: Rules) -> None:
-    """For VC: with two labels in all, so many instances must show every pattern."""
+    """For VC: with two labels in all, so many instances must show every pattern, each in a row defined there."""
     table, size = rules.table, rules.claim.lower
-    if len(table.cells) > 2 or not all(table.cells):
-        raise InvalidCertificate("class.rows: VC needs at most two labels, and no undefined cell")
+    if len(table.cells - {Labels()}) > 2:
+        raise InvalidCertificate("class.rows: VC needs at most two labels")
     if size >= table.size.bit_length():
         raise InvalidCertificate(f"lower.bound: {table.size} hypotheses cannot shatter {size} instances")
     chosen = [table.find(x, "instances", "lower.shattered") for x in array(items, "lower.shattered", size, size)]
-    patterns = set(table.limits.each(zip(*map(table.column, chosen), strict=True)))
+    patterns = set(filter(all, table.limits.each(zip(*map(table.column, chosen), strict=True))))
     if size and len(patterns) < 1 << size:
         raise InvalidCertificate(f"lower.shattered: the class has only {len(patterns)} patterns of {1 << size} there")
     if rules.claim.upper is not None and rules.claim.upper + 1 < table.size.bit_length():
@@ -628,22 +706,27 @@ def check_set(items: Any, rules: Rules) -> None:
 
 def check_no_larger_set(bound: int, table: Table) -> None:
     """A set grows by one instance at a time, while each pattern keeps the 2^k rows that k more instances need."""
-    rows, one, steps = bitset({key: h for h, key in enumerate(table.row_keys())}.values()), min(table.cells), 0
+    rows, steps = bitset({key: h for h, key in enumerate(table.row_keys())}.values()), 0
 
-    def grows(patterns: list[int], cuts: list[int], more: int) -> bool:
+    def grows(patterns: list[int], cuts: list[tuple[int, ...]], more: int) -> bool:
         nonlocal steps
         for pattern in table.limits.each(sorted(patterns, key=int.bit_count) if more else ()):
             if (steps := steps + (4 + len(cuts)) * (1 + table.size // 1024)) > SET_STEPS:
                 raise InvalidCertificate(f"upper.bound: {TOO_MANY_SETS}")
-            least, count = 1 << more - 1, pattern.bit_count()
-            if len(cuts := [cut for cut in cuts if least <= (cut & pattern).bit_count() <= count - least]) < more:
+            least = 1 << more - 1
+            cuts = [c for c in cuts if (c[0] & pattern).bit_count() >= least and (c[1] & pattern).bit_count() >= least]
+            if len(cuts) < more:
                 return False
-        halves = ([half for pattern in patterns for half in (pattern & cut, pattern & ~cut)] for cut in cuts)
+        halves = ([pattern & side for pattern in patterns for side in cut] for cut in cuts)
         return not more or any(grows(split, cuts[i + 1 :], more - 1) for i, split in enumerate(halves))
 
-    columns = map(table.column, table.limits.each(range(table.width)))
-    cuts = (rows & bitset(h for h, cell in enumerate(column) if cell == one) for column in columns)
-    if grows([rows], sorted({min(cut, rows ^ cut) for cut in cuts}), bound + 1):
+    def cut_at(x: int) -> tuple[int, ...]:
+        """The rows with one label, and those with the other. An undefined row is on neither side."""
+        column = table.column(x)
+        return tuple(sorted(rows & bitset(h for h, cell in enumerate(column) if cell == y) for y in labels))
+
+    labels = table.cells - {Labels()}
+    if len(labels) == 2 and grows([rows], sorted(set(map(cut_at, table.limits.each(range(table.width))))), bound + 1):
         raise InvalidCertificate(f"upper.bound: the class shatters {bound + 1} instances")
 
 
@@ -1110,7 +1193,7 @@ def read_claim(data: Any, limits: Limits, read_table: Callable[[Any, int, Limits
         optional = "states model" + " helly" * (model in WITH_FAMILY) + " mixtures" * (model == "MSdim")
         optional += " helly cover cites" * (version > 1) + " renamed matched order" * (version > 1 and model != "MSdim")
         upper = number(record(data["upper"], "upper", "bound", optional * (model != VC))["bound"], "upper.bound")
-    game = gamma, offsets, horizon, subtable, list_size, lies, own
+    game = gamma, offsets, horizon, subtable, list_size, lies, own, family_of(data)
     return Rules(table, Verdict(str(model), lower, upper, table.size, table.width, *game), data.get("rules"))
 
 
@@ -1143,6 +1226,7 @@ class Proved(NamedTuple):
 
     verdict: str
     line: list[str]  # what a table must say of it: COLUMNS, but for the last
+    family: Family | None
     cells: Callable[[], Hashable]  # gives equal values for equal classes
 
 
@@ -1167,7 +1251,33 @@ def read_lines(folder: Path) -> tuple[list[str], list[list[str]]]:
         raise InvalidCertificate(f"{path} needs a header that ends in {','.join(COLUMNS)}, and whole lines below it")
     if not all(cell.isprintable() for line in (header, *lines) for cell in line):
         raise InvalidCertificate(f"{path} holds a control character")
+    names = Counter(name.removeprefix("'") for name in header[: -len(COLUMNS)])
+    if repeated := [name for name, count in names.items() if count > 1]:
+        raise InvalidCertificate(f"{path} has the column {repeated[0]!r:.40} twice")
     return header[: -len(COLUMNS)], lines
+
+
+def certificates_in(folder: Path) -> set[str]:
+    return {path.name for path in folder.iterdir() if re.fullmatch(r"(?i)[^.].*\.json(\.gz)?", path.name)}
+
+
+def check_nothing_unlisted(folder: Path, listed: Iterable[str]) -> None:
+    """A file that no line names would pass for a checked one. Only a folder of version 1 may have such files."""
+    checker = folder / "checker.py"
+    is_version_1 = checker.is_file() and b"FOLDER_VERSION" not in checker.read_bytes()
+    if not is_version_1 and (unlisted := certificates_in(folder).difference(listed)):
+        raise InvalidCertificate(f"{folder} holds {min(unlisted)!r:.80}, which {TABLE} does not list")
+
+
+def check_line(stated: list[str], proved: Proved, name: str) -> None:
+    """A line must say what its file proves. The tables of version 1 leave the family out of the game."""
+    for column, ours, theirs in zip(COLUMNS, proved.line, stated, strict=False):
+        spellings = [ours]
+        if column == "game" and proved.family:
+            family = f"family {family_text(proved.family)}"
+            spellings.append(ours.replace(f"({family})", "").replace(f"; {family}", ""))
+        if theirs.removeprefix("'") not in spellings:  # an apostrophe keeps a spreadsheet from making 1/3 a date
+            raise InvalidCertificate(f"the table has {column} {theirs!r:.200}, but {name} has {ours!r:.200}")
 
 
 def check_all(
@@ -1188,7 +1298,8 @@ def check_all(
             print(f"{program}invalid certificate: {faults[-1]}", file=sys.stderr)
 
     def check_folder(folder: Path) -> None:
-        (parameters, lines), before, classes = read_lines(folder), len(faults), dict[tuple[str, ...], Hashable]()
+        (parameters, lines), before = read_lines(folder), len(faults)
+        classes, families = dict[tuple[str, ...], Hashable](), dict[tuple[str, ...], Family]()
         for *values, name in lines:
             point, stated = dict(zip(parameters, values, strict=False)), values[len(parameters) :]
             place = ", ".join(f"{key} = {value}" for key, value in point.items()) or name
@@ -1196,13 +1307,14 @@ def check_all(
                 if Path(name).name != name or not (folder / name).is_file():
                     raise InvalidCertificate(f"the folder has no certificate {name!r:.80}")
                 proved = prove(folder / name, point)
-                for column, ours, theirs in zip(COLUMNS, proved.line, stated, strict=False):
-                    if ours != theirs.removeprefix("'"):  # an apostrophe keeps a spreadsheet from making 1/3 a date
-                        raise InvalidCertificate(f"the table has {column} {theirs!r:.60}, but {name} has {ours!r:.60}")
+                check_line(stated, proved, name)
                 is_whole, key = not stated[2].endswith(PART), tuple(values[: len(parameters)])
                 if is_whole and classes.setdefault(key, cells := proved.cells()) != cells:
                     raise InvalidCertificate(f"{name} is about another class than an earlier line for this point")
+                if proved.family and families.setdefault(key, proved.family) != proved.family:
+                    raise InvalidCertificate(f"{name} is about another family than an earlier line for this point")
                 tell(f"valid: {place}: {proved.verdict}")
+        check_nothing_unlisted(folder, (line[-1] for line in lines))
         exact = sum(line[-3] == line[-2] for line in lines)
         if len(faults) == before:
             tell(f"valid: all {len(lines)} lines of {folder / TABLE} are proved, {exact} of them as exact values")
@@ -1223,18 +1335,13 @@ def class_text(data: dict[str, Any]) -> tuple[list[list[str]], list[list[str]]]:
         return f"({', '.join(map(spell, value['tuple']))})" if is_tuple else json.dumps(value)
 
     def cell(item: Any) -> str:
-        items = item if type(item) is list else [] if item is None else [item]
-        return "|".join(sorted({spell(labels[y] if labels and type(y) is int else y) for y in items})) or "*"
+        return "|".join(sorted({spell(labels[y] if labels and type(y) is int else y) for y in as_list(item)})) or "*"
 
     names, instances = data.get("names", range(len(rows))), data.get("instances", range(len(rows[0])))
     table = [["", *map(spell, instances)], *([spell(h), *map(cell, row)] for h, row in zip(names, rows, strict=True))]
     return table, [
         [f"{key}:", *map(how, data[key])] for key, how in (("labels", spell), ("family", cell)) if key in data
     ]
-
-
-def digest(value: object) -> str:
-    return hashlib.sha256(ascii(value).encode()).hexdigest()
 
 
 def prove_alone(path: Path, limits: Limits, shows: bool) -> Proved:
@@ -1253,11 +1360,12 @@ def prove_alone(path: Path, limits: Limits, shows: bool) -> Proved:
     else:
         rows, given = data["class"]["rows"], {key: data[key] for key in ("horizon", "list_size", "lies") if key in data}
         bounds = data["lower"]["bound"], data.get("upper", {}).get("bound")
-        line = as_line(Verdict(data["model"], *bounds, len(rows), len(rows[0]), own_model="rules" in data, **given))
+        given |= {"own_model": "rules" in data, "family": family_of(data)}
+        line = as_line(claim := Verdict(data["model"], *bounds, len(rows), len(rows[0]), **given))
         verdict, line[2] = other["verdict"](data), f"{data['quantity']} of {line[2]}"
     for row in chain(*class_text(data["class"])) if shows else ():
         print(*row, sep="\t")
-    return Proved(verdict, line, lambda: digest([row[1:] for row in class_text(data["class"])[0][1:]]))
+    return Proved(verdict, line, claim.family, lambda: digest([row[1:] for row in class_text(data["class"])[0][1:]]))
 
 
 def main() -> int:

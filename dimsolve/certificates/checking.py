@@ -35,7 +35,7 @@ class Checked(NamedTuple):
     data: dict[str, Any]  # its long lists may be arrays
     rules: Rules
     table: CodedTable
-    tree: CheckedTree | None  # VC has none
+    tree: CheckedTree | None  # VC has none, nor has a file whose proofs were not read
 
     def read_class(self) -> HypothesisClass:
         each = self.rules.limits.each
@@ -66,8 +66,13 @@ def as_invalid() -> Iterator[None]:
         raise InvalidCertificate(str(error)) from None
 
 
-def check_file(path: PathLike | Savable, max_bytes: int, budget: Budget) -> Checked | dict[str, Any]:
-    """The file of a wired tree or of a randomised game comes back as it was read, for a checker of its own."""
+def check_file(
+    path: PathLike | Savable, max_bytes: int, budget: Budget, proofs: bool = True
+) -> Checked | dict[str, Any]:
+    """Read a file and check it, or without `proofs` only the form of its claim.
+
+    The file of a wired tree or of a randomised game comes back as it was read, for a checker of its own.
+    """
     limits = Limits(whole_number(max_bytes, "max_bytes"), budget.check)
     if not isinstance(path, str | os.PathLike | Savable):
         raise InputError(f"give a certificate or its file, such as result.certificate(upper=True), not {path!r:.60}")
@@ -83,7 +88,7 @@ def check_file(path: PathLike | Savable, max_bytes: int, budget: Budget) -> Chec
             return data
     if isinstance(data := _parse(text, limits), dict) and data.get("format") in _OTHER_FORMATS:
         return dict(checker.parse(text, limits))
-    return _check(text, data, limits, budget)
+    return _check(text, data, limits, budget, proofs)
 
 
 def check_text(text: bytearray, limits: Limits, budget: Budget) -> Checked:
@@ -100,7 +105,7 @@ def _parse(text: bytearray, limits: Limits) -> Any:
     return fast_reading.parse(text, limits, ["class"]) if is_fractional else data
 
 
-def _check(text: bytearray, data: Any, limits: Limits, budget: Budget) -> Checked:
+def _check(text: bytearray, data: Any, limits: Limits, budget: Budget, proofs: bool = True) -> Checked:
     """A tree or a strategy that the compiled checker does not read is checked by the one-file checker's code."""
     if has_fast_checker():
         from dimsolve.certificates import fast_checker, fast_reading
@@ -108,7 +113,9 @@ def _check(text: bytearray, data: Any, limits: Limits, budget: Budget) -> Checke
         rules = checker.read_claim(data, limits, CodedTable)
         table, lower, upper = rules.table, data["lower"], data.get("upper")
         assert isinstance(table, CodedTable)
-        if rules.model == checker.VC:
+        if not proofs:
+            tree = None
+        elif rules.model == checker.VC:
             checker.check_set(lower["shattered"], rules)
             tree = None
         elif has_fast_checker() and isinstance(lower["tree"], fast_reading.Packed):

@@ -9,12 +9,14 @@ from typing import Any
 from dimsolve.certificates import checker, randomized_checker
 from dimsolve.certificates.checker import Verdict
 from dimsolve.certificates.checking import as_invalid
-from dimsolve.certificates.saving import Savable
+from dimsolve.certificates.claims import parameters_of
+from dimsolve.certificates.saving import Savable, Subject
 from dimsolve.certificates.writing import spell
 from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.classes.json_file import class_parts, value_to_json
 from dimsolve.classes.table import in_order
 from dimsolve.models.base import BoundModel
+from dimsolve.models.problem import Problem
 from dimsolve.models.stream_table import StreamTable, other_cells
 from dimsolve.support.errors import naming
 from dimsolve.support.fractions import between, in_brief
@@ -39,18 +41,18 @@ class RandomizedVerdict(Verdict):
         return between(self.lower, self.game, self.upper)
 
 
-def _verdict(
-    data: dict[str, Any], lower: Fraction, upper: Fraction | None, shape: tuple[int, ...]
-) -> RandomizedVerdict:
-    game = {key: data[key] for key in ("quantity", "horizon", "list_size", "lies") if key in data}
-    return RandomizedVerdict(data["model"], lower, upper, shape[0], shape[1], own_model="rules" in data, **game)
-
-
-def check_randomized(data: dict[str, Any], max_bytes: int, budget: Budget) -> RandomizedVerdict:
-    budget.report("checking the strategies")
+def randomized_claim(data: dict[str, Any], max_bytes: int, budget: Budget, proofs: bool) -> RandomizedVerdict:
+    """Return what a file claims, and with `proofs` check that it is proved."""
     with as_invalid():
-        bounds = randomized_checker.check(data, max_bytes, budget.check)
-    return _verdict(data, *bounds, (len(rows := data["class"]["rows"]), len(rows[0])))
+        if proofs:
+            budget.report("checking the strategies")
+            lower, upper = randomized_checker.check(data, max_bytes, budget.check)
+        else:
+            _, lower, upper = randomized_checker.read_claim(data, max_bytes, budget.check)
+    game: dict[str, Any] = {key: data[key] for key in ("quantity", "horizon", "list_size", "lies") if key in data}
+    game |= {"own_model": "rules" in data, "family": checker.family_of(data)}
+    rows = data["class"]["rows"]
+    return RandomizedVerdict(data["model"], lower, upper, len(rows), len(rows[0]), **game)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -63,13 +65,19 @@ class RandomizedCertificate(Savable):
     H: HypothesisClass
     lower: Fraction
     upper: Fraction | None
+    _problem: Problem[HypothesisClass]
     _game: dict[str, Any]
     _proofs: dict[str, Any]
 
     @property
     def claim(self) -> RandomizedVerdict:
         """What `verify` returns if it accepts the file."""
-        return _verdict(self._game, self.lower, self.upper, self.H.table.codes.shape)
+        sizes: dict[str, Any] = {"hypotheses": len(self.H), "instances": len(self.H.instances)}
+        game = {"quantity": self._game["quantity"], **parameters_of(self._problem)}
+        return RandomizedVerdict(lower=self.lower, upper=self.upper, **sizes, **game)
+
+    def _subject(self) -> Subject:
+        return Subject(self.H, self._problem.model, self._problem.model.family)
 
     def _pieces(self, budget: Budget) -> Iterable[bytes]:
         head = {"format": randomized_checker.FORMAT, "version": randomized_checker.VERSION}

@@ -91,6 +91,30 @@ def fraction(item: Any, place: str) -> Fraction:
     return Fraction(*(int(Decimal(part)) for part in item.split("/")))
 
 
+def value_of(item: Any) -> Any:
+    """Return the value that a label or a name stands for, so that two spellings of one value are equal."""
+    match item:
+        case {"tuple": list(parts)}:
+            return tuple(map(value_of, parts))
+        case {"set": list(parts)}:
+            return frozenset(map(value_of, parts))
+        case {"fraction": str(text)} if re.fullmatch(r"-?\d{1,4000}(/0*[1-9]\d{0,2000})?", text):
+            return Fraction(*(int(Decimal(part)) for part in text.split("/")))
+        case dict() | list():
+            return repr(item).encode()  # as bytes, it equals no value of another form
+    return item
+
+
+def distinct(item: Any, place: str) -> int:
+    """Return the length of a list, which may hold no value twice."""
+    try:
+        count = len(set(map(value_of, array(item, place))))
+    except RecursionError:
+        raise InvalidCertificate(f"{place} is nested too deeply") from None
+    need(count == len(item), f"{place} holds a value twice")
+    return count
+
+
 def name(item: Any, place: str) -> Any:
     """A prediction, a truth or a feedback: a plain value, or an array of such."""
     parts = item if type(item) is list else [item]
@@ -116,8 +140,9 @@ class Game:
         self.list_size = number(data.get("list_size", 1), "list_size", 1)
         self.horizon = number(data["horizon"], "horizon", 0, 1 << 32) if "horizon" in data else math.inf
         table = record(data["class"], "class", "labels rows", "instances names family format version")
-        self.labels = range(len(array(table["labels"], "class.labels")))
-        need(len(set(map(repr, table["labels"]))) == len(self.labels), "class.labels holds a value twice")
+        self.labels = range(distinct(table["labels"], "class.labels"))
+        for key in table.keys() & {"instances", "names"}:
+            distinct(table[key], f"class.{key}")
         self.family = [self.cell(item) for item in array(table.get("family", []), "class.family")]
         need(
             array(table["rows"], "class.rows") and array(table["rows"][0], "a row") and self.labels,
@@ -148,7 +173,7 @@ class Game:
     def read_rules(self, rules: Any) -> list[tuple[dict[Any, tuple[Any, int]], dict[Labels, int]]]:
         """A user's model: for each move its outcomes, and the cells that explain it, with their lies."""
         rules, moves = record(rules, "rules", "predictions feedbacks moves"), []
-        count, feedbacks = (len(array(rules[key], f"rules.{key}")) for key in ("predictions", "feedbacks"))
+        count, feedbacks = (distinct(rules[key], f"rules.{key}") for key in ("predictions", "feedbacks"))
         need(count, "rules.predictions is empty")
         for item in array(rules["moves"], "rules.moves"):
             move = record(item, "a move of the rules", "outcomes cells")
@@ -429,10 +454,8 @@ def upper_bound(game: Game, upper: dict[str, Any]) -> Fraction | float:
     return min(bound, games * conceded(game, nodes, length) + game.guess * rest)  # R4
 
 
-def check(
-    data: Any, max_bytes: int = MAX_BYTES, poll: Callable[[], None] = lambda: None
-) -> tuple[Fraction, Fraction | None]:
-    """The lower and the upper bound that the file claims. Raises `InvalidCertificate` unless it proves them."""
+def read_claim(data: Any, max_bytes: int, poll: Callable[[], None]) -> tuple[Game, Fraction, Fraction | None]:
+    """Return the file's game, and the lower and the upper bound that it claims."""
     need(type(data) is dict and data.get("format") == FORMAT, f'the file does not say "format": "{FORMAT}"')
     need(
         number(data.get("version"), "version", 1) <= VERSION,
@@ -446,14 +469,21 @@ def check(
     required = " horizon" * regret + " rules" * own + " list_size" * (model == "ListLdim")
     optional = " lies" * (not regret and (own or model in WITH_LIES))
     record(data, "the file", f"format version quantity model class lower{required}", f"horizon upper comment{optional}")
-    game, lower = Game(data, max_bytes, poll), record(data["lower"], "lower", "bound nodes")
-    least = fraction(lower["bound"], "lower.bound")
-    need(forced(game, array(lower["nodes"], "lower.nodes")) >= least, "lower: some learner does better than the bound")
-    if "upper" not in data:
-        return least, None
-    upper = record(data["upper"], "upper", "bound nodes", "rounds")
-    most = fraction(upper["bound"], "upper.bound")
-    need(upper_bound(game, upper) <= most, "upper: on some stream the learner does worse than the bound")
+    least, most = fraction(record(data["lower"], "lower", "bound nodes")["bound"], "lower.bound"), None
+    if "upper" in data:
+        most = fraction(record(data["upper"], "upper", "bound nodes", "rounds")["bound"], "upper.bound")
+    return Game(data, max_bytes, poll), least, most
+
+
+def check(
+    data: Any, max_bytes: int = MAX_BYTES, poll: Callable[[], None] = lambda: None
+) -> tuple[Fraction, Fraction | None]:
+    """The lower and the upper bound that the file claims. Raises `InvalidCertificate` unless it proves them."""
+    game, least, most = read_claim(data, max_bytes, poll)
+    nodes = array(data["lower"]["nodes"], "lower.nodes")
+    need(forced(game, nodes) >= least, "lower: some learner does better than the bound")
+    if most is not None:
+        need(upper_bound(game, data["upper"]) <= most, "upper: on some stream the learner does worse than the bound")
     return least, most
 
 
@@ -484,6 +514,10 @@ def main() -> int:
 
 def verdict(data: dict[str, Any]) -> str:
     given = [data["model"], *(f"{key} {data[key]}" for key in ("list_size", "lies", "horizon") if key in data)]
+    if data["model"] == "SLdim":
+        labels, sets = data["class"]["labels"], data["class"]["family"]
+        text = json.dumps([[labels[y] for y in (item if type(item) is list else [item])] for item in sets])
+        given.append(f"family {text}" if len(text) <= 200 else f"family of the file's {len(sets)} sets")
     claim = f"{data['lower']['bound']} <= {data['quantity']}({'; '.join(given)})"
     claim += f" <= {data['upper']['bound']}" if "upper" in data else " (no upper bound is proved)"
     rows, kind = data["class"]["rows"], "model and the class" if "rules" in data else "class"

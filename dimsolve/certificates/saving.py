@@ -1,34 +1,82 @@
-"""Writing a certificate's file."""
+"""Writing a certificate's file, and never over a stronger one."""
 
 import warnings
 import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 from dimsolve.certificates import checker
+from dimsolve.classes.hypothesis_class import AnyClass, Family
+from dimsolve.models.model import Model
+from dimsolve.support.errors import InputError, LimitReached
 from dimsolve.support.limits import Budget
-from dimsolve.support.output import PathLike, replacing
+from dimsolve.support.output import PathLike, free_name, replacing
 from dimsolve.support.progress import watched
 
 _PIECE = 1 << 20  # bytes between two polls
 
 
+class Subject(NamedTuple):
+    """What a certificate is about. A family replaces the class's own, and the model None stands for any."""
+
+    H: AnyClass
+    model: str | Model | None
+    family: Family | None
+
+
+def claims_more(one: checker.Verdict, other: checker.Verdict) -> bool:
+    """Say whether either bound of one claim is tighter than the other's."""
+    return one.lower > other.lower or (one.upper is not None and (other.upper is None or one.upper < other.upper))
+
+
 class Savable(ABC):
+    @property
+    @abstractmethod
+    def claim(self) -> checker.Verdict:
+        """What `verify` returns if it accepts the file."""
+
+    @abstractmethod
+    def _subject(self) -> Subject: ...
+
     @abstractmethod
     def _pieces(self, budget: Budget) -> Iterable[bytes | bytearray]: ...
 
     def _text(self, budget: Budget) -> bytearray:
         return bytearray().join(checker.Limits(poll=budget.check).each(self._pieces(budget)))
 
-    def save(self, path: PathLike, *, time_limit: float | None = None, progress: bool = False) -> None:
-        """Write the file; it is gzipped if its name ends in .gz. If `time_limit` cuts it short, nothing is written."""
+    def save(self, path: PathLike, *, time_limit: float | None = None, progress: bool = False) -> Path:
+        """Write the file, and return its path. It is gzipped if its name ends in .gz.
+
+        If the path holds a certificate of the same class and game with a tighter bound, that one stays, and this one
+        is saved beside it, as NAME-1.json. If `time_limit` cuts saving short, nothing is written.
+        """
+        with watched(time_limit, progress, f"the time limit cut saving short, so {path} is not written") as budget:
+            if self._would_weaken(path, budget.part(budget.remaining / 2)):
+                taken, path = path, free_name(path)
+                warnings.warn(f"{taken} may prove more than this certificate, which goes to {path}", stacklevel=2)
+            size = self._write(path, budget)
+        warn_if_large(path, size)
+        return Path(path)
+
+    def _would_weaken(self, path: PathLike, budget: Budget) -> bool:
+        if not Path(path).is_file() or (claim := self.claim).lower == claim.upper:
+            return False
+        from dimsolve.certificates.verification import claim_about  # which takes a `Savable` in place of a file
+
+        try:
+            earlier = claim_about(path, self._subject(), budget)
+        except (checker.InvalidCertificate, InputError):
+            return False
+        except LimitReached:  # a file that there was no time to read may be the stronger
+            return True
+        return earlier is not None and earlier.game == claim.game and claims_more(earlier, claim)
+
+    def _write(self, path: PathLike, budget: Budget) -> int:
+        """Write the file, and return its size unpacked."""
         size, packer = 0, zlib.compressobj(6, wbits=31) if Path(path).suffix.lower() == ".gz" else None
-        with (
-            watched(time_limit, progress, f"the time limit cut saving short, so {path} is not written") as budget,
-            replacing(path) as scratch,
-            scratch.open("wb") as file,
-        ):
+        with replacing(path) as scratch, scratch.open("wb") as file:
             for piece in self._pieces(budget):
                 for at in range(0, len(piece), _PIECE):
                     budget.check()
@@ -36,7 +84,7 @@ class Savable(ABC):
                     file.write(packer.compress(piece[at : at + _PIECE]) if packer else piece[at : at + _PIECE])
                 size += len(piece)
             file.write(packer.flush() if packer else b"")
-        warn_if_large(path, size)
+        return size
 
 
 def warn_if_large(path: PathLike, size: int) -> None:

@@ -7,7 +7,7 @@ from typing import Self
 
 from dimsolve.certificates import checker
 from dimsolve.certificates.checking import check_file
-from dimsolve.certificates.saving import Savable
+from dimsolve.certificates.saving import Savable, Subject
 from dimsolve.certificates.writing import spell
 from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.classes.json_file import class_parts
@@ -32,6 +32,9 @@ class SetCertificate(Savable):
     def claim(self) -> checker.Verdict:
         """What `verify` returns if it accepts the file."""
         return checker.Verdict(self.model, self.lower, self.upper, len(self.H), len(self.H.instances))
+
+    def _subject(self) -> Subject:
+        return Subject(self.H, self.model, None)
 
     def _pieces(self, budget: Budget) -> Iterable[bytes]:
         data = {

@@ -62,10 +62,6 @@ def rules_from_json(data: dict[str, Any], rules: checker.Rules, H: HypothesisCla
         choices, feedbacks = (tuple(map(value_from_json, data["rules"][key])) for key in ("predictions", "feedbacks"))
     except (InputError, RecursionError) as error:
         raise checker.InvalidCertificate(f"rules: {error}") from None
-    if len(set(choices)) < len(choices):
-        raise checker.InvalidCertificate("rules.predictions holds a value twice")
-    if len(set(feedbacks)) < len(feedbacks):  # the tree would give the learner less than the strategy was given
-        raise checker.InvalidCertificate("rules.feedbacks holds a value twice")
     stated = {
         (frozenset(H.labels[int(y)] if "labels" in data["class"] else y for y in cell), p): {
             feedbacks[int(f)]: fate for f, fate in fates.items()

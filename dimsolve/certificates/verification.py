@@ -10,9 +10,9 @@ import numpy as np
 from dimsolve.certificates import checker
 from dimsolve.certificates.checker import InvalidCertificate, Verdict
 from dimsolve.certificates.checking import Checked, carried_class, check_file, checking
-from dimsolve.certificates.randomized import RandomizedVerdict, StatedMoves, check_randomized
+from dimsolve.certificates.randomized import RandomizedVerdict, StatedMoves, randomized_claim
 from dimsolve.certificates.randomized_checker import REGRET
-from dimsolve.certificates.saving import Savable
+from dimsolve.certificates.saving import Savable, Subject
 from dimsolve.certificates.stated_rules import rules_from_json, state_rules
 from dimsolve.certificates.wired import check_wired
 from dimsolve.classes.given_by_rule import GivenByRule
@@ -26,6 +26,8 @@ from dimsolve.models.problem import as_lies
 from dimsolve.support.errors import InputError
 from dimsolve.support.limits import Budget
 from dimsolve.support.output import PathLike
+
+ANY_SIZE = 1 << 50  # bytes; the limit on a file's size guards against other people's files, not the user's own
 
 
 def verify(
@@ -67,15 +69,43 @@ def verified(
     def carried() -> HypothesisClass:
         if is_wired:
             raise InputError("the file is a wired tree, which holds no class")
-        return carried_class(checked["class"]) if isinstance(checked, dict) else checked.read_class()
+        return _carried(checked)
 
     if isinstance(checked, dict) and is_wired:
         return check_wired(checked, H, model, budget), carried
-    verdict = check_randomized(checked, max_bytes, budget) if isinstance(checked, dict) else checked.rules.claim
+    verdict = _claim(checked, max_bytes, budget, proofs=True)
     if H is not None or model is not None:
         budget.report("comparing the class")
         _compare_claim(checked, carried(), verdict, H, model, budget)
     return replace(verdict, compared=H is not None), carried
+
+
+def claim_about(path: PathLike, subject: Subject, budget: Budget) -> Verdict | None:
+    """Return what a saved file claims, without checking its proofs; or None if it is no certificate.
+
+    Raises `InvalidCertificate` if it is about another class, family or model than the subject's.
+    """
+    H, model, family = subject
+    try:
+        checked = check_file(path, ANY_SIZE, budget, proofs=False)
+        is_wired = isinstance(checked, dict) and checked["format"] == checker.WIRED_FORMAT
+        verdict = None if is_wired else _claim(checked, ANY_SIZE, budget, proofs=False)
+    except InvalidCertificate:
+        return None
+    if verdict is None:
+        assert isinstance(checked, dict)
+        return check_wired(checked, H.with_family(family) if family else H, model, budget)
+    H = H.with_family(family) if family and verdict.family else H
+    _compare_claim(checked, _carried(checked), verdict, H, model, budget)
+    return verdict
+
+
+def _claim(checked: Checked | dict[str, Any], max_bytes: int, budget: Budget, proofs: bool) -> Verdict:
+    return randomized_claim(checked, max_bytes, budget, proofs) if isinstance(checked, dict) else checked.rules.claim
+
+
+def _carried(checked: Checked | dict[str, Any]) -> HypothesisClass:
+    return carried_class(checked["class"]) if isinstance(checked, dict) else checked.read_class()
 
 
 def _compare_claim(

@@ -1,15 +1,15 @@
 """The certificate of a wired tree. It holds no class and no code, so it is checked against the class at hand."""
 
 import json
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
 from dimsolve.certificates.certificate import Certificate
 from dimsolve.certificates.checker import WIRED_FORMAT, InvalidCertificate, Verdict, array, number, record
+from dimsolve.certificates.claims import parameters_of
 from dimsolve.classes.given_by_rule import GivenByRule
-from dimsolve.classes.json_file import family_from_json, value_from_json, value_to_json
-from dimsolve.classes.table import in_order
+from dimsolve.classes.json_file import family_from_json, sets_to_json, value_from_json
 from dimsolve.classes.wiring import MAX_ROUNDS, Wiring
 from dimsolve.models.base import BoundModel
 from dimsolve.models.built_in import MODELS, find_model
@@ -31,13 +31,8 @@ class WiredVerdict(Verdict):
 
 
 def _verdict(problem: Problem[Any], rounds: int) -> Verdict:
-    model = problem.model
-    game: dict[str, Any] = {"horizon": problem.horizon, "list_size": model.list_size, "own_model": model.is_own}
-    return WiredVerdict(model.name, rounds, None, 1 << rounds, (1 << rounds) - 1, subtable=True, **game)
-
-
-def _sets_to_json(sets: Iterable[Iterable[Hashable]]) -> list[list[Any]]:
-    return [list(map(value_to_json, in_order(labels))) for labels in in_order(sets)]
+    sizes: dict[str, Any] = {"hypotheses": 1 << rounds, "instances": (1 << rounds) - 1}
+    return WiredVerdict(lower=rounds, upper=None, subtable=True, **sizes, **parameters_of(problem))
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -58,10 +53,10 @@ class WiredCertificate(Certificate):
             "version": VERSION,
             "model": model.name,
             "list_size": model.list_size,
-            "family": model.family and _sets_to_json(model.family),
+            "family": model.family and sets_to_json(model.family),
             "horizon": self._problem.horizon,
             "ranges": H._ranges(),
-            "answers": [_sets_to_json(cells) for cells in wiring.cells],
+            "answers": [sets_to_json(cells) for cells in wiring.cells],
             "gates": [["xor" if is_xor else "and", *operands] for is_xor, operands in wiring.gates],
             "instances": wiring.instances,
             "witness": wiring.witness,

@@ -3,14 +3,14 @@
 from collections import Counter
 from collections.abc import Hashable, Iterable
 
-from dimsolve.classes.table import MAX_HYPOTHESES, in_order, listed
+from dimsolve.classes.table import MAX_HYPOTHESES, in_order, listed, plain_values
 from dimsolve.support.errors import InputError
 
 
 def distinct(values: Iterable[Hashable], noun: str, limit: int = MAX_HYPOTHESES) -> tuple[Hashable, ...]:
     if isinstance(values, set | frozenset):
         raise InputError(f"{noun} are matched by position, so they must be a list, not a set")
-    found = tuple(listed(values, noun, limit))
+    found = tuple(plain_values(listed(values, noun, limit)))
     try:
         repeats = len(set(found)) < len(found)
     except TypeError as error:
@@ -22,7 +22,7 @@ def distinct(values: Iterable[Hashable], noun: str, limit: int = MAX_HYPOTHESES)
 
 def as_axis(values: Iterable[Hashable], noun: str, limit: int = MAX_HYPOTHESES) -> list[Hashable]:
     """A set is sorted, since its own order changes from one process to the next."""
-    return listed(in_order(values) if isinstance(values, set | frozenset) else values, noun, limit)
+    return plain_values(listed(in_order(values) if isinstance(values, set | frozenset) else values, noun, limit))
 
 
 def as_members(values: Iterable[Hashable], noun: str) -> set[Hashable]:

@@ -43,6 +43,10 @@ class GivenByRule(Shared, ABC):
         """Of the variables of the hypotheses, and of the instances."""
 
     @abstractmethod
+    def _translation(self) -> object:
+        """Plain values that, with the labels and the cells, settle the whole table."""
+
+    @abstractmethod
     def _fault(self, wiring: Wiring, budget: Budget) -> Fault | None: ...
 
     @abstractmethod

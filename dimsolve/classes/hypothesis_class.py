@@ -35,6 +35,7 @@ from dimsolve.classes.table import (
     listed,
     number_array,
     number_rows,
+    plain_values,
 )
 from dimsolve.classes.views import COLUMNS, ROWS, View, dataframe
 from dimsolve.support.errors import InputError, whole_number
@@ -53,7 +54,7 @@ def as_family(family: Iterable[Iterable[Hashable]]) -> Family:
     refuse_indicator(given := listed(family, "the family"), "the family", "labels")
     for i, labels in enumerate(given):
         try:
-            sets.append(frozenset(listed(labels, f"set {i} of the family")))
+            sets.append(frozenset(plain_values(listed(labels, f"set {i} of the family"))))
         except TypeError:
             raise InputError(f"set {i} of the family holds a value that is not hashable: {labels!r}") from None
         if not sets[-1] or any(map(is_missing, sets[-1] - seen)):

@@ -8,7 +8,7 @@ position in that table; without it, a value.
 """
 
 import math
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from fractions import Fraction
 from itertools import starmap
 from typing import Any
@@ -38,6 +38,11 @@ def value_to_json(value: Any) -> Any:
         f"{value!r} cannot be saved: files hold strings, integers, finite floats, Booleans, fractions, "
         "and tuples and frozensets of these"
     )
+
+
+def sets_to_json(sets: Iterable[Iterable[Hashable]]) -> list[list[Any]]:
+    """Write sets of labels by the labels' values, in one order."""
+    return [list(map(value_to_json, in_order(labels))) for labels in in_order(sets)]
 
 
 def value_from_json(data: Any) -> Hashable:

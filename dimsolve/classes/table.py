@@ -4,7 +4,7 @@ from array import array as packed_list
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence, Set, Sized
 from functools import partial
-from itertools import count, islice
+from itertools import chain, count, islice
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -21,6 +21,7 @@ Codes = NDArray[np.unsignedinteger[Any]]
 Place = Callable[[int, int], str]
 
 _ONE_PLAIN_TYPE = ({int}, {str})
+_NUMPY_SCALARS = (np.number, np.bool_, np.str_)
 
 LIST_READINGS = (
     "a list is ambiguous; write a set for several correct labels, a tuple for one label such as a ranking, "
@@ -51,6 +52,23 @@ def listed(items: Iterable[Any], noun: str, limit: int = MAX_HYPOTHESES) -> list
 def _check_collection(items: object, noun: str) -> None:
     if isinstance(items, str | bytes) or not isinstance(items, Iterable) or getattr(items, "shape", None) == ():
         raise InputError(f"{noun} must be a list or another collection, not {items!r:.60}")
+
+
+def plain_values(values: list[Any]) -> list[Any]:
+    """Replace NumPy's scalars by Python's, inside tuples and frozensets too. They print otherwise, and overflow."""
+    level = values
+    while kinds := set(map(type, level)):
+        if any(issubclass(kind, _NUMPY_SCALARS) for kind in kinds):
+            return list(map(_plain_value, values))
+        nested = {kind for kind in kinds if issubclass(kind, tuple | frozenset)}
+        level = list(chain.from_iterable(level if nested == kinds else (v for v in level if type(v) in nested)))
+    return values
+
+
+def _plain_value(value: Any) -> Any:
+    if type(value) in (tuple, frozenset) or (isinstance(value, tuple) and hasattr(value, "_make")):
+        return getattr(value, "_make", type(value))(map(_plain_value, value))
+    return value.item() if isinstance(value, _NUMPY_SCALARS) and not isinstance(value, np.timedelta64) else value
 
 
 def in_order(values: Iterable[Any]) -> list[Any]:
@@ -222,7 +240,7 @@ def build_table(rows: Numbered, labels: Sequence[Hashable] | None, place: Place,
             if type(label) not in (int, str) and isinstance(label, Iterator):
                 raise refuse(code, "an iterator is no label; write a set for several labels, or a tuple for one")
     if labels is None:
-        labels = in_order({label for cell in sets for label in cell})
+        labels = in_order(plain_values(list({label for cell in sets for label in cell})))
     if not labels and not any(sets):
         raise InputError("every cell is undefined, so the class has no labels")
     position = {label: y for y, label in enumerate(labels)}

@@ -7,13 +7,15 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from dimsolve.classes.hypothesis_class import AnyClass, HypothesisClass, as_table
+from dimsolve.classes.json_file import sets_to_json
 from dimsolve.classes.reading import FORMS
 from dimsolve.models.built_in import MODELS, find_model, owners
+from dimsolve.models.problem import Problem
 from dimsolve.solving.solver import ENGINES
 from dimsolve.support.errors import InputError
 from dimsolve.support.output import printable
 
-DONE, INVALID, BAD_INPUT, STOPPED, INTERRUPTED = 0, 1, 2, 3, 130
+DONE, INVALID, BAD_INPUT, STOPPED = 0, 1, 2, 3
 
 MODEL_HELP = f"one of {', '.join(MODELS)}, or your own as file.py:Class"
 CLASS_HELP = "a class file, a named class such as 'thresholds(8)', or your own as 'mine.py:f(8)'"
@@ -122,6 +124,20 @@ def game_options(args: argparse.Namespace, models: Sequence[object]) -> list[dic
             )
     given.pop("family", None)  # it is the class's by now
     return [{"horizon": args.horizon} | {k: v for k, v in given.items() if k in model.options} for model in found]
+
+
+def game_as_json(problem: Problem[Any]) -> dict[str, Any]:
+    """Return the parameters that a game has, for a JSON object."""
+    model = problem.model
+    parameters = {
+        "gamma": None if model.gamma is None else str(model.gamma),
+        "list_size": model.list_size,
+        "lies": model.lies or None,
+        "horizon": problem.horizon,
+        "offsets": problem.offsets,
+        "family": model.family and sets_to_json(model.family),
+    }
+    return {name: value for name, value in parameters.items() if value is not None}
 
 
 def add_engine(parser: argparse.ArgumentParser) -> None:

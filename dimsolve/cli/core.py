@@ -10,14 +10,15 @@ Exit status: 0 done, 2 bad input, 3 a limit left open whether more can go.
 """
 
 import argparse
+from functools import partial
 
 from dimsolve.classes.views import View
 from dimsolve.cli import common, show
 from dimsolve.models.built_in import usual_models
 from dimsolve.models.problem import check_options
 from dimsolve.support.errors import InputError
-from dimsolve.workbench.cores import find_core
-from dimsolve.workbench.quantities import PARAMETERS, Quantity, named_models, result_lines
+from dimsolve.workbench.cores import Core, find_core
+from dimsolve.workbench.quantities import PARAMETERS, Quantity, named_models
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -48,11 +49,12 @@ def run(args: argparse.Namespace) -> int:
         if any(value is not None for value in given.values()) or not all(m and m.is_own for m in models.values()):
             raise InputError("a condition names its own models and their parameters, as in 'MSdim(1/3) > Ldim(lies=1)'")
     names = ("horizon", "restarts", "seed", "engine", "time_limit", "memory_limit", "total_time")
-    core = find_core(
-        H, keep, models=filter(None, models.values()), progress=True, **{n: getattr(args, n) for n in names}
+    options = {name: getattr(args, name) for name in names}
+    core = args.stop.run(
+        partial(find_core, H, keep, models=filter(None, models.values()), progress=True, **options), Core
     )
     print(f"{common.class_summary(H, args)}\n{core}\n")
     show.print_class(View(core.H, args.max_rows, args.max_columns))
-    print("", *result_lines(core.results), sep="\n")
+    print("", *core.results.values(), sep="\n")
     show.save_class(core.H, args)
     return common.DONE if core.minimal else common.STOPPED

@@ -8,6 +8,7 @@ dimsolve draw 'mine.py:paths(8)' --model Ldim --width 240pt --shared -o tree.tex
 
 import argparse
 import sys
+from functools import partial
 from pathlib import Path
 
 from dimsolve.certificates.certificate import Certificate
@@ -17,6 +18,7 @@ from dimsolve.cli import common
 from dimsolve.cli.outputs import check_outputs, inputs
 from dimsolve.cli.verify import add_size_option, refuse
 from dimsolve.solving.drawing import FORMATS, check_request, draw
+from dimsolve.solving.result import Result
 from dimsolve.solving.solver import solve_dimension
 from dimsolve.support.errors import InputError
 
@@ -47,10 +49,11 @@ def run(args: argparse.Namespace) -> int:
     if args.model is not None:
         (options,) = common.game_options(args, [args.model])
         H = common.read_any_class(args)
-        result = solve_dimension(H, args.model, **options, **common.engine_options(args), progress=True)
+        solve = partial(solve_dimension, H, args.model, **options, **common.engine_options(args), progress=True)
+        result = args.stop.run(solve, Result)
         if not result.exact:
             print(f"dimsolve: {result}", file=sys.stderr)
-        certificate = result.certificate(time_limit=args.time_limit, progress=True)
+        certificate = args.stop.finish(partial(result.certificate, False, progress=True), args.time_limit)
         status = common.DONE if certificate.lower == result.upper else common.STOPPED
     elif not source.exists() or source.suffix.lower() in (".csv", ".tsv"):
         raise InputError(f"there is no certificate {source}; {_NEEDS_MODEL}")
@@ -64,7 +67,7 @@ def run(args: argparse.Namespace) -> int:
         except InvalidCertificate as error:
             return refuse(f"{error} ({_NEEDS_MODEL})" if "not a certificate" in str(error) else str(error))
     options = {"format": args.format, "max_depth": args.max_depth, "shared": args.shared, **style._asdict()}
-    if drawn := draw(certificate, args.output, **options):
+    if drawn := draw(certificate, args.output and args.stop.output(args.output), **options):
         if not sys.stdout.isatty() and hasattr(sys.stdout, "reconfigure"):  # as in a file that draw writes
             sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
         print(drawn, end="")

@@ -10,6 +10,7 @@ examples:
 import argparse
 import sys
 
+from dimsolve.certificates.claims import name_of
 from dimsolve.cli import common
 from dimsolve.cli.outputs import check_outputs, inputs
 from dimsolve.solving.export import encode
@@ -47,10 +48,10 @@ def run(args: argparse.Namespace) -> int:
         certificate = formula.read(args.assignment)
         if args.certificate:
             certificate.save(args.certificate)
-        print(f"checked: {certificate.model} >= {certificate.lower}")
+        print(f"checked: {certificate.claim.game} >= {certificate.lower}")
     if args.proof:
         if not formula.refute(args.proof, time_limit=budget.remaining):
             print(f"dimsolve: depth {args.depth} is shattered, so there is no refutation to write", file=sys.stderr)
             return common.BAD_INPUT
-        print(f"unsatisfiable: the dimension is below {args.depth}")
+        print(f"unsatisfiable: {name_of(formula._problem)} is below {args.depth}")
     return common.DONE

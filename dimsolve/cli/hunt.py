@@ -15,6 +15,7 @@ Exit status: 0 found or none exists, 2 bad input, 3 the search ended without dec
 
 import argparse
 import os
+from functools import partial
 from itertools import count
 from pathlib import Path
 
@@ -27,7 +28,7 @@ from dimsolve.support.output import check_folder
 from dimsolve.workbench.finds import Hunt, holds_another
 from dimsolve.workbench.hunting import hunt
 from dimsolve.workbench.methods import METHODS
-from dimsolve.workbench.quantities import SIZES, result_lines
+from dimsolve.workbench.quantities import SIZES
 
 _OPTIONS = (*SIZES, "maximize", "single_label", "label_symmetry", "method", "seed", "walks", "steps", "total_time")
 
@@ -56,12 +57,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--partial", action="store_true", help="cells may also be undefined")
     add("--model", action="append", default=[], metavar="FILE.py:CLASS", help="a model of your own; repeatable")
     add(
-        "--no-label-symmetry",
-        dest="label_symmetry",
-        action="store_const",
-        const=False,
-        help="for a function that tells labels apart: do not identify classes by renaming labels",
+        "--label-symmetry",
+        action=argparse.BooleanOptionalAction,
+        help="whether the condition ignores the names of each instance's labels (default: only where that is proved)",
     )
+    add("--any-order", action="store_true", help="your function ignores the order of hypotheses and instances")
+    add("--unchanged", action="store_true", help="your function, and all that it reads, is as when --log was written")
     add("--method", choices=METHODS, help="default: auto, which picks by the condition and the sizes")
     add("--seed", type=int, metavar="N", help="of the walks (default: 0)")
     add("--walks", type=int, metavar="N", help="the most walks (default: 200)")
@@ -83,12 +84,16 @@ def run(args: argparse.Namespace) -> int:
         check_folder(args.proof)
         given.setdefault("method", "sat")  # which refuses at once a hunt that has no formula
     with run_options(args) as options:
-        found = hunt(args.condition, partial=args.partial, models=args.model, **given, **options)
+        given |= {name: getattr(args, name) for name in ("partial", "any_order", "unchanged")}
+        found = args.stop.run(partial(hunt, args.condition, models=args.model, **given, **options), Hunt)
     folder = None if found.H is None else _save(found, found.H, args)
     if folder is None:
         print(found)
     if args.proof and found._refuted:
-        print("Saved the refutations", *found.save_refutations(args.proof, time_limit=args.total_time), sep="\n  ")
+        paths = args.stop.finish(
+            lambda seconds: found.save_refutations(args.proof, time_limit=seconds), args.total_time
+        )
+        print("Saved the refutations", *paths, sep="\n  ")
     elif args.proof:
         print("Nothing was refuted, so there is no proof to save.")
     if args.out and folder not in (None, args.out):  # a script must not take the earlier find for this one
@@ -100,7 +105,7 @@ def _save(found: Hunt, H: HypothesisClass, args: argparse.Namespace) -> Path | s
     is_taken = args.out and holds_another(args.out, H)
     folder = _new_folder(Path(args.out).resolve()) if is_taken else args.out or _new_folder()
     try:
-        paths = found.save(folder, time_limit=args.time_limit)
+        paths = args.stop.finish(lambda seconds: found.save(folder, time_limit=seconds), args.time_limit)
     finally:
         _print(found, H)
     print("Saved", *paths, sep="\n  ")
@@ -113,8 +118,8 @@ def _print(found: Hunt, H: HypothesisClass) -> None:
     print()
     print_table(["h", *(f"x = {x}" for x in H.instances)], rows)
     print()
-    for line, result in zip(result_lines(found.results), found.results.values(), strict=True):
-        print(line)
+    for result in found.results.values():
+        print(result)
         if isinstance(result, VCResult):
             print(f"  shattered instances: {', '.join(map(str, result.shattered)) or 'none'}")
 

@@ -5,11 +5,13 @@ import gc
 import sys
 import warnings
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 
 from dimsolve import __version__
-from dimsolve.cli.common import BAD_INPUT, INTERRUPTED, STOPPED
+from dimsolve.cli.common import BAD_INPUT, STOPPED
 from dimsolve.cli.outputs import Steady
+from dimsolve.cli.signals import Stop
 from dimsolve.solving.solver import ENGINES, has_kernel
 from dimsolve.support.errors import InputError, LimitReached
 
@@ -40,7 +42,7 @@ def parser_for(command: str | None) -> tuple[argparse.ArgumentParser, argparse.A
     own = parser = argparse.ArgumentParser(
         prog="dimsolve",
         description="The Littlestone dimension and its kin for several correct answers: exact, and certified.",
-        epilog="Exit status: 0 done, 1 invalid certificate, 2 bad input, 3 stopped by a limit, 130 interrupted.",
+        epilog="Exit status: 0 done, 1 invalid certificate, 2 bad input, 3 a limit was hit, 130 Ctrl-C, 143 SIGTERM.",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("--version", action="version", version=_version())
@@ -68,6 +70,14 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(words: list[str], is_program: bool) -> int:
+    with (stop := Stop()).listening(), suppress(KeyboardInterrupt):
+        status = _run_command(words, is_program, stop)
+        if not stop:
+            return status
+    return _fail("interrupted", stop.status)
+
+
+def _run_command(words: list[str], is_program: bool, stop: Stop) -> int:
     try:
         parser, own = parser_for(words[0] if words else None)
         args, rest = parser.parse_known_args(words)
@@ -77,10 +87,9 @@ def _run(words: list[str], is_program: bool) -> int:
             gc.freeze()
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: print(f"dimsolve: warning: {message}", file=sys.stderr)
+            args.stop = stop
             status: int = args.run(args)
         return status
-    except KeyboardInterrupt:
-        return _fail("interrupted", INTERRUPTED)
     except LimitReached as limit:
         return _fail(str(limit), STOPPED)
     except MemoryError:

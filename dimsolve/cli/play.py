@@ -18,6 +18,7 @@ from functools import cache, cached_property
 from typing import Any
 
 from dimsolve import learners
+from dimsolve.certificates.claims import name_of
 from dimsolve.classes.cells import parse_name
 from dimsolve.classes.hypothesis_class import AnyClass, HypothesisClass
 from dimsolve.classes.json_file import value_to_json
@@ -29,6 +30,7 @@ from dimsolve.learners.transcript import as_words
 from dimsolve.learners.umpire import AdaptiveAdversary
 from dimsolve.models.base import BoundModel
 from dimsolve.models.built_in import find_model, usual_models, without_scale
+from dimsolve.models.problem import Problem, make_problem
 from dimsolve.randomized.result import RandomizedResult
 from dimsolve.randomized.values import pose, solve_problem
 from dimsolve.solving.solver import Solver
@@ -125,6 +127,15 @@ class _Setup:
         )
         self.sides = sides
 
+    @property
+    def problem(self) -> Problem[Any]:
+        """The game that is played, with the parameters that were given."""
+        args = self.args
+        given = {name: getattr(args, name) for name in ("gamma", "list_size", "lies", "offsets")}
+        model = next((side for side in self.sides if "gamma" in side.options and args.gamma), self.plain)
+        taken = {name: value for name, value in given.items() if name in model.options}
+        return make_problem(self.H, model, horizon=args.horizon, **taken)
+
     @cached_property
     def optimal(self) -> RandomizedResult:
         args = self.args
@@ -187,10 +198,11 @@ def run(args: argparse.Namespace) -> int:
     transcript = learners.play(learner, opponent, setup.rounds, model=setup.model, H=table)
     result = getattr(opponent, "result", None)
     if args.json:
-        print(json.dumps(_as_json(transcript, setup.model), indent=1))
+        print(json.dumps(_as_json(transcript, setup.model) | common.game_as_json(setup.problem), indent=1))
     else:
         print(end="\n" * ("human" in (setup.learner, setup.adversary)))
-        _print(transcript, setup.model, hasattr(learner, "distribution") and not getattr(opponent, "sees_draw", False))
+        randomised = hasattr(learner, "distribution") and not getattr(opponent, "sees_draw", False)
+        _print(transcript, setup.model, name_of(setup.problem), randomised)
         if result is not None:
             print(
                 f"the adversary's tree: {result}" if setup.adversary in ("tree", "measure") else f"the value: {result}"
@@ -206,7 +218,7 @@ def _papers(transcript: learners.Transcript) -> tuple[str, ...]:
     return ("PMB", "RST") if has_sets and transcript.H is not None else ()
 
 
-def _print(transcript: learners.Transcript, model: BoundModel, randomised: bool) -> None:
+def _print(transcript: learners.Transcript, model: BoundModel, game: str, randomised: bool) -> None:
     shows = model.takes_sets and not model.shows_set
     rows = [
         [
@@ -222,7 +234,7 @@ def _print(transcript: learners.Transcript, model: BoundModel, randomised: bool)
     ]
     header = ["round", "instance", "prediction", *["shown"] * shows, "correct", "mistake", *["risk"] * randomised]
     common.print_table(header, rows)
-    print(f"\nmodel: {transcript.model}\nrounds: {len(rows)}")
+    print(f"\nmodel: {game}\nrounds: {len(rows)}")
     if transcript.target is not None:
         print(f"target: {printable(transcript.target)}")
     totals = {"mistakes": (transcript.mistakes, transcript.expected_mistakes)}

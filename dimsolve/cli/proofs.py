@@ -3,7 +3,7 @@
 import argparse
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,6 @@ from dimsolve.support.errors import InputError, LimitReached
 from dimsolve.support.limits import check_time_limit
 
 _LEAST_TO_SAVE = 1.0  # seconds, or else a short limit would leave no file
-_AFTER_CTRL_C = 0.4
 
 
 def add_certificate_options(parser: argparse.ArgumentParser) -> None:
@@ -58,23 +57,16 @@ def tell(args: argparse.Namespace, text: object) -> None:
 
 
 def save_certificate(args: argparse.Namespace, result: Any, path: str, details: dict[str, Any]) -> bool:
-    """Whether all that was asked for is proved. What the file proves goes into `details`."""
-
-    def save(proving: float | None, saving: float | None) -> bool:
-        certificate = result.certificate(args.upper, proving, progress=True)
-        certificate.save(path, time_limit=saving, progress=True)
-        details.update(certificate=path, certified_lower=certificate.lower, certified_upper=certificate.upper)
-        tell(args, f"saved {path}")
-        return bool(certificate.lower == result.lower and (not args.upper or certificate.upper == result.upper))
-
+    """Prove and save a result, and say whether all that was asked for is proved. What is goes into `details`."""
     seconds = args.time_limit if args.certify_time_limit is None else args.certify_time_limit
     try:
-        return save(seconds, None if seconds is None else max(seconds, _LEAST_TO_SAVE))
+        certificate = args.stop.finish(partial(result.certificate, args.upper, progress=True), seconds)
+        saving = None if seconds is None else max(seconds, _LEAST_TO_SAVE)
+        saved = certificate.save(path, time_limit=saving, progress=True)
     except LimitReached as limit:
         print(f"dimsolve: {limit}", file=sys.stderr)
         return False
-    except KeyboardInterrupt:
-        if not Path(path).exists():  # an older file may prove more
-            with suppress(LimitReached):
-                save(0, _AFTER_CTRL_C)
-        raise
+    path = path if saved == Path(path) else str(saved)  # as the user spelt it
+    details.update(certificate=path, certified_lower=certificate.lower, certified_upper=certificate.upper)
+    tell(args, f"saved {path}")
+    return bool(certificate.lower == result.lower and (not args.upper or certificate.upper == result.upper))

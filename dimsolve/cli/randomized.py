@@ -11,6 +11,7 @@ For a range of horizons, see `dimsolve sweep --quantity`.
 
 import argparse
 import json
+from functools import partial
 from math import ceil, floor
 from typing import Any
 
@@ -19,6 +20,7 @@ from dimsolve.models.built_in import distinct_models, usual_models
 from dimsolve.randomized.result import RandomizedResult
 from dimsolve.randomized.values import pose, solve_problem
 from dimsolve.support.fractions import in_brief, in_full
+from dimsolve.support.stopping import stop_text
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -47,9 +49,10 @@ def run(args: argparse.Namespace) -> int:
     rows: list[tuple[RandomizedResult, dict[str, Any]]] = []
     proved = True
     try:
-        for problem, own, path in zip(problems, options, paths, strict=True):
-            result = solve_problem(problem, args.regret, args.time_limit, args.memory_limit, progress=True)
-            rows.append((result, {name: value for name, value in own.items() if value is not None}))
+        for problem, path in zip(problems, paths, strict=True):
+            solve = partial(solve_problem, problem, args.regret, args.time_limit, args.memory_limit, progress=True)
+            result = args.stop.run(solve, RandomizedResult)
+            rows.append((result, {}))
             if path:
                 proofs.tell(args, result)  # a proof may take long, so the value never waits for it
                 proved &= proofs.save_certificate(args, result, path, rows[-1][1])
@@ -65,12 +68,13 @@ def run(args: argparse.Namespace) -> int:
 def _as_json(result: RandomizedResult) -> dict[str, Any]:
     found = {key: getattr(result, key) for key in ("quantity", "model", "value", "lower", "upper", "exact", "stopped")}
     decimal = None if result.value is None else float(result.value)
-    return found | {"decimal": decimal, "seconds": round(result.stats["seconds"], 4)}
+    found |= {"decimal": decimal, "seconds": round(result.stats["seconds"], 4)}
+    return found | common.game_as_json(result._problem)
 
 
 def _line(result: RandomizedResult) -> list[str]:
     seconds = f"{result.stats['seconds']:.2f}"
     if result.exact:
-        return [result.title, in_brief(result.lower), f"{float(result.lower):.6f}", seconds]
-    bounds = f"{in_brief(result.lower, floor)} to {in_brief(result.upper, ceil)} ({result.stopped} limit)"
-    return [result.title, bounds, "", seconds]
+        return [result.game, in_brief(result.lower), f"{float(result.lower):.6f}", seconds]
+    bounds = f"{in_brief(result.lower, floor)} to {in_brief(result.upper, ceil)} ({stop_text(result.stopped)})"
+    return [result.game, bounds, "", seconds]

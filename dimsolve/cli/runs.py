@@ -48,10 +48,10 @@ def cluster(args: argparse.Namespace) -> Iterator[Executor | None]:
             executor = client.get_executor(pure=False)
         try:
             yield executor
-        except KeyboardInterrupt:
-            hint = "run the same command to resume" if args.log else "with --log FILE, a run can be resumed"
-            print(f"dimsolve: {hint}", file=sys.stderr)
-            raise
+        finally:
+            if args.stop:
+                hint = "run the same command to resume" if args.log else "with --log FILE, a run can be resumed"
+                print(f"dimsolve: {hint}", file=sys.stderr)
 
 
 def _connect(address: str) -> Any:

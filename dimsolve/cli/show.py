@@ -49,8 +49,8 @@ def print_class(view: View) -> None:
 
 
 def save_class(H: HypothesisClass, args: argparse.Namespace) -> None:
-    for path in args.output:
-        if Path(path).suffix.lower() == ".tex":
+    for path in map(args.stop.output, args.output):
+        if path.suffix.lower() == ".tex":
             with replacing(path) as scratch:
                 scratch.write_text(View(H, args.max_rows, args.max_columns).latex(args.latex_names), "utf-8")
         else:

@@ -15,23 +15,23 @@ import json
 import sys
 import time
 from contextlib import nullcontext
-from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
-from dimsolve.classes.hypothesis_class import HypothesisClass, as_class
+from dimsolve.classes.hypothesis_class import AnyClass, HypothesisClass, as_class
 from dimsolve.cli import common, proofs, runs
-from dimsolve.dimensions.vc import VCResult, check_binary, is_binary, vc_dimension
+from dimsolve.cli.signals import Stop
+from dimsolve.dimensions.vc import VCResult, check_binary, is_binary, is_compiled, vc_dimension
 from dimsolve.models.built_in import distinct_models, find_model, usual_models
-from dimsolve.solving.result import Bounds
-from dimsolve.solving.solver import Solver, has_kernel, oracle_for_parts, solve_dimension
+from dimsolve.solving.result import Bounds, Result
+from dimsolve.solving.solver import Solver, oracle_for_parts, solve_dimension
 from dimsolve.support.errors import InputError
 from dimsolve.support.progress import reporting
+from dimsolve.support.stopping import stop_text
 
 # The VC dimension is a side figure, so it never holds up the others for long.
 _VC_SECONDS = 2.0
 _VC = VCResult.model
-_SHOWN = ("gamma", "list_size", "lies", "horizon")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -55,20 +55,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print a list with one object for each model")
 
 
-@dataclass
-class _Row(Bounds[int]):
-    """What is known of one model so far, so that an interrupted run can still print it."""
+class _Row(NamedTuple):
+    """One model's result. `details` has the further keys of its JSON object."""
 
-    model: str
-    lower: int
-    upper: int
+    result: Bounds[int]
     counting_bound: int
-    stopped: str | None = "interrupt"
-    details: dict[str, Any] = field(default_factory=dict)
+    details: dict[str, Any]
 
     def as_json(self) -> dict[str, Any]:
-        found = {key: getattr(self, key) for key in ("model", "value", "lower", "upper", "exact", "counting_bound")}
-        return {**found, "stopped": None if self.exact else self.stopped, **self.details}
+        found = {key: getattr(self.result, key) for key in ("model", "value", "lower", "upper", "exact")}
+        game = common.game_as_json(self.result._problem) if isinstance(self.result, Result) else {}
+        return found | {"counting_bound": self.counting_bound, "stopped": self.result.stopped} | game | self.details
 
 
 def run(args: argparse.Namespace) -> int:
@@ -103,74 +100,71 @@ def run(args: argparse.Namespace) -> int:
             ]
             solves += [partial(vc_dimension, H, **limits)] * with_vc
             for name, solve, path in zip(names, solves, paths, strict=True):
-                result = _solve(name, solve, rows)
-                if not args.json and len(rows) == len(names):
-                    limits["time_limit"] = _VC_SECONDS if args.time_limit is None else min(args.time_limit, 0.5)
-                    beside = isinstance(H, HypothesisClass) and is_binary(H) and not with_vc
-                    vc = vc_dimension(H, **limits) if beside else None
-                    _print(common.class_summary(H, args), rows, vc)
+                rows.append(row := _solve(H, name, solve, args.stop))
+                if not args.json and (args.stop or len(rows) == len(names)):
+                    _print(common.class_summary(H, args), rows, None if with_vc else _vc_beside(H, limits, args.stop))
                     shown = True
                 elif path:  # a proof may take long, so the value never waits for it
-                    proofs.tell(args, result)
+                    proofs.tell(args, row.result)
                 if path:
-                    proved &= proofs.save_certificate(args, result, path, rows[-1].details)
+                    proved &= proofs.save_certificate(args, row.result, path, row.details)
     finally:
         if args.json and rows:
             print(json.dumps([row.as_json() for row in rows], indent=2))
         elif rows and not shown:
             _print(common.class_summary(H, args), rows, None)
-    return common.DONE if proved and all(row.exact for row in rows) else common.STOPPED
+    return common.DONE if proved and all(row.result.exact for row in rows) else common.STOPPED
 
 
 def _check_vc(H: HypothesisClass, args: argparse.Namespace, alone: bool) -> None:
     check_binary(H)
     if alone and args.engine not in ("auto", "search"):
         raise InputError(f"--engine {args.engine} is not for {_VC}")
-    for option in (*_SHOWN, "family", "offsets", "block_depth", "log", "scheduler") if alone else ():
+    for option in (*common.GAME_OPTIONS, "horizon", "block_depth", "log", "scheduler") if alone else ():
         if getattr(args, option) is not None:
             raise InputError(f"--{option.replace('_', '-')} is not for {_VC}")
 
 
-def _solve(name: str, solve: partial[Any], rows: list[_Row]) -> Any:
-    count, begun = len(rows), time.perf_counter()
+def _solve(H: AnyClass, name: str, solve: partial[Any], stop: Stop) -> _Row:
+    uppers, begun = list[int](), time.perf_counter()
 
     def note(lower: int, upper: int) -> None:
-        if len(rows) == count:  # the first bounds are those of counting
-            rows.append(_Row(name, lower, upper, upper))
-        rows[-1].lower, rows[-1].upper = lower, upper
+        uppers.append(upper)
         show(lower, upper)
 
     with reporting(True, name) as show:
-        result = solve(progress=note)
-        note(result.lower, result.upper)
-    rows[-1].stopped, engine = result.stopped, getattr(result, "engine", "search" if has_kernel() else "python")
-    rows[-1].details = {"engine": engine, "seconds": round(time.perf_counter() - begun, 4)}
-    rows[-1].details |= {key: solve.keywords[key] for key in _SHOWN if solve.keywords.get(key) is not None}
-    return result
+        result = stop.run(partial(solve, progress=note), Bounds)
+    engine = result.engine if isinstance(result, Result) else "search" if is_compiled(as_class(H)) else "python"
+    details = {"engine": engine, "seconds": round(time.perf_counter() - begun, 4)}
+    return _Row(result, uppers[0] if uppers else result.upper, details)  # the first bounds are those of counting
 
 
-def _print(summary: str, rows: list[_Row], vc: Any) -> None:
+def _vc_beside(H: AnyClass, limits: dict[str, Any], stop: Stop) -> VCResult | None:
+    """Give the VC dimension a short time, if the class has one."""
+    if stop or not isinstance(H, HypothesisClass) or not is_binary(H):
+        return None
+    seconds = _VC_SECONDS if limits["time_limit"] is None else min(limits["time_limit"], 0.5)
+    limits = limits | {"time_limit": seconds}
+    return stop.run(partial(vc_dimension, H, **limits), VCResult)
+
+
+def _print(summary: str, rows: list[_Row], vc: VCResult | None) -> None:
     def value(lower: int, upper: int, stopped: str | None) -> str:
-        cause = "interrupted" if stopped == "interrupt" else f"{stopped} limit"
-        return str(lower) if lower == upper else f"{lower} to {upper} ({cause})"
-
-    def title(row: _Row) -> str:
-        given = [f"{name} {row.details[name]}" for name in _SHOWN if name in row.details]
-        return f"{row.model} ({', '.join(given)})" if given else row.model
+        return str(lower) if lower == upper else f"{lower} to {upper} ({stop_text(stopped)})"
 
     print(f"{summary}\n")
     lines = [
         [
-            title(row),
-            value(row.lower, row.upper, row.stopped),
-            row.counting_bound,
-            row.details.get("engine", ""),
-            f"{row.details['seconds']:.2f}" if row.details else "",
+            result.game,
+            value(result.lower, result.upper, result.stopped),
+            counting_bound,
+            details["engine"],
+            f"{details['seconds']:.2f}",
         ]
-        for row in rows
+        for result, counting_bound, details in rows
     ]
     if vc is not None:
-        upper = min([vc.upper, *(row.upper for row in rows if title(row) == usual_models(False)[0].name)])  # VC <= Ldim
-        lines.append([_VC, value(vc.lower, upper, vc.stopped), "", "", ""])
+        plain = [row.result.upper for row in rows if row.result.game == usual_models(False)[0].name]  # VC <= Ldim
+        lines.append([_VC, value(vc.lower, min([vc.upper, *plain]), vc.stopped), "", "", ""])
     common.print_table(["model", "value", "counting bound", "engine", "seconds"], lines)
     sys.stdout.flush()

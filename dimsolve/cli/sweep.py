@@ -19,6 +19,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 
 from dimsolve.certificates.checker import TABLE
 from dimsolve.cli.common import (
@@ -38,7 +39,7 @@ from dimsolve.cli.outputs import check_outputs, inputs
 from dimsolve.cli.runs import add_run_options, run_options
 from dimsolve.support.errors import InputError, in_points
 from dimsolve.workbench.builders import SOLVER_OPTIONS
-from dimsolve.workbench.quantities import DIMENSION, KINDS
+from dimsolve.workbench.quantities import DIMENSION, KINDS, PARAMETERS
 from dimsolve.workbench.sweeping import sweep
 from dimsolve.workbench.tables import Sweep, check_output, failures, point_text
 
@@ -83,24 +84,17 @@ def run(args: argparse.Namespace) -> int:
     is_file = os.path.isfile(args.source) and grid.keys() <= SOLVER_OPTIONS
     if not is_file:
         refuse_file_options(args)
+    source = read_class(args) if is_file else args.source
+    given = {name: getattr(args, name) for name in (*PARAMETERS, "certificates")}
     with run_options(args) as options:
-        found = sweep(
-            read_class(args) if is_file else args.source,
-            grid,
-            args.model,
-            quantities=args.quantity or DIMENSION,
-            gamma=args.gamma,
-            list_size=args.list_size,
-            lies=args.lies,
-            certificates=args.certificates,
-            **options,
-        )
+        work = partial(sweep, source, grid, args.model, quantities=args.quantity or DIMENSION, **given, **options)
+        found: Sweep = args.stop.run(work, Sweep)
     found = replace(found, title=args.source) if is_file else found
     with ExitStack() as steps:  # last in, first out: the files come first, and one that fails stops no other step
         steps.callback(_print, found)
         # A run in which nothing worked must not replace an earlier table.
         for path in reversed(args.out) if any(cell.lower is not None for cell in found.cells) else ():
-            steps.callback(found.save, path, x=args.x, width=args.width, latex_names=args.latex_names)
+            steps.callback(found.save, args.stop.output(path), x=args.x, width=args.width, latex_names=args.latex_names)
     if args.certificates and any(cell.proved is not None for cell in found.cells):
         command = shlex.join(["python", os.path.join(args.certificates, "checker.py"), args.certificates])
         print(f"saved the proofs; to check them: {command}")
@@ -123,11 +117,11 @@ def _print(found: Sweep) -> None:
 def _rises(found: Sweep) -> Iterator[str]:
     """Where a model steps up along the one parameter that varies: what a closed form is guessed from."""
     varying = [name for name in found.parameters if len({str(cell.parameters[name]) for cell in found.cells}) > 1]
-    for model in found.models if len(varying) == 1 else ():
+    for model, game in zip(found.models, found.games, strict=True) if len(varying) == 1 else ():
         points = [cell.parameters[varying[0]] for cell in found.cells if cell.model == model]
         values = [cell.value for cell in found.cells if cell.model == model and isinstance(cell.value, int)]
         whole = type(points[0]) is int and points == list(range(points[0], points[0] + len(values)))
         if whole and values == sorted(values) and values[0] < values[-1]:
             levels = sorted(set(values))
             firsts = ", ".join(str(points[values.index(level)]) for level in levels)
-            yield f"{model} is first {', '.join(map(str, levels))} at {varying[0]} = {firsts}"
+            yield f"{game} is first {', '.join(map(str, levels))} at {varying[0]} = {firsts}"

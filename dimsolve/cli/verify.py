@@ -25,6 +25,7 @@ from dimsolve.certificates.checking import checking
 from dimsolve.certificates.verification import verified
 from dimsolve.classes.cells import ESCAPE
 from dimsolve.classes.hypothesis_class import AnyClass, HypothesisClass, as_class
+from dimsolve.classes.json_file import sets_to_json
 from dimsolve.classes.table import in_order
 from dimsolve.classes.views import View
 from dimsolve.cli import common
@@ -93,14 +94,22 @@ def run(args: argparse.Namespace) -> int:
             print_class(View(carried()))
         if args.save_class:
             carried().save(args.save_class)
-        verdicts.append(({} if is_one else {"certificate": str(path)}) | dataclasses.asdict(verdict))
-        return checker.Proved(str(verdict), checker.as_line(verdict, in_full), lambda: _cells(carried()))
+        if args.json:
+            verdicts.append(({} if is_one else {"certificate": str(path)}) | _as_json(verdict))
+        return checker.Proved(
+            str(verdict), checker.as_line(verdict, in_full), verdict.family, lambda: _cells(carried())
+        )
 
     if not checker.check_all(paths, prove, (lambda _: None) if args.json else print, "dimsolve: "):
         return common.INVALID
     if args.json:
         print(json.dumps(verdicts[0] if is_one else verdicts, default=in_full))
     return common.DONE
+
+
+def _as_json(verdict: checker.Verdict) -> dict[str, Any]:
+    fields = {field.name: getattr(verdict, field.name) for field in dataclasses.fields(verdict)}
+    return fields | {"family": verdict.family and sets_to_json(verdict.family)}
 
 
 def _cells(H: HypothesisClass) -> str:

@@ -11,14 +11,16 @@ from dimsolve.classes.hypothesis_class import HypothesisClass, as_class
 from dimsolve.engines.choice import has_kernel, make_settings
 from dimsolve.solving.deepening import Deepening
 from dimsolve.solving.result import Bounds
+from dimsolve.support.bitsets import from_flags
 from dimsolve.support.errors import InputError, LimitReached
 from dimsolve.support.limits import Budget, check_time_limit
 from dimsolve.support.progress import Report, reporting, watched
+from dimsolve.support.stopping import INTERRUPT, keeping
 
 if TYPE_CHECKING:
     from dimsolve.certificates.shattered import SetCertificate
 
-Column = tuple[int, int]  # the instance's position, and the hypotheses that give it the second label
+Column = tuple[int, int, int]  # the instance's position, the hypotheses with one label there, and those with the other
 
 _CELLS_PER_STEP = 1 << 22
 
@@ -52,15 +54,23 @@ class VCResult(Bounds[int]):
 
 
 def is_binary(H: HypothesisClass) -> bool:
-    """Whether every cell holds one label, and at most two labels are used."""
-    return len(H.table.cells) <= 2 and not H.is_multi_label and not H.is_partial
+    """Whether every cell that is defined holds one label, and at most two labels are used."""
+    return len(_defined_codes(H)) <= 2 and not H.is_multi_label
 
 
 def check_binary(H: HypothesisClass) -> None:
     if not is_binary(H):
-        found = "sets of labels" if H.is_multi_label else f"{len(H.table.cells)} labels"
-        found = "undefined cells" if H.is_partial else found
+        found = "sets of labels" if H.is_multi_label else f"{len(_defined_codes(H))} labels"
         raise InputError(f"the VC dimension is for classes with two labels, one in each cell; this one has {found}")
+
+
+def is_compiled(H: HypothesisClass) -> bool:
+    """Whether the kernel searches this class for shattered sets. It takes only two kinds of cell."""
+    return has_kernel() and not H.is_partial
+
+
+def _defined_codes(H: HypothesisClass) -> list[int]:
+    return [code for code, cell in enumerate(H.table.cells) if cell]
 
 
 def vc_dimension(
@@ -74,7 +84,8 @@ def vc_dimension(
 ) -> VCResult:
     """The size of the largest set of instances on which a binary class gives every pattern of labels.
 
-    The options are those of `solve_dimension`.
+    In a partial class, each pattern needs a hypothesis that is defined on the whole set. The options are those of
+    `solve_dimension`.
 
     >>> result = vc_dimension([[0, 0, 0], [1, 0, 0], [0, 0, 1], [1, 1, 1]])
     >>> result.value, result.shattered
@@ -83,7 +94,7 @@ def vc_dimension(
     budget, H = Budget(check_time_limit(time_limit)), as_class(H)
     settings = make_settings("search" if has_kernel() else "sat", memory_limit, threads, None, without)
     check_binary(H)
-    count, found, stopped = H.table.distinct, list[Sequence[int]]([()]), None
+    count, found = H.table.distinct, list[Sequence[int]]([()])
     find: Callable[[int, Budget], Sequence[int]]
 
     def reaches(size: int, part: Budget) -> bool:
@@ -91,13 +102,21 @@ def vc_dimension(
             found.append(chosen)
         return bool(chosen)
 
+    def result(stopped: str | None) -> VCResult:
+        shattered = tuple(H.instances[x] for x in sorted(found[-1]))
+        return VCResult(len(shattered), bounds.upper, shattered, stopped if len(shattered) < bounds.upper else None, H)
+
     bounds = Deepening(reaches, 0, min(count.bit_length() - 1, len(H.instances)))
     try:
-        with reporting(progress, VCResult.model) as report:
+        with keeping(partial(result, INTERRUPT)), reporting(progress, VCResult.model) as report:
             report(bounds.lower, bounds.upper)
-            columns, heaviest = _columns(H, budget)
-            bounds.upper = min(bounds.upper, len(columns), heaviest, _by_runs(H, budget))
-            if has_kernel():
+            if H.is_partial:
+                columns = _partial_columns(H, budget)
+                bounds.upper = min(bounds.upper, len(columns))
+            else:
+                columns, heaviest = _columns(H, budget)
+                bounds.upper = min(bounds.upper, len(columns), heaviest, _by_runs(H, budget))
+            if is_compiled(H):
                 from dimsolve.engines.search import set_finder
 
                 find = set_finder(H.table.codes, settings, budget)
@@ -105,8 +124,25 @@ def vc_dimension(
                 find = partial(_shatter, [(1 << count) - 1], columns)
             bounds.run(budget, report)
     except LimitReached as limit:
-        stopped = limit.reason if bounds.lower < bounds.upper else None
-    return VCResult(bounds.lower, bounds.upper, tuple(H.instances[x] for x in sorted(found[-1])), stopped, H)
+        return result(limit.reason)
+    return result(None)
+
+
+def _distinct_rows(H: HypothesisClass) -> Any:
+    twins = H.table.twins
+    return slice(None) if twins is None else twins == np.arange(len(twins))
+
+
+def _partial_columns(H: HypothesisClass, budget: Budget) -> list[Column]:
+    """The distinct ways to cut the distinct hypotheses of a partial class, the most even first."""
+    rows, defined, first = _distinct_rows(H), _defined_codes(H), dict[tuple[int, int], int]()
+    for x in range(len(H.instances)) if len(defined) == 2 else ():
+        budget.check()
+        column = H.table.codes[rows, x]
+        one, other = sorted(from_flags(column == code) for code in defined)
+        if one:
+            first.setdefault((one, other), x)
+    return sorted(((x, *sides) for sides, x in first.items()), key=lambda c: -min(map(int.bit_count, c[1:])))
 
 
 def _columns(H: HypothesisClass, budget: Budget) -> tuple[list[Column], int]:
@@ -114,8 +150,7 @@ def _columns(H: HypothesisClass, budget: Budget) -> tuple[list[Column], int]:
 
     On a shattered set some hypothesis always takes the rarer label, so the bound is the most that any takes it.
     """
-    codes, twins = H.table.codes, H.table.twins
-    rows = slice(None) if twins is None else twins == np.arange(len(twins))
+    codes, rows = H.table.codes, _distinct_rows(H)
     step = max(1, _CELLS_PER_STEP // len(codes))
     weights, first = np.zeros(H.table.distinct, np.int32), dict[int, int]()
     for start in range(0, codes.shape[1], step):
@@ -129,7 +164,9 @@ def _columns(H: HypothesisClass, budget: Budget) -> tuple[list[Column], int]:
             budget.check()
             if (mask := int.from_bytes(packed.tobytes(), "little")) and first.setdefault(mask, x) == x:
                 weights += flags
-    return sorted(((x, mask) for mask, x in first.items()), key=lambda c: -c[1].bit_count()), int(weights.max())
+    everyone = (1 << len(weights)) - 1
+    columns = [(x, mask, everyone ^ mask) for mask, x in first.items()]
+    return sorted(columns, key=lambda c: -c[1].bit_count()), int(weights.max())
 
 
 def _by_runs(H: HypothesisClass, budget: Budget) -> int:
@@ -149,18 +186,17 @@ def _shatter(blocks: list[int], columns: list[Column], more: int, budget: Budget
     least = 1 << more - 1
     blocks.sort(key=int.bit_count)  # the smallest rules out the most
     for block in blocks:
-        most = block.bit_count() - least
         kept = []
         for start in range(0, len(columns), 256):
             budget.check()
-            kept += [c for c in columns[start : start + 256] if least <= (c[1] & block).bit_count() <= most]
+            some = columns[start : start + 256]
+            kept += [c for c in some if (c[1] & block).bit_count() >= least and (c[2] & block).bit_count() >= least]
         if len(columns := kept) < more:
             return ()
     if more == 1:
         return (columns[0][0],)
-    for i, (x, mask) in enumerate(columns[: len(columns) - more + 1]):
-        halves = [block & mask for block in blocks]
-        halves += map(int.__xor__, blocks, halves[:])
+    for i, (x, *sides) in enumerate(columns[: len(columns) - more + 1]):
+        halves = [block & side for side in sides for block in blocks]
         if found := _shatter(halves, columns[i + 1 :], more - 1, budget):
             return (x, *found)
     return ()

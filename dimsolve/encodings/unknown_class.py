@@ -80,11 +80,16 @@ class UnknownClass:
     def shatters_a_set(self, size: int) -> int:
         """Of two labels, some `size` instances show every pattern."""
         circuit, sets = self.circuit, []
+
+        def has(cell: Sequence[int], y: int) -> int:
+            """Where no cell is undefined, one variable says which label it is."""
+            return -cell[0] if y and all(self.cells) else cell[y]
+
         self.make_room(comb(self.instances, size) * self.hypotheses << size)
         for chosen in combinations(range(self.instances), size):
             self.make_room()
-            patterns = [list(zip(chosen, signs, strict=True)) for signs in product((1, -1), repeat=size)]
-            shown = ([circuit.all([sign * row[x][0] for x, sign in p]) for row in self.allows] for p in patterns)
+            patterns = [list(zip(chosen, labels, strict=True)) for labels in product((0, 1), repeat=size)]
+            shown = ([circuit.all([has(row[x], y) for x, y in p]) for row in self.allows] for p in patterns)
             sets.append(circuit.all([circuit.any(rows) for rows in shown]))
         return circuit.any(sets)
 

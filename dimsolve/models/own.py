@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, fields
+from difflib import get_close_matches
 from functools import cached_property
 from itertools import islice
 from math import inf
@@ -18,6 +19,7 @@ from dimsolve.support.errors import InputError, describe, naming
 from dimsolve.support.user_code import FileFunction
 
 _NUMBERS = (int, float, np.integer, np.bool_)
+_MEMBERS = ("predictions", "truths", "outcomes", "lies")
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,7 +148,33 @@ def _instance(given: Any) -> Model:
         raise InputError(f"cannot make the model {given.__name__}: {describe(error)}") from error
     if not isinstance(rules, Model):
         raise InputError(f"{given.__name__} is not a subclass of dimsolve.Model")
+    _check_names(rules)
     return rules
+
+
+def _check_names(rules: Model) -> None:
+    """Refuse a member that was likely meant as one of the model's own, since the default would be solved instead."""
+    owners = [rules, *(kind for kind in type(rules).__mro__ if kind not in Model.__mro__)]
+    members = {name: value for owner in owners for name, value in getattr(owner, "__dict__", {}).items()}
+    added = {name: value for name, value in members.items() if name not in _MEMBERS and not name.startswith("__")}
+    methods = [name for name, value in added.items() if callable(value) or isinstance(value, classmethod)]
+    for member in (member for member in _MEMBERS if member not in members):
+        for name in added if member == "lies" else methods:
+            if not name.startswith("_") and _is_near(name, member):
+                raise InputError(
+                    f"the model {type(rules).__name__} has `{name}`, and no `{member}`; rename it to `{member}`, "
+                    "or begin its name with an underscore if it is a helper"
+                )
+    if methods and members.keys().isdisjoint(_MEMBERS):
+        raise InputError(
+            f"the model {type(rules).__name__} has `{methods[0]}`, which is never called; "
+            "a model's rules are `predictions`, `truths`, `outcomes` and `lies`"
+        )
+
+
+def _is_near(name: str, member: str) -> bool:
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower().split("_")
+    return bool(get_close_matches(member, [name.lower(), *words], cutoff=0.77))
 
 
 def _listed(method: str, call: Callable[..., Iterable[Any]], *arguments: Any) -> list[Any]:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from dimsolve.certificates.certificate import Certificate
+from dimsolve.certificates.claims import name_of
 from dimsolve.certificates.tree import Node
 from dimsolve.certificates.wired import WiredCertificate
 from dimsolve.certificates.wired_tree import WiredNode
@@ -38,7 +39,7 @@ def best_tree(
         for depth in range(proved + 1, lower):
             budget.check()
             tree, proved = oracle.tree(at, depth, budget), depth
-    name = oracle.problem.model.name
+    name = name_of(oracle.problem)
     _warn(f"only {name} >= {proved}, not >= {lower}", reason)
     return tree, proved
 
@@ -47,7 +48,7 @@ def certify(
     oracle: TableOracle, at: TablePosition, tree: Node, lower: int, upper: int | None, budget: Budget
 ) -> Certificate:
     """The certificate of a version space carries the version space as its class."""
-    problem, name, size = oracle.problem, oracle.problem.model.name, len(oracle.problem.H)
+    problem, size = oracle.problem, len(oracle.problem.H)
     offsets = np.full(size, -1, object if max(at.offsets) >> 62 else np.int64)
     for offset, mask in at.offsets.items():
         offsets[to_flags(mask & (1 << size) - 1, size)] = offset
@@ -58,6 +59,7 @@ def certify(
         return Certificate(problem, tree, lower)
     strategy, stopped = prove(oracle, problem, rows, upper, budget)
     if stopped:
+        name = name_of(problem)
         _warn(f"only {name} <= {strategy.bound}, not <= {upper}" if strategy else "no upper bound", stopped)
     return Certificate(problem, tree, lower, _strategy=strategy)
 
@@ -79,7 +81,7 @@ def certify_by_rule(problem: Problem[GivenByRule], tree: Node, lower: int) -> Ce
     by_name = problem.offsets_by_name()
     offsets = tuple(by_name[witness] for witness in witnesses) if by_name else None
     part = Problem(problem.H._sub_table(witnesses, instances), problem.model, offsets, problem.horizon)
-    return Certificate(part, tree, lower, subtable=True)
+    return Certificate(part, tree, lower, subtable=True, _whole=problem.H)
 
 
 def _has_small_table(tree: Node) -> bool:

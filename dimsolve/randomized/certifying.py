@@ -46,7 +46,7 @@ def certify(
         bounds.append(as_fraction(bound))
         proofs[side] = {"bound": in_full(bounds[-1]), **parts}
     head = {key: value for key, value in head.items() if value is not None}
-    return RandomizedCertificate(H, bounds[0], bounds[1] if bounds[1:] else None, head, proofs)
+    return RandomizedCertificate(H, bounds[0], bounds[1] if bounds[1:] else None, problem, head, proofs)
 
 
 def _array(items: Iterable[str]) -> str:

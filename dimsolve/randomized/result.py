@@ -1,10 +1,11 @@
 """The answer about a randomised learner: proved bounds, the players that attain them, and their certificate."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
+from dimsolve.certificates.claims import name_of
 from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.models.problem import Problem
 from dimsolve.randomized.game import Game
@@ -72,16 +73,13 @@ class RandomizedResult(Bounds[Fraction]):
             return certify(self.quantity, self._problem, self._game, self._sides[: 1 + bool(upper)], budget)
 
     @property
-    def title(self) -> str:
-        """What was asked, with every parameter."""
-        model = self._problem.model
-        given = [str(model.list_size)] * bool(model.list_size)
-        given += [f"lies={model.lies}"] * (model.lies > 0 and not model.is_own)
-        return title(self.quantity, f"{self.model}({', '.join(given)})" if given else self.model, self.horizon)
+    def game(self) -> str:
+        """What was asked: the quantity and the model, with every parameter that changes the value."""
+        return title(self.quantity, name_of(replace(self._problem, horizon=None)), self.horizon)
 
     def __str__(self) -> str:
-        limit = f" (stopped by the {self.stopped} limit)"
-        return between(self.lower, self.title, self.upper) + limit * (not self.exact)
+        bounds = between(self.lower, self.game, self.upper)
+        return bounds if self.exact else f"{bounds} {self._why_open()}"
 
     def __repr__(self) -> str:
         return f"<Result: {self}>"

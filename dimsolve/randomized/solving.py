@@ -31,40 +31,53 @@ def first_bounds(game: Game, rounds: int) -> tuple[Proved, Proved]:
     return Proved(fmpq(-rounds * game.idle_cost)), Proved(game.first_upper(rounds))
 
 
-def solve_game(game: Game, rounds: int, budget: Budget) -> tuple[Proved, Proved, str | None]:
-    """The lower and the upper bound, and the limit that was hit."""
-    lower, upper = first_bounds(game, rounds)
+class Proving:
+    """The best bounds so far on a game of so many rounds."""
 
-    def learn(found: Solution, length: int) -> None:
-        nonlocal lower, upper
+    def __init__(self, game: Game, rounds: int) -> None:
+        self.game, self.rounds = game, rounds
+        self.lower, self.upper = first_bounds(game, rounds)
+
+    def solve(self, budget: Budget) -> str | None:
+        """Solve the game, or else shorter ones. Return the limit that was hit."""
+        try:
+            found = _method(self.game)(self.rounds or 1, budget.part(_SHARE * budget.remaining))
+        except LimitReached as limit:
+            stopped = limit.reason
+        except MemoryError:
+            stopped = "memory"
+        else:
+            if self.rounds:
+                self._learn(found, self.rounds)
+                return found.stopped
+            # A learner is still expected to play.
+            self.lower = Proved(self.lower.bound, Streams({}), True)
+            self.upper = Proved(self.upper.bound, found.learner, True)
+            return None
+        seconds = budget.remaining if stopped == "time" else min(budget.remaining, _AFTER_REFUSAL)
+        self.solve_shorter(Budget(max(GRACE, seconds), budget.report))
+        return stopped
+
+    def solve_shorter(self, budget: Budget) -> None:
+        """Take bounds from ever longer games, until a limit is hit."""
+        with suppress(LimitReached, MemoryError):
+            method, length = _method(self.game), 1
+            while length < self.rounds and self.lower.bound < self.upper.bound:
+                budget.report(f"the whole game was stopped; bounds from {length:,} rounds")
+                self._learn(method(length, budget), length)
+                length += 1 + length // 4
+
+    def _learn(self, found: Solution, length: int) -> None:
+        game, rounds = self.game, self.rounds
         # The adversary fills the other rounds with what the best hypothesis explains. The learner starts again.
         forced = found.lower - (rounds - length) * game.idle_cost
         conceded = found.upper
         if found.learner.rounds is not None:
             conceded = rounds // length * found.upper + rounds % length * game.guess
-        if forced >= lower.bound:
-            lower = Proved(forced, found.adversary, length == rounds or not game.regret)
-        if conceded <= upper.bound:
-            upper = Proved(conceded, found.learner, found.learner.rounds in (None, rounds))
-
-    try:
-        found = _method(game)(rounds or 1, budget.part(_SHARE * budget.remaining))
-        if not rounds:  # a learner is still expected to play
-            return Proved(lower.bound, Streams({}), True), Proved(upper.bound, found.learner, True), None
-        learn(found, rounds)
-        return lower, upper, found.stopped
-    except LimitReached as limit:
-        stopped = limit.reason
-    except MemoryError:
-        stopped = "memory"
-    rest = Budget(max(GRACE, budget.remaining if stopped == "time" else min(budget.remaining, _AFTER_REFUSAL)))
-    with suppress(LimitReached, MemoryError):
-        method, length = _method(game), 1
-        while length < rounds and lower.bound < upper.bound:
-            budget.report(f"stopped by the {stopped} limit; bounds from {length:,} rounds")
-            learn(method(length, rest), length)
-            length += 1 + length // 4
-    return lower, upper, stopped
+        if forced >= self.lower.bound:
+            self.lower = Proved(forced, found.adversary, length == rounds or not game.regret)
+        if conceded <= self.upper.bound:
+            self.upper = Proved(conceded, found.learner, found.learner.rounds in (None, rounds))
 
 
 def _method(game: Game) -> Method:

@@ -17,13 +17,15 @@ from dimsolve.models.problem import Problem, make_problem
 from dimsolve.models.stream_table import StreamTable
 from dimsolve.randomized.game import Game, splits
 from dimsolve.randomized.result import RandomizedResult
-from dimsolve.randomized.solving import Proved, solve_game
+from dimsolve.randomized.solving import Proved, Proving
 from dimsolve.support.errors import InputError, LimitReached, whole_number
 from dimsolve.support.fractions import as_fraction
 from dimsolve.support.limits import GRACE, Budget, check_memory_limit
 from dimsolve.support.progress import watched
+from dimsolve.support.stopping import INTERRUPT, keeping
 
 MAX_HORIZON = 1_000_000
+_SHORTER_SECONDS = 1.0  # for shorter games after Ctrl-C
 
 
 def expected_mistakes(
@@ -114,24 +116,34 @@ def solve_problem(
 ) -> RandomizedResult:
     start, memory = time.perf_counter(), check_memory_limit(memory_limit)
     rounds = max(1, problem.H.table.distinct - 1) if problem.horizon is None else problem.horizon
-    game: Game | None = None
-    stopped: str | None
-    with watched(time_limit, progress) as budget:
-        try:
-            game = Game(problem.H, problem.model, regret, memory, Budget(budget.remaining + GRACE))
-        except LimitReached as limit:
-            lower, upper, stopped = Proved(fmpq(-rounds * regret)), Proved(fmpq(rounds)), limit.reason
+    proving: Proving | None = None
+
+    def result(stopped: str | None) -> RandomizedResult:
+        if proving is None:
+            game, lower, upper = None, Proved(fmpq(-rounds if regret else 0)), Proved(fmpq(rounds))
         else:
-            lower, upper, stopped = solve_game(game, rounds, budget)
-    return RandomizedResult(
-        REGRET if regret else MISTAKES,
-        problem.model.name,
-        problem.horizon,
-        as_fraction(lower.bound),
-        as_fraction(upper.bound),
-        stopped if lower.bound < upper.bound else None,
-        {"seconds": time.perf_counter() - start},
-        problem,
-        game,
-        (lower, upper),
-    )
+            game, lower, upper = proving.game, proving.lower, proving.upper
+        return RandomizedResult(
+            REGRET if regret else MISTAKES,
+            problem.model.name,
+            problem.horizon,
+            as_fraction(lower.bound),
+            as_fraction(upper.bound),
+            stopped if lower.bound < upper.bound else None,
+            {"seconds": time.perf_counter() - start},
+            problem,
+            game,
+            (lower, upper),
+        )
+
+    def interrupted() -> RandomizedResult:
+        if proving is not None:
+            proving.solve_shorter(Budget(_SHORTER_SECONDS))
+        return result(INTERRUPT)
+
+    with keeping(interrupted), watched(time_limit, progress) as budget:
+        try:
+            proving = Proving(Game(problem.H, problem.model, regret, memory, Budget(budget.remaining + GRACE)), rounds)
+        except LimitReached as limit:
+            return result(limit.reason)
+        return result(proving.solve(budget))

@@ -1,68 +1,86 @@
-"""Whole numbers and truth values that compute as Python's do, except that `~` negates a truth value."""
+"""Finding `~` on one of Python's own truth values, where it gives -1 or -2 and not the negation.
+
+Nothing can watch Python's `bool`. So the function is called once more, with numbers that compute as Python's do and
+report a `~`. What that call returns is never used.
+"""
 
 import operator
-import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import zip_longest
 from typing import Any
 
-import numpy as np
 from cpmpy.expressions.core import BoolVal
-from cpmpy.expressions.variables import NDVarArray
 
-_TAKE_TRUTHS = ("any", "all", "is_bool")
+from dimsolve.rules.translate import leaves
 
 
-class Whole(int):
-    __array_ufunc__ = None  # so that NumPy's fixed widths never enter
+class _Negated(BaseException):
+    """It passes a user's `except Exception`."""
+
+
+class _Whole(int):
     __hash__ = int.__hash__
 
 
-class Truth(Whole):
-    @property  # type: ignore[misc]
-    def __class__(self) -> type:
-        """cp.any and cp.all need CPMpy's own constant, but cp.sum would then leave Python's arithmetic for its own."""
-        return BoolVal if sys._getframe(1).f_code.co_name in _TAKE_TRUTHS else Truth
+class _Truth(BoolVal):  # type: ignore[misc]
+    """A `BoolVal`, so that cp.any and cp.all take it."""
 
-    @property
-    def args(self) -> tuple[bool]:
-        return (bool(self),)
+    def __init__(self, value: int) -> None:
+        super().__init__(bool(value))
+        self.plain = value
 
-    def __invert__(self) -> "Truth":
-        return Truth(not self)
+    def __index__(self) -> int:
+        return int(self.plain)
 
-    def implies(self, other: Any, simplify: bool = False) -> Any:
-        return Truth(not self) | other
+    def __hash__(self) -> int:
+        return hash(self.plain)
 
-
-def wrapped(value: Any, is_flag: bool = False) -> Any:
-    """With `is_flag`, a number stands for a truth value."""
-    if type(value) is tuple:
-        return tuple(wrapped(part, is_flag) for part in value)
-    if isinstance(value, int | np.integer | np.bool_):
-        return (Truth if is_flag or isinstance(value, bool | np.bool_) else Whole)(int(value))
-    return value
+    def __invert__(self) -> Any:
+        raise _Negated
 
 
-def _method(function: Callable[..., Any], reflected: bool, is_logical: bool) -> Callable[..., Any]:
-    def apply(self: Whole, *others: Any) -> Any:
-        step = -1 if reflected else 1
-        if others and isinstance(others[0], np.ndarray):
-            return function(*(np.array(self, object).view(NDVarArray), others[0])[::step])
-        operands = [self, *others]
-        is_flag = is_logical and all(isinstance(part, Truth | bool | np.bool_) for part in operands)
-        kind = bool if is_logical and isinstance(self, Truth) else int
-        plain = [
-            kind(self),
-            *(int(part) if isinstance(part, Whole | np.integer | np.bool_) else part for part in others),
-        ]
-        return wrapped(function(*plain[::step]), is_flag)
+def are_flags(values: Sequence[Any] | None) -> bool:
+    """Whether listed values hold only 0s and 1s, which then stand for truth values."""
+    return values is not None and all(type(part) in (int, bool) and part in (0, 1) for part in leaves(values))
+
+
+def negates_a_plain_value(function: Callable[..., Any], arguments: Sequence[Any], flags: Sequence[bool]) -> bool:
+    """Whether the function applies `~` to a plain truth value. `flags` says which arguments' 0s and 1s are such."""
+    watched = [_watched(argument, is_flag) for argument, is_flag in zip_longest(arguments, flags)]
+    if all(map(operator.is_, watched, arguments)):
+        return False
+    try:
+        function(*watched)
+    except _Negated:
+        return True
+    except Exception:  # the real call says what is wrong, if anything is
+        pass
+    return False
+
+
+def _watched(value: Any, is_flag: bool = False) -> Any:
+    if isinstance(value, tuple):
+        return getattr(value, "_make", tuple)(_watched(part, is_flag) for part in value)
+    if type(value) is bool or (is_flag and type(value) is int):
+        return _Truth(value)
+    return _Whole(value) if type(value) is int else value
+
+
+def _plain(value: Any) -> Any:
+    return value.plain if isinstance(value, _Truth) else int(value) if isinstance(value, _Whole) else value
+
+
+def _method(function: Callable[..., Any], is_reflected: bool = False) -> Callable[..., Any]:
+    def apply(*operands: Any) -> Any:
+        plain = list(map(_plain, reversed(operands) if is_reflected else operands))
+        return _watched(function(*plain))
 
     return apply
 
 
-for _name in ("add", "sub", "mul", "floordiv", "mod", "pow", "and", "or", "xor"):
-    for _side in ("", "r"):
-        _function = getattr(operator, f"__{_name}__")
-        setattr(Whole, f"__{_side}{_name}__", _method(_function, bool(_side), _name in ("and", "or", "xor")))
-for _name in ("eq", "ne", "lt", "le", "gt", "ge", "neg", "pos", "abs"):
-    setattr(Whole, f"__{_name}__", _method(getattr(operator, _name), False, False))
+for _kind in (_Whole, _Truth):
+    for _name in ("add", "sub", "mul", "floordiv", "mod", "pow", "and", "or", "xor", "lshift", "rshift"):
+        setattr(_kind, f"__{_name}__", _method(getattr(operator, f"__{_name}__")))
+        setattr(_kind, f"__r{_name}__", _method(getattr(operator, f"__{_name}__"), is_reflected=True))
+    for _name in ("eq", "ne", "lt", "le", "gt", "ge", "neg", "pos", "abs"):
+        setattr(_kind, f"__{_name}__", _method(getattr(operator, _name)))

@@ -11,8 +11,9 @@ from dimsolve.backends.circuit import TRUE, Bits, Circuit, Program
 from dimsolve.backends.query import Query
 from dimsolve.encodings.cells import conjunctions, meets
 from dimsolve.rules.calling import call
+from dimsolve.rules.plain import are_flags
 from dimsolve.rules.sides import Side
-from dimsolve.rules.translate import Translator
+from dimsolve.rules.translate import UNDEFINED, Translator
 from dimsolve.support.errors import InputError
 from dimsolve.support.limits import Budget
 
@@ -56,18 +57,23 @@ class Rule:
     ) -> None:
         self.circuit, (self.hypotheses, self.instances) = Circuit(), sides
         self.inputs, width = self.circuit.new(sides[0].width + sides[1].width), sides[0].width
-        variables = sides[0].variables(self.inputs[:width]) | sides[1].variables(self.inputs[width:])
+        variables = sides[0].variables(declared[0], self.inputs[:width])
+        variables |= sides[1].variables(declared[1], self.inputs[width:])
         if shared := set(sides[0].names).intersection(sides[1].names):
             raise InputError(f"the hypotheses and the instances both have a variable named {min(shared)}")
         self._allows: list[list[int]] = []
+        defined: list[list[int]] = []
+        flags = list(map(are_flags, (sides[0].items, sides[1].items, labels)))
         for h in sides[0].items or [declared[0]]:
             for x in sides[1].items or [declared[1]]:
                 item = f" for {h if sides[0].items else x!r:.60}" if sides[0].items or sides[1].items else ""
                 translator, row = Translator(self.circuit, variables, ""), []
                 for y in labels:
                     translator.place = f"the rule{item} at label {y!r}"
-                    row.append(translator.condition(call(translator.place, allows, h, x, y)))
-                self._allows.append(row)
+                    row.append(translator.condition(call(translator.place, allows, h, x, y, flags=flags)))
+                self._allows.append([condition.holds for condition in row])
+                defined.append([self.circuit.all(condition.defined for condition in row)])
+        self._check_defined(defined)
         self.cells, self.examples = self._find_cells(len(labels))
         places = range(max(1, (len(self.cells) - 1).bit_length()))
         self.code_reader = self.reader(
@@ -94,6 +100,20 @@ class Rule:
                 codes[:, i] = _run(programs[self.instances.integers(x)[0]], hypotheses, x[None], budget)[:, 0]
         return codes
 
+    def _check_defined(self, defined: list[list[int]]) -> None:
+        """Prove that no cell of the class is one at which Python would raise an error."""
+        if all(literals == [TRUE] for literals in defined):
+            return
+        query = Query()
+        h, x = self.hypotheses.new(query), self.instances.new(query)
+        if query.solve(Budget(), [-Reader(self, defined).copy(query.circuit, h, x)[0]]):
+            raise InputError(f"the rule for {self._place(query, h, x)} {UNDEFINED}")
+
+    def _place(self, query: Query, h: Sequence[int], x: Sequence[int]) -> str:
+        """Name the cell of the solver's last solution."""
+        hypothesis, instance = self.hypotheses.value(query.read(h)), self.instances.value(query.read(x))
+        return f"hypothesis {hypothesis!r:.200} at instance {instance!r:.200}"
+
     def _find_cells(self, labels: int) -> tuple[list[tuple[int, ...]], list[str]]:
         """Let the solver list the cells, each with a place where it occurs."""
         query = Query()
@@ -102,8 +122,7 @@ class Rule:
             query.require(-query.circuit.xor(given, literal))
         found = {}
         for cell in islice(query.solutions(allowed, Budget()), MAX_SETS + 1):
-            hypothesis, instance = self.hypotheses.value(query.read(h)), self.instances.value(query.read(x))
-            place = f"hypothesis {hypothesis!r:.200} at instance {instance!r:.200}"
+            place = self._place(query, h, x)
             if not cell.any():
                 raise InputError(f"the rule allows no label for {place}; every cell needs a correct label")
             found[tuple(np.flatnonzero(cell).tolist())] = place

@@ -6,16 +6,16 @@ from typing import Any, Self
 
 import numpy as np
 
-from dimsolve.backends.circuit import Circuit
+from dimsolve.backends.circuit import TRUE, Circuit
 from dimsolve.classes.given_by_rule import GivenByRule
 from dimsolve.classes.hypothesis_class import Family, HypothesisClass, as_family
 from dimsolve.classes.table import MAX_CELLS, check_size, first_cell, in_order, listed
 from dimsolve.classes.wiring import Fault, Wiring
 from dimsolve.rules.calling import call
-from dimsolve.rules.meaning import check_constraints, check_rule
+from dimsolve.rules.plain import are_flags
 from dimsolve.rules.rule import Codes, Rule
-from dimsolve.rules.sides import Side
-from dimsolve.rules.translate import Translator
+from dimsolve.rules.sides import Side, has_variables
+from dimsolve.rules.translate import UNDEFINED, Translator, private_copy
 from dimsolve.rules.wired import PathCheck
 from dimsolve.support.errors import InputError
 from dimsolve.support.limits import Budget, default_memory
@@ -29,9 +29,9 @@ class RuleClass(GivenByRule):
     `hypotheses` and `instances` are each a CPMpy variable, an array of them, a tuple of these, or a plain list of
     hashable values. The rule gets each side as it was declared (or one item of a plain list) and one of `labels`, and
     returns a CPMpy condition. `hypothesis_constraints` and `instance_constraints` are functions that take their side
-    and return a condition or a list of conditions, or are such conditions. `family` is the default for SLdim.
+    and return a condition or a list of conditions. `family` is the default for SLdim.
 
-    These functions are also run on a sample of plain values, and refused if Python and CPMpy disagree.
+    Each operation in these functions means what it does in Python, or is refused.
 
     A hypothesis or an instance comes back as integers in tuples, nested like its variables.
 
@@ -68,20 +68,20 @@ class RuleClass(GivenByRule):
         if not callable(rule):
             raise InputError(f"the rule must be a function of (h, x, y), not {rule!r:.60}")
         self.family: Family | None = None if family is None else as_family(family)
+        hypotheses, instances = (
+            private_copy(side) if has_variables(side) else side for side in (hypotheses, instances)
+        )
         self._hypotheses = Side(hypotheses, hypothesis_constraints, "hypothesis", "hypotheses")
-        check_constraints(self._hypotheses, hypotheses, hypothesis_constraints)
         self._instances = Side(instances, instance_constraints, "instance", "instances")
-        check_constraints(self._instances, instances, instance_constraints)
         self._rule: Rule | HypothesisClass
         sides = self._hypotheses, self._instances
         if self._hypotheses.items and self._instances.items:
             self._rule = self._tabulate(rule, self._hypotheses.items, self._instances.items)
         else:
-            self._rule = Rule(sides, (hypotheses, instances), given, rule)
+            self._rule = Rule(sides, (hypotheses, instances), self.labels, rule)
         cells = self._rule.cells if isinstance(self._rule, Rule) else self._rule.table.cells
         self.cell_sets = [frozenset(self.labels[y] for y in cell) for cell in cells]
         self._names = self._hypotheses.items
-        check_rule(rule, sides, (hypotheses, instances), given, self._cells)
 
     def allowed(self, hypothesis: Any, instance: Any) -> frozenset[Hashable]:
         """The labels that the hypothesis allows at the instance."""
@@ -118,6 +118,12 @@ class RuleClass(GivenByRule):
 
     def _ranges(self) -> dict[str, list[tuple[int, int]]]:
         return {"hypotheses": self._hypotheses.ranges, "instances": self._instances.ranges}
+
+    def _translation(self) -> object:
+        if not isinstance(self._rule, Rule):
+            return self._rule.table.codes.tolist()
+        programs = [self._hypotheses.constraint, self._instances.constraint, *self._rule.code_reader.programs]
+        return self._ranges(), [(program.reads, program.steps, program.outputs) for program in programs]
 
     def _fault(self, wiring: Wiring, budget: Budget) -> Fault | None:
         if not isinstance(self._rule, Rule):
@@ -166,13 +172,15 @@ class RuleClass(GivenByRule):
         self, rule: Callable[[Any, Any, Any], Any], hypotheses: Sequence[Hashable], instances: Sequence[Hashable]
     ) -> HypothesisClass:
         """With two plain lists there is nothing for a solver to choose."""
+        flags = list(map(are_flags, (hypotheses, instances, self.labels)))
 
         def cell(h: Hashable, x: Hashable) -> frozenset[Hashable]:
             place = f"the rule for {h!r:.60} at {x!r:.60}"
             translator = Translator(Circuit(), {}, place)
-            return frozenset(
-                y for y in self.labels if translator.condition(call(place, rule, h, x, y, has_variables=False)) > 0
-            )
+            conditions = {y: translator.condition(call(place, rule, h, x, y, flags=flags)) for y in self.labels}
+            if any(condition.defined != TRUE for condition in conditions.values()):
+                raise InputError(f"{place} {UNDEFINED}")
+            return frozenset(y for y, condition in conditions.items() if condition.holds == TRUE)
 
         return HypothesisClass.from_function(cell, hypotheses, instances, labels=self.labels, family=self.family)
 

@@ -1,22 +1,21 @@
 """The two sides of a class, its hypotheses and its instances. A member of either is a row of bits."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from itertools import islice
 from math import prod
 from numbers import Integral
-from random import Random
 from typing import Any
 
 import numpy as np
 from cpmpy.expressions.core import Expression
 
-from dimsolve.backends.circuit import Bits, Circuit, Program
+from dimsolve.backends.circuit import TRUE, Bits, Circuit, Program
 from dimsolve.backends.integers import Arithmetic, Integer, binary, number
 from dimsolve.backends.query import Query
-from dimsolve.classes.table import listed
+from dimsolve.classes.table import listed, plain_values
 from dimsolve.rules.calling import call
 from dimsolve.rules.diagram import Diagram
-from dimsolve.rules.translate import Translator, is_variable, leaves
+from dimsolve.rules.translate import UNDEFINED, Translator, is_variable, leaves
 from dimsolve.support.errors import InputError, LimitReached
 from dimsolve.support.limits import Budget
 
@@ -30,14 +29,14 @@ _MOST_BY_SOLVER = 5000
 class Side:
     """Integers in `ranges`, each stored as its distance from the low end. A plain list is one integer, its position.
 
-    It keeps no CPMpy object, so it pickles.
+    It keeps no CPMpy object, so it pickles. `declared` is what the user's functions get: a `private_copy`.
     """
 
     def __init__(self, declared: Any, constraints: Any, noun: str, plural: str) -> None:
         self.noun = noun
         self.items: list[Hashable] | None = None
         self.shape: Shape = None
-        if isinstance(declared, list | tuple | np.ndarray | Expression) and _holds_expression(declared):
+        if has_variables(declared):
             variables = list(leaves(declared))
             if strays := [part for part in variables if not is_variable(part)]:
                 raise InputError(f"the {plural} must be CPMpy variables or plain values, not a mix: {strays[0]!r:.60}")
@@ -57,9 +56,7 @@ class Side:
         values = self._terms(inputs)
         valid = [at_least(number(high), value) for value, (_, high) in zip(values, self.ranges, strict=True)]
         if constraints is not None:
-            place = f"{noun}_constraints"
-            given = call(place, constraints, declared) if callable(constraints) else constraints
-            valid.append(Translator(circuit, self.variables(inputs), place).condition(given))
+            valid.append(self._translate(constraints, declared, circuit, inputs, circuit.all(valid)))
         self.constraint = Program(circuit, inputs, [circuit.all(valid)])
         self.count = prod(high - low + 1 for low, high in self.ranges)  # an upper bound; `measure` lowers it
         self._diagram: Diagram | None = None
@@ -69,13 +66,26 @@ class Side:
             raise InputError(f"the class has no {plural}: {noun}_constraints cannot be met")
         self.example: Bits = example
 
-    def variables(self, bits: Sequence[int]) -> dict[str, Integer]:
-        """The CPMpy variables by name, in terms of these literals."""
-        return dict(zip(self.names, self._terms(bits), strict=True)) if self.items is None else {}
+    def variables(self, declared: Any, bits: Sequence[int]) -> dict[int, Integer]:
+        """Return the declared variables, as a `Translator` takes them, in terms of these literals."""
+        return dict(zip(map(id, leaves(declared)), self._terms(bits), strict=True)) if self.items is None else {}
 
-    def constants(self, bits: Bits) -> dict[str, Integer]:
-        """The CPMpy variables by name, with their values in one member."""
-        return dict(zip(self.names, map(number, self.integers(bits)), strict=False))
+    def _translate(self, constraints: Any, declared: Any, circuit: Circuit, inputs: range, in_range: int) -> int:
+        """Return the literal that says that the user's constraints hold."""
+        place = f"{self.noun}_constraints"
+        if not callable(constraints):
+            raise InputError(
+                f"{place} must be a function of the variables, as in lambda h: cp.sum(h) == 2; "
+                "in a condition that was built beforehand, CPMpy may have silently dropped one half of an `or`"
+            )
+        translator = Translator(circuit, self.variables(declared, inputs), place)
+        holds, defined = translator.condition(call(place, constraints, declared))
+        if defined != TRUE:
+            bits = (query := Query()).circuit.new(self.width)
+            fails = Program(circuit, inputs, [circuit.all([in_range, -defined])])
+            if query.solve(Budget(), fails.copy(query.circuit, bits)):
+                raise InputError(f"{place} on {self.value(query.read(bits))!r:.200} {UNDEFINED}")
+        return holds
 
     def new(self, query: Query) -> range:
         """The bits of a member that the solver chooses."""
@@ -143,20 +153,6 @@ class Side:
         rows = (zip(row, self.ranges, strict=True) for row in drawn.astype(int).tolist())
         return np.array([self._encode([min(max(v, low), high) for v, (low, high) in row]) for row in rows], np.bool_)
 
-    def trials(self, size: int, random: np.random.Generator) -> Bits:
-        """The ends of the ranges, then `size` rows each near them, anywhere, and near 0, whatever the constraints."""
-
-        def row(pick: Callable[[int, int], int]) -> list[int]:
-            return self._encode([min(max(pick(low, high), low), high) for low, high in self.ranges])
-
-        def edges(low: int, high: int) -> tuple[int, ...]:
-            return low, high, 0, -1, low + 1, high - 1
-
-        draw = Random(int(random.integers(1 << 32)))
-        rows = [row(lambda low, high, i=i: edges(low, high)[i]) for i in range(6)]  # type: ignore[misc]
-        rows += [row(pick) for _ in range(size) for pick in (lambda *ends: draw.choice(edges(*ends)), draw.randint)]
-        return np.concatenate([np.array(rows, np.bool_), self.small(size, random)])
-
     @property
     def _orders(self) -> list[list[int]]:
         """One variable after another, which suits sums; and the highest bits first, which suits wide comparisons."""
@@ -188,14 +184,15 @@ class Side:
         raise InputError(f"the class has no {self.noun} {member!r:.200}; {form}")
 
 
-def _holds_expression(declared: Any) -> bool:
+def has_variables(declared: Any) -> bool:
+    """Whether a side is declared by CPMpy variables, and not as a plain list."""
     return any(isinstance(part, Expression) for part in leaves(declared))
 
 
 def _items(declared: Any, plural: str) -> tuple[list[Hashable], dict[Hashable, int]]:
     if isinstance(declared, dict | set | frozenset):
         raise InputError(f"the {plural} must be CPMpy variables, or a list or a tuple, not a {type(declared).__name__}")
-    items = listed(declared, plural, 1 << 20)
+    items = plain_values(listed(declared, plural, 1 << 20))
     if not items:
         raise InputError(f"the class has no {plural}")
     try:

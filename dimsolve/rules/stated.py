@@ -33,7 +33,7 @@ def prove(
     query, answers = Query(settings.engine), cp.boolvar(shape=(rounds,))
     circuit, arithmetic = query.circuit, Arithmetic(query.circuit)
     literals, words, fitting = circuit.new(rounds), [], {}
-    variables = {answer.name: weighted([(literal, 1)]) for answer, literal in zip(answers, literals, strict=True)}
+    variables = {id(answer): weighted([(literal, 1)]) for answer, literal in zip(answers, literals, strict=True)}
     for t in range(rounds + 1):
         budget.check()
         side, place = (
@@ -42,7 +42,7 @@ def prove(
         parts = list(leaves(call(place, instance if t < rounds else witness, answers[:t])))
         if len(parts) != len(side.ranges):
             raise InputError(f"{place} has {len(parts)} values, but the class declares {len(side.ranges)} variables")
-        translator = Translator(circuit, {answer.name: variables[answer.name] for answer in answers[:t]}, place)
+        translator = Translator(circuit, {id(answer): variables[id(answer)] for answer in answers[:t]}, place)
         bits, fits = list[int](), list[int]()
         for part, (low, high), width in zip(parts, side.ranges, side.widths, strict=True):
             value, is_defined = translator.integer(part)

@@ -2,13 +2,18 @@
 
 CPMpy's own route to clauses adds variables that are constrained but not defined, and one for each value of a wide
 integer. Here every gate is a function of the declared bits, so a rule can be negated, copied and evaluated.
+
+Each operation has Python's meaning, not CPMpy's: // and % round down, and a negative index counts from the end. Where
+Python would raise an error, the value is *undefined*, and so is all that depends on it.
 """
 
+import copy
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import reduce
+from itertools import product
 from numbers import Integral
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from cpmpy.expressions.core import BoolVal, Expression
@@ -23,6 +28,14 @@ _DECOMPOSED = frozenset(
     {"AllDifferent", "AllDifferentExceptN", "AllDifferentExcept0", "AllEqual", "AllEqualExceptN", "Count"}
     | {"Decreasing", "DecreasingStrict", "Increasing", "IncreasingStrict", "NegativeTable", "ShortTable", "Table"}
 )
+# The arguments of each operation that are lists of numbers.
+_LISTS = {
+    **dict.fromkeys(("element", "nd_element", "count", "short_table"), (0,)),
+    **dict.fromkeys(("wsum", "among", "lex_less", "lex_lesseq", "table", "negative_table"), (0, 1)),
+    **dict.fromkeys(("allequal_except_n", "alldifferent_except_n", "alldifferent_except_0"), (0, 1)),
+    "indomain": (1,),
+}
+UNDEFINED = "divides by zero or has an index past the end; guard that, as in (x == 0) | (h // x > 1)"
 
 
 def is_variable(item: object) -> bool:
@@ -38,21 +51,38 @@ def leaves(item: Any) -> Iterator[Any]:
         yield item
 
 
-class Translator:
-    """`variables` are the CPMpy variables that may be used, by name; `place` is for messages."""
+def private_copy(declared: Any) -> Any:
+    """Copy the variables in nested lists, tuples and arrays, so that no expression built before can hold them."""
+    if isinstance(declared, np.ndarray):
+        parts = np.fromiter(map(private_copy, declared.flat), object)
+        return parts.reshape(declared.shape).view(type(declared))
+    if isinstance(declared, list | tuple):
+        return getattr(declared, "_make", type(declared))(map(private_copy, declared))
+    return copy.copy(declared)
 
-    def __init__(self, circuit: Circuit, variables: Mapping[str, Integer], place: str) -> None:
+
+class Condition(NamedTuple):
+    """Two literals. Whether it `holds` means nothing unless it is `defined`."""
+
+    holds: int
+    defined: int
+
+
+class Translator:
+    """`variables` has the value of each CPMpy variable that may be used, by its `id`. `place` is for messages."""
+
+    def __init__(self, circuit: Circuit, variables: Mapping[int, Integer], place: str) -> None:
         self.circuit, self.variables, self.place = circuit, variables, place
         self.arithmetic = Arithmetic(circuit)
         self._done: dict[int, tuple[Any, Integer, int]] = {}  # holds each expression, so that its id stays its own
 
-    def condition(self, given: Any) -> int:
-        """A constraint, or a list of constraints that must all hold."""
+    def condition(self, given: Any) -> Condition:
+        """Translate a constraint, or a list of constraints that must all hold."""
         with self._shallow():
-            return self.circuit.all([self._truth(part) for part in leaves(given)])
+            return self._all([self._truth(part) for part in leaves(given)])
 
     def integer(self, given: Any) -> tuple[Integer, int]:
-        """A number or a condition, and whether it is defined."""
+        """Translate a number or a condition, and say whether it is defined."""
         with self._shallow():
             return self._value(given)
 
@@ -63,54 +93,87 @@ class Translator:
         except RecursionError:
             raise InputError(f"{self.place} is nested too deeply; use cp.sum, cp.any or cp.all on a list") from None
 
-    def _truth(self, item: Any) -> int:
+    def _truth(self, item: Any) -> Condition:
         if isinstance(item, Expression) and item.is_bool():
-            value = self._value(item)[0]
-            return next(iter(value.weights), TRUE if value.constant else FALSE)
+            value, defined = self._value(item)
+            return Condition(next(iter(value.weights), TRUE if value.constant else FALSE), defined)
         if isinstance(item, Integral | np.bool_) and int(item) in (0, 1):
-            return TRUE if item else FALSE
+            return Condition(TRUE if item else FALSE, TRUE)
         raise InputError(f"{self.place} must give a condition, not {item!r:.60}")
 
     def _value(self, item: Any) -> tuple[Integer, int]:
-        """The value, and whether it is defined. As in CPMpy, the nearest condition round an undefined one is false."""
         if isinstance(item, Integral | np.bool_ | BoolVal):
             return number(int(item)), TRUE
         if not isinstance(item, Expression):
             raise InputError(f"{self.place} uses {item!r:.60}, but a rule computes with whole numbers only")
         if isinstance(item, NegBoolView):
-            return weighted([(-self._truth(~item), 1)]), TRUE
+            return weighted([(-self._truth(~item).holds, 1)]), TRUE
         if is_variable(item):
-            if item.name not in self.variables:
-                raise InputError(f"{self.place} uses the variable {item.name}, which is not one of its arguments")
-            return self.variables[item.name], TRUE
+            if id(item) not in self.variables:
+                raise InputError(
+                    f"{self.place} uses the variable {item.name}, which is not one of its arguments; build every "
+                    "condition inside the function, from its arguments, where a mistaken `or` can be seen"
+                )
+            return self.variables[id(item)], TRUE
         if id(item) not in self._done:
-            parts = item.args[0] if item.name == "short_table" else item.args  # its table has wild cards
-            operands = [self._value(part) for part in leaves(parts)]
-            values, defined = [value for value, _ in operands], [literal for _, literal in operands]
-            if item.is_bool():
-                holds = self.circuit.all([self._predicate(item, values), *defined])
-                self._done[id(item)] = item, weighted([(holds, 1)]), TRUE
-            else:
-                value, total = self._function(item, values)
-                self._done[id(item)] = item, value, self.circuit.all([total, *defined])
+            self._done[id(item)] = item, *self._operation(item)
         return self._done[id(item)][1:]
+
+    def _operation(self, item: Any) -> tuple[Integer, int]:
+        if item.name in ("and", "or", "->", "ite"):
+            holds, defined = self._guarding(item.name, [self._truth(part) for part in item.args])
+            return weighted([(holds, 1)]), defined
+        operands = [self._value(part) for part in _operands(item)]
+        values, defined_parts = [value for value, _ in operands], [literal for _, literal in operands]
+        if item.name in ("element", "nd_element"):
+            return self._element(item, values, defined_parts)
+        if item.is_bool():
+            return weighted([(self._predicate(item, values), 1)]), self.circuit.all(defined_parts)
+        value, defined = self._function(item, values)
+        return value, self.circuit.all([defined, *defined_parts])
+
+    def _guarding(self, name: str, parts: list[Condition]) -> Condition:
+        """Translate a connective in which one part may guard another, as in (x == 0) | (h // x > 1)."""
+        match name:
+            case "and":
+                return self._all(parts)
+            case "or":
+                return _negated(self._all(list(map(_negated, parts))))
+            case "->":
+                return _negated(self._all([parts[0], _negated(parts[1])]))
+        (holds, defined), then, otherwise = parts
+        choose = self.circuit.choose
+        chosen_is_defined = choose(holds, then.defined, otherwise.defined)
+        return Condition(choose(holds, then.holds, otherwise.holds), self.circuit.all([defined, chosen_is_defined]))
+
+    def _all(self, parts: Sequence[Condition]) -> Condition:
+        """One part that is defined and false settles it, whatever the others are."""
+        circuit = self.circuit
+        defined = circuit.all(part.defined for part in parts)
+        if defined != TRUE:
+            defined = circuit.any([defined, *(circuit.all([part.defined, -part.holds]) for part in parts)])
+        return Condition(circuit.all(part.holds for part in parts), defined)
+
+    def _element(self, item: Any, values: Sequence[Integer], defined: Sequence[int]) -> tuple[Integer, int]:
+        circuit, equal = self.circuit, self.arithmetic.equal
+        shape = item.args[0].shape if item.name == "nd_element" else (len(values) - 1,)
+        entries, indices = values[: -len(shape)], values[-len(shape) :]
+        at_each = [
+            [circuit.any([equal(index, number(i)), equal(index, number(i - size))]) for i in range(size)]
+            for index, size in zip(indices, shape, strict=True)
+        ]
+        picks = [circuit.all(at) for at in product(*at_each)]
+        has_entry = circuit.any(circuit.all(pair) for pair in zip(picks, defined, strict=False))
+        return self.arithmetic.pick(picks, entries), circuit.all([has_entry, *defined[-len(shape) :]])
 
     def _predicate(self, item: Any, values: Sequence[Integer]) -> int:
         circuit, at_least, equal = self.circuit, self.arithmetic.at_least, self.arithmetic.equal
-        truths = map(self._truth, leaves(item.args))
+        truths = (self._truth(part).holds for part in item.args)
         match item.name:
-            case "and":
-                return circuit.all(truths)
-            case "or":
-                return circuit.any(truths)
             case "not":
                 return -next(truths)
-            case "->":
-                return circuit.any([-next(truths), next(truths)])
             case "xor":
                 return reduce(circuit.xor, truths)
-            case "ite":
-                return circuit.choose(*truths)
             case "==" | "!=":
                 return equal(*values) * (1 if item.name == "==" else -1)
             case ">=" | "<":
@@ -124,7 +187,7 @@ class Translator:
                 for a, b in reversed(list(zip(values[:half], values[half:], strict=True))):
                     holds = circuit.choose(equal(a, b), holds, at_least(b, a))
                 return holds
-        return self.condition(self._decomposed(item))
+        return self.condition(self._decomposed(item)).holds
 
     def _function(self, item: Any, values: Sequence[Integer]) -> tuple[Integer, int]:
         circuit, arithmetic = self.circuit, self.arithmetic
@@ -149,14 +212,6 @@ class Translator:
                 return reduce(lambda a, b: arithmetic.choose(sign * arithmetic.at_least(a, b), a, b), values), TRUE
             case "div" | "mod":
                 return arithmetic.divide(*values)[item.name == "mod"], -arithmetic.equal(values[1], number(0))
-            case "element" | "nd_element":
-                shape = item.args[0].shape if item.name == "nd_element" else (len(values) - 1,)
-                entries, indices = values[: -len(shape)], values[-len(shape) :]
-                picks = [
-                    circuit.all([arithmetic.equal(index, number(i)) for index, i in zip(indices, at, strict=True)])
-                    for at in np.ndindex(shape)
-                ]
-                return arithmetic.pick(picks, entries), circuit.any(picks)
             case "among":  # CPMpy's decomposition counts a repeated value twice
                 terms, wanted = values[: len(item.args[0])], values[len(item.args[0]) :]
                 return weighted((circuit.any([arithmetic.equal(a, b) for b in wanted]), 1) for a in terms), TRUE
@@ -171,3 +226,17 @@ class Translator:
             if not defining:
                 return equivalent
         raise InputError(f"{self.place} uses {type(item).__name__}, which a rule cannot hold; write it out")
+
+
+def _negated(condition: Condition) -> Condition:
+    return Condition(-condition.holds, condition.defined)
+
+
+def _operands(item: Any) -> Iterator[Any]:
+    """Yield an operation's numbers. A list where one number belongs stays a list, and so is refused."""
+    arguments = item.args[:1] if item.name == "short_table" else item.args  # its table has wild cards
+    for position, argument in enumerate(arguments):
+        if position in _LISTS.get(item.name, ()):
+            yield from argument.flat if isinstance(argument, np.ndarray) else argument
+        else:
+            yield argument

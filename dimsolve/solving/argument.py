@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from dimsolve.certificates.certificate import Certificate
+from dimsolve.certificates.claims import name_of
 from dimsolve.certificates.tree import Node
 from dimsolve.classes.given_by_rule import GivenByRule
 from dimsolve.classes.wiring import MAX_ROUNDS, Fault
@@ -51,7 +52,7 @@ class Argument:
 
     def __str__(self) -> str:
         if self.path is None:
-            return f"{self._solver.model} >= {self.rounds}, on all 2^{self.rounds} paths"
+            return f"{name_of(self._solver._problem)} >= {self.rounds}, on all 2^{self.rounds} paths"
         return f"the adversary fails on the answers {''.join(map(str, self.path))}: {self.cause}"
 
     def __repr__(self) -> str:

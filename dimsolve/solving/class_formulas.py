@@ -62,7 +62,7 @@ class ClassFormulas:
         if name == ROWS:
             return min(rows, len(self.cells) ** min(self.sizes[1], 64))
         if name == VC:
-            return min(rows.bit_length() - 1, self.sizes[1]) if len(self.cells) > 1 else 0
+            return min(rows.bit_length() - 1, self.sizes[1]) if sum(map(bool, self.cells)) > 1 else 0
         game = self.games[name]
         return game.bounds({0: ((1 << rows) - 1) * game.tiers}, self.horizon)[1]
 
@@ -76,7 +76,7 @@ class ClassFormulas:
             elif can_imitate(menus[b], menus[a], budget, revealed=True):  # for a tree with no round to spare
                 rounds = self.games[a].longest(self.sizes[0] * (self.games[a].facts.lies + 1), self.horizon)
                 rules += [(a, b, int(rounds), int(rounds))] if rounds in self.ranges[a] else []
-        for b in menus if VC in self.ranges and len(self.cells) == 2 else ():
+        for b in menus if VC in self.ranges and self.cells == ((0,), (1,)) else ():
             if can_imitate(menus[b], _SHATTERING, budget):
                 rules.append((VC, b, 0, self.ranges[VC].stop if self.horizon is None else self.horizon))
         most = cache(self._most)

@@ -9,6 +9,7 @@ from dimsolve.backends.dimacs import read_assignment, write_dimacs, write_proof
 from dimsolve.certificates.certificate import Certificate
 from dimsolve.certificates.checker import Limits
 from dimsolve.certificates.checking import check_text
+from dimsolve.certificates.claims import name_of
 from dimsolve.certificates.tree import Node
 from dimsolve.classes.hypothesis_class import as_class
 from dimsolve.classes.text_file import read_text
@@ -53,7 +54,7 @@ class TreeFormula:
             raise InputError(f"cannot tell the format of {path}: its name must end in {', '.join(DIMACS + CP_SAT)}")
         with replacing(path) as scratch:
             if suffix in DIMACS:
-                title = f"satisfiable exactly if {self._problem.model.name} >= {self.depth}"
+                title = f"satisfiable exactly if {name_of(self._problem)} >= {self.depth}"
                 with scratch.open("w", newline="\n") as file:
                     write_dimacs(self._block.formula, [title, *self._block.legend()], file, Budget())
                 return

@@ -13,6 +13,7 @@ from dimsolve.oracles.table import TableOracle
 from dimsolve.support.errors import InputError, LimitReached
 from dimsolve.support.limits import Budget
 from dimsolve.support.progress import watched
+from dimsolve.support.stopping import INTERRUPT
 
 if TYPE_CHECKING:
     from dimsolve.certificates.certificate import Certificate
@@ -38,10 +39,18 @@ class Bounds(Generic[N]):
         """None if a limit stopped the run."""
         return self.lower if self.exact else None
 
+    @property
+    def game(self) -> str:
+        """What was asked: the model, with every parameter that changes the value."""
+        return self.model
+
+    def _why_open(self) -> str:
+        return "(interrupted)" if self.stopped == INTERRUPT else f"(stopped by the {self.stopped} limit)"
+
     def __str__(self) -> str:
         if self.exact:
-            return f"{self.model} = {self.lower}"
-        return f"{self.lower} <= {self.model} <= {self.upper} (stopped by the {self.stopped} limit)"
+            return f"{self.game} = {self.lower}"
+        return f"{self.lower} <= {self.game} <= {self.upper} {self._why_open()}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +67,13 @@ class Result(Bounds[int]):
     _oracle: Oracle[Any]
     _position: Any
     _built: list[Node] = field(default_factory=list)
+
+    @property
+    def game(self) -> str:
+        """What was asked: the model, with every parameter that changes the value."""
+        from dimsolve.certificates.claims import name_of  # the checker is slow to import
+
+        return name_of(self._problem)
 
     @property
     def tree(self) -> Node:

@@ -4,6 +4,7 @@ import time
 from collections.abc import Hashable, Iterable
 from concurrent.futures import Executor
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, Literal
@@ -24,9 +25,12 @@ from dimsolve.support.limits import GRACE, Budget, check_executor, check_time_li
 from dimsolve.support.output import PathLike
 from dimsolve.support.progress import Report, reporting
 from dimsolve.support.sharing import Shared
+from dimsolve.support.stopping import INTERRUPT, keeping
 
 if TYPE_CHECKING:
     from dimsolve.oracles.spread import Spread
+
+_NEEDS_A_TABLE = "a question about a version space or other offsets needs a table; use H.to_table()"
 
 
 class Solver(Shared):
@@ -84,26 +88,34 @@ class Solver(Shared):
         self, version_space: Iterable[Hashable] | None = None, offsets: Iterable[int] | None = None
     ) -> Result:
         """The dimension of a version space (by default the whole class); −1 for an empty one."""
-        start, budget, stopped = time.perf_counter(), Budget(self._time_limit), None
-        # A small class takes no time to prepare, and its bounds may settle the value.
-        preparing = Budget(budget.remaining + GRACE)
-        with suppress(LimitReached):  # the limit comes up again below, once there are bounds to return
-            self._prepared(preparing)
-        oracle, at = self._oracle, self._position(version_space, offsets)
-        first = oracle.first_bounds(at) or oracle.bounds(at, preparing)
-        bounds = Deepening(lambda d, part: oracle.reaches(at, d, part), *first)
-        try:
-            with reporting(self._progress, self.model) as report:
-                bounds.lower, bounds.upper = oracle.bounds(at, preparing)
-                bounds.run(budget, report)
-        except LimitReached as limit:
-            stopped = limit.reason
-        except MemoryError:
-            stopped = "memory"
-        stats = {"seconds": time.perf_counter() - start, "states": 0, **oracle.stats()}
-        stopped = stopped if bounds.lower < bounds.upper else None
-        engine = oracle.settings.engine
-        return Result(self.model, bounds.lower, bounds.upper, engine, stopped, stats, self._problem, oracle, at)
+        start, budget = time.perf_counter(), Budget(self._time_limit)
+        offsets = None if offsets is None else self._checked_offsets(offsets)
+        asked = self._problem if offsets is None else replace(self._problem, offsets=offsets)
+        bounds: Deepening | None = None
+
+        def result(bounds: Deepening, stopped: str | None) -> Result:
+            stats = {"seconds": time.perf_counter() - start, "states": 0, **oracle.stats()}
+            stopped = stopped if bounds.lower < bounds.upper else None
+            engine = oracle.settings.engine
+            return Result(self.model, bounds.lower, bounds.upper, engine, stopped, stats, asked, oracle, at)
+
+        with keeping(lambda: bounds and result(bounds, INTERRUPT)):
+            # A small class takes no time to prepare, and its bounds may settle the value.
+            preparing = Budget(budget.remaining + GRACE)
+            with suppress(LimitReached):  # the limit comes up again below, once there are bounds to return
+                self._prepared(preparing)
+            oracle, at = self._oracle, self._position(version_space, offsets)
+            first = oracle.first_bounds(at) or oracle.bounds(at, preparing)
+            bounds = Deepening(lambda d, part: oracle.reaches(at, d, part), *first)
+            try:
+                with reporting(self._progress, self.model) as report:
+                    bounds.lower, bounds.upper = oracle.bounds(at, preparing)
+                    bounds.run(budget, report)
+            except LimitReached as limit:
+                return result(bounds, limit.reason)
+            except MemoryError:
+                return result(bounds, "memory")
+            return result(bounds, None)
 
     def shatters(
         self, d: int, version_space: Iterable[Hashable] | None = None, offsets: Iterable[int] | None = None
@@ -127,12 +139,17 @@ class Solver(Shared):
         return self._oracle
 
     def _position(self, version_space: Iterable[Hashable] | None, offsets: Iterable[int] | None) -> Any:
-        if isinstance(self.H, GivenByRule) and not (version_space is None and offsets is None):
-            raise InputError("a question about a version space or other offsets needs a table; use H.to_table()")
+        if isinstance(self.H, GivenByRule) and version_space is not None:
+            raise InputError(_NEEDS_A_TABLE)
+        return self._oracle.position(version_space, None if offsets is None else self._checked_offsets(offsets))
+
+    def _checked_offsets(self, offsets: Iterable[int]) -> tuple[int, ...] | None:
+        if isinstance(self.H, GivenByRule):
+            raise InputError(_NEEDS_A_TABLE)
         checked = as_offsets(self.H, model := self._problem.model, offsets)
-        if checked is not None and not model.hides_mistakes and self._problem.offsets is None:
+        if not model.hides_mistakes and self._problem.offsets is None:
             raise InputError(f"to ask {self.model} about other offsets, make the Solver with offsets")
-        return self._oracle.position(version_space, checked)
+        return checked
 
 
 def oracle_for_parts(solver: Solver) -> TableOracle:

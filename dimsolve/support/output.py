@@ -5,6 +5,7 @@ import shutil
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 
 from dimsolve.support.errors import InputError
@@ -46,6 +47,14 @@ def check_folder(folder: PathLike) -> None:
     if os.path.lexists(folder) and not Path(folder).is_dir():
         raise InputError(f"cannot save in {folder}: it is not a folder")
     check_writable(Path(folder, "class.json") if Path(folder).is_dir() else folder)
+
+
+def free_name(path: PathLike) -> Path:
+    """Return the first of NAME-1.json, NAME-2.json, ... that nothing has taken, with the path's own suffix."""
+    path = Path(path)
+    suffix = "".join(path.suffixes[-2:]) if path.suffix.lower() == ".gz" else path.suffix
+    names = (path.with_name(f"{path.name.removesuffix(suffix)}-{number}{suffix}") for number in count(1))
+    return next(name for name in names if not os.path.lexists(name))
 
 
 @contextmanager

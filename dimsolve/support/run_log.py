@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import warnings
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -33,7 +34,7 @@ class RunLog:
 
     def __init__(self, path: PathLike | None, run: Record, is_sound: Callable[[Any], bool]) -> None:
         self.path = None if path is None else Path(path)
-        self._results: dict[str, Record] = {}
+        self._results: dict[str, list[Record]] = {}
         self._file: BinaryIO | None = None
         self._is_lost = False
         if self.path is not None:
@@ -44,16 +45,18 @@ class RunLog:
                 self._lock(self._file, stack)
                 self._load(self._file, run, is_sound)
                 self._held = stack.pop_all()
+        self.was_resumed = bool(self._results)
 
     def close(self) -> None:
         if self._file is not None:
             self._held.close()
 
-    def get(self, task: object) -> Record | None:
-        return self._results.get(_key(task))
+    def get(self, task: object, fits: Callable[[Record], bool] = lambda result: True) -> Record | None:
+        """Return the latest of a task's results that fits."""
+        return next(filter(fits, reversed(self._results.get(_key(task), []))), None)
 
     def add(self, task: object, result: Record) -> None:
-        self._results[_key(task)] = result
+        self._results.setdefault(_key(task), []).append(result)
         self._append(_line({"task": task, "result": result}))
 
     def _lock(self, file: BinaryIO, stack: ExitStack) -> None:
@@ -97,7 +100,7 @@ class RunLog:
     def _read(self, line: bytes, is_sound: Callable[[Any], bool]) -> bool:
         match _parsed(line):
             case {"task": task, "result": result} if is_sound(result):
-                self._results[_key(task)] = result
+                self._results.setdefault(_key(task), []).append(result)
                 return True
         return False
 
@@ -106,6 +109,7 @@ class RunLog:
             case {"format": name, "version": int(version)} if name == FORMAT and version > VERSION:
                 raise InputError(f"{self.path} is a run log of version {version}; this dimsolve reads up to {VERSION}")
             case {"format": name, "version": 1, "run": dict(logged)} if name == FORMAT:
+                logged = _without_digests_of_code(logged)
                 for key in run | logged:
                     if logged.get(key) != run.get(key):
                         raise InputError(
@@ -114,6 +118,20 @@ class RunLog:
                         )
             case _:
                 raise InputError(f"{self.path} exists and is not a run log; give another file")
+
+
+def _without_digests_of_code(run: Record) -> Record:
+    """Read a first line that knows a user's code by a digest, as "name #digest". Now each result says what it is of."""
+
+    def name(text: Any) -> Any:
+        return re.sub(r" #[0-9a-f]{16}$", "", text) if isinstance(text, str) else text
+
+    found = run | {key: name(run[key]) for key in ("condition", "score") if key in run}
+    if isinstance(run.get("models"), list):
+        found["models"] = list(map(name, run["models"]))
+    if re.search(r"#[0-9a-f]{16}$", str(run.get("source"))):
+        found["source"] = None
+    return found
 
 
 def _parsed(line: bytes) -> Any:

@@ -1,6 +1,7 @@
 """`file.py:name`: a function or a class in a user's own file."""
 
 import hashlib
+import os
 import sys
 import tokenize
 from functools import cache
@@ -10,14 +11,17 @@ from typing import Any
 
 from dimsolve.support.errors import InputError, describe
 
+_THIS_PROGRAM = os.urandom(8).hex()  # a cluster's worker outlives it
+
 
 def digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()[:16]
 
 
 @cache
-def _module(path: Path, source: str) -> ModuleType:
-    module = ModuleType(f"_dimsolve_user_{digest(source)}")
+def _module(path: Path, source: str, program: str) -> ModuleType:
+    """Run the file, once for each program that names it. What it reads may have changed since an earlier one."""
+    module = ModuleType(f"_dimsolve_user_{digest(f'{path} {source}')}")
     module.__file__, sys.modules[module.__name__] = str(path), module
     if str(path.parent) not in sys.path:  # so that it can import its neighbours
         sys.path.append(str(path.parent))
@@ -30,11 +34,11 @@ class FileFunction:
 
     def __init__(self, text: str) -> None:
         file, _, self.name = text.rpartition(":")
-        self.path = Path(file).resolve()
+        self.path, self._program = Path(file).resolve(), _THIS_PROGRAM
         try:
             with tokenize.open(file) as stream:
                 self.source = stream.read()
-            _module(self.path, self.source)
+            _module(self.path, self.source, self._program)
         except (Exception, SystemExit) as error:
             raise InputError(f"cannot load {file}: {describe(error)}") from error
         if not callable(getattr(self, "__wrapped__", None)):
@@ -42,7 +46,12 @@ class FileFunction:
 
     @property
     def __wrapped__(self) -> Any:  # the name under which `inspect.signature` looks for it
-        return getattr(_module(self.path, self.source), self.name)
+        return getattr(_module(self.path, self.source, self._program), self.name)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Run the file as soon as it arrives, so that values of its own types can arrive after it."""
+        vars(self).update(state)
+        _module(self.path, self.source, self._program)
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         return self.__wrapped__(*args, **kwargs)

@@ -12,7 +12,6 @@ from dimsolve.classes.given_by_rule import GivenByRule
 from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.support.errors import InputError
 from dimsolve.support.user_code import names_a_function
-from dimsolve.workbench.cell_tasks import table_digest
 from dimsolve.workbench.quantities import PARAMETERS
 
 SOLVER_OPTIONS = {*PARAMETERS, "horizon"}
@@ -22,15 +21,14 @@ class Builder(NamedTuple):
     build: Callable[..., Any]
     title: str
     parameters: list[str]  # those that it takes
-    identity: str | None = None  # by which a log knows it, unless that depends on a user's code
+    identity: str | None = None  # its text, if it is made of the catalog's classes alone
 
 
 def builder(source: Any, parameters: list[str]) -> Builder:
     if isinstance(source, HypothesisClass | GivenByRule):
         if unused := set(parameters) - SOLVER_OPTIONS:
             raise InputError(f"one class has no parameter {min(unused)}; it takes {', '.join(sorted(SOLVER_OPTIONS))}")
-        identity = f"#{table_digest(source)}" if isinstance(source, HypothesisClass) else None
-        return Builder(partial(_itself, source), "", [], identity)
+        return Builder(partial(_itself, source), "", [])
     build: Callable[..., Any]
     if isinstance(source, str) and (name := source.strip().replace("-", "_")) in CATALOG:
         build, title = CATALOG[name], name

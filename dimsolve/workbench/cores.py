@@ -19,11 +19,12 @@ from dimsolve.models.model import Model
 from dimsolve.support.errors import InputError, LimitReached, whole_number
 from dimsolve.support.limits import Budget, check_time_limit
 from dimsolve.support.progress import Report, reporting
+from dimsolve.support.stopping import keeping
 from dimsolve.support.user_code import FileFunction, names_a_function
 from dimsolve.workbench.condition import Condition, Objective, Values
 from dimsolve.workbench.judge import Test, holds, named_dimensions, values_of
-from dimsolve.workbench.quantities import BUILT_IN, Quantity, Solved, TaskSettings, named_models, result_lines
-from dimsolve.workbench.shrinking import deletions, descend
+from dimsolve.workbench.quantities import BUILT_IN, Quantity, Solved, TaskSettings, named_models
+from dimsolve.workbench.shrinking import deletions, descend, on_a_part
 
 _MOST_RESTARTS, _USUAL_TRIALS = 100, 10_000
 
@@ -55,7 +56,7 @@ class Core:
         return f"<Core: {self}>"
 
     def _repr_html_(self) -> str:
-        return View(self.H).html(str(self), *result_lines(self.results))
+        return View(self.H).html(str(self), *map(str, self.results.values()))
 
 
 def find_core(
@@ -110,10 +111,14 @@ def find_core(
     verdicts: dict[bytes, bool | None] = {}  # by a digest, since the sets may be large
     best = everything = frozenset(range(-len(whole.instances), len(whole)))
 
+    def part_meets(kept: Kept) -> bool | None:
+        part = _part(whole, kept)
+        return _meets(test, part, values(part))
+
     def meets(kept: Kept) -> bool | None:
         nonlocal best
         if (key := sha256(array("l", sorted(kept))).digest()) not in verdicts:
-            verdicts[key] = all(_sizes(kept)) and _meets(test, part := _part(whole, kept), values(part))
+            verdicts[key] = all(_sizes(kept)) and on_a_part(partial(part_meets, kept))
         if verdicts[key] and _sizes(kept) < _sizes(best):
             best = kept
         budget.check()
@@ -122,20 +127,24 @@ def find_core(
     if (verdict := _meets(test, whole, first)) is None:
         raise LimitReached("time" if time_limit or total_time else "memory", "a limit left the class's own value open")
     if not verdict:
-        found = result_lines(solving.solve_each(whole, named_dimensions(test), known, horizon))
+        found = list(map(str, solving.solve_each(whole, named_dimensions(test), known, horizon).values()))
         raise InputError(f"the class does not meet the condition{': ' * bool(found)}{', '.join(found)}")
     ends: list[tuple[Kept, bool]] = []
-    with reporting(progress, "orders", counted=True) as tell, suppress(LimitReached):
-        while len(ends) < orders and (restarts or len(verdicts) < _USUAL_TRIALS):
-            tell(len(ends), orders)
-            ends.append(descend(everything, deletions(_groups(whole, len(ends), random)), meets))
-        tell(len(ends), len(ends))
-    if not ends or _sizes(best) < min(_sizes(kept) for kept, _ in ends):
-        ends.append((best, False))
-    kept, minimal = min(ends, key=lambda end: (_sizes(end[0]), not end[1]))
-    core, text = _part(whole, kept), test.normal_text if isinstance(test, Condition) else "the condition"
-    results = solving.solve_each(core, named_dimensions(test), known, horizon)
-    return Core(core, text, results, minimal, tuple(_sizes(kept) for kept, _ in ends))
+
+    def best_core(solving: TaskSettings) -> Core:
+        found = ends if ends and _sizes(best) >= min(_sizes(kept) for kept, _ in ends) else [*ends, (best, False)]
+        kept, minimal = min(found, key=lambda end: (_sizes(end[0]), not end[1]))
+        core, text = _part(whole, kept), test.normal_text if isinstance(test, Condition) else "the condition"
+        results = solving.solve_each(core, named_dimensions(test), known, horizon)
+        return Core(core, text, results, minimal, tuple(_sizes(kept) for kept, _ in found))
+
+    with keeping(lambda: best_core(solving.after_interrupt())):
+        with reporting(progress, "orders", counted=True) as tell, suppress(LimitReached):
+            while len(ends) < orders and (restarts or len(verdicts) < _USUAL_TRIALS):
+                tell(len(ends), orders)
+                ends.append(descend(everything, deletions(_groups(whole, len(ends), random)), meets))
+            tell(len(ends), len(ends))
+        return best_core(solving)
 
 
 def _read(

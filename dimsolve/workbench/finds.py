@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from dimsolve.certificates.checker import family_text
 from dimsolve.classes.files import load
 from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.classes.views import View
@@ -16,10 +17,11 @@ from dimsolve.support.errors import InputError
 from dimsolve.support.grids import as_html, pandas
 from dimsolve.support.limits import Budget, check_time_limit
 from dimsolve.support.output import PathLike, check_folder
+from dimsolve.support.stopping import INTERRUPT, LAST_SECONDS
 from dimsolve.workbench.condition import Condition, Number
 from dimsolve.workbench.judge import Judge
 from dimsolve.workbench.methods import Answer
-from dimsolve.workbench.quantities import Quantity, Solved, result_lines
+from dimsolve.workbench.quantities import Quantity, Solved
 from dimsolve.workbench.refutations import save_refutation
 from dimsolve.workbench.shrinking import shrink
 from dimsolve.workbench.space import Rows, sizes_text, to_class
@@ -64,8 +66,8 @@ class Hunt:
         for name, result in self.results.items():
             if not isinstance(result, VCResult):
                 stem = re.sub(r"\W+", "-", name).removesuffix("-")
-                paths.append(Path(folder, f"{stem}.certificate.json"))
-                result.certificate(upper=True, time_limit=time_limit).save(paths[-1])
+                certificate = result.certificate(upper=True, time_limit=time_limit)
+                paths.append(certificate.save(Path(folder, f"{stem}.certificate.json")))
         return paths
 
     def save_refutations(self, folder: PathLike, *, time_limit: float | None = None) -> list[Path]:
@@ -94,7 +96,11 @@ class Hunt:
         return f"<Hunt: {self}>"
 
     def _repr_html_(self) -> str:
-        return as_html([], [str(self)]) if self.H is None else View(self.H).html(str(self), *result_lines(self.results))
+        return (
+            as_html([], [str(self)])
+            if self.H is None
+            else View(self.H).html(str(self), *map(str, self.results.values()))
+        )
 
 
 def holds_another(folder: PathLike, H: HypothesisClass) -> bool:
@@ -105,11 +111,12 @@ def holds_another(folder: PathLike, H: HypothesisClass) -> bool:
     return True
 
 
-def conclude(answer: Answer, remark: str = "", **more: Any) -> Hunt:
-    """The hunt that this answer decides, with any more of its fields."""
+def conclude(answer: Answer, in_haste: bool, remark: str = "", **more: Any) -> Hunt:
+    """The hunt that this answer decides, with any more of its fields. `in_haste` leaves shrinking a few seconds."""
     found = Hunt(None, answer.none_exists, answer.method, answer.examined, answer.undecided, answer.total, **more)
     if answer.rows is not None:
-        found = _with_find(found, answer.judge, answer.rows)
+        judge = replace(answer.judge, solving=answer.judge.solving.after_interrupt()) if in_haste else answer.judge
+        found = _with_find(found, judge, answer.rows, Budget(LAST_SECONDS if in_haste else None))
     return replace(found, _summary=f"{_summary(found, answer)} {remark}".strip())
 
 
@@ -119,9 +126,9 @@ def check_find(judge: Judge, rows: Rows) -> None:
         raise InputError("a find did not meet the condition a second time; the function, or the log, has changed")
 
 
-def _with_find(outcome: Hunt, judge: Judge, rows: Rows) -> Hunt:
+def _with_find(outcome: Hunt, judge: Judge, rows: Rows, budget: Budget) -> Hunt:
     check_find(judge, rows)
-    rows, labels, minimal = shrink(judge, rows)
+    rows, labels, minimal = shrink(judge, rows, budget)
     H = to_class(sorted(map(tuple, rows)) if isinstance(judge.condition, Condition) else rows, labels, judge.family)
     if not (quantities := list(judge.named)):
         quantities = [Quantity(model.name) for model in usual_models(not judge.space.single_label, family=H.family)]
@@ -133,24 +140,37 @@ def _summary(found: Hunt, answer: Answer) -> str:
     space, count = answer.judge.space, answer.examined
     effort = {
         "walk": f"{count:,} steps",
-        "exhaustive": f"{count:,} of {answer.total or 0:,} classes",
+        "exhaustive": f"{count:,} of {answer.total:,} classes" if answer.total else "no steps",
         "sat": f"{count:,} formula{'s' * (count != 1)}",
-    }[answer.method]
+    }.get(answer.method, "no steps")  # "auto" had yet to choose
     if found.H is not None:
         sizes = sizes_text(len(found.H), len(found.H.instances), len(found.H.labels))
         doubt = "" if found.minimal else " A limit cut the shrinking short, so it may not be minimal."
         return f"Found a class after {effort}, and shrank it to {sizes}.{doubt}"
     if answer.none_exists:
-        finite = " with finite values" * answer.judge.has_own_model
-        return f"None exists: no {space.kind} class with {space} meets the condition{finite}. {reason(answer)}"
+        finite, game = " with finite values" * answer.judge.has_own_model, game_text(answer.judge)
+        return f"None exists: no {space.kind} class with {space} meets the condition{finite}{game}. {reason(answer)}"
     undecided = f"{'the memory' if answer.method == 'sat' else 'a'} limit left {answer.undecided:,} undecided"
-    causes = ["the time ran out"] * answer.stopped + [undecided] * bool(answer.undecided)
+    causes = list(filter(None, [why_stopped(answer), undecided if answer.undecided else None]))
     because = f" ({'; '.join(causes)})" if causes else ""
     return f"No find in {effort}{because}. A {space.kind} class with {space} may still exist."
 
 
+def why_stopped(answer: Answer) -> str | None:
+    return answer.stopped and ("it was interrupted" if answer.stopped == INTERRUPT else "the time ran out")
+
+
+def game_text(judge: Judge) -> str:
+    """Say what the game is beyond the condition, as the end of a sentence."""
+    given = [f"the horizon {judge.horizon}"] if judge.horizon is not None else []
+    given += [f"the family {family_text(judge.family)}"] if judge.family else []
+    return f", with {' and '.join(given)}" if given else ""
+
+
 def reason(answer: Answer) -> str:
     """Why none exists."""
+    if answer.total is not None and answer.judge.space.ordered:
+        return f"All {answer.total:,} tables were examined."
     if answer.total is not None:
         renamed = ", instances and each instance's labels" if answer.judge.space.label_symmetry else " and instances"
         return f"All {answer.total:,} were examined, up to permuting hypotheses{renamed}."

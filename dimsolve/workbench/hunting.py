@@ -8,13 +8,13 @@ from concurrent.futures import Executor
 from contextlib import closing
 from itertools import product
 from math import prod
+from typing import Any
 
 from dimsolve.classes.hypothesis_class import Family, HypothesisClass, as_family
 from dimsolve.classes.sources import fit_family
 from dimsolve.models.base import BoundModel
 from dimsolve.models.built_in import owners
 from dimsolve.models.model import Model
-from dimsolve.models.own import OwnModel
 from dimsolve.support.errors import InputError, whole_number
 from dimsolve.support.limits import Budget, check_time_limit
 from dimsolve.support.output import PathLike
@@ -23,13 +23,11 @@ from dimsolve.support.run_log import Record, RunLog
 from dimsolve.support.user_code import FileFunction, names_a_function
 from dimsolve.workbench.cases import formulas_for
 from dimsolve.workbench.condition import Condition, Objective
-from dimsolve.workbench.extremes import largest, smallest
+from dimsolve.workbench.extremes import Largest, Smallest
 from dimsolve.workbench.finds import Hunt
-from dimsolve.workbench.fingerprints import fingerprint, model_fingerprint
 from dimsolve.workbench.judge import Judge, Test, named_dimensions
 from dimsolve.workbench.methods import METHODS, SEED, STEPS, WALKS, Asker, listing
 from dimsolve.workbench.quantities import SIZES, Models, Quantity, TaskSettings, named_models, takes
-from dimsolve.workbench.reads import Reads
 from dimsolve.workbench.running import Runner
 from dimsolve.workbench.searching import BATCH, is_outcome
 from dimsolve.workbench.space import Space
@@ -54,6 +52,7 @@ def hunt(
     family: str | Iterable[Iterable[Hashable]] | None = None,
     horizon: int | None = None,
     label_symmetry: bool | None = None,
+    any_order: bool = False,
     method: str = "auto",
     seed: int = SEED,
     walks: int = WALKS,
@@ -64,6 +63,7 @@ def hunt(
     memory_limit: int | None = None,
     total_time: float | None = None,
     log: PathLike | None = None,
+    unchanged: bool = False,
     executor: Executor | None = None,
     workers: int | None = None,
     progress: bool | Report = False,
@@ -79,14 +79,17 @@ def hunt(
     partial: cells may also be undefined.
     models: your own models, which the condition names by their classes.
     family: sets of the labels 0, 1, 2, ..., or text as for `--family`.
-    label_symmetry: whether renaming one instance's labels leaves the condition as it is; by default, without a family
-        or a model of your own.
+    label_symmetry: whether renaming one instance's labels leaves the condition as it is. By default that is assumed
+        only where it is proved: for a written condition without a family or a model of your own. For a function, True
+        also says `any_order`.
+    any_order: your word that a function ignores the order of hypotheses and instances, so that fewer tables are tried.
     method: "exhaustive", "walk", "sat" (with the class as the unknown of a formula), or "auto".
     seed, walks, steps: the local search makes up to `walks` walks of `steps` steps, each from a random class.
     score: with a function as the condition, a function that is higher for a nearer miss, to guide the walks.
     time_limit, memory_limit: for each dimension of each class; the latter also for a formula.
     total_time: seconds for the whole search.
     log: a file that takes each result as it arrives, and from which the same call resumes.
+    unchanged: your word that a function, and all that it reads, is as when the log was written. Resuming needs it.
     executor, workers: any `concurrent.futures.Executor`; by default, `workers` local processes, one for each core.
     progress: True draws a bar; a function is called with (done, total).
 
@@ -107,18 +110,20 @@ def hunt(
     if single_label is None:
         single_label = family is not None or bool(_unfit_for_sets(named))
     own = any(model and model.is_own for model in named.values())
-    symmetric = family is None and not own if label_symmetry is None else label_symmetry
+    is_written = isinstance(test, Condition)
+    symmetric = (is_written and family is None and not own) if label_symmetry is None else bool(label_symmetry)
+    kind = bool(single_label), symmetric, bool(partial), not (is_written or symmetric or any_order)
     horizon = None if horizon is None else whole_number(horizon, "horizon")
-    solving = TaskSettings.checked(engine, time_limit, memory_limit)
+    runner, budget = Runner(executor, workers), Budget(check_time_limit(total_time))
+    solving = TaskSettings.checked(engine, time_limit, memory_limit, runner.local_processes)
     if family is not None and not isinstance(family, str):
         family = as_family(family)
     families = {count: None if family is None else _read_family(family, count) for count in ranges[2]}
-    spaces = [Space(n, m, y, bool(single_label), bool(symmetric), bool(partial)) for n, m, y in product(*ranges)]
+    spaces = [Space(n, m, y, *kind) for n, m, y in product(*ranges)]
     judges = [Judge(space, test, score, families[space.labels], horizon, solving) for space in spaces]
     _check_fit(judges[-1])
     seed, walks = whole_number(seed, "seed"), whole_number(walks, "walks", 1, sys.maxsize)
     steps = whole_number(steps, "steps", 1, sys.maxsize)
-    runner, budget = Runner(executor, workers), Budget(check_time_limit(total_time))
     if method not in METHODS:
         raise InputError(f"unknown method {method!r}; the methods are {', '.join(METHODS)}")
     if method == "sat":
@@ -135,10 +140,10 @@ def hunt(
         run |= {"method": "walk", "seed": seed, "steps": steps}
     else:
         run |= {"method": "exhaustive", "batch": BATCH}
-    reads = None if log is None or isinstance(test, Condition) else Reads(test, score)
+    questions = Largest(judges[0], objective, written) if objective else Smallest(judges)
     with closing(RunLog(log, run, functools.partial(is_outcome, None if several else spaces[0]))) as book:
-        ask = Asker(method, seed, walks, steps, runner, budget, book, reads, progress, several, orbits).ask
-        return largest(ask, judges[0], objective, written) if objective else smallest(ask, judges)
+        asker = Asker(method, seed, walks, steps, runner, budget, book, bool(unchanged), progress, several, orbits)
+        return questions.run(asker.ask, method)
 
 
 def _read_sizes(given: Sequence[Size]) -> list[range]:
@@ -200,8 +205,8 @@ def _check_fit(judge: Judge) -> None:
         quantity.check(model, judge.horizon)
     if not space.single_label and (unfit := _unfit_for_sets(named)):
         raise InputError(f"{min(unfit)} needs one label in each cell, so it cannot be used in a multi-label hunt")
-    if None in named.values() and (space.labels > 2 or space.partial):
-        raise InputError(f"VC is for classes with two labels, not {'partial ones' if space.partial else space.labels}")
+    if None in named.values() and space.labels > 2:
+        raise InputError(f"VC is for classes with two labels, not {space.labels}")
     if any(takes(model, "family") for model in named.values()) == (judge.family is None):
         raise InputError(f"{owners('family')} need a family, and a family needs one of them in the condition")
     if judge.family is not None and space.label_symmetry:
@@ -213,11 +218,18 @@ def _identity(judge: Judge) -> Record:
     test, family = judge.condition, judge.family
     return {
         "command": "hunt",
-        "condition": test.normal_text if isinstance(test, Condition) else fingerprint(test),
+        "condition": test.normal_text if isinstance(test, Condition) else _name(test),
         **vars(judge.space),
         "partial": judge.space.partial or None,  # as in a log that has no such key
-        "models": [model_fingerprint(m) for m in judge.named.values() if isinstance(m, OwnModel)] or None,
+        "ordered": judge.space.ordered or None,
+        "models": [model.name for model in judge.named.values() if model and model.is_own] or None,
         "family": family and sorted([y for y in range(judge.space.labels) if y in labels] for labels in family),
         "horizon": judge.horizon,
-        "score": judge.score and fingerprint(judge.score),
+        "score": judge.score and _name(judge.score),
     }
+
+
+def _name(function: Callable[..., Any]) -> str:
+    return (
+        function.name if isinstance(function, FileFunction) else getattr(function, "__name__", type(function).__name__)
+    )

@@ -1,7 +1,7 @@
 """Whether a table meets a hunt's condition, and if not, how near it comes."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -9,14 +9,19 @@ from typing import Any
 from dimsolve.classes.hypothesis_class import Family, HypothesisClass
 from dimsolve.models.base import BoundModel
 from dimsolve.solving.result import Bounds
+from dimsolve.support.bitsets import members
 from dimsolve.support.errors import InputError, LimitReached
+from dimsolve.support.limits import GRACE, Budget
+from dimsolve.support.user_code import digest
 from dimsolve.workbench.condition import Condition, Number, Values
+from dimsolve.workbench.digests import rules_digest
 from dimsolve.workbench.quantities import BUILT_IN, DIMENSION, SIZES, Models, Quantity, Solved, TaskSettings
 from dimsolve.workbench.space import Rows, Space, to_class, to_multi_label_class
 
 Test = Callable[[HypothesisClass], Any]
 
 MET = -math.inf
+_MOST_DIGESTED_CELLS = 1 << 14
 
 
 def named_dimensions(test: Condition | Test) -> dict[Quantity, BoundModel | None]:
@@ -65,6 +70,20 @@ class Judge:
     @cached_property
     def has_own_model(self) -> bool:
         return any(model and model.is_own for model in self.models.values())
+
+    @property
+    def runs_own_code(self) -> bool:
+        return self.has_own_model or not isinstance(self.condition, Condition)
+
+    def rules_digest(self, budget: Budget) -> str | None:
+        """Digest what the user's models do with every cell of the space. Return None if that is not known."""
+        if not self.has_own_model or self.space.cell_count > _MOST_DIGESTED_CELLS:
+            return None
+        cells = [frozenset[Hashable](members(self.space.cell(number))) for number in range(self.space.cell_count)]
+        own = [(model, quantity.kind) for quantity, model in self.named.items() if model and model.is_own]
+        budget = Budget(budget.remaining + GRACE)
+        digests = [rules_digest(model, kind, range(self.space.labels), cells, budget) for model, kind in own]
+        return None if None in digests else digest(repr(digests))
 
     @cached_property
     def _shares_menu(self) -> bool:

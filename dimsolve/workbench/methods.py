@@ -10,11 +10,12 @@ from dimsolve.support.errors import InputError, LimitReached
 from dimsolve.support.limits import GRACE, Budget
 from dimsolve.support.progress import Report, reporting
 from dimsolve.support.run_log import Record, RunLog
+from dimsolve.support.stopping import INTERRUPT, keeping
 from dimsolve.workbench.cases import cases_of, formulas_for
 from dimsolve.workbench.cubes import Cube, conflicts_in, solve_cube
 from dimsolve.workbench.judge import Judge
 from dimsolve.workbench.orbits import Orbits, can_list
-from dimsolve.workbench.reads import Reads
+from dimsolve.workbench.ordered import OrderedTables, can_number
 from dimsolve.workbench.running import Runner
 from dimsolve.workbench.searching import BATCH, examine, walk
 from dimsolve.workbench.space import Rows, Space
@@ -29,7 +30,9 @@ _SHORT_TRY_MEMORY = 600 << 20
 
 
 class Answer(NamedTuple):
-    """`total` is the number of classes, if they were listed. `cases` is that of the cases, for SAT."""
+    """`stopped` is None, "time" or "interrupt". `total` is the number of classes, if they were listed, and `cases`
+    that of the cases, for SAT.
+    """
 
     judge: Judge
     method: str
@@ -37,22 +40,29 @@ class Answer(NamedTuple):
     none_exists: bool
     examined: int
     undecided: int
-    stopped: bool
+    stopped: str | None
     total: int | None = None
     cases: int = 0
 
 
-def listing(space: Space, method: str) -> Orbits | None:
+Listing = Orbits | OrderedTables
+
+
+def listing(space: Space, method: str) -> Listing | None:
     """The classes, if the method may list them."""
-    if method in ("walk", "sat") or (method == "auto" and not can_list(space)):
+    is_small = can_number(space) if space.ordered else can_list(space)
+    if method in ("walk", "sat") or (method == "auto" and not is_small):
         return None
-    orbits = Orbits(space)
-    return orbits if method == "exhaustive" or orbits.count() <= _MOST_LISTED else None
+    classes = OrderedTables(space) if space.ordered else Orbits(space)
+    return classes if method == "exhaustive" or classes.count() <= _MOST_LISTED else None
 
 
 @dataclass(frozen=True)
 class Asker:
-    """What the questions of one hunt share. If there are `several`, each task in the log says which it is for."""
+    """What the questions of one hunt share. If there are `several`, each task in the log says which it is for.
+
+    After Ctrl-C, `ask` leaves the answer so far with the interrupt.
+    """
 
     method: str
     seed: int
@@ -61,19 +71,26 @@ class Asker:
     runner: Runner
     budget: Budget
     log: RunLog
-    reads: Reads | None
+    unchanged: bool  # the user's word for their code
     progress: bool | Report
     several: bool
-    orbits: Callable[[Space], Orbits | None]  # `listing`, which takes a while
+    orbits: Callable[[Space], Listing | None]  # `listing`, which takes a while
 
     def ask(self, judge: Judge) -> Answer:
+        rules = None if self.log.path is None else judge.rules_digest(self.budget)
+        if rules is None and judge.runs_own_code and self.log.was_resumed and not self.unchanged:
+            raise InputError(
+                f"the log {self.log.path} cannot show that your code still gives its results; if neither the code nor "
+                "anything that it reads has changed, say so by --unchanged (unchanged=True), or else give another file"
+            )
+        search = partial(Search, self.log, solving=judge.solving, rules=rules, unchanged=self.unchanged)
         if self.method == "sat":
-            return self._by_sat(judge, judge.solving.memory_limit, count())
+            return self._by_sat(judge, search, judge.solving.memory_limit, count())
         if self.method == "auto" and self._is_worth_a_try(judge):
-            answer = self._by_sat(judge, min(judge.solving.memory_limit, _SHORT_TRY_MEMORY), range(1))
+            answer = self._by_sat(judge, search, min(judge.solving.memory_limit, _SHORT_TRY_MEMORY), range(1))
             if answer.rows is not None or answer.none_exists or answer.stopped:
                 return answer
-        return self._one_by_one(judge, self.orbits(judge.space))
+        return self._one_by_one(judge, search(partial(self._key, judge)), self.orbits(judge.space))
 
     def _is_worth_a_try(self, judge: Judge) -> bool:
         """Not for one short list, nor if the user has set the walks, nor if the log is of another method already."""
@@ -92,7 +109,7 @@ class Asker:
             return task
         return {"sizes": judge.space.sizes, "condition": getattr(judge.condition, "normal_text", None), "task": task}
 
-    def _one_by_one(self, judge: Judge, orbits: Orbits | None) -> Answer:
+    def _one_by_one(self, judge: Judge, search: Search, orbits: Listing | None) -> Answer:
         work: Callable[[Any], Record]
         tasks: Iterable[Any]
         if orbits is None:
@@ -103,38 +120,47 @@ class Asker:
             )
         else:
             work, tasks, total = partial(examine, judge), orbits.batches(BATCH, self.budget), orbits.count()
-        search = Search(self.log, partial(self._key, judge), judge.solving, self.reads)
-        with reporting(self.progress, "steps" if orbits is None else "classes", counted=True) as tell:
-            stopped = search.run(self.runner, work, enumerate(tasks), self.budget, lambda done: tell(done, total))
-        rows, examined, undecided = search.tally()
-        if orbits is None:
-            return Answer(judge, "walk", rows, False, examined, undecided, stopped)
-        none_exists = rows is None and examined == total and not undecided
-        return Answer(judge, "exhaustive", rows, none_exists, examined, undecided, stopped, total)
 
-    def _by_sat(self, judge: Judge, memory: int, rounds: Iterable[int]) -> Answer:
+        def answer(stopped: str | None) -> Answer:
+            rows, examined, undecided = search.tally()
+            if orbits is None:
+                return Answer(judge, "walk", rows, False, examined, undecided, stopped)
+            none_exists = rows is None and examined == total and not undecided
+            return Answer(judge, "exhaustive", rows, none_exists, examined, undecided, stopped, total)
+
+        noun = "steps" if orbits is None else "classes"
+        with keeping(partial(answer, INTERRUPT)), reporting(self.progress, noun, counted=True) as tell:
+            return answer(search.run(self.runner, work, enumerate(tasks), self.budget, lambda done: tell(done, total)))
+
+    def _by_sat(self, judge: Judge, new_search: Callable[..., Search], memory: int, rounds: Iterable[int]) -> Answer:
         """In rounds, so that an easy case never waits for a hard one."""
         try:
             budget = Budget(self.budget.remaining + GRACE)
             cases = cases_of(judge, formulas_for(judge, budget), budget)
         except LimitReached:
-            return Answer(judge, "sat", None, False, 0, 0, True)
-        cubes, rows, examined, undecided, stopped = list(map(Cube, cases)), None, 0, 0, False
-        with reporting(self.progress, "cubes", counted=True) as tell:
+            return Answer(judge, "sat", None, False, 0, 0, "time")
+        cubes, searches = list(map(Cube, cases)), list[Search]()
+
+        def answer(stopped: str | None) -> Answer:
+            tallies = [search.tally() for search in searches]
+            rows = tallies[-1][0] if tallies else None
+            examined, undecided = sum(tally[1] for tally in tallies), sum(tally[2] for tally in tallies)
+            none_exists = rows is None and not (cubes or undecided or stopped)
+            return Answer(judge, "sat", rows, none_exists, examined, undecided, stopped, cases=len(cases))
+
+        stopped = None
+        with keeping(partial(answer, INTERRUPT)), reporting(self.progress, "cubes", counted=True) as tell:
             for number in rounds:
-                if not cubes or rows is not None or stopped:
+                if not cubes or stopped or (so_far := answer(None)).rows is not None:
                     break
                 keys = [self._key(judge, {"case": cube.case, "cube": cube.options}) for cube in cubes]
-                search = Search(self.log, keys.__getitem__, judge.solving, None)
+                searches.append(search := new_search(keys.__getitem__))
                 work = partial(solve_cube, judge, memory, conflicts_in(number))
-                report = partial(_tell_more, tell, examined, len(cubes))
+                report = partial(_tell_more, tell, so_far.examined, len(cubes))
                 stopped = search.run(self.runner, work, enumerate(cubes), self.budget, report)
-                rows, settled, too_large = search.tally()
-                examined, undecided = examined + settled, undecided + too_large
                 splits = sorted((i, result["parts"]) for i, result in search.outcomes.items() if "parts" in result)
                 cubes = [part for i, sizes in splits for part in cubes[i].parts(sizes)]
-        none_exists = rows is None and not (cubes or undecided or stopped)
-        return Answer(judge, "sat", rows, none_exists, examined, undecided, stopped, cases=len(cases))
+            return answer(stopped)
 
 
 def _tell_more(tell: Report, before: int, total: int, done: int) -> None:

@@ -1,6 +1,7 @@
 """A sweep as a plot: a line for each model and each setting of the other parameters."""
 
 from fractions import Fraction
+from itertools import cycle
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -47,9 +48,9 @@ def plot(sweep: Sweep, x: str | None, ax: Axes) -> Axes:
     numeric = all(isinstance(value, Real) for value in values[x].values())
     places = {text: float(value) if numeric else i for i, (text, value) in enumerate(values[x].items())}
     series: dict[str, list[Cell]] = {}
-    for cell in sweep.cells:
+    for cell, game in zip(sweep.cells, cycle(sweep.games)):
         others = {name: value for name, value in cell.parameters.items() if name != x and len(values[name]) > 1}
-        series.setdefault(f"{cell.model}, {point_text(others)}" if others else cell.model, []).append(cell)
+        series.setdefault(f"{game}, {point_text(others)}" if others else game, []).append(cell)
 
     for i, (label, cells) in enumerate(series.items()):
         points = sorted(((places[printable(cell.parameters[x])], cell) for cell in cells), key=lambda point: point[0])
@@ -74,7 +75,7 @@ def plot(sweep: Sweep, x: str | None, ax: Axes) -> Axes:
         ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
     ax.set_title(printable(sweep.title)).update(_PLAIN)
     ax.set_xlabel(printable(x)).update(_PLAIN)
-    ax.set_ylabel(sweep.models[0] if len(sweep.models) == 1 else "dimension" if is_whole else "value")
+    ax.set_ylabel(sweep.games[0] if len(sweep.games) == 1 else "dimension" if is_whole else "value").update(_PLAIN)
     ax.grid(alpha=0.3)
     if len(series) > 1:
         for text in ax.legend().get_texts():

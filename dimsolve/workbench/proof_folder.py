@@ -5,14 +5,19 @@ import hashlib
 import io
 import re
 import shutil
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from fractions import Fraction
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from dimsolve.certificates import checker, randomized_checker
-from dimsolve.certificates.saving import warn_if_large
+from dimsolve.certificates.checker import InvalidCertificate, Verdict
+from dimsolve.certificates.randomized import RandomizedVerdict
+from dimsolve.certificates.saving import Subject, claims_more, warn_if_large
+from dimsolve.certificates.verification import ANY_SIZE, claim_about, verify
 from dimsolve.classes.cells import spreadsheet_bytes, spreadsheet_text
-from dimsolve.support.errors import InputError
+from dimsolve.support.errors import InputError, LimitReached
 from dimsolve.support.fractions import in_full
 from dimsolve.support.limits import Budget
 from dimsolve.support.output import PathLike, check_folder, printable, replacing
@@ -23,30 +28,42 @@ from dimsolve.workbench.quantities import Quantity, Solved
 _CHECKER = b'"""Check dimsolve certificates'
 _LONGEST_NAME = 100
 
-
-def prove(result: Solved, time_limit: float | None, is_whole: bool) -> Record:
-    """On a worker, which may not see the folder: the file's text, and its line of the table."""
-    certificate = result.certificate(is_whole, time_limit)
-    text = certificate._text(Budget())
-    return {
-        "text": text,
-        "line": checker.as_line(certificate.claim, in_full),
-        "sha256": hashlib.sha256(text).hexdigest(),
-    }
+Arguments = Mapping[str, Any]
 
 
-def file_name(arguments: Mapping[str, Any], quantity: Quantity, horizon: int | None) -> str:
-    """Such as n=4.LDset.json. Unless the values are whole numbers, a digest keeps the names apart."""
+class Proof(NamedTuple):
+    """A certificate as a worker sends it, since a worker may not see the folder."""
+
+    text: bytearray
+    claim: Verdict
+
+    def record(self) -> Record:
+        """Return what a run log keeps of it."""
+        return {"line": checker.as_line(self.claim, in_full), "sha256": hashlib.sha256(self.text).hexdigest()}
+
+
+def prove(result: Solved, time_limit: float | None, upper: bool) -> Proof:
+    certificate = result.certificate(upper, time_limit)
+    return Proof(certificate._text(Budget()), certificate.claim)
+
+
+def file_name(arguments: Arguments, quantity: Quantity, horizon: int | None) -> str:
+    """Name a cell's file, as in n=4.LDset.json."""
+    game = re.sub(r"\W+", "-", str(quantity)).strip("-")
+    return ".".join(filter(None, (_stem(arguments), game, None if horizon is None else f"horizon={horizon}", "json")))
+
+
+def _stem(arguments: Arguments) -> str:
+    """Return what the files of one point begin with. Unless the values are whole numbers, a digest keeps it apart."""
     point = ",".join(f"{name}={printable(value)}" for name, value in arguments.items())
     stem = re.sub(r"[^\w=,-]+", "_", point, flags=re.ASCII)[:_LONGEST_NAME]
     if stem != point or any(type(value) is not int for value in arguments.values()):
         stem += f"-{digest(repr(arguments))}"
-    game = re.sub(r"\W+", "-", str(quantity)).strip("-")
-    return ".".join(filter(None, (stem, game, None if horizon is None else f"horizon={horizon}", "json")))
+    return stem
 
 
 class ProofFolder:
-    """A new or empty folder, or one that a sweep has used. In any other, a file could be someone's work."""
+    """A new or empty folder, or one whose proofs are all about this sweep's classes. Its table lists every one."""
 
     def __init__(self, path: PathLike, axes: Mapping[str, Sequence[Any]]) -> None:
         self.path = Path(path)
@@ -56,39 +73,97 @@ class ProofFolder:
         check_folder(path)
         ours = (self.path / "checker.py").is_file() and (self.path / "checker.py").read_bytes().startswith(_CHECKER)
         if self.path.is_dir() and not ours and any(not file.name.startswith(".") for file in self.path.iterdir()):
-            raise InputError(f"cannot save certificates in {path}: it holds other files; give a new or empty folder")
+            raise self._refusal("it holds other files")
+        self._has_parameters, self._is_used = bool(axes), False
+        self._files: dict[str, dict[str, Verdict | None]] = {}  # by stem and name, each with its claim once it is read
+        for name in sorted(checker.certificates_in(self.path)) if ours else ():
+            self._beside(name)[name] = None
+
+    def has_files(self, arguments: Arguments) -> bool:
+        return _stem(arguments) in self._files
+
+    def refuse_other_points(self, points: Iterable[Arguments]) -> None:
+        """Refuse a folder with a file that no class of this sweep can be compared with."""
+        if others := self._files.keys() - set(map(_stem, points)):
+            raise self._refusal(f"it holds {min(self._files[min(others)])}, whose point is not in this grid")
+
+    def read_files(self, arguments: Arguments, subject_of: Callable[[str], Subject]) -> None:
+        """Read the claims of the files that a point has already, and refuse the folder if one is another source's."""
+        for name in (files := self._files[_stem(arguments)]):
+            try:
+                files[name] = claim_about(self.path / name, subject_of(name), Budget())
+            except (InvalidCertificate, InputError) as error:
+                raise self._refusal(f"{name} is not of this sweep ({error})") from None
 
     def holds(self, name: str, result: Record) -> bool:
         """Whether the file is the one that a logged result was saved with."""
-        if "proof" not in result or not (self.path / name).is_file():
+        if "proof" not in result or not self._beside(name).get(name):
             return False
         with open(self.path / name, "rb") as file:
-            return bool(hashlib.file_digest(file, "sha256").hexdigest() == result["proof"].get("sha256"))
+            is_same = bool(hashlib.file_digest(file, "sha256").hexdigest() == result["proof"].get("sha256"))
+        self._is_used |= is_same
+        return is_same
 
-    def put(self, name: str, text: bytearray) -> None:
+    def proves(self, name: str, lower: int | Fraction, upper: int | Fraction) -> bool:
+        claim = self._beside(name).get(name)
+        return claim is not None and claim.upper is not None and claim.lower >= lower and claim.upper <= upper
+
+    def put(self, name: str, proof: Proof, time_limit: float | None) -> None:
+        """Save a proof, unless the file that is there proves more."""
+        self._is_used, earlier = True, self._beside(name).get(name)
+        if earlier and claims_more(earlier, proof.claim) and not self._is_invalid(name, time_limit):
+            return
         if not (self.path / "checker.py").exists():
             self._copy(checker)
         with replacing(self.path / name) as scratch:
-            scratch.write_bytes(text)
-        warn_if_large(name, len(text))
+            scratch.write_bytes(proof.text)
+        self._beside(name)[name] = proof.claim
+        warn_if_large(name, len(proof.text))
 
-    def finish(
-        self, parameters: list[str], lines: Iterable[tuple[str, Iterable[Any], list[str]]], randomized: bool
-    ) -> None:
-        """Write the table. Each line is a file's name, the values of the parameters, and what the file proves."""
-        for module in (checker, randomized_checker)[: 1 + randomized]:
-            self._copy(module)
-        rows = [[*(spreadsheet_text(printable(name)) for name in parameters), *checker.COLUMNS]]
-        for name, values, line in lines:
-            point = [
-                str(value) if isinstance(value, int | float) else spreadsheet_text(printable(value)) for value in values
-            ]
-            rows.append([*point, *(f"'{text}" if re.fullmatch(r"-?\d+/\d+", text) else text for text in line), name])
-        csv.writer(text := io.StringIO()).writerows(rows)
+    def write_table(self, parameters: list[str], points: Iterable[Arguments]) -> None:
+        """List every file, and put the checkers beside them. A file that this run has not read keeps its line."""
+        if not self._is_used:
+            return
+        earlier: dict[str, list[str]] = {}
+        with suppress(InvalidCertificate):
+            earlier = {line[-1]: line for line in checker.read_lines(self.path)[1]}
+        lines = [[*(spreadsheet_text(printable(name)) for name in parameters), *checker.COLUMNS]]
+        for arguments in points:
+            for name, claim in sorted(self._files.get(_stem(arguments), {}).items()):
+                if claim is not None:
+                    lines.append(_line(arguments, claim, name))
+                elif name in earlier:
+                    lines.append(earlier[name])
+        self._copy(checker)
+        if any(isinstance(claim, RandomizedVerdict) for files in self._files.values() for claim in files.values()):
+            self._copy(randomized_checker)
+        csv.writer(text := io.StringIO()).writerows(lines)
         with replacing(self.path / checker.TABLE) as scratch:
             scratch.write_bytes(spreadsheet_bytes(text.getvalue()))
+
+    def _beside(self, name: str) -> dict[str, Verdict | None]:
+        """Return the files of the point that a file belongs to."""
+        return self._files.setdefault(name.partition(".")[0] if self._has_parameters else "", {})
+
+    def _is_invalid(self, name: str, time_limit: float | None) -> bool:
+        try:
+            verify(self.path / name, max_bytes=ANY_SIZE, time_limit=time_limit)
+        except InvalidCertificate:
+            return True
+        except (LimitReached, InputError):  # a wired tree needs its class, and was checked when it was read
+            pass
+        return False
+
+    def _refusal(self, cause: str) -> InputError:
+        return InputError(f"cannot save certificates in {self.path}: {cause}; give a new or empty folder")
 
     def _copy(self, module: Any) -> None:
         self.path.mkdir(exist_ok=True)
         with replacing(self.path / Path(module.__file__).name) as scratch:
             shutil.copyfile(module.__file__, scratch)
+
+
+def _line(arguments: Arguments, claim: Verdict, name: str) -> list[str]:
+    point = [str(v) if isinstance(v, int | float) else spreadsheet_text(printable(v)) for v in arguments.values()]
+    proved = [f"'{text}" if re.fullmatch(r"-?\d+/\d+", text) else text for text in checker.as_line(claim, in_full)]
+    return [*point, *proved, name]

@@ -15,8 +15,9 @@ from dimsolve.randomized.result import RandomizedResult, title
 from dimsolve.randomized.values import QUANTITIES, REGRET, check_model
 from dimsolve.solving.result import Result
 from dimsolve.solving.solver import make_settings, solve_dimension
-from dimsolve.support.errors import InfiniteValue, InputError, whole_number
-from dimsolve.support.limits import check_time_limit
+from dimsolve.support.errors import InputError, LimitReached, whole_number
+from dimsolve.support.limits import check_memory_limit, check_time_limit
+from dimsolve.support.stopping import last_limit
 
 SIZES = ("hypotheses", "instances", "labels")
 PARAMETERS = ("gamma", "list_size", "lies")
@@ -90,10 +91,14 @@ class TaskSettings:
     memory_limit: int
 
     @classmethod
-    def checked(cls, engine: str, time_limit: float | None, memory_limit: int | None) -> Self:
-        settings = make_settings(engine, memory_limit)
+    def checked(cls, engine: str, time_limit: float | None, memory_limit: int | None, processes: int = 1) -> Self:
+        """Check the options. By default, so many `processes` share the machine's memory."""
+        settings = make_settings(engine, check_memory_limit(memory_limit, processes))
         # "auto" is left to each task, since a class given by a rule has other engines than a table.
         return cls(engine, check_time_limit(time_limit), settings.memory)
+
+    def after_interrupt(self) -> Self:
+        return replace(self, time_limit=last_limit(self.time_limit))
 
     def differs_from(self, logged: Mapping[str, Any]) -> bool:
         """What a limit stopped is tried again only with other limits or another engine."""
@@ -111,17 +116,9 @@ class TaskSettings:
     def solve_each(
         self, H: Any, quantities: Iterable[Quantity], models: Models, horizon: int | None
     ) -> dict[str, Solved]:
-        """By name, for a class that a condition was tried on. An infinite value is left out."""
+        """By name, for a class that a condition was tried on. A value that is infinite or refused there is left out."""
         results = {}
         for quantity in quantities:
-            with suppress(InfiniteValue):
+            with suppress(InputError, LimitReached):
                 results[str(quantity)] = self.solve(H, quantity, models, horizon)
         return results
-
-
-def result_lines(results: Mapping[str, Solved]) -> list[str]:
-    """Each value under its full name. A randomised one gives its parameters by itself."""
-    return [
-        str(result) if isinstance(result, RandomizedResult) else str(result).replace(name.partition("(")[0], name)
-        for name, result in results.items()
-    ]

@@ -6,15 +6,17 @@ import threading
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Executor, Future, wait
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import islice
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 import cloudpickle
 import loky
+import psutil
 
-from dimsolve.support.errors import describe, whole_number
+from dimsolve.support.errors import InputError, describe, whole_number
 from dimsolve.support.limits import Budget, check_executor
+from dimsolve.support.machine import cores
 
 T = TypeVar("T")
 
@@ -30,32 +32,40 @@ class Failure(NamedTuple):
     message: str
 
 
-class _Portable:
-    """A function that any executor can pickle, even a lambda or one from a notebook."""
+class Parcel(Generic[T]):
+    """A value that any executor can pickle, even a lambda or one from a notebook. It is unpickled only when opened."""
 
-    def __init__(self, work: Callable[[Any], Any] | bytes) -> None:
-        self.work = work
+    def __init__(self, value: T | None, pickled: bytes | Failure | None = None) -> None:
+        self._value, self._pickled = value, pickled
 
-    def __call__(self, task: Any) -> Any:
-        try:
-            return (cloudpickle.loads(self.work) if isinstance(self.work, bytes) else self.work)(task)
-        except (Exception, SystemExit) as error:
-            return Failure(describe(error))
+    def open(self) -> T:
+        if isinstance(self._pickled, Failure):
+            raise InputError(self._pickled.message)
+        return cast(T, self._value if self._pickled is None else cloudpickle.loads(self._pickled))
 
     def __reduce__(self) -> tuple[Any, ...]:
         try:
-            return _Portable, (self.work if isinstance(self.work, bytes) else cloudpickle.dumps(self.work),)
+            return Parcel, (None, self._pickled or cloudpickle.dumps(self._value))
         except Exception as error:  # an executor would hide the cause
-            failure = Failure(f"the function cannot be sent to another process: {error}")
-            return _Portable, (cloudpickle.dumps(lambda task: failure),)
+            return Parcel, (None, Failure(f"the function or its class cannot be sent to another process: {error}"))
+
+
+def _attempt(work: Parcel[Callable[[Any], Any]], task: Any, call: str) -> Any:
+    """On a worker. `call` is new each time, since Dask answers a call that it has seen from its cache."""
+    try:
+        return work.open()(task)
+    except (Exception, SystemExit) as error:
+        return Failure(describe(error))
 
 
 def _serve(parent: int) -> None:
     """In a worker: leave Ctrl-C to the parent, and end with the parent even if that is killed."""
 
     def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
+        with suppress(psutil.NoSuchProcess):
+            process = psutil.Process(parent)  # on Windows, getppid does not change when the parent ends
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.2)
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -68,24 +78,34 @@ class Runner:
     def __init__(self, executor: Executor | None, workers: int | None) -> None:
         check_executor(executor)
         self._given = executor
-        self._workers = loky.cpu_count() if workers is None else whole_number(workers, "workers", 1, _MOST_WORKERS)
+        usual = min(cores(), loky.cpu_count())  # which knows the most that Windows can wait for
+        self._workers = usual if workers is None else whole_number(workers, "workers", 1, _MOST_WORKERS)
         if executor is None:  # the pool starts them all at once
-            self._workers = min(self._workers, _MOST_PER_CORE * loky.cpu_count())
-        self._window = _WINDOW if executor is not None and workers is None else 2 * self._workers
+            self._workers = min(self._workers, _MOST_PER_CORE * usual)
+        self.size = None if executor is not None and workers is None else self._workers
+        self._window = _WINDOW if self.size is None else 2 * self.size
+
+    @property
+    def local_processes(self) -> int:
+        """How many tasks may share this machine's memory. An executor's workers may be elsewhere."""
+        return self._workers if self._given is None else 1
 
     def results(
         self, work: Callable[[T], Any], tasks: Iterable[T], budget: Budget | None = None
     ) -> Generator[tuple[T, Any], None, None]:
-        """Each task with `work(task)` or a `Failure`, in any order. Closing it gives up the tasks that are left."""
-        portable, waiting, budget = _Portable(work), iter(tasks), budget or Budget()
-        # A process that dies takes the pool down. Its tasks are then run alone, to see which was the cause.
+        """Each task with `work(task)` or a `Failure`, in any order. Closing it gives up the tasks that are left.
+
+        An iterator that has run out is asked again after each result, so a result may lead to further tasks.
+        """
+        portable, waiting, budget = Parcel(work), iter(tasks), budget or Budget()
+        # A process that dies fails every task that it had been given. These are then run alone, to find the cause.
         while suspects := (yield from self._until_broken(portable, waiting, self._window, budget)):
             for suspect in suspects:
                 if (yield from self._until_broken(portable, iter([suspect]), 1, budget)):
                     yield suspect, Failure("its process died; it may have run out of memory")
 
     def _until_broken(
-        self, work: _Portable, tasks: Iterator[T], window: int, budget: Budget
+        self, work: Parcel[Any], tasks: Iterator[T], window: int, budget: Budget
     ) -> Generator[tuple[T, Any], None, list[T]]:
         running: dict[Future[Any], T] = {}
         suspects: list[T] = []
@@ -101,13 +121,19 @@ class Runner:
                     for future in [future for future in running if future in done]:
                         task = running.pop(future)
                         error = _LOST if future.cancelled() else future.exception()
-                        if isinstance(error, BrokenExecutor) and self._given is None:
+                        if self._is_death(error):
                             suspects.append(task)
                         else:
                             yield task, future.result() if error is None else Failure(describe(error))
             finally:
                 for future in running if self._given is not None else ():
                     future.cancel()
+
+    def _is_death(self, error: BaseException | None) -> bool:
+        """Whether a task was lost with its process, and can be run again. A user's pool that is broken stays so."""
+        if self._given is None:
+            return isinstance(error, BrokenExecutor)
+        return type(error).__name__ == "KilledWorker"  # Dask's, which need not be installed
 
     @contextmanager
     def _executor(self, workers: int) -> Iterator[Executor]:
@@ -122,9 +148,9 @@ class Runner:
             pool.shutdown(kill_workers=True)
 
 
-def _submit(executor: Executor, work: _Portable, task: Any) -> Future[Any]:
+def _submit(executor: Executor, work: Parcel[Any], task: Any) -> Future[Any]:
     try:
-        return executor.submit(work, task)
+        return executor.submit(_attempt, work, task, os.urandom(8).hex())
     except Exception as error:  # a broken executor must not lose the results that are in
         failed: Future[Any] = Future()
         failed.set_exception(error)

@@ -6,7 +6,8 @@ from itertools import permutations
 from typing import TypeVar
 
 from dimsolve.support.bitsets import members, union
-from dimsolve.support.errors import InputError
+from dimsolve.support.errors import LimitReached
+from dimsolve.support.limits import Budget
 from dimsolve.workbench.judge import Judge
 from dimsolve.workbench.space import Rows, distinct
 
@@ -44,23 +45,38 @@ def deletions(groups: Iterable[Sequence[K]]) -> Callable[[frozenset[K]], Iterato
     return smaller
 
 
-def shrink(judge: Judge, rows: Rows) -> tuple[Rows, Sequence[int], bool]:
+def on_a_part(meets: Callable[[], bool | None]) -> bool | None:
+    """Say whether a smaller class meets the condition. One on which that fails does not, so no error costs the whole.
+
+    A user's function or model may well need the hypothesis, the instance or the label that was taken away.
+    """
+    try:
+        return meets()
+    except MemoryError:
+        return None
+    except Exception:
+        return False
+
+
+def shrink(judge: Judge, rows: Rows, budget: Budget) -> tuple[Rows, Sequence[int], bool]:
     """The rows and labels that are left of a find, and whether it is minimal."""
+    best: Candidate = rows, range(judge.space.labels)
 
     def meets(candidate: Candidate) -> bool | None:
-        try:
-            return judge.meets(*candidate)
-        except InputError:
-            if not judge.has_own_model:
-                raise
-            return False  # a user's rules may need the label that was taken away
+        nonlocal best
+        budget.check()
+        if verdict := on_a_part(lambda: judge.meets(*candidate)):
+            best = candidate
+        return verdict
 
     def smaller(candidate: Candidate) -> Iterator[Candidate]:
         return _smaller(distinct(candidate[0]), candidate[1], judge.space.label_symmetry)
 
-    start: Candidate = rows, range(judge.space.labels)
-    (rows, labels), minimal = descend(start, smaller, meets)
-    return distinct(rows), labels, minimal
+    try:
+        minimal = descend(best, smaller, meets)[1]
+    except LimitReached:
+        minimal = False
+    return distinct(best[0]), best[1], minimal
 
 
 def _smaller(rows: Rows, labels: Sequence[int], symmetric: bool) -> Iterator[Candidate]:
@@ -69,7 +85,7 @@ def _smaller(rows: Rows, labels: Sequence[int], symmetric: bool) -> Iterator[Can
         yield [*rows[:h], *rows[h + 1 :]], labels
     for x in range(len(rows[0])) if len(rows[0]) > 1 else ():
         yield [[*row[:x], *row[x + 1 :]] for row in rows], labels
-    if symmetric and (packed := _packed(rows, len(labels) - 1)):
+    if symmetric and len(labels) > 1 and (packed := _packed(rows, len(labels) - 1)):
         yield packed, labels[:-1]
     for y, heir in permutations(range(len(labels)), 2):
         left = labels[:-1] if symmetric else [*labels[:y], *labels[y + 1 :]]

@@ -18,7 +18,10 @@ _MOST_SHARED_LABELS = 5
 
 @dataclass(frozen=True)
 class Space:
-    """Every table of these sizes. With `label_symmetry`, the labels of each instance may be renamed at will."""
+    """Every table of these sizes. With `label_symmetry`, the labels of each instance may be renamed at will.
+
+    Unless it is `ordered`, tables that differ in the order of their hypotheses or instances are one class.
+    """
 
     hypotheses: int
     instances: int
@@ -26,6 +29,7 @@ class Space:
     single_label: bool
     label_symmetry: bool
     partial: bool = False
+    ordered: bool = False
 
     @property
     def cell_count(self) -> int:

@@ -16,6 +16,7 @@ from dimsolve.support.errors import InputError, in_points
 from dimsolve.support.fractions import in_brief, in_full
 from dimsolve.support.latex import latex, number, tabular, variable
 from dimsolve.support.output import PathLike, check_writable, printable, replacing
+from dimsolve.support.stopping import stop_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -50,7 +51,7 @@ class Cell:
 
     def __str__(self) -> str:
         if self.lower is None or self.upper is None:
-            return "failed"
+            return "failed" if self.stopped is None else stop_text(self.stopped)
         if self.value is None:
             return f"[{in_brief(self.lower, floor)}, {in_brief(self.upper, ceil)}]"
         return in_brief(self.value)
@@ -58,16 +59,20 @@ class Cell:
 
 @dataclass(frozen=True, repr=False)
 class Sweep:
-    """`cells` goes through the grid, its last parameter fastest, and at each point through `models`."""
+    """`cells` goes through the grid, its last parameter fastest, and at each point through `models`.
+
+    `games` has the heading of each model's column, with the parameters that are the same at every point.
+    """
 
     title: str
     parameters: tuple[str, ...]
     models: tuple[str, ...]
     cells: tuple[Cell, ...]
+    games: tuple[str, ...]
 
     def table(self) -> list[list[Any]]:
         """A header, and for each point its parameters, |H|, |X| and a `Cell` for each model."""
-        table: list[list[Any]] = [[*self.parameters, "|H|", "|X|", *self.models]]
+        table: list[list[Any]] = [[*self.parameters, "|H|", "|X|", *self.games]]
         for start in range(0, len(self.cells), len(self.models)):
             cells = self.cells[start : start + len(self.models)]
             sizes = next(((c.hypotheses, c.instances) for c in cells if c.hypotheses is not None), ("", ""))
@@ -89,10 +94,11 @@ class Sweep:
                 return texts | {" decimal": None if cell.value is None else float(cell.value)}
             return numbers
 
-        lines = [[*header[:first], *(c.model + end for c in rows[0][first:] for end in columns(c)), "notes"]]
+        names = [game + end for game, c in zip(self.games, rows[0][first:], strict=True) for end in columns(c)]
+        lines = [[*header[:first], *names, "notes"]]
         for row in rows:
             cells = row[first:]
-            notes = [f"{c.model}: {c.error or f'{c.stopped} limit'}" for c in cells if c.error or c.stopped]
+            notes = [f"{c.model}: {c.error or stop_text(c.stopped)}" for c in cells if c.error or c.stopped]
             lines.append([*row[:first], *(n for c in cells for n in columns(c).values()), "; ".join(notes)])
         text = io.StringIO()
         csv.writer(text).writerows(
@@ -113,7 +119,7 @@ class Sweep:
         numbers = {
             name: [row[i] or None for row in rows] for i, name in enumerate(header[first - 2 : first], first - 2)
         }
-        for i, model in enumerate(self.models, first):
+        for i, model in enumerate(self.games, first):
             for end, name in (("value", model), ("lower", f"{model} lower"), ("upper", f"{model} upper")):
                 numbers[name] = [getattr(row[i], end) for row in rows]
         for name, values in numbers.items():  # no floats, which would round a fraction
@@ -129,7 +135,7 @@ class Sweep:
                 return f"{{{item}}}"
             return number(item) or latex(printable(item))
 
-        header = [*map(variable, self.parameters), "$|H|$", "$|X|$", *map(latex, self.models)]
+        header = [*map(variable, self.parameters), "$|H|$", "$|X|$", *map(latex, self.games)]
         return tabular([header, *(list(map(spelt, row)) for row in self.table()[1:])], "r" * len(header))
 
     def plot(self, *, x: str | None = None, ax: "Axes | None" = None) -> "Axes":

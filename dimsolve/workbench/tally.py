@@ -1,6 +1,5 @@
 """Running a hunt's tasks that its log lacks, and adding up what they found."""
 
-import warnings
 from collections.abc import Callable, Iterable
 from contextlib import closing
 from itertools import takewhile
@@ -10,23 +9,21 @@ from dimsolve.support.errors import InputError, LimitReached
 from dimsolve.support.limits import Budget
 from dimsolve.support.run_log import Record, RunLog
 from dimsolve.workbench.quantities import TaskSettings
-from dimsolve.workbench.reads import Reads
 from dimsolve.workbench.running import Failure, Runner
 from dimsolve.workbench.space import Rows
-
-_CHANGED = "was made while the function read other values, so its tasks are done again"
-_UNSTAMPED = "does not say what lists, objects and files the function read; if one has changed, start a new log"
 
 
 class Search:
     """Tasks are numbered, and the find is that of the lowest number, whichever came back first.
 
-    `key` gives a number's task as the log has it.
+    `key` gives a number's task as the log has it. `rules` is the digest of the user's models, if there is one. A logged
+    result counts if it has that digest, or if it has none and the user has said that their code is `unchanged`.
     """
 
-    def __init__(self, log: RunLog, key: Callable[[int], object], solving: TaskSettings, reads: Reads | None) -> None:
-        self.log, self.key, self.solving, self.reads = log, key, solving, reads
-        self.doubts: set[str] = set()
+    def __init__(
+        self, log: RunLog, key: Callable[[int], object], solving: TaskSettings, rules: str | None, unchanged: bool
+    ) -> None:
+        self.log, self.key, self.solving, self.rules, self.unchanged = log, key, solving, rules, unchanged
         self.outcomes: dict[int, Record] = {}
         self.find: int | None = None
         self.first_open: int = 0
@@ -39,12 +36,12 @@ class Search:
         tasks: Iterable[tuple[int, Any]],
         budget: Budget,
         tell: Callable[[int], None],
-    ) -> bool:
-        """Whether the time ran out."""
+    ) -> str | None:
+        """Do the tasks that the log lacks. Return "time" if that ran out."""
 
         def is_open(task: tuple[int, Any]) -> bool:
-            logged = self.log.get(self.key(task[0]))
-            if logged is None or (logged["undecided"] and self.solving.differs_from(logged)) or not self._owns(logged):
+            logged = self.log.get(self.key(task[0]), self._counts)
+            if logged is None or (logged["undecided"] and self.solving.differs_from(logged)):
                 return True
             tell(self._note(task[0], logged))
             return False
@@ -57,7 +54,7 @@ class Search:
                     if isinstance(result, Failure):
                         failures[number] = result
                     else:
-                        stamp = {} if self.reads is None else self.reads.stamp({})
+                        stamp = {} if self.rules is None else {"rules": self.rules}
                         self.log.add(
                             self.key(number), result | stamp | (vars(self.solving) if result["undecided"] else {})
                         )
@@ -66,24 +63,17 @@ class Search:
                         break
                     if self.first_open in failures:  # one that comes after the find does not matter
                         raise InputError(f"a task of the hunt failed: {failures[self.first_open].message}")
-        except LimitReached:
-            return True
-        return False
+        except LimitReached as limit:
+            return limit.reason
+        return None
 
     def tally(self) -> tuple[Rows | None, int, int]:
         counted = [outcome for number, outcome in self.outcomes.items() if self.find is None or number <= self.find]
         rows = None if self.find is None else self.outcomes[self.find]["rows"]
         return rows, sum(outcome["examined"] for outcome in counted), sum(outcome["undecided"] for outcome in counted)
 
-    def _owns(self, logged: Record) -> bool:
-        """Whether a logged result is taken for that of this run's function."""
-        if self.reads is None or self.reads.vouches_for(logged, {}):
-            return True
-        doubt = _CHANGED if "reads" in logged else _UNSTAMPED
-        if doubt not in self.doubts:
-            self.doubts.add(doubt)
-            warnings.warn(f"the log {self.log.path} {doubt}", stacklevel=1)
-        return "reads" not in logged
+    def _counts(self, logged: Record) -> bool:
+        return logged.get("rules") == self.rules or (self.unchanged and None in (logged.get("rules"), self.rules))
 
     def _note(self, number: int, outcome: Record) -> int:
         self.outcomes[number] = outcome

@@ -2,13 +2,14 @@
 
 import cProfile
 import itertools
+import random
 import sys
 import threading
 
 import numpy as np
 import pytest
 
-from dimsolve import InputError
+from dimsolve import InputError, solve_dimension
 
 cp = pytest.importorskip("cpmpy")
 
@@ -21,10 +22,6 @@ def on_numbers(condition, **options):
     return RuleClass(cp.intvar(-5, 5), cp.intvar(0, 4), [0, 1], lambda h, x, y: condition(h, x) == y, **options)
 
 
-def on_bits(condition):
-    return RuleClass(cp.boolvar(shape=4), cp.boolvar(shape=4), [0, 1], lambda h, x, y: condition(h, x) == y)
-
-
 @pytest.mark.parametrize(
     ("condition", "message"),
     [
@@ -34,40 +31,99 @@ def on_bits(condition):
         (lambda h, x: len({h, x}) == 1, "in a set or a dict"),
         (lambda h, x: x / 2 > h, "divides with /"),
         (lambda h, x: 7 / (x + 1) > h, "divides with /"),
-        (lambda h, x: h // 2 >= -x, "towards zero"),
-        (lambda h, x: (h - x) % 3 == 1, "towards zero"),
-        (lambda h, x: cp.cpm_array([1, 0, 0, 1, 0, 1])[h] == 1, "negative index"),
         (lambda h, x: x - THREE >= h, "unsigned"),
-        (lambda h, x: isinstance(h, int) & (h > x), "in Python"),
+        (lambda h, x: h - np.int8(-128) > x, "overflows"),
+        (lambda h, x: cp.InDomain(h, [0.5, 1]), "0.5 to a global constraint"),
+        (lambda h, x: cp.InDomain(h, np.array(["1"])), "whole numbers"),
+        (lambda h, x: cp.Table([h, x], [[1, 1.5]]), "whole numbers"),
+        (lambda h, x: cp.NegativeTable([h, x], np.array([[1, 1.5]])), "whole numbers"),
+        (lambda h, x: cp.InDomain(cp.cpm_array([h, x]), [1]), "whole numbers"),
+        (lambda h, x: h == (1,), "whole numbers"),
+        (lambda h, x: h + (1, 2) > x, "adds a list"),  # noqa: RUF005
+        (lambda h, x: (h & True) == 1, "on a number"),
+        (lambda h, x: h.value() == 1, "value"),
+        (lambda h, x: cp.all(cp.sum(cp.cpm_array([[h, x]])) > 1), "one whole row"),
+        (lambda h, x: cp.sum(~cp.cpm_array([True, False])) < h, "gives -1 or -2"),
+        (lambda h, x: h // x > 1, "instance 0 divides by zero"),
+        (lambda h, x: ~(h % x == 1) & (h > 0), "instance 0 divides by zero"),
+        (lambda h, x: cp.cpm_array([1, 0, 0, 1, 0])[h] == 1, "hypothesis 5 .* index past the end"),
     ],
 )
+@pytest.mark.filterwarnings("ignore:We only support floordivision", "ignore:Bitwise inversion")
 def test_what_cpmpy_would_take_in_another_sense_is_refused(condition, message):
     with pytest.raises(InputError, match=message):
         on_numbers(condition)
 
 
-@pytest.mark.parametrize(
-    "condition",
-    [
-        lambda h, x: cp.sum(h & x) - THREE == 0,
-        lambda h, x: cp.any(h & ~x) & (cp.sum(h) - THREE >= 0),
-        lambda h, x: cp.all(h.implies(x)) & ((cp.sum(h) - cp.sum(x)) % 3 == 2),
-        lambda h, x: ~cp.any([a & ~b for a, b in zip(h, x, strict=True)]) & ((cp.sum(h) - 3) // 2 == -1),
-    ],
-)
-def test_rules_on_arrays_of_bits_are_compared_too(condition):
-    with pytest.raises(InputError, match="in Python, but"):
-        on_bits(condition)
+def random_term(rng, depth):
+    if not depth:
+        return rng.choice(["h", "x", "h", "x", str(rng.randint(-4, 4))])
+    a, b = random_term(rng, depth - 1), random_term(rng, rng.randrange(depth))
+    forms = ["{} + {}", "{} - {}", "{} * {}", "{} // {}", "{} % {}", "abs({}) - {}", "-{} + ({} > 0)", "{} ** 2 - {}"]
+    return f"({rng.choice(forms).format(a, b)})"
 
 
-def test_a_difference_at_the_end_of_a_wide_range_is_found():
-    with pytest.raises(InputError, match="hypothesis -1,"):
-        RuleClass(cp.intvar(-1, 10**12), cp.intvar(2, 10**12), [0, 1], lambda h, x, y: (h // x >= 0) == y)
+@pytest.mark.parametrize("seed", range(60))
+def test_a_random_rule_is_pythons_or_is_refused_where_python_fails(seed):
+    rng = random.Random(seed)
+    condition = eval(f"lambda h, x: {random_term(rng, 3)} + h >= {random_term(rng, 1)}")
+    try:
+        expected = [[int(condition(h, x)) for x in range(5)] for h in range(-5, 6)]
+    except ZeroDivisionError:
+        with pytest.raises(InputError, match="by zero"):
+            on_numbers(condition)
+    else:
+        assert on_numbers(condition).to_table().rows == expected
 
 
-def test_constraints_are_compared_too():
-    with pytest.raises(InputError, match=r"hypothesis_constraints on -\d is True in Python"):
-        on_numbers(lambda h, x: h < x, hypothesis_constraints=lambda h: h % 2 == 1)
+def test_arcs_of_a_circle():
+    H = RuleClass(cp.intvar(0, 15), cp.intvar(0, 15), [0, 1], lambda h, x, y: ((x - h) % (h.ub + 1) < 2) == y)
+    rows = [[int((x - h) % 16 < 2) for x in range(16)] for h in range(16)]
+    assert H.to_table().rows == rows and solve_dimension(H, "Ldim").value == 2
+
+
+def test_one_cell_of_a_wide_range_is_right_or_found():
+    sides = cp.intvar(-1, 10**12), cp.intvar(2, 10**12)
+    assert RuleClass(*sides, [0, 1], lambda h, x, y: (h // x >= 0) == y).allowed(-1, 10**9) == {0}
+    with pytest.raises(InputError, match="instance 123456789 divides by zero"):
+        RuleClass(*sides, [0, 1], lambda h, x, y: (7 // (x - 123456789) >= h) == y)
+
+
+def test_constraints_have_pythons_meaning_and_can_rule_out_a_division_by_zero():
+    H = on_numbers(lambda h, x: x // h < 0, hypothesis_constraints=lambda h: h % 2 == 1)
+    assert H.to_table().rows == [[int(x // h < 0) for x in range(5)] for h in (-5, -3, -1, 1, 3, 5)]
+    with pytest.raises(InputError, match="hypothesis_constraints on 0 divides by zero"):
+        on_numbers(lambda h, x: h < x, hypothesis_constraints=lambda h: 4 % h == 0)
+
+
+def test_a_condition_that_was_built_beforehand_is_refused():
+    h, x = cp.intvar(0, 7), cp.intvar(0, 7)
+    either = h == 1 or h == 2
+    for rule, constraints, message in (
+        (lambda h, x, y: (h <= x) == y, [either], "must be a function"),
+        (lambda h, x, y: (h <= x) == y, lambda h: either, "inside the function"),
+        (lambda h, x, y: (either & (h <= x)) == y, None, "inside the function"),
+    ):
+        with pytest.raises(InputError, match=message):
+            RuleClass(h, x, [0, 1], rule, hypothesis_constraints=constraints)
+
+
+@pytest.mark.parametrize("kind", [np.uint8, np.uint64, np.int8])
+def test_listed_numpy_numbers_compute_as_pythons(kind):
+    points = [(kind(x),) for x in (1, 2, 100)]
+    H = RuleClass(cp.intvar(0, 3), points, np.array([0, 1], kind), lambda h, x, y: (h - 3 * x[0] + 4 >= 0) - y == 0)
+    assert H.to_table().rows == [[int(h - 3 * x + 4 >= 0) for x in (1, 2, 100)] for h in range(4)]
+
+
+def test_a_tilde_on_a_mask_is_pythons():
+    H = RuleClass(range(4), range(4), [0, 1], lambda h, x, y: (h & ~x == 0) == y)
+    assert H.to_table().rows == [[int(h | x == x) for x in range(4)] for h in range(4)]
+
+
+@pytest.mark.filterwarnings("ignore:Bitwise inversion")
+def test_a_tilde_on_a_comparison_of_listed_values_is_refused():
+    with pytest.raises(InputError, match="~ on a listed value"):
+        RuleClass(cp.boolvar(), [3, 5], [0, 1], lambda h, x, y: (cp.any([h, x > 4]) + ~(x > 3) > 0) == y)
 
 
 @pytest.mark.filterwarnings("ignore:Bitwise inversion")
@@ -107,5 +163,5 @@ def test_a_profiler_keeps_running():
     before = sys.getprofile()
     with cProfile.Profile() as profile:
         on_numbers(lambda h, x: h < x)
-    assert any("check_rule" in str(entry.code) for entry in profile.getstats())
+    assert any("_find_cells" in str(entry.code) for entry in profile.getstats())
     assert sys.getprofile() is before

@@ -1,0 +1,211 @@
+"""Running a sweep: each row's class is built once, and its cells are then taken from the log or solved."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from contextlib import closing, suppress
+
+from dimsolve.certificates.saving import Subject
+from dimsolve.support import machine
+from dimsolve.support.errors import InputError
+from dimsolve.support.progress import Report
+from dimsolve.support.run_log import Record, RunLog
+from dimsolve.support.stopping import INTERRUPT
+from dimsolve.workbench.cell_tasks import Build, Built, Solve, SweepWorker, cell_fields, is_short
+from dimsolve.workbench.proof_folder import Proof, ProofFolder, file_name
+from dimsolve.workbench.running import Failure, Runner
+from dimsolve.workbench.sweep_plan import CellTask, Grid, Plan
+from dimsolve.workbench.tables import Cell, point_text
+
+_BUILDS_AT_ONCE = 32  # on an executor whose size is not known
+_MEMORY_SHARE = 4  # no row begins while the classes of unfinished ones take this part of the memory
+
+
+class SweepRun:
+    """`is_named` says that the source is the catalog's, where a name and its parameters settle the class.
+
+    To choose the models, no class is built in advance. Once one calls for others, the earlier rows are done again.
+    """
+
+    def __init__(self, grid: Grid, worker: SweepWorker, folder: ProofFolder | None, is_named: bool) -> None:
+        self._grid, self._worker, self._folder, self._is_named = grid, worker, folder, is_named
+        self._traits = frozenset[str]()
+        self.plan = grid.plan(grid.models(self._traits))
+        self._planned: dict[str, Plan] = {}  # the plan by which each row was begun
+        self._outcomes: dict[str, Record | Failure] = {}  # by the name of the cell
+        self._earlier_rows = {
+            name for name, row in self.plan.rows.items() if folder is not None and folder.has_files(row.arguments)
+        }
+        if folder is not None:
+            folder.refuse_other_points(row.arguments for row in self.plan.rows.values())
+
+    def run(self, runner: Runner, log: RunLog, tell: Report) -> None:
+        self._log, self._tell = log, tell
+        self._done, self._total = 0, self._count(self.plan)
+        tell(0, self._total)
+        try:
+            # These come first, so that no file joins those of another source.
+            self._do(runner, [row for row in self.plan.rows if row in self._earlier_rows])
+            while rows := [row for row in self.plan.rows if self._planned.get(row) is not self.plan]:
+                self._do(runner, rows)
+        finally:
+            if self._folder is not None:
+                self._folder.write_table(self._grid.own, (row.arguments for row in self.plan.rows.values()))
+
+    def cells(self) -> Iterator[Cell]:
+        """Yield the cells in the order of the table. One that has no outcome was interrupted."""
+        for point, row, column, cell in self.plan.places:
+            outcome = self._outcomes.get(cell.name)
+            if outcome is None:
+                yield Cell(point, column, stopped=INTERRUPT)
+            elif isinstance(outcome, Failure):
+                yield Cell(point, column, error=outcome.message)
+            else:
+                fields, proved = cell_fields(outcome), None
+                if self._folder is not None:
+                    proved = self._folder.proves(self._file(row, cell), fields["lower"], fields["upper"])
+                yield Cell(point, column, **fields, proved=proved)
+
+    def _do(self, runner: Runner, rows: list[str]) -> None:
+        if not rows:
+            return
+        queue = _Queue(map(self._build_task, rows), runner.size or _BUILDS_AT_ONCE)
+        with closing(runner.results(self._worker, queue)) as results:
+            for task, result in results:
+                if isinstance(task, Solve):
+                    self._solved(task, queue.finish_cell(task.row), result)
+                elif isinstance(result, Failure):
+                    queue.finish_build()
+                    self._not_built(task.row, result)
+                else:
+                    queue.finish_build()
+                    queue.add_cells(task.row, result, self._built(task.row, result))
+
+    def _build_task(self, row: str) -> Build:
+        arguments, cells = self.plan.rows[row]
+        own = (cell.quantity for cell in cells.values() if self._is_own(cell) and self._log.path is not None)
+        return Build(row, arguments, frozenset(own))
+
+    def _not_built(self, row: str, failure: Failure) -> None:
+        if row in self._earlier_rows:
+            place = point_text(self.plan.rows[row].arguments)
+            raise InputError(f"the folder has proofs for {place}, where the source now fails: {failure.message}")
+        for cell in self._begin(row):
+            self._note(cell, failure)
+
+    def _built(self, row: str, built: Built) -> list[CellTask]:
+        """Take what the log has of a row, and return the cells that are left to solve."""
+        self._see(built.traits)
+        if row in self._earlier_rows:
+            self._read_files(row, built)
+        left = []
+        for cell in self._begin(row):
+            if logged := self._logged(row, cell, built):
+                self._note(cell, logged)
+            else:
+                left.append(cell)
+        return left
+
+    def _see(self, traits: frozenset[str]) -> None:
+        """Plan again if a class's traits call for other models."""
+        if traits <= self._traits:
+            return
+        before, self._traits = self._grid.models(self._traits), self._traits | traits
+        if (models := self._grid.models(self._traits)) != before:
+            self.plan = self._grid.plan(models)
+            self._done, self._total = 0, self._count(self.plan)
+
+    def _begin(self, row: str) -> Iterable[CellTask]:
+        self._planned[row] = self.plan
+        cells = self.plan.rows[row].cells
+        for name in cells:  # those of an earlier plan may be of another class
+            self._outcomes.pop(name, None)
+        return cells.values()
+
+    def _read_files(self, row: str, built: Built) -> None:
+        assert self._folder is not None
+        (arguments, cells), H, family = self.plan.rows[row], built.H.open(), None
+        with suppress(InputError):  # the cells that need it will say why it does not fit
+            family = self._worker.family_for(H)
+        models = {self._file(row, cell): self._worker.models[cell.quantity.name] for cell in cells.values()}
+        self._folder.read_files(arguments, lambda name: Subject(H, models.get(name), family))
+
+    def _logged(self, row: str, cell: CellTask, built: Built) -> Record | None:
+        """Return the log's result for this very class and these very rules, unless there is more to get by solving."""
+        identity = self._identity(cell, built)
+
+        def fits(result: Record) -> bool:
+            if "table" not in result:  # earlier releases left it out for the catalog's classes
+                return self._is_named and not self._is_own(cell)
+            return None not in identity.values() and identity.items() <= result.items()
+
+        if (logged := self._log.get(cell.key, fits)) is None:
+            return None
+        was_stopped = logged["stopped"] if self._folder is None else is_short(logged)
+        if was_stopped and self._worker.solving.differs_from(logged):
+            return None
+        return logged if self._folder is None or self._folder.holds(self._file(row, cell), logged) else None
+
+    def _solved(self, task: Solve, built: Built, result: tuple[Record, Proof | None] | Failure) -> None:
+        outcome: Record | Failure
+        if isinstance(result, Failure):
+            outcome = result
+        else:
+            outcome, proof = result[0] | self._identity(task.cell, built), result[1]
+            if self._folder is not None and proof is not None:
+                self._folder.put(self._file(task.row, task.cell), proof, self._worker.solving.time_limit)
+            self._log.add(task.cell.key, outcome)
+        if self._planned[task.row] is self.plan:
+            self._note(task.cell, outcome)
+
+    def _note(self, cell: CellTask, outcome: Record | Failure) -> None:
+        self._outcomes[cell.name] = outcome
+        self._done += 1
+        self._tell(self._done, self._total)
+
+    def _identity(self, cell: CellTask, built: Built) -> Record:
+        return built.identity | ({"rules": built.rules.get(cell.quantity)} if self._is_own(cell) else {})
+
+    def _is_own(self, cell: CellTask) -> bool:
+        model = self._worker.models[cell.quantity.name]
+        return model is not None and model.is_own
+
+    def _file(self, row: str, cell: CellTask) -> str:
+        return file_name(self.plan.rows[row].arguments, cell.quantity, cell.horizon)
+
+    @staticmethod
+    def _count(plan: Plan) -> int:
+        return sum(len(row.cells) for row in plan.rows.values())
+
+
+class _Queue(Iterator[Build | Solve]):
+    """The tasks that may start now. Cells come before further classes, so that few classes are held at a time."""
+
+    def __init__(self, builds: Iterator[Build], at_once: int) -> None:
+        self._builds, self._room = builds, at_once
+        self._cells: deque[Solve] = deque()
+        self._open: dict[str, tuple[Built, int]] = {}  # each row's class, and the number of its unfinished cells
+
+    def __next__(self) -> Build | Solve:
+        if self._cells:
+            return self._cells.popleft()
+        held = sum(built.size for built, _ in self._open.values())
+        if not self._room or held > machine.memory() // _MEMORY_SHARE:
+            raise StopIteration
+        build = next(self._builds)
+        self._room -= 1
+        return build
+
+    def finish_build(self) -> None:
+        self._room += 1
+
+    def add_cells(self, row: str, built: Built, cells: list[CellTask]) -> None:
+        if cells:
+            self._open[row] = built, len(cells)
+            self._cells += (Solve(row, cell, built.H) for cell in cells)
+
+    def finish_cell(self, row: str) -> Built:
+        """Note that a cell of the row is done, and return the row's class."""
+        built, left = self._open.pop(row)
+        if left > 1:
+            self._open[row] = built, left - 1
+        return built
