@@ -45,9 +45,11 @@ class Checked(NamedTuple):
 
 def carried_class(data: dict[str, Any]) -> HypothesisClass:
     try:
-        return class_from_json(data, partial=True)
+        H = class_from_json(data, partial=True)
     except (InputError, RecursionError) as error:
         raise InvalidCertificate(f"class: {error}") from None
+    H._labels_are_listed = True  # a certificate means what it says
+    return H
 
 
 @contextmanager

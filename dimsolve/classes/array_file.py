@@ -1,6 +1,7 @@
 """A class as a matrix in NumPy's .npy and .npz files, or in Matrix Market's .mtx."""
 
 import io
+import re
 import zipfile
 from typing import Any
 
@@ -10,7 +11,10 @@ from dimsolve.classes.table import check_size
 from dimsolve.classes.text_file import check_bytes
 from dimsolve.support.errors import InputError, describe
 
-SUFFIXES = (".npy", ".npz", ".mtx")
+ARRAY_SUFFIXES = (".npy", ".npz", ".mtx")
+
+_WHOLE, _REAL = r"[-+]?\d{1,18}", r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|(?i:nan|inf|infinity))"
+_VALUES = {"pattern": [], "integer": [_WHOLE], "unsigned-integer": [_WHOLE], "real": [_REAL], "double": [_REAL]}
 
 
 def read_array(content: bytes, suffix: str) -> Any:
@@ -45,10 +49,11 @@ def _matrix_market(content: bytes) -> Any:
 
     lines = content.decode("utf-8-sig").splitlines()
     clean = "".join(f"{line}\n" for line in map(str.strip, lines) if line).encode()
-    height, width, entries, _, field, _ = mminfo(io.BytesIO(clean))
+    height, width, entries, layout, field, symmetry = mminfo(io.BytesIO(clean))
     check_size(height, width)
-    if entries > height * width + len(lines):
-        raise InputError(f"the file announces {entries:,} entries, which it cannot hold")
+    if layout == "array" and symmetry != "general":  # one half is listed, and of a skew matrix without its diagonal
+        entries = height * (height + (-1 if symmetry == "skew-symmetric" else 1)) // 2
+    _check_entries(lines, layout, field, entries)
     matrix: Any = mmread(io.BytesIO(clean), spmatrix=False)
     if isinstance(matrix, np.ndarray):
         return matrix
@@ -58,3 +63,17 @@ def _matrix_market(content: bytes) -> Any:
     if matrix.tocsr().nnz < matrix.nnz:
         raise InputError("an entry is listed twice, or in both halves of a symmetric matrix")
     return matrix
+
+
+def _check_entries(lines: list[str], layout: str, field: str, count: int) -> None:
+    """Hold each line to the format. SciPy drops the rest of a line after a number, and fills a short array with 0."""
+    if field not in _VALUES:
+        raise InputError(f"a matrix of {field} numbers holds no labels")
+    parts = [r"\d+", r"\d+", *_VALUES[field]] if layout == "coordinate" else _VALUES[field]
+    entry = re.compile(r"\s+".join(parts), re.ASCII)
+    _, *entries = [(n, text) for n, line in enumerate(lines, 1) if (text := line.strip()) and text[0] != "%"]
+    for number, text in entries:
+        if not entry.fullmatch(text):
+            raise InputError(f"line {number}: {text!r:.60} is not an entry of a {field} matrix in {layout} form")
+    if len(entries) != count:
+        raise InputError(f"the file announces {count:,} entries, and has {len(entries):,}; is it cut short?")

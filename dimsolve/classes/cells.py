@@ -110,7 +110,7 @@ def spreadsheet_text(text: str) -> str:
     cat '=1+1 '007 '1/3
     """
     with suppress(InputError):
-        plain = parse_label(text) == text and not _DATE_OR_DIGITS.fullmatch(text) and not is_summary(text)
+        plain = parse_label(text) == text and not _DATE_OR_DIGITS.fullmatch(text)
         if plain and unicodedata.normalize("NFKC", text)[0] not in "=+-@'":
             return text
     # A closing apostrophe keeps the spaces that a reader would strip.

@@ -2,75 +2,38 @@
 
 import csv
 import io
-from collections import Counter
+import re
 from collections.abc import Callable, Hashable, Sequence
 
-from dimsolve.classes.cells import ESCAPE, parse_labels, parse_name, split_cell, spreadsheet_text
-from dimsolve.classes.csv_layout import CORNER, check_body, check_header, check_names
-from dimsolve.classes.doubts import label_doubts, layout_doubts
+from dimsolve.classes.cells import ESCAPE, is_summary, parse_labels, parse_name, split_cell, spreadsheet_text
+from dimsolve.classes.csv_rows import check_body, check_names, matrix_rows, table_rows
+from dimsolve.classes.doubts import label_doubts, refuse_doubts
 from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.classes.json_file import value_to_json
+from dimsolve.classes.layout import Layout, lenient_cell
+from dimsolve.classes.lines import refuse_sizes
 from dimsolve.classes.reading import OtherForm, Reading
-from dimsolve.classes.table import first_cell, in_order, number_rows
+from dimsolve.classes.table import Codes, first_cell, in_order, number_rows
 from dimsolve.classes.text_file import Row, check_lines, split_lines, split_rows
 from dimsolve.support.errors import InputError
 
-
-def _below_title(rows: list[Row], bare: bool) -> list[Row]:
-    """Drop a title: lines of one cell, comments, and short lines that an empty one parts from the table."""
-    width = Counter(len(row.cells) for row in reversed(rows[:200])).most_common(1)[0][0]
-    comments = {row.line for row in rows[:200] if len(row.cells) != width and row.cells[0].startswith("# ")}
-    top = next(i for i, row in enumerate(rows) if len(row.cells) >= width and row.line not in comments)
-    parted = max((i for i in range(1, top + 1) if rows[i].line > rows[i - 1].line + 1), default=0)
-    if len(rows) > top + 1 and rows[top + 1].line > rows[top].line + 1:  # every line has an empty one after it
-        parted = 0
-    for i, (line, cells) in enumerate(rows[:top]):
-        filled = [cell for cell in cells if cell]
-        is_title = i < parted or len(filled) == 1 or line in comments
-        if not is_title or (bare and any(_is_data(text, rows[top:]) for text in filled)):
-            return rows[i:]
-    return rows[top:]
+_EMPTY = "the cell is empty; fill it in, or say what it is by --empty LABEL or, for a partial class, --undefined ''"
 
 
-def _is_data(text: str, rows: list[Row]) -> bool:
-    return "|" in text or not isinstance(parse_name(text), str) or any(text in row.cells for row in rows)
+def looks_saved(text: str) -> bool:
+    """Whether a text is laid out as `save` writes a CSV, with its first cell and its line ends."""
+    return bool(re.match(r"hypothesis[,\t][^\n]*\r\n", text)) and text.endswith("\r\n")
 
 
-def _with_corner(rows: list[Row]) -> list[Row]:
-    """R leaves out the first cell of the header."""
-    width = len(rows[-1].cells)
-    top = next(i for i, row in enumerate(rows) if len(row.cells) == width)
-    if top and len((above := rows[top - 1]).cells) == width - 1 and not CORNER.fullmatch(rows[top].cells[0]):
-        above.cells.insert(0, "")
-    return rows
-
-
-def _rectangle(rows: list[Row], bare: bool) -> tuple[list[Row], list[int]]:
-    """The table without its title and its empty columns, and the numbers of its columns in the file."""
-    rows = _below_title(rows, bare) if rows else rows
-    if len(rows) < 2 - bare:
-        raise OtherForm("the class has no hypotheses" + ": the one line is its header" * bool(rows))
-    width = len(rows[0].cells)
-    for line, cells in rows:
-        if len(cells) != width:
-            raise OtherForm(
-                f"ragged rows or an empty cell: line {line} ends at column {len(cells)}, "
-                f"but line {rows[0].line} at column {width}"
-            )
-    kept = [x for x in range(width) if any(row.cells[x] for row in rows)]
-    if bare:  # with no header to say otherwise, an empty column inside the matrix is missing data
-        kept = list(range(kept[0], width))
-    elif len(kept) < 2:
-        raise OtherForm(f"the class has no instances: no commas, semicolons or tabs part line {rows[0].line}")
-    if len(kept) < width:
-        rows = [Row(line, [cells[x] for x in kept]) for line, cells in rows]
-    return rows, [x + 1 for x in kept]
-
-
-def parse_cells(texts: Sequence[str], place: Callable[[int], str], how: Reading) -> list[frozenset[Hashable]]:
-    """The labels in each of the distinct texts of a file. `place` says where the text of some number stands."""
+def parse_cells(
+    texts: Sequence[str], place: Callable[[int], str], how: Reading, is_saved: bool = False
+) -> list[frozenset[Hashable]]:
+    """Return the labels in each of the distinct texts of a file. `place` says where the text of some number stands."""
     parts, first = [], dict[str, int]()
     for code, text in enumerate(texts):
+        if not text and not how.takes_empty_cells:
+            raise InputError(f"{place(code)}: {_EMPTY}")
+        text = text or how.empty or ""
         try:
             parts.append([] if text == how.mark else split_cell(text))
         except InputError as error:
@@ -78,55 +41,72 @@ def parse_cells(texts: Sequence[str], place: Callable[[int], str], how: Reading)
         for part in parts[-1]:
             first.setdefault(part, code)
     labels = parse_labels(first, lambda part: place(first[part]))
-    marked = {label for text, label in labels.items() if text.startswith(ESCAPE)}
-    how.doubts.extend(label_doubts(list(dict.fromkeys(labels.values())), marked).values())
+    if not how.as_it_stands:
+        written = {labels[part]: first[part] for text, cell in zip(texts, parts, strict=True) if text for part in cell}
+        marked = {label for text, label in labels.items() if text.startswith(ESCAPE) or text == how.empty}
+        # Earlier releases saved text beside numbers without an apostrophe.
+        doubts = label_doubts(list(written), marked, is_data=not is_saved)
+        remedy = "put an apostrophe before each" + (", or use --as table" if how.form is None else "")
+        refuse_doubts((f"{place(written[label])}: {doubt}" for label, doubt in doubts.items()), remedy)
     return [frozenset(labels[part] for part in cell) for cell in parts]
 
 
-def class_from_csv(lines: list[str], how: Reading) -> HypothesisClass:
-    """A table or a matrix."""
+def class_from_table(lines: list[str], how: Reading, is_saved: bool = False) -> HypothesisClass:
+    """Read a table. Unless the user has called it one or dimsolve has saved it, it must show that it is."""
     check_lines(lines)
-    bare = how.form == "matrix"
-    rows = split_rows(lines, spaces=bare or how.outright)
-    firsts = [row.cells[0] for row in rows if len(row.cells) > 1]
-    if bare and len(firsts) < len(rows) and not any(map(str.isdecimal, firsts)):
+    ((top, header), *rows), columns, has_title = table_rows(split_rows(lines, spaces=how.as_it_stands), how)
+    if again := next((line for line, cells in rows if cells == header), None):
+        raise OtherForm(f"line {again} repeats the header on line {top}")
+    first_column, numbers = [row.cells.pop(0) for row in rows], [row.line for row in rows]
+    instances, names = list(map(parse_name, header[1:])), list(map(parse_name, first_column))
+    check_names(header[1:], instances, "header", columns[1:], "column")
+    check_names(first_column, names, "first column", numbers, "line")
+    codes, texts, place = _numbered(rows, columns[1:])
+    if not is_saved and (has_title or not how.as_it_stands):
+        seen = [frozenset[Hashable]() if text == how.mark else lenient_cell(text) for text in texts]
+        layout = Layout(codes, seen, header[1:], first_column, header[0])
+        if how.as_it_stands and layout.doubt_of_header():
+            raise InputError(f"line {top} may be data below a header that is parted otherwise; delete any title")
+        if not how.as_it_stands and (doubt := layout.doubt_of_file(how.transpose)):
+            # Whoever now says that it is a table should know what else that lets through.
+            labels = label_doubts(in_order(frozenset().union(*seen)), (), is_data=True)
+            raise OtherForm("; also, ".join([doubt, *list(labels.values())[:1]]))
+    cells = parse_cells(texts, place, how, is_saved)
+    check_body(codes, texts, cells, numbers, bare=False)
+    return HypothesisClass._from_codes(codes, cells, names=names, instances=instances)
+
+
+def class_from_matrix(lines: list[str], how: Reading) -> HypothesisClass:
+    check_lines(lines)
+    rows = split_rows(lines, spaces=True)
+    firsts = [row.cells[0] for row in rows if row.width > 1]
+    if len(firsts) < sum(row.width > 0 for row in rows) and not any(map(str.isdecimal, firsts)):
         rows = split_rows(lines)  # one column, whose labels may hold spaces
-    rows, columns = _rectangle(_with_corner(rows) if rows and how.outright and not bare else rows, bare)
-    names = instances = None
-    header = [""]
-    if bare and not rows[0].cells[0]:
-        raise OtherForm(
-            f"line {rows[0].line}, column {columns[0]}: the cell is empty, as the corner of a header may be"
-        )
-    if not bare:
-        (top, header), rows, columns = rows[0], rows[1:], columns[1:]
-        if again := next((line for line, cells in rows if cells == header), None):
-            raise OtherForm(f"line {again} repeats the header on line {top}")
-        first_column = [row.cells.pop(0) for row in rows]
-        instances, names = list(map(parse_name, header[1:])), list(map(parse_name, first_column))
-        check_names(header[1:], instances, "header", columns, "column")
-        check_names(first_column, names, "first column", [row.line for row in rows], "line")
-    numbers = [row.line for row in rows]
-    codes, texts = number_rows([row.cells for row in rows], lambda h, x: f"line {numbers[h]}")
+    rows, columns = matrix_rows(rows, how)
+    if not rows[0].cells[0] and not how.takes_empty_cells:
+        raise InputError(f"line {rows[0].line}, column {columns[0]}: {_EMPTY}; above names, use --as table")
+    if len(rows) > 3:
+        refuse_sizes(rows)
+    codes, texts, place = _numbered(rows, columns)
+    check_body(codes, texts, list(map(lenient_cell, texts)), [row.line for row in rows], bare=True)
+    return HypothesisClass._from_codes(codes, parse_cells(texts, place, how))
+
+
+def _numbered(rows: list[Row], columns: list[int]) -> tuple[Codes, list[str], Callable[[int], str]]:
+    """Number the distinct texts, and return a function that says where the text of some number first stands."""
+    codes, texts = number_rows([row.cells for row in rows], lambda h, x: f"line {rows[h].line}")
 
     def place(code: int) -> str:
         h, x = first_cell(codes == code)
-        return f"line {numbers[h]}, column {columns[x]}"
+        return f"line {rows[h].line}, column {columns[x]}"
 
-    cells = parse_cells(texts, place, how)
-    if not bare and not how.outright:
-        check_header(header, first_column, cells, top)
-    check_body(codes, texts, cells, numbers, bare)
-    H = HypothesisClass._from_codes(codes, cells, names=names, instances=instances)
-    if not (bare and how.outright):
-        how.doubts.extend(layout_doubts(H, header[0], how.transpose))
-    return H
+    return codes, texts, place
 
 
 def _spelled(value: Hashable) -> str:
     match value_to_json(value):
         case str(text):
-            return spreadsheet_text(text)
+            return ESCAPE + text if is_summary(text) else spreadsheet_text(text)
         case {"tuple": _}:
             parts = [_spelled(part) for part in value]  # type: ignore[attr-defined]
             return f"({', '.join(parts)}{',' * (len(parts) == 1)})"
@@ -149,7 +129,7 @@ def class_to_csv(H: HypothesisClass, separator: str = ",") -> str:
     for label, text in zip(H.labels, labels, strict=True):
         if "|" in text:
             raise refuse(f"the label {label!r} would be read as a set")
-    doubtful = label_doubts(H.labels)
+    doubtful = label_doubts(H.labels, (), is_data=True)
     labels = [ESCAPE * (y in doubtful and y == text) + text for y, text in zip(H.labels, labels, strict=True)]
     cells = ["|".join(labels[y] for y in cell) for cell in H.table.cells]
     # A spreadsheet would take -1|2 for a formula.
@@ -161,7 +141,7 @@ def class_to_csv(H: HypothesisClass, separator: str = ",") -> str:
         [name, *map(cells.__getitem__, row.tolist())] for name, row in zip(names, H.table.codes, strict=True)
     )
     try:
-        back = class_from_csv(split_lines(out.getvalue()), Reading("table", outright=False))
+        back = class_from_table(split_lines(out.getvalue()), Reading(), is_saved=True)
     except InputError as error:
         raise refuse(f"it would not read back ({error})") from None
     for ours, theirs in ((H.labels, back.labels), (H.instances, back.instances), (H.names, back.names)):

@@ -16,6 +16,7 @@ class GivenByRule(Shared, ABC):
     labels: tuple[Hashable, ...]
     family: "Family | None"
     cell_sets: list[frozenset[Hashable]]
+    _labels_are_listed = True
     _names: Sequence[Hashable] | None  # if the hypotheses are a plain list
 
     @property

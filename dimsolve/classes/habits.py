@@ -1,8 +1,6 @@
-"""Masks, indicator matrices and Series, which mean something else than the values that they hold."""
+"""Masks, indicator matrices, Series and graphs, which mean something else than the values that they hold."""
 
-import warnings
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -35,6 +33,7 @@ def aligned(rows: Iterable[Any], instances: Sequence[Hashable] | None) -> Iterat
                         f"row {h} is a Series with another index than the first; give each the same instances"
                     )
                 row = row.iloc[row.index.get_indexer(order)]
+            row = row.astype(object).tolist()  # as an array, integers with a gap would be rounded to floats
         yield row
 
 
@@ -71,6 +70,14 @@ def refuse_indicator(sets: Sequence[Any], noun: str, members: str) -> None:
         raise InputError(f"{noun} is an indicator matrix of 0s and 1s or Booleans; list the {members} in each set")
 
 
-def warn_of(doubts: Iterable[str], remedy: str, stacklevel: int, place: str = "") -> None:
-    for doubt in islice(doubts, 3):
-        warnings.warn(f"{place}{doubt}{remedy}", stacklevel=stacklevel + 1)
+def refuse_graph(given: object) -> None:
+    """A NetworkX graph iterates over its vertices, and those of a lattice or a cube would pass for rows."""
+    if hasattr(given, "adj") and hasattr(given, "nodes"):
+        raise InputError("a graph is no table; HypothesisClass.from_graph(graph) gives its neighbourhoods")
+
+
+def frame_cells(frame: Any) -> Any:
+    """Return a DataFrame's cells as an array. A common dtype, or a gap, would round large integers to floats."""
+    kinds = set(frame.dtypes)
+    is_plain = len(kinds) == 1 and isinstance(kinds.pop(), np.dtype)
+    return (frame if is_plain or not hasattr(frame, "astype") else frame.astype(object)).to_numpy()

@@ -16,9 +16,10 @@ from dimsolve.classes.building import (
     number_words,
     used_only,
 )
-from dimsolve.classes.doubts import label_doubts, layout_doubts
+from dimsolve.classes.doubts import is_number, label_doubts, refuse_doubts
 from dimsolve.classes.given_by_rule import GivenByRule
-from dimsolve.classes.habits import aligned, names_in, refuse_indicator, warn_of
+from dimsolve.classes.habits import aligned, frame_cells, names_in, refuse_graph, refuse_indicator
+from dimsolve.classes.layout import Layout
 from dimsolve.classes.records import as_triples, number_records
 from dimsolve.classes.table import (
     MAX_INSTANCES,
@@ -45,7 +46,7 @@ from dimsolve.support.sharing import Shared
 
 Family = tuple[frozenset[Hashable], ...]
 
-_MEANT = "; if it is meant as it is read, give labels="
+_MEANT = "list them, as in HypothesisClass(rows, labels=[...])"
 
 
 def as_family(family: Iterable[Iterable[Hashable]]) -> Family:
@@ -79,13 +80,15 @@ class HypothesisClass(Shared):
     SLdim and MSdim, and its labels join the class's. A cell equal to the mark `undefined` holds no label, which makes
     the class partial: the adversary cannot ask x of a target that is undefined there.
 
-    Text that may be meant as a set or a gap, and a DataFrame that may be laid out otherwise, give a warning, unless
+    Text that may be meant as a set or a gap, and a DataFrame that may be laid out otherwise, are refused, unless
     `labels` is given.
 
     >>> H = HypothesisClass({"a": [{1, 2}], "b": [{0, 2}], "c": [{0, 1}]}, instances=["x"])
     >>> sorted(H.allowed("b", "x"))
     [0, 2]
     """
+
+    _labels_are_listed = True  # or else a tuple may be meant as a set, and a label of the family may be misspelt
 
     def __init__(
         self,
@@ -100,17 +103,15 @@ class HypothesisClass(Shared):
         undefined = frozenset(undefined) if isinstance(undefined, set) else undefined
         if undefined.__hash__ is None:
             raise InputError(f"`undefined` is one mark, such as '*', not {undefined!r:.60}")
-        corner, is_checked = None, labels is not None or isinstance(rows, Numbered)
+        refuse_graph(rows)
+        self._labels_are_listed, given = labels is not None, rows
         if hasattr(rows, "tocoo") and rows.ndim == 2:  # before Mapping, which one kind of sparse matrix is
             rows = number_sparse(rows)
         elif isinstance(rows, Mapping):
             names, rows = rows.keys() if names is None else names, rows.values()
-        elif hasattr(rows, "columns") and hasattr(rows, "to_numpy"):  # a DataFrame, without importing pandas
-            index = getattr(rows, "index", None)
-            corner, names = str(getattr(index, "name", None) or ""), index if names is None else names
-            instances = rows.columns if instances is None else instances
-            # A common dtype would round large integers to floats.
-            rows = (rows if len(set(rows.dtypes)) == 1 else rows.astype(object)).to_numpy()
+        elif _is_frame(rows):
+            names = getattr(rows, "index", None) if names is None else names
+            instances, rows = rows.columns if instances is None else instances, frame_cells(rows)
         elif isinstance(rows, str | os.PathLike):
             raise InputError(f"{rows!r:.60} is not a table of cells; dimsolve.load reads a file")
         elif not isinstance(rows, np.ndarray) and hasattr(rows, "__array__"):  # a tensor's cells compare by identity
@@ -155,9 +156,23 @@ class HypothesisClass(Shared):
             self._take_family(family)
         if undefined is not None and any(label != frozenset() and is_mark(label, undefined) for label in self.labels):
             raise InputError(f"{undefined!r} marks the undefined cells, so it cannot be a label too")
-        if not is_checked:
-            warn_of(label_doubts(self.labels).values(), _MEANT, 2)
-            warn_of(() if corner is None else layout_doubts(self, corner), _MEANT, 2)
+        if labels is None and not isinstance(given, Numbered):
+            self._refuse_doubts(given)
+
+    def _refuse_doubts(self, given: Any) -> None:
+        """Refuse a DataFrame that may be no table, and labels that may be meant otherwise."""
+        # Numbers that are still text have come from a file.
+        is_data = _is_frame(given) or any(isinstance(y, str) and is_number(y) for y in self.labels)
+        if _is_frame(given) and getattr(given.columns, "name", None) == "instance":  # as `to_dataframe` gives it
+            is_data = False
+        elif _is_frame(given):
+            corner = str(getattr(getattr(given, "index", None), "name", None) or "")
+            if doubt := Layout(self.table.codes, self.cell_sets, self.instances, self.names, corner).doubt_of_frame():
+                raise InputError(
+                    f"the DataFrame may be no table: {doubt}. Make names its index, and use from_records for records, "
+                    "from_graph for edges, and frame.T for hypotheses in columns; if it is a table, give labels="
+                )
+        refuse_doubts(label_doubts(self.labels, (), is_data).values(), _MEANT)
 
     def _take_family(self, family: Iterable[Iterable[Hashable]]) -> None:
         self.family = as_family(family)
@@ -195,6 +210,7 @@ class HypothesisClass(Shared):
     @classmethod
     def from_sets(cls, sets: Iterable[Any], instances: Iterable[Hashable] | None = None, **options: Any) -> Self:
         """One set of instances per hypothesis (or a dict of name to set): label 1 inside it, and 0 outside."""
+        refuse_graph(sets)
         if isinstance(sets, Mapping):
             options, sets = {"names": sets.keys(), **options}, sets.values()
         refuse_indicator(given := listed(sets, "hypotheses"), "the list of sets", "instances")
@@ -256,7 +272,8 @@ class HypothesisClass(Shared):
         """
         table, axes = number_records(as_triples(records, columns), missing, "say what a gap means by missing=", options)
         H = cls(table, **options | axes)
-        warn_of(() if "labels" in options else label_doubts(H.labels).values(), _MEANT, 2)
+        if not H._labels_are_listed:
+            refuse_doubts(label_doubts(H.labels, (), _is_frame(records)).values(), "list them in labels=")
         return H
 
     @property
@@ -401,6 +418,11 @@ class HypothesisClass(Shared):
 
 
 AnyClass = HypothesisClass | GivenByRule
+
+
+def _is_frame(given: object) -> bool:
+    """Whether it is a DataFrame, without importing pandas."""
+    return hasattr(given, "columns") and hasattr(given, "to_numpy")
 
 
 def _look_up(positions: Mapping[Hashable, int], key: Hashable, noun: str) -> int:

@@ -5,20 +5,20 @@ from typing import Any
 
 from dimsolve.classes.axes import as_axis, distinct
 from dimsolve.classes.building import number_entries
-from dimsolve.classes.doubts import HYPOTHESIS, INSTANCE
-from dimsolve.classes.habits import warn_of
+from dimsolve.classes.habits import refuse_graph
+from dimsolve.classes.layout import HYPOTHESIS, INSTANCE
 from dimsolve.classes.table import MAX_CELLS, Numbered, as_cell, in_order, is_missing, listed
 from dimsolve.support.errors import InputError
 
 
 def as_triples(records: Any, columns: Iterable[Hashable] | None) -> Any:
+    refuse_graph(records)
     is_frame = hasattr(records, "itertuples")
     if columns is None:
         titles = list(map(str, records.columns)) if is_frame else []
-        if is_frame and len(titles) != 3:
+        is_clear = len(titles) == 3 and not INSTANCE.fullmatch(titles[0])
+        if is_frame and not (is_clear and not any(map(HYPOTHESIS.fullmatch, titles[1:]))):
             raise InputError(f"say by columns= which of {titles!r:.200} are the hypothesis, the instance and the label")
-        if is_frame and (INSTANCE.fullmatch(titles[0]) or any(map(HYPOTHESIS.fullmatch, titles[1:]))):
-            warn_of([f"{titles} are read as the hypothesis, the instance and the label"], "; columns= orders them", 3)
         return records.itertuples(index=False) if is_frame else records
     if len(keys := distinct(columns, "columns")) != 3:
         raise InputError(f"columns are those of the hypothesis, the instance and the label, not {keys!r:.200}")

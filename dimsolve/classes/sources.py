@@ -8,13 +8,13 @@ from typing import Any
 from dimsolve.classes import families
 from dimsolve.classes.cells import parse_cell, parse_name, split_cell
 from dimsolve.classes.expressions import Functions, evaluate, own_names, with_own
-from dimsolve.classes.files import is_json, load, parse_json
+from dimsolve.classes.files import load, parse_json, starts_as_json
 from dimsolve.classes.given_by_rule import GivenByRule
 from dimsolve.classes.habits import refuse_indicator
 from dimsolve.classes.hypothesis_class import AnyClass, Family, as_family, as_table
 from dimsolve.classes.json_file import family_from_json
 from dimsolve.classes.table import in_order
-from dimsolve.classes.text_file import read_rows, read_text
+from dimsolve.classes.text_file import read_rows, read_text, suffix_of
 from dimsolve.classes.words import word_length
 from dimsolve.support.errors import InputError, naming
 from dimsolve.support.output import PathLike
@@ -104,7 +104,7 @@ def _own_set(text: str, H: AnyClass) -> frozenset[Hashable]:
 def _family_file(path: str, H: AnyClass) -> Family:
     """JSON as in a class file, or a set on each line."""
     text = read_text(path)
-    if is_json(path, text):
+    if suffix_of(path) == ".json" or starts_as_json(text):
         with naming(path):
             return as_family(family_from_json(parse_json(text)))
     sets, rows = [], read_rows(path)
@@ -126,5 +126,5 @@ def _check_match(sets: Family, H: AnyClass) -> None:
     if new and absent:
         raise InputError(
             f"the family has the label {new[0]!r}, which the class lacks, and no set holds the class's {absent[0]!r}; "
-            "if both are meant, put the family in a JSON class file"
+            'if both are meant, put the family in a JSON class file that lists both in its "labels"'
         )

@@ -1,14 +1,17 @@
 """The rows of a text file, as people and spreadsheets save it."""
 
+import bz2
 import csv
 import gzip
 import io
+import lzma
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from importlib import import_module
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from dimsolve.classes.cells import ESCAPE
 from dimsolve.classes.table import MAX_HYPOTHESES, check_size
@@ -16,6 +19,8 @@ from dimsolve.support.errors import InputError, naming
 from dimsolve.support.output import PathLike
 
 MAX_FILE_BYTES = 2 << 30
+
+_UNPACKERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
 _NOT_TEXT = (
     "is not UTF-8 text; in a spreadsheet, save as 'CSV UTF-8', "
@@ -27,10 +32,27 @@ class Row(NamedTuple):
     line: int
     cells: list[str]
 
+    @property
+    def width(self) -> int:
+        """The number of cells, up to the last that is not empty."""
+        width = len(self.cells)
+        while width and not self.cells[width - 1]:
+            width -= 1
+        return width
+
 
 def suffix_of(path: PathLike) -> str:
     """What a file's name says of it, once it is unpacked."""
-    return Path(Path(path).name.lower().removesuffix(".gz")).suffix
+    name = Path(Path(path).name.lower())
+    return Path(name.stem).suffix if name.suffix in _UNPACKERS else name.suffix
+
+
+def files_library(name: str, suffix: str) -> Any:
+    """Import a library of the extra `files`."""
+    try:
+        return import_module(name)
+    except ImportError:
+        raise InputError(f'a {suffix} file needs {name}: run `pip install ".[files]"` in a clone of dimsolve') from None
 
 
 def check_bytes(size: int) -> None:
@@ -41,23 +63,29 @@ def check_bytes(size: int) -> None:
 def read_bytes(path: PathLike) -> bytes:
     content = io.BytesIO()
     try:
-        with naming(path), (gzip.open if Path(path).suffix.lower() == ".gz" else open)(path, "rb") as file:
+        with naming(path), _UNPACKERS.get(Path(path).suffix.lower(), open)(path, "rb") as file:
             check_bytes(Path(path).stat().st_size)
             while content.write(file.read(1 << 24)):
                 check_bytes(content.tell())
-    except (OSError, EOFError, zlib.error) as error:
+    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
         raise InputError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from None
     return content.getvalue()
 
 
 def read_text(path: PathLike) -> str:
+    content = read_bytes(path)
+    with naming(path):
+        return as_text(content)
+
+
+def as_text(content: bytes) -> str:
     try:
-        text = read_bytes(path).decode("utf-8-sig")
+        text = content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{path}: line {line} {_NOT_TEXT}") from None
+        raise InputError(f"line {line} {_NOT_TEXT}") from None
     if "\0" in text:
-        raise InputError(f"{path}: the file {_NOT_TEXT}")
+        raise InputError(f"the file {_NOT_TEXT}")
     return text
 
 
@@ -68,7 +96,7 @@ def read_rows(path: PathLike) -> list[Row]:
     """
     text = read_text(path)
     with naming(path):
-        return split_rows(split_lines(text))
+        return [Row(row.line, row.cells[: row.width]) for row in split_rows(split_lines(text)) if row.width]
 
 
 def split_lines(text: str) -> list[str]:
@@ -82,7 +110,7 @@ def check_lines(lines: list[str]) -> None:
 
 
 def split_rows(lines: list[str], spaces: bool = False, separator: str | None = None) -> list[Row]:
-    """With `spaces`, those part the cells if little else does."""
+    """Split each line that has a cell or a separator. With `spaces`, those part the cells if little else does."""
     if lines and (hint := re.match(r'"?sep=([,;\t])"?[,;\t]*[\r\n]', lines[0])):  # Excel's way to name the separator
         return list(_rows(["", *lines[1:]], hint[1]))
     return list(_rows(lines, separator or _separator(lines, spaces)))
@@ -95,9 +123,7 @@ def _rows(lines: list[str], separator: str) -> Iterator[Row]:
     try:
         for record in reader:
             cells = list(map(str.strip, record))
-            while cells and not cells[-1]:
-                cells.pop()
-            if cells:
+            if len(cells) > 1 or any(cells):
                 yield Row(line, cells)
             line = reader.line_num + 1
     except csv.Error as error:
@@ -109,7 +135,7 @@ def _separator(lines: list[str], spaces: bool) -> str:
 
     def split(separator: str) -> int:
         try:
-            rows = [row.cells for row in islice(_rows(lines, separator), 50)]
+            rows = [row.cells[: row.width] for row in islice((row for row in _rows(lines, separator) if row.width), 50)]
         except InputError:
             return 0
         whole = ESCAPE if separator == " " else ()  # marked text may hold spaces

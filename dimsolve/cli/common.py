@@ -21,7 +21,7 @@ MODEL_HELP = f"one of {', '.join(MODELS)}, or your own as file.py:Class"
 CLASS_HELP = "a class file, a named class such as 'thresholds(8)', or your own as 'mine.py:f(8)'"
 GAME_OPTIONS = ("gamma", "list_size", "lies", "offsets", "family")
 
-_READING = ("form", "columns", "closed", "transpose", "bare", "undefined", "family")
+_READING = ("form", "columns", "closed", "directed", "transpose", "bare", "undefined", "empty", "family")
 
 
 def add_class_options(parser: argparse.ArgumentParser) -> None:
@@ -35,15 +35,20 @@ def add_reading_options(parser: argparse.ArgumentParser, family: bool = True) ->
         "--as",
         dest="form",
         choices=FORMS,
-        help=f"what the file holds: {forms} (default: table, which also lists a class given by a rule)",
+        help=f"what the file holds: {forms} (default: a table, if the file shows that it is one). "
+        "table also lists a class given by a rule",
     )
     parser.add_argument(
-        "--columns", metavar="H,X,Y", help="of a record, or U,V of an edge: by name, or by number from 1"
+        "--columns", metavar="H,X,Y", help="of a record (H,X if H contains X), or U,V of an edge: by name, or from 1"
     )
-    parser.add_argument("--closed", action="store_true", help="with --as edges, a vertex is in its own neighbourhood")
+    parser.add_argument("--closed", action="store_true", help="each vertex of a graph is in its own neighbourhood")
+    parser.add_argument(
+        "--directed", action="store_true", help="with --as edges, a hypothesis is a vertex's successors"
+    )
     parser.add_argument("--transpose", action="store_true", help="hypotheses are in columns")
     parser.add_argument("--bare", action="store_true", help="the old name of --as matrix")
     parser.add_argument("--undefined", metavar="MARK", help="cells that hold this mark are undefined: a partial class")
+    parser.add_argument("--empty", metavar="LABEL", help="what an empty cell holds; for undefined, give --undefined ''")
     if family:
         parser.add_argument(
             "--family",
@@ -77,16 +82,24 @@ def read_any_class(args: argparse.Namespace) -> AnyClass:
 
 def _read_as(args: argparse.Namespace) -> str:
     """How `read_class` took its source, in a few words."""
-    from dimsolve.classes.array_file import SUFFIXES
+    from dimsolve.classes.array_file import ARRAY_SUFFIXES
     from dimsolve.classes.expressions import own_names
+    from dimsolve.classes.graph_file import GRAPH_SUFFIXES
     from dimsolve.classes.sources import names_a_file
     from dimsolve.classes.text_file import suffix_of
 
-    form = args.form or ("matrix" if args.bare or suffix_of(args.source) in SUFFIXES else "table")
-    source = "your own class" if own_names(args.source) else "a named class"
-    words = [f"read as {form}" if names_a_file(args.source) else source]
-    words += [f"undirected, {'closed' if args.closed else 'open'} neighbourhoods"] * (form == "edges")
-    return ", ".join(words + ["transposed"] * args.transpose)
+    suffix = suffix_of(args.source)
+    form = args.form or ("matrix" if args.bare or suffix in ARRAY_SUFFIXES else "table")
+    neighbourhoods = f"{'closed' if args.closed else 'open'} neighbourhoods"
+    if not names_a_file(args.source):
+        words = ["your own class" if own_names(args.source) else "a named class"]
+    elif suffix in GRAPH_SUFFIXES:
+        words = ["read as a graph", neighbourhoods]
+    elif form == "edges":
+        words = ["read as edges", "directed" if args.directed else "undirected", neighbourhoods]
+    else:
+        words = [f"read as {form}", neighbourhoods] if args.closed else [f"read as {form}"]
+    return ", ".join([*words, "transposed"] if args.transpose else words)
 
 
 def class_summary(H: AnyClass, args: argparse.Namespace) -> str:

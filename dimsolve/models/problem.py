@@ -1,15 +1,15 @@
 """What to solve: a class, a model and the model's parameters, all checked."""
 
 import re
-import warnings
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from numbers import Rational
+from numbers import Rational, Real
 from typing import Any, Generic, TypeVar
 
 import numpy as np
 
+from dimsolve.classes.doubts import may_be_sets
 from dimsolve.classes.given_by_rule import GivenByRule
 from dimsolve.classes.hypothesis_class import HypothesisClass, as_family
 from dimsolve.classes.table import in_order, listed
@@ -26,6 +26,7 @@ _NOUNS = {
     "list_size": "list_size is for",
     "lies": "lies belong to",
 }
+_AS_LISTED = "if the labels are meant, list them all in the class's labels= (for a file, use --as table)"
 NEEDED = {"gamma": "1/3", "list_size": 2}  # each with an example
 
 
@@ -62,8 +63,8 @@ def make_problem(
             f"{found.name} needs one label in each cell, but {H._first_set()}; "
             f"the models for sets are {', '.join(name for name, other in MODELS.items() if other.takes_sets)}"
         )
-    if found.takes_sets and all(isinstance(y, tuple) for y in labels) and not H.is_multi_label:
-        warnings.warn("every cell is a tuple, which is one label; write a set for several labels", stacklevel=3)
+    if found.takes_sets:
+        _refuse_tuples_for_sets(H)
     check_options([found], family=family, gamma=gamma, list_size=list_size, lies=lies)
     if (lies := as_lies(found.lies if lies is None else lies)) and H.is_multi_label and not found.is_own:
         raise InputError(f"a lie replaces the target's one label, but {H._first_set()}")
@@ -72,15 +73,33 @@ def make_problem(
         if sets is None:
             raise InputError(f"{found.name} needs a family: the sets of labels that may be revealed")
         revealed = frozenset().union(*sets)
-        if (used := frozenset().union(*H.cell_sets)) and revealed.isdisjoint(used):
-            example = f"the class has {in_order(used)[0]!r}, the family {in_order(revealed)[0]!r}"
-            warnings.warn(f"no set of the family holds a label that the class uses ({example})", stacklevel=3)
+        _refuse_misspelt_family(H, revealed)
         labels = (*labels, *in_order(revealed.difference(labels)))
     scale = None if gamma is None else as_gamma(gamma)
     size = None if list_size is None else whole_number(list_size, "list_size", 1)
     bound = replace(found, labels=labels, family=sets, gamma=scale, list_size=size, lies=lies)
     rounds = None if horizon is None else whole_number(horizon, "horizon")
     return Problem(H, bound, as_offsets(H, bound, offsets), rounds)
+
+
+def _refuse_tuples_for_sets(H: HypothesisClass | GivenByRule) -> None:
+    """Whoever asks a model for sets about a class of tuples may have meant each tuple as several labels."""
+    if H._labels_are_listed or H.family or H.is_multi_label:
+        return
+    tuples = [label for label in H.labels if isinstance(label, tuple)]
+    if len(tuples) == len(H.labels) and may_be_sets(tuples):
+        raise InputError(f"every cell is a tuple, which is one label; write a set for several labels or, {_AS_LISTED}")
+
+
+def _refuse_misspelt_family(H: HypothesisClass | GivenByRule, revealed: frozenset[Hashable]) -> None:
+    """Refuse a family that brings a new label and lacks one of the class's. Only numbers cannot be misspelt."""
+    used = frozenset[Hashable]().union(*H.cell_sets)
+    new, absent = revealed.difference(H.labels if H._labels_are_listed else used), used - revealed
+    if new and absent and not all(isinstance(label, Real) for label in new | absent):
+        raise InputError(
+            f"the family has the label {in_order(new)[0]!r:.60}, which the class lacks, and no set holds the class's "
+            f"{in_order(absent)[0]!r:.60}; spell them alike or, {_AS_LISTED}"
+        )
 
 
 def check_options(models: Iterable[BoundModel], **options: object) -> None:

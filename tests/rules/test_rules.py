@@ -256,7 +256,7 @@ def test_verify_holds_the_sub_table_to_the_rule(tmp_path):
         "has no hypothesis": example("disjunctions", 15, 2),
         "by the rule, but": RuleClass(h, x, [0, 1], lambda h, x, y: cp.any(h & x) != y),
         "breaks the class's instance_constraints": RuleClass(
-            h, x, [0, 1], lambda h, x, y: cp.any(h & x) == y, instance_constraints=cp.sum(x) == 0
+            h, x, [0, 1], lambda h, x, y: cp.any(h & x) == y, instance_constraints=lambda x: cp.sum(x) == 0
         ),
         "lacks the label 2": RuleClass(h, x, [0, 1, 2], lambda h, x, y: y == 2 or cp.any(h & x) == y),
     }
