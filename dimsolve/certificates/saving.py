@@ -49,7 +49,7 @@ class Savable(ABC):
     def save(self, path: PathLike, *, time_limit: float | None = None, progress: bool = False) -> Path:
         """Write the file, and return its path. It is gzipped if its name ends in .gz.
 
-        If the path holds a certificate of the same class and game with a tighter bound, that one stays, and this one
+        If the path holds a proof of the same class and game with a tighter bound, that one stays, and this one
         is saved beside it, as NAME-1.json. If `time_limit` cuts saving short, nothing is written.
         """
         with watched(time_limit, progress, f"the time limit cut saving short, so {path} is not written") as budget:
@@ -63,7 +63,10 @@ class Savable(ABC):
     def _would_weaken(self, path: PathLike, budget: Budget) -> bool:
         if not Path(path).is_file() or (claim := self.claim).lower == claim.upper:
             return False
-        from dimsolve.certificates.verification import claim_about  # which takes a `Savable` in place of a file
+        from dimsolve.certificates.verification import (
+            claim_about,
+            is_invalid,
+        )  # it takes a `Savable` in place of a file
 
         try:
             earlier = claim_about(path, self._subject(), budget)
@@ -71,7 +74,8 @@ class Savable(ABC):
             return False
         except LimitReached:  # a file that there was no time to read may be the stronger
             return True
-        return earlier is not None and earlier.game == claim.game and claims_more(earlier, claim)
+        is_stronger = earlier is not None and earlier.game == claim.game and claims_more(earlier, claim)
+        return is_stronger and not is_invalid(path, budget)
 
     def _write(self, path: PathLike, budget: Budget) -> int:
         """Write the file, and return its size unpacked."""

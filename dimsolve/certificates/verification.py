@@ -23,11 +23,11 @@ from dimsolve.models.built_in import find_model
 from dimsolve.models.feedback import spell
 from dimsolve.models.model import Model
 from dimsolve.models.problem import as_lies
-from dimsolve.support.errors import InputError
+from dimsolve.support.errors import InputError, LimitReached
 from dimsolve.support.limits import Budget
 from dimsolve.support.output import PathLike
 
-ANY_SIZE = 1 << 50  # bytes; the limit on a file's size guards against other people's files, not the user's own
+_ANY_SIZE = 1 << 50  # bytes; the limit on a file's size guards against other people's files, not the user's own
 
 
 def verify(
@@ -87,9 +87,9 @@ def claim_about(path: PathLike, subject: Subject, budget: Budget) -> Verdict | N
     """
     H, model, family = subject
     try:
-        checked = check_file(path, ANY_SIZE, budget, proofs=False)
+        checked = check_file(path, _ANY_SIZE, budget, proofs=False)
         is_wired = isinstance(checked, dict) and checked["format"] == checker.WIRED_FORMAT
-        verdict = None if is_wired else _claim(checked, ANY_SIZE, budget, proofs=False)
+        verdict = None if is_wired else _claim(checked, _ANY_SIZE, budget, proofs=False)
     except InvalidCertificate:
         return None
     if verdict is None:
@@ -98,6 +98,17 @@ def claim_about(path: PathLike, subject: Subject, budget: Budget) -> Verdict | N
     H = H.with_family(family) if family and verdict.family else H
     _compare_claim(checked, _carried(checked), verdict, H, model, budget)
     return verdict
+
+
+def is_invalid(path: PathLike, budget: Budget) -> bool:
+    """Whether a file of the user's own is found not to prove its claim within the time."""
+    try:
+        verified(path, None, None, _ANY_SIZE, budget)
+    except InvalidCertificate:
+        return True
+    except (LimitReached, InputError):  # a wired tree needs its class, and `claim_about` has checked it
+        pass
+    return False
 
 
 def _claim(checked: Checked | dict[str, Any], max_bytes: int, budget: Budget, proofs: bool) -> Verdict:

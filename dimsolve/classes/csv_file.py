@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
 
 from dimsolve.classes.cells import ESCAPE, is_summary, parse_labels, parse_name, split_cell, spreadsheet_text
 from dimsolve.classes.csv_rows import check_body, check_names, matrix_rows, table_rows
@@ -43,7 +44,7 @@ def parse_cells(
     labels = parse_labels(first, lambda part: place(first[part]))
     if not how.as_it_stands:
         written = {labels[part]: first[part] for text, cell in zip(texts, parts, strict=True) if text for part in cell}
-        marked = {label for text, label in labels.items() if text.startswith(ESCAPE) or text == how.empty}
+        marked = {label for text, label in labels.items() if text.startswith(ESCAPE) or text in (how.empty, how.mark)}
         # Earlier releases saved text beside numbers without an apostrophe.
         doubts = label_doubts(list(written), marked, is_data=not is_saved)
         remedy = "put an apostrophe before each" + (", or use --as table" if how.form is None else "")
@@ -68,12 +69,19 @@ def class_from_table(lines: list[str], how: Reading, is_saved: bool = False) -> 
         if how.as_it_stands and layout.doubt_of_header():
             raise InputError(f"line {top} may be data below a header that is parted otherwise; delete any title")
         if not how.as_it_stands and (doubt := layout.doubt_of_file(how.transpose)):
-            # Whoever now says that it is a table should know what else that lets through.
-            labels = label_doubts(in_order(frozenset().union(*seen)), (), is_data=True)
-            raise OtherForm("; also, ".join([doubt, *list(labels.values())[:1]]))
+            raise OtherForm("; also, ".join([doubt, *_faults_in_cells(texts, place, how)[:1]]))
     cells = parse_cells(texts, place, how, is_saved)
     check_body(codes, texts, cells, numbers, bare=False)
     return HypothesisClass._from_codes(codes, cells, names=names, instances=instances)
+
+
+def _faults_in_cells(texts: Sequence[str], place: Callable[[int], str], how: Reading) -> list[str]:
+    """Return what a user should know before saying that the file is a table: what that would refuse, or let through."""
+    try:
+        cells = parse_cells(texts, place, replace(how, form="table"))
+    except InputError as error:
+        return [str(error)]
+    return list(label_doubts(in_order(frozenset().union(*cells)), (), is_data=True).values())
 
 
 def class_from_matrix(lines: list[str], how: Reading) -> HypothesisClass:

@@ -65,7 +65,7 @@ def load(
     form: what the file holds. It is never guessed: without it, a file must show that it is a table, or is refused.
         "table": a header of instances, then a row for each hypothesis, name first; `a|b` is a set. This also says
         that the labels are meant as they stand.
-        "matrix": cells alone. `bare=True` is its old name.
+        "matrix": cells alone. `bare=True` reads the same, but refuses what may be edges or records.
         "words": a hypothesis on each line, and a label in each character.
         "sets": a hypothesis on each line, as the instances that it contains.
         "edges": a graph; the hypotheses are its neighbourhoods.
@@ -80,7 +80,7 @@ def load(
     """
     suffix = suffix_of(path)
     if bare and form not in (None, "matrix"):
-        raise InputError(f"--bare is the old name of --as matrix, so it cannot go with --as {form}")
+        raise InputError(f"--bare says that the file is a matrix, so it cannot go with --as {form}")
     if directed and form != "edges" and suffix not in GRAPH_SUFFIXES:
         raise InputError("--directed belongs to --as edges")
     if closed and form in ("sets", "records"):
@@ -91,6 +91,8 @@ def load(
     try:
         with naming(path):
             H = _read(content, suffix, how)
+            if bare and form is None:  # it says only that there is no header, which is true of edges too
+                _refuse_other_form(H)
             H = _closed(H) if closed else H
             return H.transpose() if transpose else H
     except RecursionError:
@@ -182,12 +184,15 @@ def _from_lists(rows: Any, how: Reading) -> HypothesisClass:
 def _undoubted(H: HypothesisClass, how: Reading, has_layout: bool) -> HypothesisClass:
     """Refuse labels that are in doubt, and rows that may be edges or records unless the file says that they are not."""
     if how.form is None and not has_layout:
-        layout = Layout(H.table.codes, H.cell_sets, H.instances, H.names, "")
-        if doubt := layout.doubt_of_array():
-            rows = H.restrict(H.names[:4], H.instances[:40]).rows
-            raise InputError(doubt + menu_of_forms(map(str, rows)))
+        _refuse_other_form(H)
     refuse_doubts(label_doubts(H.labels, (), is_data=True).values(), "use --as table")
     return H
+
+
+def _refuse_other_form(H: HypothesisClass) -> None:
+    if doubt := Layout(H.table.codes, H.cell_sets, H.instances, H.names, "").doubt_of_array():
+        rows = H.restrict(H.names[:4], H.instances[:40]).rows
+        raise InputError(doubt + menu_of_forms(map(str, rows)))
 
 
 def _closed(H: HypothesisClass) -> HypothesisClass:

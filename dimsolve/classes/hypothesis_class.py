@@ -4,6 +4,7 @@ import copy
 import os
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence, Set
 from functools import cached_property
+from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -16,7 +17,8 @@ from dimsolve.classes.building import (
     number_words,
     used_only,
 )
-from dimsolve.classes.doubts import is_number, label_doubts, refuse_doubts
+from dimsolve.classes.cells import parse_name
+from dimsolve.classes.doubts import label_doubts, refuse_doubts
 from dimsolve.classes.given_by_rule import GivenByRule
 from dimsolve.classes.habits import aligned, frame_cells, names_in, refuse_graph, refuse_indicator
 from dimsolve.classes.layout import Layout
@@ -162,7 +164,7 @@ class HypothesisClass(Shared):
     def _refuse_doubts(self, given: Any) -> None:
         """Refuse a DataFrame that may be no table, and labels that may be meant otherwise."""
         # Numbers that are still text have come from a file.
-        is_data = _is_frame(given) or any(isinstance(y, str) and is_number(y) for y in self.labels)
+        is_data = _is_frame(given) or any(isinstance(y, str) and isinstance(parse_name(y), Real) for y in self.labels)
         if _is_frame(given) and getattr(given.columns, "name", None) == "instance":  # as `to_dataframe` gives it
             is_data = False
         elif _is_frame(given):

@@ -100,7 +100,7 @@ class Layout:
         is_data |= 2 * among_labels >= len(titles) or any(len(title) > 1 for title in titles)
         if all(map(is_number, self._titles)):  # they must count up, or else be several and none of the labels
             is_data |= not ((len(titles) > 1 and _counts_up(self._titles)) or (len(titles) > 2 and not among_labels))
-        return "the first line may be data, and not a header" if is_data else None
+        return "the header may be a line of data" if is_data else None
 
     def _doubt_of_names(self) -> str | None:
         if HYPOTHESIS.fullmatch(self._corner) or not self._corner:
@@ -148,7 +148,7 @@ class Layout:
             return True
         own = sum(self._uses[label] == 1 for label in labels)
         if is_distinct and own and len(rows) > 3 and not self._has_series:
-            texts = [str(label) for code in self._codes[:_MOST_ROWS, x].tolist() for label in self._cells[code]]
+            texts = ["|".join(map(str, self._cells[code])) for code in self._codes[:_MOST_ROWS, x].tolist()]
             if _counts_up(texts):
                 return True
         return own > 2 * (len(self._uses) - own) + 2 and not self._has_series

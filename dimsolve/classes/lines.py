@@ -63,7 +63,7 @@ def read_names(rows: Sequence[Row], groups: Sequence[slice], are_words: bool) ->
                 yield text, f"{word!r:.60} {cause}"
         for kind in kinds:
             strays = [text for text in kind if names[text] in words and not is_number(names[text])]
-            if strays and 2 * len(strays) <= len(kind):
+            if strays and len(strays) <= sum(is_number(names[text]) for text in kind):
                 first = min(strays, key=kind.__getitem__)
                 yield first, f"{first!r:.60} is text among numbers, so it may be a header, a comment or a gap"
         yield from ((words[word], cause) for word, cause in alike(words, names.values(), "names"))

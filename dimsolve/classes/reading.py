@@ -45,7 +45,7 @@ def menu_of_forms(lines: Iterable[str]) -> str:
         [
             "",
             *(["The file begins:", *shown] if shown else []),
-            "Say what it holds. In Python, --as is form=, and the other flags keep their names.",
+            "Say what it holds. In Python the form is form=, and the other flags keep their names.",
             *(f"  {flag:<18}{meaning}" for flag, meaning in choices.items()),
         ]
     )

@@ -46,7 +46,9 @@ def add_reading_options(parser: argparse.ArgumentParser, family: bool = True) ->
         "--directed", action="store_true", help="with --as edges, a hypothesis is a vertex's successors"
     )
     parser.add_argument("--transpose", action="store_true", help="hypotheses are in columns")
-    parser.add_argument("--bare", action="store_true", help="the old name of --as matrix")
+    parser.add_argument(
+        "--bare", action="store_true", help="like --as matrix, but refuses what may be edges or records"
+    )
     parser.add_argument("--undefined", metavar="MARK", help="cells that hold this mark are undefined: a partial class")
     parser.add_argument("--empty", metavar="LABEL", help="what an empty cell holds; for undefined, give --undefined ''")
     if family:

@@ -15,9 +15,9 @@ from dimsolve.certificates import checker, randomized_checker
 from dimsolve.certificates.checker import InvalidCertificate, Verdict
 from dimsolve.certificates.randomized import RandomizedVerdict
 from dimsolve.certificates.saving import Subject, claims_more, warn_if_large
-from dimsolve.certificates.verification import ANY_SIZE, claim_about, verify
+from dimsolve.certificates.verification import claim_about, is_invalid
 from dimsolve.classes.cells import spreadsheet_bytes, spreadsheet_text
-from dimsolve.support.errors import InputError, LimitReached
+from dimsolve.support.errors import InputError
 from dimsolve.support.fractions import in_full
 from dimsolve.support.limits import Budget
 from dimsolve.support.output import PathLike, check_folder, printable, replacing
@@ -111,7 +111,7 @@ class ProofFolder:
     def put(self, name: str, proof: Proof, time_limit: float | None) -> None:
         """Save a proof, unless the file that is there proves more."""
         self._is_used, earlier = True, self._beside(name).get(name)
-        if earlier and claims_more(earlier, proof.claim) and not self._is_invalid(name, time_limit):
+        if earlier and claims_more(earlier, proof.claim) and not is_invalid(self.path / name, Budget(time_limit)):
             return
         if not (self.path / "checker.py").exists():
             self._copy(checker)
@@ -144,15 +144,6 @@ class ProofFolder:
     def _beside(self, name: str) -> dict[str, Verdict | None]:
         """Return the files of the point that a file belongs to."""
         return self._files.setdefault(name.partition(".")[0] if self._has_parameters else "", {})
-
-    def _is_invalid(self, name: str, time_limit: float | None) -> bool:
-        try:
-            verify(self.path / name, max_bytes=ANY_SIZE, time_limit=time_limit)
-        except InvalidCertificate:
-            return True
-        except (LimitReached, InputError):  # a wired tree needs its class, and was checked when it was read
-            pass
-        return False
 
     def _refusal(self, cause: str) -> InputError:
         return InputError(f"cannot save certificates in {self.path}: {cause}; give a new or empty folder")

@@ -13,9 +13,8 @@ from hypothesis import strategies as st
 from dimsolve import HypothesisClass, InputError, catalog, load
 from dimsolve.classes import text_file
 from dimsolve.classes.cells import parse_cell, parse_label, spreadsheet_text
+from dimsolve.classes.table import in_order
 from dimsolve.classes.text_file import read_rows
-
-pytestmark = pytest.mark.filterwarnings("ignore:.*read as")  # test_doubts.py is about those
 
 HERE = Path(__file__).parents[1]
 CLEAN = "rater,x,y,z\na,0,1|2,none\nb,1,1,0\nc,2,0,none\n"
@@ -52,11 +51,12 @@ def test_a_spreadsheets_csv_gives_the_clean_class(read, change, separator):
         ("h;x;y\na;1,0;0,0\nb;0,0;2,00\n", [[1, 0], [0, 2]]),
         ("h;x, first;y\na;0;1\n", [[0, 1]]),
         ("h,x,y\na,TRUE,true\nb,False,1\n", [[True, True], [False, True]]),
-        ("h,x,y\na,011,110\nb,000,7\n", [["011", "110"], ["000", 7]]),
+        ("h,x,y\na,011,110\nb,110,7\n", [["011", "110"], ["110", 7]]),
         ('h,x,y\na,"(3,1,2)","(3, 1, 2)|(1, 2, 3)"\n', [[{(3, 1, 2)}, {(3, 1, 2), (1, 2, 3)}]]),
         ("h,x,y\na,'NA,'007\nb,'7,'NA\n", [["NA", "007"], ["7", "NA"]]),
         ("h,x,y\na,9007199254740993,9007199254740992.0\n", [[2**53 + 1, 2**53]]),
-        ("h,x,y\na,+,-\nb,−1,-1\n", [["+", "-"], [-1, -1]]),
+        ("h,x,y\na,+,-\nb,-,-\n", [["+", "-"], ["-", "-"]]),
+        ("h,x,y\na,−1,-1\nb,1,-1\n", [[-1, -1], [1, -1]]),
         ("h,x,y\na,\u00e9,e\u0301\n", [["é", "é"]]),
         ('h,x,y\na,"tench, a fish",cat\n', [["tench, a fish", "cat"]]),
         (",0,1\n0,0,1\n1,1,0\n", [[0, 1], [1, 0]]),
@@ -100,7 +100,7 @@ def test_bare_matrices(read, text, rows):
         *((f"h,x,y\na,0,1\nb,1,{gap}\n", "line 3, column 3: .*missing") for gap in ["NaN", "NA", "#N/A", "#REF!", "-"]),
         ("h,x\na,=B1\n", "formula"),
         ('h,x,y\na,\t"1",1\n', "quotation marks"),
-        ("h,0,1\ng,1,0\n", "line 1 may be data"),
+        ("h,0,1\ng,1,0\n", "the header may be a line of data"),
         ('h,x\na,"0\nb,1\n', "line 2.*quotation mark"),
         ("h,x,y\na,007,7\n", "'7' and '007' .* one label or two"),
         *((f"h,x,y\na,{pair}\n", "one label or two") for pair in ["Yes,yes", "no.,no", "1.000,1000", "'1,1", "(1),-1"]),
@@ -110,13 +110,13 @@ def test_bare_matrices(read, text, rows):
         ('h,x\na,"{1, 2}"\n', r"write a set as a\|b"),
         ("0,1,1\n1,0,0\n", "header repeats '1'(?s:.*)--as matrix"),
         ("x,y,z\n0,1,1\n0,0,1\n", "first column repeats '0'(?s:.*)--as matrix"),
-        ("0,1,2\n1,2,0\n2,0,1\n", "line 1 may be data(?s:.*)--as matrix"),
-        ("a,b,c\nb,c,d\nc,d,e\n", "line 1 may be data"),
-        ("h1,5,6\nh2,1,1\nh3,0,0\n", "line 1 may be data"),
-        ("ann,cat,dog\nbob,dog,cat\n", "line 1 may be data"),
+        ("0,1,2\n1,2,0\n2,0,1\n", "the header may be a line of data(?s:.*)--as matrix"),
+        ("a,b,c\nb,c,d\nc,d,e\n", "the header may be a line of data"),
+        ("h1,5,6\nh2,1,1\nh3,0,0\n", "the header may be a line of data"),
+        ("ann,cat,dog\nbob,dog,cat\n", "the header may be a line of data"),
         ("x1,x2,x3\n5,1,1\n6,0,0\n", "first column may be data"),
         ("left,mid,right\n0,1,1\n1,0,0\n", "first column may be data"),
-        ("h,x,y\nunit,kg,cm\na,0,1\nb,1,1\n", "line 2 looks like a header"),
+        ("h,x,y\nunit,kg,cm\na,0,1\nb,1,1\n", "line 2, column 2: 'kg' may mark a gap"),
         ("h,x,y\na,0,1\nh,x,y\nb,1,1\n", "line 3 repeats the header"),
         ("h,x,y\na,0,1\nb,1,0\nTotal,1,1\n", "line 4 is named 'Total'"),
         ("h,x,Notes\na,0,good\nb,1,bad\n", "column 3 is named 'Notes'"),
@@ -190,7 +190,9 @@ VALUES = PLAIN | st.frozensets(PLAIN, max_size=2) | st.tuples(PLAIN, PLAIN) | st
 def classes(draw, values):
     names, instances, labels = (draw(st.lists(values, min_size=1, max_size=3, unique=True)) for _ in range(3))
     cells = st.frozensets(st.sampled_from(labels), min_size=1, max_size=2)
-    return HypothesisClass({name: [draw(cells) for _ in instances] for name in names}, instances=instances)
+    rows = {name: [draw(cells) for _ in instances] for name in names}
+    used = {label for row in rows.values() for cell in row for label in cell}
+    return HypothesisClass(rows, instances=instances, labels=in_order(used))
 
 
 @given(classes(VALUES), st.none() | st.lists(st.frozensets(VALUES, min_size=1, max_size=2), min_size=1, max_size=2))
@@ -224,7 +226,11 @@ def test_csv_reads_back_or_is_refused(tmp_path_factory, H, name):
         catalog.constants(4),
         catalog.total_orders(3),
         HypothesisClass(np.array([[True, False]])),
-        HypothesisClass({"=A1": ["@x", {-1, -2}], "Total": ["1", "NA"], "é\n": ["011", " a "]}, instances=["+", 1.0]),
+        HypothesisClass(
+            {"=A1": ["@x", {-1, -2}], "Total": ["1", "NA"], "é\n": ["011", " a "]},
+            instances=["+", 1.0],
+            labels=[-2, -1, " a ", "011", "1", "@x", "NA"],
+        ),
     ],
 )
 def test_csv_holds_ordinary_classes(tmp_path, H):
@@ -239,9 +245,9 @@ def test_csv_holds_ordinary_classes(tmp_path, H):
     [
         (catalog.eight_labels(), "out.csv", "has a family; save it as .json"),
         (catalog.two_constants(), "out.csv", "uses the label 3"),
-        (HypothesisClass([["a|b"]]), "out.csv", "read as a set"),
+        (HypothesisClass([["a|b"]], labels=["a|b"]), "out.csv", "read as a set"),
         (HypothesisClass([[Fraction(1, 3)]]), "out.csv", r"Fraction\(1, 3\) would not read back"),
-        (HypothesisClass([[1, "1"]]), "out.csv", "would not read back"),
+        (HypothesisClass([[1, "1"]], labels=[1, "1"]), "out.csv", "would not read back"),
         (HypothesisClass([[b"x"]]), "out.json", "cannot be saved"),
         (CLASS, "out.xlsx", "ends in .json"),
         (CLASS, "absent/out.csv", "does not exist"),

@@ -97,7 +97,7 @@ def test_inline_sets_of_tuples():
 )
 def test_a_family_that_does_not_fit(labels, text, message):
     with pytest.raises(InputError, match=f"--family: .*{message}"):
-        fit_family(text, HypothesisClass([labels]))
+        fit_family(text, HypothesisClass([labels], labels=labels))
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,17 @@
 """Each form of a file gives the class that was written, however it is saved."""
 
+import bz2
+import datetime
 import gzip
 import json
+import lzma
 import pickle
 import re
+import sys
 
 import networkx as nx
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from brute import minimax
@@ -32,6 +37,10 @@ def neighbourhoods(vertices=range(1, 7), closed=False):
     return [[int((u, v) in EDGES or (v, u) in EDGES or (closed and u == v)) for v in vertices] for u in vertices]
 
 
+def successors():
+    return [[int((u, v) in EDGES) for v in range(1, 7)] for u in range(1, 7)]
+
+
 def cells(rows):
     return [[cell if isinstance(cell, set | frozenset) else {cell} for cell in row] for row in rows]
 
@@ -51,6 +60,19 @@ FILES = {
     "both ways": (lines(EDGES + [(v, u) for u, v in EDGES]), {"form": "edges"}, neighbourhoods()),
     "weights": (lines((0.5, *e) for e in EDGES), {"form": "edges", "columns": (2, 3)}, neighbourhoods()),
     "dimacs": (lines((("e", *e) for e in EDGES), "c,hi\np,edge,7,7\n"), {"form": "edges"}, neighbourhoods(range(1, 8))),
+    "directed": (lines(EDGES), {"form": "edges", "directed": True}, successors()),
+    "closed matrix": (lines(neighbourhoods()), {"form": "matrix", "closed": True}, neighbourhoods(closed=True)),
+    "pace graph": (lines(EDGES, "c,hi\np,tw,7,7\nc,again\n"), {"form": "edges"}, neighbourhoods(range(1, 8))),
+    "pace sets": (
+        "c,hi\np,hs,4,3\n1\nc,again\n1,2\n3,2\n",
+        {"form": "sets"},
+        [[1, 0, 0, 0], [1, 1, 0, 0], [0, 1, 1, 0]],
+    ),
+    "members": (
+        "who,has\nf,a\ng,a\ng,b\nh,c\n",
+        {"form": "records", "columns": "who,has"},
+        [[1, 0, 0], [1, 1, 0], [0, 0, 1]],
+    ),
     "records": (
         lines(((x, "today", y, h) for h, x, y in RECORDS), "item,date,label,rater\n"),
         {"form": "records", "columns": "rater,item,label"},
@@ -80,7 +102,7 @@ def test_a_form_reads_alike_however_it_is_saved(read, name, saving):
 def test_the_command_gives_the_value_and_says_the_form(tmp_path, capsys, name):
     text, options, rows = FILES[name]
     (path := tmp_path / "class.txt.gz").write_bytes(gzip.compress(text.encode()))
-    flags = ["--as", options["form"], *(f"--{flag}" for flag in ("closed", "transpose") if flag in options)]
+    flags = ["--as", options["form"], *(f"--{flag}" for flag in ("closed", "directed", "transpose") if flag in options)]
     if columns := options.get("columns"):
         flags += ["--columns", columns if isinstance(columns, str) else ",".join(map(str, columns))]
     assert main(["solve", str(path), *flags, "--model", "LDknown", "--certificate", str(tmp_path / "proof")]) == 0
@@ -141,6 +163,121 @@ def test_a_graph_as_libraries_write_it(tmp_path, read):
     assert load(tmp_path / "g.mtx", form="edges", closed=True).rows == neighbourhoods(closed=True)
 
 
+def by_name(H):
+    """The class as each vertex's set of vertices, whatever their order and the type of their names."""
+    return {
+        str(u): {str(v) for v, y in zip(H.instances, row, strict=True) if y}
+        for u, row in zip(H.names, H.rows, strict=True)
+    }
+
+
+@pytest.mark.parametrize("kind", [nx.Graph, nx.DiGraph])
+@pytest.mark.parametrize(
+    ("suffix", "write"), [("gml", nx.write_gml), ("graphml", nx.write_graphml), ("net", nx.write_pajek)]
+)
+def test_the_suffix_says_that_it_is_a_graph(tmp_path, read, kind, suffix, write):
+    graph = kind(EDGES)
+    graph.add_node(7)
+    write(graph, path := tmp_path / f"g.{suffix}")
+    expected = {str(u): set(map(str, graph[u])) for u in graph}
+    assert by_name(load(path)) == expected
+    assert by_name(read("\ufeff" + path.read_text().replace("\n", "\r\n"), f"windows.{suffix}")) == expected
+    assert by_name(load(path, closed=True)) == {u: {u, *others} for u, others in expected.items()}
+    with pytest.raises(InputError, match="is a graph"):
+        load(path, form="matrix")
+
+
+def test_graph6(read):
+    graph = nx.petersen_graph()
+    assert read(nx.to_graph6_bytes(graph), "g.g6").rows == nx.to_numpy_array(graph, dtype=int).tolist()
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("g.g6", "IheA@GUAo\nIheA@GUAo\n", "one graph, and it has 2"),
+        ("g.g6", "IheA@GU\n", "not a .g6 file"),
+        ("g.gml", "graph [ node [ id 1 ]", "not a .gml file"),
+        ("g.gml", "graph [ node [ id 1 ] node [ id 2 ] edge [ source 1 target 2 weight 0 ] ]", "weight 0"),
+        ("g.net", "*Vertices 3\n*Edgeslist\n1 2 3\n", "one list of"),
+        ("g.net", "*Vertices 3\n*Edges\n1 2\n*Arcs\n2 3\n", "one list of"),
+        ("g.net", '*Vertices 2\n1 "a"\n2 "a"\n*Edges\n1 2\n', "can be read"),
+        ("g.net", "*Vertices 3\n*Edges\n1 2\n3\n", "can be read"),
+    ],
+)
+def test_a_graph_file_that_a_library_would_read_in_part_is_refused(read, name, text, message):
+    with pytest.raises(InputError, match=message):
+        read(text, name)
+
+
+def test_a_square_table_is_closed_by_the_names_of_its_vertices(read):
+    assert read("name,c,a,b\na,0,0,1\nb,0,1,0\nc,0,0,0\n", form="table", closed=True).rows == [
+        [0, 1, 1],
+        [0, 1, 1],
+        [1, 0, 0],
+    ]
+
+
+@pytest.mark.parametrize(("suffix", "library"), [("gz", gzip), ("bz2", bz2), ("xz", lzma)])
+def test_a_packed_file_is_the_file_inside(read, suffix, library):
+    packed = library.compress(FILES["table"][0].encode())
+    assert read(packed, f"class.csv.{suffix}").rows == ROWS
+    with pytest.raises(InputError, match="cannot read"):
+        read(packed[:-9], f"class.csv.{suffix}")
+
+
+def test_an_empty_cell_is_what_the_user_says(read):
+    text = "name,a,b,c\nf,,,\ng,1,,\nh,1,1,\nk,1,1,1\n"
+    assert read(text, empty=0).rows == ROWS
+    assert read(text, undefined="").rows == [[y or frozenset() for y in row] for row in ROWS]
+    with pytest.raises(InputError, match="line 2, column 2: .*--empty LABEL.*--undefined ''"):
+        read(text)
+    with pytest.raises(InputError, match="either a label"):
+        read(text, empty=0, undefined="")
+
+
+@pytest.fixture
+def book():
+    book = openpyxl.Workbook()
+    for row in [["name", "a", "b", "c"], *([name, *row] for name, row in zip("fghk", ROWS, strict=True))]:
+        book.active.append(row)
+    return book
+
+
+def test_a_workbook_is_read_as_its_one_sheet(tmp_path, book):
+    book.create_sheet("empty", 0)
+    book["Sheet"].insert_rows(1, 2)
+    book["Sheet"].insert_cols(1)
+    book["Sheet"]["B1"] = "Thresholds"
+    book["Sheet"].merge_cells("B1:E1")
+    book.save(tmp_path / "a.xlsx")
+    assert load(tmp_path / "a.xlsx") == HypothesisClass(ROWS, names=[*"fghk"], instances=[*"abc"])
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda book: book.copy_worksheet(book.active), "one sheet with cells"),
+        (lambda book: book.active.merge_cells("B4:C4"), "B4:C4 are merged"),
+        (lambda book: book.active.cell(2, 2, "=1-1"), "B2 is a formula"),
+        (lambda book: book.active.cell(2, 2, datetime.date(2020, 1, 2)), "B2 holds the date"),
+        (lambda book: book.active.cell(2, 2, "#N/A"), "line 2, column 2"),
+    ],
+)
+def test_a_workbook_in_doubt_is_refused(tmp_path, book, change, message):
+    change(book)
+    book.save(tmp_path / "a.xlsx")
+    with pytest.raises(InputError, match=message):
+        load(tmp_path / "a.xlsx")
+
+
+@pytest.mark.parametrize(("name", "library"), [("a.xlsx", "openpyxl"), ("a.gml", "networkx")])
+def test_a_missing_library_is_named_with_its_extra(read, monkeypatch, name, library):
+    monkeypatch.setitem(sys.modules, library, None)
+    with pytest.raises(InputError, match=rf"needs {library}.*\[files\]"):
+        read("", name)
+
+
 @pytest.mark.parametrize("kind", ["csr_matrix", "csc_array", "coo_array", "dok_array", "lil_matrix", "dia_array"])
 def test_a_sparse_matrix_is_its_table(kind):
     rows = [[0, 2, 0], [-1, 0, 0], [0, 0, 2], [0, 0, 0]]
@@ -177,20 +314,20 @@ def test_nan_in_an_array_is_undefined_only_if_the_user_says_so(tmp_path):
     ("text", "options", "message"),
     [
         ("010\n01\n", {"form": "words"}, "line 2 has 2 characters"),
-        ("abc\n010\n011\n", {"form": "words"}, "line 1 looks like a header"),
-        ("f: 1 2\ng: 2\n", {"form": "sets"}, "line 1 starts with a name"),
+        ("abc\n010\n011\n", {"form": "words"}, "line 1: 'a' is unlike the other labels"),
+        ("f: 1 2\ng: 2\n", {"form": "sets"}, "line 1: 'f:' may name its line"),
         ("1 2\n2\n", {"form": "edges"}, "line 2 has 1 cells"),
         ("% bip unweighted\n1 1\n1 2\n", {"form": "edges"}, "bipartite"),
-        ("p edge 3 1\ne 1 4\n", {"form": "edges"}, "line 2.*vertices 1 to 3"),
+        ("p edge 3 1\ne 1 4\n", {"form": "edges"}, "line 2.*numbers from 1 to 3"),
         ("p edge 99999999999 1\ne 1 2\n", {"form": "edges"}, "limit"),
         (lines(RECORDS), {"form": "records"}, "needs --columns"),
-        (lines(RECORDS, "who,what,said\n"), {"form": "records", "columns": "1,2,3"}, "line 1 looks like a header"),
+        (lines(RECORDS, "who,what,said\n"), {"form": "records", "columns": "1,2,3"}, "line 1 may be a header"),
         (lines(RECORDS, "who,what,said\n"), {"form": "records", "columns": "who,item,said"}, "column named 'item'"),
         (lines(RECORDS[1:]), {"form": "records", "columns": "1,2,3"}, "--undefined"),
         (lines(RECORDS), {"form": "records", "columns": "1,2,2"}, "distinct columns"),
         (lines(ROWS), {"form": "grid"}, "unknown form"),
-        (lines(ROWS), {"form": "matrix", "closed": True}, "--closed belongs to --as edges"),
-        (lines(ROWS), {"form": "words", "bare": True}, "old name"),
+        (lines(ROWS), {"form": "matrix", "closed": True}, "--closed needs a graph.*square table"),
+        (lines(ROWS), {"form": "words", "bare": True}, "--bare.*cannot go with"),
         ("%%MatrixMarket matrix coordinate pattern general\n2 2 1\n1 1\n", {"bare": True}, "suffix .mtx"),
     ],
 )
@@ -226,7 +363,9 @@ def test_bad_arrays_and_archives_are_refused(tmp_path, read, monkeypatch):
         ("two.npz", (tmp_path / "two.npz").read_bytes(), "one array"),
         ("flat.npy", (tmp_path / "flat.npy").read_bytes(), "rows and columns"),
         ("twice.mtx", f"{banner}2 2 2\n1 1 1\n1 1 1\n", "listed twice"),
-        ("short.mtx", f"{banner}2 2 3\n1 1 1\n", "not a .mtx file"),
+        ("short.mtx", f"{banner}2 2 3\n1 1 1\n", "announces 3 entries, and has 1"),
+        ("long.mtx", f"{banner}2 2 1\n1 1 1 7\n", "line 3: .*not an entry"),
+        ("text.xlsx", "name,a\nf,1\n", "not a .xlsx file"),
         ("huge.mtx", f"{banner}1000000 1000000 1\n1 1 1\n", "limit"),
         ("cut.csv.gz", packed[:-9], "cannot read"),
     ):
@@ -246,5 +385,5 @@ def test_a_long_frame_is_read_by_the_names_of_its_columns():
         HypothesisClass.from_records(frame)
     with pytest.raises(InputError, match="do not have the columns"):
         HypothesisClass.from_records(frame, columns=("judge", "item", "label"))
-    with pytest.warns(UserWarning, match="columns="):
+    with pytest.raises(InputError, match="columns="):
         HypothesisClass.from_records(frame[["item", "rater", "label"]])

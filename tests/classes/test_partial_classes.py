@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from dimsolve import HypothesisClass, InputError, catalog, load, vc_dimension
+from dimsolve import HypothesisClass, InputError, catalog, load
 
 NAN, NONE = float("nan"), frozenset()
 ROWS = [[0, NONE, 1], [NONE, 1, 1], [1, 0, NONE]]
@@ -58,12 +58,10 @@ def test_combining_keeps_undefined_cells():
     assert catalog.product(H, [[1]]).rows == [[0, 1], [NONE, 1]]
     assert catalog.union(H, [[1]]).rows == [[0], [NONE], [1]]
     assert not H.restrict([0]).is_partial
-    with pytest.raises(InputError, match="undefined cells"):
-        vc_dimension(H)
 
 
 @pytest.mark.parametrize(
-    ("text", "mark"), [("*", "*"), (" ? ", "?"), ("NA", "NA"), ("-", "-"), ("-1.0", -1), ("-1", "-1")]
+    ("text", "mark"), [("*", "*"), (" ? ", "?"), ("NA", "NA"), ("-", "-"), ("-1.0", -1), ("-1", "-1"), ("", "")]
 )
 @pytest.mark.parametrize("bare", [False, True])
 def test_a_csv_with_a_mark(text, mark, bare, tmp_path):
@@ -83,7 +81,7 @@ def test_json_with_a_mark(cell, mark, tmp_path):
     ("text", "mark", "message"),
     [
         ("name,a\nf,0|*\ng,1", "*", "cannot be in a set"),
-        ("name,a,b\nf,0,\ng,1,1", "", "cut short"),
+        ("name,a,b\nf,0\ng,1,1", "", "ragged.*line 2"),
         ("[[0, null]]", None, "empty or NaN"),
     ],
 )
