@@ -46,16 +46,20 @@ class Savable(ABC):
     def _text(self, budget: Budget) -> bytearray:
         return bytearray().join(checker.Limits(poll=budget.check).each(self._pieces(budget)))
 
-    def save(self, path: PathLike, *, time_limit: float | None = None, progress: bool = False) -> Path:
-        """Write the file, and return its path. It is gzipped if its name ends in .gz.
+    def save(self, path: PathLike, *, time_limit: float | None = None, progress: bool = False) -> None:
+        """Write the file. It is gzipped if its name ends in .gz.
 
         If the path holds a proof of the same class and game with a tighter bound, that one stays, and this one
         is saved beside it, as NAME-1.json. If `time_limit` cuts saving short, nothing is written.
         """
+        self._save(path, time_limit, progress)
+
+    def _save(self, path: PathLike, time_limit: float | None = None, progress: bool = False) -> Path:
+        """Save the file, and return the path that it went to."""
         with watched(time_limit, progress, f"the time limit cut saving short, so {path} is not written") as budget:
             if self._would_weaken(path, budget.part(budget.remaining / 2)):
                 taken, path = path, free_name(path)
-                warnings.warn(f"{taken} may prove more than this certificate, which goes to {path}", stacklevel=2)
+                warnings.warn(f"{taken} may prove more than this certificate, which goes to {path}", stacklevel=3)
             size = self._write(path, budget)
         warn_if_large(path, size)
         return Path(path)
@@ -63,10 +67,8 @@ class Savable(ABC):
     def _would_weaken(self, path: PathLike, budget: Budget) -> bool:
         if not Path(path).is_file() or (claim := self.claim).lower == claim.upper:
             return False
-        from dimsolve.certificates.verification import (
-            claim_about,
-            is_invalid,
-        )  # it takes a `Savable` in place of a file
+        # That module imports this one, since it takes a `Savable` in place of a file.
+        from dimsolve.certificates.verification import claim_about, is_invalid
 
         try:
             earlier = claim_about(path, self._subject(), budget)
@@ -93,4 +95,4 @@ class Savable(ABC):
 
 def warn_if_large(path: PathLike, size: int) -> None:
     if size > checker.MAX_BYTES:
-        warnings.warn(f"{path} holds {size:,} bytes, so checking it needs --max-bytes", stacklevel=3)
+        warnings.warn(f"{path} holds {size:,} bytes, so checking it needs --max-bytes", stacklevel=4)

@@ -62,7 +62,7 @@ def save_certificate(args: argparse.Namespace, result: Any, path: str, details: 
     try:
         certificate = args.stop.finish(partial(result.certificate, args.upper, progress=True), seconds)
         saving = None if seconds is None else max(seconds, _LEAST_TO_SAVE)
-        saved = certificate.save(path, time_limit=saving, progress=True)
+        saved = certificate._save(path, saving, progress=True)
     except LimitReached as limit:
         print(f"dimsolve: {limit}", file=sys.stderr)
         return False

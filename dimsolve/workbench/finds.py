@@ -67,7 +67,7 @@ class Hunt:
             if not isinstance(result, VCResult):
                 stem = re.sub(r"\W+", "-", name).removesuffix("-")
                 certificate = result.certificate(upper=True, time_limit=time_limit)
-                paths.append(certificate.save(Path(folder, f"{stem}.certificate.json")))
+                paths.append(certificate._save(Path(folder, f"{stem}.certificate.json")))
         return paths
 
     def save_refutations(self, folder: PathLike, *, time_limit: float | None = None) -> list[Path]:

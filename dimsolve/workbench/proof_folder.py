@@ -120,19 +120,23 @@ class ProofFolder:
         self._beside(name)[name] = proof.claim
         warn_if_large(name, len(proof.text))
 
-    def write_table(self, parameters: list[str], points: Iterable[Arguments]) -> None:
-        """List every file, and put the checkers beside them. A file that this run has not read keeps its line."""
+    def write_table(self, parameters: list[str], points: Iterable[tuple[Arguments, list[str]]]) -> None:
+        """List every file, and put the checkers beside them. A file that this run has not read keeps its line.
+
+        Each point comes with the names of its cells' files, which are listed first.
+        """
         if not self._is_used:
             return
         earlier: dict[str, list[str]] = {}
         with suppress(InvalidCertificate):
             earlier = {line[-1]: line for line in checker.read_lines(self.path)[1]}
         lines = [[*(spreadsheet_text(printable(name)) for name in parameters), *checker.COLUMNS]]
-        for arguments in points:
-            for name, claim in sorted(self._files.get(_stem(arguments), {}).items()):
-                if claim is not None:
+        for arguments, planned in points:
+            claims = self._files.get(_stem(arguments), {})
+            for name in dict.fromkeys([*planned, *sorted(claims)]):
+                if (claim := claims.get(name)) is not None:
                     lines.append(_line(arguments, claim, name))
-                elif name in earlier:
+                elif name in claims and name in earlier:
                     lines.append(earlier[name])
         self._copy(checker)
         if any(isinstance(claim, RandomizedVerdict) for files in self._files.values() for claim in files.values()):

@@ -13,7 +13,7 @@ from dimsolve.support.stopping import INTERRUPT
 from dimsolve.workbench.cell_tasks import Build, Built, Solve, SweepWorker, cell_fields, is_short
 from dimsolve.workbench.proof_folder import Proof, ProofFolder, file_name
 from dimsolve.workbench.running import Failure, Runner
-from dimsolve.workbench.sweep_plan import CellTask, Grid, Plan
+from dimsolve.workbench.sweep_plan import CellTask, Grid, Plan, Point
 from dimsolve.workbench.tables import Cell, point_text
 
 _BUILDS_AT_ONCE = 32  # on an executor whose size is not known
@@ -49,7 +49,7 @@ class SweepRun:
                 self._do(runner, rows)
         finally:
             if self._folder is not None:
-                self._folder.write_table(self._grid.own, (row.arguments for row in self.plan.rows.values()))
+                self._folder.write_table(self._grid.own, map(self._files_of, self.plan.rows))
 
     def cells(self) -> Iterator[Cell]:
         """Yield the cells in the order of the table. One that has no outcome was interrupted."""
@@ -171,6 +171,10 @@ class SweepRun:
 
     def _file(self, row: str, cell: CellTask) -> str:
         return file_name(self.plan.rows[row].arguments, cell.quantity, cell.horizon)
+
+    def _files_of(self, row: str) -> tuple[Point, list[str]]:
+        arguments, cells = self.plan.rows[row]
+        return arguments, [self._file(row, cell) for cell in cells.values()]
 
     @staticmethod
     def _count(plan: Plan) -> int:

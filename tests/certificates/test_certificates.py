@@ -58,7 +58,6 @@ def test_both_bounds_of_the_multi_label_models(path, rows, model, horizon, data)
     assert forced(Certificate.load(path).tree, rows, model, offsets=offsets) >= value
 
 
-@pytest.mark.filterwarnings("ignore:no set of the family")
 @given(tables(st.integers(0, 3)), st.none() | st.lists(sets, min_size=1, max_size=5), horizons)
 def test_both_bounds_of_the_single_label_models(path, rows, family, horizon):
     model = "SLdim" if family else "Ldim"
@@ -133,7 +132,7 @@ def test_the_file_must_be_about_the_class_and_its_family(path):
 
 def test_a_sub_table_is_confirmed_by_its_class(path):
     class Rules(GivenByRule):
-        allowed = family = _sub_table = _first_set = _ranges = _fault = with_family = None
+        allowed = family = _sub_table = _first_set = _ranges = _fault = _translation = with_family = None
 
         def __init__(self, rows):
             self.rows = rows

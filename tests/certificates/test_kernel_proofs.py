@@ -85,8 +85,8 @@ def test_nodes_made_on_demand_are_a_tree_like_any_other(model, tmp_path):
         assert tree.edges[0].child is tree.edges[0].child
         for node in (tree, Node(tree.instance, tree.edges), *(edge.child for edge in tree.edges)):
             backwards = HypothesisClass({h: H.rows[H.names.index(h)] for h in H.names[::-1]}, instances=H.instances)
-            Certificate.from_tree(backwards, model, node, node.depth, **family).save(path)
-            assert verify(path, backwards).lower == node.depth
+            certificate = Certificate.from_tree(backwards, model, node, node.depth, **family)
+            assert verify(certificate, backwards).lower == node.depth
 
 
 def test_without_a_compiler_proofs_are_made_and_checked_in_python(tmp_path):

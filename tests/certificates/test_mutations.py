@@ -18,8 +18,6 @@ from symmetric import symmetric_question
 from dimsolve import Certificate, catalog, draw
 from dimsolve.certificates import fast_checker
 
-pytestmark = pytest.mark.filterwarnings("ignore:no set of the family")
-
 DATA = Path(__file__).parents[1] / "data"
 PAIRS = [{0, 1}, {1, 2}, {0, 2}]
 

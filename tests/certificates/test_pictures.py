@@ -61,7 +61,8 @@ def test_ldunknown_marks_the_rounds_that_are_mistakes():
 def test_parameters_and_weights_are_shown():
     family = [{0, 1}, {1, 2}, {0, 2}]
     text = draw(solve_dimension([[0], [1], [2]], "MSdim", family=family, gamma="1/3", horizon=1))
-    assert text.startswith("MSdim(gamma 1/3; horizon 1) >= 1") and text.count("weight 1/3, show {") == 3
+    assert text.startswith("MSdim(gamma 1/3; horizon 1; family {0,1} {0,2} {1,2}) >= 1")
+    assert text.count("weight 1/3, show {") == 3
     assert "offset 4, mistake in round 1" in draw(solve_dimension([[0], [1]], "LDunknown", offsets=[4, 4]))
 
 

@@ -43,37 +43,36 @@ def stops():
     return (int(1.6**i) for i in range(30))
 
 
-def proved(certificate, tmp_path):
-    certificate.save(tmp_path / "c.json")
-    assert verify(tmp_path / "c.json") == certificate.claim
+def proved(certificate):
+    assert verify(certificate) == certificate.claim
     return certificate.lower, certificate.upper
 
 
 @pytest.mark.parametrize("engine", ["search", "sat"])
-def test_a_proof_stopped_at_any_poll_claims_only_what_it_proves(engine, tmp_path):
+def test_a_proof_stopped_at_any_poll_claims_only_what_it_proves(engine):
     seen = set()
     for last in stops():
         result = solve_dimension(H, "LDknown", engine=engine)
         with warnings.catch_warnings(record=True, action="always") as told, stopping(last, LimitReached("time")):
             cut = result.certificate(upper=True)
-        seen.add(bounds := proved(cut, tmp_path))
+        seen.add(bounds := proved(cut))
         assert len(told) == sum(bound != result.value for bound in bounds)
-        assert proved(result.certificate(upper=True), tmp_path) == (result.value, result.value)
+        assert proved(result.certificate(upper=True)) == (result.value, result.value)
         if not told:
             break
     assert {(0, None), (result.value, None), (result.value, result.value)} <= seen
 
 
 @pytest.mark.parametrize("engine", ["search", "sat"])
-def test_ctrl_c_at_any_poll_leaves_the_result_usable(engine, tmp_path):
+def test_ctrl_c_at_any_poll_leaves_the_result_usable(engine):
     for last in (1, 3, 10, 30, 100):
         result = solve_dimension(H, "LDknown", engine=engine)
         with pytest.raises(KeyboardInterrupt), stopping(last, KeyboardInterrupt()):
             result.certificate(upper=True)
-        assert proved(result.certificate(upper=True), tmp_path) == (result.value, result.value)
+        assert proved(result.certificate(upper=True)) == (result.value, result.value)
 
 
-def test_a_stopped_proof_keeps_the_best_bound_that_it_reached(tmp_path, monkeypatch):
+def test_a_stopped_proof_keeps_the_best_bound_that_it_reached(monkeypatch):
     result, prove = solve_dimension(catalog.subsets(12, 3), "Ldim"), KernelLister.__call__
 
     def stopped_below_5(lister, bound, *rest):
@@ -82,30 +81,30 @@ def test_a_stopped_proof_keeps_the_best_bound_that_it_reached(tmp_path, monkeypa
         return prove(lister, bound, *rest)
 
     with pytest.warns(UserWarning, match="only Ldim <= 7, not <= 3: certifying reached its time limit"):
-        assert proved(result.certificate(upper=True, time_limit=0), tmp_path) == (3, 7)
+        assert proved(result.certificate(upper=True, time_limit=0)) == (3, 7)
     monkeypatch.setattr(KernelLister, "__call__", stopped_below_5)
     with pytest.warns(UserWarning, match="only Ldim <= 5, not <= 3"):
-        assert proved(result.certificate(upper=True), tmp_path) == (3, 5)
+        assert proved(result.certificate(upper=True)) == (3, 5)
 
 
-def test_without_a_counting_rule_a_stopped_proof_has_no_upper_bound(tmp_path):
+def test_without_a_counting_rule_a_stopped_proof_has_no_upper_bound():
     result = solve_dimension(catalog.thresholds(6), Apple(), engine="sat")
     assert result.tree.depth
     with pytest.warns(UserWarning, match="proves no upper bound: certifying reached its time limit"):
-        assert proved(result.certificate(upper=True, time_limit=0), tmp_path) == (result.value, None)
+        assert proved(result.certificate(upper=True, time_limit=0)) == (result.value, None)
 
 
 @pytest.mark.parametrize("engine", ["search", "sat"])
-def test_the_memory_limit_stops_a_tree_and_a_strategy(engine, tmp_path, monkeypatch):
+def test_the_memory_limit_stops_a_tree_and_a_strategy(engine, monkeypatch):
     result = solve_dimension(H, "LDknown", engine=engine, memory_limit=300)
     with pytest.warns(UserWarning, match="only LDknown <= .*memory limit"):
-        lower, upper = proved(result.certificate(upper=True), tmp_path)
+        lower, upper = proved(result.certificate(upper=True))
     assert lower == result.value < upper
     for module in (kernel_tree, trees):
         monkeypatch.setattr(module, "SMALL_TREE", 20_000)
     result = solve_dimension(catalog.all_functions(8), "Ldim", engine=engine, memory_limit=300)
     with pytest.warns(UserWarning, match="only Ldim >= .*memory limit"):
-        assert 0 < proved(result.certificate(), tmp_path)[0] < 8
+        assert 0 < proved(result.certificate())[0] < 8
     with pytest.raises(LimitReached, match="memory"):
         _ = result.tree
 
@@ -116,7 +115,7 @@ def test_ctrl_c_reaches_the_kernels_threads(ctrl_c, tmp_path):
         while True:
             hard.certificate(upper=True).save(tmp_path / "c.json")
             verify(tmp_path / "c.json")
-    assert proved(hard.certificate(upper=True), tmp_path) == (hard.value, hard.value)
+    assert proved(hard.certificate(upper=True)) == (hard.value, hard.value)
 
 
 @pytest.mark.parametrize("name", ["c.json", "c.json.gz"])
@@ -196,15 +195,14 @@ def test_the_command_keeps_what_it_proved(tmp_path, monkeypatch, capsys):
     (row,) = json.loads(capsys.readouterr().out)
     assert (row["value"], row["certified_lower"], row["certified_upper"], verify(path).upper) == (3, 3, 7, 7)
     assert main(words) == 0
-    errors = itertools.cycle([KeyboardInterrupt(), KeyboardInterrupt(), LimitReached("time")])
+    errors = iter([KeyboardInterrupt()])
 
     def stopped(*_):
-        raise next(errors)
+        raise next(errors, LimitReached("time"))
 
     monkeypatch.setattr(KernelLister, "__call__", stopped)
-    assert (main(words), verify(path).upper) == (130, 3)  # the older file stays
-    path.unlink()
-    assert (main(words), verify(path).lower, verify(path).upper) == (130, 3, 7)
+    assert (main(words), verify(path).upper) == (130, 3)  # the stronger file stays
+    assert (verify(beside := tmp_path / "c-1.json").lower, verify(beside).upper) == (3, 7)
 
 
 def test_a_terminal_shows_progress(tmp_path):

@@ -26,8 +26,6 @@ from dimsolve import (
 )
 from dimsolve.certificates import checker
 
-pytestmark = pytest.mark.filterwarnings("ignore:no set of the family")
-
 DATA = Path(__file__).parents[1] / "data"
 
 

@@ -114,3 +114,10 @@ def test_a_family_that_does_not_fit(labels, text, message):
 def test_bad_parameters(build):
     with pytest.raises(InputError):
         build()
+
+
+@pytest.mark.parametrize("build", [families.co_singletons, catalog.co_singleton_constants])
+def test_a_huge_family_is_refused_before_any_of_its_sets_is_built(build, monkeypatch):
+    monkeypatch.setattr(families, "singletons", lambda _: pytest.fail("sets were built"))
+    with pytest.raises(InputError, match="too large"):
+        build(100_000)

@@ -230,7 +230,7 @@ def test_an_empty_cell_is_what_the_user_says(read):
     text = "name,a,b,c\nf,,,\ng,1,,\nh,1,1,\nk,1,1,1\n"
     assert read(text, empty=0).rows == ROWS
     assert read(text, undefined="").rows == [[y or frozenset() for y in row] for row in ROWS]
-    with pytest.raises(InputError, match="line 2, column 2: .*--empty LABEL.*--undefined ''"):
+    with pytest.raises(InputError, match=r"line 2, column 2: .*--empty LABEL.*--undefined ''"):
         read(text)
     with pytest.raises(InputError, match="either a label"):
         read(text, empty=0, undefined="")

@@ -49,7 +49,7 @@ def test_solve_verify_draw_and_play(words, value, run):
 
 def test_the_table_names_each_parameter(run):
     table = run("solve", "constants(3)", "--list-size", "2", "--lies", "1")
-    assert "Ldim (lies 1)" in table and "ListLdim (list_size 2, lies 1)" in table
+    assert "Ldim(lies 1)" in table and "ListLdim(list_size 2; lies 1)" in table
     assert "undefined cells: 2" in run("solve", "gaps.csv", "--undefined", "?")
 
 

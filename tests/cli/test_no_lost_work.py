@@ -1,5 +1,6 @@
 """No command loses a result to a closed pipe, a bad path or an earlier file, or starts on an absurd size."""
 
+import json
 import os
 import re
 import subprocess
@@ -8,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from dimsolve import InputError, catalog, hunt, load, verify
+from dimsolve import InputError, catalog, hunt, load, solve_dimension, verify
 from dimsolve.cli import hunt as hunt_command
 from dimsolve.cli import solve as solve_command
 from dimsolve.cli import sweep as sweep_command
@@ -90,6 +91,25 @@ def test_a_certificate_never_replaces_a_class(name, capsys):
 def test_a_certificate_replaces_a_certificate():
     assert main([*SOLVE, "--certificate=p.json"]) == main([*SOLVE, "--certificate=p.json", "--upper"]) == 0
     assert verify("p.json").upper == 3
+
+
+@pytest.mark.parametrize("name", ["p.json", "p.json.gz"])
+def test_a_weaker_proof_is_saved_beside_a_stronger_one(name):
+    result = solve_dimension(catalog.thresholds(7), "Ldim")
+    result.certificate(upper=True).save(name)
+    with pytest.warns(UserWarning, match="goes to p-1.json"):
+        result.certificate().save(name)
+    assert (verify(name).upper, verify(name.replace("p", "p-1")).upper) == (3, None)
+
+
+def test_a_false_claim_does_not_keep_its_place():
+    result = solve_dimension(catalog.thresholds(7), "Ldim")
+    result.certificate(upper=True).save("p.json")
+    claimed = json.loads(Path("p.json").read_text())
+    claimed["lower"]["bound"] = claimed["upper"]["bound"] = 4
+    Path("p.json").write_text(json.dumps(claimed))
+    result.certificate().save("p.json")
+    assert (os.listdir(), verify("p.json").lower) == (["p.json"], 3)
 
 
 @pytest.mark.parametrize("size", [10**10, 10**25, 10**400])

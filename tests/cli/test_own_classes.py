@@ -60,7 +60,7 @@ def test_every_command(source, capsys):
         (["verify", "p.Ldim.json", "p.VC.json", "--class", source], "VC = 1 for the class in the file"),
         (["solve", source, "--family=singletons", "--certificate=low.json"], "SLdim"),
         (["verify", "low.Ldim.json", "--class", source], "the class given"),
-        (["solve", source, "--as=table", "--family=singletons", "--gamma=1/2"], "MSdim (gamma 1/2)   3"),
+        (["solve", source, "--as=table", "--family=singletons", "--gamma=1/2"], "MSdim(gamma 1/2; family {0} {1})   3"),
         (["draw", source, "--model=Ldim"], "Ldim >= 3"),
         (["play", source], "mistakes: 3"),
         (["play", source, "--learner=majority"], "mistakes: 3"),
@@ -109,9 +109,9 @@ def test_what_is_refused(words, message, capsys):
 
 def test_a_log_notices_that_a_function_inside_an_expression_has_changed(capsys):
     words = ["sweep", "product(mine.py:steps(n), h3)", "n=3", "--model=LDset", "--log=run.jsonl", "--workers=1"]
-    assert main(words) == main(words) == 0
+    assert main(words) == 0 and capsys.readouterr().out.split()[-1] == "3"
     Path("mine.py").write_text(MINE.replace("range(n + 1)", "range(2)"))
-    assert main(words) == 2 and "another" in capsys.readouterr().err
+    assert main(words) == 0 and capsys.readouterr().out.split()[-1] == "2"
 
 
 @pytest.mark.parametrize(

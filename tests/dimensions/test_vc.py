@@ -25,7 +25,8 @@ from dimsolve.support.limits import Budget
 
 
 def shatters(rows, chosen):
-    return len({tuple(row[x] for x in chosen) for row in rows}) == 2 ** len(chosen)
+    patterns = {tuple(row[x] for x in chosen) for row in rows}
+    return sum("*" not in pattern for pattern in patterns) == 2 ** len(chosen)
 
 
 def by_listing(rows):
@@ -46,6 +47,19 @@ def test_against_every_subset(hypotheses, instances, density, seed):
     result = vc_dimension(rows)
     assert result.value == result.lower == result.upper == len(result.shattered) == by_listing(rows)
     assert shatters(rows, result.shattered)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_a_partial_class_shatters_a_set_only_where_it_is_defined(seed):
+    chance = (0.1, 0.3, 0.6)[seed % 3]
+    cells = np.random.default_rng(seed).choice(3, (5 + seed, 3 + seed % 5), p=[*[(1 - chance) / 2] * 2, chance])
+    rows = [[(0, 1, "*")[y] for y in row] for row in cells]
+    result, truth = vc_dimension(H := HypothesisClass(rows, undefined="*")), by_listing(rows)
+    assert result.value == truth and shatters(rows, result.shattered)
+    certificate = result.certificate(upper=True)
+    assert (verify(certificate, H).lower, verify(certificate, H).upper) == (truth, truth)
+    data = json.loads(certificate._text(Budget())) | {"lower": {"bound": 0, "shattered": []}}
+    assert [bool(accepted(data | {"upper": {"bound": d}})) for d in range(6)] == [d >= truth for d in range(6)]
 
 
 def test_every_class_on_three_instances():
@@ -174,7 +188,8 @@ def test_no_damage_makes_a_false_set_pass(tmp_path):
         ([[0, 0], [0, 1], [1, 1], [1, 1]], [0, 1], {}, "only 3 patterns"),
         ([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 0], {}, "only 2 patterns"),
         ([[0, 0], [1, 1], [2, 2], [3, 3]], [0, 1], {}, "two labels"),
-        ([[0], [None]], [0], {}, "undefined"),
+        ([[0], [None]], [0], {}, "only 1 patterns"),
+        ([[0, 0], [0, 1], [1, 0], [1, None]], [0, 1], {}, "only 3 patterns"),
         ([[0], [[0, 1]]], [0], {}, "one label in each cell"),
         ([[0], [1]], [0], {"upper": {"bound": 1, "states": []}}, "does not belong"),
         ([[0], [1]], [0], {"version": 1}, "is not one of"),

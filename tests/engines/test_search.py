@@ -53,30 +53,30 @@ FAMILIES = {
 }
 
 
-def proved(result, folder, upper=True):
-    (certificate := result.certificate(upper)).save(folder / "proof.json")
-    verdict = verify(folder / "proof.json", certificate.H)
+def proved(result, upper=True):
+    certificate = result.certificate(upper)
+    verdict = verify(certificate, certificate.H)
     return verdict.lower, verdict.upper
 
 
 @pytest.mark.parametrize("family", FAMILIES)
-def test_wide_classes_match_the_reference(family, tmp_path):
+def test_wide_classes_match_the_reference(family):
     model, rows, options = FAMILIES[family](Random(family))
     result = solve_dimension(rows, model, engine="search", **options)
     assert result.value == reference(rows, model, **options)
-    assert proved(result, tmp_path) == (result.value, result.value)
+    assert proved(result) == (result.value, result.value)
 
 
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("family", FAMILIES)
-def test_no_switch_changes_a_value(family, seed, tmp_path):
+def test_no_switch_changes_a_value(family, seed):
     model, rows, options = FAMILIES[family](Random(seed))
     value = solve_dimension(rows, model, engine="search", without=SWITCHES, threads=1, **options).value
     for without in [(), ("avx512", "avx2"), *SWITCHES]:
         result = solve_dimension(rows, model, engine="search", without=without, **options)
         assert result.value == value, without
         if seed == 0:
-            assert proved(result, tmp_path) == (value, value)
+            assert proved(result) == (value, value)
 
 
 @pytest.mark.parametrize("family", FAMILIES)
@@ -101,14 +101,14 @@ LONG = {
 
 
 @pytest.mark.parametrize("shape", LONG)
-def test_no_thread_count_or_memo_size_changes_a_value(shape, tmp_path):
+def test_no_thread_count_or_memo_size_changes_a_value(shape):
     model, rows, options = LONG[shape](Random(1))
     value = solve_dimension(rows, model, threads=1, **options).value
     for threads, memory in [(2, None), (5, None), (3, 20_000), (1, 1)]:
         result = solve_dimension(rows, model, threads=threads, memory_limit=memory, **options)
         assert result.value == value
         assert result.stats["memo bytes"] <= max(memory or 2 << 30, 128)
-        assert proved(result, tmp_path, upper=not memory) == (value, None if memory else value)
+        assert proved(result, upper=not memory) == (value, None if memory else value)
 
 
 @pytest.mark.parametrize("shape", LONG)
@@ -154,7 +154,7 @@ def test_the_tree_of_a_wide_class_keeps_its_names(model, tmp_path):
         (catalog.random_multiclass(70, 7, 3), Silent(), {"horizon": 3}),
     ],
 )
-def test_the_plain_search_agrees_with_sat_and_the_checker(H, model, options, threads, tmp_path):
+def test_the_plain_search_agrees_with_sat_and_the_checker(H, model, options, threads):
     result = solve_dimension(H, model, engine="search", threads=threads, memory_limit=1 << 22, **options)
     assert result.value == solve_dimension(H, model, engine="sat", **options).value > 1
-    assert proved(result, tmp_path) == (result.value, result.value)
+    assert proved(result) == (result.value, result.value)

@@ -64,7 +64,6 @@ def check_adversary(question):
         assert mistakes == bound if isinstance(learner, SOA) else mistakes >= bound
 
 
-@pytest.mark.filterwarnings("ignore:no set of the family")
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("seed", range(20))
 def test_both_players_are_optimal(kind, seed):

@@ -108,7 +108,6 @@ def test_the_eight_label_example():
     assert max(regret for game in games for regret in game.regrets(expected=True)) == Fraction(1, 4)
 
 
-@pytest.mark.filterwarnings("ignore:no set of the family")
 def test_regret_can_be_negative_where_msdim_is_zero():
     rows, family = [[1], [2]], [{3, 4}, {4, 5}]
     assert msdim_profile(rows, family).steps == ((1, 0),)

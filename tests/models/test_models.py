@@ -34,7 +34,6 @@ WAYS = [
 ]
 
 
-@pytest.mark.filterwarnings("ignore:no set of the family")
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("seed", range(40))
 def test_values_trees_and_strategies_agree_with_the_brute_force(kind, seed, tmp_path):
@@ -112,7 +111,8 @@ def test_a_wide_class_with_lies_and_version_spaces():
 
 def test_an_undefined_cell_is_no_label():
     rows = [[0, "*"], ["*", 0], [1, 1]]
-    assert [solve_dimension(HypothesisClass(rows, undefined=mark), "BLdim").value for mark in ("*", None)] == [1, 2]
+    partial, total = HypothesisClass(rows, undefined="*"), HypothesisClass(rows, labels=[0, 1, "*"])
+    assert [solve_dimension(H, "BLdim").value for H in (partial, total)] == [1, 2]
 
 
 @pytest.mark.parametrize("seed", range(10))

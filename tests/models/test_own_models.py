@@ -114,3 +114,27 @@ def test_a_single_reply_may_answer_every_prediction():
     )
     result = solve_dimension(H, mine)
     assert (result.value, result.certificate(upper=True).upper) == (2, 2)
+
+
+def told_only_after_a_one(self, truth, p):
+    return [(truth if p == 1 else None, p not in truth)]
+
+
+@pytest.mark.parametrize(
+    ("members", "meant"),
+    [
+        *(({name: told_only_after_a_one}, "outcomes") for name in ("outcome", "Outcomes", "get_outcomes", "outcmoes")),
+        ({"outcomes": told_only_after_a_one, "prediction": lambda self, labels: [1]}, "predictions"),
+        ({"outcomes": told_only_after_a_one, "truth": lambda self, cell, labels: []}, "truths"),
+        ({"lie": 1}, "lies"),
+        ({"feedback": told_only_after_a_one}, "outcomes"),
+    ],
+)
+def test_a_near_miss_of_a_members_name_is_refused(members, meant):
+    with pytest.raises(InputError, match=f"`{list(members)[-1]}`.*`{meant}`"):
+        solve_dimension(catalog.thresholds(5), type("Mine", (Model,), members))
+
+
+def test_a_helper_beside_the_method_is_no_near_miss():
+    members = {"outcome": told_only_after_a_one, "outcomes": lambda self, truth, p: self.outcome(truth, p)}
+    assert solve_dimension(catalog.thresholds(5), type("Mine", (Model,), members)).value == 5

@@ -140,9 +140,8 @@ def test_many_labels_need_no_list_of_all_sets():
 
 def test_regret_is_negative_if_every_hypothesis_always_loses():
     H = HypothesisClass([[0]], labels=[0, 1])
-    with pytest.warns(UserWarning, match="no set of the family"):
-        assert minimax_regret(H, "SLdim", family=[{1}], horizon=3).value == -3
-        assert expected_mistakes(H, "SLdim", family=[{1}], horizon=3).value == 0
+    assert minimax_regret(H, "SLdim", family=[{1}], horizon=3).value == -3
+    assert expected_mistakes(H, "SLdim", family=[{1}], horizon=3).value == 0
 
 
 def test_no_rounds():
@@ -159,7 +158,7 @@ def test_a_value_may_have_more_digits_than_python_prints(tmp_path):
     try:
         result = expected_mistakes(HypothesisClass([[0]], labels=[0, 1]), "Ldim", horizon=2300, lies=1)
         assert result.value == 1 - Fraction(1, 2**2300)
-        assert str(result) == "expected_mistakes(Ldim(lies=1), 2300) = 0.999999999..."
+        assert str(result) == "expected_mistakes(Ldim(lies 1), 2300) = 0.999999999..."
         result.certificate(upper=True).save(tmp_path / "proof.json")
         assert (verdict := verify(tmp_path / "proof.json")).lower == result.value and "= 0.9" in str(verdict)
     finally:

@@ -57,11 +57,14 @@ def test_model_names_in_any_case_and_for_short():
     assert [str(result) for result in results] == ["LDset = 1", "LDknown = 2", "LDunknown = 3"]
 
 
-def test_likely_slips_are_warned_of():
-    with pytest.warns(UserWarning, match="every cell is a tuple"):
-        assert solve_dimension([[(0, 1)], [(0, 2)]], "LDset").value == 1
-    with pytest.warns(UserWarning, match="the class has '0', the family 0"):
-        assert solve_dimension([["0"], ["1"]], "SLdim", family=[{0}, {1}]).value == 0
+def test_likely_slips_are_refused_unless_the_labels_are_listed():
+    tuples, texts = [[(0, 1)], [(0, 2)]], [["0"], ["1"]]
+    with pytest.raises(InputError, match="every cell is a tuple"):
+        solve_dimension(tuples, "LDset")
+    assert solve_dimension(HypothesisClass(tuples, labels=[(0, 1), (0, 2)]), "LDset").value == 1
+    with pytest.raises(InputError, match="the family has the label 0, which the class lacks"):
+        solve_dimension(texts, "SLdim", family=[{0}, {1}])
+    assert solve_dimension(HypothesisClass(texts, labels=["0", "1", 0, 1]), "SLdim", family=[{0}, {1}]).value == 0
 
 
 def test_a_tree_speaks_in_the_users_terms():
@@ -117,7 +120,7 @@ def test_without_the_kernel_auto_uses_sat_and_says_so_once(monkeypatch):
     with pytest.warns(RuntimeWarning, match="without its search kernel") as said:
         assert [solve_dimension(H3, "LDset").engine for _ in range(2)] == ["sat", "sat"]
     assert len(said) == 1
-    with pytest.raises(InputError, match="C\\+\\+ compiler"):
+    with pytest.raises(InputError, match="C\\+\\+20 compiler"):
         solve_dimension(H3, "LDset", engine="search")
 
 

@@ -102,6 +102,11 @@ def test_what_is_refused(keep, options, message):
         find_core(catalog.thresholds(3), keep, **options)
 
 
+def test_a_function_that_fails_on_a_part_still_has_its_core():
+    core = find_core(catalog.thresholds(5), lambda H: H.allowed(3, 2) != H.allowed(1, 2))
+    assert (core.H.names, core.H.instances) == ((1, 3), (2,))
+
+
 def test_restrict_takes_instances():
     H = HypothesisClass({"f": [0, 1, 2], "g": [3, 4, 5]}, instances=["x", "y", "z"], family=[{0, 1}])
     part = H.restrict(instances=[True, False, True])
@@ -119,6 +124,6 @@ def test_the_command(tmp_path, capsys):
     assert all(name in (tmp_path / "core.tex").read_text() for name in load(saved).names)
     assert main(["core", answers, "--as", "table", "LDset < LDknown", "--restarts", "1"]) == 0
     assert main(["core", "thresholds(3)", "--model=Ldim", "--lies=1"]) == 0
-    assert "Ldim(lies=1) = " in capsys.readouterr().out
+    assert "Ldim(lies 1) = " in capsys.readouterr().out
     for words in (["-o", str(saved)], ["--gamma=1/2"], ["LDset > 0", "--lies=1"], ["-o", "core.pdf"]):
         assert main(["core", str(saved), *words]) == 2

@@ -1,6 +1,6 @@
 import json
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from itertools import permutations
+from itertools import permutations, product
 
 import pytest
 from brute import as_sets, minimax
@@ -162,6 +162,28 @@ def test_a_function_that_cannot_decide():
     assert len(found.H) == 3 and not found.minimal and found.undecided
 
 
+TABLES = list(product(product((0, 1), repeat=2), repeat=3))
+
+
+@pytest.mark.parametrize("table", [table for table in TABLES if len(set(table)) == 3], ids=str)
+def test_a_function_is_shown_every_table(table):
+    """It may tell the order of the rows, that of the columns, and the labels apart."""
+    found = run(lambda H: tuple(map(tuple, H.rows)) == table, 3, 2, 2, single_label=True)
+    assert tuple(map(tuple, found.H.rows)) == table and found.minimal
+
+
+def test_a_function_is_spared_tables_only_on_the_users_word():
+    words = [{}, {"any_order": True}, {"label_symmetry": True}]
+    totals = [run(lambda H: False, 3, 2, 2, single_label=True, **word).total for word in words]
+    up_to_order = {min(tuple(sorted(row[::step] for row in table)) for step in (1, -1)) for table in TABLES}
+    assert totals[0] == len(TABLES) and totals[1] == len(up_to_order) > totals[2]
+
+
+def test_a_function_that_fails_on_a_smaller_class_keeps_its_find():
+    found = run(lambda H: len(H) == 3 and H.rows[2][1] == 1, 3, 2, 2, single_label=True)
+    assert found.H.rows[2][1] == 1
+
+
 def test_a_resumed_hunt_repeats_nothing(tmp_path):
     log, calls = tmp_path / "log", []
 
@@ -177,7 +199,7 @@ def test_a_resumed_hunt_repeats_nothing(tmp_path):
     with pytest.raises(KeyboardInterrupt):
         run(never, 3, 2, 2, progress=interrupt, **options)
     calls.clear()
-    assert run(never, 3, 2, 2, **options).examined == 60
+    assert run(never, 3, 2, 2, unchanged=True, **options).examined == 60
     assert len(calls) == 30
     assert [json.loads(line)["task"] for line in log.read_text().splitlines()[1:]] == list(range(6))
     with pytest.raises(InputError, match="different run: it has seed = 0"):

@@ -1,15 +1,19 @@
 """A run log gives back only results of the run that asks."""
 
 import json
+import os
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from types import SimpleNamespace
 
+import cpmpy as cp
 import numpy as np
 import pytest
 from brute import minimax
 
-from dimsolve import InputError, hunt, load, sweep
+from dimsolve import InputError, Model, RuleClass, hunt, load, sweep
 from dimsolve.support.run_log import RunLog
 
 
@@ -53,11 +57,9 @@ class Scaler:
 )
 def test_functions_that_differ_in_one_value_share_no_result(make, tmp_path):
     assert values(make(1), tmp_path / "log") == [SMALL] != [LARGE]
-    try:
-        assert values(make(2), tmp_path / "log") == [LARGE]
-    except InputError as error:
-        assert "different run" in str(error)
+    assert values(make(2), tmp_path / "log") == [LARGE]
     assert values(make(1), tmp_path / "log") == [SMALL]
+    assert len((tmp_path / "log").read_text().splitlines()) == 1 + 2
 
 
 def test_a_data_file_that_changes_is_read_again(tmp_path):
@@ -67,33 +69,75 @@ def test_a_data_file_that_changes_is_read_again(tmp_path):
         assert values(lambda n: load(path), tmp_path / "log") == [value]
 
 
-def test_an_unchanged_function_resumes_without_any_work(tmp_path):
-    assert values(scaled([np.int64(2)], max), tmp_path / "log") == [LARGE]
-    closed = ThreadPoolExecutor(1)
-    closed.shutdown()
-    assert sweep(scaled([np.int64(2)], max), {"n": [2]}, log=tmp_path / "log", executor=closed).cells[0].value == LARGE
+@pytest.mark.parametrize(
+    "size",
+    [
+        "int(open('size' + str(n) + '.txt').read())",
+        "int(os.environ['SIZE'])",
+        "__import__('settings').SIZE",
+        "int(subprocess.check_output([sys.executable, '-c', 'import settings; print(settings.SIZE)']))",
+    ],
+)
+def test_whatever_a_function_reads_is_read_again(size, tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "import os, subprocess, sys\nfrom dimsolve import catalog\n"
+        f"def rows(n):\n    return catalog.thresholds({size})\n"
+    )
+    for n, value in ((2, SMALL), (4, LARGE)):
+        (tmp_path / "size1.txt").write_text(str(n))
+        (tmp_path / "settings.py").write_text(f"SIZE = {n}")
+        words = [sys.executable, "-m", "dimsolve", "sweep", "mine.py:rows", "n=1", "--log=log", "--workers=1"]
+        settings = os.environ | {"SIZE": str(n), "PYTHONDONTWRITEBYTECODE": "1"}
+        assert subprocess.check_output(words, cwd=tmp_path, env=settings).split()[-1] == b"%d" % value
 
 
-def test_a_result_without_a_digest_stands_only_for_the_same_class(tmp_path):
+def test_a_result_stands_for_its_class_whichever_function_builds_it(tmp_path):
     log = tmp_path / "log"
-    values(scaled(np.int64(1), int), log)
+    assert values(scaled([2], max), log) == [LARGE]
+    before = log.read_text()
+    assert (values(lambda n: thresholds(4), log), log.read_text()) == ([LARGE], before)
+
+
+def test_a_models_rules_are_read_again(tmp_path, monkeypatch):
+    class Told(Model):
+        def outcomes(self, truth, p):
+            return [(truth if os.environ["TOLD"] else p in truth, p not in truth)]
+
+    for told, value in (("yes", 1), ("", 3), ("yes", 1)):  # one mistake shows the constant, or rules out one of four
+        monkeypatch.setenv("TOLD", told)
+        assert values("constants", tmp_path / "log", [4], models=Told()) == [value]
+
+
+def test_a_class_given_by_rules_is_known_by_them(tmp_path):
+    def over(top):
+        def rule(h, x, y):
+            return ((x < h) & (h <= top)) == y
+
+        return lambda n: RuleClass(cp.intvar(0, 4), cp.intvar(0, 3), [0, 1], rule)
+
+    assert [values(over(top), tmp_path / "log", models="Ldim") for top in (2, 4, 2)] == [[SMALL], [LARGE], [SMALL]]
+
+
+def test_a_result_that_does_not_say_what_was_solved_is_not_trusted(tmp_path):
+    values(scaled([1], max), log := tmp_path / "log")
     header, line = log.read_text().splitlines()
     entry = json.loads(line)
-    del entry["result"]["reads"], entry["result"]["table"]
-    log.write_text(old := f"{header}\n{json.dumps(entry)}\n")
-    assert (values(scaled(np.int64(1), int), log), log.read_text()) == ([SMALL], old)
-    assert values(scaled(np.int64(2), int), log) == [LARGE]
+    del entry["result"]["table"]
+    log.write_text(f"{header}\n{json.dumps(entry)}\n")
+    assert values(lambda n: thresholds(4), log) == [LARGE]
 
 
-def test_a_hunt_whose_function_reads_another_value_starts_again(tmp_path):
-    def search(least):
+def test_a_hunt_with_a_function_resumes_only_on_the_users_word(tmp_path):
+    def search(least, **options):
         with ThreadPoolExecutor(1) as thread:
-            sizes = {"hypotheses": 3, "instances": 2, "labels": 2}
-            return hunt(lambda H: len(set(map(tuple, H.rows))) >= least, **sizes, log=tmp_path / "log", executor=thread)
+            options |= {"hypotheses": 3, "instances": 2, "log": tmp_path / "log", "executor": thread}
+            return hunt(lambda H: len(set(map(tuple, H.rows))) >= least, **options)
 
-    assert search(np.int64(4)).none_exists
-    with pytest.warns(UserWarning, match="done again"):
-        assert len(search(np.int64(3)).H) == 3
+    assert search(4).none_exists
+    before = (tmp_path / "log").read_text()
+    with pytest.raises(InputError, match="unchanged=True"):
+        search(3)
+    assert search(4, unchanged=True).none_exists and (tmp_path / "log").read_text() == before
 
 
 def test_a_log_serves_one_run_at_a_time(tmp_path):

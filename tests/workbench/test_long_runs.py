@@ -23,8 +23,6 @@ import os, time
 from pathlib import Path
 
 def rows(n, folder):
-    with open(Path(folder, "built"), "a") as file:
-        print(n, file=file)
     if n == 4 and not Path(folder, "go").exists():
         Path(folder, f"{os.getpid()}.pid").touch()
         time.sleep(120)
@@ -85,16 +83,14 @@ def test_a_file_that_is_not_this_log_is_refused_and_left_alone(damage, message, 
     assert log.read_text() == text
 
 
-def test_logs_of_version_1_resume_without_any_work(tmp_path):
+def test_logs_of_version_1_resume_without_any_solving(tmp_path):
+    log = Path(shutil.copy(DATA / "sweep-log-v1.jsonl", tmp_path))
+    with ThreadPoolExecutor(1) as thread:
+        cells = sweep("intervals", {"n": range(1, 5)}, log=log, executor=thread).cells
+    assert [cell.value for cell in cells] == [1, 2, 2, 3]
+    assert log.read_bytes() == (DATA / "sweep-log-v1.jsonl").read_bytes()
     closed = ThreadPoolExecutor(1)
     closed.shutdown()
-    log = shutil.copy(DATA / "sweep-log-v1.jsonl", tmp_path)
-    assert [cell.value for cell in sweep("intervals", {"n": range(1, 5)}, log=log, executor=closed).cells] == [
-        1,
-        2,
-        2,
-        3,
-    ]
     log = shutil.copy(DATA / "hunt-log-v1.jsonl", tmp_path)
     found = hunt("LDknown<LDunknown", hypotheses=4, instances=3, labels=3, log=log, executor=closed)
     assert (found.examined, found.results["LDunknown"].value) == (6099, 2)
@@ -147,14 +143,11 @@ def test_a_killed_run_leaves_no_worker_and_resumes(ctrl_c, tmp_path, capsys):
     assert main(words) == 0
     assert [int(line.split()[-1]) for line in capsys.readouterr().out.splitlines()[2:9]] == THRESHOLDS
     assert logged_sizes(log) == [1, 2, 3, 4, 5, 6, 7]
-    assert (tmp_path / "built").read_text().split() == list("12344567")
 
 
-def test_a_cluster_that_loses_a_worker_gives_the_serial_results(tmp_path, capsys):
+@pytest.fixture
+def client(tmp_path):
     distributed = pytest.importorskip("distributed")
-    (tmp_path / "mine.py").write_text(STALLING)
-    source, grid = f"{tmp_path}/mine.py:rows", {"n": range(1, 8), "folder": str(tmp_path)}
-    sizes = {"hypotheses": 5, "instances": 2, "labels": 3, "method": "walk", "steps": 12, "seed": 1, "workers": 4}
     options = {"host": "127.0.0.1", "processes": True, "dashboard_address": None, "scheduler_port": 0}
     with (
         distributed.LocalCluster(
@@ -165,8 +158,25 @@ def test_a_cluster_that_loses_a_worker_gives_the_serial_results(tmp_path, capsys
             **options,
         ) as cluster,
         distributed.Client(cluster, set_as_default=False) as client,
-        ThreadPoolExecutor(1) as thread,
     ):
+        yield client
+
+
+def test_a_cell_that_kills_its_worker_fails_alone(client):
+    def rows(n):
+        if n == 3:
+            os._exit(1)
+        return [[int(x < h) for x in range(n)] for h in range(n + 1)]
+
+    cells = sweep(rows, {"n": range(1, 8)}, executor=client.get_executor()).cells
+    assert [cell.value for cell in cells] == [1, 1, None, *THRESHOLDS[3:]] and "died" in cells[2].error
+
+
+def test_a_cluster_that_loses_a_worker_gives_the_serial_results(client, tmp_path, capsys):
+    (tmp_path / "mine.py").write_text(STALLING)
+    source, grid = f"{tmp_path}/mine.py:rows", {"n": range(1, 8), "folder": str(tmp_path)}
+    sizes = {"hypotheses": 5, "instances": 2, "labels": 3, "method": "walk", "steps": 12, "seed": 1, "workers": 4}
+    with ThreadPoolExecutor(1) as thread:
         running = thread.submit(sweep, source, grid, executor=client.get_executor(), log=tmp_path / "log")
         victim = stalled_worker(tmp_path)
         assert victim in client.run(os.getpid).values() and not running.done()
@@ -181,5 +191,5 @@ def test_a_cluster_that_loses_a_worker_gives_the_serial_results(tmp_path, capsys
         assert (finds[0].H, finds[0].examined) == (finds[1].H, finds[1].examined) and finds[0]
 
         words = ["hunt", "LDknown < LDunknown", "--hypotheses=4", "--instances=3"]
-        assert main([*words, f"--scheduler={cluster.scheduler_address}"]) == 0
+        assert main([*words, f"--scheduler={client.scheduler.address}"]) == 0
         assert "All 792 were examined" in capsys.readouterr().out

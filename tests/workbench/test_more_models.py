@@ -54,10 +54,9 @@ def test_a_log_never_gives_one_models_value_for_another(tmp_path, here):
     assert [run(Tasting(seen)) for seen in ([], [0], [])] == [[3], [1], [3]]
     assert [run("Ldim", lies=k) for k in (None, 1, 0)] == [[1], [3], [1]]
     assert len((tmp_path / "log").read_text().splitlines()) == 1 + 4
-    sizes = {"hypotheses": 2, "instances": 1, "log": tmp_path / "hunt", **here}
-    hunt("Tasting > 5", models=[Tasting([])], **sizes)
-    with pytest.raises(InputError, match="different run"):
-        hunt("Tasting > 5", models=[Tasting([0])], **sizes)
+    sizes = {"hypotheses": 3, "instances": 1, "labels": 3, "single_label": True, "log": tmp_path / "hunt", **here}
+    answers = [hunt("Tasting > 1", models=[Tasting(seen)], **sizes).none_exists for seen in ([0], [], [0])]
+    assert answers == [True, False, True]
 
 
 def test_an_infinite_cell_fails_with_its_reason(here):
@@ -105,8 +104,16 @@ def test_a_find_is_shrunk_and_certified(condition, options, sizes, tmp_path, her
 def test_a_hunt_among_partial_classes(method, tmp_path, here):
     options = {"hypotheses": 3, "instances": 2, "single_label": True, "partial": True, "method": method, **here}
     for _ in range(2):  # the second run reads the find from its log
-        found = hunt(lambda H: H.is_partial and len(H) == 3, log=tmp_path / "log", **options)
+        found = hunt(lambda H: H.is_partial and len(H) == 3, log=tmp_path / "log", unchanged=True, **options)
         assert load(found.save(tmp_path)[0]).is_partial
+
+
+@pytest.mark.parametrize("method", ["exhaustive", "sat"])
+def test_a_hunt_for_the_vc_dimension_of_partial_classes(method, here):
+    options = {"instances": 2, "partial": True, "method": method, **here}
+    assert hunt("VC > 1", hypotheses=3, **options).none_exists
+    assert sorted(hunt("VC > 1", hypotheses=4, **options).H.rows) == [[0, 0], [0, 1], [1, 0], [1, 1]]
+    assert hunt("VC > Ldim", hypotheses=4, **options).none_exists
 
 
 def test_an_exhaustive_partial_hunt_sees_every_class(here):
@@ -124,6 +131,7 @@ def test_an_exhaustive_partial_hunt_sees_every_class(here):
         labels=3,
         single_label=True,
         partial=True,
+        label_symmetry=True,
         **here,
     )
     tables = [(row, other) for row, other in product(product(cells, repeat=2), repeat=2)]
@@ -140,7 +148,6 @@ def test_an_exhaustive_partial_hunt_sees_every_class(here):
         ("LDset(lies=1) > 1", {}, "LDset takes none"),
         ("Ldim(lies=-1) > 1", {}, "lies must be a whole number"),
         ("BLdim(lies=1) > 1", {"single_label": False}, "needs one label in each cell"),
-        ("VC > 1", {"partial": True}, "not partial ones"),
         ("Apple > 1", {}, "is unknown"),
         (len, {"models": [Apple()]}, "models is for a written condition"),
     ],

@@ -65,6 +65,11 @@ def edit(old, new, name="table.csv"):
     path.write_text(text.replace(old, new))
 
 
+def swap_in_a_lower_bound():
+    Path("proofs/n=3.Ldim.json").unlink()
+    solve_dimension(catalog.thresholds(3), "Ldim").certificate().save("proofs/n=3.Ldim.json")
+
+
 def swap_in_another_class():
     rows = catalog.thresholds(3).rows
     solve_dimension(rows[::-1], "Ldim").certificate(upper=True).save("proofs/n=3.Ldim.json")
@@ -84,7 +89,8 @@ def swap_in_another_class():
         (lambda: edit('"bound": 2', '"bound": 1', "n=3.Ldim.json"), "upper"),
         (lambda: Path("proofs/n=3.VC.json").unlink(), "no certificate"),
         (lambda: Path("proofs/table.csv").unlink(), "no table.csv"),
-        (lambda: solve_dimension(catalog.thresholds(3), "Ldim").certificate().save("proofs/n=3.Ldim.json"), "upper"),
+        (lambda: shutil.copy("proofs/n=3.VC.json", "proofs/mine.json"), "does not list"),
+        (swap_in_a_lower_bound, "upper"),
         (swap_in_another_class, "another class"),
     ],
 )
@@ -112,19 +118,61 @@ def test_only_the_function_shows_that_a_line_has_the_wrong_parameter(capsys):
 
 
 def test_a_resumed_sweep_makes_only_the_proofs_that_are_missing():
-    built = []
-
-    def steps(n):
-        built.append(n)
-        return catalog.thresholds(n)
-
     with ThreadPoolExecutor(1) as executor:
-        sweep(steps, {"n": [1]}, log="run.jsonl", executor=executor)
-    run(steps, {"n": [1, 2, 3]}, log="run.jsonl")
+        sweep("thresholds", {"n": [1]}, log="run.jsonl", executor=executor)
+    run("thresholds", {"n": [1, 2, 3]}, log="run.jsonl")
     Path("proofs/n=1.Ldim.json").unlink()
-    shutil.copy("proofs/n=3.Ldim.json", "proofs/n=2.Ldim.json")
-    run(steps, {"n": [1, 2, 3, 4]}, log="run.jsonl")
-    assert built == [1, 1, 2, 3, 1, 2, 4] and alone("proofs").returncode == 0
+    edit('"bound": 1', '"bound":  1', "n=2.Ldim.json")
+    run("thresholds", {"n": [1, 2, 3, 4]}, log="run.jsonl")
+    solved = [json.loads(line)["task"]["parameters"]["n"] for line in Path("run.jsonl").read_text().splitlines()[1:]]
+    assert sorted(solved) == [1, 1, 1, 2, 2, 3, 4] and alone("proofs").returncode == 0
+
+
+def contents():
+    return {path.name: path.read_bytes() for path in Path("proofs").iterdir()}
+
+
+@pytest.mark.parametrize(
+    ("source", "grid", "options", "message"),
+    [
+        ("thresholds", {"n": [3, 4]}, {}, "another class"),
+        ("constants", {"n": [4]}, {}, "not in this grid"),
+        ("constants", {"n": [3, 4]}, {"family": "singletons"}, "family"),
+    ],
+)
+def test_another_sweep_leaves_a_folder_as_it_is(source, grid, options, message):
+    run("constants", {"n": [3]}, "SLdim", family="co-singletons")
+    before = contents()
+    with pytest.raises(InputError, match=message):
+        run(source, grid, "SLdim", **{"family": "co-singletons", **options})
+    assert contents() == before
+
+
+def test_a_further_model_joins_the_table_and_a_weaker_proof_replaces_none():
+    run("intervals", {"n": [13]})
+    before = contents()["n=13.Ldim.json"]
+    run("intervals", {"n": [13]}, ["VC", "Ldim"], time_limit=0)
+    run("intervals", {"n": [13]}, "VC")
+    assert contents()["n=13.Ldim.json"] == before and "2 of them as exact" in alone("proofs").stdout
+    assert [(line["game"], line["lower"], line["upper"]) for line in lines()] == [("VC", "2", "2"), ("Ldim", "6", "6")]
+
+
+def test_both_refuse_a_repeated_column(capsys):
+    run("intervals", {"n": [3], "k": [1]})
+    edit("n,k,", "n,n,")
+    assert (done := alone("proofs")).returncode == main(["verify", "proofs"]) == 1
+    assert "'n' twice" in done.stderr and "'n' twice" in capsys.readouterr().err
+
+
+def test_both_refuse_a_folder_that_mixes_families(capsys):
+    options = {"gamma": "1/2", "family": "singletons"}
+    run("constants", {"n": [3]}, ["SLdim", "MSdim"], **options)
+    Path("proofs").rename("others")
+    run("constants", {"n": [3]}, ["SLdim", "MSdim"], **options | {"family": "co-singletons"})
+    shutil.copy("others/n=3.SLdim.json", "proofs")
+    edit(*(Path(folder, "table.csv").read_text().splitlines()[1] for folder in ("proofs", "others")))
+    assert (done := alone("proofs")).returncode == main(["verify", "proofs"]) == 1
+    assert "family" in done.stderr and "family" in capsys.readouterr().err
 
 
 def test_a_proof_that_is_cut_short_is_never_tabled_as_exact(monkeypatch, capsys):
@@ -132,6 +180,7 @@ def test_a_proof_that_is_cut_short_is_never_tabled_as_exact(monkeypatch, capsys)
     (cell,) = run("intervals", {"n": [5]}, "VC").cells
     assert (cell.value, cell.proved, lines()[0]["lower"], lines()[0]["upper"]) == (2, False, "2", "")
     assert "0 of them as exact" in alone("proofs").stdout
+    shutil.rmtree("proofs")
     assert main(["sweep", "intervals", "n=60", "--time-limit=0", "--certificates=proofs", "--workers=1"]) == 3
     assert "0 of them as exact" in alone("proofs").stdout
 

@@ -42,8 +42,7 @@ def test_a_sweep_over_the_horizon_and_its_log(here, monkeypatch):
     assert r"& 4/5 \\" in table.to_latex() and "LDunknown decimal" not in row
     monkeypatch.delattr(TaskSettings, "solve")
     assert run() == table
-    with pytest.raises(InputError, match="log of a different run"):
-        run(catalog.constants(3))
+    assert all(cell.error for cell in run(catalog.constants(3)).cells)  # since another class has to be solved
     Path("log").write_text(Path("log").read_text().replace('"lower": "4/9"', '"lower": "4/0"'))
     with pytest.raises(InputError, match="not a result"):
         run()

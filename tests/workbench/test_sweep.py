@@ -1,4 +1,5 @@
 import csv
+import json
 import os
 import shutil
 import subprocess
@@ -6,7 +7,6 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
-from functools import partial
 from itertools import count
 from pathlib import Path
 
@@ -149,45 +149,21 @@ def test_the_plot_has_a_line_for_each_other_setting():
     assert lines == {"Ldim, k = 1": [[1, 1], [2, 2], [4, 3]], "Ldim, k = 2": [[1, 1], [2, 2], [4, 4]]}
 
 
-def test_a_function_that_changes_its_class_is_pointed_out():
+def test_the_cells_of_a_row_are_about_one_class():
     sizes = count(1)
-    with pytest.warns(UserWarning, match="different classes for n = 1"):
-        run(lambda n: catalog.thresholds(next(sizes)), {"n": 1}, ["Ldim", "VC"])
+    found = run(lambda n: catalog.thresholds(next(sizes)), {"n": [1, 2], "horizon": [1, 5]}, ["Ldim", "BLdim"])
+    assert [cell.hypotheses for cell in found.cells] == [2] * 4 + [3] * 4
 
 
 def test_a_log_serves_a_larger_grid_and_a_longer_limit(tmp_path):
-    log, built = tmp_path / "log", []
-
-    def build(n):
-        built.append(n)
-        return catalog.intervals(n)
-
+    log = tmp_path / "log"
     for _ in range(2):
-        assert values(run(build, {"n": 13}, log=log, time_limit=0)) == [None]
-    assert values(run(build, {"n": [13, 4]}, log=log)) == [6, 3]
-    assert values(run(build, {"n": [4, 6, 13]}, log=log, time_limit=0.5)) == [3, 4, 6]
-    assert built == [13, 13, 4, 6]
-
-
-def test_the_log_of_another_function_is_refused(tmp_path):
-    def closure(k):
-        return lambda n: catalog.intervals(n, k)
-
-    def over(H):
-        return lambda n: H.restrict(H.names[:n])
-
-    pairs = [
-        (closure(1), closure(1), closure(2)),
-        (over(catalog.thresholds(3)), over(catalog.thresholds(3)), over(catalog.intervals(3))),
-        (partial(catalog.intervals, k=1), partial(catalog.intervals, k=1), partial(catalog.intervals, k=2)),
-        (lambda n: catalog.intervals(n), lambda n: catalog.intervals(n), lambda n: catalog.thresholds(n)),
-        ("intervals", catalog.intervals, "thresholds"),
-    ]
-    for i, (first, same, other) in enumerate(pairs):
-        log = tmp_path / str(i)
-        assert run(first, {"n": 3}, log=log) == run(same, {"n": 3}, log=log)
-        with pytest.raises(InputError, match="different run"):
-            run(other, {"n": 3}, log=log)
+        assert values(run("intervals", {"n": 13}, log=log, time_limit=0)) == [None]
+    assert values(run("intervals", {"n": [13, 4]}, log=log)) == [6, 3]
+    assert values(run(catalog.intervals, {"n": [4, 6, 13]}, log=log, time_limit=0.5)) == [3, 4, 6]
+    assert [json.loads(line)["task"]["parameters"]["n"] for line in log.read_text().splitlines()[1:]] == [13, 13, 4, 6]
+    with pytest.raises(InputError, match="different run"):
+        run("thresholds", {"n": 3}, log=log)
 
 
 @pytest.mark.parametrize(
