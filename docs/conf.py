@@ -9,7 +9,7 @@ from dimsolve.cli.main import COMMANDS, parser_for
 project, release = "dimsolve", dimsolve.__version__
 extensions = ["myst_parser", "sphinx.ext.autodoc"]
 # The source folder is the repository, so that the links that work there work on the site.
-root_doc, include_patterns = "docs/index", ["docs/*.md", "encodings/*.md"]
+root_doc, include_patterns = "docs/index", ["docs/*.md", "encodings/*.md", "CHANGELOG.md"]
 myst_heading_anchors = 3
 default_role, highlight_language, smartquotes = "code", "text", False
 autodoc_member_order, autodoc_typehints, autodoc_preserve_defaults = "bysource", "none", True

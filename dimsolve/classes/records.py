@@ -16,7 +16,7 @@ def as_triples(records: Any, columns: Iterable[Hashable] | None) -> Any:
     is_frame = hasattr(records, "itertuples")
     if columns is None:
         titles = list(map(str, records.columns)) if is_frame else []
-        is_clear = len(titles) == 3 and not INSTANCE.fullmatch(titles[0])
+        is_clear = len(titles) == 3 and not any(map(INSTANCE.fullmatch, titles[::2]))
         if is_frame and not (is_clear and not any(map(HYPOTHESIS.fullmatch, titles[1:]))):
             raise InputError(f"say by columns= which of {titles!r:.200} are the hypothesis, the instance and the label")
         return records.itertuples(index=False) if is_frame else records

@@ -167,7 +167,12 @@ def add_engine_options(parser: argparse.ArgumentParser) -> None:
 
 def add_limits(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--time-limit", type=float, metavar="S", help="seconds for each model")
-    parser.add_argument("--memory-limit", type=byte_count, metavar="SIZE", help="such as 500MB (default: 2GiB)")
+    parser.add_argument(
+        "--memory-limit",
+        type=byte_count,
+        metavar="SIZE",
+        help="such as 500MB (default: 2GiB, or a third of the memory)",
+    )
 
 
 def engine_options(args: argparse.Namespace) -> dict[str, Any]:

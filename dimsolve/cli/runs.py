@@ -18,7 +18,12 @@ def add_run_options(parser: argparse.ArgumentParser, unit: str) -> None:
     parser.add_argument("--horizon", type=int, metavar="T", help="the number of rounds")
     add_engine(parser)
     parser.add_argument("--time-limit", type=float, metavar="S", help=f"seconds for each {unit}")
-    parser.add_argument("--memory-limit", type=byte_count, metavar="SIZE", help="for each worker (default: 2GiB)")
+    parser.add_argument(
+        "--memory-limit",
+        type=byte_count,
+        metavar="SIZE",
+        help="for each worker (default: 2GiB, or their share of a third of the memory)",
+    )
     parser.add_argument("--workers", type=int, metavar="N", help="local processes (default: one for each core)")
     add_cluster_options(parser)
 

@@ -385,5 +385,6 @@ def test_a_long_frame_is_read_by_the_names_of_its_columns():
         HypothesisClass.from_records(frame)
     with pytest.raises(InputError, match="do not have the columns"):
         HypothesisClass.from_records(frame, columns=("judge", "item", "label"))
-    with pytest.raises(InputError, match="columns="):
-        HypothesisClass.from_records(frame[["item", "rater", "label"]])
+    for order in (["item", "rater", "label"], ["rater", "label", "item"], ["label", "item", "rater"]):
+        with pytest.raises(InputError, match="columns="):
+            HypothesisClass.from_records(frame[order], missing=0)
