@@ -29,12 +29,18 @@ def without_comments(lines: list[str]) -> list[str | None]:
     if unclear := sorted(i for i in marked if not _COMMENT.match(lines[i])):
         are_numbers = all(_NUMBER_FIRST.match(line) for i, line in enumerate(lines) if i not in marked)
         for i in unclear:
-            if not are_numbers or re.match(r'[\s,;"]*[#%]+[-+\d]*\d', lines[i]):
+            if not are_numbers or _may_be_numbers(lines[i]):
                 raise InputError(
                     f"line {i + 1}: {lines[i].strip()!r:.60} may be a comment or data; "
                     f"put a space after the mark of a comment, and {APOSTROPHE}"
                 )
     return [None if i in marked else line for i, line in enumerate(lines)]
+
+
+def _may_be_numbers(line: str) -> bool:
+    """Whether a line with a comment's mark may be one of numbers. A spreadsheet's errors have it too, as #N/A does."""
+    first, *rest = _WORD.findall(line)
+    return bool(re.match(r"[#%]+[-+]?\d", first) or GAP.fullmatch(first) or (rest and all(map(is_number, rest))))
 
 
 def split_items(lines: Sequence[str | None], separator: str | None = None) -> list[Row]:
