@@ -97,7 +97,9 @@ class Layout:
         among_labels = sum(not self._labels.isdisjoint(title) for title in titles)
         is_data = is_number(self._corner) or not self._labels.isdisjoint(lenient_cell(self._corner))
         is_data |= "#" in stem and all(_stem(name) == stem for name in self._names[:5])  # h1 above h2 and h3
-        is_data |= 2 * among_labels >= len(titles) or any(len(title) > 1 for title in titles)
+        counts_past_labels = len(titles) > max(2, among_labels) and _counts_up(self._titles)
+        is_data |= 2 * among_labels >= len(titles) and not counts_past_labels
+        is_data |= any(len(title) > 1 for title in titles)
         if all(map(is_number, self._titles)):  # they must count up, or else be several and none of the labels
             is_data |= not ((len(titles) > 1 and _counts_up(self._titles)) or (len(titles) > 2 and not among_labels))
         return "the header may be a line of data" if is_data else None
@@ -111,10 +113,15 @@ class Layout:
         stem = _stem(self._corner)
         is_data = "#" in stem and all(_stem(title) == stem for title in self._titles[:5])  # x1 before x2 and x3
         if any(not self._labels.isdisjoint(lenient_cell(name)) for name in self._names):
-            # An index meets the labels by chance, and shows itself by its title, by its length or by the other titles.
-            is_index = self._is_announced or (_counts_up(self._names) and (len(self._names) > 3 or self._has_series))
-            is_data |= not (are_numbers and is_index)
+            is_data |= not (are_numbers and self._has_index())
         return "the first column may be data, and not names" if is_data else None
+
+    def _has_index(self) -> bool:
+        """Whether names that are numbers show by the titles, or by counting up, that they meet the labels by chance."""
+        if self._is_announced or self._names == self._titles:
+            return True
+        may_be_edges = len(self._titles) <= 2 < len(self._labels)  # as those of a cycle, with a weight
+        return _counts_up(self._names) and (self._has_series or (len(self._names) > 3 and not may_be_edges))
 
     def _has_plain_answers(self, names_are_numbers: bool) -> bool:
         """Whether the one column's labels cannot be vertices of the same kind as the names."""
@@ -133,6 +140,9 @@ class Layout:
                 return f"the column {self._title_of(x)!r:.60} may hold names or a running index, and not labels"
         if len(self._labels) <= 2 or self._has_series:
             return None
+        fractional = [x for x, labels in columns.items() if any(map(_is_fraction, labels))]
+        if len(fractional) == 1:
+            return f"only the column {self._title_of(fractional[0])!r:.60} holds fractions, as a mean or a weight does"
         shared, apart = set(next(iter(columns.values()))), dict(columns)
         while joined := [x for x, labels in apart.items() if _are_one_set(shared, labels)]:
             shared.update(*map(apart.pop, joined))
@@ -224,6 +234,10 @@ def _counts_up(texts: Sequence[str]) -> bool:
     return all(text.isdecimal() and len(text) < 20 for text in texts) and all(
         int(b) == int(a) + 1 for a, b in pairwise(texts)
     )
+
+
+def _is_fraction(label: Hashable) -> bool:
+    return isinstance(label, float) and not label.is_integer()
 
 
 def _are_one_set(ours: set[Hashable], theirs: set[Hashable]) -> bool:

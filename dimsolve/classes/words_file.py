@@ -26,6 +26,8 @@ def class_from_words(lines: list[str], how: Reading) -> HypothesisClass:
             raise InputError(f"line {number}: {word!r:.60} is not one word")
         if len(word) != width:
             raise InputError(f"line {number} has {len(word)} characters, but line {top} has {width}")
+    if _begins_with_header(list(words.values())):
+        raise InputError(f"line {top} may be a header; delete it, or move it down if it is data")
     codes, characters = number_words(list(words.values()))
     if stray := _stray([c for c in characters if c != how.mark], words[top]):
         number = list(words)[first_cell(codes == characters.index(stray))[0]]
@@ -36,6 +38,15 @@ def class_from_words(lines: list[str], how: Reading) -> HypothesisClass:
         )
     cells = [frozenset([] if c == how.mark else [int(c) if c in "0123456789" else c]) for c in characters]
     return HypothesisClass._from_codes(codes, cells)
+
+
+def _begins_with_header(words: list[str]) -> bool:
+    """Whether the first word may name the columns: by letters that no other word has, or by counting up."""
+    first, digits = words[0], "0123456789" * (len(words[0]) // 10 + 1)
+    own = [character for character in set(first) if all(character not in word for word in words[1:])]
+    if first in (digits[: len(first)], digits[1 : len(first) + 1]):
+        return len(words) > 1 and len(first) > 2 and bool(own)
+    return len(words) > 1 and first.isalpha() and len(own) == len(first) > 1
 
 
 def _stray(characters: list[str], first_word: str) -> str | None:

@@ -41,6 +41,8 @@ def message(read, *arguments, **options):
         lines(PETERSEN, ",", "left,right\n"),
         lines(((f"v{u}", f"v{v}") for u, v in PETERSEN), ",", "name,friend\n"),
         lines((("e", u + 1, v + 1) for u, v in PETERSEN), " ", "p edge 10 15\n"),
+        "von,nach,gewicht\n1,2,1\n2,3,2\n3,4,1\n4,1,2\n",
+        "rater,a,b,c,share\nf,0,1,1,0.67\ng,1,1,1,1\nh,0,0,1,0.33\n",
         lines(THRESHOLDS),
         lines(THRESHOLDS, " "),
         lines(THRESHOLDS, ""),
@@ -72,6 +74,16 @@ def test_an_ordinary_table_needs_no_flag_whatever_its_first_cell_is_called(read,
     names, titles = ["ann", "bo", "cy", "di", "ed", "flo"], ["red", "green", "blue", "cyan", "pink"]
     table = [[corner, *titles[: len(rows[0])]], *([name, *row] for name, row in zip(names, rows, strict=False))]
     assert read(lines(table)).rows == rows
+
+
+@pytest.mark.parametrize("header", ["v,1,2,3", "Nr,q1,q2,q3", "id,red,green,blue"])
+def test_names_may_be_numbers_that_are_labels_too(read, header):
+    assert read(f"{header}\n1,0,1,1\n2,1,0,0\n3,1,1,0\n").rows == [[0, 1, 1], [1, 0, 0], [1, 1, 0]]
+
+
+def test_instances_may_be_numbers_that_count_past_the_labels(read):
+    assert read("h,0,1,2\nann,0,0,1\nbo,1,0,0\n").rows == [[0, 0, 1], [1, 0, 0]]
+    assert "may be a line of data" in message(read, "cy,0,1,2\nann,0,2,1\nbo,1,0,0\n")
 
 
 @pytest.mark.parametrize("gap", ["x", "k.A.", "unknown", "tbd", "--", "leer", "None", "\u2014", "n.d."])

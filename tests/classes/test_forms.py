@@ -314,7 +314,11 @@ def test_nan_in_an_array_is_undefined_only_if_the_user_says_so(tmp_path):
     ("text", "options", "message"),
     [
         ("010\n01\n", {"form": "words"}, "line 2 has 2 characters"),
-        ("abc\n010\n011\n", {"form": "words"}, "line 1: 'a' is unlike the other labels"),
+        ("abc\n010\n011\n", {"form": "words"}, "line 1 may be a header"),
+        ("abc\nyny\nnny\n", {"form": "words"}, "line 1 may be a header"),
+        ("010\n0x1\n", {"form": "words"}, "line 2: 'x' is unlike the other labels"),
+        ("1234\n0110\n1010\n", {"form": "words"}, "line 1 may be a header"),
+        ("012345678901\n011001100110\n", {"form": "words"}, "line 1 may be a header"),
         ("f: 1 2\ng: 2\n", {"form": "sets"}, "line 1: 'f:' may name its line"),
         ("1 2\n2\n", {"form": "edges"}, "line 2 has 1 cells"),
         ("% bip unweighted\n1 1\n1 2\n", {"form": "edges"}, "bipartite"),
