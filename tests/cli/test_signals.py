@@ -32,6 +32,9 @@ def hard():
 
 def steps(n):
     if n == 4:
+        while not os.path.exists("proofs/n=3.Ldim.json"):  # the cell before may still be on its way
+            time.sleep(0.05)
+        time.sleep(1)
         stop()
         time.sleep(120)
     return catalog.thresholds(n)
