@@ -2,14 +2,13 @@
 
 import io
 import re
-import zipfile
 from typing import Any
 
 import numpy as np
 
 from dimsolve.classes.table import check_size
-from dimsolve.classes.text_file import check_bytes
-from dimsolve.support.errors import InputError, describe
+from dimsolve.classes.text_file import check_zipped_bytes, refusing_damage
+from dimsolve.support.errors import InputError
 
 ARRAY_SUFFIXES = (".npy", ".npz", ".mtx")
 
@@ -19,12 +18,8 @@ _VALUES = {"pattern": [], "integer": [_WHOLE], "unsigned-integer": [_WHOLE], "re
 
 def read_array(content: bytes, suffix: str) -> Any:
     """An array or a sparse matrix. No pickle is ever loaded."""
-    try:
+    with refusing_damage(f"{suffix} file of plain values"):
         found = _matrix_market(content) if suffix == ".mtx" else _numpy(content, suffix)
-    except InputError:
-        raise
-    except Exception as error:  # a damaged file raises errors of many kinds
-        raise InputError(f"not a {suffix} file of plain values ({describe(error)})") from None
     if found.ndim != 2:
         raise InputError(f"the array has the shape {found.shape}, and a class needs rows and columns")
     return found
@@ -33,7 +28,7 @@ def read_array(content: bytes, suffix: str) -> Any:
 def _numpy(content: bytes, suffix: str) -> Any:
     if suffix == ".npy":
         return np.lib.format.read_array(io.BytesIO(content), allow_pickle=False)
-    check_bytes(sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(content)).infolist()))
+    check_zipped_bytes(content)
     with np.load(io.BytesIO(content), allow_pickle=False) as arrays:
         if len(arrays) == 1:
             return arrays[arrays.files[0]]

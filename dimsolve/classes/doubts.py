@@ -3,11 +3,12 @@
 import re
 import shlex
 import unicodedata
-from collections.abc import Container, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Container, Hashable, Iterable, Iterator, Sequence, Set
 from itertools import islice
 from numbers import Real
 
 from dimsolve.classes.cells import COLLECTION, GAP, likenesses, parse_name
+from dimsolve.classes.table import in_order
 from dimsolve.support.errors import InputError
 
 _MOST_ALIKE = 10_000  # labels that are compared with each other
@@ -20,6 +21,15 @@ def refuse_doubts(doubts: Iterable[str], remedy: str) -> None:
     """Raise the first few doubts. `remedy` says how to have the labels read as they stand."""
     if first := list(islice(doubts, 3)):
         raise InputError("; ".join([*first, f"if the labels are meant as they stand, {remedy}"]))
+
+
+def refuse_misspelt_family(new: Set[Hashable], absent: Set[Hashable], remedy: str) -> None:
+    """Refuse a family that both brings `new` labels and leaves the class's `absent` ones in no set."""
+    if new and absent:
+        raise InputError(
+            f"the family has the label {in_order(new)[0]!r:.60}, which the class lacks, and no set holds the class's "
+            f"{in_order(absent)[0]!r:.60}; {remedy}"
+        )
 
 
 def label_doubts(labels: Sequence[Hashable], marked: Container[Hashable], is_data: bool) -> dict[Hashable, str]:

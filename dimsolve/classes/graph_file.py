@@ -7,8 +7,8 @@ from typing import Any
 
 from dimsolve.classes.edges_file import ZERO_WEIGHT, graph_class
 from dimsolve.classes.hypothesis_class import HypothesisClass
-from dimsolve.classes.text_file import as_text, files_library
-from dimsolve.support.errors import InputError, describe
+from dimsolve.classes.text_file import as_text, files_library, refusing_damage
+from dimsolve.support.errors import InputError
 
 GRAPH_SUFFIXES = (".gml", ".graphml", ".net", ".g6")
 
@@ -16,12 +16,8 @@ GRAPH_SUFFIXES = (".gml", ".graphml", ".net", ".g6")
 def class_from_graph_file(content: bytes, suffix: str) -> HypothesisClass:
     """Return the neighbourhoods of the file's graph or, if that is directed, the successors of its vertices."""
     nx = files_library("networkx", suffix)
-    try:
+    with refusing_damage(f"{suffix} file"):
         graphs = _graphs(nx, content, suffix)
-    except InputError:
-        raise
-    except Exception as error:  # a damaged file raises errors of many kinds
-        raise InputError(f"not a {suffix} file ({describe(error):.200})") from None
     if len(graphs) != 1:
         raise InputError(f"the file must hold one graph, and it has {len(graphs):,}")
     for u, v, weight in graphs[0].edges(data="weight"):

@@ -7,13 +7,13 @@ from typing import Any
 
 from dimsolve.classes import families
 from dimsolve.classes.cells import parse_cell, parse_name, split_cell
+from dimsolve.classes.doubts import refuse_misspelt_family
 from dimsolve.classes.expressions import Functions, evaluate, own_names, with_own
 from dimsolve.classes.files import load, parse_json, starts_as_json
 from dimsolve.classes.given_by_rule import GivenByRule
 from dimsolve.classes.habits import refuse_indicator
 from dimsolve.classes.hypothesis_class import AnyClass, Family, as_family, as_table
 from dimsolve.classes.json_file import family_from_json
-from dimsolve.classes.table import in_order
 from dimsolve.classes.text_file import read_rows, read_text, suffix_of
 from dimsolve.classes.words import word_length
 from dimsolve.support.errors import InputError, naming
@@ -122,9 +122,5 @@ def _check_match(sets: Family, H: AnyClass) -> None:
     """A misspelt label would silently be a new one, and leave the class's own in no set."""
     revealed = frozenset[Hashable]().union(*sets)
     used = frozenset[Hashable]().union(*H.cell_sets)
-    new, absent = in_order(revealed.difference(H.labels)), in_order(used - revealed)
-    if new and absent:
-        raise InputError(
-            f"the family has the label {new[0]!r}, which the class lacks, and no set holds the class's {absent[0]!r}; "
-            'if both are meant, put the family in a JSON class file that lists both in its "labels"'
-        )
+    remedy = 'if both are meant, put the family in a JSON class file that lists both in its "labels"'
+    refuse_misspelt_family(revealed.difference(H.labels), used - revealed, remedy)

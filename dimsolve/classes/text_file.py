@@ -6,8 +6,10 @@ import gzip
 import io
 import lzma
 import re
+import zipfile
 import zlib
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from itertools import islice
 from pathlib import Path
@@ -15,7 +17,7 @@ from typing import Any, NamedTuple
 
 from dimsolve.classes.cells import ESCAPE
 from dimsolve.classes.table import MAX_HYPOTHESES, check_size
-from dimsolve.support.errors import InputError, naming
+from dimsolve.support.errors import InputError, describe, naming
 from dimsolve.support.output import PathLike
 
 MAX_FILE_BYTES = 2 << 30
@@ -58,6 +60,21 @@ def files_library(name: str, suffix: str) -> Any:
 def check_bytes(size: int) -> None:
     if size > MAX_FILE_BYTES:
         raise InputError(f"the file is too large: the limit is {MAX_FILE_BYTES >> 30} GiB, unpacked")
+
+
+def check_zipped_bytes(content: bytes) -> None:
+    check_bytes(sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(content)).infolist()))
+
+
+@contextmanager
+def refusing_damage(kind: str) -> Iterator[None]:
+    """Refuse a file on which a library fails. A damaged one raises errors of many kinds."""
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(f"not a {kind} ({describe(error):.200})") from None
 
 
 def read_bytes(path: PathLike) -> bytes:

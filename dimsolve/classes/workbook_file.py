@@ -3,29 +3,24 @@
 import csv
 import io
 import warnings
-import zipfile
 from typing import Any
 
 from dimsolve.classes.cells import ESCAPE
 from dimsolve.classes.table import check_size
-from dimsolve.classes.text_file import check_bytes, files_library
-from dimsolve.support.errors import InputError, describe
+from dimsolve.classes.text_file import check_zipped_bytes, files_library, refusing_damage
+from dimsolve.support.errors import InputError
 
 
 def workbook_text(content: bytes) -> str:
     """Return a line for each row of the sheet. A formula gives the value that was saved with it."""
     openpyxl = files_library("openpyxl", ".xlsx")
-    try:
-        check_bytes(sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(content)).infolist()))
+    with refusing_damage(".xlsx file"):
+        check_zipped_bytes(content)
         with warnings.catch_warnings(action="ignore"):  # about styles and drawings that it drops
             book = openpyxl.load_workbook(io.BytesIO(content))
             sheet = _only_sheet(book)
             has_formulas = any(cell.data_type == "f" for row in sheet.iter_rows() for cell in row)
             saved = openpyxl.load_workbook(io.BytesIO(content), data_only=True)[sheet.title] if has_formulas else sheet
-    except InputError:
-        raise
-    except Exception as error:  # a damaged file raises errors of many kinds
-        raise InputError(f"not a .xlsx file ({describe(error):.200})") from None
     _refuse_merged_cells(sheet)
     rows = ([_text(cell, saved[cell.coordinate].value) for cell in row] for row in sheet.iter_rows())
     csv.writer(text := io.StringIO(), delimiter="\t").writerows(rows)

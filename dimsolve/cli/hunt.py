@@ -14,9 +14,7 @@ Exit status: 0 found or none exists, 2 bad input, 3 the search ended without dec
 """
 
 import argparse
-import os
 from functools import partial
-from itertools import count
 from pathlib import Path
 
 from dimsolve.classes.hypothesis_class import HypothesisClass
@@ -24,12 +22,13 @@ from dimsolve.cli.common import DONE, STOPPED, print_table
 from dimsolve.cli.runs import add_run_options, run_options
 from dimsolve.dimensions.vc import VCResult
 from dimsolve.support.errors import InputError
-from dimsolve.support.output import check_folder
+from dimsolve.support.output import check_folder, first_free
 from dimsolve.workbench.finds import Hunt, holds_another
 from dimsolve.workbench.hunting import hunt
 from dimsolve.workbench.methods import METHODS
 from dimsolve.workbench.quantities import SIZES
 
+_FOLDER = "find"  # with a number, unless --out names another
 _OPTIONS = (*SIZES, "maximize", "single_label", "label_symmetry", "method", "seed", "walks", "steps", "total_time")
 
 
@@ -76,9 +75,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if args.condition is None and args.maximize is None:
         raise InputError("give a condition, or --maximize with an expression")
-    check_folder(args.out or _new_folder())
+    check_folder(args.out or first_free(_FOLDER))
     if args.out and Path(args.out, "class.json").exists():
-        check_folder(_new_folder(Path(args.out).resolve()))
+        check_folder(first_free(Path(args.out).resolve()))
     given = {name: value for name in _OPTIONS if (value := getattr(args, name)) is not None}
     if args.proof:
         check_folder(args.proof)
@@ -103,7 +102,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _save(found: Hunt, H: HypothesisClass, args: argparse.Namespace) -> Path | str:
     is_taken = args.out and holds_another(args.out, H)
-    folder = _new_folder(Path(args.out).resolve()) if is_taken else args.out or _new_folder()
+    folder = first_free(Path(args.out).resolve()) if is_taken else args.out or first_free(_FOLDER)
     try:
         paths = args.stop.finish(lambda seconds: found.save(folder, time_limit=seconds), args.time_limit)
     finally:
@@ -122,7 +121,3 @@ def _print(found: Hunt, H: HypothesisClass) -> None:
         print(result)
         if isinstance(result, VCResult):
             print(f"  shattered instances: {', '.join(map(str, result.shattered)) or 'none'}")
-
-
-def _new_folder(stem: Path | str = "find") -> Path:
-    return next(Path(folder) for number in count(1) if not os.path.lexists(folder := f"{stem}-{number}"))

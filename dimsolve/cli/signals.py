@@ -82,8 +82,9 @@ class Stop:
         """Return where to save a result. That of a stopped run goes beside a file, which may hold a whole one."""
         if not (self and Path(path).is_file()):
             return Path(path)
-        print(f"dimsolve: {path} is kept, and what this run reached goes to {free_name(path)}", file=sys.stderr)
-        return free_name(path)
+        beside = free_name(path)
+        print(f"dimsolve: {path} is kept, and what this run reached goes to {beside}", file=sys.stderr)
+        return beside
 
     def _handle(self, number: int, frame: object) -> None:
         if not self:

@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from dimsolve.classes.doubts import may_be_sets
+from dimsolve.classes.doubts import may_be_sets, refuse_misspelt_family
 from dimsolve.classes.given_by_rule import GivenByRule
 from dimsolve.classes.hypothesis_class import HypothesisClass, as_family
 from dimsolve.classes.table import in_order, listed
@@ -73,7 +73,7 @@ def make_problem(
         if sets is None:
             raise InputError(f"{found.name} needs a family: the sets of labels that may be revealed")
         revealed = frozenset().union(*sets)
-        _refuse_misspelt_family(H, revealed)
+        _check_family(H, revealed)
         labels = (*labels, *in_order(revealed.difference(labels)))
     scale = None if gamma is None else as_gamma(gamma)
     size = None if list_size is None else whole_number(list_size, "list_size", 1)
@@ -91,15 +91,12 @@ def _refuse_tuples_for_sets(H: HypothesisClass | GivenByRule) -> None:
         raise InputError(f"every cell is a tuple, which is one label; write a set for several labels or, {_AS_LISTED}")
 
 
-def _refuse_misspelt_family(H: HypothesisClass | GivenByRule, revealed: frozenset[Hashable]) -> None:
+def _check_family(H: HypothesisClass | GivenByRule, revealed: frozenset[Hashable]) -> None:
     """Refuse a family that brings a new label and lacks one of the class's. Only numbers cannot be misspelt."""
     used = frozenset[Hashable]().union(*H.cell_sets)
     new, absent = revealed.difference(H.labels if H._labels_are_listed else used), used - revealed
-    if new and absent and not all(isinstance(label, Real) for label in new | absent):
-        raise InputError(
-            f"the family has the label {in_order(new)[0]!r:.60}, which the class lacks, and no set holds the class's "
-            f"{in_order(absent)[0]!r:.60}; spell them alike or, {_AS_LISTED}"
-        )
+    if not all(isinstance(label, Real) for label in new | absent):
+        refuse_misspelt_family(new, absent, f"spell them alike or, {_AS_LISTED}")
 
 
 def check_options(models: Iterable[BoundModel], **options: object) -> None:

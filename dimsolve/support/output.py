@@ -53,8 +53,12 @@ def free_name(path: PathLike) -> Path:
     """Return the first of NAME-1.json, NAME-2.json, ... that nothing has taken, with the path's own suffix."""
     path = Path(path)
     suffix = "".join(path.suffixes[-2:]) if path.suffix.lower() == ".gz" else path.suffix
-    names = (path.with_name(f"{path.name.removesuffix(suffix)}-{number}{suffix}") for number in count(1))
-    return next(name for name in names if not os.path.lexists(name))
+    return first_free(str(path).removesuffix(suffix), suffix)
+
+
+def first_free(stem: PathLike, suffix: str = "") -> Path:
+    """Return the first of STEM-1, STEM-2, ..., each with the suffix, that nothing has taken."""
+    return next(Path(name) for number in count(1) if not os.path.lexists(name := f"{stem}-{number}{suffix}"))
 
 
 @contextmanager

@@ -73,11 +73,11 @@ class SweepRun:
             for task, result in results:
                 if isinstance(task, Solve):
                     self._solved(task, queue.finish_cell(task.row), result)
-                elif isinstance(result, Failure):
-                    queue.finish_build()
+                    continue
+                queue.finish_build()
+                if isinstance(result, Failure):
                     self._not_built(task.row, result)
                 else:
-                    queue.finish_build()
                     queue.add_cells(task.row, result, self._built(task.row, result))
 
     def _build_task(self, row: str) -> Build:
