@@ -86,7 +86,7 @@ endfunction()
 
 set(KERNEL dimsolve/engines/kernel)
 add_module(_kernel ${KERNEL})
-add_module(_checker dimsolve/certificates/compiled)
+add_module(_checker dimsolve/checker/compiled)
 
 # The inner loops are compiled again for each vector instruction set, and chosen at run time.
 if(DIMSOLVE_X86)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from dimsolve import HypothesisClass, families
 from dimsolve.classes.catalog import CATALOG
-from dimsolve.classes.expressions import evaluate
+from dimsolve.classes.io.expressions import evaluate
 
 
 def random_raters(raters: int, items: int, readers: int, labels: int, seed: int) -> HypothesisClass:

@@ -21,8 +21,8 @@ from run import table
 
 from dimsolve import InputError, LimitReached, solve_dimension, vc_dimension, verify
 from dimsolve.classes.catalog import CATALOG
-from dimsolve.classes.expressions import usage
-from dimsolve.classes.sources import resolve
+from dimsolve.classes.io.expressions import usage
+from dimsolve.classes.io.sources import resolve
 from dimsolve.cli.catalog import known_table
 
 ROOT = Path(__file__).parent.parent

@@ -13,7 +13,7 @@ from collections.abc import Callable
 from functools import partial
 
 from dimsolve import HypothesisClass, catalog, families, learners
-from dimsolve.classes.sources import resolve
+from dimsolve.classes.io.sources import resolve
 
 
 def measure(H: HypothesisClass, model: str, make: Callable[[], learners.Learner], rounds: int, noise: float) -> None:

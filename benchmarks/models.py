@@ -9,7 +9,7 @@ from itertools import combinations
 from statistics import median
 
 from dimsolve import Model, solve_dimension
-from dimsolve.classes.sources import resolve
+from dimsolve.classes.io.sources import resolve
 
 
 class Bandit(Model):

@@ -11,8 +11,8 @@ from pathlib import Path
 from unittest.mock import patch
 
 from dimsolve import expected_mistakes, minimax_regret, verify
-from dimsolve.classes.sources import resolve
-from dimsolve.randomized import arrays, sequences, subtables
+from dimsolve.classes.io.sources import resolve
+from dimsolve.quantities.randomized import arrays, sequences, subtables
 from dimsolve.support.fractions import in_brief
 
 LIMIT = 60

@@ -17,7 +17,7 @@ from pysat.examples.genhard import PHP
 from pysat.solvers import Solver
 
 from dimsolve import hunt, solve_dimension
-from dimsolve.backends import sat
+from dimsolve.encodings.solvers import sat
 
 SOLVERS = [
     "minicard",

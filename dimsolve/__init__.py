@@ -10,24 +10,24 @@ __path__ = extend_path(__path__, __name__)
 
 from dimsolve.classes import catalog, families
 from dimsolve.classes.hypothesis_class import HypothesisClass
-from dimsolve.models.model import Model
-from dimsolve.solving.result import Result
-from dimsolve.solving.solver import Solver, solve_dimension
+from dimsolve.games.models.model import Model
+from dimsolve.quantities.result import Result
+from dimsolve.quantities.solver import Solver, solve_dimension
 from dimsolve.support.errors import InputError, LimitReached
 
 if TYPE_CHECKING:
-    from dimsolve.certificates.certificate import Certificate
-    from dimsolve.certificates.checker import InvalidCertificate
-    from dimsolve.certificates.verification import verify
-    from dimsolve.classes.files import load
-    from dimsolve.dimensions.helly import helly_number
-    from dimsolve.dimensions.profile import msdim_profile
-    from dimsolve.dimensions.vc import vc_dimension
-    from dimsolve.randomized.values import expected_mistakes, minimax_regret
+    from dimsolve.checker.checker import InvalidCertificate
+    from dimsolve.classes.io.files import load
+    from dimsolve.proofs.certificate import Certificate
+    from dimsolve.proofs.verification import verify
+    from dimsolve.quantities.argument import prove_adversary
+    from dimsolve.quantities.draw import draw
+    from dimsolve.quantities.export import encode
+    from dimsolve.quantities.helly import helly_number
+    from dimsolve.quantities.profile import msdim_profile
+    from dimsolve.quantities.randomized.values import expected_mistakes, minimax_regret
+    from dimsolve.quantities.vc import vc_dimension
     from dimsolve.rules import RuleClass as RuleClass
-    from dimsolve.solving.argument import prove_adversary
-    from dimsolve.solving.drawing import draw
-    from dimsolve.solving.export import encode
     from dimsolve.workbench import find_core, hunt, sweep
 
 __version__ = "0.1.0"
@@ -65,22 +65,22 @@ __all__ = [
 
 # Loaded on first use, so that a process that only solves starts quickly.
 _LATE = {
-    "Certificate": "certificates.certificate",
-    "InvalidCertificate": "certificates.checker",
+    "Certificate": "proofs.certificate",
+    "InvalidCertificate": "checker.checker",
     "RuleClass": "rules",
-    "draw": "solving.drawing",
-    "encode": "solving.export",
-    "expected_mistakes": "randomized.values",
+    "draw": "quantities.draw",
+    "encode": "quantities.export",
+    "expected_mistakes": "quantities.randomized.values",
     "find_core": "workbench",
-    "helly_number": "dimensions.helly",
+    "helly_number": "quantities.helly",
     "hunt": "workbench",
-    "load": "classes.files",
-    "minimax_regret": "randomized.values",
-    "msdim_profile": "dimensions.profile",
-    "prove_adversary": "solving.argument",
+    "load": "classes.io.files",
+    "minimax_regret": "quantities.randomized.values",
+    "msdim_profile": "quantities.profile",
+    "prove_adversary": "quantities.argument",
     "sweep": "workbench",
-    "vc_dimension": "dimensions.vc",
-    "verify": "certificates.verification",
+    "vc_dimension": "quantities.vc",
+    "verify": "proofs.verification",
 }
 
 

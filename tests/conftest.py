@@ -26,9 +26,7 @@ ROOT = Path(__file__).parent.parent
 def pytest_configure():
     """The Python under test is the checkout's, in child processes too. Only the C++ is the installed one."""
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(ROOT), os.environ.get("PYTHONPATH")]))
-    for name, folder in (
-        {"_kernel": "engines/kernel", "_checker": "certificates/compiled"}.items() if has_kernel() else ()
-    ):
+    for name, folder in {"_kernel": "engines/kernel", "_checker": "checker/compiled"}.items() if has_kernel() else ():
         digests = (sha256(path.read_bytes()).hexdigest() for path in sorted(ROOT.glob(f"dimsolve/{folder}/*pp")))
         module = find_spec(f"dimsolve.{name}") and import_module(f"dimsolve.{name}")
         if getattr(module, "SOURCES", None) != sha256("".join(digests).encode()).hexdigest():

@@ -5,10 +5,10 @@ import json
 from unittest.mock import patch
 
 from dimsolve import solve_dimension
-from dimsolve.certificates import checker
-from dimsolve.certificates.checker import Limits
-from dimsolve.certificates.checking import check_text
+from dimsolve.checker import checker
+from dimsolve.checker.checker import Limits
 from dimsolve.oracles.table import TableOracle
+from dimsolve.proofs.checking import check_text
 from dimsolve.support.limits import Budget
 
 MODELS = ["Ldim", "LDset", "LDknown", "LDunknown", "SLdim", "MSdim", "BLdim", "ListLdim"]

@@ -11,8 +11,9 @@ from mutations import mutated
 from own_models import KINDS, random_question
 
 from dimsolve import InputError, InvalidCertificate, LimitReached, catalog
-from dimsolve.certificates import checker, fast_checker
-from dimsolve.certificates.checking import check_text
+from dimsolve.checker import checker
+from dimsolve.proofs import fast_checker
+from dimsolve.proofs.checking import check_text
 from dimsolve.support.limits import Budget
 
 

@@ -18,7 +18,7 @@ from nbclient import NotebookClient
 from typesetting import compiled, needs_tex
 
 import dimsolve
-from dimsolve.classes.sources import resolve
+from dimsolve.classes.io.sources import resolve
 from dimsolve.cli.main import main
 
 ROOT = Path(__file__).parent.parent

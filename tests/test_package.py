@@ -6,16 +6,16 @@ import sys
 from pathlib import Path
 
 import dimsolve
-from dimsolve.models.built_in import MODELS
+from dimsolve.games.models.built_in import MODELS
 
 PACKAGE = Path(__file__).parent.parent / "dimsolve"
 
 # The checkers state the rules anew. The others are a paper's own learners, adversaries and figures, or a default.
 MAY_NAME_A_MODEL = {
-    "certificates/checker.py",
-    "certificates/randomized_checker.py",
+    "checker/checker.py",
+    "checker/randomized_checker.py",
     "cli/play.py",
-    "dimensions/profile.py",
+    "quantities/profile.py",
     *(f"learners/{name}.py" for name in ("adversaries", "batch", "experts", "majority", "simple", "soa")),
     "workbench/sweeping.py",
 }

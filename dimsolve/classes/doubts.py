@@ -7,7 +7,7 @@ from collections.abc import Container, Hashable, Iterable, Iterator, Sequence, S
 from itertools import islice
 from numbers import Real
 
-from dimsolve.classes.cells import COLLECTION, GAP, likenesses, parse_name
+from dimsolve.classes.io.cells import COLLECTION, GAP, likenesses, parse_name
 from dimsolve.classes.table import in_order
 from dimsolve.support.errors import InputError
 

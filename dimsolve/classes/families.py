@@ -11,8 +11,8 @@ from typing import Any
 
 from dimsolve.classes.axes import as_members
 from dimsolve.classes.hypothesis_class import Family, as_family
+from dimsolve.classes.label_formats import Word, bit_string_spelling, ranking_spelling
 from dimsolve.classes.table import listed
-from dimsolve.classes.words import Word, bit_string_spelling, ranking_spelling
 from dimsolve.support.errors import InputError, whole_number
 
 __all__ = ["co_singletons", "hamming", "hamming_ball", "ranking", "ranking_set", "singletons"]

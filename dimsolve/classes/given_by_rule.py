@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
-from dimsolve.classes.wiring import Fault, Wiring
+from dimsolve.classes.tree_circuit import Fault, TreeCircuit
 from dimsolve.support.limits import Budget
 from dimsolve.support.sharing import Shared
 
@@ -48,7 +48,7 @@ class GivenByRule(Shared, ABC):
         """Plain values that, with the labels and the cells, settle the whole table."""
 
     @abstractmethod
-    def _fault(self, wiring: Wiring, budget: Budget) -> Fault | None: ...
+    def _fault(self, wiring: TreeCircuit, budget: Budget) -> Fault | None: ...
 
     @abstractmethod
     def _first_set(self) -> str: ...

@@ -17,11 +17,11 @@ from dimsolve.classes.building import (
     number_words,
     used_only,
 )
-from dimsolve.classes.cells import parse_name
+from dimsolve.classes.coerce import aligned, frame_cells, names_in, refuse_graph, refuse_indicator
 from dimsolve.classes.doubts import label_doubts, refuse_doubts
 from dimsolve.classes.given_by_rule import GivenByRule
-from dimsolve.classes.habits import aligned, frame_cells, names_in, refuse_graph, refuse_indicator
-from dimsolve.classes.layout import Layout
+from dimsolve.classes.io.cells import parse_name
+from dimsolve.classes.io.layout import Layout
 from dimsolve.classes.records import as_triples, number_records
 from dimsolve.classes.table import (
     MAX_INSTANCES,
@@ -361,7 +361,7 @@ class HypothesisClass(Shared):
 
     def save(self, path: PathLike) -> None:
         """Write the class as .json, .csv or .tsv, by the file's suffix."""
-        from dimsolve.classes.files import save
+        from dimsolve.classes.io.files import save
 
         save(self, path)
 

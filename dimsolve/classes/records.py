@@ -5,8 +5,8 @@ from typing import Any
 
 from dimsolve.classes.axes import as_axis, distinct
 from dimsolve.classes.building import number_entries
-from dimsolve.classes.habits import refuse_graph
-from dimsolve.classes.layout import HYPOTHESIS, INSTANCE
+from dimsolve.classes.coerce import refuse_graph
+from dimsolve.classes.io.layout import HYPOTHESIS, INSTANCE
 from dimsolve.classes.table import MAX_CELLS, Numbered, as_cell, in_order, is_missing, listed
 from dimsolve.support.errors import InputError
 

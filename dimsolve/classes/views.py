@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from dimsolve.classes.names import as_latex, phrase
 from dimsolve.classes.table import in_order
+from dimsolve.classes.typeset import as_latex, phrase
 from dimsolve.support import grids
 from dimsolve.support.errors import whole_number
 from dimsolve.support.latex import tabular

@@ -7,12 +7,12 @@ from typing import Any, TypeVar
 
 from dimsolve.classes.views import View
 from dimsolve.cli.common import print_table
-from dimsolve.learners.base import Distribution
+from dimsolve.games.models.base import MAX_PREDICTIONS, BoundModel
+from dimsolve.games.players import Distribution
+from dimsolve.learners.game_state import Option, Umpire, Umpired
 from dimsolve.learners.playing import GivingUp
 from dimsolve.learners.transcript import as_words
-from dimsolve.learners.umpire import Option, Umpire, Umpired
-from dimsolve.models.base import MAX_PREDICTIONS, BoundModel
-from dimsolve.solving.solver import Solver
+from dimsolve.quantities.solver import Solver
 from dimsolve.support.grids import MORE, ends
 from dimsolve.support.output import printable
 

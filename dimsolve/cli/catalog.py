@@ -15,8 +15,8 @@ from importlib.resources import files
 from typing import Any
 
 from dimsolve.classes.catalog import CATALOG
-from dimsolve.classes.expressions import usage
-from dimsolve.classes.sources import named_families
+from dimsolve.classes.io.expressions import usage
+from dimsolve.classes.io.sources import named_families
 from dimsolve.cli.common import DONE, add_reading_options, describes_class, print_table, read_class
 from dimsolve.support.errors import InputError
 from dimsolve.support.output import check_writable

@@ -7,11 +7,11 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from dimsolve.classes.hypothesis_class import AnyClass, HypothesisClass, as_table
-from dimsolve.classes.json_file import sets_to_json
-from dimsolve.classes.reading import FORMS
-from dimsolve.models.built_in import MODELS, find_model, owners
-from dimsolve.models.problem import Problem
-from dimsolve.solving.solver import ENGINES
+from dimsolve.classes.io.json_file import sets_to_json
+from dimsolve.classes.io.reading import FORMS
+from dimsolve.games.models.built_in import MODELS, find_model, owners
+from dimsolve.games.problem import Problem
+from dimsolve.quantities.solver import ENGINES
 from dimsolve.support.errors import InputError
 from dimsolve.support.output import printable
 
@@ -77,18 +77,18 @@ def read_class(args: argparse.Namespace) -> HypothesisClass:
 
 def read_any_class(args: argparse.Namespace) -> AnyClass:
     """The class that `add_class_options` names, with its family. It may be given by a rule."""
-    from dimsolve.classes.sources import resolve
+    from dimsolve.classes.io.sources import resolve
 
     return resolve(args.source, **{name: getattr(args, name) for name in _READING})
 
 
 def _read_as(args: argparse.Namespace) -> str:
     """How `read_class` took its source, in a few words."""
-    from dimsolve.classes.array_file import ARRAY_SUFFIXES
-    from dimsolve.classes.expressions import own_names
-    from dimsolve.classes.graph_file import GRAPH_SUFFIXES
-    from dimsolve.classes.sources import names_a_file
-    from dimsolve.classes.text_file import suffix_of
+    from dimsolve.classes.io.array_file import ARRAY_SUFFIXES
+    from dimsolve.classes.io.expressions import own_names
+    from dimsolve.classes.io.graph_file import GRAPH_SUFFIXES
+    from dimsolve.classes.io.sources import names_a_file
+    from dimsolve.classes.io.text_file import suffix_of
 
     suffix = suffix_of(args.source)
     form = args.form or ("matrix" if args.bare or suffix in ARRAY_SUFFIXES else "table")

@@ -14,8 +14,8 @@ from functools import partial
 
 from dimsolve.classes.views import View
 from dimsolve.cli import common, show
-from dimsolve.models.built_in import usual_models
-from dimsolve.models.problem import check_options
+from dimsolve.games.models.built_in import usual_models
+from dimsolve.games.problem import check_options
 from dimsolve.support.errors import InputError
 from dimsolve.workbench.cores import Core, find_core
 from dimsolve.workbench.quantities import PARAMETERS, Quantity, named_models

@@ -11,15 +11,15 @@ import sys
 from functools import partial
 from pathlib import Path
 
-from dimsolve.certificates.certificate import Certificate
-from dimsolve.certificates.checker import InvalidCertificate
-from dimsolve.certificates.figure import Style
+from dimsolve.checker.checker import InvalidCertificate
 from dimsolve.cli import common
 from dimsolve.cli.outputs import check_outputs, inputs
 from dimsolve.cli.verify import add_size_option, refuse
-from dimsolve.solving.drawing import FORMATS, check_request, draw
-from dimsolve.solving.result import Result
-from dimsolve.solving.solver import solve_dimension
+from dimsolve.drawing.figure import Style
+from dimsolve.proofs.certificate import Certificate
+from dimsolve.quantities.draw import FORMATS, check_request, draw
+from dimsolve.quantities.result import Result
+from dimsolve.quantities.solver import solve_dimension
 from dimsolve.support.errors import InputError
 
 _NEEDS_MODEL = "to draw a class, give --model"

@@ -10,10 +10,10 @@ examples:
 import argparse
 import sys
 
-from dimsolve.certificates.claims import name_of
 from dimsolve.cli import common
 from dimsolve.cli.outputs import check_outputs, inputs
-from dimsolve.solving.export import encode
+from dimsolve.proofs.claims import name_of
+from dimsolve.quantities.export import encode
 from dimsolve.support.errors import InputError
 from dimsolve.support.limits import Budget, check_time_limit
 

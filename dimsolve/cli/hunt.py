@@ -20,10 +20,10 @@ from pathlib import Path
 from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.cli.common import DONE, STOPPED, print_table
 from dimsolve.cli.runs import add_run_options, run_options
-from dimsolve.dimensions.vc import VCResult
+from dimsolve.quantities.vc import VCResult
 from dimsolve.support.errors import InputError
 from dimsolve.support.output import check_folder, first_free
-from dimsolve.workbench.finds import Hunt, holds_another
+from dimsolve.workbench.hunt_result import Hunt, holds_another
 from dimsolve.workbench.hunting import hunt
 from dimsolve.workbench.methods import METHODS
 from dimsolve.workbench.quantities import SIZES

@@ -12,7 +12,7 @@ from dimsolve import __version__
 from dimsolve.cli.common import BAD_INPUT, STOPPED
 from dimsolve.cli.outputs import Steady
 from dimsolve.cli.signals import Stop
-from dimsolve.solving.solver import ENGINES, has_kernel
+from dimsolve.quantities.solver import ENGINES, has_kernel
 from dimsolve.support.errors import InputError, LimitReached
 
 # Each is a module of this package with `configure(parser)` and `run(args) -> exit status`, loaded when it is used.

@@ -19,7 +19,7 @@ _JSON_CLASS = re.compile(rb'"rows"|\A[^{\w]*\[')
 
 def inputs(args: argparse.Namespace) -> list[str | None]:
     """The files that a command may read."""
-    from dimsolve.classes.expressions import own_names
+    from dimsolve.classes.io.expressions import own_names
 
     models = given if isinstance(given := getattr(args, "model", None), list) else [given]
     code = (*models, *own_names(args.source or ""), getattr(args, "condition", None))

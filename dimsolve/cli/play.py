@@ -18,22 +18,22 @@ from functools import cache, cached_property
 from typing import Any
 
 from dimsolve import learners
-from dimsolve.certificates.claims import name_of
-from dimsolve.classes.cells import parse_name
 from dimsolve.classes.hypothesis_class import AnyClass, HypothesisClass
-from dimsolve.classes.json_file import value_to_json
+from dimsolve.classes.io.cells import parse_name
+from dimsolve.classes.io.json_file import value_to_json
 from dimsolve.classes.table import in_order
 from dimsolve.cli import common
 from dimsolve.cli.by_hand import HumanAdversary, HumanLearner
+from dimsolve.games.models.base import BoundModel
+from dimsolve.games.models.built_in import find_model, usual_models, without_scale
+from dimsolve.games.problem import Problem, make_problem
+from dimsolve.learners.game_state import AdaptiveAdversary
 from dimsolve.learners.playing import agreed_model
 from dimsolve.learners.transcript import as_words
-from dimsolve.learners.umpire import AdaptiveAdversary
-from dimsolve.models.base import BoundModel
-from dimsolve.models.built_in import find_model, usual_models, without_scale
-from dimsolve.models.problem import Problem, make_problem
-from dimsolve.randomized.result import RandomizedResult
-from dimsolve.randomized.values import pose, solve_problem
-from dimsolve.solving.solver import Solver
+from dimsolve.proofs.claims import name_of
+from dimsolve.quantities.randomized.result import RandomizedResult
+from dimsolve.quantities.randomized.values import pose, solve_problem
+from dimsolve.quantities.solver import Solver
 from dimsolve.support.errors import InputError, whole_number
 from dimsolve.support.output import printable
 

@@ -16,9 +16,9 @@ from math import ceil, floor
 from typing import Any
 
 from dimsolve.cli import common, proofs
-from dimsolve.models.built_in import distinct_models, usual_models
-from dimsolve.randomized.result import RandomizedResult
-from dimsolve.randomized.values import pose, solve_problem
+from dimsolve.games.models.built_in import distinct_models, usual_models
+from dimsolve.quantities.randomized.result import RandomizedResult
+from dimsolve.quantities.randomized.values import pose, solve_problem
 from dimsolve.support.fractions import in_brief, in_full
 from dimsolve.support.stopping import stop_text
 

@@ -21,10 +21,10 @@ from typing import Any, NamedTuple
 from dimsolve.classes.hypothesis_class import AnyClass, HypothesisClass, as_class
 from dimsolve.cli import common, proofs, runs
 from dimsolve.cli.signals import Stop
-from dimsolve.dimensions.vc import VCResult, check_binary, is_binary, is_compiled, vc_dimension
-from dimsolve.models.built_in import distinct_models, find_model, usual_models
-from dimsolve.solving.result import Bounds, Result
-from dimsolve.solving.solver import Solver, oracle_for_parts, solve_dimension
+from dimsolve.games.models.built_in import distinct_models, find_model, usual_models
+from dimsolve.quantities.result import Bounds, Result
+from dimsolve.quantities.solver import Solver, oracle_for_parts, solve_dimension
+from dimsolve.quantities.vc import VCResult, check_binary, is_binary, is_compiled, vc_dimension
 from dimsolve.support.errors import InputError
 from dimsolve.support.progress import reporting
 from dimsolve.support.stopping import stop_text

@@ -21,7 +21,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 
-from dimsolve.certificates.checker import TABLE
+from dimsolve.checker.checker import TABLE
 from dimsolve.cli.common import (
     BAD_INPUT,
     DONE,

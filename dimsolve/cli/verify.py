@@ -20,18 +20,18 @@ from typing import Any
 
 import numpy as np
 
-from dimsolve.certificates import checker, randomized_checker
-from dimsolve.certificates.checking import checking
-from dimsolve.certificates.verification import verified
-from dimsolve.classes.cells import ESCAPE
+from dimsolve.checker import checker, randomized_checker
 from dimsolve.classes.hypothesis_class import AnyClass, HypothesisClass, as_class
-from dimsolve.classes.json_file import sets_to_json
+from dimsolve.classes.io.cells import ESCAPE
+from dimsolve.classes.io.json_file import sets_to_json
 from dimsolve.classes.table import in_order
 from dimsolve.classes.views import View
 from dimsolve.cli import common
 from dimsolve.cli.grid import read_value
 from dimsolve.cli.outputs import check_outputs, inputs
 from dimsolve.cli.show import print_class
+from dimsolve.proofs.checking import checking
+from dimsolve.proofs.verification import verified
 from dimsolve.support.errors import InputError, describe
 from dimsolve.support.fractions import in_full
 
@@ -121,7 +121,7 @@ def _cells(H: HypothesisClass) -> str:
 
 def _build(args: argparse.Namespace, point: dict[str, str]) -> AnyClass:
     """The class of a sweep's source at a line of its table."""
-    from dimsolve.classes.sources import fit_family
+    from dimsolve.classes.io.sources import fit_family
     from dimsolve.workbench.builders import builder
 
     common.refuse_file_options(args)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Container, Sequence
 from typing import NamedTuple
 
-from dimsolve.backends.formula import Formula
+from dimsolve.encodings.formula import Formula
 from dimsolve.games.game import Move, State
 from dimsolve.support.limits import Budget
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from dimsolve.backends.circuit import Circuit
+from dimsolve.encodings.circuit import Circuit
 from dimsolve.support.bitsets import members
 
 # Conjunctions of (label, +1 if it is allowed or −1 if not).

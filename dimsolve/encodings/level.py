@@ -6,8 +6,8 @@ a hypothesis.
 
 from collections.abc import Container, Mapping, Sequence
 
-from dimsolve.backends.formula import Formula
 from dimsolve.encodings.block import Block, Draft
+from dimsolve.encodings.formula import Formula
 from dimsolve.games.game import Game, Move, State
 from dimsolve.games.menus import answers
 from dimsolve.games.options import Candidate

@@ -7,8 +7,8 @@ from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from dimsolve.backends.formula import Count, Formula
 from dimsolve.encodings.block import Block, Draft
+from dimsolve.encodings.formula import Count, Formula
 from dimsolve.games.game import Game, Move, Reply, State
 from dimsolve.games.menus import answers
 from dimsolve.support.bitsets import members, union

@@ -7,7 +7,7 @@ from math import comb
 from operator import and_
 from typing import NamedTuple
 
-from dimsolve.backends.circuit import FALSE, TRUE
+from dimsolve.encodings.circuit import FALSE, TRUE
 from dimsolve.encodings.tree import rounds_needed
 from dimsolve.encodings.unknown_class import UnknownClass
 from dimsolve.games.comparing import Effect, effects

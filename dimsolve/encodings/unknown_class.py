@@ -4,10 +4,10 @@ from collections.abc import Container, Iterable, Sequence
 from itertools import combinations, pairwise, product
 from math import comb
 
-from dimsolve.backends.circuit import TRUE, Circuit
-from dimsolve.backends.formula import Formula, as_clauses
-from dimsolve.backends.integers import Arithmetic, number, weighted
 from dimsolve.encodings.cells import Union, conjunctions, meets
+from dimsolve.encodings.circuit import TRUE, Circuit
+from dimsolve.encodings.formula import Formula, as_clauses
+from dimsolve.encodings.integers import Arithmetic, number, weighted
 from dimsolve.support.errors import LimitReached
 from dimsolve.support.limits import Budget
 

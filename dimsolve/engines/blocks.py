@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterator, MutableMapping
 from itertools import islice
 
-from dimsolve.backends.backend import Backend, new_backend
 from dimsolve.encodings.block import Block
 from dimsolve.encodings.level import LevelBlock
+from dimsolve.encodings.solvers.backend import Backend, new_backend
 from dimsolve.encodings.standing import StandingBlock
 from dimsolve.encodings.tree import BYTES_PER_LITERAL, TreeBlock, rounds_needed
 from dimsolve.engines.base import Settings, new_memo

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import MutableMapping
 from fractions import Fraction
 
-from dimsolve.backends.matrix_game import equilibrium
+from dimsolve.encodings.solvers.matrix_game import equilibrium
 from dimsolve.engines.base import Engine, new_memo
 from dimsolve.games.game import Game, Move, State
 from dimsolve.games.options import Candidate, Options

@@ -1,1 +1,1 @@
-"""Each model as a game: states, replies and closing bounds."""
+"""A model becomes a table, and a class and that table become a game."""

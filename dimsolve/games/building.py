@@ -9,11 +9,11 @@ from cachetools import LRUCache
 
 from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.classes.table import Table
+from dimsolve.games.facts import find_trap, has_one_reply_per_feedback, is_resolving, is_visible, shown_labels
 from dimsolve.games.game import Facts, Game
 from dimsolve.games.menus import LabelMenu, Menu, ReplyMenu
-from dimsolve.models.facts import find_trap, has_one_reply_per_feedback, is_resolving, is_visible, shown_labels
-from dimsolve.models.problem import Problem
-from dimsolve.models.round_table import RoundTable
+from dimsolve.games.problem import Problem
+from dimsolve.games.round_table import RoundTable
 from dimsolve.support.errors import InputError
 from dimsolve.support.limits import Budget
 
@@ -27,24 +27,30 @@ _sharing = Lock()
 
 
 def build_game(
-    problem: Problem[HypothesisClass], budget: Budget, helly: bool = True, hider: Game | None = None
+    problem: Problem[HypothesisClass], budget: Budget, helly: bool = True, parent_game: Game | None = None
 ) -> Game:
-    """The problem's game; or the easier form of the game `hider`, in which the learner is told of its mistakes."""
+    """Build the problem's game, or the easier form of `parent_game` in which the learner is told of its mistakes."""
     H, model = problem.H, problem.model
-    with_offsets = hider is None and (model.hides_mistakes or problem.offsets is not None)
+    with_offsets = parent_game is None and (model.hides_mistakes or problem.offsets is not None)
 
     def menus(palettes: Sequence[Sequence[int]]) -> tuple[list[Menu], Facts]:
-        if hider is None:
+        if parent_game is None:
             tables = [RoundTable(model, [H.cell_sets[code] for code in palette], budget) for palette in palettes]
-        elif labels := [menu.told() for menu in hider.menus if isinstance(menu, LabelMenu)]:
-            return list(labels), hider.facts._replace(hides_mistakes=False, visible=True)
+        elif labels := [menu.told() for menu in parent_game.menus if isinstance(menu, LabelMenu)]:
+            return list(labels), parent_game.facts._replace(hides_mistakes=False, visible=True)
         else:
-            tables = [menu.table.revealed() for menu in hider.menus]
+            tables = [menu.table.revealed() for menu in parent_game.menus]
         return _menus(palettes, tables, with_offsets, helly, budget)
 
     # A few spare cells at an instance cost less than looking for them, unless they weaken the counting bound.
     if not model.is_own and len(H.table.cells) <= (_SMALL_PALETTE if model.by_membership else _TINY_PALETTE):
-        key = model, repr(model.labels), H.table.cells, hider is None, helly  # the repr tells the label 1 from True
+        key = (
+            model,
+            repr(model.labels),
+            H.table.cells,
+            parent_game is None,
+            helly,
+        )  # the repr tells the label 1 from True
         with _sharing:
             found = _shared.get(key)
         if found is None:
@@ -53,7 +59,9 @@ def build_game(
                 _shared[key] = found
         if H.table.codes.size <= _SMALL_TABLE or found[1].growth >= 2:
             return Game(H.table, *found, [0] * len(H.instances))
-    palettes, menu_of = ([m.palette for m in hider.menus], hider.menu_of) if hider else _palettes(H.table, budget)
+    palettes, menu_of = (
+        ([m.palette for m in parent_game.menus], parent_game.menu_of) if parent_game else _palettes(H.table, budget)
+    )
     return Game(H.table, *menus(palettes), menu_of)
 
 

@@ -11,9 +11,9 @@ import numpy as np
 from cachetools import LRUCache
 
 from dimsolve.classes.table import Table
+from dimsolve.games.facts import find_trap
 from dimsolve.games.menus import Menu, ReplyMenu
-from dimsolve.models.facts import find_trap
-from dimsolve.models.round_table import Reply as Reply
+from dimsolve.games.round_table import Reply as Reply
 from dimsolve.support.bitsets import from_flags, lowest, members
 from dimsolve.support.errors import LimitReached
 from dimsolve.support.limits import Budget

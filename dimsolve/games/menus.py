@@ -13,7 +13,7 @@ from math import comb
 from typing import Self
 
 from dimsolve.games.helly import largest_minimal_cover
-from dimsolve.models.round_table import Reply, RoundTable
+from dimsolve.games.round_table import Reply, RoundTable
 from dimsolve.support.bitsets import members, union
 from dimsolve.support.errors import LimitReached
 from dimsolve.support.limits import Budget

@@ -3,10 +3,10 @@
 PMB is Pour, Mansouri and Ben-David (arXiv 2602.09402); RST is Raman, Subedi and Tewari (arXiv 2306.06247).
 """
 
+from dimsolve.games.players import Learner
 from dimsolve.learners import bounds
 from dimsolve.learners.adversaries import Adversary, LinearRegretAdversary, MeasureAdversary, TreeAdversary
 from dimsolve.learners.applications import Hamming, Ranking
-from dimsolve.learners.base import Learner
 from dimsolve.learners.batch import demonstrations, online_to_batch
 from dimsolve.learners.experts import EXP4, MeasureExperts, SetExperts
 from dimsolve.learners.majority import SetWeightedMajority, WeightedMajority, overlap_violation

@@ -9,10 +9,10 @@ import numpy as np
 
 from dimsolve.classes.hypothesis_class import as_class
 from dimsolve.classes.table import in_order
-from dimsolve.learners.base import Distribution, as_seed, chance_outside
+from dimsolve.games.models.feedback import as_label
+from dimsolve.games.models.model import Model
+from dimsolve.games.players import Distribution, as_seed, chance_outside
 from dimsolve.learners.policy import as_solver, refuse_scale
-from dimsolve.models.feedback import as_label
-from dimsolve.models.model import Model
 from dimsolve.support.errors import InputError
 from dimsolve.support.limits import Budget
 

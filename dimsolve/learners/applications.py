@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from dimsolve.classes import families
-from dimsolve.classes.habits import aligned
+from dimsolve.classes.coerce import aligned
 from dimsolve.classes.hypothesis_class import HypothesisClass
+from dimsolve.classes.label_formats import Word, bit_string_spelling, ranking_spelling, word_length
 from dimsolve.classes.table import listed
-from dimsolve.classes.words import Word, bit_string_spelling, ranking_spelling, word_length
 from dimsolve.learners.streams import Example, as_example
 from dimsolve.support.errors import InputError, naming
 

@@ -7,16 +7,16 @@ from fractions import Fraction
 from typing import Any
 
 from dimsolve.classes.hypothesis_class import as_class
+from dimsolve.games.models.base import BoundModel
+from dimsolve.games.models.built_in import find_model
+from dimsolve.games.models.feedback import spell
+from dimsolve.games.models.model import Model
+from dimsolve.games.players import Distribution, Learner, as_seed, distribution_of, draw
 from dimsolve.learners import bounds
-from dimsolve.learners.base import Distribution, Learner, as_seed, distribution_of, draw
 from dimsolve.learners.majority import HALVING
 from dimsolve.learners.playing import agreed_model, check_labels, examples, model_of
-from dimsolve.models.base import BoundModel
-from dimsolve.models.built_in import find_model
-from dimsolve.models.feedback import spell
-from dimsolve.models.model import Model
-from dimsolve.solving.result import Result
-from dimsolve.solving.solver import solve_dimension
+from dimsolve.quantities.result import Result
+from dimsolve.quantities.solver import solve_dimension
 from dimsolve.support.errors import InputError, naming
 
 

@@ -9,8 +9,8 @@ from numbers import Real
 from typing import Any
 
 from dimsolve.classes.hypothesis_class import as_class
-from dimsolve.dimensions.profile import Profile
 from dimsolve.learners.majority import overlap_violation
+from dimsolve.quantities.profile import Profile
 from dimsolve.support.errors import InputError, whole_number
 
 __all__ = [

@@ -13,11 +13,11 @@ import numpy as np
 from cachetools import LRUCache
 from numpy.typing import NDArray
 
-from dimsolve.learners.base import Randomized
+from dimsolve.games.players import Randomized
 from dimsolve.learners.bounds import expert_count
 from dimsolve.learners.policy import as_solver
 from dimsolve.learners.spaces import SpacePolicy
-from dimsolve.solving.solver import Solver
+from dimsolve.quantities.solver import Solver
 from dimsolve.support.errors import InputError, LimitReached, whole_number
 from dimsolve.support.sharing import Shared
 

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dimsolve.classes.hypothesis_class import HypothesisClass, as_class
-from dimsolve.learners.base import Randomized
-from dimsolve.models.built_in import find_model
-from dimsolve.models.feedback import unexplained
-from dimsolve.models.model import Model
-from dimsolve.models.problem import make_problem
+from dimsolve.games.models.built_in import find_model
+from dimsolve.games.models.feedback import unexplained
+from dimsolve.games.models.model import Model
+from dimsolve.games.players import Randomized
+from dimsolve.games.problem import make_problem
 from dimsolve.support.errors import InputError
 
 # The models of PMB Corollary 4.2.

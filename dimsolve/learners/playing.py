@@ -8,15 +8,15 @@ from itertools import islice
 from typing import Any
 
 from dimsolve.classes.hypothesis_class import HypothesisClass, as_class
+from dimsolve.games.models.base import BoundModel
+from dimsolve.games.models.built_in import find_model, without_scale
+from dimsolve.games.models.feedback import spell
+from dimsolve.games.models.model import Model
+from dimsolve.games.players import Distribution, Learner, distribution_of
 from dimsolve.learners.adversaries import Adversary
-from dimsolve.learners.base import Distribution, Learner, distribution_of
 from dimsolve.learners.streams import MOST_ROUNDS, Example, as_example
 from dimsolve.learners.transcript import Round, Transcript
-from dimsolve.models.base import BoundModel
-from dimsolve.models.built_in import find_model, without_scale
-from dimsolve.models.feedback import spell
-from dimsolve.models.model import Model
-from dimsolve.solving.solver import Solver
+from dimsolve.quantities.solver import Solver
 from dimsolve.support.errors import InputError, naming, whole_number
 
 

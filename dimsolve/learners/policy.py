@@ -8,10 +8,10 @@ from collections.abc import Callable, Hashable
 from functools import cache
 from typing import Any
 
-from dimsolve.models.built_in import find_model
-from dimsolve.models.model import Model
-from dimsolve.models.round_table import Reply, RoundTable
-from dimsolve.solving.solver import Solver
+from dimsolve.games.models.built_in import find_model
+from dimsolve.games.models.model import Model
+from dimsolve.games.round_table import Reply, RoundTable
+from dimsolve.quantities.solver import Solver
 from dimsolve.support.bitsets import members, union
 from dimsolve.support.errors import InputError
 from dimsolve.support.limits import Budget

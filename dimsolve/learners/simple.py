@@ -5,8 +5,8 @@ from fractions import Fraction
 from typing import Any
 
 from dimsolve.classes.table import in_order, listed
-from dimsolve.learners.base import Randomized
-from dimsolve.models.feedback import as_label, as_set
+from dimsolve.games.models.feedback import as_label, as_set
+from dimsolve.games.players import Randomized
 from dimsolve.support.errors import InputError
 
 

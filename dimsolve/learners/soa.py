@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from dimsolve.learners.base import Randomized
+from dimsolve.games.models.feedback import unexplained
+from dimsolve.games.models.model import Model
+from dimsolve.games.players import Randomized
 from dimsolve.learners.policy import Policy, as_solver, refuse_scale
 from dimsolve.learners.spaces import SpacePolicy
-from dimsolve.models.feedback import unexplained
-from dimsolve.models.model import Model
 from dimsolve.oracles.table import TablePosition
 from dimsolve.support.bitsets import members
 

@@ -3,11 +3,11 @@
 from collections.abc import Hashable
 from fractions import Fraction
 
-from dimsolve.backends.matrix_game import equilibrium
 from dimsolve.classes.hypothesis_class import as_class
+from dimsolve.encodings.solvers.matrix_game import equilibrium
 from dimsolve.learners.policy import Policy
 from dimsolve.oracles.table import TableOracle, TablePosition
-from dimsolve.solving.solver import Solver
+from dimsolve.quantities.solver import Solver
 from dimsolve.support.bitsets import union
 
 # Positions in the labels, with their chances.

@@ -6,11 +6,11 @@ from functools import cache
 from typing import Any
 
 from dimsolve.classes import families
-from dimsolve.classes.cells import parse_cell, parse_label, parse_name
 from dimsolve.classes.hypothesis_class import HypothesisClass, as_class
+from dimsolve.classes.io.cells import parse_cell, parse_label, parse_name
+from dimsolve.classes.io.text_file import Row, read_rows
+from dimsolve.classes.label_formats import bit_string_spelling, ranking_spelling, word_length
 from dimsolve.classes.table import in_order
-from dimsolve.classes.text_file import Row, read_rows
-from dimsolve.classes.words import bit_string_spelling, ranking_spelling, word_length
 from dimsolve.learners.applications import as_vector
 from dimsolve.learners.streams import Example, as_example
 from dimsolve.support.errors import InputError, naming

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 
 from dimsolve.classes.hypothesis_class import as_class
 from dimsolve.classes.table import in_order
-from dimsolve.learners.base import as_seed
-from dimsolve.models.built_in import find_model, without_scale
-from dimsolve.models.feedback import as_label, as_set, spell
-from dimsolve.models.model import Model
-from dimsolve.models.problem import make_problem
+from dimsolve.games.models.built_in import find_model, without_scale
+from dimsolve.games.models.feedback import as_label, as_set, spell
+from dimsolve.games.models.model import Model
+from dimsolve.games.players import as_seed
+from dimsolve.games.problem import make_problem
 from dimsolve.support.errors import InputError, whole_number
 
 MOST_ROUNDS = 100_000_000  # each is kept in memory

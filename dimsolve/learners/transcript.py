@@ -10,7 +10,7 @@ import numpy as np
 
 from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.classes.table import in_order
-from dimsolve.models.built_in import MODELS
+from dimsolve.games.models.built_in import MODELS
 from dimsolve.support import grids
 from dimsolve.support.errors import InputError
 from dimsolve.support.output import printable

@@ -8,16 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from dimsolve.certificates.certificate import Certificate
-from dimsolve.certificates.claims import name_of
-from dimsolve.certificates.tree import Node
-from dimsolve.certificates.wired import WiredCertificate
-from dimsolve.certificates.wired_tree import WiredNode
 from dimsolve.classes.given_by_rule import GivenByRule
-from dimsolve.models.problem import Problem
+from dimsolve.games.problem import Problem
 from dimsolve.oracles.protocol import Oracle
 from dimsolve.oracles.proving import FIRST_SHARE, prove
 from dimsolve.oracles.table import TableOracle, TablePosition
+from dimsolve.proofs.certificate import Certificate
+from dimsolve.proofs.claims import name_of
+from dimsolve.proofs.tree import Node
+from dimsolve.proofs.wired import WiredCertificate
+from dimsolve.proofs.wired_tree import WiredNode
 from dimsolve.support.bitsets import to_flags
 from dimsolve.support.errors import LimitReached
 from dimsolve.support.limits import GRACE, Budget

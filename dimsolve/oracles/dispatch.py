@@ -9,7 +9,7 @@ from typing import Any
 
 import cloudpickle
 
-from dimsolve.oracles.parts import Order, Task, Worker, call_off, carry_out
+from dimsolve.oracles.parts import Order, Task, Worker, call_off, run_part
 from dimsolve.oracles.table import TableOracle
 from dimsolve.support.errors import InputError, LimitReached, describe
 from dimsolve.support.limits import Budget
@@ -63,7 +63,7 @@ class Dispatcher:
         try:
             if self._executor:
                 order = Order(self._run, oracle, task, seconds, budget.remaining)
-                self._out[self._executor.submit(carry_out, order)] = task, time.monotonic()
+                self._out[self._executor.submit(run_part, order)] = task, time.monotonic()
         except Exception as error:
             self._give_up(describe(error))
 

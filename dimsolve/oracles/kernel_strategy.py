@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dimsolve import _kernel
-from dimsolve.certificates.checker import Game, Menu, State
-from dimsolve.certificates.coded_table import CodedTable
-from dimsolve.certificates.flat_tree import Numbers
-from dimsolve.certificates.strategy import Links, Strategy
+from dimsolve.checker.checker import Game, Menu, State
 from dimsolve.engines.search import Question, bytes_for, to_question, within_memory
 from dimsolve.oracles.table import TableOracle
+from dimsolve.proofs.coded_table import CodedTable
+from dimsolve.proofs.flat_tree import Numbers
+from dimsolve.proofs.strategy import Links, Strategy
 from dimsolve.support.bitsets import from_flags, to_flags
 from dimsolve.support.limits import Budget
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Hashable
 
-from dimsolve.certificates.flat_tree import FlatTree, Head, Renaming, Wiring
-from dimsolve.certificates.tree import Node
 from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.engines.search import SearchEngine, within_memory
 from dimsolve.games.game import State
 from dimsolve.games.menus import LabelMenu
-from dimsolve.models.problem import Problem
+from dimsolve.games.problem import Problem
+from dimsolve.proofs.flat_tree import EdgeLabel, FlatTree, Renaming, TreeArrays
+from dimsolve.proofs.tree import Node
 from dimsolve.support.limits import SMALL_TREE, Budget
 
 
@@ -27,12 +27,12 @@ def grow_tree(engine: SearchEngine, problem: Problem[HypothesisClass], root: Sta
             budget.counting("building the tree: {:,} nodes"),
         )
 
-    def head(x: int, number: int, answered: list[int]) -> Head:
+    def head(x: int, number: int, answered: list[int]) -> EdgeLabel:
         budget.check()
         menu = game.menu(x)
         reply = menu.reply(0, number) if isinstance(menu, LabelMenu) else menu.replies(budget)[number]
         listed = (p for p, i in enumerate(menu.stand_in) if answered[i >> 6] >> (i & 63) & 1)
-        return Head(menu.table.named(frozenset(listed)) if answered else None, model.shown(reply.feedback))
+        return EdgeLabel(menu.table.named(frozenset(listed)) if answered else None, model.shown(reply.feedback))
 
     def named(moved: dict[int, int]) -> dict[Hashable, Hashable]:
         budget.check()
@@ -44,5 +44,5 @@ def grow_tree(engine: SearchEngine, problem: Problem[HypothesisClass], root: Sta
     }
     heads = [head(*edge) for edge in edges]
     return FlatTree(
-        Wiring(*wiring), depths, heads, copies, H.names, H.instances, model.shows_set, model.shows_label
+        TreeArrays(*wiring), depths, heads, copies, H.names, H.instances, model.shows_set, model.shows_label
     ).root

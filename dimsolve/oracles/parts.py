@@ -7,12 +7,12 @@ from typing import Any, Literal, NamedTuple
 import cloudpickle
 import numpy as np
 
-from dimsolve.certificates.checker import Game, InvalidCertificate, State, hold_replies
-from dimsolve.certificates.flat_tree import FlatTree, flatten
+from dimsolve.checker.checker import Game, InvalidCertificate, State, hold_replies
 from dimsolve.oracles.kernel_strategy import KernelLister
 from dimsolve.oracles.proving import checkers_game
 from dimsolve.oracles.strategy import position_of
 from dimsolve.oracles.table import TableOracle
+from dimsolve.proofs.flat_tree import FlatTree, flatten
 from dimsolve.support.errors import LimitReached
 from dimsolve.support.limits import Budget
 
@@ -106,7 +106,7 @@ _kept = threading.local()
 _under_way: dict[Budget, str] = {}
 
 
-def carry_out(order: Order) -> Any:
+def run_part(order: Order) -> Any:
     """None if this thread lacks the class. It keeps that of the latest run, with its memo."""
     if getattr(_kept, "run", None) != order.run:
         if order.oracle is None:

@@ -6,10 +6,10 @@ from typing import Any, Protocol, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from dimsolve.certificates.tree import Node
 from dimsolve.engines.base import Settings
-from dimsolve.models.problem import Problem
-from dimsolve.models.round_table import Reply, RoundTable
+from dimsolve.games.problem import Problem
+from dimsolve.games.round_table import Reply, RoundTable
+from dimsolve.proofs.tree import Node
 from dimsolve.support.limits import Budget
 
 P = TypeVar("P")

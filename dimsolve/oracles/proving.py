@@ -8,15 +8,15 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from dimsolve.certificates import checker
-from dimsolve.certificates.certificate import claim_parts
-from dimsolve.certificates.checker import Game, InvalidCertificate, Limits, State
-from dimsolve.certificates.coded_table import CodedTable
-from dimsolve.certificates.strategy import Strategy
+from dimsolve.checker import checker
+from dimsolve.checker.checker import Game, InvalidCertificate, Limits, State
 from dimsolve.classes.hypothesis_class import HypothesisClass
-from dimsolve.models.problem import Problem
+from dimsolve.games.problem import Problem
 from dimsolve.oracles.strategy import list_states
 from dimsolve.oracles.table import TableOracle
+from dimsolve.proofs.certificate import claim_parts
+from dimsolve.proofs.coded_table import CodedTable
+from dimsolve.proofs.strategy import Strategy
 from dimsolve.support.errors import LimitReached
 from dimsolve.support.limits import GRACE, Budget
 

@@ -13,17 +13,17 @@ from concurrent.futures import Executor
 from contextlib import contextmanager
 from typing import Any
 
-from dimsolve.certificates.checker import State
-from dimsolve.certificates.stated_rules import rules_to_json, state_rules
-from dimsolve.certificates.strategy import Strategy
-from dimsolve.certificates.tree import Node
+from dimsolve.checker.checker import State
 from dimsolve.classes.hypothesis_class import HypothesisClass
-from dimsolve.models.problem import Problem
+from dimsolve.games.problem import Problem
 from dimsolve.oracles.dispatch import Dispatcher
 from dimsolve.oracles.kernel_strategy import Listing, Lost, Top
 from dimsolve.oracles.parts import REFUTED, SHATTERS, SPLIT, Task, Worker
 from dimsolve.oracles.table import TableOracle
 from dimsolve.oracles.top_tree import TopTree
+from dimsolve.proofs.model_table import rules_to_json, state_rules
+from dimsolve.proofs.strategy import Strategy
+from dimsolve.proofs.tree import Node
 from dimsolve.support.limits import Budget
 from dimsolve.support.output import PathLike
 from dimsolve.support.run_log import Record, RunLog
@@ -150,3 +150,14 @@ def _name_of(state: State) -> Record:
 
 def _is_result(result: Any) -> bool:
     return isinstance(result, dict) and result.get("verdict") in (SHATTERS, REFUTED, SPLIT)
+
+
+@contextmanager
+def in_parts(oracle: TableOracle, executor: Executor | None, log: PathLike | None) -> Iterator[TableOracle]:
+    """Yield an oracle for the same problem whose questions, trees and strategies are shared among workers.
+
+    The log is open within the block. The oracle can still make its proofs afterwards.
+    """
+    oracle.spread = Spread(oracle, executor)
+    with oracle.spread.running(log):
+        yield oracle

@@ -14,11 +14,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dimsolve.backends.matrix_game import equilibrium
-from dimsolve.certificates import checker
-from dimsolve.certificates.checker import Game, Label, Labels, Reply, State, within
-from dimsolve.certificates.strategy import Links, Strategy
+from dimsolve.checker import checker
+from dimsolve.checker.checker import Game, Label, Labels, Reply, State, within
+from dimsolve.encodings.solvers.matrix_game import equilibrium
 from dimsolve.oracles.table import TableOracle, TablePosition
+from dimsolve.proofs.strategy import Links, Strategy
 from dimsolve.support.bitsets import from_flags, to_flags
 from dimsolve.support.errors import LimitReached
 from dimsolve.support.limits import Budget

@@ -10,15 +10,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from dimsolve.certificates.tree import Node
 from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.engines.base import Engine, Settings
 from dimsolve.engines.choice import build_engine
 from dimsolve.games.building import build_game
 from dimsolve.games.game import Game, Move, Position, State, tiers_for
-from dimsolve.models.problem import Problem
-from dimsolve.models.round_table import Reply, RoundTable
+from dimsolve.games.problem import Problem
+from dimsolve.games.round_table import Reply, RoundTable
 from dimsolve.oracles.trees import build_tree
+from dimsolve.proofs.tree import Node
 from dimsolve.support.bitsets import from_flags, lowest, members, to_flags, union
 from dimsolve.support.errors import InfiniteValue, InputError
 from dimsolve.support.limits import Budget
@@ -46,12 +46,12 @@ class TablePosition(NamedTuple):
 class TableOracle(Shared):
     """The game and the engine are built at the first question, within its budget.
 
-    With a `hider`, it plays that oracle's game with mistakes revealed. A deep copy shares the oracle, and a pickle
-    drops its memo.
+    With a `parent_game`, it plays that oracle's game with mistakes revealed. A deep copy shares the oracle, and a
+    pickle drops its memo.
     """
 
-    def __init__(self, problem: Problem[HypothesisClass], settings: Settings, hider: Game | None = None) -> None:
-        self.problem, self.settings, self.hider = problem, settings, hider
+    def __init__(self, problem: Problem[HypothesisClass], settings: Settings, parent_game: Game | None = None) -> None:
+        self.problem, self.settings, self.parent_game = problem, settings, parent_game
         self.spread: Spread | None = None  # if set, it answers every question, which must be about the whole class
         self._game: Game | None = None
         self._engine: Engine | None = None
@@ -63,7 +63,9 @@ class TableOracle(Shared):
 
     def game(self, budget: Budget | None = None) -> Game:
         if self._game is None:
-            self._game = build_game(self.problem, budget or Budget(), "helly" not in self.settings.without, self.hider)
+            self._game = build_game(
+                self.problem, budget or Budget(), "helly" not in self.settings.without, self.parent_game
+            )
         return self._game
 
     def position(self, names: Iterable[Hashable] | None = None, offsets: Sequence[int] | None = None) -> TablePosition:
@@ -190,7 +192,7 @@ class TableOracle(Shared):
         """The same game on some rows alone, whose bitsets are narrow."""
         H = self.problem.H
         part = Problem(H.restrict([H.names[h] for h in members(space)]), self.problem.model)
-        return TableOracle(part, self.settings, self.hider and build_game(part, Budget()))
+        return TableOracle(part, self.settings, self.parent_game and build_game(part, Budget()))
 
     def shatters(self, state: State, budget: Budget) -> bool:
         if not state.space or not state.depth:

@@ -6,17 +6,17 @@ from operator import or_
 
 import numpy as np
 
-from dimsolve.certificates.checker import State, is_won, within
-from dimsolve.certificates.flat_tree import FlatTree, Head, Renaming, Wiring
-from dimsolve.certificates.tree import Node
+from dimsolve.checker.checker import State, is_won, within
 from dimsolve.games.game import Move
 from dimsolve.oracles.strategy import position_of
 from dimsolve.oracles.table import TableOracle
 from dimsolve.oracles.trees import NodeFactory, make_edges
+from dimsolve.proofs.flat_tree import EdgeLabel, FlatTree, Renaming, TreeArrays
+from dimsolve.proofs.tree import Node
 from dimsolve.support.bitsets import lowest
 from dimsolve.support.limits import Budget
 
-Branches = list[tuple[Head, State]]
+Branches = list[tuple[EdgeLabel, State]]
 
 
 class TopTree:
@@ -32,8 +32,13 @@ class TopTree:
 
     def joined(self, start: State, trees: Mapping[State, FlatTree], budget: Budget) -> Node:
         H, model = self.oracle.problem.H, self.oracle.problem.model
-        pieces: list[tuple[Wiring, np.ndarray]] = []
-        heads, renamings, roots, depth = list[Head](), dict[int, Renaming](), dict[State, int](), dict[State, int]()
+        pieces: list[tuple[TreeArrays, np.ndarray]] = []
+        heads, renamings, roots, depth = (
+            list[EdgeLabel](),
+            dict[int, Renaming](),
+            dict[State, int](),
+            dict[State, int](),
+        )
         nodes = edges = 0
         for state in self._below(start, budget):
             first, x = len(heads), self.shattering.get(state)
@@ -46,15 +51,15 @@ class TopTree:
             else:
                 branches = self._branches.get(state, [])
                 subject = lowest(state[1][-1]) if x is None else x
-                subjects, starts, its, children = Wiring.of([subject], [[roots[child] for _, child in branches]])
+                subjects, starts, its, children = TreeArrays.of([subject], [[roots[child] for _, child in branches]])
                 depths = np.array([max((depth[child] + 1 for _, child in branches), default=0)], np.int32)
                 heads += [head for head, _ in branches]
-            pieces.append((Wiring(subjects, starts[1:] + edges, its + first, children), depths))
+            pieces.append((TreeArrays(subjects, starts[1:] + edges, its + first, children), depths))
             nodes, edges = nodes + len(subjects), edges + len(children)
             roots[state], depth[state] = nodes - 1, int(depths[-1])
         subjects, starts, its, children = map(np.concatenate, zip(*(wiring for wiring, _ in pieces), strict=True))
         wiring, depths = (
-            Wiring(subjects, np.insert(starts, 0, 0), its, children),
+            TreeArrays(subjects, np.insert(starts, 0, 0), its, children),
             np.concatenate([d for _, d in pieces]),
         )
         return FlatTree(wiring, depths, heads, renamings, H.names, H.instances, model.shows_set, model.shows_label).root
@@ -87,4 +92,6 @@ class TopTree:
                     children[reply] = known
         plan = NodeFactory(self.oracle.problem.H).plan(game, levels[0], Move(x, list(children)))
         edges = make_edges(game.menu(x), plan, [Node(witness=0)] * len(plan))
-        return [(Head(e.predictions, e.shown), children[planned.reply]) for e, planned in zip(edges, plan, strict=True)]
+        return [
+            (EdgeLabel(e.predictions, e.shown), children[planned.reply]) for e, planned in zip(edges, plan, strict=True)
+        ]

@@ -9,11 +9,11 @@ from fractions import Fraction
 from hashlib import blake2b
 from typing import TYPE_CHECKING, NamedTuple
 
-from dimsolve.certificates.tree import Edge, Node
 from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.games.game import Game, Move, State
 from dimsolve.games.menus import LabelMenu, Menu
-from dimsolve.models.round_table import Reply
+from dimsolve.games.round_table import Reply
+from dimsolve.proofs.tree import Edge, Node
 from dimsolve.support.bitsets import lowest, members, union
 from dimsolve.support.errors import LimitReached
 from dimsolve.support.limits import SMALL_TREE, Budget
@@ -96,7 +96,7 @@ class _TreeBuilder:
         if game.disjoint:  # no state occurs twice
             wide = game.hypotheses >= max(_WIDE, 8 * state.space.bit_count()) and state.depth > 5
             return (yield self._build_on_subclass(oracle, state) if wide else self._expand(oracle, state))
-        key = oracle.hider is None, _key(state)
+        key = oracle.parent_game is None, _key(state)
         if key not in self.by_state:
             if relaxed := oracle.relax(state, self.budget):
                 self.by_state[key] = yield self.visit(*relaxed)

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from cpmpy.expressions.core import BoolVal, Expression
 
-from dimsolve.rules.plain import negates_a_plain_value
+from dimsolve.rules.python_ints import negates_a_plain_value
 from dimsolve.rules.translate import leaves
 from dimsolve.support.errors import InputError
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dimsolve.backends.circuit import FALSE, TRUE, Bits, Program
+from dimsolve.encodings.circuit import FALSE, TRUE, Bits, Program
 from dimsolve.support.errors import LimitReached
 from dimsolve.support.limits import Budget
 

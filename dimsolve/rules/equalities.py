@@ -6,8 +6,8 @@ The clauses follow from the circuit, so they change no answer.
 from collections import defaultdict
 from itertools import combinations
 
-from dimsolve.backends.circuit import Circuit, Gate
-from dimsolve.backends.query import Query
+from dimsolve.encodings.circuit import Circuit, Gate
+from dimsolve.encodings.solvers.query import Query
 from dimsolve.support.limits import Budget
 
 _NARROWEST = 6

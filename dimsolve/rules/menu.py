@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dimsolve.backends.circuit import Bits, Circuit
-from dimsolve.certificates.tree import Node
+from dimsolve.encodings.circuit import Bits, Circuit
 from dimsolve.games.game import Game, fewest_hypotheses
 from dimsolve.games.menus import answers
 from dimsolve.oracles.trees import make_edges, plan_edges
+from dimsolve.proofs.tree import Node
 from dimsolve.rules.rule import Rule
 from dimsolve.support.bitsets import to_flags
 from dimsolve.support.limits import Budget

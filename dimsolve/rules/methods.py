@@ -8,11 +8,11 @@ from typing import TypeVar
 
 import numpy as np
 
-from dimsolve.backends.query import BYTES_PER_OPERAND, Query
-from dimsolve.certificates.tree import Node
-from dimsolve.certificates.wired_tree import WiredNode, WiredTree
+from dimsolve.encodings.solvers.query import BYTES_PER_OPERAND, Query
 from dimsolve.engines.base import Settings
 from dimsolve.games.game import Game
+from dimsolve.proofs.tree import Node
+from dimsolve.proofs.wired_tree import WiredNode, WiredTree
 from dimsolve.rules.menu import Position, RuleMenu
 from dimsolve.rules.pool import HypothesisPool
 from dimsolve.rules.proposals import Space

@@ -8,14 +8,14 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from dimsolve.certificates.tree import Node
 from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.engines.choice import make_settings
 from dimsolve.games.building import build_game
 from dimsolve.games.game import Game, fewest_hypotheses
-from dimsolve.models.problem import Problem
-from dimsolve.models.round_table import Reply, RoundTable
+from dimsolve.games.problem import Problem
+from dimsolve.games.round_table import Reply, RoundTable
 from dimsolve.oracles.table import TableOracle
+from dimsolve.proofs.tree import Node
 from dimsolve.rules.menu import Position, Step
 from dimsolve.rules.methods import Methods
 from dimsolve.rules.rule import Codes, Rule
@@ -162,7 +162,7 @@ class RuleOracle(Shared):
         """The game with mistakes revealed and then, if it is another, the model's own."""
         if not self._game.hides_mistakes:
             return [self._game]
-        revealed = build_game(self._palette, budget, hider=self._game)
+        revealed = build_game(self._palette, budget, parent_game=self._game)
         return [revealed] if self._game.facts.visible and self.problem.offsets is None else [revealed, self._game]
 
     def _search(self, budget: Budget) -> Methods:

@@ -6,8 +6,8 @@ from contextlib import suppress
 import numpy as np
 from numpy.typing import NDArray
 
-from dimsolve.backends.circuit import Bits, constants
-from dimsolve.backends.query import Query
+from dimsolve.encodings.circuit import Bits, constants
+from dimsolve.encodings.solvers.query import Query
 from dimsolve.rules.rule import Codes, Rule
 from dimsolve.rules.symmetry import Symmetry
 from dimsolve.support.errors import LimitReached

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dimsolve.backends.circuit import Bits, constants
-from dimsolve.backends.integers import Arithmetic, binary, weighted
-from dimsolve.backends.query import BYTES_PER_OPERAND, Query
+from dimsolve.encodings.circuit import Bits, constants
+from dimsolve.encodings.integers import Arithmetic, binary, weighted
+from dimsolve.encodings.solvers.query import BYTES_PER_OPERAND, Query
 from dimsolve.engines.base import Settings
 from dimsolve.rules.menu import RuleMenu
 from dimsolve.rules.pool import HypothesisPool

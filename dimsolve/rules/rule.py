@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dimsolve.backends.circuit import TRUE, Bits, Circuit, Program
-from dimsolve.backends.query import Query
 from dimsolve.encodings.cells import conjunctions, meets
+from dimsolve.encodings.circuit import TRUE, Bits, Circuit, Program
+from dimsolve.encodings.solvers.query import Query
 from dimsolve.rules.calling import call
-from dimsolve.rules.plain import are_flags
-from dimsolve.rules.sides import Side
+from dimsolve.rules.domain import Side
+from dimsolve.rules.python_ints import are_flags
 from dimsolve.rules.translate import UNDEFINED, Translator
 from dimsolve.support.errors import InputError
 from dimsolve.support.limits import Budget

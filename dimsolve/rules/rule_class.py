@@ -6,15 +6,15 @@ from typing import Any, Self
 
 import numpy as np
 
-from dimsolve.backends.circuit import TRUE, Circuit
 from dimsolve.classes.given_by_rule import GivenByRule
 from dimsolve.classes.hypothesis_class import Family, HypothesisClass, as_family
 from dimsolve.classes.table import MAX_CELLS, check_size, first_cell, in_order, listed
-from dimsolve.classes.wiring import Fault, Wiring
+from dimsolve.classes.tree_circuit import Fault, TreeCircuit
+from dimsolve.encodings.circuit import TRUE, Circuit
 from dimsolve.rules.calling import call
-from dimsolve.rules.plain import are_flags
+from dimsolve.rules.domain import Side, has_variables
+from dimsolve.rules.python_ints import are_flags
 from dimsolve.rules.rule import Codes, Rule
-from dimsolve.rules.sides import Side, has_variables
 from dimsolve.rules.translate import UNDEFINED, Translator, private_copy
 from dimsolve.rules.wired import PathCheck
 from dimsolve.support.errors import InputError
@@ -125,7 +125,7 @@ class RuleClass(GivenByRule):
         programs = [self._hypotheses.constraint, self._instances.constraint, *self._rule.code_reader.programs]
         return self._ranges(), [(program.reads, program.steps, program.outputs) for program in programs]
 
-    def _fault(self, wiring: Wiring, budget: Budget) -> Fault | None:
+    def _fault(self, wiring: TreeCircuit, budget: Budget) -> Fault | None:
         if not isinstance(self._rule, Rule):
             raise InputError("two plain lists make a table, which has no wired trees; use H.to_table()")
         return PathCheck(self._rule, self.cell_sets, wiring, budget, memory=default_memory()).fault(budget)

@@ -9,9 +9,9 @@ import numpy as np
 from cachetools import LRUCache
 from numpy.typing import NDArray
 
-from dimsolve.backends.circuit import Bits
-from dimsolve.certificates.tree import Node
+from dimsolve.encodings.circuit import Bits
 from dimsolve.engines.base import Settings
+from dimsolve.proofs.tree import Node
 from dimsolve.rules.menu import RuleMenu
 from dimsolve.rules.pool import POOL, HypothesisPool
 from dimsolve.rules.proposals import Proposer, Space

@@ -4,9 +4,9 @@ from collections.abc import Callable, Generator, Sequence
 
 import numpy as np
 
-from dimsolve.backends.circuit import TRUE, Bits, constants
-from dimsolve.backends.query import Query
-from dimsolve.rules.sides import Side
+from dimsolve.encodings.circuit import TRUE, Bits, constants
+from dimsolve.encodings.solvers.query import Query
+from dimsolve.rules.domain import Side
 
 Group = tuple[int, ...]
 # Solves a query under assumptions, and yields whenever its turn is over.

@@ -10,10 +10,10 @@ from itertools import accumulate
 import numpy as np
 from numpy.typing import NDArray
 
-from dimsolve.backends.circuit import Bits
-from dimsolve.backends.query import Query
+from dimsolve.encodings.circuit import Bits
+from dimsolve.encodings.solvers.query import Query
+from dimsolve.rules.domain import Shape, Side
 from dimsolve.rules.rule import Rule
-from dimsolve.rules.sides import Shape, Side
 from dimsolve.support.errors import LimitReached
 from dimsolve.support.limits import Budget
 

@@ -19,8 +19,8 @@ import numpy as np
 from cpmpy.expressions.core import BoolVal, Expression
 from cpmpy.expressions.variables import NegBoolView, _IntVarImpl
 
-from dimsolve.backends.circuit import FALSE, TRUE, Circuit
-from dimsolve.backends.integers import Arithmetic, Integer, linear, number, weighted
+from dimsolve.encodings.circuit import FALSE, TRUE, Circuit
+from dimsolve.encodings.integers import Arithmetic, Integer, linear, number, weighted
 from dimsolve.support.errors import InputError
 
 # CPMpy decomposes these into an equivalent expression on the same variables, whose size does not follow their range.

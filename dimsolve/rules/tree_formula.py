@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from math import comb
 from typing import NamedTuple
 
-from dimsolve.backends.circuit import FALSE, TRUE, constants
-from dimsolve.backends.integers import Arithmetic, number, weighted
-from dimsolve.backends.query import Query
-from dimsolve.certificates.tree import Node
+from dimsolve.encodings.circuit import FALSE, TRUE, constants
+from dimsolve.encodings.integers import Arithmetic, number, weighted
+from dimsolve.encodings.solvers.query import Query
+from dimsolve.proofs.tree import Node
 from dimsolve.rules.equalities import add_transitivity
 from dimsolve.rules.menu import Position, RuleMenu
 from dimsolve.support.limits import Budget

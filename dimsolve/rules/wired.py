@@ -5,15 +5,15 @@ from collections.abc import Hashable, Sequence
 
 import numpy as np
 
-from dimsolve.backends.circuit import FALSE, TRUE, Bits, Circuit, Program
-from dimsolve.backends.query import BYTES_PER_OPERAND, Query
-from dimsolve.certificates.tree import Node
-from dimsolve.certificates.wired_tree import WiredTree
 from dimsolve.classes.table import in_order
-from dimsolve.classes.wiring import Fault, Wiring
+from dimsolve.classes.tree_circuit import Fault, TreeCircuit
+from dimsolve.encodings.circuit import FALSE, TRUE, Bits, Circuit, Program
+from dimsolve.encodings.solvers.query import BYTES_PER_OPERAND, Query
+from dimsolve.proofs.tree import Node
+from dimsolve.proofs.wired_tree import WiredTree
+from dimsolve.rules.domain import Side
 from dimsolve.rules.menu import RuleMenu
 from dimsolve.rules.rule import Rule
-from dimsolve.rules.sides import Side
 from dimsolve.support.bitsets import members
 from dimsolve.support.errors import LimitReached
 from dimsolve.support.limits import USUAL_MEMORY, Budget
@@ -21,16 +21,18 @@ from dimsolve.support.limits import USUAL_MEMORY, Budget
 Pair = tuple[int, int]  # two replies that answer every prediction between them
 
 
-def wire(cells: Sequence[frozenset[frozenset[Hashable]]], circuit: Circuit, words: Sequence[Sequence[int]]) -> Wiring:
+def wire(
+    cells: Sequence[frozenset[frozenset[Hashable]]], circuit: Circuit, words: Sequence[Sequence[int]]
+) -> TreeCircuit:
     """`words` are the instances and then the witness, in a circuit whose first variables are the answers."""
     rounds, plain = len(words) - 1, Circuit()
     program = Program(circuit, range(2, 2 + rounds), [literal for word in words for literal in word])
     bits = iter(program.copy(plain, plain.new(rounds)))  # without the gates that are not needed
     *instances, witness = ([next(bits) for _ in word] for word in words)
-    return Wiring(cells, list(plain.gates.values()), instances, witness)
+    return TreeCircuit(cells, list(plain.gates.values()), instances, witness)
 
 
-def _words(wiring: Wiring, circuit: Circuit, answers: Sequence[int], budget: Budget) -> list[list[int]]:
+def _words(wiring: TreeCircuit, circuit: Circuit, answers: Sequence[int], budget: Budget) -> list[list[int]]:
     """The instances and the witness, as literals of the circuit."""
     image = [FALSE, TRUE, *answers]
 
@@ -43,7 +45,7 @@ def _words(wiring: Wiring, circuit: Circuit, answers: Sequence[int], budget: Bud
     return [literals(word) for word in (*wiring.instances, wiring.witness)]
 
 
-def shortened(wiring: Wiring, rounds: int) -> Wiring:
+def shortened(wiring: TreeCircuit, rounds: int) -> TreeCircuit:
     """The top of the tree, with the witnesses of the paths that go on by the first answer."""
     circuit = Circuit()
     words = _words(wiring, circuit, [*circuit.new(rounds), *[FALSE] * (len(wiring.instances) - rounds)], Budget())
@@ -57,7 +59,7 @@ class PathCheck:
         self,
         rule: Rule,
         cell_sets: Sequence[frozenset[Hashable]],
-        wiring: Wiring,
+        wiring: TreeCircuit,
         budget: Budget,
         engine: str = "sat",
         memory: int = USUAL_MEMORY,
@@ -100,7 +102,7 @@ def _shown(side: Side, bits: Bits) -> str:
     return "a position past the list" if side.items and not side.holds(bits[None])[0] else f"{side.value(bits)!r:.200}"
 
 
-def wired_tree(wiring: Wiring, menu: RuleMenu, pair: Pair) -> WiredTree:
+def wired_tree(wiring: TreeCircuit, menu: RuleMenu, pair: Pair) -> WiredTree:
     edges = menu.node(None, {r: Node(witness=answer) for r, answer in zip(pair, (False, True), strict=True)}).edges
     answers = [(edge, bool(edge.child.witness)) for edge in edges]
     return WiredTree(wiring, menu.rule.hypotheses.value, menu.rule.instances.value, answers)

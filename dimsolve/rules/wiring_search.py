@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dimsolve.backends.circuit import FALSE, TRUE, Bits, Circuit, constants
-from dimsolve.backends.integers import weighted
-from dimsolve.backends.query import BYTES_PER_OPERAND, Query
-from dimsolve.classes.wiring import MAX_ROUNDS, Wiring
+from dimsolve.classes.tree_circuit import MAX_ROUNDS, TreeCircuit
+from dimsolve.encodings.circuit import FALSE, TRUE, Bits, Circuit, constants
+from dimsolve.encodings.integers import weighted
+from dimsolve.encodings.solvers.query import BYTES_PER_OPERAND, Query
 from dimsolve.engines.base import Settings
 from dimsolve.rules.menu import RuleMenu
 from dimsolve.rules.subcubes import Group, free_groups, member
@@ -47,7 +47,7 @@ class WiringSearch:
         self, menu: RuleMenu, cell_sets: Sequence[frozenset[Hashable]], settings: Settings, stats: Counter[str]
     ) -> None:
         self.menu, self.cell_sets, self.settings, self.stats = menu, cell_sets, settings, stats
-        self.best: tuple[Wiring, Pair] | None = None
+        self.best: tuple[TreeCircuit, Pair] | None = None
         self.depth, self.is_over, self.budget = 0, False, Budget()
         self._steps: Iterator[None] | None = None
 
@@ -120,7 +120,7 @@ class _Family:
         first, second = self.reader.copy(circuit, member(self.base, self.groups, flips), x)
         return circuit.all([circuit.choose(answer, second, first), *self.rule.instances.constraint.copy(circuit, x)])
 
-    def wiring(self) -> Wiring:
+    def wiring(self) -> TreeCircuit:
         circuit = Circuit()
         flips = [self.frozen.get(i, FALSE) for i in range(len(self.groups))]
         for known, answer in zip(self.rounds, circuit.new(len(self.rounds)), strict=True):

@@ -35,7 +35,7 @@ def reporting(progress: bool | Report, title: str, counted: bool = False) -> Ite
 
 
 @contextmanager
-def watched(time_limit: float | None, progress: bool, if_stopped: str | None = None) -> Iterator[Budget]:
+def with_budget(time_limit: float | None, progress: bool, if_stopped: str | None = None) -> Iterator[Budget]:
     """A budget for a user's time limit. With `progress`, a line shows what is reported to it."""
     budget = Budget(check_time_limit(time_limit))
     with ExitStack() as stack:

@@ -7,9 +7,9 @@ from functools import partial, wraps
 from typing import Any, NamedTuple
 
 from dimsolve.classes.catalog import CATALOG
-from dimsolve.classes.expressions import OwnClass, evaluate, own_names, with_own
 from dimsolve.classes.given_by_rule import GivenByRule
 from dimsolve.classes.hypothesis_class import HypothesisClass
+from dimsolve.classes.io.expressions import OwnClass, evaluate, own_names, with_own
 from dimsolve.support.errors import InputError
 from dimsolve.support.user_code import names_a_function
 from dimsolve.workbench.quantities import PARAMETERS

@@ -4,12 +4,12 @@ from math import prod
 
 import numpy as np
 
-from dimsolve.solving.class_formulas import ROWS, Case, ClassFormulas, Dimension
+from dimsolve.quantities.class_formulas import ROWS, Case, ClassFormulas, Dimension
 from dimsolve.support.bitsets import members
 from dimsolve.support.errors import InputError, naming
 from dimsolve.support.limits import Budget
 from dimsolve.workbench.condition import Condition
-from dimsolve.workbench.judge import Judge
+from dimsolve.workbench.evaluate import Judge
 from dimsolve.workbench.quantities import DIMENSION, SIZES, takes
 
 _MOST_LABELS, _MOST_KINDS, _MOST_CELLS, _MOST_CHOICES = 12, 256, 10_000, 200_000

@@ -11,15 +11,15 @@ import cloudpickle
 
 from dimsolve.classes.given_by_rule import GivenByRule
 from dimsolve.classes.hypothesis_class import AnyClass, Family, HypothesisClass, as_class, as_table
-from dimsolve.classes.sources import fit_family
+from dimsolve.classes.io.sources import fit_family
 from dimsolve.support.errors import InputError, LimitReached
 from dimsolve.support.fractions import from_full, in_full
 from dimsolve.support.limits import GRACE, Budget
 from dimsolve.support.run_log import Record
+from dimsolve.support.running import Parcel
 from dimsolve.workbench.digests import class_digest, rules_digest
 from dimsolve.workbench.proof_folder import Proof, prove
 from dimsolve.workbench.quantities import DIMENSION, Models, Quantity, TaskSettings, takes
-from dimsolve.workbench.running import Parcel
 from dimsolve.workbench.sweep_plan import CellTask
 
 FIELDS = ("lower", "upper", "stopped", "hypotheses", "instances", "seconds")

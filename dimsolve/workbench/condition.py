@@ -12,8 +12,8 @@ from functools import lru_cache
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
-from dimsolve.models.problem import NEEDED
-from dimsolve.randomized.values import QUANTITIES
+from dimsolve.games.problem import NEEDED
+from dimsolve.quantities.randomized.values import QUANTITIES
 from dimsolve.support.errors import InfiniteValue, InputError, LimitReached
 from dimsolve.workbench.quantities import BUILT_IN, PARAMETERS, SIZES, Models, Quantity, named_models, takes
 

@@ -13,16 +13,16 @@ from typing import Any
 
 from dimsolve.classes.hypothesis_class import HypothesisClass, as_table
 from dimsolve.classes.views import View
-from dimsolve.models.base import BoundModel
-from dimsolve.models.built_in import usual_models
-from dimsolve.models.model import Model
+from dimsolve.games.models.base import BoundModel
+from dimsolve.games.models.built_in import usual_models
+from dimsolve.games.models.model import Model
 from dimsolve.support.errors import InputError, LimitReached, whole_number
 from dimsolve.support.limits import Budget, check_time_limit
 from dimsolve.support.progress import Report, reporting
 from dimsolve.support.stopping import keeping
 from dimsolve.support.user_code import FileFunction, names_a_function
 from dimsolve.workbench.condition import Condition, Objective, Values
-from dimsolve.workbench.judge import Test, holds, named_dimensions, values_of
+from dimsolve.workbench.evaluate import Test, holds, named_dimensions, values_of
 from dimsolve.workbench.quantities import BUILT_IN, Quantity, Solved, TaskSettings, named_models
 from dimsolve.workbench.shrinking import deletions, descend, on_a_part
 

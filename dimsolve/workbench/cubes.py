@@ -8,12 +8,12 @@ from collections.abc import Iterable, Sequence
 from itertools import product
 from typing import NamedTuple
 
-from dimsolve.solving.class_formulas import Case
+from dimsolve.quantities.class_formulas import Case
 from dimsolve.support.errors import LimitReached
 from dimsolve.support.limits import Budget, in_worker
 from dimsolve.support.run_log import Record
 from dimsolve.workbench.cases import formulas_for
-from dimsolve.workbench.judge import Judge
+from dimsolve.workbench.evaluate import Judge
 from dimsolve.workbench.searching import outcome
 
 # The conflicts of a task: some seconds at first, and twice as many in each later round, up to some minutes.
@@ -36,7 +36,7 @@ def conflicts_in(round_number: int) -> int:
 
 def solve_cube(judge: Judge, memory: int, conflicts: int, task: tuple[int, Cube]) -> Record:
     """A find, a refutation, or in `parts` how to split the cube. It is undecided if its formula is too large."""
-    from dimsolve.backends.sat import attempt
+    from dimsolve.encodings.solvers.sat import attempt
 
     (case, options), budget = task[1], Budget()
     try:

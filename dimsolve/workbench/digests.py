@@ -10,10 +10,10 @@ from dataclasses import replace
 
 from dimsolve.classes.hypothesis_class import AnyClass, HypothesisClass
 from dimsolve.classes.table import in_order
-from dimsolve.models.base import BoundModel
-from dimsolve.models.feedback import Labels
-from dimsolve.models.stream_table import StreamTable, other_cells
-from dimsolve.randomized.values import REGRET
+from dimsolve.games.models.base import BoundModel
+from dimsolve.games.models.feedback import Labels
+from dimsolve.games.stream_table import StreamTable, other_cells
+from dimsolve.quantities.randomized.values import REGRET
 from dimsolve.support.errors import InputError, LimitReached
 from dimsolve.support.limits import Budget
 from dimsolve.support.user_code import digest

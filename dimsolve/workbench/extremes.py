@@ -7,8 +7,8 @@ from dataclasses import replace
 from dimsolve.support.errors import InputError, LimitReached
 from dimsolve.support.stopping import INTERRUPT, keeping, reached
 from dimsolve.workbench.condition import Condition, Number, Objective
-from dimsolve.workbench.finds import Hunt, check_find, conclude, game_text, reason, why_stopped
-from dimsolve.workbench.judge import Judge
+from dimsolve.workbench.evaluate import Judge
+from dimsolve.workbench.hunt_result import Hunt, check_find, conclude, game_text, reason, why_stopped
 from dimsolve.workbench.methods import Answer
 
 

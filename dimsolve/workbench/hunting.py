@@ -11,24 +11,24 @@ from math import prod
 from typing import Any
 
 from dimsolve.classes.hypothesis_class import Family, HypothesisClass, as_family
-from dimsolve.classes.sources import fit_family
-from dimsolve.models.base import BoundModel
-from dimsolve.models.built_in import owners
-from dimsolve.models.model import Model
+from dimsolve.classes.io.sources import fit_family
+from dimsolve.games.models.base import BoundModel
+from dimsolve.games.models.built_in import owners
+from dimsolve.games.models.model import Model
 from dimsolve.support.errors import InputError, whole_number
 from dimsolve.support.limits import Budget, check_time_limit
 from dimsolve.support.output import PathLike
 from dimsolve.support.progress import Report
 from dimsolve.support.run_log import Record, RunLog
+from dimsolve.support.running import Runner
 from dimsolve.support.user_code import FileFunction, names_a_function
 from dimsolve.workbench.cases import formulas_for
 from dimsolve.workbench.condition import Condition, Objective
+from dimsolve.workbench.evaluate import Judge, Test, named_dimensions
 from dimsolve.workbench.extremes import Largest, Smallest
-from dimsolve.workbench.finds import Hunt
-from dimsolve.workbench.judge import Judge, Test, named_dimensions
+from dimsolve.workbench.hunt_result import Hunt
 from dimsolve.workbench.methods import METHODS, SEED, STEPS, WALKS, Asker, listing
 from dimsolve.workbench.quantities import SIZES, Models, Quantity, TaskSettings, named_models, takes
-from dimsolve.workbench.running import Runner
 from dimsolve.workbench.searching import BATCH, is_outcome
 from dimsolve.workbench.space import Space
 

@@ -10,16 +10,16 @@ from dimsolve.support.errors import InputError, LimitReached
 from dimsolve.support.limits import GRACE, Budget
 from dimsolve.support.progress import Report, reporting
 from dimsolve.support.run_log import Record, RunLog
+from dimsolve.support.running import Runner
 from dimsolve.support.stopping import INTERRUPT, keeping
 from dimsolve.workbench.cases import cases_of, formulas_for
 from dimsolve.workbench.cubes import Cube, conflicts_in, solve_cube
-from dimsolve.workbench.judge import Judge
+from dimsolve.workbench.evaluate import Judge
+from dimsolve.workbench.hunt_tasks import Search
 from dimsolve.workbench.orbits import Orbits, can_list
 from dimsolve.workbench.ordered import OrderedTables, can_number
-from dimsolve.workbench.running import Runner
 from dimsolve.workbench.searching import BATCH, examine, walk
 from dimsolve.workbench.space import Rows, Space
-from dimsolve.workbench.tally import Search
 
 METHODS = ("auto", "exhaustive", "walk", "sat")
 SEED, WALKS, STEPS = USUAL_WALKS = 0, 200, 5000

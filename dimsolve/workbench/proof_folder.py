@@ -11,12 +11,11 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from dimsolve.certificates import checker, randomized_checker
-from dimsolve.certificates.checker import InvalidCertificate, Verdict
-from dimsolve.certificates.randomized import RandomizedVerdict
-from dimsolve.certificates.saving import Subject, claims_more, warn_if_large
-from dimsolve.certificates.verification import claim_about, is_invalid
-from dimsolve.classes.cells import spreadsheet_bytes, spreadsheet_text
+from dimsolve.checker import checker, randomized_checker
+from dimsolve.checker.checker import InvalidCertificate, Verdict
+from dimsolve.classes.io.cells import spreadsheet_bytes, spreadsheet_text
+from dimsolve.proofs.saving import Subject, claims_more, warn_if_large
+from dimsolve.proofs.verification import claim_about, is_invalid
 from dimsolve.support.errors import InputError
 from dimsolve.support.fractions import in_full
 from dimsolve.support.limits import Budget
@@ -139,7 +138,8 @@ class ProofFolder:
                 elif name in claims and name in earlier:
                     lines.append(earlier[name])
         self._copy(checker)
-        if any(isinstance(claim, RandomizedVerdict) for files in self._files.values() for claim in files.values()):
+        read = (claim for files in self._files.values() for claim in files.values() if claim)
+        if any(claim.quantity != checker.DIMENSION for claim in read):
             self._copy(randomized_checker)
         csv.writer(text := io.StringIO()).writerows(lines)
         with replacing(self.path / checker.TABLE) as scratch:

@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, NamedTuple, Self
 
-from dimsolve.dimensions.vc import VCResult, vc_dimension
-from dimsolve.models.base import BoundModel
-from dimsolve.models.built_in import MODELS, distinct_models, find_model
-from dimsolve.models.model import Model
-from dimsolve.models.problem import as_gamma, as_lies
-from dimsolve.randomized.result import RandomizedResult, title
-from dimsolve.randomized.values import QUANTITIES, REGRET, check_model
-from dimsolve.solving.result import Result
-from dimsolve.solving.solver import make_settings, solve_dimension
+from dimsolve.games.models.base import BoundModel
+from dimsolve.games.models.built_in import MODELS, distinct_models, find_model
+from dimsolve.games.models.model import Model
+from dimsolve.games.problem import as_gamma, as_lies
+from dimsolve.quantities.randomized.result import RandomizedResult, title
+from dimsolve.quantities.randomized.values import QUANTITIES, REGRET, check_model
+from dimsolve.quantities.result import Result
+from dimsolve.quantities.solver import make_settings, solve_dimension
+from dimsolve.quantities.vc import VCResult, vc_dimension
 from dimsolve.support.errors import InputError, LimitReached, whole_number
 from dimsolve.support.limits import check_memory_limit, check_time_limit
 from dimsolve.support.stopping import last_limit

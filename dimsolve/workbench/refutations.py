@@ -5,18 +5,18 @@ from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
 
-from dimsolve.backends.dimacs import write_dimacs, write_proof
-from dimsolve.solving.class_formulas import Case
+from dimsolve.encodings.solvers.dimacs import write_dimacs, write_proof
+from dimsolve.quantities.class_formulas import Case
 from dimsolve.support.limits import Budget, in_worker
 from dimsolve.support.output import replacing
 from dimsolve.workbench.cases import cases_of, formulas_for
 from dimsolve.workbench.condition import Condition
-from dimsolve.workbench.judge import Judge
+from dimsolve.workbench.evaluate import Judge
 
 
 def save_refutation(judge: Judge, folder: Path, budget: Budget) -> list[Path]:
     """One formula holds every case, and is solved anew: the proofs of cubes would not add up to a DRAT proof."""
-    from dimsolve.backends.sat import refutation
+    from dimsolve.encodings.solvers.sat import refutation
 
     formulas = formulas_for(judge, budget)
     cases = cases_of(judge, formulas, budget)

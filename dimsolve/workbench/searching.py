@@ -5,7 +5,7 @@ from random import Random
 from typing import Any
 
 from dimsolve.support.run_log import Record
-from dimsolve.workbench.judge import MET, Judge
+from dimsolve.workbench.evaluate import MET, Judge
 from dimsolve.workbench.orbits import Numbers
 from dimsolve.workbench.space import Rows, Space
 

@@ -8,7 +8,7 @@ from typing import TypeVar
 from dimsolve.support.bitsets import members, union
 from dimsolve.support.errors import LimitReached
 from dimsolve.support.limits import Budget
-from dimsolve.workbench.judge import Judge
+from dimsolve.workbench.evaluate import Judge
 from dimsolve.workbench.space import Rows, distinct
 
 T = TypeVar("T")

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Any, NamedTuple
 
-from dimsolve.certificates.checker import family_text, game_name
+from dimsolve.checker.checker import family_text, game_name
 from dimsolve.classes.hypothesis_class import Family
-from dimsolve.classes.json_file import value_to_json
-from dimsolve.models.built_in import usual_models
-from dimsolve.models.problem import as_gamma, check_options
-from dimsolve.randomized.result import title
+from dimsolve.classes.io.json_file import value_to_json
+from dimsolve.games.models.built_in import usual_models
+from dimsolve.games.problem import as_gamma, check_options
+from dimsolve.quantities.randomized.result import title
 from dimsolve.support.errors import InputError, naming, whole_number
 from dimsolve.support.output import printable
 from dimsolve.support.run_log import Record

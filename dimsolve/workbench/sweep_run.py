@@ -4,15 +4,15 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 
-from dimsolve.certificates.saving import Subject
+from dimsolve.proofs.saving import Subject
 from dimsolve.support import machine
 from dimsolve.support.errors import InputError
 from dimsolve.support.progress import Report
 from dimsolve.support.run_log import Record, RunLog
+from dimsolve.support.running import Failure, Runner
 from dimsolve.support.stopping import INTERRUPT
 from dimsolve.workbench.cell_tasks import Build, Built, Solve, SweepWorker, cell_fields, is_short
 from dimsolve.workbench.proof_folder import Proof, ProofFolder, file_name
-from dimsolve.workbench.running import Failure, Runner
 from dimsolve.workbench.sweep_plan import CellTask, Grid, Plan, Point
 from dimsolve.workbench.tables import Cell, point_text
 

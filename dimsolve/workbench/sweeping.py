@@ -13,18 +13,18 @@ from typing import Any
 import numpy as np
 
 from dimsolve.classes.hypothesis_class import AnyClass, Family, as_family
-from dimsolve.models.model import Model
+from dimsolve.games.models.model import Model
 from dimsolve.support.errors import InputError
 from dimsolve.support.output import PathLike
 from dimsolve.support.progress import Report, reporting
 from dimsolve.support.run_log import Record, RunLog
+from dimsolve.support.running import Runner
 from dimsolve.support.stopping import keeping
 from dimsolve.support.user_code import digest
 from dimsolve.workbench.builders import builder
 from dimsolve.workbench.cell_tasks import SweepWorker, is_result
 from dimsolve.workbench.proof_folder import ProofFolder
 from dimsolve.workbench.quantities import BUILT_IN, DIMENSION, KINDS, TaskSettings, named_models
-from dimsolve.workbench.running import Runner
 from dimsolve.workbench.sweep_plan import Grid, logged_value
 from dimsolve.workbench.sweep_run import SweepRun
 from dimsolve.workbench.tables import Sweep

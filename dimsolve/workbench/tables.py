@@ -10,7 +10,7 @@ from math import ceil, floor
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from dimsolve.classes.cells import spreadsheet_bytes, spreadsheet_text
+from dimsolve.classes.io.cells import spreadsheet_bytes, spreadsheet_text
 from dimsolve.support import grids
 from dimsolve.support.errors import InputError, in_points
 from dimsolve.support.fractions import in_brief, in_full

@@ -8,7 +8,7 @@ from brute import minimax, parse
 
 from dimsolve import HypothesisClass, InputError, catalog, load, solve_dimension, vc_dimension
 from dimsolve.classes import table
-from dimsolve.classes.sources import resolve
+from dimsolve.classes.io.sources import resolve
 from dimsolve.cli.main import main
 
 

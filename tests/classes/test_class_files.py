@@ -11,10 +11,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dimsolve import HypothesisClass, InputError, catalog, load
-from dimsolve.classes import text_file
-from dimsolve.classes.cells import parse_cell, parse_label, spreadsheet_text
+from dimsolve.classes.io import text_file
+from dimsolve.classes.io.cells import parse_cell, parse_label, spreadsheet_text
+from dimsolve.classes.io.text_file import read_rows
 from dimsolve.classes.table import in_order
-from dimsolve.classes.text_file import read_rows
 
 HERE = Path(__file__).parents[1]
 CLEAN = "rater,x,y,z\na,0,1|2,none\nb,1,1,0\nc,2,0,none\n"

@@ -11,7 +11,7 @@ import pytest
 from brute import minimax
 
 from dimsolve import HypothesisClass, InputError, Solver, load, solve_dimension
-from dimsolve.classes.sources import resolve
+from dimsolve.classes.io.sources import resolve
 from dimsolve.cli.main import main
 
 pytestmark = pytest.mark.filterwarnings("error")

@@ -4,7 +4,7 @@ import pytest
 from brute import minimax
 
 from dimsolve import HypothesisClass, InputError, catalog, families
-from dimsolve.classes.sources import fit_family, resolve
+from dimsolve.classes.io.sources import fit_family, resolve
 
 
 @pytest.mark.parametrize(("bits", "q"), [(1, 1), (3, 1), (3, 2), (4, 3), (2, 9)])

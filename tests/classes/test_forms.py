@@ -18,7 +18,7 @@ from brute import minimax
 from scipy import io, sparse
 
 from dimsolve import HypothesisClass, InputError, catalog, load, solve_dimension
-from dimsolve.classes import text_file
+from dimsolve.classes.io import text_file
 from dimsolve.cli.main import main
 
 pytestmark = pytest.mark.filterwarnings("error")

@@ -11,8 +11,8 @@ import brute
 import pytest
 
 from dimsolve import InputError, LimitReached, catalog, families, helly_number, msdim_profile, solve_dimension, verify
-from dimsolve.backends import matrix_game
-from dimsolve.backends.linear import Point, Program
+from dimsolve.encodings.solvers import matrix_game
+from dimsolve.encodings.solvers.linear import Point, Program
 from dimsolve.learners import SOA, MeasureAdversary, RandomizedSOA, UniformLearner, bounds, play
 
 

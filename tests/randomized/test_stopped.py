@@ -7,7 +7,7 @@ import pytest
 from brute import parse
 
 from dimsolve import HypothesisClass, LimitReached, catalog, expected_mistakes, minimax_regret, verify
-from dimsolve.backends.linear import Point, Program
+from dimsolve.encodings.solvers.linear import Point, Program
 from dimsolve.support.limits import Budget
 
 H3, SEPARATING = catalog.h3(), parse("0 0 1, 1 2 1, 012 1 0, 012 1 1")

@@ -23,7 +23,7 @@ from dimsolve import (
     solve_dimension,
     verify,
 )
-from dimsolve.randomized import programs, sequences, states
+from dimsolve.quantities.randomized import programs, sequences, states
 
 H3, PMB = catalog.h3(), ("LDset", "LDknown", "LDunknown")
 
@@ -127,7 +127,7 @@ def test_long_horizons_cost_nothing_where_an_instance_is_of_use_once(seed):
 def test_symmetry_changes_no_value(monkeypatch):
     games = [(catalog.constants(4), "Ldim", 12), (catalog.hamming_constants(2, 2), "SLdim", 8), (H3, "LDunknown", 5)]
     values = [minimax_regret(H, model, horizon=T).value for H, model, T in games]
-    monkeypatch.setattr("dimsolve.randomized.arrays.fits_a_search", lambda game: False)
+    monkeypatch.setattr("dimsolve.quantities.randomized.arrays.fits_a_search", lambda game: False)
     assert [minimax_regret(H, model, horizon=T).value for H, model, T in games] == values
 
 

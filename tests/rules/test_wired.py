@@ -23,7 +23,7 @@ from dimsolve import (
     solve_dimension,
     verify,
 )
-from dimsolve.certificates import checker
+from dimsolve.checker import checker
 from dimsolve.cli.main import main
 from dimsolve.learners import SOA, TreeAdversary, play
 from dimsolve.oracles import certifying

@@ -7,7 +7,7 @@ from brute import as_sets, minimax
 
 from dimsolve import InputError, LimitReached, hunt, load, solve_dimension, verify
 from dimsolve.cli.main import main
-from dimsolve.workbench import running
+from dimsolve.support import running
 
 
 class Inline(Executor):

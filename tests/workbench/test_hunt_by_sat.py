@@ -13,8 +13,8 @@ from brute import minimax, parse
 from test_hunt import run
 
 from dimsolve import HypothesisClass, InputError, LimitReached, hunt, load, solve_dimension, verify
-from dimsolve.backends import sat
 from dimsolve.cli.main import main
+from dimsolve.encodings.solvers import sat
 from dimsolve.workbench import cubes, methods
 
 FAMILY = [{0, 1}, {1, 2}, {0, 2}]
@@ -128,7 +128,7 @@ def test_the_parts_of_a_cube_leave_no_class_out(monkeypatch):
             raise LimitReached("conflicts")
         return attempt(formula, conflicts, budget)
 
-    monkeypatch.setattr("dimsolve.backends.sat.attempt", only_small_cubes)
+    monkeypatch.setattr("dimsolve.encodings.solvers.sat.attempt", only_small_cubes)
     assert run("LDknown == 1 and LDunknown == 2", 4, 4, 2, method="sat")
     assert max(calls) == cubes.conflicts_in(2)
 

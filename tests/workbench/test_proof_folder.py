@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from dimsolve import InputError, InvalidCertificate, catalog, load, minimax_regret, solve_dimension, sweep, verify
-from dimsolve.certificates import checker
+from dimsolve.checker import checker
 from dimsolve.cli.main import main
 
 APPLES = f"{Path(__file__).parents[2] / 'examples' / 'apple_tasting.py'}:AppleTasting"

@@ -1,1 +1,0 @@
-"""Trees, upper-bound proofs, their file, the checker and pictures."""

@@ -1,0 +1,1 @@
+"""The referee's checkers, each a file that stands alone, and the compiled checker. None imports dimsolve."""

@@ -1,0 +1,146 @@
+// U11: what the adversary can do to some hypotheses, in a form without names of instances, predictions or replies.
+#pragma once
+
+#include <utility>
+
+#include "subtable.hpp"
+
+namespace checker {
+
+using Form = std::vector<Word>;
+
+struct Move {
+  Form form;
+  int index;  // of the instance, on the sheet
+};
+
+// The bits of a set at these places, in their order.
+inline void gather(const Word* from, const std::vector<int>& places, Form& to) {
+  const std::size_t start = to.size();
+  to.resize(start + words_for(Count(places.size())));
+  for (std::size_t i = 0; i < places.size(); ++i)
+    to[start + i / 64] |= (from[places[i] / 64] >> places[i] % 64 & 1) << i % 64;
+}
+
+// The positions of some rows, sorted by where they differ from the `model` at these instances, and then by position.
+inline std::vector<int> by_agreement(const Table& table, const std::vector<int>& rows, int model,
+                                     std::span<const int> instances, const Crew& crew) {
+  const std::size_t words = words_for(Count(instances.size())) + 1;  // one more, so that there is a first
+  std::vector<int> cells;
+  for (const int x : instances) cells.push_back(table.cell(model, x));
+  std::vector<Word> differs(rows.size() * words);
+  std::vector<std::pair<Word, int>> sorted;
+  for (int i = 0; i < int(rows.size()); ++i) {
+    for (std::size_t k = 0; k < instances.size(); k += 64, crew.poll())
+      differs[i * words + k / 64] =
+          table.differences(rows[i], instances.subspan(k, std::min<std::size_t>(64, instances.size() - k)), &cells[k]);
+    sorted.emplace_back(differs[i * words], i);
+  }
+  std::sort(sorted.begin(), sorted.end(), [&](const auto& a, const auto& b) {
+    if (crew.poll(); a.first != b.first) return a.first < b.first;
+    const Word *one = &differs[a.second * words], *other = &differs[b.second * words];
+    const auto order = std::lexicographical_compare_three_way(one, one + words, other, other + words);
+    return order != 0 ? order < 0 : a.second < b.second;
+  });
+  std::vector<int> order;
+  for (const auto& [_, i] : sorted) order.push_back(i);
+  return order;
+}
+
+// A form for each instance at which every prediction can be a mistake, sorted. It lists the distinct replies in order,
+// then the distinct sets of them that answer a prediction.
+inline std::vector<Move> moves(const Game& game, const Sheet& sheet, const Crew& crew) {
+  const std::size_t words = sheet.words, length = game.parts() * words;
+  std::vector<Move> found;
+  Form contents, answers;
+  std::vector<std::size_t> order;
+  const auto in_order = [&](const Form& items, std::size_t size) {
+    std::sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) {
+      crew.poll();
+      return std::ranges::lexicographical_compare(std::span(&items[a * size], size), std::span(&items[b * size], size));
+    });
+  };
+  for (int i = 0; i < int(sheet.instances.size()); ++i) {
+    const std::vector<Reply>& replies = sheet.replies(i);
+    contents.clear(), order.clear();
+    for (std::size_t r = 0; r < replies.size(); ++r) {
+      crew.poll();
+      for (int k = 0; k < game.parts(); ++k) {
+        const Word* mask = sheet.mask(i, r) + k * sheet.part();
+        for (std::size_t w = 0; w < words; ++w) contents.push_back(mask[w * kSide]);
+      }
+      const auto any = [](std::span<const Word> bits) { return std::ranges::any_of(bits, std::identity()); };
+      if (any({&contents[r * length], words}) && any(std::get<0>(replies[r]))) order.push_back(r);
+    }
+    in_order(contents, length);
+    Form form{0};
+    const auto add = [&](const Word* item, std::size_t size, bool first) {
+      const bool fresh = first || !std::equal(item, item + size, form.end() - size);
+      if (fresh) form.insert(form.end(), item, item + size);
+      return fresh;
+    };
+    std::vector<std::size_t> ranks;
+    for (const std::size_t r : order) ranks.push_back((form[0] += add(&contents[r * length], length, !form[0])) - 1);
+    const std::size_t set = words_for(Count(form[0])), predictions = sheet.predictions(i);
+    if (!set) continue;
+    answers.assign(predictions * set, 0);
+    for (std::size_t n = 0; n < order.size(); ++n) {
+      crew.poll();
+      for (std::size_t p = 0; p < predictions; ++p)
+        answers[p * set + ranks[n] / 64] |= (std::get<0>(replies[order[n]])[p / 64] >> p % 64 & 1) << ranks[n] % 64;
+    }
+    order.resize(predictions), std::iota(order.begin(), order.end(), 0), in_order(answers, set);
+    if (std::none_of(&answers[order[0] * set], &answers[order[0] * set] + set, std::identity())) continue;
+    for (const std::size_t p : order) add(&answers[p * set], set, p == order[0]);
+    found.push_back({std::move(form), i});
+  }
+  std::ranges::sort(found, [&](const Form& a, const Form& b) { return crew.poll(), a < b; }, &Move::form);
+  return found;
+}
+
+// Whether each of my forms is among theirs. `visit` is given the moves on either side that have it.
+template <class Visit>
+bool match(std::span<const Move> mine, std::span<const Move> theirs, Visit visit) {
+  const auto take = [](std::span<const Move>& moves) {
+    std::size_t count = 1;
+    while (count < moves.size() && moves[count].form == moves[0].form) ++count;
+    return std::exchange(moves, moves.subspan(count)).first(count);
+  };
+  while (!mine.empty()) {
+    while (!theirs.empty() && theirs[0].form < mine[0].form) take(theirs);
+    if (theirs.empty() || theirs[0].form != mine[0].form) return false;
+    visit(take(mine), take(theirs));
+  }
+  return true;
+}
+
+// U13: the instances of a sheet that are answered, with those that an automorphism maps to one of them.
+class Orbits {
+ public:
+  explicit Orbits(std::size_t instances) : leads_(instances), answered_(instances) {}
+
+  // A form is a node of its own, so that many equal instances take few links.
+  void link(std::span<const Move> mine, std::span<const Move> images) {
+    for (const Move& move : images) leads_[move.index].push_back(int(leads_.size()));
+    leads_.emplace_back(), answered_.push_back(false);
+    for (const Move& move : mine) leads_.back().push_back(move.index);
+  }
+
+  bool is_answered(int i) const { return answered_[i]; }
+
+  void answer(int i) {
+    for (waiting_ = {i}; !waiting_.empty();) {
+      const int next = waiting_.back();
+      waiting_.pop_back();
+      if (!std::exchange(answered_[next], true))
+        waiting_.insert(waiting_.end(), leads_[next].begin(), leads_[next].end());
+    }
+  }
+
+ private:
+  std::vector<std::vector<int>> leads_;
+  std::vector<char> answered_;
+  std::vector<int> waiting_;
+};
+
+}  // namespace checker

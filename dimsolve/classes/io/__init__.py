@@ -1,0 +1,1 @@
+"""A class to and from its files, and the expressions that name one."""

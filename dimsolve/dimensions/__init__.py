@@ -1,1 +1,0 @@
-"""The quantities that are reported beside the models."""

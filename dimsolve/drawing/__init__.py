@@ -1,0 +1,1 @@
+"""A tree as a picture: text, SVG, DOT, PNG or TikZ."""

@@ -1,0 +1,1 @@
+"""The libraries that solve formulas and linear programs, behind small interfaces."""

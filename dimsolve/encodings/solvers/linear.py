@@ -1,0 +1,93 @@
+"""Linear programs: GLOP proposes a basis in floats, and its vertex is then computed in rationals.
+
+A basis that GLOP calls optimal need not be, so the caller decides what the vertex proves.
+"""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+from flint import fmpq
+
+from dimsolve.encodings.solvers.elimination import Row, solve_system
+from dimsolve.support.errors import LimitReached
+from dimsolve.support.limits import USUAL_MEMORY, Budget, in_worker
+
+# With Python's copy of the rows, GLOP's own copies, and its factors.
+_ROW_BYTES, _ENTRY_BYTES = 2500, 250
+_BRIEF = 5000  # entries: so small a program ends sooner than a thread starts
+_SCALE = 1 << 44
+
+
+class Point(NamedTuple):
+    """The variables and the rows' dual values that are above 0."""
+
+    primal: dict[int, fmpq]
+    dual: dict[int, fmpq]
+
+
+def program_bytes(rows: int, entries: int) -> int:
+    return rows * _ROW_BYTES + entries * _ENTRY_BYTES
+
+
+class Program:
+    """Minimise costs · x over x ≥ 0, with row · x ≥ floor for each row. Rows can be added between two solves."""
+
+    def __init__(self, costs: Mapping[int, int], memory: int = USUAL_MEMORY) -> None:
+        from ortools.linear_solver import pywraplp
+
+        self.costs, self.memory, self.entries = costs, memory, 0
+        self.rows: list[tuple[Row, int]] = []
+        self._lp = pywraplp.Solver.CreateSolver("GLOP")
+        # Without presolve, a solve goes on from the last basis.
+        self._lp.SetSolverSpecificParametersAsString("use_preprocessing: false use_dual_simplex: true")
+        self._variables: dict[int, Any] = {}
+        self._constraints: list[Any] = []
+        for j, cost in costs.items():
+            self._lp.Objective().SetCoefficient(self._variable(j), cost)
+
+    def _variable(self, j: int) -> Any:
+        if j not in self._variables:
+            self._variables[j] = self._lp.NumVar(0, self._lp.infinity(), "")
+        return self._variables[j]
+
+    def add(self, rows: Iterable[tuple[Row, int]], budget: Budget) -> None:
+        """Each row comes with its floor."""
+        for row, floor in rows:
+            budget.check()
+            self.entries += len(row)
+            if program_bytes(len(self.rows) + 1, self.entries) > self.memory:
+                raise LimitReached("memory")
+            self.rows.append((row, floor))
+            self._constraints.append(constraint := self._lp.Constraint(floor, self._lp.infinity()))
+            for j, a in row.items():
+                constraint.SetCoefficient(self._variable(j), float(a))
+
+    def estimate(self, budget: Budget) -> Point | None:
+        """GLOP's optimum, rounded; None if it fails."""
+        lp = self._lp
+        status = lp.Solve() if self.entries < _BRIEF else in_worker(lambda _: lp.Solve(), budget, lp.InterruptSolve)
+        if status != lp.OPTIMAL:
+            budget.check()
+            return None
+        primal = ((j, variable.solution_value()) for j, variable in self._variables.items())
+        dual = ((i, constraint.dual_value()) for i, constraint in enumerate(self._constraints))
+        return Point(
+            *({k: fmpq(n, _SCALE) for k, v in side if (n := round(v * _SCALE)) > 0} for side in (primal, dual))
+        )
+
+    def vertex(self, budget: Budget) -> Point | None:
+        """That of the last estimate's basis; None if the basis is singular."""
+        basic = self._lp.BASIC
+        columns: dict[int, dict[int, Any]] = {j: {} for j, v in self._variables.items() if v.basis_status() == basic}
+        tight = [i for i, constraint in enumerate(self._constraints) if constraint.basis_status() != basic]
+        rows = []
+        for i in tight:
+            budget.check()
+            rows.append(row := {j: a for j, a in self.rows[i][0].items() if j in columns})
+            for j, a in row.items():
+                columns[j][i] = a
+        primal = solve_system(rows, [self.rows[i][1] for i in tight], self.memory, budget)
+        dual = solve_system(list(columns.values()), [self.costs.get(j, 0) for j in columns], self.memory, budget)
+        if primal is None or dual is None:
+            return None
+        return Point(*({k: value for k, value in side.items() if value > 0} for side in (primal, dual)))

@@ -1,0 +1,117 @@
+"""The solvers of PySAT."""
+
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from pysat.solvers import Solver
+
+from dimsolve.encodings.formula import Clause, Count, Formula, as_clauses, at_most_one_clauses, count_clauses
+from dimsolve.encodings.solvers.backend import Backend
+from dimsolve.support.errors import LimitReached
+from dimsolve.support.limits import Budget
+
+# Chosen with benchmarks/solvers.py. Gluecard is as fast as Minicard, but heeds its budget only when it restarts.
+FOR_SHORT_CALLS, FOR_LONG_CALLS = "minicard", "cadical195"
+
+_SLICE_SECONDS, _SLICE_CONFLICTS = 0.05, 5000
+
+
+class PySat(Backend):
+    def __init__(
+        self,
+        formula: Formula,
+        name: str,
+        stats: Counter[str] | None = None,
+        proof: bool = False,
+        simplify: bool = False,
+    ) -> None:
+        super().__init__(formula, stats)
+        self.solver = Solver(name, with_proof=proof)
+        if name.startswith("cadical") and not simplify:
+            # A round of inprocessing or local search obeys no budget, and takes seconds on a large formula.
+            self.solver.configure({"inprocessing": 0, "walk": 0})
+        self._can_count = "card" in name  # Minicard and Gluecard
+        self._slice, self._conflicts = 20, 0
+        self.order = formula.order[::-1]
+        if asks := set(self.order):  # every other variable is taken to hold until it is cut
+            self.prefer(-v if v in asks else v for v in range(1, formula.variables + 1))
+
+    def core(self) -> Sequence[int]:
+        return self.solver.get_core() or ()
+
+    def prefer(self, literals: Iterable[int]) -> None:
+        self.solver.set_phases(list(literals))
+
+    def interrupt(self) -> None:
+        """CaDiCaL cannot be interrupted; the slices are short instead."""
+
+    def _add_clauses(self, clauses: Sequence[Clause]) -> None:
+        self.solver.append_formula(clauses)
+
+    def _add_at_most_one(self, literals: Sequence[int]) -> None:
+        if self._can_count and len(literals) > 3:
+            self.solver.add_atmost(list(literals), 1)
+        else:
+            self.solver.append_formula(at_most_one_clauses(literals, self.formula))
+
+    def _add_count(self, count: Count, budget: Budget) -> None:
+        if not self._can_count:
+            self.solver.append_formula(count_clauses(count, self.formula, budget))
+            return
+        # Its one constraint is "at most k of these", so weights and the guard are written as repeats.
+        absent = (-np.repeat(np.array(count.literals, int), count.weights)).tolist()
+        self.solver.add_atmost(absent + [count.guard] * count.bound, len(absent))
+
+    def _solve(self, assumptions: Sequence[int], budget: Budget) -> set[int] | None:
+        while not self._in_slices(assumptions or self.order[-1:], budget):
+            if assumptions or len(self.order) <= 1:
+                return None
+            self.solver.add_clause([-self.order.pop()])
+        return set(self.solver.get_model())
+
+    def _in_slices(self, assumptions: Sequence[int], budget: Budget) -> bool:
+        """Solve a few conflicts at a time, as many as take about 50 ms, and poll the budget in between."""
+        while True:
+            budget.check()
+            start, before = time.monotonic(), self._conflicts
+            self.solver.conf_budget(self._slice)
+            answer: bool | None = self.solver.solve_limited(assumptions)
+            self._conflicts = self.solver.accum_stats()["conflicts"]
+            self.stats["conflicts"] += self._conflicts - before
+            if answer is not None:
+                return answer
+            is_short = time.monotonic() - start < _SLICE_SECONDS
+            self._slice = 1 + (self._slice * 3 // 2 if is_short else self._slice // 2)
+
+
+def attempt(formula: Formula, conflicts: int, budget: Budget) -> set[int] | None:
+    """As `solve`, but it raises `LimitReached` after so many conflicts. The clock has no part in what it finds."""
+    backend = PySat(formula, FOR_LONG_CALLS, simplify=True)
+    with backend.solver as solver:
+        backend.load(budget)
+        for _ in range(0, conflicts, _SLICE_CONFLICTS):
+            budget.check()
+            solver.conf_budget(min(conflicts, _SLICE_CONFLICTS))
+            if (answer := solver.solve_limited()) is not None:
+                return set(solver.get_model()) if answer else None
+    raise LimitReached("conflicts")
+
+
+def refutation(formula: Formula, budget: Budget, simplify: bool = False) -> list[str] | None:
+    """The lines of a DRAT proof, or None if the formula is satisfiable. Under assumptions it would prove nothing."""
+    backend = PySat(as_clauses(formula, budget), FOR_LONG_CALLS, proof=True, simplify=simplify)
+    with backend.solver as solver:
+        if backend.solve(budget) is not None:
+            return None
+        if not all(backend.formula.clauses):  # it holds the empty clause, and CaDiCaL may then write nothing
+            return ["0"]
+        steps = [step.strip() for step in solver.get_proof()]
+        # PySAT reports no failed write to its temporary file, and reads a clause that was cut off as the empty one.
+        file = solver.solver.prfile
+        file.seek(max(0, file.tell() - 1))
+        if "0" not in steps or file.read() != b"\0":
+            raise OSError(f"the proof was cut short; free some space in {tempfile.gettempdir()}, or set TMPDIR")
+    return steps

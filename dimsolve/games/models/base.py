@@ -1,0 +1,107 @@
+"""A model as the package holds it: its rules, its labels and parameters, and the form of its feedback."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, ClassVar
+
+from dimsolve.classes.hypothesis_class import Family
+from dimsolve.games.models.feedback import Labels, as_label
+from dimsolve.games.models.model import Model
+
+MAX_LIES = 500
+MAX_PREDICTIONS = 50_000
+
+# For each feedback, its loss and the lies that it takes.
+Outcomes = dict[Hashable, tuple[int, int]]
+
+
+@dataclass(frozen=True)
+class BoundModel(Model):
+    """`labels` is every label that can be predicted: the class's, then those that only the family holds.
+
+    The traits say what a model takes and how it talks. None of them is a bound.
+    """
+
+    labels: tuple[Hashable, ...] = ()
+    family: Family | None = None
+    gamma: Fraction | None = None
+    list_size: int | None = None
+    lies: int = 0
+
+    short_name: ClassVar[str | None] = None
+    options: ClassVar[tuple[str, ...]] = ()  # what it takes beside a horizon
+    takes_sets: ClassVar[bool] = False  # whether a cell may hold several labels
+    shows_set: ClassVar[bool] = False  # whether the feedback is a set of labels
+    shows_label: ClassVar[bool] = False  # whether it holds one label
+    hides_mistakes: ClassVar[bool] = False  # whether its game has offsets on every class
+    any_set: ClassVar[bool] = False  # whether, for regret, any set may be correct even if each cell holds one label
+    # Whether outcomes depend only on whether the truth holds the label predicted, so that two calls give them all.
+    by_membership: ClassVar[bool] = True
+    is_own: ClassVar[bool] = False  # a user's, of which nothing is known but what its methods return
+
+    @property
+    def name(self) -> str:
+        return type(self).__name__
+
+    @property
+    def is_silent(self) -> bool:
+        """Whether the learner hears only if it was right."""
+        return not (self.shows_set or self.shows_label or self.is_own)
+
+    def truths(self, cell: Labels, labels: Sequence[Hashable]) -> Iterable[tuple[Any, int]]:
+        """A lie is any other label in place of the target's."""
+        if self.lies and cell:
+            return [(frozenset([y]), y not in cell) for y in labels]
+        return super().truths(cell, labels)
+
+    def predictions_at(self, cells: Sequence[Labels]) -> Iterable[Hashable]:
+        """The predictions that matter where these are the cells. With no truth at all, the learner still has one."""
+        if self.lies:
+            return self.predictions(self.labels)
+        truths = {truth for cell in cells for truth, _ in self.truths(cell, self.labels)}
+        used = Labels().union(*truths or [self.labels[:1]])
+        return self.predictions(sorted(used, key=self._numbers.__getitem__))
+
+    @cached_property
+    def _numbers(self) -> dict[Hashable, int]:
+        return {label: y for y, label in enumerate(self.labels)}
+
+    def fates(self, cell: Labels, p: Hashable) -> Outcomes:
+        """The feedback that a target with this cell can give to p, each with the fewest lies."""
+        truths = sorted(self.truths(cell, self.labels), key=lambda truth: -truth[1])
+        return {feedback: (loss, lies) for truth, lies in truths for feedback, loss in self.outcomes(truth, p)}
+
+    def explain(self, cell: Labels, p: Hashable, feedback: Hashable) -> tuple[Any, int]:
+        """A truth of the fewest lies with which the cell gives this feedback, and the loss."""
+        truths = sorted(self.truths(cell, self.labels), key=lambda truth: truth[1])
+        return next((truth, loss) for truth, _ in truths for told, loss in self.outcomes(truth, p) if told == feedback)
+
+    def loss(self, truth: Any, p: Any, *feedback: Hashable) -> bool:
+        """Whether the round is a mistake; without its feedback, whether it can be."""
+        return p not in truth
+
+    def shown(self, feedback: Any) -> Hashable:
+        """What a tree's edge holds of the feedback."""
+        return feedback  # type: ignore[no-any-return]
+
+    def told(self, shown: Hashable) -> Hashable:
+        """The feedback that an edge stands for."""
+        return shown
+
+    def respond(self, correct: Labels, label: Hashable, p: Hashable) -> Hashable:
+        """The feedback in a round of a stream, which has `label` to show if the model shows one."""
+        feedbacks = [feedback for feedback, _ in self.outcomes(correct, p)]
+        return next((feedback for feedback in feedbacks if self.shown(feedback) == label), feedbacks[0])
+
+    def check_prediction(self, p: object) -> Hashable:
+        return as_label(p, "the prediction")
+
+    def check_feedback(self, p: Hashable, feedback: object) -> Hashable:
+        """A user's feedback in the form that `outcomes` gives."""
+        return as_label(feedback, f"the feedback of {self.name}")
+
+    def check_round(self, prediction: object, feedback: object) -> tuple[Hashable, Any]:
+        p = self.check_prediction(prediction)
+        return p, self.check_feedback(p, feedback)

@@ -1,0 +1,13 @@
+"""The Littlestone dimension: the learner is shown the one correct label."""
+
+from collections.abc import Hashable
+
+from dimsolve.games.models.base import BoundModel
+from dimsolve.games.models.feedback import Labels, only_label
+
+
+class Ldim(BoundModel):
+    options, shows_label = ("lies",), True
+
+    def outcomes(self, truth: Labels, p: Hashable) -> list[tuple[Hashable, int]]:
+        return [(only_label(truth, self.name), p not in truth)]

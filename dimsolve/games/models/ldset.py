@@ -1,0 +1,13 @@
+"""Set-valued feedback: the learner is shown all the correct labels (PMB Definition 3.1)."""
+
+from collections.abc import Hashable
+
+from dimsolve.games.models.base import BoundModel
+from dimsolve.games.models.feedback import as_set
+
+
+class LDset(BoundModel):
+    short_name, takes_sets, any_set, shows_set = "set", True, True, True
+
+    def check_feedback(self, p: Hashable, feedback: object) -> Hashable:
+        return as_set(feedback, f"the feedback of {self.name}")

@@ -1,0 +1,15 @@
+"""Mistake-unknown feedback: one correct label, and no more (PMB Definition 3.3)."""
+
+from collections.abc import Hashable
+
+from dimsolve.classes.table import in_order
+from dimsolve.games.models.base import BoundModel
+from dimsolve.games.models.feedback import Labels
+
+
+class LDunknown(BoundModel):
+    short_name, options = "unknown", ("offsets",)
+    takes_sets = any_set = shows_label = hides_mistakes = True
+
+    def outcomes(self, truth: Labels, p: Hashable) -> list[tuple[Hashable, int]]:
+        return [(label, p not in truth) for label in in_order(truth)]

@@ -1,0 +1,214 @@
+"""A user's model, with a check of everything that its methods return."""
+
+import re
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass, field, fields
+from difflib import get_close_matches
+from functools import cached_property
+from itertools import islice
+from math import inf
+from typing import Any
+
+import numpy as np
+
+from dimsolve.classes.table import in_order
+from dimsolve.games.models.base import MAX_PREDICTIONS, BoundModel, Outcomes
+from dimsolve.games.models.feedback import Labels, spell
+from dimsolve.games.models.model import Model
+from dimsolve.support.errors import InputError, describe, naming
+from dimsolve.support.user_code import FileFunction
+
+_NUMBERS = (int, float, np.integer, np.bool_)
+_MEMBERS = ("predictions", "truths", "outcomes", "lies")
+
+
+@dataclass(frozen=True, eq=False)
+class UserModel(BoundModel):
+    """What its methods give for a cell and a prediction is kept. A file's model travels as the file's text."""
+
+    source: Model | FileFunction = field(default_factory=Model)
+    title: str = "Model"
+
+    options, takes_sets, by_membership, is_own = ("offsets",), True, False, True
+    __eq__, __hash__ = object.__eq__, object.__hash__
+
+    @property
+    def name(self) -> str:
+        return self.title
+
+    @cached_property
+    def rules(self) -> Model:
+        return self.source if isinstance(self.source, Model) else _instance(self.source.__wrapped__)
+
+    def predictions(self, labels: Sequence[Hashable]) -> Iterable[Hashable]:
+        return self._predictions
+
+    def predictions_at(self, cells: Sequence[Labels]) -> Iterable[Hashable]:
+        return self._predictions
+
+    def truths(self, cell: Labels, labels: Sequence[Hashable]) -> list[tuple[Any, int]]:
+        if cell not in self._truths:
+            found = _pairs("truths", "(truth, lies)", self.rules.truths, cell, self.labels)
+            for _, lies in found:
+                if not isinstance(lies, _NUMBERS) or not 0 <= lies < inf or lies % 1:
+                    raise InputError(f"`truths` gives {lies!r:.60} lies, which is no whole number")
+            affordable = [(_frozen(truth), int(lies)) for truth, lies in found if lies <= self.lies]
+            self._truths[cell] = in_order(affordable)  # a set's own order changes from one process to the next
+        return self._truths[cell]
+
+    def outcomes(self, truth: Any, p: Any) -> list[tuple[Hashable, int]]:
+        found = []
+        for feedback, loss in _pairs("outcomes", "(feedback, loss)", self.rules.outcomes, truth, p):
+            if not isinstance(loss, _NUMBERS) or loss not in (0, 1):
+                raise InputError(f"`outcomes` gives the loss {loss!r:.60}, but a loss is 0 or 1")
+            found.append((_hashable(feedback, "feedback"), 1 if loss else 0))
+        if not found:
+            raise InputError(f"`truths` allows {spell(truth):.80}, but `outcomes` has nothing to say to it")
+        return in_order(found)
+
+    def fates(self, cell: Labels, p: Hashable) -> Outcomes:
+        if (found := self._fates.get((cell, p))) is None:
+            try:
+                found = self._fates[cell, p] = self._run(cell, p)
+            except InputError as error:  # spelling out the place in advance would take longer than the call
+                place = f"at the cell {spell(cell):.200} and the prediction {spell(p):.200}"
+                raise InputError(f"the model {self.name}, {place}: {error}") from error.__cause__
+        return found
+
+    def loss(self, truth: Any, p: Any, *feedback: Hashable) -> bool:
+        outcomes = self.outcomes(truth, p)
+        return any([loss for told, loss in outcomes if told in feedback] or [loss for _, loss in outcomes])
+
+    def check_prediction(self, p: object) -> Hashable:
+        if (found := _hashable(p, "prediction")) not in self._predictions and self.labels:
+            raise InputError(f"{spell(found):.80} is not among the predictions of {self.name}")
+        return found
+
+    def check_feedback(self, p: Hashable, feedback: object) -> Hashable:
+        return _hashable(feedback, "feedback")
+
+    def _run(self, cell: Labels, p: Hashable) -> Outcomes:
+        fates: Outcomes = {}
+        for truth, lies in self.truths(cell, self.labels):
+            for feedback, loss in self.outcomes(truth, p):
+                other = self._spellings.setdefault((p, feedback), feedback)
+                if other is not feedback and _booleans(other) != _booleans(feedback):
+                    raise InputError(
+                        f"the feedback {feedback!r:.80} equals {other!r:.80} in Python, so the learner "
+                        "could not tell them apart; give one of them another value, such as None"
+                    )
+                known, fewest = fates.get(feedback, (loss, lies))
+                if known != loss:
+                    raise InputError(f"the feedback {spell(feedback):.80} comes both with and without a loss")
+                fates[feedback] = loss, min(lies, fewest)
+        return fates
+
+    @cached_property
+    def _predictions(self) -> dict[Hashable, None]:
+        if not self.labels:  # as yet without a class
+            return {}
+        with naming(f"the model {self.name}"):
+            found = [_hashable(p, "prediction") for p in _listed("predictions", self.rules.predictions, self.labels)]
+            if not found:
+                raise InputError("`predictions` leaves the learner nothing to say")
+            first: dict[Hashable, Hashable] = {}
+            for p in in_order(found):
+                if _booleans(first.setdefault(p, p)) != _booleans(p):
+                    raise InputError(f"the predictions {first[p]!r:.80} and {p!r:.80} are equal in Python")
+        return dict.fromkeys(first)
+
+    @cached_property
+    def _truths(self) -> dict[Labels, list[tuple[Any, int]]]:
+        return {}
+
+    @cached_property
+    def _fates(self) -> dict[tuple[Labels, Hashable], Outcomes]:
+        return {}
+
+    @cached_property
+    def _spellings(self) -> dict[tuple[Hashable, Hashable], Hashable]:
+        return {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {given.name: getattr(self, given.name) for given in fields(self)}
+
+
+def own_model(source: Any, taken: Iterable[str]) -> UserModel:
+    """From a `Model`, its class, or a class in a file. It is renamed if its name is `taken` by another game."""
+    rules = _instance(source.__wrapped__ if isinstance(source, FileFunction) else source)
+    name = re.sub(r"\W", "_", source.name if isinstance(source, FileFunction) else type(rules).__name__)
+    title = name if name.isidentifier() and name.lower() not in map(str.lower, taken) else f"Own{name}"
+    return UserModel(source=source if isinstance(source, FileFunction) else rules, title=title, lies=rules.lies)
+
+
+def _instance(given: Any) -> Model:
+    try:
+        rules = given() if callable(given) and not isinstance(given, Model) else given
+    except Exception as error:
+        raise InputError(f"cannot make the model {given.__name__}: {describe(error)}") from error
+    if not isinstance(rules, Model):
+        raise InputError(f"{given.__name__} is not a subclass of dimsolve.Model")
+    _check_names(rules)
+    return rules
+
+
+def _check_names(rules: Model) -> None:
+    """Refuse a member that was likely meant as one of the model's own, since the default would be solved instead."""
+    owners = [rules, *(kind for kind in type(rules).__mro__ if kind not in Model.__mro__)]
+    members = {name: value for owner in owners for name, value in getattr(owner, "__dict__", {}).items()}
+    added = {name: value for name, value in members.items() if name not in _MEMBERS and not name.startswith("__")}
+    methods = [name for name, value in added.items() if callable(value) or isinstance(value, classmethod)]
+    for member in (member for member in _MEMBERS if member not in members):
+        for name in added if member == "lies" else methods:
+            if not name.startswith("_") and _is_near(name, member):
+                raise InputError(
+                    f"the model {type(rules).__name__} has `{name}`, and no `{member}`; rename it to `{member}`, "
+                    "or begin its name with an underscore if it is a helper"
+                )
+    if methods and members.keys().isdisjoint(_MEMBERS):
+        raise InputError(
+            f"the model {type(rules).__name__} has `{methods[0]}`, which is never called; "
+            "a model's rules are `predictions`, `truths`, `outcomes` and `lies`"
+        )
+
+
+def _is_near(name: str, member: str) -> bool:
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower().split("_")
+    return bool(get_close_matches(member, [name.lower(), *words], cutoff=0.77))
+
+
+def _listed(method: str, call: Callable[..., Iterable[Any]], *arguments: Any) -> list[Any]:
+    try:
+        found = list(islice(call(*arguments), MAX_PREDICTIONS + 1))
+    except Exception as error:
+        raise InputError(f"`{method}` failed: {describe(error)}") from error
+    if len(found) > MAX_PREDICTIONS:
+        raise InputError(f"`{method}` gives more than the limit of {MAX_PREDICTIONS:,} items")
+    return found
+
+
+def _pairs(method: str, form: str, call: Callable[..., Iterable[Any]], *arguments: Any) -> list[Any]:
+    found = _listed(method, call, *arguments)
+    for item in found:
+        if not isinstance(item, (tuple, list)) or len(item) != 2:
+            raise InputError(f"`{method}` must give a list of pairs {form}, but it holds {item!r:.80}")
+    return found
+
+
+def _frozen(value: Any) -> Any:
+    return frozenset(value) if isinstance(value, set) else value
+
+
+def _hashable(value: Any, noun: str) -> Hashable:
+    try:
+        hash(value := _frozen(value))
+    except TypeError:
+        raise InputError(f"the {noun} {value!r:.80} is not hashable; write a tuple or a set") from None
+    if value != value:
+        raise InputError(f"the {noun} is NaN, which equals nothing")
+    return value  # type: ignore[no-any-return]
+
+
+def _booleans(value: Hashable) -> object:
+    """Where a value has Booleans, since False equals 0."""
+    return list(map(_booleans, value)) if isinstance(value, tuple) else isinstance(value, bool | np.bool_)

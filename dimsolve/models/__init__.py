@@ -1,1 +1,0 @@
-"""The rules of each model, and the round table that is made from them."""

@@ -1,0 +1,1 @@
+"""Trees and strategies, the certificates that hold them, and `verify`."""

@@ -1,0 +1,97 @@
+"""A shattered tree in the user's own labels, instances and names. Many paths may share one subtree."""
+
+from collections.abc import Hashable, Iterable, Mapping, Set
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from dimsolve.support.errors import InputError
+
+
+class Edge(NamedTuple):
+    """The adversary answers `predictions` by showing `shown`; None stands for every label that no other edge lists.
+
+    In an MSdim tree every edge has None, and `weight` is its share of the adversary's distribution. In a ListLdim
+    tree too every edge has None: it answers the lists that lack its label.
+    """
+
+    predictions: frozenset[Hashable] | None
+    shown: Any
+    child: "Node"
+    weight: Fraction | None = None
+
+
+class Node:
+    """An instance and its edges, or a leaf and its witness: a hypothesis that gives every reply above it."""
+
+    __slots__ = ("depth", "edges", "instance", "witness")
+
+    def __init__(self, instance: Hashable = None, edges: Iterable[Edge] = (), witness: Hashable = None) -> None:
+        self.instance, self.edges, self.witness = instance, tuple(edges), witness
+        self.depth: int = max((edge.child.depth + 1 for edge in self.edges), default=0)
+
+    @property
+    def is_leaf(self) -> bool:
+        return not self.depth
+
+    def reply(self, prediction: Any) -> tuple[Any, "Node"]:
+        """What the adversary shows, and the next node, for a label, a list, or a mapping of labels to chances."""
+        if self.is_leaf:
+            raise InputError("a leaf has no replies")
+        if self.edges[0].weight is not None:
+            measure = prediction if hasattr(prediction, "keys") else {prediction: 1}
+            edge = min(self.edges, key=lambda edge: sum(measure.get(label, 0) for label in edge.shown))
+        elif (
+            len(self.edges) > 1
+            and all(e.predictions is None for e in self.edges)
+            and isinstance(prediction, Set | list)
+        ):
+            if not (answers := [edge for edge in self.edges if edge.shown not in prediction]):
+                raise InputError(f"the list {prediction!r:.80} is longer than those that this tree answers")
+            edge = answers[0]
+        elif isinstance(prediction, Mapping | list | set):
+            raise InputError(f"this tree answers one label, not {prediction!r}")
+        else:
+            edge = next((edge for edge in self.edges if edge.predictions and prediction in edge.predictions), None) or (
+                next((edge for edge in self.edges if edge.predictions is None), self.edges[0])
+            )
+        return edge.shown, edge.child
+
+    def nodes(self) -> list["Node"]:
+        """Every distinct node, each after its children; this one is last."""
+        found, seen = [self], {id(self)}
+        for node in found:
+            for edge in node.edges:
+                if id(edge.child) not in seen:
+                    seen.add(id(edge.child))
+                    found.append(edge.child)
+        return sorted(found, key=lambda node: node.depth)
+
+    def _witnesses(self) -> list[Hashable]:
+        return list(dict.fromkeys(node.witness for node in self.nodes() if node.is_leaf))
+
+    def __repr__(self) -> str:
+        if self.is_leaf:
+            return f"<Leaf: witness {self.witness!r}>"
+        return f"<Node: instance {self.instance!r}, {len(self.edges)} edges, depth {self.depth}>"
+
+    def _repr_html_(self) -> str:
+        from dimsolve.drawing.renderers import tree_html
+
+        return tree_html(self)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Flat, since a tree can be deeper than pickle's recursion.
+        nodes = self.nodes()
+        number = {id(node): i for i, node in enumerate(nodes)}
+        flat = [
+            (node.instance, [(e.predictions, e.shown, number[id(e.child)], e.weight) for e in node.edges], node.witness)
+            for node in nodes
+        ]
+        return _from_flat, (flat,)
+
+
+def _from_flat(flat: list[Any]) -> Node:
+    nodes: list[Node] = []
+    for instance, edges, witness in flat:
+        nodes.append(Node(instance, (Edge(p, shown, nodes[i], weight) for p, shown, i, weight in edges), witness))
+    return nodes[-1]

@@ -1,0 +1,95 @@
+"""From a game to proved bounds: the method that fits it, and what shorter games prove if a limit stops that one."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from flint import fmpq
+
+from dimsolve.quantities.randomized.backward import Backward
+from dimsolve.quantities.randomized.game import Game
+from dimsolve.quantities.randomized.plans import Solution, Streams
+from dimsolve.quantities.randomized.pruned import Pruned
+from dimsolve.support.errors import LimitReached
+from dimsolve.support.limits import GRACE, Budget
+
+_SHARE = 0.9  # of the time limit, for the game that was asked
+_AFTER_REFUSAL = 2.0  # seconds for shorter games, if the one that was asked does not fit in memory
+
+Method = Callable[[int, Budget], Solution]
+
+
+class Proved(NamedTuple):
+    """A bound, and the plan that proves it, which may be for a shorter game. Without one, the bound needs no search."""
+
+    bound: fmpq
+    plan: Any = None  # the adversary's or the learner's
+    is_whole: bool = False  # whether the plan by itself attains the bound
+
+
+def first_bounds(game: Game, rounds: int) -> tuple[Proved, Proved]:
+    return Proved(fmpq(-rounds * game.idle_cost)), Proved(game.first_upper(rounds))
+
+
+class Proving:
+    """The best bounds so far on a game of so many rounds."""
+
+    def __init__(self, game: Game, rounds: int) -> None:
+        self.game, self.rounds = game, rounds
+        self.lower, self.upper = first_bounds(game, rounds)
+
+    def solve(self, budget: Budget) -> str | None:
+        """Solve the game, or else shorter ones. Return the limit that was hit."""
+        try:
+            found = _method(self.game)(self.rounds or 1, budget.part(_SHARE * budget.remaining))
+        except LimitReached as limit:
+            stopped = limit.reason
+        except MemoryError:
+            stopped = "memory"
+        else:
+            if self.rounds:
+                self._learn(found, self.rounds)
+                return found.stopped
+            # A learner is still expected to play.
+            self.lower = Proved(self.lower.bound, Streams({}), True)
+            self.upper = Proved(self.upper.bound, found.learner, True)
+            return None
+        seconds = budget.remaining if stopped == "time" else min(budget.remaining, _AFTER_REFUSAL)
+        self.solve_shorter(Budget(max(GRACE, seconds), budget.report))
+        return stopped
+
+    def solve_shorter(self, budget: Budget) -> None:
+        """Take bounds from ever longer games, until a limit is hit."""
+        with suppress(LimitReached, MemoryError):
+            method, length = _method(self.game), 1
+            while length < self.rounds and self.lower.bound < self.upper.bound:
+                budget.report(f"the whole game was stopped; bounds from {length:,} rounds")
+                self._learn(method(length, budget), length)
+                length += 1 + length // 4
+
+    def _learn(self, found: Solution, length: int) -> None:
+        game, rounds = self.game, self.rounds
+        # The adversary fills the other rounds with what the best hypothesis explains. The learner starts again.
+        forced = found.lower - (rounds - length) * game.idle_cost
+        conceded = found.upper
+        if found.learner.rounds is not None:
+            conceded = rounds // length * found.upper + rounds % length * game.guess
+        if forced >= self.lower.bound:
+            self.lower = Proved(forced, found.adversary, length == rounds or not game.regret)
+        if conceded <= self.upper.bound:
+            self.upper = Proved(conceded, found.learner, found.learner.rounds in (None, rounds))
+
+
+def _method(game: Game) -> Method:
+    if game.is_open:
+        return (Pruned if game.splits else Backward)(game).solve
+
+    def by_program(rounds: int, budget: Budget) -> Solution:
+        from dimsolve.quantities.randomized.arrays import Arrays  # SciPy is slow to import
+        from dimsolve.quantities.randomized.hidden import HiddenProgram
+        from dimsolve.quantities.randomized.sequences import SequenceProgram
+
+        blind = game.is_blind and not game.model.lies
+        return (HiddenProgram if blind else SequenceProgram)(Arrays(game, blind, budget), rounds, budget).solve(budget)
+
+    return by_program

@@ -1,0 +1,223 @@
+"""The two sides of a class, its hypotheses and its instances. A member of either is a row of bits."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import islice
+from math import prod
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from cpmpy.expressions.core import Expression
+
+from dimsolve.classes.table import listed, plain_values
+from dimsolve.encodings.circuit import TRUE, Bits, Circuit, Program
+from dimsolve.encodings.integers import Arithmetic, Integer, binary, number
+from dimsolve.encodings.solvers.query import Query
+from dimsolve.rules.calling import call
+from dimsolve.rules.diagram import Diagram
+from dimsolve.rules.translate import UNDEFINED, Translator, is_variable, leaves
+from dimsolve.support.errors import InputError, LimitReached
+from dimsolve.support.limits import Budget
+
+# The nesting of the declared variables: None for one variable, and a tuple for a list or an array.
+Shape = tuple["Shape", ...] | None
+
+# Without a diagram the solver lists members one at a time.
+_MOST_BY_SOLVER = 5000
+
+
+class Side:
+    """Integers in `ranges`, each stored as its distance from the low end. A plain list is one integer, its position.
+
+    It keeps no CPMpy object, so it pickles. `declared` is what the user's functions get: a `private_copy`.
+    """
+
+    def __init__(self, declared: Any, constraints: Any, noun: str, plural: str) -> None:
+        self.noun = noun
+        self.items: list[Hashable] | None = None
+        self.shape: Shape = None
+        if has_variables(declared):
+            variables = list(leaves(declared))
+            if strays := [part for part in variables if not is_variable(part)]:
+                raise InputError(f"the {plural} must be CPMpy variables or plain values, not a mix: {strays[0]!r:.60}")
+            self.shape, self.ranges = _shape(declared), [(int(v.lb), int(v.ub)) for v in variables]
+            names = [variable.name for variable in variables]
+        else:
+            if constraints is not None:
+                raise InputError(f"the {plural} are a plain list, which takes no constraints; filter the list")
+            self.items, self._positions = _items(declared, plural)
+            self.ranges, names = [(0, len(self.items) - 1)], []
+        self.widths = [max(1, (high - low).bit_length()) for low, high in self.ranges]
+        self.width, self.names = sum(self.widths), names
+        if len(set(names)) < len(names):
+            raise InputError(f"the {plural} have two variables named {max(names, key=names.count)}")
+        circuit = Circuit()
+        inputs, at_least = circuit.new(self.width), Arithmetic(circuit).at_least
+        values = self._terms(inputs)
+        valid = [at_least(number(high), value) for value, (_, high) in zip(values, self.ranges, strict=True)]
+        if constraints is not None:
+            valid.append(self._translate(constraints, declared, circuit, inputs, circuit.all(valid)))
+        self.constraint = Program(circuit, inputs, [circuit.all(valid)])
+        self.count = prod(high - low + 1 for low, high in self.ranges)  # an upper bound; `measure` lowers it
+        self._diagram: Diagram | None = None
+        self._solved: Bits | None = None
+        example = next(self._by_solver(Budget()), None)
+        if example is None:
+            raise InputError(f"the class has no {plural}: {noun}_constraints cannot be met")
+        self.example: Bits = example
+
+    def variables(self, declared: Any, bits: Sequence[int]) -> dict[int, Integer]:
+        """Return the declared variables, as a `Translator` takes them, in terms of these literals."""
+        return dict(zip(map(id, leaves(declared)), self._terms(bits), strict=True)) if self.items is None else {}
+
+    def _translate(self, constraints: Any, declared: Any, circuit: Circuit, inputs: range, in_range: int) -> int:
+        """Return the literal that says that the user's constraints hold."""
+        place = f"{self.noun}_constraints"
+        if not callable(constraints):
+            raise InputError(
+                f"{place} must be a function of the variables, as in lambda h: cp.sum(h) == 2; "
+                "in a condition that was built beforehand, CPMpy may have silently dropped one half of an `or`"
+            )
+        translator = Translator(circuit, self.variables(declared, inputs), place)
+        holds, defined = translator.condition(call(place, constraints, declared))
+        if defined != TRUE:
+            bits = (query := Query()).circuit.new(self.width)
+            fails = Program(circuit, inputs, [circuit.all([in_range, -defined])])
+            if query.solve(Budget(), fails.copy(query.circuit, bits)):
+                raise InputError(f"{place} on {self.value(query.read(bits))!r:.200} {UNDEFINED}")
+        return holds
+
+    def new(self, query: Query) -> range:
+        """The bits of a member that the solver chooses."""
+        bits = query.circuit.new(self.width)
+        query.require(*self.constraint.copy(query.circuit, bits))
+        return bits
+
+    def holds(self, rows: Bits) -> Bits:
+        """Which rows meet the constraints."""
+        return np.unpackbits(self.constraint.run(np.packbits(rows.T, axis=1))[0], count=len(rows)).view(np.bool_)
+
+    def integers(self, bits: Bits) -> list[int]:
+        packed, found = int.from_bytes(np.packbits(bits, bitorder="little").tobytes(), "little"), []
+        for (low, _), width in zip(self.ranges, self.widths, strict=True):
+            found.append(low + (packed & (1 << width) - 1))
+            packed >>= width
+        return found
+
+    def value(self, bits: Bits) -> Hashable:
+        """A member as the user sees it: an item of the list, or integers nested like the variables."""
+        integers = self.integers(bits)
+        return _nest(self.shape, iter(integers)) if self.items is None else self.items[integers[0]]
+
+    def rows(self, members: Sequence[Any]) -> Bits:
+        """The bits of members that come from outside; anything else is refused."""
+        found = np.array([self._bits(member) for member in members], np.bool_)
+        if not (valid := self.holds(found)).all():
+            raise InputError(f"{members[int(valid.argmin())]!r:.200} breaks the class's {self.noun}_constraints")
+        return found
+
+    def measure(self, budget: Budget) -> int:
+        """Count the members; the count is exact unless the constraints defeat both the diagram and the solver."""
+        if self._diagram is None and self._solved is None:
+            for order in self._orders[:: -1 if max(self.widths) > 12 else 1]:
+                try:
+                    self._diagram = Diagram(self.constraint, order, budget)
+                except LimitReached:
+                    budget.check()
+                else:
+                    self.count = self._diagram.count
+                    return self.count
+            self._solved = np.array(list(islice(self._by_solver(budget), _MOST_BY_SOLVER + 1)))
+            if len(self._solved) <= _MOST_BY_SOLVER:
+                self.count = len(self._solved)
+        return self.count
+
+    def members(self, budget: Budget) -> Bits:
+        """Every member, in rising order; a plain list comes in its own."""
+        self.measure(budget)
+        found = np.array(list(self._by_solver(budget))) if self._diagram is None else self._diagram.members()
+        return found[np.lexsort(np.packbits(found[:, self._orders[0]], axis=1).T[::-1])]
+
+    def sample(self, size: int, random: np.random.Generator, budget: Budget) -> Bits:
+        """At most `size` distinct members."""
+        self.measure(budget)
+        if self._diagram is None:
+            assert self._solved is not None
+            return random.permutation(self._solved)[:size]
+        drawn = self._diagram.sample(size, random)
+        return drawn[list({row.tobytes(): i for i, row in enumerate(drawn)}.values())]
+
+    def small(self, size: int, random: np.random.Generator) -> Bits:
+        """Rows whose integers are near 0, where additive constants matter. They may break the constraints."""
+        drawn = np.rint(random.normal(size=(size, len(self.ranges))) * np.exp2(4 * random.random((size, 1))))
+        rows = (zip(row, self.ranges, strict=True) for row in drawn.astype(int).tolist())
+        return np.array([self._encode([min(max(v, low), high) for v, (low, high) in row]) for row in rows], np.bool_)
+
+    @property
+    def _orders(self) -> list[list[int]]:
+        """One variable after another, which suits sums; and the highest bits first, which suits wide comparisons."""
+        places = [(i, -place) for i, width in enumerate(self.widths) for place in range(width)]
+        return [sorted(range(self.width), key=lambda bit: places[bit][::step]) for step in (1, -1)]
+
+    def _terms(self, bits: Sequence[int]) -> list[Integer]:
+        rest = iter(bits)
+        return [
+            binary(list(islice(rest, width)), low) for width, (low, _) in zip(self.widths, self.ranges, strict=True)
+        ]
+
+    def _encode(self, integers: Sequence[int]) -> list[int]:
+        fields = zip(integers, self.ranges, self.widths, strict=True)
+        return [value - low >> place & 1 for value, (low, _), width in fields for place in range(width)]
+
+    def _by_solver(self, budget: Budget) -> Iterator[Bits]:
+        query = Query()
+        return query.solutions(self.new(query), budget)
+
+    def _bits(self, member: Any) -> list[int]:
+        try:
+            integers = list(_flatten(self.shape, member)) if self.items is None else [self._positions[member]]
+            if all(low <= value <= high for value, (low, high) in zip(integers, self.ranges, strict=True)):
+                return self._encode(integers)
+        except (KeyError, TypeError, ValueError):
+            pass
+        form = "it is not in the list" if self.items else f"one is {self.value(self.example)!r:.200}"
+        raise InputError(f"the class has no {self.noun} {member!r:.200}; {form}")
+
+
+def has_variables(declared: Any) -> bool:
+    """Whether a side is declared by CPMpy variables, and not as a plain list."""
+    return any(isinstance(part, Expression) for part in leaves(declared))
+
+
+def _items(declared: Any, plural: str) -> tuple[list[Hashable], dict[Hashable, int]]:
+    if isinstance(declared, dict | set | frozenset):
+        raise InputError(f"the {plural} must be CPMpy variables, or a list or a tuple, not a {type(declared).__name__}")
+    items = plain_values(listed(declared, plural, 1 << 20))
+    if not items:
+        raise InputError(f"the class has no {plural}")
+    try:
+        positions = {item: i for i, item in enumerate(items)}
+    except TypeError as error:
+        raise InputError(f"listed {plural} must be hashable, such as tuples: {error}") from None
+    if len(positions) < len(items):
+        repeat = next(item for i, item in enumerate(items) if positions[item] != i)
+        raise InputError(f"{plural} must be distinct, but {repeat!r:.60} repeats")
+    return items, positions
+
+
+def _shape(declared: Any) -> Shape:
+    return tuple(map(_shape, declared)) if isinstance(declared, list | tuple | np.ndarray) else None
+
+
+def _nest(shape: Shape, integers: Iterator[int]) -> Hashable:
+    return next(integers) if shape is None else tuple([_nest(part, integers) for part in shape])
+
+
+def _flatten(shape: Shape, member: Any) -> Iterator[int]:
+    if shape is None and isinstance(member, Integral | np.bool_):
+        yield int(member)
+    elif shape is not None and isinstance(member, list | tuple | np.ndarray):
+        for part, entry in zip(shape, member, strict=True):
+            yield from _flatten(part, entry)
+    else:
+        raise TypeError
