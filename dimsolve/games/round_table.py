@@ -21,7 +21,7 @@ MAX_PAIRS = 5_000_000
 _OUTSIDE = object()  # a prediction that no truth holds
 
 
-class Block(NamedTuple):
+class FeedbackBlock(NamedTuple):
     """Each of these cells can give some feedback to each of these predictions."""
 
     cells: int
@@ -61,7 +61,7 @@ class RoundTable:
         self.position = {p: i for i, p in enumerate(self.predictions)}
         self.everything, self.defined = (1 << len(self.predictions)) - 1, 0
         self.wrong, self.right = [0] * len(cells), [0] * len(self.predictions)
-        self.blocks: dict[Hashable, list[Block]] = defaultdict(list)
+        self.blocks: dict[Hashable, list[FeedbackBlock]] = defaultdict(list)
         self._replies: list[Reply] | None = None
         self._named: dict[frozenset[int], frozenset[Hashable]] = {}
         if model.by_membership:
@@ -85,7 +85,7 @@ class RoundTable:
                 self.wrong[c] |= self.everything ^ hits
             for p, alike in self.alike(truth):
                 for feedback, loss in self.model.outcomes(truth, p):
-                    self.blocks[feedback].append(Block(rows, alike, loss, lies))
+                    self.blocks[feedback].append(FeedbackBlock(rows, alike, loss, lies))
 
     def alike(self, truth: Any) -> list[tuple[Any, int]]:
         """The predictions in groups that have the same outcomes, each group after one that stands for it."""
@@ -109,7 +109,7 @@ class RoundTable:
                 holders[feedback, alike, loss, lies] |= 1 << c
                 self.wrong[c] |= alike if loss and not lies else 0
         for (feedback, alike, loss, lies), rows in holders.items():
-            self.blocks[feedback].append(Block(rows, alike, loss, lies))
+            self.blocks[feedback].append(FeedbackBlock(rows, alike, loss, lies))
             self.defined |= rows
         self.right = [(1 << len(self.cells)) - 1] * len(self.predictions)
 
@@ -165,7 +165,7 @@ class RoundTable:
         return allows
 
 
-def _joined(feedback: Hashable, blocks: Sequence[Block], predictions: int) -> Reply:
+def _joined(feedback: Hashable, blocks: Sequence[FeedbackBlock], predictions: int) -> Reply:
     survivors, lying = union([block.cells for block in blocks if not block.lies]), []
     for lies in sorted({block.lies for block in blocks if block.lies}):
         if cells := union([block.cells for block in blocks if block.lies == lies]) & ~survivors:

@@ -19,7 +19,7 @@ from dimsolve.support.limits import Budget
 MAX_SET_LABELS = 12  # where every set of labels must be listed
 
 
-class Move(NamedTuple):
+class StreamMove(NamedTuple):
     truth: Any
     shown: Hashable  # None if the truth leaves no choice
     wrong: int  # the predictions for which it is a mistake
@@ -46,10 +46,10 @@ class StreamTable(RoundTable):
         predictions = list(islice(choices, min(MAX_PAIRS // max(1, len(explained)), MAX_PREDICTIONS) + 1))
         _check_size(model, len(explained), len(predictions))
         super().__init__(model, cells, budget, predictions)
-        self.others, self.moves = others, list[Move]()
+        self.others, self.moves = others, list[StreamMove]()
         for truth, lies_of in explained.items():
             budget.check()
-            self.moves += [Move(truth, *rest, lies_of) for rest in self._choices(truth)]
+            self.moves += [StreamMove(truth, *rest, lies_of) for rest in self._choices(truth)]
             _check_size(model, len(self.moves), len(predictions))
         self._first: list[dict[Hashable, int]] = [{} for _ in self.predictions]
         self.signals = []

@@ -10,7 +10,7 @@ from typing import Any
 from dimsolve.checker.randomized_checker import REGRET
 from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.games.problem import Problem
-from dimsolve.games.stream_table import Move
+from dimsolve.games.stream_table import StreamMove
 from dimsolve.proofs.randomized import RandomizedCertificate, StatedMoves
 from dimsolve.proofs.writing import JsonText, compact
 from dimsolve.quantities.randomized.game import Game
@@ -124,7 +124,7 @@ class _Listing:
     def _labels(self, value: Any, is_set: bool) -> Any:
         return sorted(map(self.labels.__getitem__, value)) if is_set else self.labels[value]
 
-    def _move(self, move: Move) -> str:
+    def _move(self, move: StreamMove) -> str:
         if self.stated:
             return f"{self.stated.moves[move.truth, move.shown]},null"
         return compact([self._labels(move.truth, True), None if move.shown is None else self.labels[move.shown]])[1:-1]
