@@ -26,7 +26,7 @@ from dimsolve.classes.io.sources import resolve
 from dimsolve.cli.catalog import known_table
 
 ROOT = Path(__file__).parent.parent
-DATA, PAGE = ROOT / "dimsolve/classes/named/known_values.json", ROOT / "docs/known-values.md"
+DATA, PAGE = ROOT / "dimsolve/classes/catalog/known_values.json", ROOT / "docs/known-values.md"
 
 BINARY, SETS = ("Ldim", "VC"), ("LDset", "LDknown", "LDunknown")
 MOST_CELLS = 50_000_000  # so that the certificate stays within what a checker reads by default

@@ -43,7 +43,7 @@ def known_table(entry: dict[str, Any]) -> list[list[Any]]:
 
 def _print_known(name: str) -> None:
     """A record of proved values, for the reader. No solver reads it."""
-    known = json.loads(files("dimsolve.classes.named").joinpath("known_values.json").read_text("utf-8"))
+    known = json.loads(files("dimsolve.classes.catalog").joinpath("known_values.json").read_text("utf-8"))
     for entry in known.get(name, ()):
         print(f"\nProved values of {entry['call']}:\n")
         header, *rows = known_table(entry)

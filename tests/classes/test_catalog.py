@@ -70,7 +70,7 @@ def test_halfspaces_are_counted_exactly_in_advance(monkeypatch):
     monkeypatch.setattr(table, "MAX_HYPOTHESES", 1882)
     assert len(catalog.halfspaces(4, 3)) == 1882
     monkeypatch.setattr(table, "MAX_HYPOTHESES", 1881)
-    monkeypatch.setattr("dimsolve.classes.named.cube._distinct", None)
+    monkeypatch.setattr("dimsolve.classes.catalog.cube._distinct", None)
     with pytest.raises(InputError, match="too large"):
         catalog.halfspaces(4, 3)
 

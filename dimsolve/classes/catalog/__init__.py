@@ -2,9 +2,8 @@
 
 from collections.abc import Callable
 
-from dimsolve.classes.hypothesis_class import HypothesisClass
-from dimsolve.classes.named.combine import product, union
-from dimsolve.classes.named.cube import (
+from dimsolve.classes.catalog.combine import product, union
+from dimsolve.classes.catalog.cube import (
     conjunctions,
     decision_lists,
     disjunctions,
@@ -12,8 +11,7 @@ from dimsolve.classes.named.cube import (
     hamming_balls,
     parities,
 )
-from dimsolve.classes.named.drawn import random_binary, random_graph, random_multiclass, random_multilabel
-from dimsolve.classes.named.papers import (
+from dimsolve.classes.catalog.papers import (
     co_singleton_constants,
     constants,
     eight_labels,
@@ -25,7 +23,7 @@ from dimsolve.classes.named.papers import (
     three_apart,
     two_constants,
 )
-from dimsolve.classes.named.points import (
+from dimsolve.classes.catalog.points import (
     all_functions,
     boxes,
     intervals,
@@ -34,6 +32,8 @@ from dimsolve.classes.named.points import (
     thresholds,
     total_orders,
 )
+from dimsolve.classes.catalog.seeded import random_binary, random_graph, random_multiclass, random_multilabel
+from dimsolve.classes.hypothesis_class import HypothesisClass
 
 _ENTRIES: tuple[Callable[..., HypothesisClass], ...] = (
     *(thresholds, intervals, boxes, subsets, all_functions, total_orders, neighbourhoods),

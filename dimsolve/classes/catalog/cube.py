@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from dimsolve.classes.catalog.parts import at_most, binary, choose, power, switch
 from dimsolve.classes.hypothesis_class import HypothesisClass
-from dimsolve.classes.named.parts import at_most, binary, choose, power, switch
 from dimsolve.classes.table import check_size
 from dimsolve.support.bitsets import from_flags
 from dimsolve.support.errors import InputError, whole_number

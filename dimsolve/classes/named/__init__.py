@@ -1,1 +1,0 @@
-"""The classes of the catalog, by kind."""
