@@ -5,7 +5,6 @@ from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
-from dimsolve.checker.checker import Limits
 from dimsolve.classes.hypothesis_class import as_class
 from dimsolve.classes.io.text_file import read_text
 from dimsolve.encodings.solvers.dimacs import read_assignment, write_dimacs, write_proof
@@ -18,9 +17,9 @@ from dimsolve.games.problem import make_problem
 from dimsolve.oracles.table import TableOracle
 from dimsolve.oracles.trees import NodeFactory
 from dimsolve.proofs.certificate import Certificate
-from dimsolve.proofs.checking import check_text
 from dimsolve.proofs.claims import name_of
 from dimsolve.proofs.tree import Node
+from dimsolve.proofs.verification import verify
 from dimsolve.support.bitsets import lowest
 from dimsolve.support.errors import InputError, whole_number
 from dimsolve.support.limits import Budget, check_time_limit, in_worker
@@ -87,7 +86,7 @@ class TreeFormula:
             )
 
         certificate = Certificate(problem, node(self._block.decode(true, Budget())), self.depth)
-        check_text(bytearray().join(certificate._pieces(Budget())), Limits(), Budget())
+        verify(certificate)
         return certificate
 
     def refute(self, path: PathLike, *, time_limit: float | None = None) -> bool:
