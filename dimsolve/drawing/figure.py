@@ -8,7 +8,7 @@ from typing import NamedTuple
 from dimsolve.classes.typeset import Letter, Phrase, Text, joined, phrase, several
 from dimsolve.drawing.pictures import LIST, Box, Caption, Picture
 
-Measure = Callable[[Phrase], float]
+TextWidth = Callable[[Phrase], float]
 
 # In ems: from a box to the fork of its edges, inside a box, and from row to row.
 FORK, PAD, ROW = 0.4, 0.3, 1.35
@@ -37,7 +37,7 @@ class Item(NamedTuple):
 class Figure:
     """If it would be wider than `room`, its widest names give way to numbers, which the legend explains."""
 
-    def __init__(self, picture: Picture, measure: Measure, room: float | None) -> None:
+    def __init__(self, picture: Picture, measure: TextWidth, room: float | None) -> None:
         self._picture, self._measure, self._rows = picture, measure, _rows(picture.boxes)
         self._numbers: dict[str, dict[Hashable, int]] = {}
         self.columns: list[list[int]] = [[] for _ in range(max(box.depth for box in picture.boxes) + 1)]

@@ -7,13 +7,12 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from dimsolve.classes.typeset import several, spelt_out
+from dimsolve.drawing.sources import DrawnCertificate, DrawnEdge, DrawnNode
 from dimsolve.games.models.base import BoundModel
 from dimsolve.games.models.feedback import Labels
-from dimsolve.proofs.certificate import Certificate
-from dimsolve.proofs.tree import Edge, Node
 from dimsolve.support.errors import InputError
 
-Path = list[tuple[Node, Edge]]
+Branch = list[tuple[DrawnNode, DrawnEdge]]
 
 OTHER, ANY, LIST = "any other", "any label", "list"
 
@@ -60,14 +59,14 @@ class Picture(NamedTuple):
     by_reply: bool  # an edge answers every prediction that its reply misses
 
 
-def unfold(source: Certificate | Node, max_depth: int | None, shared: bool = False) -> Picture:
+def unfold(source: DrawnCertificate | DrawnNode, max_depth: int | None, shared: bool = False) -> Picture:
     """A box for each path or, with `shared`, equal subtrees once."""
-    tree, certificate = (source, None) if isinstance(source, Node) else (source.tree, source)
+    tree, certificate = (source, None) if isinstance(source, DrawnNode) else (source.tree, source)
     levels, captions = _levels(tree, max_depth, shared), cache(lambda node: _captions(node, certificate))
     depth, kinds = len(levels) - 1, _kinds(levels, captions) if shared else {}
-    boxes, remarks, paths = list[Box](), _remarks(certificate), dict[int, Path]()
+    boxes, remarks, paths = list[Box](), _remarks(certificate), dict[int, Branch]()
     first, repeated = dict[int, int](), dict[int, int]()
-    stack: list[tuple[Node, int, Caption | None, Path]] = [(tree, -1, None, [])]
+    stack: list[tuple[DrawnNode, int, Caption | None, Branch]] = [(tree, -1, None, [])]
     while stack:
         node, parent, caption, path = stack.pop()
         if node.is_leaf:
@@ -98,11 +97,11 @@ def unfold(source: Certificate | Node, max_depth: int | None, shared: bool = Fal
     return Picture((certificate.claim.game, certificate.lower), cut, boxes, by_reply)
 
 
-def _levels(tree: Node, max_depth: int | None, shared: bool) -> list[Counter[Node]]:
+def _levels(tree: DrawnNode, max_depth: int | None, shared: bool) -> list[Counter[DrawnNode]]:
     """The nodes at each depth that is shown, with their numbers of boxes."""
     levels, boxes = [Counter([tree])], 1
     for depth in range(tree.depth if max_depth is None else min(tree.depth, max_depth)):
-        below: Counter[Node] = Counter()
+        below: Counter[DrawnNode] = Counter()
         for node, paths in levels[-1].items():
             for edge in node.edges:
                 below[edge.child] += 1 if shared else paths
@@ -115,10 +114,10 @@ def _levels(tree: Node, max_depth: int | None, shared: bool) -> list[Counter[Nod
 
 
 def _kinds(
-    levels: list[Counter[Node]], captions: Callable[[Node], list[tuple[Caption, Edge]]]
-) -> dict[tuple[Node, int], int]:
+    levels: list[Counter[DrawnNode]], captions: Callable[[DrawnNode], list[tuple[Caption, DrawnEdge]]]
+) -> dict[tuple[DrawnNode, int], int]:
     """A number for each node at each depth, the same for subtrees that are known to be equal."""
-    kinds, numbers = dict[tuple[Node, int], int](), dict[Hashable, int]()
+    kinds, numbers = dict[tuple[DrawnNode, int], int](), dict[Hashable, int]()
     for depth in reversed(range(len(levels))):
         for node in levels[depth]:
             key: Hashable = (node.witness,) if node.is_leaf else node
@@ -128,17 +127,17 @@ def _kinds(
     return kinds
 
 
-def _listed(node: Node) -> frozenset[Hashable]:
+def _listed(node: DrawnNode) -> frozenset[Hashable]:
     return frozenset().union(*(edge.predictions or () for edge in node.edges))
 
 
-def _answered(model: BoundModel, node: Node, edge: Edge) -> Collection[Hashable]:
+def _answered(model: BoundModel, node: DrawnNode, edge: DrawnEdge) -> Collection[Hashable]:
     if model.list_size:
         return [frozenset()]  # every list that the edge answers fares as the empty one does
     return edge.predictions or set(model.predictions(model.labels)) - _listed(node)
 
 
-def _captions(node: Node, certificate: Certificate | None) -> list[tuple[Caption, Edge]]:
+def _captions(node: DrawnNode, certificate: DrawnCertificate | None) -> list[tuple[Caption, DrawnEdge]]:
     """By prediction; the edge for all other labels comes last."""
     model, found = None if certificate is None else certificate._problem.model, []
     bare_lists = len(node.edges) > 1 and not _listed(node) and not isinstance(node.edges[0].shown, frozenset)
@@ -160,18 +159,18 @@ def _captions(node: Node, certificate: Certificate | None) -> list[tuple[Caption
     return sorted(found, key=lambda pair: (pair[0].asked == OTHER, pair[0].words()))
 
 
-def _remarks(certificate: Certificate | None) -> Callable[[Hashable, Path], Remarks]:
+def _remarks(certificate: DrawnCertificate | None) -> Callable[[Hashable, Branch], Remarks]:
     """Mistakes are told where they may be hidden."""
     if certificate is None:
         return lambda witness, path: Remarks()
-    H, model, offsets = certificate.H, certificate._problem.model, certificate._problem.offsets_by_name()
+    H, model, offsets = certificate._problem.H, certificate._problem.model, certificate._problem.offsets_by_name()
 
     @cache
-    def fate(cell: Labels, node: Node, edge: Edge) -> tuple[int, int]:
+    def fate(cell: Labels, node: DrawnNode, edge: DrawnEdge) -> tuple[int, int]:
         found = [model.fates(cell, p).get(model.told(edge.shown), (1, 0)) for p in _answered(model, node, edge)]
         return min((loss for loss, _ in found), default=1), max((lies for _, lies in found), default=0)
 
-    def remarks(witness: Hashable, path: Path) -> Remarks:
+    def remarks(witness: Hashable, path: Branch) -> Remarks:
         def rounds(i: int) -> tuple[int, ...]:
             fates = (fate(H.allowed(witness, node.instance), node, edge) for node, edge in path)
             return tuple(n for n, its in enumerate(fates, 1) if its[i])

@@ -9,8 +9,7 @@ from rich.cells import cell_len
 from dimsolve.classes.typeset import Phrase
 from dimsolve.drawing.figure import PAD, ROW, Figure, Style
 from dimsolve.drawing.pictures import Box, Picture, in_words, unfold
-from dimsolve.proofs.certificate import Certificate
-from dimsolve.proofs.tree import Node
+from dimsolve.drawing.sources import DrawnCertificate, DrawnNode
 from dimsolve.support.errors import InputError
 
 _FILL = {"round": "#dbe9f6", "leaf": "#fdf0d5", "cut": "#ffffff", "same": "#e8e8e8"}
@@ -139,7 +138,7 @@ def svg(picture: Picture, style: Style) -> str:
     return "\n".join([head, f'<rect {box} fill="white"/>', *shapes, "</svg>", ""])
 
 
-def tree_html(source: Node | Certificate) -> str:
+def tree_html(source: DrawnNode | DrawnCertificate) -> str:
     """A tree for Jupyter."""
     try:
         picture = unfold(source, None)
