@@ -30,10 +30,10 @@ ANY_SET = ("LDset", "LDknown", "LDunknown")
 WITH_LIES = ("Ldim", "BLdim", "ListLdim")
 MODELS = (*ANY_SET, *WITH_LIES, "SLdim")
 
-Labels = tuple[int, ...]
+LabelNumbers = tuple[int, ...]
 Costs = tuple[tuple[int, int], ...]  # each cost so far, lowest first, with the hypotheses that have it as a bitset
 Belief = tuple[tuple[int, int], ...]  # nodes of a strategy, with whole weights
-Steps = Generator[tuple[Any, ...], Fraction, Fraction]
+Calls = Generator[tuple[Any, ...], Fraction, Fraction]
 END = -1  # the node after the last
 
 
@@ -125,12 +125,12 @@ def name(item: Any, place: str) -> Any:
 # --------------------------------------------------------------------------------------------------- the game
 
 
-class Move(NamedTuple):
+class CostedMove(NamedTuple):
     outcomes: dict[Any, tuple[Any, int]]  # for each prediction, the feedback and the loss
     costs: Costs  # each hypothesis's loss or, for expected mistakes, its lies
 
 
-class Game:
+class RandomizedGame:
     """`moves[x]` holds the moves at an instance, by their truth and what is shown of it."""
 
     def __init__(self, data: dict[str, Any], max_bytes: int, poll: Callable[[], None]) -> None:
@@ -165,12 +165,12 @@ class Game:
         self.room -= size
         need(self.room >= 0, "the check would take too much memory; --max-bytes raises the limit")
 
-    def cell(self, item: Any) -> Labels:
+    def cell(self, item: Any) -> LabelNumbers:
         self.poll()
         labels = [] if item is None else item if type(item) is list else [item]
         return tuple(sorted({number(y, "a label's position", 0, len(self.labels)) for y in labels}))
 
-    def read_rules(self, rules: Any) -> list[tuple[dict[Any, tuple[Any, int]], dict[Labels, int]]]:
+    def read_rules(self, rules: Any) -> list[tuple[dict[Any, tuple[Any, int]], dict[LabelNumbers, int]]]:
         """A user's model: for each move its outcomes, and the cells that explain it, with their lies."""
         rules, moves = record(rules, "rules", "predictions feedbacks moves"), []
         count, feedbacks = (distinct(rules[key], f"rules.{key}") for key in ("predictions", "feedbacks"))
@@ -184,7 +184,7 @@ class Game:
             moves.append((dict(enumerate(outcomes)), lies))
         return moves
 
-    def truths(self, cell: Labels) -> dict[Labels, int]:
+    def truths(self, cell: LabelNumbers) -> dict[LabelNumbers, int]:
         """What may be correct if the target has this cell, with the lies that it takes."""
         if self.model == "SLdim":
             return {truth: 0 for truth in self.family if cell and cell[0] in truth}
@@ -192,18 +192,20 @@ class Game:
             return {(y,): int(y not in cell) for y in self.labels}
         return {cell: 0} if cell else {}
 
-    def outcome(self, truth: Labels, shown: int | None, p: Any) -> tuple[Any, int]:
+    def outcome(self, truth: LabelNumbers, shown: int | None, p: Any) -> tuple[Any, int]:
         loss = truth[0] not in p if self.model == "ListLdim" else p not in truth
         label = truth[0] if shown is None else shown
         feedbacks = {"LDset": truth, "SLdim": truth, "LDknown": (label, loss), "BLdim": not loss}
         return feedbacks.get(self.model, label), loss
 
-    def built_in_moves(self, cells: Iterable[Labels]) -> Iterator[tuple[Any, dict[Any, Any], dict[Labels, int]]]:
+    def built_in_moves(
+        self, cells: Iterable[LabelNumbers]
+    ) -> Iterator[tuple[Any, dict[Any, Any], dict[LabelNumbers, int]]]:
         others = [(y,) for y in self.labels] * self.regret  # R1
         if self.regret and (self.model == "LDknown" or (self.model == "BLdim" and self.multi_label)):
             need(len(self.labels) <= MAX_SET_LABELS, f"the limit is {MAX_SET_LABELS} labels")
             others = [some for size in self.labels for some in combinations(self.labels, size + 1)]
-        explained: dict[Labels, dict[Labels, int]] = defaultdict(dict)
+        explained: dict[LabelNumbers, dict[LabelNumbers, int]] = defaultdict(dict)
         for cell in (*cells, *others):
             self.poll()
             for truth, lies in self.truths(cell).items():
@@ -218,8 +220,8 @@ class Game:
                 self.hold(150 * len(predictions))
                 yield (truth, shown), {p: self.outcome(truth, shown, p) for p in predictions}, lies_of
 
-    def moves_at(self, column: list[Labels]) -> dict[Any, Move]:
-        digits: dict[Labels, bytearray] = defaultdict(lambda: bytearray((len(column) + 7) // 8))
+    def moves_at(self, column: list[LabelNumbers]) -> dict[Any, CostedMove]:
+        digits: dict[LabelNumbers, bytearray] = defaultdict(lambda: bytearray((len(column) + 7) // 8))
         for h, cell in enumerate(column):
             self.hold(0 if cell in digits else len(column) // 4)
             digits[cell][h >> 3] |= 1 << (h & 7)
@@ -233,7 +235,7 @@ class Game:
                 if cell in lies_of or self.regret:
                     costs[lies_of.get(cell, 1)] |= rows
             if costs:
-                moves[key] = Move(outcomes, tuple(sorted(costs.items())))
+                moves[key] = CostedMove(outcomes, tuple(sorted(costs.items())))
         return moves
 
     def read_facts(self) -> None:
@@ -260,7 +262,7 @@ class Game:
                 self.settles = self.settles and not all(some & wronged for wronged in risky.values())
         self.idle_cost = int(self.regret and explained != self.start[0][1])
 
-    def advance(self, costs: Costs, move: Move, rounds: float) -> tuple[int, Costs]:
+    def advance(self, costs: Costs, move: CostedMove, rounds: float) -> tuple[int, Costs]:
         """What the round adds to the least loss, and the costs after it, with `rounds` left (R3)."""
         found: dict[int, int] = defaultdict(int)
         for before, live in costs:
@@ -294,7 +296,7 @@ class Game:
         need(all(len(parts) < 2 or parts in images for parts in partitions(ours)), f"{place}: the tables differ")
         return sum(1 << h for h in theirs)
 
-    def unwind(self, function: Callable[..., Steps], depth: float, *arguments: Any) -> Fraction:
+    def unwind(self, function: Callable[..., Calls], depth: float, *arguments: Any) -> Fraction:
         """Run a recursion that yields its calls' arguments, with a memo and without the call stack."""
         memo: dict[tuple[Any, ...], Fraction] = {}
         stack, answer = [(arguments, function(*arguments))], None
@@ -326,11 +328,11 @@ def link(item: Any, place: str, nodes: list[Any]) -> int:
 # ---------------------------------------------------------------------- the lower bound: the adversary's streams
 
 
-def forced(game: Game, nodes: list[Any]) -> Fraction:
+def forced(game: RandomizedGame, nodes: list[Any]) -> Fraction:
     """The least that any learner concedes on average."""
 
     @cache
-    def edges(node: int) -> list[tuple[int, int, Move, int]]:
+    def edges(node: int) -> list[tuple[int, int, CostedMove, int]]:
         found, place = [], f"lower.nodes[{node}]"
         for item in array(nodes[node], place) if node != END else ():
             weight, x, truth, shown, after = array(item, f"{place}: an edge", 5)
@@ -344,7 +346,7 @@ def forced(game: Game, nodes: list[Any]) -> Fraction:
     def total(node: int) -> int:
         return sum(edge[0] for edge in edges(node))
 
-    def best_loss(node: int, costs: Costs, rounds: float) -> Steps:
+    def best_loss(node: int, costs: Costs, rounds: float) -> Calls:
         """The mean loss of the best hypothesis from here on. It also checks that every stream is allowed."""
         if not edges(node):
             return Fraction(game.idle_cost and rounds)  # R4
@@ -356,7 +358,7 @@ def forced(game: Game, nodes: list[Any]) -> Fraction:
             found += weight * (least + (yield after, later, rounds - 1))
         return found / total(node)
 
-    def mistakes(belief: Belief) -> Steps:
+    def mistakes(belief: Belief) -> Calls:
         """Those of the best reply, from where the learner believes the adversary to be."""
         scale = math.lcm(*(total(node) or 1 for node, _ in belief))
         by_instance, found = defaultdict(list), Fraction(0)
@@ -384,7 +386,7 @@ def forced(game: Game, nodes: list[Any]) -> Fraction:
 # ----------------------------------------------------------------------- the upper bound: the learner's strategy
 
 
-def conceded(game: Game, nodes: list[Any], length: float) -> Fraction:
+def conceded(game: RandomizedGame, nodes: list[Any], length: float) -> Fraction:
     """The most that the learner concedes on any stream of this length."""
 
     @cache
@@ -399,7 +401,7 @@ def conceded(game: Game, nodes: list[Any], length: float) -> Fraction:
         links = [array(item, f"{place}: a link", 2, 3) for item in array(then, place)]
         return weights, {tuple(name(part, place) for part in item[:-1]): link(item[-1], place, nodes) for item in links}
 
-    def play(belief: Belief, x: int, move: Move) -> tuple[Fraction, Belief]:
+    def play(belief: Belief, x: int, move: CostedMove) -> tuple[Fraction, Belief]:
         """The chance of a mistake, and where the learner may be after the round."""
         totals = {node: sum(turn(node, x)[0].values()) if node != END else game.guess.denominator for node, _ in belief}
         scale, lost, later = math.lcm(*totals.values()), 0, Counter[int]()
@@ -415,7 +417,7 @@ def conceded(game: Game, nodes: list[Any], length: float) -> Fraction:
                 later[links.get((p, feedback), links.get((feedback,), END))] += unit * share
         return Fraction(lost, later.total()), reduced(later)
 
-    def worst(belief: Belief, costs: Costs, rounds: float) -> Steps:
+    def worst(belief: Belief, costs: Costs, rounds: float) -> Calls:
         if not rounds or belief == ((END, 1),):
             bound = game.ceiling(rounds, costs[0][1])
             need(bound < math.inf, "upper: the strategy has no bound without a horizon")
@@ -441,7 +443,7 @@ def conceded(game: Game, nodes: list[Any], length: float) -> Fraction:
     return max(game.unwind(worst, depth, ((0, 1),), costs, length) for costs in starts)
 
 
-def upper_bound(game: Game, upper: dict[str, Any]) -> Fraction | float:
+def upper_bound(game: RandomizedGame, upper: dict[str, Any]) -> Fraction | float:
     bound = game.ceiling(game.horizon, game.start[0][1])
     bound = min(bound, len(game.rows).bit_length() - 1) if game.settles else bound  # R5
     if not (nodes := array(upper["nodes"], "upper.nodes")):
@@ -454,7 +456,7 @@ def upper_bound(game: Game, upper: dict[str, Any]) -> Fraction | float:
     return min(bound, games * conceded(game, nodes, length) + game.guess * rest)  # R4
 
 
-def read_claim(data: Any, max_bytes: int, poll: Callable[[], None]) -> tuple[Game, Fraction, Fraction | None]:
+def read_claim(data: Any, max_bytes: int, poll: Callable[[], None]) -> tuple[RandomizedGame, Fraction, Fraction | None]:
     """Return the file's game, and the lower and the upper bound that it claims."""
     need(type(data) is dict and data.get("format") == FORMAT, f'the file does not say "format": "{FORMAT}"')
     need(
@@ -472,7 +474,7 @@ def read_claim(data: Any, max_bytes: int, poll: Callable[[], None]) -> tuple[Gam
     least, most = fraction(record(data["lower"], "lower", "bound nodes")["bound"], "lower.bound"), None
     if "upper" in data:
         most = fraction(record(data["upper"], "upper", "bound nodes", "rounds")["bound"], "upper.bound")
-    return Game(data, max_bytes, poll), least, most
+    return RandomizedGame(data, max_bytes, poll), least, most
 
 
 def check(

@@ -26,7 +26,7 @@ from dimsolve import (
     verify,
 )
 from dimsolve.checker import checker, randomized_checker
-from dimsolve.checker.randomized_checker import Game, check, forced, upper_bound
+from dimsolve.checker.randomized_checker import RandomizedGame, check, forced, upper_bound
 
 DATA, H3 = Path(__file__).parents[1] / "data", catalog.h3()
 Invalid = randomized_checker.InvalidCertificate
@@ -69,7 +69,7 @@ def mutated(data, rng, keys):
 def test_no_changed_strategy_proves_more_than_the_value(kind, seed, path):
     question, rng = random_question(kind, seed, work=500), Random(seed)
     value, data = brute_streams.value(*question.for_brute), saved(question.solve(), path)
-    game, checked = Game(data, 1, lambda: None), 0
+    game, checked = RandomizedGame(data, 1, lambda: None), 0
     for _ in range(60):
         changed = mutated(data, rng, ["lower", "upper"])
         try:

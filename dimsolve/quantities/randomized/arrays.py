@@ -11,7 +11,7 @@ import numpy as np
 from scipy.sparse import coo_array
 
 from dimsolve.encodings.solvers.automorphisms import Permutation, automorphisms
-from dimsolve.quantities.randomized.game import Game
+from dimsolve.quantities.randomized.game import StreamGame
 from dimsolve.support.bitsets import to_flags
 from dimsolve.support.errors import LimitReached
 from dimsolve.support.limits import Budget
@@ -20,26 +20,26 @@ _ENTRY_BYTES = 100
 _LARGEST_GRAPH = 4_000_000  # entries; past that, the search for symmetry could afford too few steps
 
 
-class Symmetry(NamedTuple):
+class GameSymmetry(NamedTuple):
     hypotheses: Permutation
     moves: Permutation
     actions: Permutation
     edges: Permutation
 
 
-def _entries(game: Game) -> int:
+def _entries(game: StreamGame) -> int:
     width = max(len(table.predictions) for table in game.tables)
     return game.moves * (width + game.size)
 
 
-def fits_a_search(game: Game) -> bool:
+def fits_a_search(game: StreamGame) -> bool:
     return _entries(game) <= min(_LARGEST_GRAPH, game.memory // _ENTRY_BYTES)
 
 
 class Arrays:
     """`action`, `wrong` and `edge` are by move and prediction; past an instance's predictions, `action` is −1."""
 
-    def __init__(self, game: Game, blind: bool, budget: Budget) -> None:
+    def __init__(self, game: StreamGame, blind: bool, budget: Budget) -> None:
         if _entries(game) * _ENTRY_BYTES > game.memory:
             raise LimitReached("memory")
         tables = [column.table for column in game.columns]
@@ -74,7 +74,7 @@ class Arrays:
         """Its instance, and its position in that instance's table."""
         return int(x := self.move_at[move]), int(move - self.first_move[x])
 
-    def symmetries(self, budget: Budget) -> list[Symmetry]:
+    def symmetries(self, budget: Budget) -> list[GameSymmetry]:
         """Generators of a group that may rename the labels of each instance apart."""
         if not fits_a_search(self.game):
             return []
@@ -91,4 +91,4 @@ class Arrays:
         tails, heads, colours = map(np.concatenate, zip(*links, strict=True))
         graph = coo_array((colours, (tails, heads)), shape=(size, size))
         found = automorphisms(graph + graph.T, np.repeat(np.arange(4), sizes), budget)
-        return [Symmetry(*(images[a:b] - a for a, b in pairwise(starts))) for images in found]
+        return [GameSymmetry(*(images[a:b] - a for a, b in pairwise(starts))) for images in found]

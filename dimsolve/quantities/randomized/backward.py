@@ -9,9 +9,9 @@ from typing import TypeVar
 
 from flint import fmpq
 
-from dimsolve.quantities.randomized.game import Costs, Game
+from dimsolve.quantities.randomized.game import Costs, StreamGame
 from dimsolve.quantities.randomized.plans import LearnerPlan, Turn
-from dimsolve.quantities.randomized.positions import ENTRY_BYTES, Option, Position, Search
+from dimsolve.quantities.randomized.positions import ENTRY_BYTES, LiveMoves, PositionSearch, StreamPosition
 from dimsolve.quantities.randomized.states import Representatives
 from dimsolve.support.limits import Budget
 from dimsolve.support.recursion import Recursive, unwind
@@ -22,30 +22,32 @@ _FRAME_BYTES = 1000
 _MOST_GAMES = 200_000
 
 
-class Backward(Search):
-    def __init__(self, game: Game) -> None:
+class Backward(PositionSearch):
+    def __init__(self, game: StreamGame) -> None:
         super().__init__(game, Representatives(game))
         self.states: list[Costs] = []
         self.values: list[fmpq] = []
-        self.shapes: list[Option] = []
+        self.shapes: list[LiveMoves] = []
         self._numbers: dict[Hashable, int] = {}  # of states, values and shapes, whose keys all differ in form
         self.options: dict[int, list[tuple[int, list[int]]]] = {}  # by state: each shape with its children
         self.memo: dict[tuple[int, int], int] = {}  # by state and rounds
         self.games: dict[tuple[int, ...], int] = {}  # by shape and the children's values
         self.zero = self._value_number(fmpq(0))
 
-    def position(self, costs: Costs, rounds: int) -> Position:
+    def position(self, costs: Costs, rounds: int) -> StreamPosition:
         """For regret, a hypothesis that is as many losses behind as there are rounds can no longer be the only best."""
-        return Position((costs[0], *(c for c in costs[1:] if c[0] < rounds)) if self.game.regret else costs, rounds)
+        return StreamPosition(
+            (costs[0], *(c for c in costs[1:] if c[0] < rounds)) if self.game.regret else costs, rounds
+        )
 
-    def value(self, at: Position, budget: Budget) -> fmpq:
+    def value(self, at: StreamPosition, budget: Budget) -> fmpq:
         key = self._state_number(at.costs, budget), at.rounds
         if at.rounds and key not in self.memo:
             unwind(self._solve(*key, budget))
         return self.values[self.memo.get(key, self.zero)]
 
-    def learner(self, at: Position, rounds: int) -> "_Learner":
-        return _Learner(self, at, rounds)
+    def learner(self, at: StreamPosition, rounds: int) -> "_BackwardLearner":
+        return _BackwardLearner(self, at, rounds)
 
     def _solve(self, state: int, rounds: int, budget: Budget) -> Recursive[int]:
         budget.check()
@@ -116,17 +118,17 @@ class Backward(Search):
 
 
 @dataclass(frozen=True)
-class _Learner(LearnerPlan):
+class _BackwardLearner(LearnerPlan):
     search: Backward
-    start: Position
+    start: StreamPosition
     rounds: int
 
-    def turn(self, at: Position, x: int, budget: Budget) -> Turn:
+    def turn(self, at: StreamPosition, x: int, budget: Budget) -> Turn:
         option = self.search.option(at.costs, x)
         children = dict(zip(option.moves, self.search.children(option, at.rounds), strict=True))
         values = [self.search.value(child, budget) for child in children.values()]
         weights = self.search.saddle(option, values, budget).predictions if values else {0: fmpq(1)}
         return Turn(weights, lambda p, move: children.get(move))
 
-    def is_trivial(self, at: Position) -> bool:
+    def is_trivial(self, at: StreamPosition) -> bool:
         return not at.rounds

@@ -13,9 +13,9 @@ from dimsolve.games.problem import Problem
 from dimsolve.games.stream_table import StreamMove
 from dimsolve.proofs.randomized import RandomizedCertificate, StatedMoves
 from dimsolve.proofs.writing import JsonText, compact
-from dimsolve.quantities.randomized.game import Game
+from dimsolve.quantities.randomized.game import StreamGame
 from dimsolve.quantities.randomized.plans import AdversaryPlan, LearnerPlan, whole_weights
-from dimsolve.quantities.randomized.solving import Proved, first_bounds
+from dimsolve.quantities.randomized.solving import ProvedBound, first_bounds
 from dimsolve.support.errors import LimitReached
 from dimsolve.support.fractions import as_fraction, in_full
 from dimsolve.support.limits import GRACE, Budget
@@ -26,7 +26,11 @@ Numbering = Callable[[Hashable], int]
 
 
 def certify(
-    quantity: str, problem: Problem[HypothesisClass], game: Game | None, sides: Sequence[Proved], budget: Budget
+    quantity: str,
+    problem: Problem[HypothesisClass],
+    game: StreamGame | None,
+    sides: Sequence[ProvedBound],
+    budget: Budget,
 ) -> RandomizedCertificate:
     model = problem.model
     H = problem.H if model.family is None else problem.H.with_family(model.family)
@@ -56,7 +60,7 @@ def _array(items: Iterable[str]) -> str:
 class _Listing:
     """It writes the JSON itself, since a weight may be longer than Python's encoder takes."""
 
-    def __init__(self, game: Game, H: HypothesisClass, stated: StatedMoves | None, budget: Budget) -> None:
+    def __init__(self, game: StreamGame, H: HypothesisClass, stated: StatedMoves | None, budget: Budget) -> None:
         self.game, self.stated, self.budget = game, stated, budget
         self.labels = {label: y for y, label in enumerate(H.labels)}
         self.prediction, self.feedback = cache(self._prediction), cache(self._feedback)

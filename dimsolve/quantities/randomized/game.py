@@ -24,13 +24,13 @@ _SMALL_TABLES = 1 << 20  # bytes that they may take under any limit
 Costs = tuple[tuple[int, int], ...]
 
 
-class Column(NamedTuple):
+class StreamColumn(NamedTuple):
     instance: int  # the first with these cells
     table: StreamTable
     cells: NDArray[np.integer]  # of each hypothesis, as a position in the table's
 
 
-class Game(Shared):
+class StreamGame(Shared):
     """Equal rows are one hypothesis, and equal columns one instance.
 
     A move has a *cost* for each hypothesis: for regret its loss, and otherwise its lies, of which `most` are allowed.
@@ -43,7 +43,7 @@ class Game(Shared):
         rows = slice(None) if twins is None else np.flatnonzero(twins == np.arange(len(twins)))
         self.size = H.table.distinct
         others = other_cells(model, H.is_multi_label) if regret else []
-        self.columns: list[Column] = []
+        self.columns: list[StreamColumn] = []
         self.column_at: list[int] = []
         tables: dict[tuple[int, ...], StreamTable] = {}
         numbers: dict[bytes, int] = {}
@@ -58,7 +58,7 @@ class Game(Shared):
                     size += len(table.moves) * (_MOVE_BYTES + _PAIR_BYTES * len(table.predictions))
                     if size > max(memory, _SMALL_TABLES):
                         raise LimitReached("memory")
-                self.columns.append(Column(x, tables[used], np.searchsorted(used, codes).astype(codes.dtype)))
+                self.columns.append(StreamColumn(x, tables[used], np.searchsorted(used, codes).astype(codes.dtype)))
         self.tables, self.moves = list(tables.values()), sum(len(column.table.moves) for column in self.columns)
         self._move_costs: dict[int, list[Costs]] = {}
         if regret and not self.tables[0].moves:
@@ -75,7 +75,7 @@ class Game(Shared):
             default=fmpq(0),
         )
 
-    def costs(self, column: Column) -> NDArray[np.int16]:
+    def costs(self, column: StreamColumn) -> NDArray[np.int16]:
         """By move and hypothesis. A move that cannot be explained costs one lie too many, or for regret 1."""
         by_cell = np.full((len(column.table.moves), len(column.table.cells)), self.model.lies + 1, np.int16)
         for row, move in zip(by_cell, column.table.moves, strict=True):

@@ -12,15 +12,15 @@ from flint import fmpq
 
 from dimsolve.encodings.solvers.elimination import Row
 from dimsolve.encodings.solvers.linear import Point, program_bytes
-from dimsolve.quantities.randomized.arrays import Arrays, Symmetry
-from dimsolve.quantities.randomized.histories import ONE, ZERO, Numbers, Rationals, Tree, spread
-from dimsolve.quantities.randomized.plans import Step
+from dimsolve.quantities.randomized.arrays import Arrays, GameSymmetry
+from dimsolve.quantities.randomized.histories import ONE, ZERO, HistoryTree, Indices, Rationals, spread
+from dimsolve.quantities.randomized.plans import PlannedMove
 from dimsolve.quantities.randomized.programs import FRACTION_BYTES, HistoryProgram, round_down
 from dimsolve.support.errors import LimitReached
 from dimsolve.support.limits import Budget
 
 
-def _choices(arrays: Arrays, budget: Budget) -> tuple[Numbers, Numbers]:
+def _choices(arrays: Arrays, budget: Budget) -> tuple[Indices, Indices]:
     """Targets and moves, by target. For regret, a move is left out if another looks the same and pays more."""
     useful = arrays.costs <= arrays.game.most
     for m, edge in enumerate(arrays.edge[:, 0]) if arrays.game.regret else ():
@@ -40,7 +40,9 @@ class HiddenProgram(HistoryProgram):
         self.edge, self.at = arrays.edge[self.move, 0], arrays.move_at[self.move]
         self.gain = (1 - arrays.costs[self.move, self.target].astype(int)) * game.regret
         self.width = len(self.move) + len(arrays.action_at) + game.size
-        tree = Tree(arrays, False, rounds - 1, None if game.regret else "agreed", FRACTION_BYTES * self.width, budget)
+        tree = HistoryTree(
+            arrays, False, rounds - 1, None if game.regret else "agreed", FRACTION_BYTES * self.width, budget
+        )
         super().__init__(tree, rounds, budget)
         # Whether a choice is open at a node.
         self.open = (tree.costs[:, self.target] <= game.most) & ~tree.free[:, self.at]
@@ -49,7 +51,7 @@ class HiddenProgram(HistoryProgram):
         if program_bytes(len(self.rows), len(self.rows) * (2 + arrays.action.shape[1])) > game.memory:
             raise LimitReached("memory")
 
-    def _choice_images(self, symmetry: Symmetry) -> Numbers:
+    def _choice_images(self, symmetry: GameSymmetry) -> Indices:
         size = len(self.arrays.move_at)
         images = symmetry.hypotheses[self.target] * size + symmetry.moves[self.move]
         return np.searchsorted(self.target * size + self.move, images)
@@ -83,12 +85,12 @@ class HiddenProgram(HistoryProgram):
             np.maximum.at(stakes, (nodes + run.start, self.target[k]), won)
         return stakes[0].max()  # type: ignore[no-any-return]
 
-    def forced(self, dual: dict[int, fmpq], is_rough: bool, budget: Budget) -> tuple[fmpq, "_Adversary"]:
+    def forced(self, dual: dict[int, fmpq], is_rough: bool, budget: Budget) -> tuple[fmpq, "_HiddenAdversary"]:
         arrays, tree, listed = self.arrays, self.tree, self.row_orbits[self.open][self.rows]
         sizes = np.bincount(self.row_orbits.ravel())
         shared = {int(listed[i]): weight / int(sizes[listed[i]]) for i, weight in dual.items() if i < len(listed)}
         weights = np.where(self.open, spread(shared, len(sizes))[self.row_orbits], ZERO)
-        adversary = _Adversary(self, weights)
+        adversary = _HiddenAdversary(self, weights)
         risks, gained, reached = np.full((tree.size, len(arrays.action_at)), ZERO), ZERO, {adversary.start: ONE}
         while reached:
             before, reached = reached, {}
@@ -103,18 +105,18 @@ class HiddenProgram(HistoryProgram):
         return gained + tree.least_risk(risks, budget), adversary
 
 
-State = tuple[int, int | None]
+HiddenState = tuple[int, int | None]
 
 
 @dataclass(frozen=True, eq=False)
-class _Adversary:
+class _HiddenAdversary:
     """Its state is a node, or −1 past the last, and the target, which it draws with the first move."""
 
     of: HiddenProgram
     weights: Rationals
-    start: State = 0, None
+    start: HiddenState = 0, None
 
-    def shares(self, state: State) -> dict[int, fmpq]:
+    def shares(self, state: HiddenState) -> dict[int, fmpq]:
         node, target = state
         choices = np.flatnonzero(self.of.open[node] & (node >= 0) & (target is None or self.of.target == target))
         weights = {k: self.weights[node, k] for k in choices.tolist() if self.weights[node, k]}
@@ -123,9 +125,9 @@ class _Adversary:
         total = sum(weights.values())
         return {k: weight / total for k, weight in weights.items()}
 
-    def after(self, state: State, k: int) -> State:
+    def after(self, state: HiddenState, k: int) -> HiddenState:
         return int(self.of.tree.child(state[0], self.of.edge[k])), int(self.of.target[k])
 
-    def steps(self, state: State, budget: Budget) -> list[Step]:
+    def steps(self, state: HiddenState, budget: Budget) -> list[PlannedMove]:
         places = ((k, share, *self.of.arrays.place(self.of.move[k])) for k, share in self.shares(state).items())
-        return [Step(share, x, move, self.after(state, k)) for k, share, x, move in places]
+        return [PlannedMove(share, x, move, self.after(state, k)) for k, share, x, move in places]

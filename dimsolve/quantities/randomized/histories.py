@@ -16,7 +16,7 @@ from dimsolve.support.errors import LimitReached
 from dimsolve.support.limits import Budget
 
 Rationals = NDArray[np.object_]
-Numbers = NDArray[np.intp]
+Indices = NDArray[np.intp]
 
 Frees = Literal["agreed", "seen", None]
 
@@ -27,7 +27,7 @@ _MOST_COST = 30_000  # within 16 bits; only a tree with a single branch gets so 
 _CHUNK = 50_000  # entries between two polls
 
 
-class Tree:
+class HistoryTree:
     """Its nodes are numbered level by level. A branch is an edge of the learner's, or a move of a stream.
 
     `costs[n, h]` is the least cost of h so far, and a node has a live hypothesis. An instance is *free* at a node if
@@ -152,7 +152,7 @@ def spread(values: dict[int, fmpq], size: int) -> Rationals:
 
 @dataclass(frozen=True, eq=False)
 class TreeLearner(LearnerPlan):
-    tree: Tree
+    tree: HistoryTree
     chances: Rationals
     rounds: int | None
     start: int = 0

@@ -23,7 +23,7 @@ class LearnerPlan(Shared, ABC):
     def turn(self, state: Any, x: int, budget: Budget) -> "Turn": ...
 
     def is_trivial(self, state: Any) -> bool:
-        """Whether it promises no more from here than `Game.ceiling`, so that a certificate need not list the state."""
+        """Return whether it promises no more than `StreamGame.ceiling`, so that no certificate lists the state."""
         return False
 
     def renamed(self, state: Any, budget: Budget) -> tuple[Hashable, list[int]] | None:
@@ -41,7 +41,7 @@ class Turn(NamedTuple):
         return dict(zip(order, whole_weights([self.weights[p] for p in order]), strict=True))
 
 
-class Step(NamedTuple):
+class PlannedMove(NamedTuple):
     weight: fmpq
     x: int
     move: int
@@ -52,7 +52,7 @@ class AdversaryPlan(Protocol):
     @property
     def start(self) -> Hashable: ...
 
-    def steps(self, state: Any, budget: Budget) -> list[Step]:
+    def steps(self, state: Any, budget: Budget) -> list[PlannedMove]:
         """It draws one by their weights. With none, the stream ends."""
         ...
 
@@ -60,10 +60,10 @@ class AdversaryPlan(Protocol):
 class Streams(NamedTuple):
     """An adversary's plan that is listed, as a tree."""
 
-    by_node: Mapping[int, list[Step]]
+    by_node: Mapping[int, list[PlannedMove]]
     start: int = 0
 
-    def steps(self, node: int, budget: Budget) -> list[Step]:
+    def steps(self, node: int, budget: Budget) -> list[PlannedMove]:
         return self.by_node.get(node, [])
 
 

@@ -14,7 +14,7 @@ import numpy as np
 from dimsolve.games.models.feedback import spell, unexplained
 from dimsolve.games.players import Distribution, Randomized, as_seed
 from dimsolve.games.stream_table import StreamTable
-from dimsolve.quantities.randomized.game import Game
+from dimsolve.quantities.randomized.game import StreamGame
 from dimsolve.quantities.randomized.plans import AdversaryPlan, LearnerPlan, Turn, whole_weights
 from dimsolve.support.errors import InputError
 from dimsolve.support.limits import Budget
@@ -23,7 +23,7 @@ from dimsolve.support.limits import Budget
 class OptimalLearner(Randomized):
     """Concedes at most the result's `upper` on any stream. Past its horizon it starts afresh."""
 
-    def __init__(self, game: Game, plan: LearnerPlan, seed: int | None) -> None:
+    def __init__(self, game: StreamGame, plan: LearnerPlan, seed: int | None) -> None:
         super().__init__(seed)
         self.H, self.model, self._model = game.H, game.model.name, game.model
         self._game, self._plan, self._state = game, plan, plan.start
@@ -57,7 +57,7 @@ class OptimalLearner(Randomized):
 class OptimalAdversary:
     """Draws its whole stream before the game. On average over its seeds, that forces the result's `lower`."""
 
-    def __init__(self, game: Game, plan: AdversaryPlan, seed: int | None) -> None:
+    def __init__(self, game: StreamGame, plan: AdversaryPlan, seed: int | None) -> None:
         self.H, self.model, self._model, self.seed = game.H, game.model.name, game.model, as_seed(seed)
         self._stream: list[tuple[Hashable, Any, Hashable]] = []
         self._played, random, state = 0, Random(f"adversary {self.seed}"), plan.start

@@ -12,8 +12,8 @@ from flint import fmpq
 
 from dimsolve.encodings.solvers.automorphisms import Permutation, orbits
 from dimsolve.encodings.solvers.linear import Point, Program
-from dimsolve.quantities.randomized.arrays import Symmetry
-from dimsolve.quantities.randomized.histories import Numbers, Rationals, Tree, TreeLearner, paired, spread
+from dimsolve.quantities.randomized.arrays import GameSymmetry
+from dimsolve.quantities.randomized.histories import HistoryTree, Indices, Rationals, TreeLearner, paired, spread
 from dimsolve.quantities.randomized.plans import AdversaryPlan, Solution
 from dimsolve.support.errors import LimitReached
 from dimsolve.support.limits import Budget
@@ -33,14 +33,14 @@ class HistoryProgram(ABC):
     concedes more, and one with too little forces less. So the rows can be inequalities, and chances can be rounded.
     """
 
-    def __init__(self, tree: Tree, rounds: int, budget: Budget) -> None:
+    def __init__(self, tree: HistoryTree, rounds: int, budget: Budget) -> None:
         self.tree, self.arrays, self.game, self.rounds = tree, tree.arrays, tree.arrays.game, rounds
         symmetries = self.arrays.symmetries(budget) if tree.size > _FEW_NODES else []
         self.symmetries = [(symmetry, tree.images(symmetry.edges)) for symmetry in symmetries]
         self.variables = 1 + self.orbits(len(self.arrays.action_at), lambda symmetry: symmetry.actions, budget)
         self.program = Program({0: 1}, self.game.memory)
 
-    def orbits(self, width: int, images: Callable[[Symmetry], Permutation], budget: Budget) -> Numbers:
+    def orbits(self, width: int, images: Callable[[GameSymmetry], Permutation], budget: Budget) -> Indices:
         """Of the pairs of a node and one of `width` things."""
         pairs = (paired(nodes, images(symmetry)) for symmetry, nodes in self.symmetries)
         return orbits(self.tree.size * width, pairs, budget).reshape(self.tree.size, width)

@@ -10,9 +10,9 @@ from typing import NamedTuple
 from flint import fmpq
 
 from dimsolve.encodings.solvers.matrix_game import Saddle
-from dimsolve.quantities.randomized.game import Costs, Game
+from dimsolve.quantities.randomized.game import Costs, StreamGame
 from dimsolve.quantities.randomized.plans import LearnerPlan, Turn
-from dimsolve.quantities.randomized.positions import ENTRY_BYTES, Option, Position, Search
+from dimsolve.quantities.randomized.positions import ENTRY_BYTES, LiveMoves, PositionSearch, StreamPosition
 from dimsolve.quantities.randomized.states import Representatives
 from dimsolve.quantities.randomized.subtables import Subtables, has_plain_labels
 from dimsolve.support.limits import Budget
@@ -26,27 +26,29 @@ class Known(NamedTuple):
     exact: bool
 
 
-class Pruned(Search):
-    def __init__(self, game: Game) -> None:
+class Pruned(PositionSearch):
+    def __init__(self, game: StreamGame) -> None:
         super().__init__(game, (Subtables if has_plain_labels(game) else Representatives)(game))
-        self.memo: dict[Position, Known] = {}
+        self.memo: dict[StreamPosition, Known] = {}
         self.chosen: dict[Costs, Costs] = {}
         self.hopes: dict[object, tuple[float, fmpq]] = {}  # by the table, the rounds and the sizes of the parts
 
-    def position(self, costs: Costs, rounds: int) -> Position:
+    def position(self, costs: Costs, rounds: int) -> StreamPosition:
         """Each round that counts costs the adversary a hypothesis."""
-        return Position(costs, min(rounds, costs[0][1].bit_count() - 1))
+        return StreamPosition(costs, min(rounds, costs[0][1].bit_count() - 1))
 
-    def ceiling(self, at: Position) -> fmpq:
+    def ceiling(self, at: StreamPosition) -> fmpq:
         return self.game.ceiling(at.costs[0][1].bit_count(), at.rounds)
 
-    def value(self, at: Position, budget: Budget) -> fmpq:
+    def value(self, at: StreamPosition, budget: Budget) -> fmpq:
         return unwind(self._bound(self.alike(at, budget), _ZERO, budget)).upper
 
-    def learner(self, at: Position, rounds: int) -> "_Learner":
-        return _Learner(self, Promise(at, self.value(at, Budget())), None if rounds >= self.game.size - 1 else rounds)
+    def learner(self, at: StreamPosition, rounds: int) -> "_PrunedLearner":
+        return _PrunedLearner(
+            self, Promise(at, self.value(at, Budget())), None if rounds >= self.game.size - 1 else rounds
+        )
 
-    def best(self, at: Position, budget: Budget) -> tuple[Option, Saddle]:
+    def best(self, at: StreamPosition, budget: Budget) -> tuple[LiveMoves, Saddle]:
         value = self.value(at, budget)
         for _, x in self._by_hope(at, budget):
             option = self.option(at.costs, x)
@@ -56,16 +58,16 @@ class Pruned(Search):
                     return option, found
         raise AssertionError("no instance attains the value")
 
-    def alike(self, at: Position, budget: Budget) -> Position:
+    def alike(self, at: StreamPosition, budget: Budget) -> StreamPosition:
         if at.rounds and at.costs not in self.chosen:
             self.hold(3 * ENTRY_BYTES + self.game.size // 3)
             self.chosen[at.costs] = self.representative(at.costs, budget)
-        return Position(self.chosen.get(at.costs, at.costs), at.rounds)
+        return StreamPosition(self.chosen.get(at.costs, at.costs), at.rounds)
 
-    def _known(self, at: Position) -> Known:
+    def _known(self, at: StreamPosition) -> Known:
         return self.memo.get(at) or Known(upper := self.ceiling(at), not upper)
 
-    def _by_hope(self, at: Position, budget: Budget) -> list[tuple[fmpq, int]]:
+    def _by_hope(self, at: StreamPosition, budget: Budget) -> list[tuple[fmpq, int]]:
         """An instance for each way to split the version space, with its bound by counting; the highest first."""
         live, found = at.costs[0][1], {}
         for x, column in enumerate(self.game.columns):
@@ -80,7 +82,7 @@ class Pruned(Search):
                 found[key] = *self.hopes[sizes], x
         return [(hope, x) for _, hope, x in sorted(found.values(), key=lambda entry: entry[:2], reverse=True)]
 
-    def _bound(self, at: Position, floor: fmpq, budget: Budget) -> Recursive[Known]:
+    def _bound(self, at: StreamPosition, floor: fmpq, budget: Budget) -> Recursive[Known]:
         """The value, or an upper bound that is at most `floor`."""
         if (known := self._known(at)).exact or known.upper <= floor:
             return known
@@ -99,7 +101,7 @@ class Pruned(Search):
         self.memo[at] = found = Known(max(best, rest), best >= rest)
         return found
 
-    def _attempt(self, option: Option, rounds: int, floor: fmpq, strictly: bool, budget: Budget) -> Recursive[Known]:
+    def _attempt(self, option: LiveMoves, rounds: int, floor: fmpq, strictly: bool, budget: Budget) -> Recursive[Known]:
         """The instance's value, or a bound that is at most `floor`; unless `strictly`, below it."""
         children = [self.alike(child, budget) for child in self.children(option, rounds)]
         while True:
@@ -116,7 +118,7 @@ class Pruned(Search):
 
 
 class Promise(NamedTuple):
-    at: Position
+    at: StreamPosition
     bound: fmpq
 
     def __hash__(self) -> int:
@@ -124,7 +126,7 @@ class Promise(NamedTuple):
 
 
 @dataclass(frozen=True)
-class _Learner(LearnerPlan):
+class _PrunedLearner(LearnerPlan):
     """It takes the counting bound for a child wherever that keeps its promise, which keeps its certificate small."""
 
     search: Pruned

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.games.problem import Problem
 from dimsolve.proofs.claims import name_of
-from dimsolve.quantities.randomized.game import Game
+from dimsolve.quantities.randomized.game import StreamGame
 from dimsolve.quantities.randomized.players import OptimalAdversary, OptimalLearner
-from dimsolve.quantities.randomized.solving import Proved
+from dimsolve.quantities.randomized.solving import ProvedBound
 from dimsolve.quantities.result import Bounds
 from dimsolve.support.errors import LimitReached
 from dimsolve.support.fractions import between
@@ -40,8 +40,8 @@ class RandomizedResult(Bounds[Fraction]):
     stopped: str | None
     stats: Mapping[str, float]
     _problem: Problem[HypothesisClass]
-    _game: Game | None  # None if a limit came first
-    _sides: tuple[Proved, Proved]
+    _game: StreamGame | None  # None if a limit came first
+    _sides: tuple[ProvedBound, ProvedBound]
 
     def learner(self, seed: int | None = None) -> OptimalLearner:
         """A learner for `play`, with `distribution(x)`, that concedes at most `upper` on every stream."""
@@ -51,7 +51,7 @@ class RandomizedResult(Bounds[Fraction]):
         """A stream for one game of `play`. On average over the seeds, it forces at least `lower` on every learner."""
         return OptimalAdversary(*self._plan(0), seed)
 
-    def _plan(self, side: int) -> tuple[Game, Any]:
+    def _plan(self, side: int) -> tuple[StreamGame, Any]:
         _, plan, is_whole = self._sides[side]
         if self._game is None or not is_whole:
             raise LimitReached(

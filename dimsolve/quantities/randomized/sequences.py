@@ -16,8 +16,8 @@ from dimsolve.encodings.solvers.automorphisms import orbits
 from dimsolve.encodings.solvers.elimination import Row
 from dimsolve.encodings.solvers.linear import Point
 from dimsolve.quantities.randomized.arrays import Arrays
-from dimsolve.quantities.randomized.histories import ONE, ZERO, Frees, Numbers, Rationals, Tree
-from dimsolve.quantities.randomized.plans import Step, Streams
+from dimsolve.quantities.randomized.histories import ONE, ZERO, Frees, HistoryTree, Indices, Rationals
+from dimsolve.quantities.randomized.plans import PlannedMove, Streams
 from dimsolve.quantities.randomized.programs import FRACTION_BYTES, HistoryProgram
 from dimsolve.support.limits import Budget
 
@@ -30,8 +30,8 @@ class SequenceProgram(HistoryProgram):
     def __init__(self, arrays: Arrays, rounds: int, budget: Budget) -> None:
         game = arrays.game
         frees: Frees = "seen" if game.settles else None
-        tree = Tree(arrays, False, rounds - 1, frees, 4 * FRACTION_BYTES * len(arrays.action_at), budget)
-        self.streams = streams = Tree(arrays, True, rounds, frees, FRACTION_BYTES, budget)
+        tree = HistoryTree(arrays, False, rounds - 1, frees, 4 * FRACTION_BYTES * len(arrays.action_at), budget)
+        self.streams = streams = HistoryTree(arrays, True, rounds, frees, FRACTION_BYTES, budget)
         super().__init__(tree, rounds, budget)
         self.orbit = orbits(streams.size, (streams.images(symmetry.moves) for symmetry, _ in self.symmetries), budget)
         # A stream that can go on is no worse for the learner than one that does.
@@ -42,8 +42,8 @@ class SequenceProgram(HistoryProgram):
         self.constrained: set[int] = set()  # the variables whose instance has its row
 
     def meetings(
-        self, leaves: Numbers, played: NDArray[np.bool_] | None, budget: Budget
-    ) -> Iterator[tuple[Numbers, Numbers, Numbers, NDArray[np.bool_]]]:
+        self, leaves: Indices, played: NDArray[np.bool_] | None, budget: Budget
+    ) -> Iterator[tuple[Indices, Indices, Indices, NDArray[np.bool_]]]:
         """The actions that may be `played` on some streams: the stream, the node, the action, and if it is wrong."""
         arrays, streams, depth = self.arrays, self.streams, len(self.streams.starts) - 2
         step = max(1, _MEETINGS // arrays.action.shape[1] ** depth)
@@ -91,7 +91,7 @@ class SequenceProgram(HistoryProgram):
                 return None
             point = found
 
-    def _rows(self, chosen: Numbers, budget: Budget) -> Iterator[tuple[Row, int]]:
+    def _rows(self, chosen: Indices, budget: Budget) -> Iterator[tuple[Row, int]]:
         arrays, tree = self.arrays, self.tree
         rows: list[Counter[int]] = [Counter({0: 1}) for _ in chosen]
         for which, nodes, actions, wrong in self.meetings(self.leaves[chosen], None, budget):
@@ -129,7 +129,9 @@ class SequenceProgram(HistoryProgram):
                 below = flows[parent := int(self.streams.parent[node])]
                 below[node], node = below.get(node, ZERO) + chance, parent
         steps = {
-            parent: [Step(flow, *self.arrays.place(self.streams.branch[node]), node) for node, flow in below.items()]
+            parent: [
+                PlannedMove(flow, *self.arrays.place(self.streams.branch[node]), node) for node, flow in below.items()
+            ]
             for parent, below in flows.items()
         }
         return (chances * gains.astype(object)).sum() + self.tree.least_risk(risks, budget), Streams(steps)

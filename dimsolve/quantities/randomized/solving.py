@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from flint import fmpq
 
 from dimsolve.quantities.randomized.backward import Backward
-from dimsolve.quantities.randomized.game import Game
+from dimsolve.quantities.randomized.game import StreamGame
 from dimsolve.quantities.randomized.plans import Solution, Streams
 from dimsolve.quantities.randomized.pruned import Pruned
 from dimsolve.support.errors import LimitReached
@@ -16,10 +16,10 @@ from dimsolve.support.limits import GRACE, Budget
 _SHARE = 0.9  # of the time limit, for the game that was asked
 _AFTER_REFUSAL = 2.0  # seconds for shorter games, if the one that was asked does not fit in memory
 
-Method = Callable[[int, Budget], Solution]
+SolveRounds = Callable[[int, Budget], Solution]
 
 
-class Proved(NamedTuple):
+class ProvedBound(NamedTuple):
     """A bound, and the plan that proves it, which may be for a shorter game. Without one, the bound needs no search."""
 
     bound: fmpq
@@ -27,14 +27,14 @@ class Proved(NamedTuple):
     is_whole: bool = False  # whether the plan by itself attains the bound
 
 
-def first_bounds(game: Game, rounds: int) -> tuple[Proved, Proved]:
-    return Proved(fmpq(-rounds * game.idle_cost)), Proved(game.first_upper(rounds))
+def first_bounds(game: StreamGame, rounds: int) -> tuple[ProvedBound, ProvedBound]:
+    return ProvedBound(fmpq(-rounds * game.idle_cost)), ProvedBound(game.first_upper(rounds))
 
 
 class Proving:
     """The best bounds so far on a game of so many rounds."""
 
-    def __init__(self, game: Game, rounds: int) -> None:
+    def __init__(self, game: StreamGame, rounds: int) -> None:
         self.game, self.rounds = game, rounds
         self.lower, self.upper = first_bounds(game, rounds)
 
@@ -51,8 +51,8 @@ class Proving:
                 self._learn(found, self.rounds)
                 return found.stopped
             # A learner is still expected to play.
-            self.lower = Proved(self.lower.bound, Streams({}), True)
-            self.upper = Proved(self.upper.bound, found.learner, True)
+            self.lower = ProvedBound(self.lower.bound, Streams({}), True)
+            self.upper = ProvedBound(self.upper.bound, found.learner, True)
             return None
         seconds = budget.remaining if stopped == "time" else min(budget.remaining, _AFTER_REFUSAL)
         self.solve_shorter(Budget(max(GRACE, seconds), budget.report))
@@ -75,12 +75,12 @@ class Proving:
         if found.learner.rounds is not None:
             conceded = rounds // length * found.upper + rounds % length * game.guess
         if forced >= self.lower.bound:
-            self.lower = Proved(forced, found.adversary, length == rounds or not game.regret)
+            self.lower = ProvedBound(forced, found.adversary, length == rounds or not game.regret)
         if conceded <= self.upper.bound:
-            self.upper = Proved(conceded, found.learner, found.learner.rounds in (None, rounds))
+            self.upper = ProvedBound(conceded, found.learner, found.learner.rounds in (None, rounds))
 
 
-def _method(game: Game) -> Method:
+def _method(game: StreamGame) -> SolveRounds:
     if game.is_open:
         return (Pruned if game.splits else Backward)(game).solve
 

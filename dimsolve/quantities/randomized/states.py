@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dimsolve.quantities.randomized.game import Costs, Game
+from dimsolve.quantities.randomized.game import Costs, StreamGame
 from dimsolve.support.bitsets import from_flags, to_flags
 from dimsolve.support.limits import Budget
 
@@ -10,7 +10,7 @@ _PATIENCE = 300  # states, before symmetry is worth looking for
 _MOST_IMAGES, _MOST_ENTRIES = 5040, 2_000_000
 
 
-def advanced(game: Game, costs: Costs, move: Costs) -> tuple[int, Costs]:
+def advanced(game: StreamGame, costs: Costs, move: Costs) -> tuple[int, Costs]:
     """The best hypothesis's loss in the round, if that counts, and the next state. It is empty if nobody is left."""
     found: dict[int, int] = {}
     for before, live in costs:
@@ -27,7 +27,7 @@ class Representatives:
     It lists the group, or as much of it as is cheap, and moves to the image of the highest score until none is higher.
     """
 
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: StreamGame) -> None:
         self.game, self.asked = game, 0
         self.images, self.scores = np.zeros((0, game.size), np.intp), np.zeros((game.size, 0))
 

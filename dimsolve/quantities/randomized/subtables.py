@@ -9,7 +9,7 @@ from hashlib import blake2b
 import numpy as np
 from numpy.typing import NDArray
 
-from dimsolve.quantities.randomized.game import Costs, Game
+from dimsolve.quantities.randomized.game import Costs, StreamGame
 from dimsolve.support.bitsets import to_flags, union
 from dimsolve.support.hashing import mixed
 from dimsolve.support.limits import Budget
@@ -19,7 +19,7 @@ _MOST_ROUNDS = 12
 _FIRST_CREDIT, _PRICE, _REWARD = 1000, 20, 50
 
 
-def has_plain_labels(game: Game) -> bool:
+def has_plain_labels(game: StreamGame) -> bool:
     """Whether no prediction is right for two moves. A round then depends only on how it parts the hypotheses."""
     rights = [[table.everything ^ move.wrong for move in table.moves] for table in game.tables]
     return all(sum(masks) == union(masks) for masks in rights)
@@ -33,7 +33,7 @@ def _colours(sums: NDArray[np.float64]) -> NDArray[np.float64]:
 class Subtables:
     """For games that split the version space, with plain labels."""
 
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: StreamGame) -> None:
         self.game, counts = game, [len(column.table.moves) for column in game.columns]
         self.is_small = game.moves * game.size <= _MOST_ENTRIES
         self.at = np.repeat(np.arange(len(counts)), counts)

@@ -15,9 +15,9 @@ from dimsolve.games.models.built_in import find_model, without_scale
 from dimsolve.games.models.model import Model
 from dimsolve.games.problem import Problem, make_problem
 from dimsolve.games.stream_table import StreamTable
-from dimsolve.quantities.randomized.game import Game, splits
+from dimsolve.quantities.randomized.game import StreamGame, splits
 from dimsolve.quantities.randomized.result import RandomizedResult
-from dimsolve.quantities.randomized.solving import Proved, Proving
+from dimsolve.quantities.randomized.solving import ProvedBound, Proving
 from dimsolve.support.errors import InputError, LimitReached, whole_number
 from dimsolve.support.fractions import as_fraction
 from dimsolve.support.limits import GRACE, Budget, check_memory_limit
@@ -120,7 +120,7 @@ def solve_problem(
 
     def result(stopped: str | None) -> RandomizedResult:
         if proving is None:
-            game, lower, upper = None, Proved(fmpq(-rounds if regret else 0)), Proved(fmpq(rounds))
+            game, lower, upper = None, ProvedBound(fmpq(-rounds if regret else 0)), ProvedBound(fmpq(rounds))
         else:
             game, lower, upper = proving.game, proving.lower, proving.upper
         return RandomizedResult(
@@ -143,7 +143,9 @@ def solve_problem(
 
     with keeping(interrupted), with_budget(time_limit, progress) as budget:
         try:
-            proving = Proving(Game(problem.H, problem.model, regret, memory, Budget(budget.remaining + GRACE)), rounds)
+            proving = Proving(
+                StreamGame(problem.H, problem.model, regret, memory, Budget(budget.remaining + GRACE)), rounds
+            )
         except LimitReached as limit:
             return result(limit.reason)
         return result(proving.solve(budget))
