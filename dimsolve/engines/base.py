@@ -17,7 +17,6 @@ SWITCHES = (
     "counting",
     "dominance",
     "gates",
-    "habit",
     "helly",
     "last-levels",
     "look-ahead",
@@ -27,6 +26,7 @@ SWITCHES = (
     "repack",
     "sifting",
     "standing",
+    "sticky-prediction",
     "symmetry",
 )
 

@@ -12,7 +12,7 @@ from symmetric import KINDS, shuffled, symmetric_question
 
 from dimsolve import Solver, catalog, solve_dimension, verify
 
-ALWAYS, NEVER = {"without": ["gates"]}, {"without": ["symmetry", "sifting", "habit", "order"]}
+ALWAYS, NEVER = {"without": ["gates"]}, {"without": ["symmetry", "sifting", "sticky-prediction", "order"]}
 
 
 def states(H, model, without=(), **options):

@@ -21,9 +21,10 @@ class Choice {
   Choice(Worker& worker, const Rules& rules, const Menu& menu, std::span<Child> children)
       : worker_(worker), rules_(rules), menu_(menu), children_(children) {}
 
-  // The prediction whose children cost least, of those in `among`; or the habit, if `keeps(its cost, the least)`.
+  // The prediction whose children cost least, of those in `among`; or the sticky prediction, if `keeps(its cost, the
+  // least)`.
   template <class Keeps>
-  int cheapest(const Word* among, int habit, Keeps keeps) const {
+  int cheapest(const Word* among, int sticky, Keeps keeps) const {
     const Arena::Scope scope(worker_.arena);
     const int words = words_for(menu_.predictions);
     const auto cost = [](const Child& child) { return child.status == Child::kClosed ? 0 : child.cost; };
@@ -38,7 +39,7 @@ class Choice {
     }
     int best = lowest_member(among);
     for (int p = best; p < menu_.predictions; ++p) best = holds(among, p) && costs[p] < costs[best] ? p : best;
-    return habit >= 0 && holds(among, habit) && keeps(costs[habit], costs[best]) ? habit : best;
+    return sticky >= 0 && holds(among, sticky) && keeps(costs[sticky], costs[best]) ? sticky : best;
   }
 
   // The children of a prediction, all refuted or closed, the costliest first; none if each has one that shatters.
@@ -74,10 +75,10 @@ class Choice {
   const std::span<Child> children_;
 };
 
-// The habit of each instance, as the offset search has it; -1 where it has too many replies to weigh.
-inline std::vector<int> habits_of(Worker& worker, const Rules& rules) {
+// The sticky prediction of each instance, as the offset search has it; -1 where it has too many replies to weigh.
+inline std::vector<int> sticky_predictions(Worker& worker, const Rules& rules) {
   const Frame& frame = rules.root();
-  std::vector<int> habits(frame.instances, -1);
+  std::vector<int> sticky(frame.instances, -1);
   for (int index = 0; index < frame.instances; ++index) {
     const Menu& menu = rules.menu(frame, index);
     if (menu.predictions > 64) continue;
@@ -89,9 +90,9 @@ inline std::vector<int> habits_of(Worker& worker, const Rules& rules) {
       for (Word left = *rules.wrong(menu, reply); left; left &= left - 1) costs[std::countr_zero(left)] += size;
       worker.spend(frame.words + 4);
     }
-    habits[frame.instance[index]] = int(std::ranges::min_element(costs) - costs.begin());
+    sticky[frame.instance[index]] = int(std::ranges::min_element(costs) - costs.begin());
   }
-  return habits;
+  return sticky;
 }
 
 }  // namespace dimsolve

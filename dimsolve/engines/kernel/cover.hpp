@@ -8,7 +8,7 @@ namespace dimsolve {
 
 class CoverSearch final : public SlotSearch {
  public:
-  CoverSearch(Game game, Switches switches, const Loops& loops, const Team::Poll& poll)
+  CoverSearch(Game game, Switches switches, const Loops& loops, const Poll& poll)
       : SlotSearch(std::move(game), switches, loops, poll) {
     for (const Menu* menu : game_.menus) exact_scan_ &= menu->predictions <= 64;
     const auto [more, less] = game_.growth;
@@ -26,7 +26,7 @@ class CoverSearch final : public SlotSearch {
   // Where the replies are alike and far above the counting bound, the choice hardly matters. Making the same one in
   // every state then lets different orders of the same instances meet in the memo.
   bool is_indifferent(int depth, Weight score, Weight need, Weight heaviest) const override {
-    return on_.habit && halves_ && depth >= 4 && score >= 2 * need && 3 * heaviest <= 4 * score;
+    return on_.sticky_prediction && halves_ && depth >= 4 && score >= 2 * need && 3 * heaviest <= 4 * score;
   }
 
   std::optional<Frame> narrow(Worker& worker, const Frame& frame, Terms space, int size) const override {

@@ -16,7 +16,7 @@ class FlatTree {
       renamings;
 
   // Without `listing`, what an edge shows says which predictions it answers.
-  FlatTree(const Subtree& root, const Grower& grower, const Game& game, bool listing, const Team::Poll& poll)
+  FlatTree(const Subtree& root, const Grower& grower, const Game& game, bool listing, const Poll& poll)
       : grower_(grower), game_(game), listing_(listing), poll_(poll), leaves_(game.codes.hypotheses, -1) {
     visit(root, 0);
   }
@@ -49,7 +49,7 @@ class FlatTree {
   const Grower& grower_;
   const Game& game_;
   const bool listing_;
-  const Team::Poll& poll_;
+  const Poll& poll_;
   std::vector<int> leaves_;
   std::map<std::tuple<const Menu*, int, std::vector<Word>>, int> numbers_;
 };

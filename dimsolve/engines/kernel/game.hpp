@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "position.hpp"
-#include "team.hpp"
+#include "threads.hpp"
 
 namespace dimsolve {
 

@@ -6,8 +6,8 @@
 
 #include <deque>
 
-#include "ledger.hpp"
 #include "rename.hpp"
+#include "state_table.hpp"
 
 namespace dimsolve {
 
@@ -299,8 +299,8 @@ class Grower {
   const Naming& naming_;
   const bool disjoint_, symmetry_;
   Allowance memory_;
-  Ledger<const Subtree*> trees_{memory_};  // null while it is being grown
-  Ledger<const Pattern*> patterns_{memory_};
+  StateTable<const Subtree*> trees_{memory_};  // null while it is being grown
+  StateTable<const Pattern*> patterns_{memory_};
   std::mutex mutex_;
   std::deque<Desk> desks_;
   std::atomic<std::size_t> grown_ = 0;

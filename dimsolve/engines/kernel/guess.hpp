@@ -45,10 +45,10 @@ class Costs {
   Colour* totals_;
 };
 
-// An instance's *habit* is the prediction that is best on the whole class. If the learner keeps to it, different orders
-// of the same instances meet in the memo. That is worth more where more of the instances are tried.
-inline bool may_keep_habit(int candidates, int instances) { return 8 * candidates >= instances; }
-inline bool keeps_habit(Weight cost, Weight least, int candidates, int instances) {
+// An instance's *sticky prediction* is the prediction that is best on the whole class. If the learner keeps to it,
+// different orders of the same instances meet in the memo. That is worth more where more of the instances are tried.
+inline bool may_stick(int candidates, int instances) { return 8 * candidates >= instances; }
+inline bool worth_sticking(Weight cost, Weight least, int candidates, int instances) {
   return double(cost) <= double(least) * (1 + 0.75 * candidates / instances);
 }
 

@@ -57,7 +57,7 @@ nb::object to_array(std::vector<int> numbers) {
 
 // Running Python code is what lets it raise KeyboardInterrupt.
 template <class... Done>
-Team::Poll to_poll(nb::handle check, const Done&... work) {
+Poll to_poll(nb::handle check, const Done&... work) {
   return [check, &work...] {
     const nb::gil_scoped_acquire held;
     if (PyErr_CheckSignals()) throw nb::python_error();
@@ -103,14 +103,22 @@ class Kernel {
   Kernel(Matrix codes, const std::string& shape, const nb::list& menus, const std::vector<int>& menu_of,
          std::pair<Weight, Weight> growth, int lies, const std::vector<std::string>& without, int instruction_set,
          int threads, std::size_t memory, nb::handle check)
-      : codes_(codes), menus_(menus), loops_(*instruction_sets().at(instruction_set).second), team_(threads, memory) {
+      : codes_(codes), menus_(menus), loops_(*instruction_sets().at(instruction_set).second), pool_(threads, memory) {
     Game game = to_game(codes, menus, menu_of, growth, lies);
     const auto on = [&](const char* rule) { return std::ranges::find(without, rule) == without.end(); };
-    const Switches switches{on("dominance"),  on("gates"),   on("habit"),   on("last-levels"),
-                            on("look-ahead"), on("orbits"),  on("order"),   on("relaxation"),
-                            on("repack"),     on("sifting"), on("symmetry")};
-    if (switches.symmetry && !switches.gates) team_.open_gate();
-    const Team::Poll poll = to_poll(check);
+    const Switches switches{.dominance = on("dominance"),
+                            .gates = on("gates"),
+                            .last_levels = on("last-levels"),
+                            .look_ahead = on("look-ahead"),
+                            .orbits = on("orbits"),
+                            .order = on("order"),
+                            .relaxation = on("relaxation"),
+                            .repack = on("repack"),
+                            .sifting = on("sifting"),
+                            .sticky_prediction = on("sticky-prediction"),
+                            .symmetry = on("symmetry")};
+    if (switches.symmetry && !switches.gates) pool_.open_gate();
+    const Poll poll = to_poll(check);
     const nb::gil_scoped_release released;
     if (shape == "split") {
       search_ = std::make_unique<SplitSearch>(std::move(game), switches, loops_, poll);
@@ -136,9 +144,9 @@ class Kernel {
   std::vector<int> shattered_set(int size, nb::handle check) {
     if (size < 1 || !search_->is_split()) throw nb::value_error("not a split game");
     const VcSearch sets(*search_, loops_);
-    const Team::Poll poll = to_poll(check);
+    const Poll poll = to_poll(check);
     const nb::gil_scoped_release released;
-    return team_.run<std::vector<int>>(poll, [&](Worker& worker) { return sets.find(worker, size); });
+    return pool_.run<std::vector<int>>(poll, [&](Worker& worker) { return sets.find(worker, size); });
   }
 
   nb::object places() const {
@@ -158,11 +166,11 @@ class Kernel {
     for (int h = search_->game().codes.hypotheses; h--;)
       if (live[h / 8] >> h % 8 & 1) rows[search_->place(h)] = h;
     Grower grower(*search_, loops_, std::move(rows), naming, disjoint, memory);
-    const Team::Poll poll = to_poll(check, grower);
+    const Poll poll = to_poll(check, grower);
     FlatTree flat = [&] {
       const nb::gil_scoped_release released;
       const auto* root =
-          team_.run<const Subtree*>(poll, [&](Worker& worker) { return grower.work(worker, question.state); });
+          pool_.run<const Subtree*>(poll, [&](Worker& worker) { return grower.work(worker, question.state); });
       return FlatTree(*root, grower, search_->game(), listing, poll);
     }();
     const auto array = [](std::vector<int>& numbers) { return to_array(std::move(numbers)); };
@@ -176,7 +184,7 @@ class Kernel {
                    std::vector<std::vector<Weight>> chances, nb::handle check) const {
     std::unique_ptr<KeptRules> kept(new KeptRules{codes, menus, {}});
     Game game = to_game(codes, menus, menu_of, {}, search_->game().lies);
-    const Team::Poll poll = to_poll(check);
+    const Poll poll = to_poll(check);
     {
       const nb::gil_scoped_release released;
       kept->rules =
@@ -190,7 +198,7 @@ class Kernel {
   nb::tuple prove(const KeptRules& kept, const Numbers& places, const Question::Given& given, std::size_t memory,
                   nb::handle check) {
     try {
-      return list_states(team_, kept, places, given, nullptr, memory, check);
+      return list_states(pool_, kept, places, given, nullptr, memory, check);
     } catch (const Lost&) {
       throw std::logic_error("the solver refuted a state in which the learner has no move; please report this");
     }
@@ -208,7 +216,7 @@ class Kernel {
         known[question.state.key(arena, kept.rules->root(), loops_)] =
             states == &split ? Verdict::kOpen : Verdict::kShatters;
       }
-    Team alone(1, 0);
+    ThreadPool alone(1, 0);
     try {
       return list_states(alone, kept, places, given, &known, memory, check);
     } catch (const Lost& lost) {
@@ -216,18 +224,18 @@ class Kernel {
     }
   }
 
-  std::size_t states() const { return team_.states(); }
-  std::size_t memo_bytes() const { return team_.memo.bytes(); }
+  std::size_t states() const { return pool_.states(); }
+  std::size_t memo_bytes() const { return pool_.memo.bytes(); }
 
  private:
-  nb::tuple list_states(Team& team, const KeptRules& kept, const Numbers& places, const Question::Given& given,
+  nb::tuple list_states(ThreadPool& pool, const KeptRules& kept, const Numbers& places, const Question::Given& given,
                         const Known* known, std::size_t memory, nb::handle check) const {
     const Question question(given, kept.rules->root().size, search_->game().lies);
     Prover prover(*kept.rules, *search_, {places.data(), places.size()}, question.state, memory, known);
-    const Team::Poll poll = to_poll(check, prover);
+    const Poll poll = to_poll(check, prover);
     {
       const nb::gil_scoped_release released;
-      team.run<bool>(poll, [&](Worker& worker) { return prover.work(worker), true; });
+      pool.run<bool>(poll, [&](Worker& worker) { return prover.work(worker), true; });
     }
     Proof proof = prover.take();
     const auto arrays = [](Links& links) {
@@ -251,9 +259,9 @@ class Kernel {
 
   Move ask(const Question::Given& given, bool want_move, nb::handle check) {
     const Question question = place(given);
-    const Team::Poll poll = to_poll(check);
+    const Poll poll = to_poll(check);
     const nb::gil_scoped_release released;
-    return team_.run<Move>(poll, [&](Worker& worker) {
+    return pool_.run<Move>(poll, [&](Worker& worker) {
       Move move{0, {}};
       return search_->shatters(worker, search_->root(), question.state, want_move ? &move : nullptr) ? move : Move{};
     });
@@ -262,7 +270,7 @@ class Kernel {
   Matrix codes_;  // the search points into these two
   nb::list menus_;
   const Loops& loops_;
-  Team team_;
+  ThreadPool pool_;
   std::unique_ptr<Search> search_;
 };
 

@@ -12,8 +12,8 @@ namespace dimsolve {
 
 class OffsetSearch final : public SlotSearch {
  public:
-  OffsetSearch(Game game, Switches switches, const Loops& loops, const Team::Poll& poll, bool revealed)
-      : SlotSearch(std::move(game), switches, loops, poll), revealed_(revealed), habits_(root_.instances) {
+  OffsetSearch(Game game, Switches switches, const Loops& loops, const Poll& poll, bool revealed)
+      : SlotSearch(std::move(game), switches, loops, poll), revealed_(revealed), sticky_(root_.instances) {
     Arena arena;
     Word* all = arena.take<Word>(root_.words);
     fill_lowest(all, root_.size);
@@ -26,7 +26,7 @@ class OffsetSearch final : public SlotSearch {
         if ((work += labels * root_.words) > 1 << 22) poll(), work = 0;
         const Weight cost =
             excess(whole, {replies, std::size_t(heavy_replies<true>(whole, int(i), labels, p, replies))});
-        if (cost < least) least = cost, habits_[root_.instance[i]] = p;
+        if (cost < least) least = cost, sticky_[root_.instance[i]] = p;
       }
     }
   }
@@ -37,7 +37,7 @@ class OffsetSearch final : public SlotSearch {
                                     : solve<false>(worker, frame, state, 0, move);
   }
 
-  bool has_habits() const override { return on_.habit; }
+  bool has_sticky_predictions() const override { return on_.sticky_prediction; }
 
   std::optional<Frame> narrow(Worker& worker, const Frame& frame, Terms space, int size) const override {
     return repack(worker, frame, space, size, shares_no_label);
@@ -258,14 +258,14 @@ class OffsetSearch final : public SlotSearch {
 
   template <bool Revealed>
   int first_prediction(const Node& node, Candidate candidate, int labels, Word* replies) const {
-    const int habit = habits_[node.frame.instance[candidate.index]];
-    if (!on_.habit || habit == candidate.hint || !may_keep_habit(node.candidates, node.frame.instances))
+    const int sticky = sticky_[node.frame.instance[candidate.index]];
+    if (!on_.sticky_prediction || sticky == candidate.hint || !may_stick(node.candidates, node.frame.instances))
       return candidate.hint;
     const auto cost = [&](int p) {
       return excess(node, {replies, std::size_t(heavy_replies<Revealed>(node, candidate.index, labels, p, replies))});
     };
-    return keeps_habit(cost(habit), cost(candidate.hint), node.candidates, node.frame.instances) ? habit
-                                                                                                 : candidate.hint;
+    return worth_sticking(cost(sticky), cost(candidate.hint), node.candidates, node.frame.instances) ? sticky
+                                                                                                     : candidate.hint;
   }
 
   template <bool Revealed>
@@ -341,7 +341,7 @@ class OffsetSearch final : public SlotSearch {
   static constexpr Word kLabel = (Word(1) << kLabelBits) - 1, kHeaviest = ~Word(0) >> kLabelBits;
 
   const bool revealed_;
-  std::vector<int> habits_;  // for each instance of the game
+  std::vector<int> sticky_;  // for each instance of the game
 };
 
 }  // namespace dimsolve

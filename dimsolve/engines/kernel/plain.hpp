@@ -12,7 +12,7 @@ namespace dimsolve {
 
 class PlainSearch final : public SlotSearch {
  public:
-  PlainSearch(Game game, Switches switches, const Loops& loops, const Team::Poll& poll)
+  PlainSearch(Game game, Switches switches, const Loops& loops, const Poll& poll)
       : SlotSearch(std::move(game), switches, loops, poll),
         tiers_(game_.lies + 1),
         shares_((kDeepestPly + 1) * tiers_, 1) {
@@ -81,7 +81,7 @@ class PlainSearch final : public SlotSearch {
       key = absorb(absorb(key, Word(depth - group.need) << 48 | Word(group.lies) << 32 | Word(group.word)), group.bits);
     ++worker.states;
     worker.spend(std::int64_t(state.groups.size()) + 20);
-    if (const Verdict known = worker.team.memo.find(key, depth); known != Verdict::kOpen && !move)
+    if (const Verdict known = worker.pool.memo.find(key, depth); known != Verdict::kOpen && !move)
       return known == Verdict::kShatters;
 
     guard_stack(ply);

@@ -58,14 +58,14 @@ class Prover {
       std::unique_lock locked(mutex_);
       if (jobs_.empty()) {
         locked.unlock(), wanted_ = true;
-        worker.team.tick(worker), std::this_thread::sleep_for(std::chrono::microseconds(50));
+        worker.pool.tick(worker), std::this_thread::sleep_for(std::chrono::microseconds(50));
         continue;
       }
       Job job = std::move(jobs_.back());
       jobs_.pop_back(), wanted_ = jobs_.empty();
       locked.unlock();
       job.state.bits = job.bits.data();
-      if (!job.number && search_.has_habits()) habits_ = habits_of(worker, rules_);
+      if (!job.number && search_.has_sticky_predictions()) sticky_ = sticky_predictions(worker, rules_);
       expand(desk, whole(), job.state, job.number, 0);
       --unfinished_;
     }
@@ -242,12 +242,12 @@ class Prover {
           first[0].cost = one, first[1].cost = other;
       const bool indifferent = count > 2 && search_.is_indifferent(state.depth, candidate.score, scan.need, heaviest);
       const Choice choice(worker, rules_, menu, children);
-      const bool sticks = search_.has_habits() && may_keep_habit(scan.count, view.frame.instances);
+      const bool sticks = search_.has_sticky_predictions() && may_stick(scan.count, view.frame.instances);
       const auto guess = [&](const Word* safe) {
         const auto keeps = [&](Weight cost, Weight least) {
-          return keeps_habit(cost, least, scan.count, view.frame.instances);
+          return worth_sticking(cost, least, scan.count, view.frame.instances);
         };
-        return indifferent ? lowest_member(safe) : choice.cheapest(safe, sticks ? habits_[x] : -1, keeps);
+        return indifferent ? lowest_member(safe) : choice.cheapest(safe, sticks ? sticky_[x] : -1, keeps);
       };
       const auto left = choice.make(guess, [&](Child& child, bool last) {
         if (child.status == Child::kUnmade) make(child);
@@ -328,9 +328,9 @@ class Prover {
   const Search& search_;
   const std::span<const int> places_;
   const Known* const known_;
-  std::vector<int> habits_;
+  std::vector<int> sticky_;
   Allowance memory_;
-  Ledger<int> numbers_{memory_};
+  StateTable<int> numbers_{memory_};
   Repeats repeats_{memory_, search_.is_split()};
   std::mutex mutex_;
   Proof proof_;

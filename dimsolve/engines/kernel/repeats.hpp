@@ -3,7 +3,7 @@
 
 #include <deque>
 
-#include "ledger.hpp"
+#include "state_table.hpp"
 #include "symmetry.hpp"
 
 namespace dimsolve {
@@ -98,7 +98,7 @@ class Repeats {
 
   Allowance& memory_;
   const bool splits_;
-  Ledger<const Original*> originals_{memory_};  // by both kinds of key
+  StateTable<const Original*> originals_{memory_};  // by both kinds of key
   std::deque<Original> kept_;
   std::mutex mutex_;
 };

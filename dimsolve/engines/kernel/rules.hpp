@@ -25,8 +25,7 @@ struct Scan {
 class Rules {
  public:
   // Every reply has a slot for each of the `fates`, which are a loss and a number of lies; the losses come first.
-  Rules(Game game, std::vector<std::pair<int, int>> fates, Counting counting, const Loops& loops,
-        const Team::Poll& poll)
+  Rules(Game game, std::vector<std::pair<int, int>> fates, Counting counting, const Loops& loops, const Poll& poll)
       : game_(std::move(game)),
         fates_(std::move(fates)),
         stride_(int(fates_.size())),

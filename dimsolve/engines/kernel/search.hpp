@@ -10,7 +10,8 @@
 namespace dimsolve {
 
 struct Switches {
-  bool dominance, gates, habit, last_levels, look_ahead, orbits, order, relaxation, repack, sifting, symmetry;
+  bool dominance, gates, last_levels, look_ahead, orbits, order, relaxation, repack, sifting, sticky_prediction,
+      symmetry;
 };
 
 // The root of a tree: the slots of its replies, or pairs of slots (prediction, label shown).
@@ -41,8 +42,8 @@ class Search {
     return false;
   }
 
-  // Whether the learner keeps to an instance's habit.
-  virtual bool has_habits() const { return false; }
+  // Whether the learner keeps to an instance's sticky prediction.
+  virtual bool has_sticky_predictions() const { return false; }
   bool is_split() const { return layout_.sides; }
 
   // A frame of these hypotheses alone, if the search can use one.
@@ -101,7 +102,7 @@ class Search {
     Verdict known = Verdict::kOpen;
     const auto is_known = [&](Key content) {
       keys[looked] = absorb(content, Word(state.rounds) << 1 | state.revealed);
-      known = move ? known : worker.team.memo.find(keys[looked], state.depth);
+      known = move ? known : worker.pool.memo.find(keys[looked], state.depth);
       return ++looked, known != Verdict::kOpen;
     };
     const auto look_up = [&](double work) {
@@ -140,7 +141,7 @@ template <class MakeKey>
 class MemoLookup {
  public:
   MemoLookup(Worker& worker, int depth, bool trusted, MakeKey make)
-      : memo_(worker.team.memo), depth_(depth), trusted_(trusted), make_(make) {}
+      : memo_(worker.pool.memo), depth_(depth), trusted_(trusted), make_(make) {}
 
   Key key() { return std::exchange(made_, true) ? key_ : key_ = make_(); }
   void prefetch() { memo_.prefetch(key()); }

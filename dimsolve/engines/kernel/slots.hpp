@@ -10,7 +10,7 @@ namespace dimsolve {
 
 class SlotFrames {
  public:
-  SlotFrames(const Game& game, const Loops& loops, const Team::Poll& poll) : game_(game), loops_(loops) {
+  SlotFrames(const Game& game, const Loops& loops, const Poll& poll) : game_(game), loops_(loops) {
     const Codes& codes = game_.codes;
     int* instance = table_.take<int>(codes.instances);
     std::iota(instance, instance + codes.instances, 0);
@@ -59,7 +59,7 @@ class SlotFrames {
 
   // Reads the matrix in strips of 64 rows and a block of columns, which stay in the cache.
   template <class Code>
-  void fill(const Code* matrix, const Team::Poll& poll) {
+  void fill(const Code* matrix, const Poll& poll) {
     const std::size_t stride = std::size_t(root_.words) * kLanes, instances = root_.instances;
     Word* masks = table_.take<Word>(slots_of(root_) * stride);
     root_.masks = masks;
@@ -94,7 +94,7 @@ class SlotFrames {
 
 class SlotSearch : public Search {
  public:
-  SlotSearch(Game game, Switches switches, const Loops& loops, const Team::Poll& poll)
+  SlotSearch(Game game, Switches switches, const Loops& loops, const Poll& poll)
       : Search(std::move(game), switches, loops), frames_(game_, loops, poll) {
     root_ = frames_.root();
   }

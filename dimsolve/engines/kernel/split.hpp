@@ -14,7 +14,7 @@ namespace dimsolve {
 
 class SplitSearch final : public Search {
  public:
-  SplitSearch(Game game, Switches switches, const Loops& loops, const Team::Poll& poll)
+  SplitSearch(Game game, Switches switches, const Loops& loops, const Poll& poll)
       : Search(std::move(game), switches, loops, {.sides = true}) {
     game_.codes.visit([&](auto* matrix) { build(matrix, poll); });
   }
@@ -60,7 +60,7 @@ class SplitSearch final : public Search {
     worker.spend(cost + 20);
     const auto look_up = [&] {
       state.key = loops_.key_of(frame, state.terms);
-      if (!move) state.verdict = worker.team.memo.find(state.key, depth);
+      if (!move) state.verdict = worker.pool.memo.find(state.key, depth);
       return state.verdict != Verdict::kOpen;
     };
     const bool scan_first = cost <= kCheapScan + size || last;
@@ -161,7 +161,7 @@ class SplitSearch final : public Search {
   }
 
   template <class Code>
-  void build(const Code* matrix, const Team::Poll& poll) {
+  void build(const Code* matrix, const Poll& poll) {
     const int hypotheses = game_.codes.hypotheses, instances = game_.codes.instances;
     const std::size_t width = words_for(instances);
     const std::vector<Word> rows = pack_rows(matrix, width, poll);
@@ -189,7 +189,7 @@ class SplitSearch final : public Search {
 
   // Bit x of a row says that it is on the first side of instance x.
   template <class Code>
-  std::vector<Word> pack_rows(const Code* matrix, std::size_t width, const Team::Poll& poll) const {
+  std::vector<Word> pack_rows(const Code* matrix, std::size_t width, const Poll& poll) const {
     const std::size_t instances = game_.codes.instances;
     std::vector<Code> side(instances);
     std::vector<std::uint8_t> live(instances), flags(64 * width);
@@ -216,7 +216,7 @@ class SplitSearch final : public Search {
   }
 
   // Sorts the rows a word at a time, and notes each hypothesis's place among the distinct ones.
-  std::vector<int> distinct_rows(const std::vector<Word>& rows, std::size_t width, const Team::Poll& poll) {
+  std::vector<int> distinct_rows(const std::vector<Word>& rows, std::size_t width, const Poll& poll) {
     struct Run {
       std::size_t begin, end, word;
     };

@@ -68,7 +68,7 @@ class VcSearch {
       }
     if (more == 1) return found.push_back(node.frame.instance[candidates[0].index]), true;
     // No question comes up twice, but the threads must see each other's answers.
-    if (ply <= kSharedPlies && worker.team.memo.find(key, more) == Verdict::kRefuted) return false;
+    if (ply <= kSharedPlies && worker.pool.memo.find(key, more) == Verdict::kRefuted) return false;
     if (more >= kPackedDepth) {
       node = repack(worker, node, std::span(candidates, count));
       for (int i = 0; i < count; ++i) candidates[i].index = i;

@@ -23,9 +23,11 @@
 
 namespace dimsolve {
 
+using Poll = std::function<void()>;  // throws to stop the search
+
 struct Stopped {};  // unwinds a thread when another has the answer
 
-class Team;
+class ThreadPool;
 
 // A test goes on while it often succeeds, and otherwise for a sample now and then.
 struct HitRate {
@@ -42,8 +44,8 @@ struct Share {
 };
 
 struct alignas(64) Worker {
-  explicit Worker(Team& owner) : team(owner) { std::ranges::fill(tried, 0); }
-  Team& team;
+  explicit Worker(ThreadPool& owner) : pool(owner) { std::ranges::fill(tried, 0); }
+  ThreadPool& pool;
   Arena arena;
   std::int64_t work = 0, due = 0;  // in vector operations: all so far, and that at the next look at the clock
   std::size_t states = 0, stored = 0;
@@ -62,12 +64,11 @@ struct alignas(64) Worker {
   inline void remember(Key key, int depth, bool shatters);
 };
 
-class Team {
+class ThreadPool {
  public:
   using Clock = std::chrono::steady_clock;
-  using Poll = std::function<void()>;  // throws to stop the search
 
-  Team(int threads, std::size_t memory) : memo(memory), threads_(threads), leader_(*this) {
+  ThreadPool(int threads, std::size_t memory) : memo(memory), threads_(threads), leader_(*this) {
     if (memo.should_grow(SIZE_MAX)) memo.grow([] {});
   }
 
@@ -188,10 +189,10 @@ class Team {
 };
 
 inline void Worker::spend(std::int64_t more) {
-  if ((work += more) > due) team.tick(*this);
+  if ((work += more) > due) pool.tick(*this);
 }
 
-inline void Worker::remember(Key key, int depth, bool shatters) { stored += team.memo.store(key, depth, shatters); }
+inline void Worker::remember(Key key, int depth, bool shatters) { stored += pool.memo.store(key, depth, shatters); }
 
 constexpr int kSharedPlies = 4;
 
@@ -208,7 +209,7 @@ bool any_candidate(Worker& worker, Key key, int ply, Candidate* candidates, int 
   int deferred = 0;
   for (int i = 1; i < count; ++i) {
     const Word tag = key.low + Word(i);
-    std::atomic<Word>* mark = ply < kSharedPlies ? worker.team.mark(tag) : nullptr;
+    std::atomic<Word>* mark = ply < kSharedPlies ? worker.pool.mark(tag) : nullptr;
     if (mark && mark->exchange(tag, std::memory_order_relaxed) == tag) {
       std::swap(candidates[deferred++], candidates[i]);
     } else if (works(candidates[i])) {

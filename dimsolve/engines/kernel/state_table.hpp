@@ -22,9 +22,9 @@ class Allowance {
 };
 
 template <class Value>
-class Ledger {
+class StateTable {
  public:
-  explicit Ledger(Allowance& memory) : memory_(memory) {}
+  explicit StateTable(Allowance& memory) : memory_(memory) {}
 
   // The key's value, or `absent`.
   Value find(Key key, Value absent) {
