@@ -20,16 +20,17 @@ class Learner(Protocol):
 
 
 def as_seed(seed: int | None) -> int:
+    """Check a user's seed, or make a fresh one."""
     return secrets.randbits(63) if seed is None else whole_number(seed, "seed")
 
 
 def draw(distribution: Distribution, key: str) -> Hashable:
-    """A draw that depends on the key alone, so that no generator's state moves."""
+    """Make a draw that depends on the key alone, so that no generator's state moves."""
     return Random(key).choices(list(distribution), list(map(float, distribution.values())))[0]
 
 
 def distribution_of(learner: Learner, x: Hashable) -> Distribution | None:
-    """None for a deterministic learner."""
+    """Return the learner's distribution at x, or None if it is deterministic."""
     method = getattr(learner, "distribution", None)
     return None if method is None else dict(method(x))
 
@@ -42,12 +43,13 @@ class Randomized:
     """Each round has its own draw, fixed by the seed: `predict` changes nothing, and repeats until `update`."""
 
     def __init__(self, seed: int | None) -> None:
-        self.seed, self._played = as_seed(seed), 0
+        self.seed = as_seed(seed)
+        self._played = 0
 
     def distribution(self, x: Hashable) -> Distribution:
-        """The probability of each label that may be predicted at x."""
+        """Return the probability of each label that may be predicted at x."""
         raise NotImplementedError
 
     def predict(self, x: Hashable) -> Hashable:
-        """A label drawn from `distribution(x)`."""
+        """Draw a label from `distribution(x)`."""
         return draw(self.distribution(x), f"learner {self.seed} {self._played}")

@@ -1,4 +1,4 @@
-"""The adversaries behind the papers' lower bounds. Each plays one game."""
+"""The adversaries behind the papers' lower bounds, and one that makes the most of every slip. Each plays one game."""
 
 from collections.abc import Hashable, Iterable
 from fractions import Fraction
@@ -12,7 +12,9 @@ from dimsolve.classes.table import in_order
 from dimsolve.games.models.feedback import as_label
 from dimsolve.games.models.model import Model
 from dimsolve.games.players import Distribution, as_seed, chance_outside
-from dimsolve.learners.policy import as_solver, refuse_scale
+from dimsolve.learners.follower import Follower, Sequel
+from dimsolve.learners.player_solver import as_solver, refuse_scale
+from dimsolve.quantities.solver import Solver
 from dimsolve.support.errors import InputError
 from dimsolve.support.limits import Budget
 
@@ -29,25 +31,29 @@ class Adversary(Protocol):
     def finished(self) -> bool: ...
 
     def instance(self) -> Hashable:
-        """The instance of the next round."""
+        """Return the instance of the next round."""
         ...
 
     def respond(self, prediction: Hashable, distribution: Distribution | None = None, /) -> Any:
-        """The feedback. A randomised learner's distribution comes with its prediction."""
+        """Return the feedback. A randomised learner's distribution comes with its prediction."""
         ...
 
     def true_sets(self) -> list[frozenset[Hashable]]:
-        """The correct labels of every round so far. Under mistake-unknown feedback they are chosen only now."""
+        """Return the correct labels of every round so far. Under mistake-unknown feedback they are chosen only now."""
         ...
 
 
 class _TreeWalk:
-    def __init__(self, H: Any, model: str | Model | None, engine: str, **options: Any) -> None:
-        self.solver = as_solver(H, model, engine, **options)
-        self.H, self.result, self._model = self.solver.H, self.solver.dimension(), self.solver._problem.model
-        self._offsets = self.solver._problem.offsets_by_name()
-        self.model, self._node = self.result.model, self.result.tree
-        self._history: list[tuple[Hashable, Hashable, Any]] = []
+    """An adversary that goes down the tree of a solver's result. It asks the solver nothing more."""
+
+    def __init__(self, solver: Solver) -> None:
+        self.solver = solver
+        self.H = solver.H
+        self.model = solver.model
+        self.result = solver.dimension()
+        self._model = solver._problem.model
+        self._node = self.result.tree
+        self._history: list[tuple[Hashable, Hashable, Any]] = []  # instances, predictions and feedback
 
     @property
     def finished(self) -> bool:
@@ -61,8 +67,12 @@ class _TreeWalk:
             while not node.is_leaf:
                 node = node.edges[0].child
             return node.witness
-        witnesses = self._node._witnesses()
-        return max(witnesses, key=lambda name: self._offsets.get(name, 0) + sum(loss for _, loss in self._rounds(name)))
+        offsets = self.solver._problem.offsets_by_name()
+
+        def mistakes(name: Hashable) -> int:
+            return offsets.get(name, 0) + sum(loss for _, loss in self._rounds(name))
+
+        return max(self._node._witnesses(), key=mistakes)
 
     def instance(self) -> Hashable:
         if self.finished:
@@ -73,14 +83,16 @@ class _TreeWalk:
         return [truth for truth, _ in self._rounds(self.target)]
 
     def _rounds(self, target: Hashable) -> list[tuple[Any, int]]:
-        """The truth and the loss of each round so far, if this is the target."""
+        """Return the truth and the loss of each round so far, if this is the target."""
         return [self._model.explain(self.H.allowed(target, x), p, feedback) for x, p, feedback in self._history]
 
     def _step(self, prediction: Hashable, answered: Any) -> Any:
+        """Take the edge for `answered`, which is the prediction or its distribution, and return the feedback."""
         x = self.instance()
         shown, self._node = self._node.reply(answered)
-        self._history.append((x, prediction, self._model.told(shown)))
-        return self._history[-1][2]
+        feedback = self._model.told(shown)
+        self._history.append((x, prediction, feedback))
+        return feedback
 
 
 class TreeAdversary(_TreeWalk):
@@ -108,12 +120,14 @@ class TreeAdversary(_TreeWalk):
         engine: str = "auto",
     ) -> None:
         refuse_scale(H, model, "the adversary for {} is MeasureAdversary")
-        super().__init__(
+        solver = as_solver(
             H, model, engine, family=family, offsets=offsets, horizon=horizon, list_size=list_size, lies=lies
         )
+        super().__init__(solver)
 
     def respond(self, prediction: Hashable, distribution: Distribution | None = None) -> Any:
-        return self._step(checked := self._model.check_prediction(prediction), checked)
+        checked = self._model.check_prediction(prediction)
+        return self._step(checked, checked)
 
 
 class MeasureAdversary(_TreeWalk):
@@ -134,10 +148,69 @@ class MeasureAdversary(_TreeWalk):
         family: Iterable[Iterable[Hashable]] | None = None,
         engine: str = "auto",
     ) -> None:
-        super().__init__(H, "MSdim", engine, family=family, gamma=gamma)
+        super().__init__(as_solver(H, "MSdim", engine, family=family, gamma=gamma))
 
     def respond(self, prediction: Hashable, distribution: Distribution | None = None) -> Any:
         return self._step(prediction, distribution or {as_label(prediction, "the prediction"): 1})
+
+
+class FollowingAdversary:
+    """An adversary that follows the game on a table, and may give any answer that keeps a hypothesis alive."""
+
+    sees_draw = True
+
+    def __init__(self, solver: Solver) -> None:
+        refuse_scale(solver, None, "{} is played with distributions, so neither by hand nor by the adaptive adversary")
+        self.solver = solver
+        self.H = as_class(solver.H)
+        self.model = solver.model
+        self.follower = Follower.at_start(solver)
+        self.result = solver.dimension()
+        self._history: list[tuple[Hashable, Hashable, Any]] = []  # instances, predictions and feedback
+
+    @property
+    def target(self) -> Hashable:
+        """The live hypothesis that is owed most mistakes."""
+        mistakes = self.follower.mistakes_by_target()
+        return max(mistakes, key=mistakes.__getitem__)
+
+    def true_sets(self) -> list[frozenset[Hashable]]:
+        model, target = self.follower.model, self.target
+        return [model.explain(self.H.allowed(target, x), p, feedback)[0] for x, p, feedback in self._history]
+
+    def answer(self, x: Hashable, prediction: Hashable, sequel: Sequel) -> Any:
+        """End the round with one of its sequels, and return the feedback."""
+        self.follower = sequel.follower
+        self._history.append((x, prediction, sequel.feedback))
+        return sequel.feedback
+
+
+class AdaptiveAdversary(FollowingAdversary):
+    """Walks a shattered tree, and changes to a deeper one whenever a prediction allows that."""
+
+    def __init__(self, solver: Solver) -> None:
+        super().__init__(solver)
+        self._node = self.follower.tree()
+        self._promised = self.follower.value()
+
+    @property
+    def finished(self) -> bool:
+        return self._node.is_leaf
+
+    def instance(self) -> Hashable:
+        return self._node.instance
+
+    def respond(self, prediction: Hashable, distribution: Distribution | None = None) -> Any:
+        x = self.instance()
+        sequel = max(self.follower.sequels(x, prediction), key=lambda sequel: sequel.follower.value())
+        value = sequel.follower.value()
+        if value > self._promised:
+            self._node = sequel.follower.tree()
+            self._promised = value
+        else:
+            shown, self._node = self._node.reply(prediction)
+            sequel = self.follower.sequel(x, prediction, self.follower.model.told(shown))
+        return self.answer(x, prediction, sequel)
 
 
 class LinearRegretAdversary:
@@ -152,34 +225,39 @@ class LinearRegretAdversary:
     True
     """
 
-    model, finished, endless = "LDunknown", False, True
+    model = "LDunknown"
+    finished = False
+    endless = True
 
     def __init__(self, H: Any, *, instance: Hashable = None, target: Hashable = None, seed: int | None = None) -> None:
-        self.H, self.seed = as_class(H), as_seed(seed)
+        self.H = as_class(H)
+        self.seed = as_seed(seed)
         self._instance = self.H.instances[0] if instance is None else instance
-        _, rows = np.unique(self.H.table.codes[:, self.H.column_of(self._instance)], return_index=True)
-        cells = {
-            name: self.H.allowed(name, self._instance) for name in (self.H.names[h] for h in sorted(rows.tolist()))
-        }
+        # Hypotheses with the same cell fare alike, so the first stands for all.
+        _, first_rows = np.unique(self.H.table.codes[:, self.H.column_of(self._instance)], return_index=True)
+        names = [self.H.names[h] for h in sorted(first_rows.tolist())]
+        cells = {name: self.H.allowed(name, self._instance) for name in names}
         self._labels = in_order(frozenset().union(*cells.values()))
         if not self._labels:
             raise InputError(f"every hypothesis is undefined at the instance {self._instance!r}")
         self._cells = cells if target is None else {target: self.H.allowed(target, self._instance)}
-        self._excess: dict[Hashable, float | Fraction] = dict.fromkeys(self._cells, 0)
-        self._random, self._shown = Random(f"adversary {self.seed}"), list[Hashable]()
+        self._regrets: dict[Hashable, float | Fraction] = dict.fromkeys(self._cells, 0)  # if each is the target
+        self._random = Random(f"adversary {self.seed}")
+        self._shown: list[Hashable] = []
 
     @property
     def target(self) -> Hashable:
-        return max(self._excess, key=self._excess.__getitem__)
+        return max(self._regrets, key=self._regrets.__getitem__)
 
     def instance(self) -> Hashable:
         return self._instance
 
     def respond(self, prediction: Hashable, distribution: Distribution | None = None) -> Hashable:
-        measure = distribution or {as_label(prediction, "the prediction"): 1}
+        chances = distribution or {as_label(prediction, "the prediction"): 1}
         shown: Hashable = self._random.choice(self._labels)
         for name, cell in self._cells.items():
-            self._excess[name] += chance_outside(measure, _true_set(cell, shown)) - (shown not in cell)
+            its_loss = 0 if shown in cell else 1
+            self._regrets[name] += chance_outside(chances, _true_set(cell, shown)) - its_loss
         self._shown.append(shown)
         return shown
 

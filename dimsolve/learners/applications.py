@@ -17,11 +17,12 @@ from dimsolve.support.errors import InputError, naming
 
 
 def as_vector(value: Any, size: int) -> Word:
-    """`size` whole numbers, from a sequence or from text such as "011", "0 1 1" or "(0, 1, 1)"."""
+    """Return `size` whole numbers, from a sequence or from text such as "011", "0 1 1" or "(0, 1, 1)"."""
     entries: list[Any] = []
     if isinstance(value, str):
         if re.fullmatch(r"[(\[]?\d+([,;\s]+\d+)*[)\]]?", value, re.ASCII):
-            entries = list(map(int, value if value.isdecimal() else re.findall(r"\d+", value)))
+            numerals = list(value) if value.isdecimal() else re.findall(r"\d+", value)
+            entries = list(map(int, numerals))
     elif isinstance(value, Iterable) and not isinstance(value, Set | Mapping):
         entries = listed(value, "a vector")
     if len(entries) != size or not all(isinstance(entry, Integral | np.bool_) for entry in entries):
@@ -30,7 +31,7 @@ def as_vector(value: Any, size: int) -> Word:
 
 
 def _as_class(rows: Any, options: dict[str, Any]) -> HypothesisClass:
-    """Here a list in a cell has one reading: a ranking or a bit string."""
+    """Return the class of these rows. Here a list in a cell has one reading: a ranking or a bit string."""
     if isinstance(rows, HypothesisClass) and not options:
         H = rows
     elif hasattr(rows, "columns"):
@@ -38,14 +39,17 @@ def _as_class(rows: Any, options: dict[str, Any]) -> HypothesisClass:
     elif isinstance(rows, Mapping):
         H = _as_class(rows.values(), {"names": rows.keys(), **options})
     else:
-        table = [
-            [tuple(listed(cell, "a cell")) if isinstance(cell, list | np.ndarray) else cell for cell in cells]
-            for cells in (listed(row, f"row {h}") for h, row in enumerate(aligned(listed(rows, "hypotheses"), None)))
-        ]
+        table = []
+        for h, row in enumerate(aligned(listed(rows, "hypotheses"), None)):
+            table.append([_as_word(cell) for cell in listed(row, f"row {h}")])
         H = HypothesisClass(table, **options)
     if H.is_multi_label:
         raise InputError("each cell must be one ranking or one bit string, not a set")
     return H
+
+
+def _as_word(cell: Any) -> Any:
+    return tuple(listed(cell, "a cell")) if isinstance(cell, list | np.ndarray) else cell
 
 
 class _Task:
@@ -57,7 +61,7 @@ class _Task:
         raise NotImplementedError
 
     def stream(self, pairs: Iterable[tuple[Hashable, Any]]) -> list[Example]:
-        """What `play` takes, from pairs of an instance and the vector observed there."""
+        """Return what `play` takes, from pairs of an instance and the vector observed there."""
         found = []
         for number, pair in enumerate(listed(pairs, "the stream"), 1):
             with naming(f"round {number}"):
@@ -81,12 +85,13 @@ class Ranking(_Task):
 
     def __init__(self, rows: Any, top: int = 1, **options: Any) -> None:
         H = _as_class(rows, options)
-        self.top, self.items = top, word_length(H.labels, "items")
+        self.top = top
+        self.items = word_length(H.labels, "items")
         self.H = H.with_family(families.ranking(self.items, top, labels=H.labels))
         self._labels = H.labels
 
     def feedback(self, observed: Any) -> frozenset[Hashable]:
-        """What a learner's `update` takes: the rankings that a vector of relevances makes correct."""
+        """Return what a learner's `update` takes: the rankings that a vector of relevances makes correct."""
         relevance = as_vector(observed, self.items)
         if not 0 <= min(relevance) <= max(relevance) <= self.top:
             raise InputError(f"the relevances {observed!r:.60} must lie between 0 and top = {self.top}")
@@ -106,11 +111,12 @@ class Hamming(_Task):
 
     def __init__(self, rows: Any, q: int, **options: Any) -> None:
         H = _as_class(rows, options)
-        self.q, self.bits = q, word_length(H.labels, "bits")
+        self.q = q
+        self.bits = word_length(H.labels, "bits")
         self.H = H.with_family(families.hamming(self.bits, q, labels=H.labels))
         self._labels = H.labels
 
     def feedback(self, observed: Any) -> frozenset[Hashable]:
-        """What a learner's `update` takes: the bit strings that differ from the true one in fewer than q places."""
+        """Return what a learner's `update` takes: the bit strings that have fewer than q bits wrong."""
         ball = families.hamming_ball(as_vector(observed, self.bits), self.q)
         return frozenset(map(bit_string_spelling(self._labels, self.bits), ball))

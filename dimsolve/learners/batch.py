@@ -24,24 +24,29 @@ class BatchPredictor:
     """The uniform mixture of a learner's states, as `online_to_batch` returns it."""
 
     def __init__(self, states: list[Learner], counts: list[int], model: BoundModel, seed: int) -> None:
-        self._states, self._counts, self._model, self.seed = states, counts, model, seed
+        self._states = states
+        self._counts = counts  # of the rounds before which the learner was in each state
+        self._model = model
+        self.seed = seed
 
     def distribution(self, x: Hashable) -> Distribution:
-        """The probability of each label that may be predicted at x."""
+        """Return the probability of each label that may be predicted at x."""
         mixed: dict[Hashable, float | Fraction] = {}
         total = sum(self._counts)
         for state, count in zip(self._states, self._counts, strict=True):
-            for label, chance in (distribution_of(state, x) or {state.predict(x): 1}).items():
+            chances = distribution_of(state, x) or {state.predict(x): 1}
+            for label, chance in chances.items():
                 mixed[label] = mixed.get(label, 0) + chance * Fraction(count, total)
         return mixed
 
     def predict(self, x: Hashable) -> Hashable:
-        """A label drawn from `distribution(x)`, fixed by the seed and x."""
+        """Draw a label from `distribution(x)`. The draw is fixed by the seed and x."""
         return draw(self.distribution(x), f"batch {self.seed} {spell(x)}")
 
     def error(self, test: Iterable[Any]) -> float | Fraction:
-        """The mean chance of a mistake on examples (instance, all of its correct labels)."""
-        if not (found := examples(test)):
+        """Return the mean chance of a mistake on examples (instance, all of its correct labels)."""
+        found = examples(test)
+        if not found:
             raise InputError("the error needs at least one example")
         measures = {x: self.distribution(x) for x in {example.instance for example in found}}
         wrong = (share for x, truth, _ in found for p, share in measures[x].items() if self._model.loss(truth, p))
@@ -60,22 +65,30 @@ def online_to_batch(
     >>> predictor.distribution(0), predictor.error([(0, {1})])
     ({0: Fraction(1, 4), 1: Fraction(3, 4)}, Fraction(1, 4))
     """
-    rules, seed = agreed_model(model, model_of(learner)), as_seed(seed)
-    if not (found := examples(sample)):
+    rules = agreed_model(model, model_of(learner))
+    seed = as_seed(seed)
+    found = examples(sample)
+    if not found:
         raise InputError("the sample is empty")
-    learner, states, counts, last, made = deepcopy(learner), [], [], None, []
+    learner = deepcopy(learner)
+    states: list[Learner] = []
+    counts: list[int] = []
+    predictions = []
+    last_fingerprint = None
     for number, example in enumerate(found, 1):
-        # An SOA soon stops changing, and need not be copied again.
-        state = getattr(learner, "_fingerprint", object)()
-        if state != last:
+        # An SOA soon stops changing, and need not be copied again. Any other learner counts as new in each round.
+        fingerprint = learner._fingerprint() if hasattr(learner, "_fingerprint") else object()
+        if fingerprint == last_fingerprint:
+            counts[-1] += 1
+        else:
             states.append(deepcopy(learner))
-            counts.append(0)
-        last, counts[-1] = state, counts[-1] + 1
+            counts.append(1)
+        last_fingerprint = fingerprint
         with naming(f"round {number}"):
             prediction = rules.check_prediction(learner.predict(example.instance))
             learner.update(example.instance, prediction, example.feedback(rules, prediction))
-        made.append([prediction])
-    check_labels(made, (example.correct for example in found), rules, learner)
+        predictions.append([prediction])
+    check_labels(predictions, (example.correct for example in found), rules, learner)
     return BatchPredictor(states, counts, rules, seed)
 
 
@@ -116,7 +129,7 @@ def demonstrations(
     engine: str = "auto",
     time_limit: float | None = None,
 ) -> Demonstrations:
-    """How many demonstrations are enough to learn this class, by `online_to_batch` of its SOA (PMB Corollary 6.3).
+    """Return how many demonstrations suffice to learn a class, by `online_to_batch` of its SOA (PMB Corollary 6.3).
 
     With the model LDset an example shows all of its correct labels (Corollary 6.5).
 
@@ -125,13 +138,15 @@ def demonstrations(
       from LDunknown = 1: 749 with probability 1 - 0.05, 10 in expectation
       from log2|H| = 1.585: 761 with probability 1 - 0.05, 16 in expectation
     """
-    if (name := find_model(model).name) not in HALVING:
+    name = find_model(model).name
+    if name not in HALVING:
         raise InputError(f"the sample bounds are for {', '.join(HALVING)}, not {name}")
 
     def sizes(mistakes: float) -> tuple[int, int]:
         return bounds.sample_size(mistakes, epsilon, delta), bounds.expected_sample_size(mistakes, epsilon)
 
     cls = as_class(H)
-    by_size = sizes(log2_size := bounds.majority_mistakes(cls))
+    log2_size = bounds.majority_mistakes(cls)
+    by_size = sizes(log2_size)  # first, so that a bad ε or δ is refused before the solve
     result = solve_dimension(cls, model, engine=engine, time_limit=time_limit)
     return Demonstrations(result, epsilon, delta, log2_size, *sizes(result.upper), *by_size)

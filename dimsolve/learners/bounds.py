@@ -32,7 +32,7 @@ __all__ = [
 
 
 def _probability(value: Any, name: str) -> Fraction:
-    """Read as it was written, so that 3/0.1 is 30."""
+    """Return a probability as it was written, so that 3/0.1 is 30."""
     if isinstance(value, bool) or not isinstance(value, Real) or not 0 < float(value) <= 1:
         raise InputError(f"{name} must be a number above 0 and at most 1, not {value!r}")
     return Fraction(str(value))
@@ -45,7 +45,7 @@ def _count(value: Any, name: str) -> float:
 
 
 def soa_mistakes(d: int, rounds: int) -> int:
-    """min(d, T): the most mistakes that the SOA makes (PMB Theorem 4.1, RST Theorem 3).
+    """Return min(d, T), the most mistakes that the SOA makes (PMB Theorem 4.1, RST Theorem 3).
 
     It can also be forced, except in LDunknown with few rounds, where `solve_dimension(..., horizon=T)` has the value.
     """
@@ -53,17 +53,17 @@ def soa_mistakes(d: int, rounds: int) -> int:
 
 
 def majority_mistakes(H: Any) -> float:
-    """log2 |H|: the most mistakes of `WeightedMajority`, and a bound on PMB's three dimensions (Corollary 4.2)."""
+    """Return log2 |H|, which bounds the mistakes of `WeightedMajority` and PMB's three dimensions (Corollary 4.2)."""
     return math.log2(len(as_class(H)))
 
 
 def linear_regret(rounds: int) -> Fraction:
-    """T/9: the regret that every learner has on H3 under mistake-unknown feedback (PMB Theorem 5.1)."""
+    """Return T/9, the regret that every learner has on H3 under mistake-unknown feedback (PMB Theorem 5.1)."""
     return Fraction(whole_number(rounds, "rounds"), 9)
 
 
 def constant_regret(H: Any) -> float:
-    """log2 |H|: the regret of `SetWeightedMajority` (PMB Theorem 5.4). A class that fails the condition is refused."""
+    """Return log2 |H|, the regret of `SetWeightedMajority`. Refuse a class that fails PMB Theorem 5.4's condition."""
     cls = as_class(H)
     if violation := overlap_violation(cls):
         h, g, x = violation
@@ -75,7 +75,7 @@ def constant_regret(H: Any) -> float:
 
 
 def expert_count(d: int, rounds: int) -> int:
-    """N, the number of subsets of at most d rounds.
+    """Return N, the number of subsets of at most d rounds.
 
     >>> expert_count(3, 1000)
     166667501
@@ -84,7 +84,7 @@ def expert_count(d: int, rounds: int) -> int:
 
 
 def exp4_regret(d: int, rounds: int, labels: int) -> float:
-    """d + 2√((e − 1)·K·T·ln(N + 1)) for K labels: the regret of `EXP4` (PMB Theorem 5.2).
+    """Return d + 2√((e − 1)·K·T·ln(N + 1)) for K labels: the regret of `EXP4` (PMB Theorem 5.2).
 
     >>> round(exp4_regret(1, 1000, 3), 3)
     378.458
@@ -94,27 +94,27 @@ def exp4_regret(d: int, rounds: int, labels: int) -> float:
 
 
 def set_regret(d: int, rounds: int) -> float:
-    """d + √(2·T·ln N): the regret of `SetExperts` (PMB Theorem 5.5)."""
+    """Return d + √(2·T·ln N), the regret of `SetExperts` (PMB Theorem 5.5)."""
     return math.sqrt(2 * math.log(expert_count(d, rounds)) * rounds) + d
 
 
 def _left_ends(profile: Profile) -> list[tuple[Fraction, int]]:
-    """A bound that grows with γ is least at the left end of a step."""
+    """Return each step's left end and dimension. A bound that grows with γ is least there."""
     return list(zip((Fraction(0), *profile.breakpoints), (d for _, d in profile.steps), strict=True))
 
 
 def measure_mistakes(profile: Profile, rounds: int) -> Fraction:
-    """inf over γ of MSdim_γ + γT: the expected mistakes of `RandomizedSOA` at its best scale (RST Theorem 4)."""
+    """Return inf over γ of MSdim_γ + γT, the expected mistakes of the best `RandomizedSOA` (RST Theorem 4)."""
     return min(d + gamma * whole_number(rounds, "rounds") for gamma, d in _left_ends(profile))
 
 
 def measure_regret(profile: Profile, rounds: int) -> float:
-    """inf over γ of MSdim_γ + γT + √(2·T·ln N): the regret of `MeasureExperts` at its best scale (RST Theorem 6)."""
+    """Return inf over γ of MSdim_γ + γT + √(2·T·ln N), the regret of the best `MeasureExperts` (RST Theorem 6)."""
     return min(set_regret(d, rounds) + float(gamma * rounds) for gamma, d in _left_ends(profile))
 
 
 def measure_lower(profile: Profile, rounds: int) -> Fraction:
-    """sup over γ of γ·min(MSdim_γ, T): the expected mistakes that any learner can be made (RST Theorems 4 and 6)."""
+    """Return sup over γ of γ·min(MSdim_γ, T), the expected mistakes forced on any learner (RST Theorems 4 and 6)."""
     return max(gamma * soa_mistakes(d, rounds) for gamma, d in profile.steps)
 
 
@@ -123,7 +123,9 @@ def _batch_numerator(mistakes: float, octave: int, delta: float) -> float:
 
 
 def batch_error(mistakes: float, examples: int, delta: float) -> float:
-    """(1 + 2·mistakes + 12·ln(2⌈log2 m⌉/δ))/m: the error of `online_to_batch` with probability 1 − δ (PMB Lemma 6.1).
+    """Return the error of `online_to_batch` on m examples, with probability 1 − δ (PMB Lemma 6.1).
+
+    It is (1 + 2·mistakes + 12·ln(2⌈log2 m⌉/δ))/m.
 
     >>> round(batch_error(10, 1000, 0.05), 6)
     0.092898
@@ -133,21 +135,26 @@ def batch_error(mistakes: float, examples: int, delta: float) -> float:
 
 
 def sample_size(d: float, epsilon: float, delta: float) -> int:
-    """The m from which on `batch_error(d, m, δ)` stays below ε (PMB Corollaries 6.3 and 6.5)."""
-    accuracy, last, octave = _probability(epsilon, "epsilon"), 1, 1
+    """Return the m from which on `batch_error(d, m, δ)` stays below ε (PMB Corollaries 6.3 and 6.5)."""
+    accuracy = _probability(epsilon, "epsilon")
     # The bound jumps up after each power of two, so look for the last m that fails in each octave.
-    while (failing := math.floor(Fraction(_batch_numerator(d, octave, delta)) / accuracy)) > 1 << octave - 1:
-        last, octave = min(failing, 1 << octave), octave + 1
-    return last + 1
+    last_failing = 1
+    octave = 1
+    while True:
+        fails_up_to = math.floor(Fraction(_batch_numerator(d, octave, delta)) / accuracy)
+        if fails_up_to <= 2 ** (octave - 1):
+            return last_failing + 1
+        last_failing = min(fails_up_to, 2**octave)
+        octave += 1
 
 
 def expected_sample_size(d: float, epsilon: float) -> int:
-    """⌈d/ε⌉: with so many examples the expected error, at most d/m, is at most ε (the proof of PMB Lemma 6.1)."""
+    """Return ⌈d/ε⌉, the examples that bring the expected error of d/m down to ε (the proof of PMB Lemma 6.1)."""
     return max(1, math.ceil(Fraction(_count(d, "d")) / _probability(epsilon, "epsilon")))
 
 
 def agnostic_sample_size(H: Any, epsilon: float, delta: float) -> int:
-    """⌈ln(|H|/δ)/ε⌉ examples bring `SetWeightedMajority`, as a batch learner, within ε of the best hypothesis.
+    """Return ⌈ln(|H|/δ)/ε⌉, the examples that bring a batch `SetWeightedMajority` within ε of the best hypothesis.
 
     This is PMB Corollary 6.7. A class that fails the condition of Theorem 5.4 is refused.
     """

@@ -15,13 +15,15 @@ from numpy.typing import NDArray
 
 from dimsolve.games.players import Randomized
 from dimsolve.learners.bounds import expert_count
-from dimsolve.learners.policy import as_solver
-from dimsolve.learners.spaces import SpacePolicy
+from dimsolve.learners.follower import Follower
+from dimsolve.learners.player_solver import as_solver
+from dimsolve.learners.policy import best_distribution, best_prediction
 from dimsolve.quantities.solver import Solver
 from dimsolve.support.errors import InputError, LimitReached, whole_number
 from dimsolve.support.sharing import Shared
 
-Numbers = NDArray[np.int64]
+Serials = NDArray[np.int64]  # numbers from a `_Numbering`
+Advice = tuple[tuple[int, Fraction], ...]  # positions in the labels, with their chances
 
 _MOST_REMEMBERED = 32_000_000  # entries in all of a pool's tables
 
@@ -41,33 +43,46 @@ class _Numbering(dict[Any, int]):
 class _Pool(Shared):
     """Numbers for the experts' version spaces and advice. None ever changes, so copies of a learner share them."""
 
-    def __init__(self, policy: SpacePolicy) -> None:
-        self.policy, self.spaces, self.measures = policy, _Numbering(), _Numbering()
-        self._tables: LRUCache[Hashable, Numbers] = LRUCache(_MOST_REMEMBERED, getsizeof=len)
+    def __init__(self, start: Follower) -> None:
+        self.start = start
+        self.model = start.model
+        self.label_positions = {label: y for y, label in enumerate(self.model.labels)}
+        self.spaces = _Numbering()  # of bitsets
+        self.advices = _Numbering()
+        self._tables: LRUCache[Hashable, Serials] = LRUCache(_MOST_REMEMBERED, getsizeof=len)
 
-    def advice(self, spaces: Numbers, x: Hashable) -> Numbers:
-        """The number of the measure that each version space advises at x."""
-        return self._look_up(
-            (x,), spaces, lambda number: self.measures[self.policy.advice(self.spaces.listed[number], x)]
-        )
+    def advice(self, spaces: Serials, x: Hashable) -> Serials:
+        """Return the number of each version space's advice at x."""
+        return self._look_up((x,), spaces, lambda space: self.advices[self._advice(space, x)])
 
-    def moves(self, spaces: Numbers, x: Hashable, shown: Hashable) -> Numbers:
-        """Each version space after an update on the label or the set shown."""
-        policy = self.policy
+    def updated(self, spaces: Serials, x: Hashable, shown: Hashable) -> Serials:
+        """Return the number of each version space after an update on the label or the set shown."""
+        return self._look_up((x, shown), spaces, lambda space: self.spaces[self._survivors(space, x, shown)])
 
-        def move(number: int) -> int:
-            prediction, feedback = policy.model.labels[0], shown
-            if policy.model.name == "LDknown":  # the expert supposes that its own advice was wrong
-                ((label, _),) = self.measures.listed[self.advice(np.array([number]), x)[0]]
-                prediction, feedback = policy.model.labels[label], (shown, True)
-                if prediction == shown:
-                    return self.spaces[0]
-            return self.spaces[policy.survivors(self.spaces.listed[number], x, prediction, feedback)]
+    def _advice(self, space: int, x: Hashable) -> Advice:
+        """Return what the SOA plays on a version space; on an empty one, the first label."""
+        rows = self.spaces.listed[space]
+        if not rows:
+            return ((0, Fraction(1)),)
+        follower = self.start.with_live_rows(rows)
+        if self.model.gamma is None:
+            return ((self.label_positions[best_prediction(follower, x)], Fraction(1)),)
+        return tuple((self.label_positions[label], chance) for label, chance in best_distribution(follower, x).items())
 
-        return self._look_up((x, shown), spaces, move)
+    def _survivors(self, space: int, x: Hashable, shown: Hashable) -> int:
+        """Return the rows of a version space that explain what is shown."""
+        prediction, feedback = self.model.labels[0], shown
+        if self.model.name == "LDknown":  # the expert supposes that its own advice was wrong
+            ((y, _),) = self.advices.listed[self.advice(np.array([space]), x)[0]]
+            prediction, feedback = self.model.labels[y], (shown, True)
+            if prediction == shown:
+                return 0
+        follower = self.start.with_live_rows(self.spaces.listed[space])
+        later = follower.after(x, follower.reply(x, prediction, feedback))
+        return later.live_rows() if later else 0
 
-    def _look_up(self, key: Hashable, spaces: Numbers, compute: Callable[[int], int]) -> Numbers:
-        """A table has an entry for each version space, which is −1 until it is needed."""
+    def _look_up(self, key: Hashable, spaces: Serials, compute: Callable[[int], int]) -> Serials:
+        """Return `compute` of each version space, from the key's table, whose entries are −1 until they are needed."""
         table = self._tables.get(key, np.zeros(0, np.int64))
         if len(table) < len(self.spaces):
             table = np.concatenate([table, np.full(len(self.spaces) - len(table), -1)])
@@ -86,56 +101,71 @@ class _Experts(Randomized):
 
     def __init__(self, solver: Solver, horizon: int, seed: int | None) -> None:
         super().__init__(seed)
-        self.solver, self.H, self.model = solver, solver.H, solver.model
+        self.solver = solver
+        self.H = solver.H
+        self.model = solver.model
         self.horizon = whole_number(horizon, "horizon", 1, 10**308)  # it must fit in a float
         if solver._problem.horizon is not None:
             raise InputError("the experts need a Solver without a horizon")
         result = solver.dimension()
         if result.value is None:
             raise LimitReached(str(result.stopped), f"the experts need the exact dimension, but {result}")
-        self.dimension, self.experts = result.value, expert_count(result.value, self.horizon)
-        self._pool = _Pool(SpacePolicy(solver))
-        self._labels = self._pool.policy.model.labels
+        self.dimension = result.value
+        self.experts = expert_count(self.dimension, self.horizon)
+        self._pool = _Pool(Follower.at_start(solver))
+        self._labels = self._pool.model.labels
         # One entry for each state: its version space, its number of updates, and the logarithm of its weight.
-        self._spaces = np.array([self._pool.spaces[self._pool.policy.start.searched[0]]])
-        self._updates, self._logs = np.zeros(1, np.int64), np.zeros(1)
+        self._spaces = np.array([self._pool.spaces[self._pool.start.live_rows()]])
+        self._updates = np.zeros(1, np.int64)
+        self._logs = np.zeros(1)
 
-    def _advice(self, x: Hashable) -> Numbers:
+    def _advice(self, x: Hashable) -> Serials:
         if self._played == self.horizon:
             raise InputError(f"the learner was built for {self.horizon} rounds, and has played them all")
         return self._pool.advice(self._spaces, self.H.instances[self.H.column_of(x)])
 
     def _mix(self, x: Hashable) -> tuple[dict[int, float], float]:
-        """The experts' advice averaged by weight, and the logarithm of their total weight."""
-        advice, left = self._advice(x), self.horizon - self._played
+        """Return the experts' advice averaged by weight, and the logarithm of their total weight."""
+        advice = self._advice(x)
         # A state stands for as many experts as there are ways to go on.
-        futures = [math.log(expert_count(self.dimension - k, left)) for k in range(self.dimension + 1)]
+        rounds_left = self.horizon - self._played
+        futures = [math.log(expert_count(self.dimension - k, rounds_left)) for k in range(self.dimension + 1)]
         logs = self._logs + np.array(futures)[self._updates]
         masses = np.bincount(advice, np.exp(logs - logs.max()))
-        total, mixed = math.fsum(masses), dict[int, float]()
+        total = math.fsum(masses)
+        mixed: dict[int, float] = {}
         for number in np.flatnonzero(masses).tolist():
-            for label, chance in self._pool.measures.listed[number]:
-                mixed[label] = mixed.get(label, 0.0) + float(masses[number]) / total * float(chance)
+            for y, chance in self._pool.advices.listed[number]:
+                mixed[y] = mixed.get(y, 0.0) + float(masses[number]) / total * float(chance)
         return dict(sorted(mixed.items())), float(logs.max()) + math.log(total)
 
     def _advance(self, x: Hashable, shown: Hashable, rewarded: Iterable[Hashable], rate: float) -> None:
         """Multiply each weight by exp(rate · the chance that its advice gives the rewarded labels), and branch."""
-        pool, labels = self._pool, {self._pool.policy.number.get(label) for label in rewarded}
-        advice, gains = self._advice(x), np.zeros(len(pool.measures))
+        pool = self._pool
+        positions = {pool.label_positions.get(label) for label in rewarded}
+        advice = self._advice(x)
+        gains = np.zeros(len(pool.advices))
         for number in np.flatnonzero(np.bincount(advice)).tolist():
-            gains[number] = sum(float(chance) for y, chance in pool.measures.listed[number] if y in labels)
-        logs, free = self._logs + rate * gains[advice], self._updates < self.dimension
-        spaces = np.concatenate([self._spaces, pool.moves(self._spaces[free], x, shown)])
-        updates = np.concatenate([self._updates, self._updates[free] + 1])
-        # Weights of one state are added on the scale of the largest, so that none is lost to underflow.
-        keys, logs = spaces * (self.dimension + 1) + updates, np.concatenate([logs, logs[free]])
+            gains[number] = sum(float(chance) for y, chance in pool.advices.listed[number] if y in positions)
+        logs = self._logs + rate * gains[advice]
+        # Each state stays, for the experts that skip this round, and has a successor, for those that update.
+        may_update = self._updates < self.dimension
+        self._merge_states(
+            np.concatenate([self._spaces, pool.updated(self._spaces[may_update], x, shown)]),
+            np.concatenate([self._updates, self._updates[may_update] + 1]),
+            np.concatenate([logs, logs[may_update]]),
+        )
+        self._played += 1
+
+    def _merge_states(self, spaces: Serials, updates: NDArray[np.int64], logs: NDArray[np.float64]) -> None:
+        """Keep each state once. Its weights are added on the scale of the largest, so that none underflows."""
+        keys = spaces * (self.dimension + 1) + updates
         largest = np.full(keys.max() + 1, -np.inf)
         np.maximum.at(largest, keys, logs)
         sums = np.bincount(keys, np.exp(logs - largest[keys]))
         states = np.flatnonzero(sums)
         self._logs = largest[states] + np.log(sums[states])
         self._spaces, self._updates = np.divmod(states, self.dimension + 1)
-        self._played += 1
 
 
 class EXP4(_Experts):
@@ -164,7 +194,7 @@ class EXP4(_Experts):
 
     def update(self, x: Hashable, prediction: Hashable, feedback: Any) -> None:
         """Learn from (a correct label, whether the prediction was a mistake)."""
-        _, (shown, mistake) = self._pool.policy.model.check_round(prediction, feedback)
+        _, (shown, mistake) = self._pool.model.check_round(prediction, feedback)
         chance = 0.0 if mistake else self.distribution(x).get(prediction, 0.0)
         rate = self.exploration / len(self._labels) / chance if chance else 0.0
         self._advance(x, shown, [prediction], rate)
@@ -183,7 +213,7 @@ class _ExponentialWeights(_Experts):
 
     def update(self, x: Hashable, prediction: Hashable, feedback: Any) -> None:
         """Learn from the set of correct labels, which no hypothesis needs to explain."""
-        _, correct = self._pool.policy.model.check_round(prediction, feedback)
+        _, correct = self._pool.model.check_round(prediction, feedback)
         self._advance(x, correct, correct, self.eta)  # a gain is 1 − the loss, and a common factor does not matter
 
 

@@ -1,6 +1,6 @@
 """Learners that weigh the hypotheses themselves. They need no solver, so they run on a class of any size."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable
 from itertools import permutations
 from typing import Any
 
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from dimsolve.classes.hypothesis_class import HypothesisClass, as_class
 from dimsolve.games.models.built_in import find_model
-from dimsolve.games.models.feedback import unexplained
+from dimsolve.games.models.feedback import Labels, unexplained
 from dimsolve.games.models.model import Model
 from dimsolve.games.players import Randomized
 from dimsolve.games.problem import make_problem
@@ -20,7 +20,7 @@ HALVING = ("Ldim", "LDset", "LDknown", "LDunknown")
 
 
 def _votes(H: HypothesisClass, codes: NDArray[Any], exponents: NDArray[np.int64]) -> dict[Hashable, float]:
-    """For each label in order, the sum of 2^exponent over the cells that hold it, up to a common factor.
+    """Return, for each label in order, the sum of 2^exponent over the cells that hold it, up to a common factor.
 
     Where every cell is undefined, the first label has it all.
     """
@@ -32,8 +32,10 @@ def _votes(H: HypothesisClass, codes: NDArray[Any], exponents: NDArray[np.int64]
     return {H.labels[y]: votes[y] for y in sorted(votes)} or {H.labels[0]: 1.0}
 
 
-def _among(codes: NDArray[Any], chosen: Iterable[int]) -> NDArray[np.bool_]:
-    return np.isin(codes, list(chosen))
+def _rows_where(H: HypothesisClass, codes: NDArray[Any], holds: Callable[[Labels], bool]) -> NDArray[np.bool_]:
+    """Return whether each cell of a column has a property, which is tested once for equal cells."""
+    used = np.flatnonzero(np.bincount(codes)).tolist()
+    return np.isin(codes, [code for code in used if holds(H.cell_sets[code])])
 
 
 class WeightedMajority:
@@ -49,11 +51,15 @@ class WeightedMajority:
     """
 
     def __init__(self, H: Any, model: str | Model = "LDunknown") -> None:
-        if (name := find_model(model).name) not in HALVING:
+        name = find_model(model).name
+        if name not in HALVING:
             raise InputError(f"log2 |H| does not bound {name}; use SOA or RandomizedSOA")
         problem = make_problem(as_class(H), model)
-        self.H, self.model, self._model = problem.H, name, problem.model
-        self._live, self._offsets = np.arange(len(self.H)), np.zeros(len(self.H), np.int64)
+        self.H = problem.H
+        self.model = name
+        self._model = problem.model
+        self._live = np.arange(len(self.H))
+        self._offsets = np.zeros(len(self.H), np.int64)  # of the live hypotheses
 
     @property
     def version_space(self) -> frozenset[Hashable]:
@@ -61,20 +67,20 @@ class WeightedMajority:
         return frozenset(self.H.names[h] for h in self._live.tolist())
 
     def predict(self, x: Hashable) -> Hashable:
-        """The heaviest label, and on ties the first."""
+        """Return the heaviest label, and on ties the first."""
         votes = _votes(self.H, self.H.table.codes[self._live, self.H.column_of(x)], self._offsets)
         return max(votes, key=votes.__getitem__)
 
     def update(self, x: Hashable, prediction: Hashable, feedback: Any) -> None:
         """Learn from a round. Feedback that nothing explains changes nothing."""
         prediction, feedback = self._model.check_round(prediction, feedback)
-        codes, cells = self.H.table.codes[self._live, self.H.column_of(x)], self.H.cell_sets
-        palette = np.flatnonzero(np.bincount(codes)).tolist()
-        kept = _among(codes, (code for code in palette if feedback in self._model.fates(cells[code], prediction)))
+        codes = self.H.table.codes[self._live, self.H.column_of(x)]
+        kept = _rows_where(self.H, codes, lambda cell: feedback in self._model.fates(cell, prediction))
         if not kept.any():
             raise unexplained(x, prediction, feedback)
-        charged = _among(codes, (code for code in palette if prediction not in cells[code]))
-        self._live, self._offsets = self._live[kept], (self._offsets + charged)[kept]
+        charged = _rows_where(self.H, codes, lambda cell: prediction not in cell)
+        self._offsets = np.where(charged, self._offsets + 1, self._offsets)[kept]
+        self._live = self._live[kept]
 
 
 class SetWeightedMajority(Randomized):
@@ -102,24 +108,27 @@ class SetWeightedMajority(Randomized):
     def update(self, x: Hashable, prediction: Hashable, feedback: Any) -> None:
         """Learn from the set of correct labels, which need not be any hypothesis's."""
         _, correct = self._model.check_round(prediction, feedback)
-        codes, cells = self.H.table.codes[:, self.H.column_of(x)], self.H.cell_sets
-        exact = _among(codes, (code for code in np.flatnonzero(np.bincount(codes)).tolist() if cells[code] == correct))
-        self._losses, self._played = self._losses + ~exact, self._played + 1
+        codes = self.H.table.codes[:, self.H.column_of(x)]
+        is_exact = _rows_where(self.H, codes, lambda cell: cell == correct)
+        self._losses = np.where(is_exact, self._losses, self._losses + 1)
+        self._played += 1
 
 
 def overlap_violation(H: Any) -> tuple[Hashable, Hashable, Hashable] | None:
-    """None if the class meets the condition of PMB Theorem 5.4; otherwise (h, g, x) with 2·|g(x) − h(x)| > |h(x)|.
+    """Return None if the class meets the condition of PMB Theorem 5.4, or else (h, g, x) with 2·|g(x) − h(x)| > |h(x)|.
 
     >>> overlap_violation([[{1, 2}], [{0, 2}], [{0, 1}]]), overlap_violation([[0], [1]])
     (None, (0, 1, 0))
     """
     cls = as_class(H)
-    cells, checked = cls.cell_sets, set()
+    cells = cls.cell_sets
+    checked = set()
     for x, column in zip(cls.instances, cls.table.codes.T, strict=True):
         codes, rows = np.unique(column, return_index=True)
-        if codes.tobytes() not in checked:
-            checked.add(codes.tobytes())
-            for (ours, h), (theirs, g) in permutations(zip(codes.tolist(), rows.tolist(), strict=True), 2):
-                if 2 * len(cells[theirs] - cells[ours]) > len(cells[ours]):
-                    return cls.names[h], cls.names[g], x
+        if codes.tobytes() in checked:
+            continue
+        checked.add(codes.tobytes())
+        for (ours, h), (theirs, g) in permutations(zip(codes.tolist(), rows.tolist(), strict=True), 2):
+            if 2 * len(cells[theirs] - cells[ours]) > len(cells[ours]):
+                return cls.names[h], cls.names[g], x
     return None

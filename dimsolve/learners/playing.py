@@ -1,11 +1,11 @@
 """`play`: a learner against an adversary or a stream."""
 
 import sys
-from collections.abc import Collection, Hashable, Iterable, Set
+from collections.abc import Collection, Hashable, Iterable, Iterator, Set
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from dimsolve.classes.hypothesis_class import HypothesisClass, as_class
 from dimsolve.games.models.base import BoundModel
@@ -36,21 +36,23 @@ def examples(stream: Iterable[Any], rounds: int | None = None) -> list[Example]:
 
 
 def agreed_model(*models: object) -> BoundModel:
-    """The model of a game, from those that its parties name."""
+    """Return the model of a game, from those that its parties name."""
     found = [find_model(model) for model in models if model is not None]
     if not found:
         raise InputError("the learner does not name its model, so the feedback is unknown; give model=")
     if len({without_scale(model).name for model in found}) > 1:
-        raise InputError(f"the two sides must play one model, not {' and '.join({m.name: m for m in found})}")
+        names = dict.fromkeys(model.name for model in found)
+        raise InputError(f"the two sides must play one model, not {' and '.join(names)}")
     # The first to be named gives the name, and a party that has solved the game knows its labels and parameters.
     return next((model for model in found if model.labels and model.name == found[0].name), found[0])
 
 
 def model_of(party: object) -> object:
-    """The model that a learner or an adversary plays, with its parameters if it knows them."""
-    solver, bound = getattr(party, "solver", None), getattr(party, "_model", None)
+    """Return the model that a learner or an adversary plays, with its parameters if it knows them."""
+    solver = getattr(party, "solver", None)
     if isinstance(solver, Solver):
         return solver._problem.model
+    bound = getattr(party, "_model", None)
     return bound if isinstance(bound, BoundModel) else getattr(party, "model", None)
 
 
@@ -58,19 +60,46 @@ def check_labels(predictions: Iterable[Any], truths: Iterable[Any], rules: Bound
     """Refuse a round's predictions if one is no label of the class, of any round, or of the learner's `labels`."""
     if rules.is_own:  # it has checked them against its own
         return
-    own = getattr(learner, "labels", ())
-    known, own = set(rules.labels).union(*truths), own if isinstance(own, Collection) else ()
-    spelled = {str(label): label for label in known}
+    known = set(rules.labels).union(*truths)
+    by_spelling = {str(label): label for label in known}
+    declared = getattr(learner, "labels", ())
+    if not isinstance(declared, Collection):
+        declared = ()
     for number, made in enumerate(predictions, 1):
-        for label in (y for p in made for y in (p if isinstance(p, frozenset) else [p]) if y not in known):
-            if (alike := spelled.get(str(label))) is not None or (rules.labels and label not in own):
-                hint = f"the labels are {spell(known):.200}" if alike is None else f"did you mean {alike!r}?"
-                raise InputError(f"round {number}: the prediction {label!r:.60} is no label; {hint}")
+        for label in _labels_in(made):
+            if label in known:
+                continue
+            refusal = f"round {number}: the prediction {label!r:.60} is no label"
+            if str(label) in by_spelling:
+                raise InputError(f"{refusal}; did you mean {by_spelling[str(label)]!r}?")
+            if rules.labels and label not in declared:
+                raise InputError(f"{refusal}; the labels are {spell(known):.200}")
+
+
+def _labels_in(predictions: Iterable[Hashable]) -> Iterator[Hashable]:
+    for prediction in predictions:
+        if isinstance(prediction, frozenset):
+            yield from prediction
+        else:
+            yield prediction
+
+
+class _Exchange(NamedTuple):
+    """What is known of a round before the adversary has settled the correct sets."""
+
+    instance: Hashable
+    prediction: Hashable
+    feedback: Any
+    distribution: Distribution | None  # only if it gives the chance of a mistake
 
 
 class _Replay:
+    """A stream as an adversary."""
+
     def __init__(self, stream: list[Example], model: BoundModel) -> None:
-        self.stream, self.model, self.played = stream, model, 0
+        self.stream = stream
+        self.model = model
+        self.played = 0
 
     @property
     def finished(self) -> bool:
@@ -80,8 +109,9 @@ class _Replay:
         return self.stream[self.played].instance
 
     def respond(self, prediction: Hashable, distribution: Distribution | None = None) -> Any:
+        example = self.stream[self.played]
         self.played += 1
-        return self.stream[self.played - 1].feedback(self.model, prediction)
+        return example.feedback(self.model, prediction)
 
     def true_sets(self) -> list[frozenset[Hashable]]:
         return [example.correct for example in self.stream[: self.played]]
@@ -107,31 +137,46 @@ def play(
     """
     limit = None if rounds is None else min(whole_number(rounds, "rounds"), sys.maxsize)
     rules = agreed_model(model, model_of(learner), model_of(opponent))
-    if H is None:
-        classes = (getattr(side, "H", None) for side in (learner, opponent))
-        H = next((cls for cls in classes if isinstance(cls, HypothesisClass)), None)
-    cls = None if H is None else as_class(H)
-    rules = rules if rules.labels or cls is None else replace(rules, labels=cls.labels)
+    table = _table_of(learner, opponent) if H is None else as_class(H)
+    if table is not None and not rules.labels:
+        rules = replace(rules, labels=table.labels)
     adversary = opponent if isinstance(opponent, Adversary) else _Replay(examples(opponent, limit), rules)
     if getattr(adversary, "endless", False) and (limit is None or limit > MOST_ROUNDS):
         raise InputError(f"this adversary never finishes; give a number of rounds, up to {MOST_ROUNDS:,}")
     if adversary.true_sets():
         raise InputError("this adversary has already played; make a new one")
-    history: list[tuple[Hashable, Hashable, Any, Distribution | None]] = []
+    exchanges = _play_rounds(learner, adversary, rules, limit)
+    truths = adversary.true_sets()
+    predictions = ([exchange.prediction, *(exchange.distribution or ())] for exchange in exchanges)
+    check_labels(predictions, truths, rules, learner)
+    played = tuple(_scored(exchange, truth, rules) for exchange, truth in zip(exchanges, truths, strict=True))
+    return Transcript(rules.name, played, table, getattr(opponent, "target", None))
+
+
+def _table_of(*parties: object) -> HypothesisClass | None:
+    classes = (getattr(party, "H", None) for party in parties)
+    return next((H for H in classes if isinstance(H, HypothesisClass)), None)
+
+
+def _play_rounds(learner: Learner, adversary: Adversary, rules: BoundModel, limit: int | None) -> list[_Exchange]:
+    exchanges: list[_Exchange] = []
     sees_draw = getattr(adversary, "sees_draw", False)
     with suppress(GivingUp):
-        while len(history) != limit and not adversary.finished:
-            with naming(f"round {len(history) + 1}"):
+        while len(exchanges) != limit and not adversary.finished:
+            with naming(f"round {len(exchanges) + 1}"):
                 x = adversary.instance()
-                prediction, distribution = rules.check_prediction(learner.predict(x)), distribution_of(learner, x)
+                prediction = rules.check_prediction(learner.predict(x))
+                distribution = distribution_of(learner, x)
                 feedback = adversary.respond(prediction, distribution)
                 learner.update(x, prediction, feedback)
-            history.append((x, prediction, feedback, None if sees_draw else distribution))
-    played, truths = [], adversary.true_sets()
-    check_labels(([p, *(distribution or ())] for _, p, _, distribution in history), truths, rules, learner)
-    for (x, prediction, feedback, distribution), labels in zip(history, truths, strict=True):
-        correct = labels if rules.is_own and not isinstance(labels, Set) else frozenset(labels)
-        chances = (distribution or {prediction: 1}).items()
-        risk = sum(chance for p, chance in chances if rules.loss(correct, p, feedback))
-        played.append(Round(x, prediction, feedback, correct, rules.loss(correct, prediction, feedback), risk))
-    return Transcript(rules.name, tuple(played), cls, getattr(opponent, "target", None))
+            exchanges.append(_Exchange(x, prediction, feedback, None if sees_draw else distribution))
+    return exchanges
+
+
+def _scored(exchange: _Exchange, truth: Any, rules: BoundModel) -> Round:
+    """Return the round with its mistake and its risk. Only a user's model has truths that are no sets."""
+    x, prediction, feedback, distribution = exchange
+    correct = truth if rules.is_own and not isinstance(truth, Set) else frozenset(truth)
+    chances = distribution or {prediction: 1}
+    risk = sum(chance for p, chance in chances.items() if rules.loss(correct, p, feedback))
+    return Round(x, prediction, feedback, correct, rules.loss(correct, prediction, feedback), risk)

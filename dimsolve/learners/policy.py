@@ -1,106 +1,133 @@
-"""The choices of the standard optimal algorithm, as functions of a position.
+"""The choices of the standard optimal algorithms, wherever a game stands.
 
 The solver's menus leave out predictions and replies that cannot change a dimension. They can change a score, so the
 children come from the whole round table.
 """
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
+from fractions import Fraction
 from functools import cache
 from typing import Any
 
-from dimsolve.games.models.built_in import find_model
-from dimsolve.games.models.model import Model
-from dimsolve.games.round_table import Reply, RoundTable
-from dimsolve.quantities.solver import Solver
+from dimsolve.encodings.solvers.matrix_game import equilibrium
+from dimsolve.games.models.feedback import Labels
+from dimsolve.games.round_table import RoundTable
+from dimsolve.learners.follower import Follower
 from dimsolve.support.bitsets import members, union
-from dimsolve.support.errors import InputError
 from dimsolve.support.limits import Budget
-from dimsolve.support.sharing import Shared
 
 
-def as_solver(H: Any, model: str | Model | None, engine: str, **options: Any) -> Solver:
-    """A new solver for a class, or the one given in its place."""
-    if not isinstance(H, Solver):
-        if model is None:
-            raise InputError("a model is needed, as in solve_dimension")
-        return Solver(H, model, engine=engine, **options)
-    if model is not None and find_model(model).name != H.model:
-        raise InputError(f"the solver is for {H.model}, but {find_model(model).name} is needed")
-    for name, value in {"engine": None if engine == "auto" else engine, **options}.items():
-        if value is not None:
-            raise InputError(f"a Solver brings its own options; give {name} to the Solver")
-    return H
-
-
-def refuse_scale(H: Any, model: str | Model | None, message: str) -> None:
-    """A model with a scale is played with distributions, by other players."""
-    found = H._problem.model if isinstance(H, Solver) else None if model is None else find_model(model)
-    if found and "gamma" in found.options:
-        raise InputError(message.format(found.name))
-
-
-class Policy(Shared):
-    """It holds nothing that play changes, so copies of a learner share it."""
-
-    def __init__(self, solver: Solver) -> None:
-        self.solver, self.model = solver, solver._problem.model
-        self.oracle = solver._prepared(self.budget())
-        self.start, self.hides_mistakes = self.oracle.position(), self.oracle.hides_mistakes(self.budget())
-
-    def reply(self, x: Hashable, prediction: Hashable, feedback: object) -> Reply:
-        """What a user's prediction and feedback do to the cells at x."""
-        checked = self.model.check_round(prediction, feedback)
-        return self.oracle.round_table(x).reply(*checked)
-
-    def choose(self, at: Any, x: Hashable, rounds: int | None) -> Hashable:
-        """The prediction of the least score; on ties, the one that most live hypotheses allow, and then the first."""
-        table, cells, budget = self.oracle.round_table(x), self.oracle.cells(at, x), self.budget()
-        ranked = self.ranked(table, cells)
-        # One that is right whatever is shown has the least score, unless another teaches more, and needs no search.
-        decides = not self.model.lies and (self.model.by_membership or not self.hides_mistakes)
-        wrong = union([table.wrong[c] for c in cells]) if decides else table.everything
-        choices = [p for p in ranked if not wrong >> p & 1][:1] or ranked
-        if len(choices) > 1:
-            choices = [self.oracle.best(choices, self._children(at, x, table, rounds), budget)]
+def best_prediction(follower: Follower, x: Hashable) -> Hashable:
+    """Return a prediction of the least score: on ties the one that most live hypotheses allow, and then the first."""
+    oracle, model = follower.oracle, follower.model
+    table = oracle.round_table(x)
+    cells = oracle.cells(follower.position, x)
+    choices = _in_order_of_ties(table, cells)
+    # One that is right whatever is shown has the least score, unless another teaches more, and needs no search.
+    if not model.lies and (model.by_membership or not follower.hides_mistakes):
+        risky = union([table.wrong[c] for c in cells])
+        for p in choices:
+            if not risky >> p & 1:
+                return table.predictions[p]
+    if len(choices) == 1:
         return table.predictions[choices[0]]
+    return table.predictions[oracle.best(choices, _children(follower, x, table), follower.budget())]
 
-    def scores(self, at: Any, x: Hashable, rounds: int | None) -> dict[Hashable, int]:
-        """For each prediction, the highest value that a reply can leave: −1 if no reply counts."""
-        table, budget = self.oracle.round_table(x), self.budget()
-        predictions = self.model.predictions(self.model.labels)
-        if not self.model.by_membership:
-            table = RoundTable(self.model, table.cells, budget, predictions)
-            predictions = table.predictions
-        elif spare := [p for p in predictions if p not in table.position][:1]:  # unused labels at x fare alike
-            table = RoundTable(self.model, table.cells, budget, [*table.predictions, *spare])
-        children = self._children(at, x, table, rounds)
-        scores = [self.oracle.highest(children(p), budget) for p in range(len(table.predictions))]
-        return {p: scores[table.position.get(p, -1)] for p in predictions}
 
-    def ranked(self, table: RoundTable, cells: dict[int, int]) -> list[int]:
-        """The predictions that can be right for a live cell, in the order of ties."""
-        support, live = [0] * len(table.predictions), sum([1 << c for c in cells])
-        for c, count in cells.items():
-            if self.model.by_membership:
-                allowed = [table.position[label] for label in table.cells[c] if label in table.position]
-            else:
-                allowed = list(members(table.everything ^ table.wrong[c]))
-            for p in allowed:
-                support[p] += count
-        useful = [p for p, right in enumerate(table.right) if right & live] or range(len(support))
-        return sorted(useful, key=lambda p: -support[p])
+def scores(follower: Follower, x: Hashable) -> dict[Hashable, int]:
+    """Return, for each prediction, the highest value that a reply can leave: −1 if no reply counts."""
+    oracle, model = follower.oracle, follower.model
+    budget = follower.budget()
+    table = oracle.round_table(x)
+    predictions = model.predictions(model.labels)
+    if not model.by_membership:
+        table = RoundTable(model, table.cells, budget, predictions)
+        predictions = table.predictions
+    elif unused := [p for p in predictions if p not in table.position]:
+        # The labels that no cell at x uses fare alike, so one at the end of the table stands for all.
+        table = RoundTable(model, table.cells, budget, [*table.predictions, unused[0]])
+    children = _children(follower, x, table)
+    by_position = [oracle.highest(children(p), budget) for p in range(len(table.predictions))]
+    return {p: by_position[table.position.get(p, -1)] for p in predictions}
 
-    def _children(self, at: Any, x: Hashable, table: RoundTable, rounds: int | None) -> Callable[[int], list[Any]]:
-        """The positions that the replies to a prediction leave. Unless mistakes are hidden, only mistakes count."""
-        live, left = sum([1 << c for c in self.oracle.cells(at, x)]), None if rounds is None else rounds - 1
-        replies = [r for r in table.replies(self.budget()) if r.survivors & live and (r.charged or self.hides_mistakes)]
-        after = cache(lambda reply: self.oracle.after(at, x, reply, left))
 
-        @cache
-        def children(p: int) -> list[Any]:
-            return [after(reply) for reply in replies if reply.wrong >> p & 1]
+def best_distribution(follower: Follower, x: Hashable) -> dict[Hashable, Fraction]:
+    """Return the choice of the randomised SOA at the model's scale γ, in the order of the labels.
 
-        return children
+    It gives more than 1 − γ to each set that keeps the dimension at m, for the least m at which that is possible.
+    """
+    oracle, gamma = follower.oracle, follower.model.gamma
+    assert gamma is not None
+    budget = follower.budget()
+    table = oracle.round_table(x)
+    labels = [table.predictions[p] for p in _in_order_of_ties(table, oracle.cells(follower.position, x))]
+    children = {reply.feedback: oracle.after(follower.position, x, reply, None) for reply in table.replies(budget)}
+    ceiling = max((oracle.bounds(child, budget)[1] for child in children.values()), default=-1)
+    best: dict[Hashable, Fraction] = {}
+    for depth in range(ceiling, -1, -1):
+        keeping = [shown for shown, child in children.items() if oracle.reaches(child, depth, budget)]
+        if not keeping:
+            continue
+        risk, chances = _least_risk(keeping, labels, budget)
+        if risk and risk >= gamma:
+            # If no set keeps more, every distribution ties, and the one that concedes least here is played.
+            best = best or chances
+            break
+        best = chances
+    if not best:
+        return {labels[0]: Fraction(1)}
+    return {label: best[label] for label in sorted(best, key=follower.model._numbers.__getitem__)}
 
-    def budget(self) -> Budget:
-        return Budget(self.solver._time_limit)
+
+def _least_risk(
+    sets: list[Labels], labels: list[Hashable], budget: Budget
+) -> tuple[Fraction, dict[Hashable, Fraction]]:
+    """Return the least chance of missing the worst of the sets, and a distribution that attains it."""
+    first_in_same_sets: dict[tuple[bool, ...], Hashable] = {}
+    for label in labels:
+        first_in_same_sets.setdefault(tuple(label in shown for shown in sets), label)
+    choices = list(first_in_same_sets.values())
+    wrong = tuple(_bitset(i for i, label in enumerate(choices) if label not in shown) for shown in sets)
+    risk, _, chances = equilibrium(wrong, len(choices), budget)
+    return risk, {label: chance for label, chance in zip(choices, chances, strict=True) if chance}
+
+
+def _in_order_of_ties(table: RoundTable, cells: dict[int, int]) -> list[int]:
+    """Return the predictions that can be right for a live cell, first those that most live hypotheses allow."""
+    support = [0] * len(table.predictions)
+    for c, hypotheses in cells.items():
+        if table.model.by_membership:
+            allowed = [table.position[label] for label in table.cells[c] if label in table.position]
+        else:
+            allowed = list(members(table.everything ^ table.wrong[c]))
+        for p in allowed:
+            support[p] += hypotheses
+    live = _bitset(cells)
+    useful = [p for p, right in enumerate(table.right) if right & live]
+    return sorted(useful or range(len(support)), key=lambda p: -support[p])
+
+
+def _children(follower: Follower, x: Hashable, table: RoundTable) -> Callable[[int], list[Any]]:
+    """Return a function from a prediction to the positions that its replies leave.
+
+    Unless mistakes are hidden, only mistakes count. Past its horizon, a learner plays as if it had none.
+    """
+    oracle = follower.oracle
+    live = _bitset(oracle.cells(follower.position, x))
+    rounds_left = follower.rounds_left - 1 if follower.rounds_left else None
+    replies = [
+        reply
+        for reply in table.replies(follower.budget())
+        if reply.survivors & live and (reply.charged or follower.hides_mistakes)
+    ]
+    after = cache(lambda reply: oracle.after(follower.position, x, reply, rounds_left))
+
+    @cache
+    def children(p: int) -> list[Any]:
+        return [after(reply) for reply in replies if reply.wrong >> p & 1]
+
+    return children
+
+
+def _bitset(positions: Iterable[int]) -> int:
+    return sum([1 << i for i in positions])

@@ -9,10 +9,11 @@ import numpy as np
 from dimsolve.games.models.feedback import unexplained
 from dimsolve.games.models.model import Model
 from dimsolve.games.players import Randomized
-from dimsolve.learners.policy import Policy, as_solver, refuse_scale
-from dimsolve.learners.spaces import SpacePolicy
+from dimsolve.games.round_table import Reply
+from dimsolve.learners import policy
+from dimsolve.learners.follower import Follower
+from dimsolve.learners.player_solver import as_solver, refuse_scale
 from dimsolve.oracles.table import TablePosition
-from dimsolve.support.bitsets import members
 
 
 class SOA:
@@ -46,49 +47,61 @@ class SOA:
             H, model, engine, family=family, offsets=offsets, horizon=horizon, list_size=list_size, lies=lies
         )
         self.H, self.model = self.solver.H, self.solver.model
-        self._policy = Policy(self.solver)
-        self._position, self._left = self._policy.start, self.solver._problem.horizon or None
-        self._charged: Any = 0
+        self._start = self._follower = Follower.at_start(self.solver)
+        self._charges: Any = 0  # where mistakes are hidden, an array of those so far if each hypothesis is the target
 
     @property
     def version_space(self) -> frozenset[Hashable] | None:
         """The names of the hypotheses that explain all feedback so far; None if a rule class has too many to list."""
-        return self._policy.oracle.live(self._position)
+        return self._follower.version_space()
 
     @property
     def offsets(self) -> tuple[int, ...] | None:
         """Where mistakes are hidden and the hypotheses can be listed: the mistakes so far if each is the target."""
-        if not self._policy.hides_mistakes or (names := self._policy.oracle.live(self._policy.start)) is None:
+        if not self._start.hides_mistakes:
             return None
-        first, since = self.solver._problem.offsets or [0] * len(names), self._charged + np.zeros(len(names), int)
-        return tuple(a + b for a, b in zip(first, since.tolist(), strict=True))
+        names = self._start.version_space()
+        if names is None:
+            return None
+        given = self.solver._problem.offsets or [0] * len(names)
+        charges = np.broadcast_to(self._charges, len(names)).tolist()
+        return tuple(offset + charge for offset, charge in zip(given, charges, strict=True))
 
     def scores(self, x: Hashable) -> dict[Hashable, int]:
-        """For each prediction at x, the highest dimension that the adversary can leave after it.
+        """Return, for each prediction at x, the highest dimension that the adversary can leave after it.
 
         Unless mistakes are hidden, only the replies that make it a mistake count, and with none the score is −1.
         """
-        return self._policy.scores(self._position, x, self._left)
+        return policy.scores(self._follower, x)
 
     def predict(self, x: Hashable) -> Hashable:
-        """A prediction of the least score: on ties the one that most live hypotheses allow, and then the first."""
-        return self._policy.choose(self._position, x, self._left)
+        """Return a prediction of the least score: on ties the one that most live hypotheses allow, then the first."""
+        return policy.best_prediction(self._follower, x)
 
     def update(self, x: Hashable, prediction: Hashable, feedback: Any) -> None:
         """Learn from a round, whoever chose the prediction. Feedback that nothing explains changes nothing."""
-        oracle, reply = self._policy.oracle, self._policy.reply(x, prediction, feedback)
-        if (after := oracle.advance(self._position, x, reply)) is None:
+        reply = self._follower.reply(x, prediction, feedback)
+        later = self._follower.after(x, reply)
+        if later is None:
             raise unexplained(x, prediction, feedback)
-        self._position, self._left = after, None if self._left in (None, 1) else self._left - 1
-        if self._policy.hides_mistakes:
-            # A hypothesis that this round rules out is charged if it could have been.
-            others = oracle.round_table(x).charged_by(self._policy.model.check_prediction(prediction))
-            if (charged := oracle.holders(x, reply.charged | others & ~reply.survivors)) is not None:
-                self._charged = self._charged + charged
+        self._follower = later
+        if later.hides_mistakes:
+            self._charge(x, later.model.check_prediction(prediction), reply)
+
+    def _charge(self, x: Hashable, prediction: Hashable, reply: Reply) -> None:
+        """Count a round in `offsets`. A hypothesis that the round rules out is charged if it could have been."""
+        oracle = self._follower.oracle
+        ruled_out = oracle.round_table(x).charged_by(prediction) & ~reply.survivors
+        charged = oracle.holders(x, reply.charged | ruled_out)
+        if charged is not None:
+            self._charges = self._charges + charged.astype(int)
 
     def _fingerprint(self) -> object:
-        """Equal between two rounds only if the learner predicts alike."""
-        return self._position if isinstance(self._position, TablePosition) else object(), self._left
+        """Return something that is equal between two rounds only if the learner predicts alike."""
+        position = self._follower.position
+        if not isinstance(position, TablePosition):
+            return object()
+        return position.offsets, position.rounds or None
 
 
 class RandomizedSOA(Randomized):
@@ -113,20 +126,21 @@ class RandomizedSOA(Randomized):
         super().__init__(seed)
         self.solver = as_solver(H, "MSdim", engine, family=family, gamma=gamma)
         self.H, self.model = self.solver.H, self.solver.model
-        self._policy = SpacePolicy(self.solver)
-        self._space = (1 << len(self.H)) - 1
+        self._follower = Follower.at_start(self.solver)
 
     @property
     def version_space(self) -> frozenset[Hashable]:
         """The names of the hypotheses that explain all feedback so far."""
-        return frozenset(self.H.names[h] for h in members(self._space))
+        return self._follower.version_space() or frozenset()
 
     def distribution(self, x: Hashable) -> dict[Hashable, Fraction]:
-        labels = self._policy.model.labels
-        return {labels[y]: chance for y, chance in self._policy.advice(self._space, x)}
+        """Return the exact probability of each label that may be predicted at x."""
+        return policy.best_distribution(self._follower, x)
 
     def update(self, x: Hashable, prediction: Hashable, feedback: Any) -> None:
         """Learn from a set of the family. A set that nothing explains changes nothing."""
-        if not (after := self._policy.survivors(self._space, x, prediction, feedback)):
+        later = self._follower.after(x, self._follower.reply(x, prediction, feedback))
+        if later is None:
             raise unexplained(x, prediction, feedback)
-        self._space, self._played = after, self._played + 1
+        self._follower = later
+        self._played += 1

@@ -20,84 +20,99 @@ _ANSWERS = ("correct", "relevance", "bits")
 _COLUMNS = ("instance", *_ANSWERS, "shown")
 _HEADER = "the columns are 'instance', one of 'correct', 'relevance' and 'bits', and optionally 'shown'"
 
-Reader = Callable[[str], frozenset[Hashable]]
+SetReader = Callable[[str], frozenset[Hashable]]
 
 
 def load_stream(path: PathLike, H: Any) -> list[Example]:
-    """The examples in a CSV file, in the instances and labels of the class H.
+    """Read the examples in a CSV file, in the instances and labels of the class H.
 
     The column `instance` goes with `correct` (labels, as `a|b`), `relevance` (for a class of rankings) or `bits` (for
     a class with a Hamming family). An optional column `shown` has the label that LDknown and LDunknown reveal. Other
     columns are ignored.
     """
-    cls, rows = as_class(H), read_rows(path)
+    cls = as_class(H)
+    rows = read_rows(path)
     with naming(path):
         return _examples(rows, cls)
 
 
 def _columns(header: Row) -> dict[str, int]:
+    """Return the position of each known column."""
+    titles = [text.lower() for text in header.cells]
     columns: dict[str, int] = {}
-    for i, text in enumerate(header.cells):
-        if (title := text.lower()) in _COLUMNS and columns.setdefault(title, i) != i:
-            raise InputError(f"line {header.line}: the column {text!r} repeats")
-    if "shown" not in columns and (close := get_close_matches("shown", [text.lower() for text in header.cells], 1)):
-        raise InputError(f"line {header.line}: unknown column {close[0]!r}; did you mean 'shown'?")
-    if sum(title in columns for title in _ANSWERS) != 1:
+    for i, title in enumerate(titles):
+        if title in columns:
+            raise InputError(f"line {header.line}: the column {header.cells[i]!r} repeats")
+        if title in _COLUMNS:
+            columns[title] = i
+    misspelt = get_close_matches("shown", titles, 1)
+    if misspelt and "shown" not in columns:
+        raise InputError(f"line {header.line}: unknown column {misspelt[0]!r}; did you mean 'shown'?")
+    if len(columns.keys() & _ANSWERS) != 1:
         raise InputError(f"line {header.line}: {_HEADER}")
     return columns
 
 
 def _examples(rows: list[Row], H: HypothesisClass) -> list[Example]:
     headers = (i for i, row in enumerate(rows) if len(row.cells) > 1 and "instance" in map(str.lower, row.cells))
-    if (top := next(headers, None)) is None:
+    top = next(headers, None)
+    if top is None:
         raise InputError(f"no line is a header; {_HEADER}")
-    columns, instances, labels = _columns(rows[top]), set(H.instances), set(H.labels)
+    columns = _columns(rows[top])
+    instances, labels = set(H.instances), set(H.labels)
     answer = next(title for title in _ANSWERS if title in columns)
-    read = cache(_relevances(H) if answer == "relevance" else _balls(H) if answer == "bits" else _sets(H))
+    make_reader = {"correct": _labels_reader, "relevance": _relevance_reader, "bits": _bits_reader}[answer]
+    read_correct = cache(make_reader(H))
     stream = []
     for line, cells in rows[top + 1 :]:
         text = {title: cells[i] if i < len(cells) else "" for title, i in columns.items()}
         with naming(f"line {line}"):
             if len(cells) > len(rows[top].cells):
                 raise InputError(f"it has more cells than the header on line {rows[top].line}; write a set as a|b")
-            if empty := next((title for title in ("instance", answer) if not text[title]), None):
-                raise InputError(f"the column {empty!r} is empty")
-            if (x := parse_name(text["instance"])) not in instances:
+            for title in ("instance", answer):
+                if not text[title]:
+                    raise InputError(f"the column {title!r} is empty")
+            x = parse_name(text["instance"])
+            if x not in instances:
                 x = H.instances[H.column_of(parse_label(text["instance"], instances))]
             shown = [parse_label(text["shown"], labels)] if text.get("shown") else []
-            stream.append(as_example((x, read(text[answer]), *shown)))
+            stream.append(as_example((x, read_correct(text[answer]), *shown)))
     if not stream:
         raise InputError(f"there are no rounds below the header on line {rows[top].line}")
     return stream
 
 
-def _sets(H: HypothesisClass) -> Reader:
+def _labels_reader(H: HypothesisClass) -> SetReader:
     labels = set(H.labels)
 
     def read(text: str) -> frozenset[Hashable]:
         # A misspelt label would count as a mistake of every learner and every hypothesis.
-        if stray := (correct := parse_cell(text, labels)) - labels:
+        correct = parse_cell(text, labels)
+        if stray := correct - labels:
             raise InputError(f"the class has no label {in_order(stray)[0]!r}; a JSON class can list unused labels")
         return correct
 
     return read
 
 
-def _relevances(H: HypothesisClass) -> Reader:
+def _relevance_reader(H: HypothesisClass) -> SetReader:
     items = word_length(H.labels, "items")
     spell = ranking_spelling(H.labels, items)
     return lambda text: frozenset(map(spell, families.ranking_set(as_vector(text.strip("'"), items))))
 
 
-def _balls(H: HypothesisClass) -> Reader:
+def _bits_reader(H: HypothesisClass) -> SetReader:
     bits = word_length(H.labels, "bits")
-    spell, family = bit_string_spelling(H.labels, bits), set(H.family or ())
+    spell = bit_string_spelling(H.labels, bits)
+    family = set(H.family or ())
 
     def read(text: str) -> frozenset[Hashable]:
         word = as_vector(text.strip("'"), bits)
-        for q in range(1, bits + 2 if family else 1):
-            if (ball := frozenset(map(spell, families.hamming_ball(word, q)))) in family:
-                return ball
+        if family:
+            for q in range(1, bits + 2):
+                ball = frozenset(map(spell, families.hamming_ball(word, q)))
+                if ball in family:
+                    return ball
         raise InputError(f"the class's family has no ball round {text}; give one such as --family 'hamming(q=2)'")
 
     return read

@@ -26,12 +26,14 @@ class Example(NamedTuple):
     shown: Hashable
 
     def feedback(self, model: object, prediction: Hashable) -> Any:
-        """What the model tells a learner that made this prediction."""
+        """Return what the model tells a learner that made this prediction."""
         rules = find_model(model)
         return rules.respond(self.correct, self.shown, rules.check_prediction(prediction))
 
 
-class _Drawn(list[Example]):
+class _DrawnStream(list[Example]):
+    """A stream that tells `play` its target."""
+
     target: Hashable
 
 
@@ -56,7 +58,7 @@ def random_stream(
     family: Iterable[Iterable[Hashable]] | None = None,
     seed: int | None = None,
 ) -> list[Example]:
-    """Independent examples at uniform instances, whose sets go with the hypothesis `target` (by default random).
+    """Draw independent examples at uniform instances, whose sets go with the hypothesis `target` (by default random).
 
     For SLdim and MSdim the set is a random one of the family that holds the target's label; an instance without such a
     set is never drawn. With probability `noise` the set is instead one that the target does not explain, if there is
@@ -69,8 +71,10 @@ def random_stream(
         raise InputError(f"noise must be a probability, not {noise!r}")
     found = without_scale(find_model(model))  # a stream is the same for every size of list
     problem = make_problem(as_class(H), found, family=family, list_size=1 if "list_size" in found.options else None)
-    cls, rules, random = problem.H, problem.model, Random(f"stream {as_seed(seed)}")
-    row = cls.table.codes[h := random.randrange(len(cls)) if target is None else cls.row_of(target)].tolist()
+    cls, rules = problem.H, problem.model
+    random = Random(f"stream {as_seed(seed)}")
+    h = random.randrange(len(cls)) if target is None else cls.row_of(target)
+    row = cls.table.codes[h].tolist()
 
     def truths(cell: frozenset[Hashable]) -> list[frozenset[Hashable]]:
         honest = [truth for truth, lies in rules.truths(cell, rules.labels) if not lies]
@@ -82,17 +86,19 @@ def random_stream(
 
     @cache
     def sets(code: int, explained: bool) -> list[frozenset[Hashable]]:
+        """Return the sets of the pool that a cell explains, or those that it does not."""
         own = set(truths(cls.cell_sets[code]))
         return [shown for shown in pool if (shown in own) == explained]
 
-    columns = [x for x, code in enumerate(row) if sets(code, True)]
+    columns = [x for x, code in enumerate(row) if sets(code, explained=True)]
     if not columns:
         cause = "no set of the family holds a label of the target" if rules.family else "the target is nowhere defined"
         raise InputError(f"{cause}, so no stream is realizable by it")
-    stream = _Drawn()
+    stream = _DrawnStream()
     stream.target = cls.names[h]
     for _ in range(whole_number(rounds, "rounds", most=MOST_ROUNDS)):
         x = random.choice(columns)
-        correct = random.choice((random.random() < noise and sets(row[x], False)) or sets(row[x], True))
+        is_noisy = random.random() < noise and bool(sets(row[x], explained=False))
+        correct = random.choice(sets(row[x], explained=not is_noisy))
         stream.append(Example(cls.instances[x], correct, random.choice(in_order(correct))))
     return stream

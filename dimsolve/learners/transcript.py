@@ -48,7 +48,7 @@ class Transcript:
 
     @property
     def mistakes(self) -> int:
-        return sum(played.mistake for played in self.rounds)
+        return sum(1 for played in self.rounds if played.mistake)
 
     @property
     def expected_mistakes(self) -> float | Fraction:
@@ -56,32 +56,38 @@ class Transcript:
         return sum(played.risk for played in self.rounds)
 
     def losses(self, definition: str | None = None) -> dict[Hashable, int]:
-        """The loss of each hypothesis over the whole game."""
+        """Return the loss of each hypothesis over the whole game."""
         H, totals, _ = self._losses(definition)
         return dict(zip(H.names, totals, strict=True))
 
     def regret(self, definition: str | None = None, *, expected: bool = False) -> float | Fraction:
-        """The regret of the whole game; with `expected`, risks stand in for mistakes."""
-        return [0, *self.regrets(definition, expected=expected)][-1]
+        """Return the regret of the whole game; with `expected`, risks stand in for mistakes."""
+        regrets = self.regrets(definition, expected=expected)
+        return regrets[-1] if regrets else 0
 
     def regrets(self, definition: str | None = None, *, expected: bool = False) -> list[float | Fraction]:
-        """The regret after each round, against the hypothesis that is best up to it."""
+        """Return the regret after each round, against the hypothesis that is best up to it."""
         ours = accumulate(played.risk if expected else int(played.mistake) for played in self.rounds)
-        return [loss - best for loss, best in zip(ours, self._losses(definition)[2], strict=True)]
+        _, _, least_losses = self._losses(definition)
+        return [loss - least for loss, least in zip(ours, least_losses, strict=True)]
 
     def to_dataframe(self) -> Any:
-        """A row for each round, from 1."""
+        """Return a pandas table with a row for each round, from 1."""
         pandas = grids.pandas()
         columns = {name: [played[i] for played in self.rounds] for i, name in enumerate(Round._fields)}
         return pandas.DataFrame(columns, pandas.RangeIndex(1, len(self.rounds) + 1, name="round"))
 
     def _losses(self, definition: str | None) -> tuple[HypothesisClass, list[int], list[int]]:
+        """Return the class, the loss of each hypothesis in the end, and the least loss after each round."""
         default = "RST" if self.model in MODELS and "family" in MODELS[self.model].options else "PMB"
-        if (rule := _DEFINITIONS.get(str(definition or default).upper())) is None:
+        explains = _DEFINITIONS.get(str(definition or default).upper())
+        if explains is None:
             raise InputError(f"the definitions of regret are {' and '.join(_DEFINITIONS)}, not {definition!r}")
-        if (H := self.H) is None:
+        H = self.H
+        if H is None:
             raise InputError("regret needs a class with a table; give H= to play")
-        totals, best = np.zeros(len(H), np.int64), []
+        totals = np.zeros(len(H), np.int64)
+        least_losses = []
         for played in self.rounds:
             if not isinstance(played.correct, frozenset):
                 raise InputError(f"regret needs truths that are sets of labels, not {played.correct!r:.60}")
@@ -89,10 +95,10 @@ class Transcript:
             counts = np.bincount(codes)
             lost = np.zeros(len(counts), np.bool_)
             for code in np.flatnonzero(counts).tolist():
-                lost[code] = not H.cell_sets[code] or not rule(H.cell_sets[code], played.correct)
+                lost[code] = not H.cell_sets[code] or not explains(H.cell_sets[code], played.correct)
             totals += lost[codes]
-            best.append(int(totals.min()))
-        return H, totals.tolist(), best
+            least_losses.append(int(totals.min()))
+        return H, totals.tolist(), least_losses
 
     def __repr__(self) -> str:
         return f"<Transcript, {self.model}: {len(self.rounds)} rounds, {self.mistakes} mistakes>"
@@ -105,5 +111,5 @@ class Transcript:
 
 
 def as_words(value: object) -> str:
-    """A set is written as in a CSV."""
+    """Return a value as text, in which a set is written as in a CSV."""
     return "|".join(map(str, in_order(value))) if isinstance(value, Set) else str(value)
