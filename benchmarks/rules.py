@@ -41,7 +41,8 @@ def main() -> int:
     for name in options.names or TARGETS:
         example, arguments, least, greatest = TARGETS[name]
         build = runpy.run_path(str(EXAMPLES / f"{example}.py"))[example]
-        start, moments = time.perf_counter(), {}
+        moments = {}  # when each pair of bounds was first reported
+        start = time.perf_counter()
         result = solve_dimension(
             build(*arguments),
             "Ldim",

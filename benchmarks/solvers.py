@@ -1,7 +1,7 @@
 """PySAT's solvers on the two kinds of work here: python benchmarks/solvers.py short|long [NAME ...]
 
-Short calls: `sat` on the small suite, with the standing formula. Long calls: hunts by SAT. The last column is the most
-conflicts that a solver took on a pigeonhole formula when it was given 200, since limits and Ctrl-C wait for that.
+Short calls: `sat` on the small suite. Long calls: hunts by SAT. The last column is the most conflicts that a solver
+took on a pigeonhole formula when it was given 200, since limits and Ctrl-C wait for that.
 Kissat takes no assumptions and no further clauses, and Lingeling no budget, so neither can serve.
 """
 
@@ -45,15 +45,19 @@ SHORT_LIMIT, LONG_LIMIT = 6, 40  # a run that is not over by then counts as that
 
 
 def short_calls(name: str) -> list[float]:
-    sat.FOR_SHORT_CALLS, times = name, []
+    """Return the seconds of each small class with this solver."""
+    sat.FOR_SHORT_CALLS = name
+    times = []
     for case in SUITES["small"]:
-        result = solve_dimension(case.build(0), case.model, engine="sat", block_depth=2, time_limit=SHORT_LIMIT)
+        result = solve_dimension(case.build(0), case.model, engine="sat", time_limit=SHORT_LIMIT)
         times.append(result.stats["seconds"] if result.exact else SHORT_LIMIT)
     return times
 
 
 def long_calls(name: str) -> list[float]:
-    sat.FOR_LONG_CALLS, times = name, []
+    """Return the seconds of each hunt with this solver."""
+    sat.FOR_LONG_CALLS = name
+    times = []
     for condition, n, m, labels in HUNTS:
         with ThreadPoolExecutor(1) as thread:
             start = time.perf_counter()
@@ -64,6 +68,7 @@ def long_calls(name: str) -> list[float]:
 
 
 def overrun(name: str) -> int:
+    """Return the most conflicts that the solver took when it was given 200."""
     with Solver(name, PHP(11).clauses) as solver:
         counts = [0]
         while counts[-1] < 50_000:

@@ -23,7 +23,7 @@ SUITED = [
     ("orbits", Case("disjunctions(12,4)", "Ldim", shuffled=True)),
     ("gates", KNOWN),
     ("sifting", RANDOM[1]),
-    ("habit", Case("random_multilabel(100,12,3,2)", "LDunknown")),
+    ("sticky-prediction", Case("random_multilabel(100,12,3,2)", "LDunknown")),
     ("order", Case("random_raters(30,200,8,4)", "LDunknown")),
     ("repack", KNOWN),
     ("dominance", Case("intervals(400)", "Ldim")),
@@ -38,7 +38,9 @@ SECONDS = 4  # for each line
 
 
 def slowdown(switches: str, case: Case) -> float:
-    H, times = case.build(0), ([], [])
+    """Return how many times as long the case takes without these switches."""
+    H = case.build(0)
+    times = ([], [])
     while sum(times[0]) + sum(times[1]) < SECONDS:
         for spent, without in zip(times, ((), switches.split(",")), strict=True):
             spent.append(solve_dimension(H, case.model, threads=1, without=without, time_limit=20).stats["seconds"])

@@ -1,7 +1,7 @@
-"""What every encoding offers an engine: a formula for the top levels of a tree."""
+"""What every encoding offers an engine: a formula for the top levels of one state's tree."""
 
-from collections.abc import Callable, Container, Sequence
-from typing import NamedTuple
+from collections.abc import Container
+from typing import NamedTuple, Protocol
 
 from dimsolve.encodings.formula import Formula
 from dimsolve.games.game import Move, State
@@ -9,25 +9,17 @@ from dimsolve.support.limits import Budget
 
 
 class Draft(NamedTuple):
-    """The top of a tree, the root first. It is part of a shattered tree if every frontier state shatters.
+    """The top of a tree. It is part of a shattered tree if every state of its frontier shatters."""
 
-    The likeliest to fail comes first. Each has its *cut*, which takes a refuted state around it, and rules that out.
-    """
-
-    moves: list[tuple[State, Move]]
-    frontier: list[tuple[State, Callable[[State], None]]]
+    moves: list[tuple[State, Move]]  # each node after its parent
+    frontier: list[State]  # the likeliest to fail first
 
 
-class Block:
+class Block(Protocol):
     formula: Formula
 
-    def assumptions(self, state: State, budget: Budget) -> Sequence[int]:
-        """The literals under which the formula is about this state."""
-        return ()
+    def read(self, true: Container[int], budget: Budget) -> Draft:
+        """Return the top of the tree that a model of the formula describes."""
 
-    def read(self, state: State, true: Container[int], budget: Budget) -> Draft:
-        raise NotImplementedError
-
-    def widened(self, state: State, core: Sequence[int]) -> State:
-        """The largest state that meets these of its assumptions."""
-        return state
+    def cut(self, refuted: State) -> None:
+        """Add clauses that rule out a state of the last draft's frontier, and with it that draft."""

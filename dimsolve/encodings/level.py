@@ -6,7 +6,7 @@ a hypothesis.
 
 from collections.abc import Container, Mapping, Sequence
 
-from dimsolve.encodings.block import Block, Draft
+from dimsolve.encodings.block import Draft
 from dimsolve.encodings.formula import Formula
 from dimsolve.games.game import Game, Move, State
 from dimsolve.games.menus import answers
@@ -14,48 +14,59 @@ from dimsolve.games.options import Candidate
 from dimsolve.support.limits import Budget
 
 
-class LevelBlock(Block):
+class LevelBlock:
+    """The formula that says "one of these instances has replies that answer every prediction, and all shatter".
+
+    `settled` is the engine's memo: a move for each state that shatters, and None for each that is refuted.
+    """
+
     def __init__(
         self,
         game: Game,
-        options: Sequence[Candidate],
-        known: Mapping[State, Move | State],
+        state: State,
+        candidates: Sequence[Candidate],
+        settled: Mapping[State, Move | None],
         dominance: bool,
         budget: Budget,
     ) -> None:
-        """`known` holds the children that are settled already: each with its move, or a refuted state around it."""
-        self.game, self.options, self.known, self.dominance = game, options, known, dominance
+        self.game = game
+        self.state = state
+        self.candidates = candidates
+        self.settled = settled
+        self.dominance = dominance
+        self.refuted: list[State] = []
         self.formula = formula = Formula()
-        self.asks = formula.new(len(options))
+        self.asks = formula.new(len(candidates))
+        self.shatters: dict[State, int] = {}  # the variable of each child that is not ruled out
         formula.order = list(self.asks)
         formula.add(*self.asks)
-        self.shatters: dict[State, int] = {}
-        self.refuted: list[State] = []
-        for ask, option in zip(self.asks, options, strict=True):
+        for ask, candidate in zip(self.asks, candidates, strict=True):
             budget.check()
-            for child in option.children:
+            for child in candidate.children:
                 if child not in self.shatters:
                     (self.shatters[child],) = formula.new()
-            for replies in answers(option.replies, len(game.menu(option.instance).predictions)):
-                formula.add(-ask, *{self.shatters[option.children[i]] for i in replies})
+            for replies in answers(candidate.replies, len(game.menu(candidate.instance).predictions)):
+                formula.add(-ask, *{self.shatters[candidate.children[r]] for r in replies})
         for child in list(self.shatters):
             budget.check()
-            if isinstance(refuted := known.get(child), State):
-                self.cut(refuted)
+            if child in settled and settled[child] is None:
+                self.cut(child)
 
-    def read(self, state: State, true: Container[int], budget: Budget) -> Draft:
-        option = next(option for ask, option in zip(self.asks, self.options, strict=True) if ask in true)
-        pairs = zip(option.replies, option.children, strict=True)
+    def read(self, true: Container[int], budget: Budget) -> Draft:
+        """Return the instance that a model asks, with a minimal set of its replies."""
+        asked = next(candidate for ask, candidate in zip(self.asks, self.candidates, strict=True) if ask in true)
+        pairs = zip(asked.replies, asked.children, strict=True)
         chosen = {reply: child for reply, child in pairs if self.shatters.get(child, 0) in true}
-        proved_first = sorted(chosen, key=lambda reply: chosen[reply] not in self.known)
-        cover = self.game.menu(option.instance).minimal_cover(proved_first)
+        proved_first = sorted(chosen, key=lambda reply: chosen[reply] not in self.settled)
+        cover = self.game.menu(asked.instance).minimal_cover(proved_first)
         # The lightest child is the likeliest to fail, so it goes first.
-        children = [chosen[reply] for reply in reversed(cover) if chosen[reply].depth]
-        return Draft([(state, Move(option.instance, cover))], [(child, self.cut) for child in children])
+        frontier = [chosen[reply] for reply in reversed(cover) if chosen[reply].depth]
+        return Draft([(self.state, Move(asked.instance, cover))], frontier)
 
     def cut(self, refuted: State) -> None:
+        """Rule out a refuted child and, with dominance, every child within it."""
         self.refuted.append(refuted)
         outside = ~refuted.space
-        for child in [c for c in self.shatters if not c.space & outside]:
-            if child.within(refuted) if self.dominance else child == refuted:
+        for child in [child for child in self.shatters if not child.space & outside]:
+            if child == refuted or (self.dominance and child.within(refuted)):
                 self.formula.add(-self.shatters.pop(child))

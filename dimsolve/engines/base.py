@@ -25,13 +25,14 @@ SWITCHES = (
     "relaxation",
     "repack",
     "sifting",
-    "standing",
     "sticky-prediction",
     "symmetry",
 )
 
 
 class Settings(NamedTuple):
+    """The options that say how to solve, once `make_settings` has checked them."""
+
     engine: str
     memory: int = USUAL_MEMORY
     threads: int | None = None
@@ -42,18 +43,22 @@ class Settings(NamedTuple):
 class Engine(Protocol):
     """States are never won or lost already. A limit raises `LimitReached`, and leaves the engine usable."""
 
-    def shatters(self, state: State, budget: Budget) -> bool: ...
-
-    def move(self, state: State, budget: Budget) -> Move:
-        """The root of a tree for a state that shatters."""
+    def shatters(self, state: State, budget: Budget) -> bool:
+        """Return whether the adversary can force the state's depth."""
         ...
 
-    def stats(self) -> Counter[str]: ...
+    def move(self, state: State, budget: Budget) -> Move:
+        """Return the root of a tree for a state that shatters."""
+        ...
+
+    def stats(self) -> Counter[str]:
+        """Return the counts of the work so far."""
+        ...
 
 
 def new_memo(game: Game, memory: int) -> LRUCache[State, Any]:
-    """A memo of a move or a state for each state, that forgets the oldest when it fills `memory` bytes."""
-    bitset = game.bits // 7 + 40
-    entry = 500 + 8 * max(len(menu.predictions) for menu in game.menus)
+    """Return a memo of a move for each state, which forgets the oldest when it fills `memory` bytes."""
+    bitset_bytes = game.bits // 7 + 40
+    move_bytes = 500 + 8 * max(len(menu.predictions) for menu in game.menus)
     levels = game.hypotheses.bit_length() if game.hides_mistakes else 1
-    return LRUCache(max(1, memory // (entry + 2 * levels * bitset)))
+    return LRUCache(max(1, memory // (move_bytes + 2 * levels * bitset_bytes)))

@@ -16,11 +16,13 @@ _NO_KERNEL = "dimsolve was installed without its search kernel, which needs a C+
 
 @cache
 def has_kernel() -> bool:
+    """Return whether the compiled search is installed."""
     return find_spec("dimsolve._kernel") is not None
 
 
 @cache
 def _fastest() -> str:
+    """Return the engine for "auto". The cache makes it warn only once."""
     if has_kernel():
         return "search"
     warnings.warn(f"{_NO_KERNEL}; using the slower engine 'sat'", RuntimeWarning, stacklevel=5)
@@ -61,7 +63,7 @@ def make_settings(
 
 
 def build_engine(game: Game, settings: Settings, budget: Budget) -> Engine:
-    """Each engine's library is imported only when it is used."""
+    """Return the engine that the settings name. Its library is imported only now."""
     if settings.engine == "search":
         from dimsolve.engines.search import SearchEngine
 

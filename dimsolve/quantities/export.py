@@ -8,7 +8,7 @@ from typing import Any
 from dimsolve.classes.hypothesis_class import as_class
 from dimsolve.classes.io.text_file import read_text
 from dimsolve.encodings.solvers.dimacs import read_assignment, write_dimacs, write_proof
-from dimsolve.encodings.tree import Branch, TreeBlock, rounds_needed
+from dimsolve.encodings.tree import Branch, TreeBlock
 from dimsolve.engines.choice import make_settings
 from dimsolve.games.game import State
 from dimsolve.games.models.built_in import find_model
@@ -33,18 +33,10 @@ class TreeFormula:
     """A formula that is satisfiable exactly if the dimension is at least `depth`. Made by `encode`."""
 
     def __init__(self, oracle: TableOracle, depth: int, budget: Budget) -> None:
-        self._problem = problem = oracle.problem
+        self._problem = oracle.problem
         self.depth = depth
-        game = oracle.game(budget)
-        position = oracle.position().searched
-        # No bound closes the state here: the refutation is the outside solver's to make.
-        if game.hides_mistakes or (problem.horizon is not None and depth > problem.horizon):
-            levels, above = game.nest(position, depth, problem.horizon)
-        else:
-            levels, above = [position[0]], depth
-        state = State(levels[0], above, tuple(levels[1:]), problem.horizon if game.hides_mistakes else None)
-        self._block = TreeBlock(game, state, rounds_needed(game, state), oracle.settings.without, budget)
-        self._block.encode(oracle.settings.memory, budget)
+        game, settings = oracle.game(budget), oracle.settings
+        self._block = TreeBlock(game, _root(oracle, depth, budget), None, settings.without, settings.memory, budget)
 
     def save(self, path: PathLike) -> None:
         """Write DIMACS (.cnf, .dimacs), or a CP-SAT model in binary (.pb) or text (.pbtxt)."""
@@ -59,33 +51,26 @@ class TreeFormula:
                 return
             from dimsolve.encodings.solvers.cpsat import CpSat
 
-            (backend := CpSat(deepcopy(self._block.formula))).load(Budget())
-            model = backend.model
+            backend = CpSat(deepcopy(self._block.formula))  # loading empties the formula
+            backend.load(Budget())
             if suffix == ".pbtxt":
-                scratch.write_text(str(model.proto))
-            elif not model.export_to_file(str(scratch)):
+                scratch.write_text(str(backend.model.proto))
+            elif not backend.model.export_to_file(str(scratch)):
                 raise OSError(f"cannot write {path}")
 
     def read(self, assignment: PathLike | Iterable[int]) -> Certificate:
-        """The tree that an assignment describes, checked. It is a file of a solver's output, or the literals."""
+        """Return the checked certificate of the tree that an assignment describes.
+
+        The assignment is a file of a solver's output, or the literals.
+        """
         if isinstance(assignment, Iterable) and not isinstance(assignment, str):
             true = {literal for literal in assignment if literal > 0}
         else:
             true = read_assignment(read_text(assignment))
         if not self._block.formula.holds(true):
             raise InputError("the assignment does not satisfy this formula; use the same class, options and release")
-        problem, factory = self._problem, NodeFactory(self._problem.H)
-
-        def node(branch: Branch) -> Node:
-            if branch.move is None:
-                return factory.leaf(lowest(branch.levels[-1]))
-            plan = factory.plan(self._block.game, branch.levels[0], branch.move)
-            children = dict(zip(branch.move.replies, branch.children, strict=True))
-            return factory.node(
-                self._block.game, branch.move.instance, plan, [node(children[edge.reply]) for edge in plan]
-            )
-
-        certificate = Certificate(problem, node(self._block.decode(true, Budget())), self.depth)
+        tree = self._tree(self._block.decode(true, Budget()), NodeFactory(self._problem.H))
+        certificate = Certificate(self._problem, tree, self.depth)
         verify(certificate)
         return certificate
 
@@ -98,6 +83,27 @@ class TreeFormula:
         if proof is not None:
             write_proof(proof, path)
         return proof is not None
+
+    def _tree(self, branch: Branch, factory: NodeFactory) -> Node:
+        """Return a decoded branch in the user's terms."""
+        if branch.move is None:
+            return factory.leaf(lowest(branch.levels[-1]))
+        game = self._block.game
+        plan = factory.plan(game, branch.levels[0], branch.move)
+        below = dict(zip(branch.move.replies, branch.children, strict=True))
+        children = [self._tree(below[edge.reply], factory) for edge in plan]
+        return factory.node(game, branch.move.instance, plan, children)
+
+
+def _root(oracle: TableOracle, depth: int, budget: Budget) -> State:
+    """Return the state at the root. No counting bound closes it: the refutation is the outside solver's to make."""
+    game, horizon = oracle.game(budget), oracle.problem.horizon
+    position = oracle.position().searched
+    is_past_horizon = horizon is not None and depth > horizon
+    if not game.hides_mistakes and not is_past_horizon:
+        return State(position[0], depth)
+    levels, depth_left = game.nest(position, depth, horizon)
+    return State(levels[0], depth_left, tuple(levels[1:]), horizon if game.hides_mistakes else None)
 
 
 def encode(
@@ -113,7 +119,7 @@ def encode(
     time_limit: float | None = None,
     memory_limit: int | None = None,
 ) -> TreeFormula:
-    """The formula that says "H shatters a tree of this depth", for any model without a scale or lies.
+    """Return the formula that says "H shatters a tree of this depth", for any model without a scale or lies.
 
     Without `cuts` it has no counting cuts and no symmetry breaking. One that would not fit in `memory_limit` raises
     `LimitReached` before it is built.
@@ -121,10 +127,10 @@ def encode(
     >>> encode([[0], [1]], "Ldim", 1).read([1, 2, 3, 4, 6, 7, 8, 9]).lower
     1
     """
-    if "gamma" in (found := find_model(model)).options:
+    found = find_model(model)
+    if "gamma" in found.options:
         raise InputError(f"{found.name} has no formula: its covers are fractional")
     settings = make_settings("sat", memory_limit, None, "whole", () if cuts else ("counting", "symmetry"))
     problem = make_problem(as_class(H), found, family=family, offsets=offsets, horizon=horizon, list_size=list_size)
-    return TreeFormula(
-        TableOracle(problem, settings), whole_number(depth, "depth"), Budget(check_time_limit(time_limit))
-    )
+    budget = Budget(check_time_limit(time_limit))
+    return TreeFormula(TableOracle(problem, settings), whole_number(depth, "depth"), budget)

@@ -7,7 +7,7 @@ from random import Random
 import pytest
 
 from dimsolve.encodings.formula import Count, Formula
-from dimsolve.encodings.solvers.backend import new_backend
+from dimsolve.encodings.solvers.choice import new_backend
 from dimsolve.support.limits import Budget
 
 every_solver = pytest.mark.parametrize(("engine", "short_calls"), [("sat", False), ("sat", True), ("cpsat", False)])
@@ -28,8 +28,8 @@ def test_an_assumption_holds_for_one_question_and_a_clause_for_all(engine, short
 
 
 @every_solver
-@pytest.mark.parametrize("seed", range(10))
-def test_counts_choices_and_cores_match_trying_every_assignment(engine, short_calls, seed):
+@pytest.mark.parametrize("seed", [0, 1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 10))])
+def test_counts_and_choices_match_trying_every_assignment(engine, short_calls, seed):
     rng, size, guards = Random(seed), 7, 2
 
     def literals(count):
@@ -60,9 +60,7 @@ def test_counts_choices_and_cores_match_trying_every_assignment(engine, short_ca
                 assumptions = [*literals(rng.randint(0, 4)), *rng.sample(variables[size:], rng.randint(0, guards))]
                 found = backend.solve(Budget(), assumptions)
                 if found is None:
-                    assert set(assumptions) >= (core := set(backend.core()))
-                    assert not any(core <= m for m in models)
+                    assert not any(set(assumptions) <= m for m in models)
                 else:
                     assert set(assumptions) <= found
                     assert any(all((v in found) == (v in m) for v in variables) for m in models)
-                    backend.prefer(found)

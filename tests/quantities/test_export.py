@@ -36,13 +36,8 @@ def proof_holds(formula, proof):
     return dratify.check_proof(dratify.parse_dimacs(formula.read_text()), proof.read_text()).ok
 
 
-@pytest.mark.parametrize("cuts", [True, False])
-@pytest.mark.parametrize("model", MODELS)
-@given(data=st.data())
-@settings(max_examples=25)
-def test_the_formula_is_satisfiable_up_to_the_value_and_refuted_past_it(model, cuts, data, tmp_path_factory):
-    rows, options = data.draw(problems(model))
-    value, folder = minimax(rows, model, **options), tmp_path_factory.mktemp("formula")
+def check_the_value_and_one_more(rows, model, options, cuts, folder):
+    value = minimax(rows, model, **options)
     formula = encode(rows, model, value, cuts=cuts, **options)
     formula.save(folder / "yes.cnf")
     tree = formula.read(outside(folder / "yes.cnf")).tree
@@ -53,6 +48,24 @@ def test_the_formula_is_satisfiable_up_to_the_value_and_refuted_past_it(model, c
     formula.save(folder / "no.cnf")
     assert formula.refute(folder / "no.drat")
     assert proof_holds(folder / "no.cnf", folder / "no.drat")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("cuts", [True, False])
+@pytest.mark.parametrize("model", MODELS)
+@given(data=st.data())
+@settings(max_examples=25)
+def test_the_formula_is_satisfiable_up_to_the_value_and_refuted_past_it(model, cuts, data, tmp_path_factory):
+    rows, options = data.draw(problems(model))
+    check_the_value_and_one_more(rows, model, options, cuts, tmp_path_factory.mktemp("formula"))
+
+
+@pytest.mark.parametrize("cuts", [True, False])
+@pytest.mark.parametrize(
+    ("model", "options"), [("LDknown", {}), ("LDset", {"horizon": 0}), ("LDunknown", {"offsets": [0, 1, 0, 1]})]
+)
+def test_one_class_has_a_tree_and_a_refutation(model, options, cuts, tmp_path):
+    check_the_value_and_one_more(SEPARATING[1, 2, 2], model, options, cuts, tmp_path)
 
 
 def test_a_long_refutation_checks_and_a_truncated_one_does_not(tmp_path):
@@ -149,10 +162,10 @@ def test_the_worked_trees_are_current(name, rows, model, options, tmp_path):
 def test_the_worked_level_is_current():
     H, budget, text = HypothesisClass([[{1, 2}], [{0, 2}], [{0, 1}]]), Budget(), io.StringIO()
     game, state = build_game(make_problem(H, "LDset"), budget), State(0b111, 1)
-    block = LevelBlock(game, list(Options(game, budget).at(state, budget)), {}, True, budget)
+    block = LevelBlock(game, state, list(Options(game, budget).at(state, budget)), {}, True, budget)
     write_dimacs(block.formula, ["one level of LDset on H3: see level.md"], text, budget)
     assert text.getvalue() == (WORKED / "level.cnf").read_text()
-    draft = block.read(state, set(outside(WORKED / "level.cnf")), budget)
+    draft = block.read(set(outside(WORKED / "level.cnf")), budget)
     assert sorted(reply.survivors for reply in draft.moves[0][1].replies) == [0b001, 0b010, 0b100]
 
 

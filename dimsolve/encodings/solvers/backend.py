@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from dimsolve.encodings.formula import Clause, Count, Formula
@@ -15,11 +15,12 @@ class Backend(ABC):
     """It takes the constraints out of the formula, keeps what it can of what it has learnt, and counts its work."""
 
     def __init__(self, formula: Formula, stats: Counter[str] | None = None) -> None:
-        self.formula, self.stats = formula, Counter[str]() if stats is None else stats
+        self.formula = formula
+        self.stats = Counter[str]() if stats is None else stats
         self.stats["formulas"] += 1
 
     def solve(self, budget: Budget, assumptions: Sequence[int] = ()) -> set[int] | None:
-        """The true literals of a model, or None if there is none. Call it through `in_worker`.
+        """Return the true literals of a model, or None if there is none. Call it through `in_worker`.
 
         A limit raises `LimitReached`, and the question can be asked again.
         """
@@ -27,22 +28,15 @@ class Backend(ABC):
         self.stats["solver calls"] += 1
         return self._solve(assumptions, budget)
 
-    @abstractmethod
-    def core(self) -> Sequence[int]:
-        """After an answer of None: some of the assumptions, which have no model by themselves."""
-
-    @abstractmethod
-    def prefer(self, literals: Iterable[int]) -> None:
-        """Where the next search should start."""
-
     def load(self, budget: Budget) -> None:
+        """Move the formula's constraints into the solver."""
         _drain(self.formula.clauses, self._add_clauses, 256, budget)
-        _drain(self.formula.at_most_one, lambda some: self._add_at_most_one(*some), 1, budget)
-        _drain(self.formula.counts, lambda some: self._add_count(some[0], budget), 1, budget)
+        _drain(self.formula.at_most_one, lambda batch: self._add_at_most_one(batch[0]), 1, budget)
+        _drain(self.formula.counts, lambda batch: self._add_count(batch[0], budget), 1, budget)
 
     @abstractmethod
     def interrupt(self) -> None:
-        """Called from another thread once the budget has run out."""
+        """Stop a running `solve`. Another thread calls this once the budget has run out."""
 
     @abstractmethod
     def _add_clauses(self, clauses: Sequence[Clause]) -> None: ...
@@ -57,28 +51,13 @@ class Backend(ABC):
     def _solve(self, assumptions: Sequence[int], budget: Budget) -> set[int] | None: ...
 
 
-def _drain(items: list[T], take: Callable[[list[T]], None], step: int, budget: Budget) -> None:
+def _drain(items: list[T], take: Callable[[list[T]], None], batch_size: int, budget: Budget) -> None:
+    """Hand the items to `take` in batches. If a limit cuts that short, the list holds those that are left."""
     done = 0
     try:
         while done < len(items):
             budget.check()
-            take(items[done : done + step])
-            done += step
+            take(items[done : done + batch_size])
+            done += batch_size
     finally:
         del items[:done]
-
-
-def new_backend(
-    engine: str, formula: Formula, threads: int = 1, stats: Counter[str] | None = None, short_calls: bool = False
-) -> Backend:
-    """Each library is imported only when it is used. 0 threads are as many as there are cores.
-
-    `short_calls` says that the formula will get many easy questions, and not a few hard ones.
-    """
-    if engine == "cpsat":
-        from dimsolve.encodings.solvers.cpsat import CpSat
-
-        return CpSat(formula, threads, stats)
-    from dimsolve.encodings.solvers import sat
-
-    return sat.PySat(formula, sat.FOR_SHORT_CALLS if short_calls else sat.FOR_LONG_CALLS, stats)

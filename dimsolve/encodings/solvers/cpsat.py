@@ -1,6 +1,6 @@
 """OR-Tools' CP-SAT. Choices and counts stay whole constraints, since it is slow on their clauses."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 from ortools.sat.python import cp_model
@@ -12,12 +12,12 @@ from dimsolve.support.limits import Budget
 
 
 def _references(literals: Iterable[int]) -> list[int]:
-    # Variable v is CP-SAT's v - 1, whose negation is -v.
+    """Return the literals as CP-SAT writes them: variable v is its v - 1, whose negation is -v."""
     return [literal - 1 if literal > 0 else literal for literal in literals]
 
 
 def solve_model(solver: cp_model.CpSolver, model: cp_model.CpModel, budget: Budget) -> bool:
-    """Whether the model has a solution. Call it off the main thread, with `stop_search` to interrupt it."""
+    """Return whether the model has a solution. Call it off the main thread, and interrupt it by `stop_search`."""
     budget.check()
     solver.parameters.catch_sigint_signal = False
     solver.parameters.max_time_in_seconds = budget.remaining
@@ -37,15 +37,20 @@ class CpSat(Backend):
 
     def __init__(self, formula: Formula, threads: int = 1, stats: Counter[str] | None = None) -> None:
         super().__init__(formula, stats)
-        self.model, self.solver = cp_model.CpModel(), cp_model.CpSolver()
-        self._constraints, options = self.model.proto.constraints, self.solver.parameters
+        self.model = cp_model.CpModel()
+        self.solver = cp_model.CpSolver()
+        self._constraints = self.model.proto.constraints
+        options = self.solver.parameters
         options.num_workers = min(threads, 256)
-        options.linearization_level = options.cp_model_probing_level = options.symmetry_level = 0
+        options.linearization_level = 0
+        options.cp_model_probing_level = 0
+        options.symmetry_level = 0
         options.cp_model_presolve = False
-        if asks := set(formula.order):  # the likeliest first; every other variable is taken to hold until it is cut
-            variables = [*formula.order, *(v for v in range(1, formula.variables + 1) if v not in asks)]
+        if formula.order:  # the likeliest first; every other variable is taken to hold until it is cut
+            ordered = set(formula.order)
+            others = [v for v in range(1, formula.variables + 1) if v not in ordered]
             strategy = self.model.proto.search_strategy.add()
-            strategy.variables.extend(_references(variables))
+            strategy.variables.extend(_references(formula.order + others))
             strategy.domain_reduction_strategy = cp_model.SELECT_MAX_VALUE
             options.search_branching = cp_model.FIXED_SEARCH
 
@@ -55,14 +60,6 @@ class CpSat(Backend):
             budget.check()
             variables.add().domain.extend((0, 1))
         super().load(budget)
-
-    def core(self) -> Sequence[int]:
-        return [v + 1 if v >= 0 else v for v in self.solver.sufficient_assumptions_for_infeasibility()]
-
-    def prefer(self, literals: Iterable[int]) -> None:
-        hint, literals = self.model.proto.solution_hint, list(literals)
-        hint.vars.extend([abs(literal) - 1 for literal in literals])
-        hint.values.extend([int(literal > 0) for literal in literals])
 
     def interrupt(self) -> None:
         self.solver.stop_search()
@@ -76,11 +73,14 @@ class CpSat(Backend):
 
     def _add_count(self, count: Count, budget: Budget) -> None:
         budget.check()
-        bound, weights = count.bound, dict[int, int]()
+        bound = count.bound
+        weights: dict[int, int] = defaultdict(int)
         for literal, weight in zip(count.literals, count.weights, strict=True):
-            # A linear constraint takes variables, so a negated one is written 1 − v.
-            weights[abs(literal)] = weights.get(abs(literal), 0) + (weight if literal > 0 else -weight)
-            bound -= weight * (literal < 0)
+            if literal > 0:
+                weights[literal] += weight
+            else:  # a linear constraint takes variables, so a negated one is written 1 − v
+                weights[-literal] -= weight
+                bound -= weight
         constraint = self._constraints.add()
         constraint.enforcement_literal.extend(_references([count.guard]))
         constraint.linear.vars.extend(_references(weights))
@@ -90,10 +90,8 @@ class CpSat(Backend):
     def _solve(self, assumptions: Sequence[int], budget: Budget) -> set[int] | None:
         self.model.clear_assumptions()
         self.model.proto.assumptions.extend(_references(assumptions))
-        try:
-            is_satisfiable = solve_model(self.solver, self.model, budget)
-        finally:
-            self.model.clear_hints()  # type: ignore[no-untyped-call]
+        is_satisfiable = solve_model(self.solver, self.model, budget)
         self.stats["conflicts"] += self.solver.num_conflicts
-        values = enumerate(self.solver.response_proto.solution, 1)
-        return {v if value else -v for v, value in values} if is_satisfiable else None
+        if not is_satisfiable:
+            return None
+        return {v if value else -v for v, value in enumerate(self.solver.response_proto.solution, 1)}

@@ -11,6 +11,7 @@ from dimsolve.support.output import PathLike, replacing
 
 
 def write_dimacs(formula: Formula, comments: Iterable[str], file: TextIO, budget: Budget) -> None:
+    """Write the formula as clauses, under the comment lines."""
     cnf = as_clauses(formula, budget)
     file.writelines(f"c {comment}\n" for comment in comments)
     file.write(f"p cnf {cnf.variables} {len(cnf.clauses)}\n")
@@ -18,6 +19,7 @@ def write_dimacs(formula: Formula, comments: Iterable[str], file: TextIO, budget
 
 
 def write_proof(steps: Iterable[str], path: PathLike) -> None:
+    """Write the lines of a DRAT proof."""
     with replacing(path) as scratch, scratch.open("w", newline="\n") as file:
         file.writelines(f"{step}\n" for step in steps)
 

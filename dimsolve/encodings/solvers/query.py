@@ -8,7 +8,7 @@ import numpy as np
 from dimsolve.encodings.circuit import TRUE, Bits, Circuit
 from dimsolve.encodings.formula import Count
 from dimsolve.encodings.integers import Arithmetic, Integer, number
-from dimsolve.encodings.solvers.backend import new_backend
+from dimsolve.encodings.solvers.choice import new_backend
 from dimsolve.support.limits import Budget, in_worker
 
 # Roughly what one operand of a gate takes in the circuit and in a solver together.

@@ -3,7 +3,7 @@
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from pysat.solvers import Solver
@@ -14,12 +14,16 @@ from dimsolve.support.errors import LimitReached
 from dimsolve.support.limits import Budget
 
 # Chosen with benchmarks/solvers.py. Gluecard is as fast as Minicard, but heeds its budget only when it restarts.
-FOR_SHORT_CALLS, FOR_LONG_CALLS = "minicard", "cadical195"
+FOR_SHORT_CALLS = "minicard"
+FOR_LONG_CALLS = "cadical195"
 
-_SLICE_SECONDS, _SLICE_CONFLICTS = 0.05, 5000
+_SLICE_SECONDS = 0.05
+_SLICE_CONFLICTS = 5000
 
 
 class PySat(Backend):
+    """One of PySAT's solvers, by its name there. With `proof` it keeps a DRAT proof."""
+
     def __init__(
         self,
         formula: Formula,
@@ -34,19 +38,15 @@ class PySat(Backend):
             # A round of inprocessing or local search obeys no budget, and takes seconds on a large formula.
             self.solver.configure({"inprocessing": 0, "walk": 0})
         self._can_count = "card" in name  # Minicard and Gluecard
-        self._slice, self._conflicts = 20, 0
-        self.order = formula.order[::-1]
-        if asks := set(self.order):  # every other variable is taken to hold until it is cut
-            self.prefer(-v if v in asks else v for v in range(1, formula.variables + 1))
-
-    def core(self) -> Sequence[int]:
-        return self.solver.get_core() or ()
-
-    def prefer(self, literals: Iterable[int]) -> None:
-        self.solver.set_phases(list(literals))
+        self._slice = 20  # conflicts between two looks at the budget
+        self._conflicts = 0
+        self._untried = formula.order[::-1]
+        if formula.order:  # every other variable is taken to hold until it is cut
+            ordered = set(formula.order)
+            self.solver.set_phases([-v if v in ordered else v for v in range(1, formula.variables + 1)])
 
     def interrupt(self) -> None:
-        """CaDiCaL cannot be interrupted; the slices are short instead."""
+        """Do nothing: CaDiCaL cannot be interrupted, so the slices are short instead."""
 
     def _add_clauses(self, clauses: Sequence[Clause]) -> None:
         self.solver.append_formula(clauses)
@@ -66,21 +66,23 @@ class PySat(Backend):
         self.solver.add_atmost(absent + [count.guard] * count.bound, len(absent))
 
     def _solve(self, assumptions: Sequence[int], budget: Budget) -> set[int] | None:
-        while not self._in_slices(assumptions or self.order[-1:], budget):
-            if assumptions or len(self.order) <= 1:
+        # Without assumptions, the variables of the formula's `order` are assumed one after another.
+        while not self._in_slices(assumptions or self._untried[-1:], budget):
+            if assumptions or len(self._untried) <= 1:
                 return None
-            self.solver.add_clause([-self.order.pop()])
+            self.solver.add_clause([-self._untried.pop()])
         return set(self.solver.get_model())
 
     def _in_slices(self, assumptions: Sequence[int], budget: Budget) -> bool:
         """Solve a few conflicts at a time, as many as take about 50 ms, and poll the budget in between."""
         while True:
             budget.check()
-            start, before = time.monotonic(), self._conflicts
+            start = time.monotonic()
             self.solver.conf_budget(self._slice)
             answer: bool | None = self.solver.solve_limited(assumptions)
-            self._conflicts = self.solver.accum_stats()["conflicts"]
-            self.stats["conflicts"] += self._conflicts - before
+            conflicts = self.solver.accum_stats()["conflicts"]
+            self.stats["conflicts"] += conflicts - self._conflicts
+            self._conflicts = conflicts
             if answer is not None:
                 return answer
             is_short = time.monotonic() - start < _SLICE_SECONDS
@@ -88,20 +90,21 @@ class PySat(Backend):
 
 
 def attempt(formula: Formula, conflicts: int, budget: Budget) -> set[int] | None:
-    """As `solve`, but it raises `LimitReached` after so many conflicts. The clock has no part in what it finds."""
+    """Solve a formula, or raise `LimitReached` after so many conflicts. The clock has no part in what is found."""
     backend = PySat(formula, FOR_LONG_CALLS, simplify=True)
     with backend.solver as solver:
         backend.load(budget)
         for _ in range(0, conflicts, _SLICE_CONFLICTS):
             budget.check()
             solver.conf_budget(min(conflicts, _SLICE_CONFLICTS))
-            if (answer := solver.solve_limited()) is not None:
+            answer = solver.solve_limited()
+            if answer is not None:
                 return set(solver.get_model()) if answer else None
     raise LimitReached("conflicts")
 
 
 def refutation(formula: Formula, budget: Budget, simplify: bool = False) -> list[str] | None:
-    """The lines of a DRAT proof, or None if the formula is satisfiable. Under assumptions it would prove nothing."""
+    """Return the lines of a DRAT proof, or None if the formula is satisfiable."""
     backend = PySat(as_clauses(formula, budget), FOR_LONG_CALLS, proof=True, simplify=simplify)
     with backend.solver as solver:
         if backend.solve(budget) is not None:
