@@ -13,27 +13,35 @@ import re
 import sys
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from functools import cache
 from itertools import combinations
 from typing import Any, NamedTuple
 
-FORMAT, VERSION = "dimsolve-certificate-randomized", 1
-MISTAKES, REGRET = "expected_mistakes", "minimax_regret"
+FORMAT = "dimsolve-certificate-randomized"
+VERSION = 1
+MISTAKES = "expected_mistakes"
+REGRET = "minimax_regret"
+
 MAX_BYTES = 256 << 20  # of a file, unpacked
 MEMORY = 20  # a check may hold this many times as much
-MAX_PAIRS, MAX_SET_LABELS, MAX_DIGITS, MAX_LIES = 5_000_000, 12, 100_000, 500
+MAX_PAIRS = 5_000_000
+MAX_SET_LABELS = 12
+MAX_DIGITS = 100_000
+MAX_LIES = 500
 
 ANY_SET = ("LDset", "LDknown", "LDunknown")
 WITH_LIES = ("Ldim", "BLdim", "ListLdim")
 MODELS = (*ANY_SET, *WITH_LIES, "SLdim")
 
-LabelNumbers = tuple[int, ...]
+LabelNumbers = tuple[int, ...]  # a set of labels, as their sorted positions
+MoveOutcomes = dict[Any, tuple[Any, int]]  # for each prediction, the feedback and the loss
+Explainers = dict[LabelNumbers, int]  # the cells that explain a move, each with the lies that this takes
 Costs = tuple[tuple[int, int], ...]  # each cost so far, lowest first, with the hypotheses that have it as a bitset
 Belief = tuple[tuple[int, int], ...]  # nodes of a strategy, with whole weights
-Calls = Generator[tuple[Any, ...], Fraction, Fraction]
+Calls = Generator[tuple[Any, ...], Fraction, Fraction]  # a recursion that yields the arguments of its calls to itself
 END = -1  # the node after the last
 
 
@@ -50,6 +58,8 @@ def need(holds: object, message: str) -> None:
 
 
 def parse(text: bytes | bytearray, poll: Callable[[], None] = lambda: None) -> Any:
+    """Read JSON, in which no key may repeat. `poll` is called often, and may raise to stop the work."""
+
     def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         need(len(dict(pairs)) == len(pairs), "an object has the same key twice")
         return dict(pairs)
@@ -66,6 +76,7 @@ def parse(text: bytes | bytearray, poll: Callable[[], None] = lambda: None) -> A
 
 
 def record(item: Any, place: str, required: str, optional: str = "") -> dict[str, Any]:
+    """Return an object that has the required keys, and no others but the optional ones. Spaces separate the keys."""
     need(type(item) is dict, f"{place} must be an object")
     for key in required.split():
         need(key in item, f'{place} has no "{key}"')
@@ -75,9 +86,11 @@ def record(item: Any, place: str, required: str, optional: str = "") -> dict[str
 
 
 def array(item: Any, place: str, *lengths: int) -> list[Any]:
-    fits = type(item) is list and (not lengths or len(item) in lengths)
-    need(fits, f"{place} must be an array" + f" of length {' or '.join(map(str, lengths))}" * bool(lengths))
-    return item  # type: ignore[no-any-return]
+    """Return an array, which must have one of the lengths if any is given."""
+    if type(item) is not list or (lengths and len(item) not in lengths):
+        of_length = f" of length {' or '.join(map(str, lengths))}" if lengths else ""
+        raise InvalidCertificate(f"{place} must be an array{of_length}")
+    return item
 
 
 def number(item: Any, place: str, least: int = 0, below: float = math.inf) -> int:
@@ -116,7 +129,7 @@ def distinct(item: Any, place: str) -> int:
 
 
 def name(item: Any, place: str) -> Any:
-    """A prediction, a truth or a feedback: a plain value, or an array of such."""
+    """Return a prediction, a truth or a feedback, which is a plain value or an array of such."""
     parts = item if type(item) is list else [item]
     need(all(part is None or type(part) in (int, bool) for part in parts), f"{place} names nothing")
     return tuple(item) if type(item) is list else item
@@ -126,367 +139,556 @@ def name(item: Any, place: str) -> Any:
 
 
 class CostedMove(NamedTuple):
-    outcomes: dict[Any, tuple[Any, int]]  # for each prediction, the feedback and the loss
+    outcomes: MoveOutcomes
     costs: Costs  # each hypothesis's loss or, for expected mistakes, its lies
+
+    def explained_by(self) -> int:
+        """Return the hypotheses for which the move costs nothing."""
+        cost, hypotheses = self.costs[0]
+        return hypotheses if cost == 0 else 0
 
 
 class RandomizedGame:
-    """`moves[x]` holds the moves at an instance, by their truth and what is shown of it."""
+    """The file's game. `moves[x]` holds the moves at an instance, by their truth and what is shown of it."""
 
     def __init__(self, data: dict[str, Any], max_bytes: int, poll: Callable[[], None]) -> None:
-        self.model, self.regret, self.poll = data["model"], data["quantity"] == REGRET, poll
+        self.poll = poll
         self.room = MEMORY * max(max_bytes, MAX_BYTES)
+        self.model = data["model"]
+        self.regret = data["quantity"] == REGRET
         self.lies = number(data.get("lies", 0), "lies", 0, MAX_LIES + 1)
         self.list_size = number(data.get("list_size", 1), "list_size", 1)
         self.horizon = number(data["horizon"], "horizon", 0, 1 << 32) if "horizon" in data else math.inf
-        table = record(data["class"], "class", "labels rows", "instances names family format version")
-        self.labels = range(distinct(table["labels"], "class.labels"))
-        for key in table.keys() & {"instances", "names"}:
-            distinct(table[key], f"class.{key}")
-        self.family = [self.cell(item) for item in array(table.get("family", []), "class.family")]
-        need(
-            array(table["rows"], "class.rows") and array(table["rows"][0], "a row") and self.labels,
-            "the class is empty",
-        )
-        width = len(table["rows"][0])
-        self.rows = list(dict.fromkeys(tuple(map(self.cell, array(row, "a row", width))) for row in table["rows"]))
-        self.multi_label = any(len(cell) > 1 for row in self.rows for cell in row)
+        self.read_class(data["class"])
         self.stated = self.read_rules(data["rules"]) if "rules" in data else None
         takes_sets = self.stated is not None or (self.model in (*ANY_SET, "BLdim") and not self.lies)
         need(takes_sets or not self.multi_label, f"class.rows: {self.model} needs one label in each cell")
         need(self.model != "SLdim" or (self.family and all(self.family)), "SLdim needs a family of sets with labels")
-        self.moves = [self.moves_at([row[x] for row in self.rows]) for x in range(width)]
-        self.start: Costs = ((0, (1 << len(self.rows)) - 1),)
+        self.moves = [self.moves_at([row[x] for row in self.rows]) for x in range(len(self.rows[0]))]
         need(any(self.moves) or not self.regret, "rules: there is no stream")
-        self.read_facts()
+        self.everyone = (1 << len(self.rows)) - 1
+        self.start: Costs = ((0, self.everyone),)
+        self.find_facts()
 
     def hold(self, size: int) -> None:
+        """Count so many bytes against the limit on memory."""
         self.poll()
         self.room -= size
         need(self.room >= 0, "the check would take too much memory; --max-bytes raises the limit")
 
     def cell(self, item: Any) -> LabelNumbers:
+        """Read a cell, which is null, a label or an array of labels."""
         self.poll()
-        labels = [] if item is None else item if type(item) is list else [item]
+        if item is None:
+            return ()
+        labels = item if type(item) is list else [item]
         return tuple(sorted({number(y, "a label's position", 0, len(self.labels)) for y in labels}))
 
-    def read_rules(self, rules: Any) -> list[tuple[dict[Any, tuple[Any, int]], dict[LabelNumbers, int]]]:
-        """A user's model: for each move its outcomes, and the cells that explain it, with their lies."""
-        rules, moves = record(rules, "rules", "predictions feedbacks moves"), []
-        count, feedbacks = (distinct(rules[key], f"rules.{key}") for key in ("predictions", "feedbacks"))
-        need(count, "rules.predictions is empty")
-        for item in array(rules["moves"], "rules.moves"):
-            move = record(item, "a move of the rules", "outcomes cells")
-            pairs = [array(pair, "an outcome", 2) for pair in array(move["outcomes"], "outcomes", count)]
+    def read_class(self, item: Any) -> None:
+        """Read the labels, the family and the rows. Equal rows are one hypothesis."""
+        table = record(item, "class", "labels rows", "instances names family format version")
+        self.labels = range(distinct(table["labels"], "class.labels"))
+        for key in ("instances", "names"):
+            if key in table:
+                distinct(table[key], f"class.{key}")
+        self.family = [self.cell(item) for item in array(table.get("family", []), "class.family")]
+        rows = array(table["rows"], "class.rows")
+        need(rows and array(rows[0], "a row") and self.labels, "the class is empty")
+        self.rows = list(dict.fromkeys(tuple(map(self.cell, array(row, "a row", len(rows[0])))) for row in rows))
+        self.multi_label = any(len(cell) > 1 for row in self.rows for cell in row)
+
+    def read_rules(self, item: Any) -> list[tuple[MoveOutcomes, Explainers]]:
+        """Read the moves of a user's model."""
+        rules = record(item, "rules", "predictions feedbacks moves")
+        predictions = distinct(rules["predictions"], "rules.predictions")
+        feedbacks = distinct(rules["feedbacks"], "rules.feedbacks")
+        need(predictions, "rules.predictions is empty")
+        moves = []
+        for entry in array(rules["moves"], "rules.moves"):
+            move = record(entry, "a move of the rules", "outcomes cells")
+            pairs = [array(pair, "an outcome", 2) for pair in array(move["outcomes"], "outcomes", predictions)]
             outcomes = [(number(f, "a feedback", 0, feedbacks), number(loss, "a loss", 0, 2)) for f, loss in pairs]
             cells = [array(pair, "a cell with its lies", 2) for pair in array(move["cells"], "cells")]
-            lies = {self.cell(cell): number(n, "a cell's lies", 0, self.lies + 1) for cell, n in cells}
-            moves.append((dict(enumerate(outcomes)), lies))
+            explainers = {self.cell(cell): number(lies, "a cell's lies", 0, self.lies + 1) for cell, lies in cells}
+            moves.append((dict(enumerate(outcomes)), explainers))
         return moves
 
     def truths(self, cell: LabelNumbers) -> dict[LabelNumbers, int]:
-        """What may be correct if the target has this cell, with the lies that it takes."""
+        """Return what may be correct in a built-in model if the target has this cell, with the lies that it takes."""
+        if not cell:
+            return {}
         if self.model == "SLdim":
-            return {truth: 0 for truth in self.family if cell and cell[0] in truth}
-        if self.lies and cell:
-            return {(y,): int(y not in cell) for y in self.labels}
-        return {cell: 0} if cell else {}
+            return {truth: 0 for truth in self.family if cell[0] in truth}
+        if self.lies:
+            return {(y,): 0 if y in cell else 1 for y in self.labels}
+        return {cell: 0}
 
-    def outcome(self, truth: LabelNumbers, shown: int | None, p: Any) -> tuple[Any, int]:
-        loss = truth[0] not in p if self.model == "ListLdim" else p not in truth
+    def outcome(self, truth: LabelNumbers, shown: int | None, prediction: Any) -> tuple[Any, int]:
+        """Return the feedback and the loss of a prediction in a built-in model."""
+        is_right = truth[0] in prediction if self.model == "ListLdim" else prediction in truth
+        loss = 0 if is_right else 1
         label = truth[0] if shown is None else shown
-        feedbacks = {"LDset": truth, "SLdim": truth, "LDknown": (label, loss), "BLdim": not loss}
-        return feedbacks.get(self.model, label), loss
+        if self.model in ("LDset", "SLdim"):
+            return truth, loss
+        if self.model == "LDknown":
+            return (label, not is_right), loss
+        if self.model == "BLdim":
+            return is_right, loss
+        return label, loss
 
-    def built_in_moves(
-        self, cells: Iterable[LabelNumbers]
-    ) -> Iterator[tuple[Any, dict[Any, Any], dict[LabelNumbers, int]]]:
-        others = [(y,) for y in self.labels] * self.regret  # R1
-        if self.regret and (self.model == "LDknown" or (self.model == "BLdim" and self.multi_label)):
+    def other_cells(self) -> list[LabelNumbers]:
+        """Return the cells whose truths a stream may hold even if no hypothesis has them (R1)."""
+        if not self.regret:
+            return []
+        if self.model == "LDknown" or (self.model == "BLdim" and self.multi_label):
             need(len(self.labels) <= MAX_SET_LABELS, f"the limit is {MAX_SET_LABELS} labels")
-            others = [some for size in self.labels for some in combinations(self.labels, size + 1)]
-        explained: dict[LabelNumbers, dict[LabelNumbers, int]] = defaultdict(dict)
-        for cell in (*cells, *others):
+            return [cell for size in range(1, len(self.labels) + 1) for cell in combinations(self.labels, size)]
+        return [(y,) for y in self.labels]
+
+    def predictions(self, truths: Iterable[LabelNumbers]) -> Sequence[Any]:
+        """Return what the learner may predict in a built-in model, at an instance with these truths (R2)."""
+        labels = self.labels if self.regret else sorted({y for truth in truths for y in truth})
+        if self.model != "ListLdim":
+            return labels
+        size = min(self.list_size, len(labels))
+        need(math.comb(len(labels), min(size, len(labels) - size, 30)) <= MAX_PAIRS, "too many lists")
+        return list(combinations(labels, size))
+
+    def list_moves(self, cells: Iterable[LabelNumbers]) -> Iterator[tuple[Any, MoveOutcomes, Explainers]]:
+        """Yield each move at an instance with these cells: its name, its outcomes and the cells that explain it."""
+        if self.stated is not None:
+            for position, (outcomes, explainers) in enumerate(self.stated):
+                yield (position, None), outcomes, explainers
+            return
+        by_truth: dict[LabelNumbers, Explainers] = defaultdict(dict)
+        for cell in (*cells, *self.other_cells()):
             self.poll()
             for truth, lies in self.truths(cell).items():
-                explained[truth][cell] = lies
-        predictions: Any = self.labels if self.regret else sorted({y for truth in explained for y in truth})  # R2
-        if self.model == "ListLdim":
-            size = min(self.list_size, len(predictions))
-            need(math.comb(len(predictions), min(size, len(predictions) - size, 30)) <= MAX_PAIRS, "too many lists")
-            predictions = list(combinations(predictions, size))
-        for truth, lies_of in explained.items():
-            for shown in truth if self.model in ("LDknown", "LDunknown") and len(truth) > 1 else [None]:
+                by_truth[truth][cell] = lies
+        predictions = self.predictions(by_truth)
+        for truth, explainers in by_truth.items():
+            has_choice = self.model in ("LDknown", "LDunknown") and len(truth) > 1
+            choices = truth if has_choice else [None]
+            for shown in choices:
                 self.hold(150 * len(predictions))
-                yield (truth, shown), {p: self.outcome(truth, shown, p) for p in predictions}, lies_of
+                yield (truth, shown), {p: self.outcome(truth, shown, p) for p in predictions}, explainers
+
+    def holders(self, column: list[LabelNumbers]) -> dict[LabelNumbers, int]:
+        """Return, for each cell of a column, the bitset of the hypotheses that have it."""
+        packed: dict[LabelNumbers, bytearray] = {}
+        for h, cell in enumerate(column):
+            self.poll()
+            if cell not in packed:
+                self.hold(len(column) // 4)
+                packed[cell] = bytearray((len(column) + 7) // 8)
+            packed[cell][h // 8] |= 1 << (h % 8)
+        return {cell: int.from_bytes(bits, "little") for cell, bits in packed.items()}
 
     def moves_at(self, column: list[LabelNumbers]) -> dict[Any, CostedMove]:
-        digits: dict[LabelNumbers, bytearray] = defaultdict(lambda: bytearray((len(column) + 7) // 8))
-        for h, cell in enumerate(column):
-            self.hold(0 if cell in digits else len(column) // 4)
-            digits[cell][h >> 3] |= 1 << (h & 7)
-        holders = {cell: int.from_bytes(bits, "little") for cell, bits in digits.items()}
-        stated = [((i, None), *move) for i, move in enumerate(self.stated or ())]
+        """Return the moves at an instance. For expected mistakes, some hypothesis must explain each."""
+        holders = self.holders(column)
         moves = {}
-        for key, outcomes, lies_of in self.built_in_moves(holders) if self.stated is None else stated:
+        for key, outcomes, explainers in self.list_moves(holders):
             self.hold(300 + len(column) // 4)
             costs: dict[int, int] = defaultdict(int)
-            for cell, rows in holders.items():
-                if cell in lies_of or self.regret:
-                    costs[lies_of.get(cell, 1)] |= rows
+            for cell, hypotheses in holders.items():
+                if cell in explainers:
+                    costs[explainers[cell]] |= hypotheses
+                elif self.regret:
+                    costs[1] |= hypotheses
             if costs:
                 moves[key] = CostedMove(outcomes, tuple(sorted(costs.items())))
         return moves
 
-    def read_facts(self) -> None:
-        self.guess, self.is_open, self.is_plain, explained = Fraction(0), True, True, 0
-        self.splits = self.settles = not self.regret and not self.lies
-        for moves in (list(at.values()) for at in self.moves if at):
-            rows = [move.costs[0][1] if move.costs[0][0] == 0 else 0 for move in moves]  # that explain each
-            risky = dict.fromkeys(moves[0].outcomes, 0)  # the hypotheses for which each prediction can be wrong
-            told: dict[tuple[Any, Any], int] = defaultdict(int)
-            anyone = 0
-            for move, some in zip(moves, rows, strict=True):
+    def find_facts(self) -> None:
+        """Find what the rules R4, R5 and R7 need to know of the game."""
+        instances = [list(moves.values()) for moves in self.moves if moves]
+        self.guess = Fraction(0)  # the largest share of the predictions that one move makes wrong
+        explaining = 0
+        for moves in instances:
+            for move in moves:
                 self.poll()
-                for p, (feedback, loss) in move.outcomes.items():
-                    risky[p] |= some * loss
-                    told[p, feedback] |= some
-                wrong = Fraction(sum(loss for _, loss in move.outcomes.values()), len(risky))
-                self.guess, self.splits = max(self.guess, wrong), self.splits and wrong < 1 and not anyone & some
-                anyone |= some
-            explained |= anyone
-            self.is_plain &= all(sum(not move.outcomes[p][1] for move in moves) <= 1 for p in risky)
-            self.is_open &= len(told) == len(moves) * len(risky)
-            for some in set(told.values()):
-                self.poll()
-                self.settles = self.settles and not all(some & wronged for wronged in risky.values())
-        self.idle_cost = int(self.regret and explained != self.start[0][1])
+                wrong = sum(loss for _, loss in move.outcomes.values())
+                self.guess = max(self.guess, Fraction(wrong, len(move.outcomes)))
+                explaining |= move.explained_by()
+        # What a round may take off the regret after the adversary's stream has ended.
+        self.idle_cost = 1 if self.regret and explaining != self.everyone else 0
+        is_honest = not self.regret and not self.lies
+        self.is_open = all(map(self.tells_moves_apart, instances))
+        self.splits = is_honest and self.is_open and self.guess < 1 and all(map(self.parts_hypotheses, instances))
+        self.allows_renaming = self.splits and all(map(self.has_plain_labels, instances))
+        self.settles = is_honest and all(map(self.leaves_safe_prediction, instances))
 
-    def advance(self, costs: Costs, move: CostedMove, rounds: float) -> tuple[int, Costs]:
-        """What the round adds to the least loss, and the costs after it, with `rounds` left (R3)."""
-        found: dict[int, int] = defaultdict(int)
+    def tells_moves_apart(self, moves: list[CostedMove]) -> bool:
+        """Return whether, after any prediction, no two of the moves at an instance give the same feedback."""
+        for p in moves[0].outcomes:
+            self.poll()
+            if len({move.outcomes[p][0] for move in moves}) < len(moves):
+                return False
+        return True
+
+    def parts_hypotheses(self, moves: list[CostedMove]) -> bool:
+        """Return whether no hypothesis explains two of the moves at an instance."""
+        seen = 0
+        for move in moves:
+            self.poll()
+            if seen & move.explained_by():
+                return False
+            seen |= move.explained_by()
+        return True
+
+    def has_plain_labels(self, moves: list[CostedMove]) -> bool:
+        """Return whether no prediction is right for two of the moves at an instance."""
+        for p in moves[0].outcomes:
+            self.poll()
+            if [move.outcomes[p][1] for move in moves].count(0) > 1:
+                return False
+        return True
+
+    def leaves_safe_prediction(self, moves: list[CostedMove]) -> bool:
+        """Return whether, after any feedback at an instance, some prediction is right for all who could give it."""
+        at_risk = dict.fromkeys(moves[0].outcomes, 0)  # the hypotheses for which each prediction can be wrong
+        survivors: dict[tuple[Any, Any], int] = defaultdict(int)  # by prediction and feedback
+        for move in moves:
+            self.poll()
+            hypotheses = move.explained_by()
+            for p, (feedback, loss) in move.outcomes.items():
+                survivors[p, feedback] |= hypotheses
+                if loss:
+                    at_risk[p] |= hypotheses
+        for live in set(survivors.values()):
+            self.poll()
+            if all(live & hypotheses for hypotheses in at_risk.values()):
+                return False
+        return True
+
+    def advance(self, costs: Costs, move: CostedMove, rounds_left: float) -> tuple[int, Costs]:
+        """Return what a round adds to the best hypothesis's loss, and the costs after it, counted from that loss."""
+        later: dict[int, int] = defaultdict(int)
         for before, live in costs:
             for added, paying in move.costs:
                 if live & paying:
-                    found[before + added] |= live & paying
-        least, most = (min(found), max(rounds - 1, 0)) if self.regret else (0, self.lies)
-        return least, tuple(sorted((cost - least, live) for cost, live in found.items() if cost - least <= most))
+                    later[before + added] |= live & paying
+        least = min(later) if self.regret else 0
+        most_behind = max(rounds_left - 1, 0) if self.regret else self.lies  # R3
+        return least, tuple(sorted((cost - least, live) for cost, live in later.items() if cost - least <= most_behind))
 
-    def ceiling(self, rounds: float, live: int | None = None) -> Fraction | float:
-        """What a learner with no strategy in the file concedes (R5). `live` is given if it knows the version space."""
-        if live is not None and self.splits and self.is_open:
-            depth = (size := live.bit_count()).bit_length() - 1
+    def ceiling(self, rounds: float, live: int) -> Fraction | float:
+        """Return what a learner with no strategy in the file concedes on a version space (R5)."""
+        if self.splits:
+            size = live.bit_count()
+            depth = size.bit_length() - 1
             return min(self.guess * int(min(rounds, size - 1)), (depth - 1 + Fraction(size, 1 << depth)) / 2)
-        return self.guess and self.guess * rounds
+        return self.guess * rounds if self.guess else Fraction(0)  # the rounds may be infinite
 
     def renamed(self, live: int, rows: Any, place: str) -> int:
-        """The image of a version space, if every way to split it is also a way to split the image (R7)."""
-        need(self.splits and self.is_open and self.is_plain, f"{place}: this game allows no renaming")
+        """Return the image of a version space, if every way to split it is also a way to split the image (R7)."""
+        need(self.allows_renaming, f"{place}: this game allows no renaming")
         ours = [h for h, digit in enumerate(reversed(bin(live))) if digit == "1"]
         theirs = [number(h, f"{place}: a row", 0, len(self.rows)) for h in array(rows, place, len(ours))]
         need(len(set(theirs)) == len(ours), f"{place}: a row is named twice")
-
-        def partitions(order: list[int]) -> Iterator[frozenset[tuple[int, ...]]]:
-            for moves in self.moves:
-                self.poll()
-                parts = {tuple([move.costs[0][1] >> h & 1 for h in order]) for move in moves.values()}
-                yield frozenset(filter(any, parts))
-
-        images = set(partitions(theirs))
-        need(all(len(parts) < 2 or parts in images for parts in partitions(ours)), f"{place}: the tables differ")
+        their_partitions = set(self.partitions(theirs))
+        for parts in self.partitions(ours):
+            need(len(parts) < 2 or parts in their_partitions, f"{place}: the tables differ")
         return sum(1 << h for h in theirs)
 
-    def unwind(self, function: Callable[..., Calls], depth: float, *arguments: Any) -> Fraction:
+    def partitions(self, hypotheses: list[int]) -> Iterator[frozenset[tuple[int, ...]]]:
+        """Yield how each instance parts some hypotheses. A part has a 0 or a 1 for each of them in turn."""
+        for moves in self.moves:
+            self.poll()
+            explainers = [move.explained_by() for move in moves.values()]
+            parts = {tuple([bits >> h & 1 for h in hypotheses]) for bits in explainers}
+            yield frozenset(part for part in parts if any(part))
+
+    def unwind(self, function: Callable[..., Calls], most_depth: float, *arguments: Any) -> Fraction:
         """Run a recursion that yields its calls' arguments, with a memo and without the call stack."""
+        room_before = self.room
         memo: dict[tuple[Any, ...], Fraction] = {}
-        stack, answer = [(arguments, function(*arguments))], None
-        room = self.room
+        stack = [(arguments, function(*arguments))]
+        answer: Any = None  # to the latest call; None starts a new one
         while stack:
             self.poll()
+            running, frame = stack[-1]
             try:
-                call = stack[-1][1].send(answer)  # type: ignore[arg-type]
+                call = frame.send(answer)
             except StopIteration as returned:
-                memo[stack.pop()[0]] = answer = returned.value
+                answer = memo[running] = returned.value
+                stack.pop()
                 continue
-            if (answer := memo.get(call)) is None:
-                need(len(stack) <= depth, "a strategy goes round in a circle")
+            answer = memo.get(call)
+            if answer is None:
+                need(len(stack) <= most_depth, "a strategy goes round in a circle")
                 self.hold(600 + len(self.rows) // 4 + 120 * sum(len(part) for part in call if type(part) is tuple))
                 stack.append((call, function(*call)))
-        self.room = room
+        self.room = room_before
         return memo[arguments]
 
 
+def certain(node: int) -> Belief:
+    return ((node, 1),)
+
+
 def reduced(weights: dict[int, int]) -> Belief:
+    """Return the belief with these weights on the nodes, in lowest terms."""
     common = math.gcd(*weights.values())
     return tuple(sorted((node, weight // common) for node, weight in weights.items()))
 
 
 def link(item: Any, place: str, nodes: list[Any]) -> int:
+    """Read a next node."""
     return END if item is None else number(item, f"{place}: the next node", 0, len(nodes))
 
 
 # ---------------------------------------------------------------------- the lower bound: the adversary's streams
 
 
+class WeightedEdge(NamedTuple):
+    weight: int
+    instance: int
+    move: CostedMove
+    after: int
+
+
 def forced(game: RandomizedGame, nodes: list[Any]) -> Fraction:
-    """The least that any learner concedes on average."""
+    """Return the least that any learner concedes on average to the adversary with these nodes."""
 
     @cache
-    def edges(node: int) -> list[tuple[int, int, CostedMove, int]]:
-        found, place = [], f"lower.nodes[{node}]"
-        for item in array(nodes[node], place) if node != END else ():
+    def edges(node: int) -> list[WeightedEdge]:
+        if node == END:
+            return []
+        place = f"lower.nodes[{node}]"
+        found = []
+        for item in array(nodes[node], place):
             weight, x, truth, shown, after = array(item, f"{place}: an edge", 5)
-            move = game.moves[number(x, f"{place}: an instance", 0, len(game.moves))].get(
-                (name(truth, place), name(shown, place))
+            moves = game.moves[number(x, f"{place}: an instance", 0, len(game.moves))]
+            key = name(truth, place), name(shown, place)
+            need(key in moves, f"{place}: an edge is no move of the game")
+            found.append(
+                WeightedEdge(number(weight, f"{place}: a weight", 1), x, moves[key], link(after, place, nodes))
             )
-            need(move, f"{place}: an edge is no move of the game")
-            found.append((number(weight, f"{place}: a weight", 1), x, move, link(after, place, nodes)))
-        return found  # type: ignore[return-value]
+        return found
 
+    @cache
     def total(node: int) -> int:
-        return sum(edge[0] for edge in edges(node))
+        return sum(edge.weight for edge in edges(node))
 
     def best_loss(node: int, costs: Costs, rounds: float) -> Calls:
-        """The mean loss of the best hypothesis from here on. It also checks that every stream is allowed."""
+        """Return the mean loss of the best hypothesis from here on, and check that every stream is allowed."""
         if not edges(node):
-            return Fraction(game.idle_cost and rounds)  # R4
+            return Fraction(rounds) if game.idle_cost else Fraction(0)  # R4
         need(rounds > 0, "lower: a stream is longer than the horizon")
-        found = Fraction(0)
+        weighted_loss = Fraction(0)
         for weight, _, move, after in edges(node):
-            least, later = game.advance(costs, move, rounds - 1)
-            need(later, f"lower.nodes[{node}]: no hypothesis explains a stream")
-            found += weight * (least + (yield after, later, rounds - 1))
-        return found / total(node)
+            loss_now, later_costs = game.advance(costs, move, rounds - 1)
+            need(later_costs, f"lower.nodes[{node}]: no hypothesis explains a stream")
+            loss_later = yield after, later_costs, rounds - 1
+            weighted_loss += weight * (loss_now + loss_later)
+        return weighted_loss / total(node)
 
     def mistakes(belief: Belief) -> Calls:
-        """Those of the best reply, from where the learner believes the adversary to be."""
-        scale = math.lcm(*(total(node) or 1 for node, _ in belief))
-        by_instance, found = defaultdict(list), Fraction(0)
+        """Return the mean mistakes of the best learner, from where it believes the adversary to be."""
+        # An edge's mass is its chance times `scale` times the belief's total weight, which is a whole number.
+        scale = math.lcm(*(total(node) for node, _ in belief if edges(node)))
+        by_instance = defaultdict(list)
         for node, weight in belief:
             for share, x, move, after in edges(node):
-                by_instance[x].append((weight * share * (scale // total(node)), move.outcomes, after))
-        for steps in by_instance.values():
-            losses = []
-            for p in steps[0][1]:
+                mass = weight * share * (scale // total(node))
+                by_instance[x].append((mass, move.outcomes, after))
+        weighted_mistakes = Fraction(0)
+        for draws in by_instance.values():
+            _, predictions, _ = draws[0]
+            risks = []
+            for p in predictions:
                 game.poll()
-                told: dict[Any, Counter[int]] = defaultdict(Counter)
-                for mass, outcomes, after in steps:
-                    told[outcomes[p][0]][after] += mass
-                losses.append(Fraction(sum(mass * outcomes[p][1] for mass, outcomes, _ in steps)))
-                for masses in told.values():
-                    losses[-1] += masses.total() * (yield (reduced(masses),))
-            found += min(losses)
-        return found / (scale * sum(weight for _, weight in belief))
+                wrong_mass = 0
+                by_feedback: dict[Any, Counter[int]] = defaultdict(Counter)
+                for mass, outcomes, after in draws:
+                    feedback, loss = outcomes[p]
+                    wrong_mass += mass * loss
+                    by_feedback[feedback][after] += mass
+                risk = Fraction(wrong_mass)
+                for masses in by_feedback.values():
+                    mistakes_later = yield (reduced(masses),)
+                    risk += masses.total() * mistakes_later
+                risks.append(risk)
+            weighted_mistakes += min(risks)
+        return weighted_mistakes / (scale * sum(weight for _, weight in belief))
 
     root = 0 if nodes else END
     best = game.unwind(best_loss, len(nodes) + 1, root, game.start, game.horizon)
-    return game.unwind(mistakes, len(nodes) + 1, ((root, 1),)) - best
+    return game.unwind(mistakes, len(nodes) + 1, certain(root)) - best
 
 
 # ----------------------------------------------------------------------- the upper bound: the learner's strategy
 
 
+class LearnerEntry(NamedTuple):
+    weights: dict[Any, int]  # of the predictions
+    total: int  # of the weights
+    links: dict[tuple[Any, ...], int]  # the next node, by (feedback,) or by (prediction, feedback)
+
+
 def conceded(game: RandomizedGame, nodes: list[Any], length: float) -> Fraction:
-    """The most that the learner concedes on any stream of this length."""
+    """Return the most that the learner with these nodes concedes on any stream of this length."""
 
     @cache
-    def turn(node: int, x: int) -> tuple[dict[Any, int], dict[tuple[Any, ...], int]]:
-        """The weight of each prediction; and the next node, by the feedback or by the prediction with it."""
+    def entry(node: int, x: int) -> LearnerEntry:
         place = f"upper.nodes[{node}][{x}]"
         play, then = array(array(nodes[node], place, len(game.moves))[x], place, 2)
         pairs = [array(pair, f"{place}: a prediction with its weight", 2) for pair in array(play, place)]
         weights = {name(p, place): number(weight, f"{place}: a weight", 1) for p, weight in pairs}
-        choices = next(iter(game.moves[x].values())).outcomes
-        need(weights and weights.keys() <= choices.keys(), f"{place}: these are no predictions at the instance")
-        links = [array(item, f"{place}: a link", 2, 3) for item in array(then, place)]
-        return weights, {tuple(name(part, place) for part in item[:-1]): link(item[-1], place, nodes) for item in links}
+        any_move = next(iter(game.moves[x].values()))
+        fits = weights and weights.keys() <= any_move.outcomes.keys()
+        need(fits, f"{place}: these are no predictions at the instance")
+        items = [array(item, f"{place}: a link", 2, 3) for item in array(then, place)]
+        links = {tuple(name(part, place) for part in heard): link(after, place, nodes) for *heard, after in items}
+        return LearnerEntry(weights, sum(weights.values()), links)
 
-    def play(belief: Belief, x: int, move: CostedMove) -> tuple[Fraction, Belief]:
-        """The chance of a mistake, and where the learner may be after the round."""
-        totals = {node: sum(turn(node, x)[0].values()) if node != END else game.guess.denominator for node, _ in belief}
-        scale, lost, later = math.lcm(*totals.values()), 0, Counter[int]()
+    def play_round(belief: Belief, x: int, move: CostedMove) -> tuple[Fraction, Belief]:
+        """Return the chance of a mistake, and where the learner may be after the round. Past its nodes, it guesses."""
+        # A mass is a chance times `scale` times the belief's total weight, which is a whole number.
+        scale = math.lcm(*(game.guess.denominator if node == END else entry(node, x).total for node, _ in belief))
+        wrong_mass = 0
+        masses: Counter[int] = Counter()
         for node, weight in belief:
-            unit = weight * (scale // totals[node])
             if node == END:
-                lost, later[END] = lost + unit * game.guess.numerator, later[END] + weight * scale
+                wrong_mass += weight * (scale // game.guess.denominator) * game.guess.numerator
+                masses[END] += weight * scale
                 continue
-            weights, links = turn(node, x)
+            weights, total, links = entry(node, x)
+            unit = weight * (scale // total)
             for p, share in weights.items():
                 feedback, loss = move.outcomes[p]
-                lost += unit * share * loss
-                later[links.get((p, feedback), links.get((feedback,), END))] += unit * share
-        return Fraction(lost, later.total()), reduced(later)
+                after = links.get((p, feedback), links.get((feedback,), END))
+                wrong_mass += unit * share * loss
+                masses[after] += unit * share
+        return Fraction(wrong_mass, masses.total()), reduced(masses)
 
     def worst(belief: Belief, costs: Costs, rounds: float) -> Calls:
-        if not rounds or belief == ((END, 1),):
-            bound = game.ceiling(rounds, costs[0][1])
+        """Return what the learner concedes on the worst stream from here on."""
+        _, live = costs[0]
+        if not rounds or belief == certain(END):
+            bound = game.ceiling(rounds, live)
             need(bound < math.inf, "upper: the strategy has no bound without a horizon")
             return Fraction(bound)
-        if len(belief) == 1 and type(nodes[belief[0][0]]) is dict:
-            node = record(nodes[belief[0][0]], place := f"upper.nodes[{belief[0][0]}]", "renamed rows")
-            image = game.renamed(costs[0][1], node["rows"], place)
-            return (yield ((link(node["renamed"], place, nodes), 1),), ((0, image),), rounds)
-        found = [Fraction(0)] * (not game.regret)  # a stream that a hypothesis explains may be shorter
+        node, _ = belief[0]
+        if len(belief) == 1 and type(nodes[node]) is dict:
+            place = f"upper.nodes[{node}]"
+            renaming = record(nodes[node], place, "renamed rows")
+            image = game.renamed(live, renaming["rows"], place)
+            return (yield certain(link(renaming["renamed"], place, nodes)), ((0, image),), rounds)
+        totals = [] if game.regret else [Fraction(0)]  # a stream that a hypothesis explains may end here
         for x, moves in enumerate(game.moves):
             for move in moves.values():
                 game.poll()
-                least, later = game.advance(costs, move, rounds - 1)
-                if later:
-                    loss, after = play(belief, x, move)
-                    if game.regret or loss or (after, later) != (belief, costs):  # R6
-                        found.append(loss - least + (yield after, later, rounds - 1))
-        return max(found, default=Fraction(0))
+                best_loss, later_costs = game.advance(costs, move, rounds - 1)
+                if not later_costs:
+                    continue
+                risk, later_belief = play_round(belief, x, move)
+                if not game.regret and not risk and later_belief == belief and later_costs == costs:
+                    continue  # R6
+                conceded_later = yield later_belief, later_costs, rounds - 1
+                totals.append(risk - best_loss + conceded_later)
+        return max(totals, default=Fraction(0))
 
     # The worst stream is the worst for some target. A learner who sees every move is quicker to check against all.
-    starts = [game.start] if game.is_open else (((0, 1 << h),) for h in range(len(game.rows)))
-    depth = len(nodes) + (length if length < math.inf else len(game.rows) * (1 + game.lies))
-    return max(game.unwind(worst, depth, ((0, 1),), costs, length) for costs in starts)
+    targets = [game.everyone] if game.is_open else (1 << h for h in range(len(game.rows)))
+    most_rounds = length if length < math.inf else len(game.rows) * (1 + game.lies)
+    return max(game.unwind(worst, len(nodes) + most_rounds, certain(0), ((0, live),), length) for live in targets)
 
 
 def upper_bound(game: RandomizedGame, upper: dict[str, Any]) -> Fraction | float:
-    bound = game.ceiling(game.horizon, game.start[0][1])
-    bound = min(bound, len(game.rows).bit_length() - 1) if game.settles else bound  # R5
-    if not (nodes := array(upper["nodes"], "upper.nodes")):
+    """Return the least upper bound that the file's learner, or one that needs no strategy, proves."""
+    bound = game.ceiling(game.horizon, game.everyone)
+    if game.settles:
+        bound = min(bound, len(game.rows).bit_length() - 1)  # R5
+    nodes = array(upper["nodes"], "upper.nodes")
+    if not nodes:
         return bound
     if "rounds" not in upper:
         need(not game.regret, 'upper has no "rounds", which regret needs')
         return min(bound, conceded(game, nodes, math.inf))
     need(game.horizon < math.inf, 'upper: "rounds" needs a horizon')
-    games, rest = divmod(game.horizon, length := number(upper["rounds"], "upper.rounds", 1, 1 << 32))
-    return min(bound, games * conceded(game, nodes, length) + game.guess * rest)  # R4
+    length = number(upper["rounds"], "upper.rounds", 1, 1 << 32)
+    whole_games, other_rounds = divmod(game.horizon, length)
+    return min(bound, whole_games * conceded(game, nodes, length) + game.guess * other_rounds)  # R4
+
+
+# --------------------------------------------------------------------------------------------- the whole file
+
+
+def check_head(data: Any) -> None:
+    """Check the format, the model and the quantity, and that the file has the keys that go with them."""
+    need(type(data) is dict and data.get("format") == FORMAT, f'the file does not say "format": "{FORMAT}"')
+    version = number(data.get("version"), "version", 1)
+    need(version <= VERSION, f"the file is newer than version {VERSION}; update dimsolve")
+    model = data.get("model")
+    need(type(model) is str and model.isidentifier(), "model must be a name")
+    required = "format version quantity model class lower"
+    optional = "horizon upper comment"
+    if "rules" in data:
+        built_in = [known.lower() for known in (*MODELS, "MSdim", "VC")]
+        need(model.lower() not in built_in, f"model: {model!r:.40} is taken")
+    else:
+        need(model in MODELS, f"model: {model!r:.40} is unknown")
+    need(data.get("quantity") in (MISTAKES, REGRET), f'quantity must be "{MISTAKES}" or "{REGRET}"')
+    if data["quantity"] == REGRET:
+        required += " horizon"
+    elif "rules" in data or model in WITH_LIES:
+        optional += " lies"
+    if "rules" in data:
+        required += " rules"
+    if model == "ListLdim":
+        required += " list_size"
+    record(data, "the file", required, optional)
 
 
 def read_claim(data: Any, max_bytes: int, poll: Callable[[], None]) -> tuple[RandomizedGame, Fraction, Fraction | None]:
     """Return the file's game, and the lower and the upper bound that it claims."""
-    need(type(data) is dict and data.get("format") == FORMAT, f'the file does not say "format": "{FORMAT}"')
-    need(
-        number(data.get("version"), "version", 1) <= VERSION,
-        f"the file is newer than version {VERSION}; update dimsolve",
-    )
-    model, own, regret = data.get("model"), "rules" in data, data.get("quantity") == REGRET
-    need(type(model) is str and model.isidentifier(), "model must be a name")
-    taken = model.lower() in map(str.lower, (*MODELS, "MSdim", "VC"))
-    need(not taken if own else model in MODELS, f"model: {model!r:.40} {'is taken' if own else 'is unknown'}")
-    need(regret or data.get("quantity") == MISTAKES, f'quantity must be "{MISTAKES}" or "{REGRET}"')
-    required = " horizon" * regret + " rules" * own + " list_size" * (model == "ListLdim")
-    optional = " lies" * (not regret and (own or model in WITH_LIES))
-    record(data, "the file", f"format version quantity model class lower{required}", f"horizon upper comment{optional}")
-    least, most = fraction(record(data["lower"], "lower", "bound nodes")["bound"], "lower.bound"), None
+    check_head(data)
+    lower = fraction(record(data["lower"], "lower", "bound nodes")["bound"], "lower.bound")
+    upper = None
     if "upper" in data:
-        most = fraction(record(data["upper"], "upper", "bound nodes", "rounds")["bound"], "upper.bound")
-    return RandomizedGame(data, max_bytes, poll), least, most
+        upper = fraction(record(data["upper"], "upper", "bound nodes", "rounds")["bound"], "upper.bound")
+    return RandomizedGame(data, max_bytes, poll), lower, upper
 
 
 def check(
     data: Any, max_bytes: int = MAX_BYTES, poll: Callable[[], None] = lambda: None
 ) -> tuple[Fraction, Fraction | None]:
-    """The lower and the upper bound that the file claims. Raises `InvalidCertificate` unless it proves them."""
-    game, least, most = read_claim(data, max_bytes, poll)
+    """Return the lower and the upper bound that the file claims. Raise `InvalidCertificate` unless it proves them."""
+    game, lower, upper = read_claim(data, max_bytes, poll)
     nodes = array(data["lower"]["nodes"], "lower.nodes")
-    need(forced(game, nodes) >= least, "lower: some learner does better than the bound")
-    if most is not None:
-        need(upper_bound(game, data["upper"]) <= most, "upper: on some stream the learner does worse than the bound")
-    return least, most
+    need(forced(game, nodes) >= lower, "lower: some learner does better than the bound")
+    if upper is not None:
+        need(upper_bound(game, data["upper"]) <= upper, "upper: on some stream the learner does worse than the bound")
+    return lower, upper
+
+
+def verdict(data: dict[str, Any]) -> str:
+    """Return, in words, what a file that has passed the check proves."""
+    game = [data["model"], *(f"{key} {data[key]}" for key in ("list_size", "lies", "horizon") if key in data)]
+    if data["model"] == "SLdim":
+        labels = data["class"]["labels"]
+        sets = [item if type(item) is list else [item] for item in data["class"]["family"]]
+        text = json.dumps([[labels[y] for y in members] for members in sets])
+        game.append(f"family {text}" if len(text) <= 200 else f"family of the file's {len(sets)} sets")
+    claim = f"{data['lower']['bound']} <= {data['quantity']}({'; '.join(game)})"
+    claim += f" <= {data['upper']['bound']}" if "upper" in data else " (no upper bound is proved)"
+    subject = "model and the class" if "rules" in data else "class"
+    rows = data["class"]["rows"]
+    sizes = f"hypotheses: {len(rows)}, instances: {len(rows[0])}"
+    return f"{claim} for the {subject} in the file ({sizes}); no class was given to compare it with"
+
+
+def read(path: str, max_bytes: int) -> bytes:
+    """Return the bytes of a file, unpacked if it is gzip."""
+    with open(path, "rb") as file:
+        is_packed = file.peek(2).startswith(b"\x1f\x8b")
+        source = gzip.GzipFile(fileobj=file) if is_packed else file
+        text = source.read(max_bytes + 1)
+    need(len(text) <= max_bytes, f"the file holds more than {max_bytes:,} bytes; --max-bytes raises the limit")
+    return text
 
 
 def main() -> int:
@@ -495,15 +697,8 @@ def main() -> int:
     parser.add_argument("--max-bytes", type=int, default=MAX_BYTES, help="the largest file to read, unpacked")
     args = parser.parse_args()
     try:
-        with open(args.file, "rb") as file:
-            text = (gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file).read(
-                args.max_bytes + 1
-            )
-        need(
-            len(text) <= args.max_bytes,
-            f"the file holds more than {args.max_bytes:,} bytes; --max-bytes raises the limit",
-        )
-        check(data := parse(text), args.max_bytes)
+        data = parse(read(args.file, args.max_bytes))
+        check(data, args.max_bytes)
     except (InvalidCertificate, EOFError, zlib.error, gzip.BadGzipFile) as error:
         print(f"invalid certificate: {error}", file=sys.stderr)
         return 1
@@ -512,19 +707,6 @@ def main() -> int:
         return 2
     print(f"valid: {verdict(data)}")
     return 0
-
-
-def verdict(data: dict[str, Any]) -> str:
-    given = [data["model"], *(f"{key} {data[key]}" for key in ("list_size", "lies", "horizon") if key in data)]
-    if data["model"] == "SLdim":
-        labels, sets = data["class"]["labels"], data["class"]["family"]
-        text = json.dumps([[labels[y] for y in (item if type(item) is list else [item])] for item in sets])
-        given.append(f"family {text}" if len(text) <= 200 else f"family of the file's {len(sets)} sets")
-    claim = f"{data['lower']['bound']} <= {data['quantity']}({'; '.join(given)})"
-    claim += f" <= {data['upper']['bound']}" if "upper" in data else " (no upper bound is proved)"
-    rows, kind = data["class"]["rows"], "model and the class" if "rules" in data else "class"
-    sizes = f"hypotheses: {len(rows)}, instances: {len(rows[0])}"
-    return f"{claim} for the {kind} in the file ({sizes}); no class was given to compare it with"
 
 
 if __name__ == "__main__":
