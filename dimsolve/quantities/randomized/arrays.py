@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import coo_array
 
 from dimsolve.encodings.solvers.automorphisms import Permutation, automorphisms
@@ -29,66 +30,98 @@ class GameSymmetry(NamedTuple):
 
 def _entries(game: StreamGame) -> int:
     width = max(len(table.predictions) for table in game.tables)
-    return game.moves * (width + game.size)
+    return game.move_count * (width + game.size)
 
 
 def fits_a_search(game: StreamGame) -> bool:
+    """Return whether the game is small enough to look for its symmetries."""
     return _entries(game) <= min(_LARGEST_GRAPH, game.memory // _ENTRY_BYTES)
 
 
 class Arrays:
-    """`action`, `wrong` and `edge` are by move and prediction; past an instance's predictions, `action` is −1."""
+    """Moves, actions and edges are each numbered through all instances; `move_at` and its like give the instance.
+
+    `action`, `wrong` and `edge` are by move and prediction. Past an instance's predictions, `action` is −1.
+    """
 
     def __init__(self, game: StreamGame, blind: bool, budget: Budget) -> None:
         if _entries(game) * _ENTRY_BYTES > game.memory:
             raise LimitReached("memory")
+        self.game = game
+        self.blind = blind
+        self.costs = game.all_costs(budget)  # by move and hypothesis
         tables = [column.table for column in game.columns]
-        moves, predictions = ([len(getattr(table, part)) for table in tables] for part in ("moves", "predictions"))
-        self.first_move, self.first_action = np.cumsum([0, *moves]), np.cumsum([0, *predictions])
-        self.move_at, self.action_at = (np.repeat(np.arange(len(tables)), counts) for counts in (moves, predictions))
-        self.game, self.blind = game, blind
-        self.costs = game.all_costs(budget)
-        self.action = np.full((sum(moves), max(predictions)), -1)
-        self.wrong, signal = np.zeros(self.action.shape, np.bool_), self.action.copy()
+        move_counts = [len(table.moves) for table in tables]
+        action_counts = [len(table.predictions) for table in tables]
+        self.first_move = np.cumsum([0, *move_counts])
+        self.first_action = np.cumsum([0, *action_counts])
+        self.move_at = np.repeat(np.arange(len(tables)), move_counts)
+        self.action_at = np.repeat(np.arange(len(tables)), action_counts)
+        self.action = np.full((game.move_count, max(action_counts)), -1)
+        self.wrong = np.zeros(self.action.shape, np.bool_)
+        signal = np.full(self.action.shape, -1)  # the first move that looks the same after the prediction
         for x, table in enumerate(tables):
             budget.check()
-            block = slice(*self.first_move[x : x + 2]), slice(predictions[x])
-            self.action[block] = np.arange(*self.first_action[x : x + 2])
-            self.wrong[block] = np.reshape(
-                [to_flags(m.wrong, predictions[x]) for m in table.moves], (-1, predictions[x])
-            )
+            width = action_counts[x]
+            block = slice(self.first_move[x], self.first_move[x + 1]), slice(width)
+            self.action[block] = np.arange(self.first_action[x], self.first_action[x + 1])
+            self.wrong[block] = np.reshape([to_flags(move.wrong, width) for move in table.moves], (-1, width))
             signal[block] = np.transpose(table.signals) + self.first_move[x]
-        self.pairs = move, _ = np.nonzero(self.action >= 0)
-        keys = signal[self.pairs] if blind else signal[self.pairs] + self.action[self.pairs] * sum(moves)
-        _, first, numbers = np.unique(keys, return_index=True, return_inverse=True)
+        self.pairs = np.nonzero(self.action >= 0)  # each move with each prediction at its instance
+        self._number_edges(signal, budget)
+
+    def _number_edges(self, signal: NDArray[np.int_], budget: Budget) -> None:
+        """Number what the learner can know after a round, and find the least that each hypothesis pays for it."""
+        moves, _ = self.pairs
+        actions = self.action[self.pairs]
+        keys = signal[self.pairs] if self.blind else signal[self.pairs] + actions * self.game.move_count
+        _, first_pairs, edges = np.unique(keys, return_index=True, return_inverse=True)
+        edge_count = len(first_pairs)
         self.edge = np.zeros_like(self.action)
-        self.edge[self.pairs] = numbers
-        self.edge_at, self.edge_action = self.move_at[move[first]], self.action[self.pairs][first]
-        self.edge_costs = np.full((len(first), game.size), np.iinfo(np.int16).max, np.int16)
-        self.given = np.divmod(np.unique(move * len(first) + numbers), len(first))  # each move with its edges
-        for m, e in zip(*self.given, strict=True):
+        self.edge[self.pairs] = edges
+        self.edge_at = self.move_at[moves[first_pairs]]
+        self.edge_action = actions[first_pairs]
+        self.moves_with_edges = np.divmod(np.unique(moves * edge_count + edges), edge_count)
+        self.edge_costs = np.full((edge_count, self.game.size), np.iinfo(np.int16).max, np.int16)
+        for move, edge in zip(*self.moves_with_edges, strict=True):
             budget.check()
-            np.minimum(self.edge_costs[e], self.costs[m], out=self.edge_costs[e])
+            np.minimum(self.edge_costs[edge], self.costs[move], out=self.edge_costs[edge])
+
+    def actions_of(self, x: int) -> slice:
+        return slice(self.first_action[x], self.first_action[x + 1])
+
+    def wrong_actions(self, move: int) -> NDArray[np.int_]:
+        """Return the actions for which a move is a mistake."""
+        actions: NDArray[np.int_] = self.action[move, self.wrong[move]]
+        return actions
 
     def place(self, move: int) -> tuple[int, int]:
-        """Its instance, and its position in that instance's table."""
-        return int(x := self.move_at[move]), int(move - self.first_move[x])
+        """Return a move's instance, and its position in that instance's table."""
+        x = int(self.move_at[move])
+        return x, int(move - self.first_move[x])
 
     def symmetries(self, budget: Budget) -> list[GameSymmetry]:
-        """Generators of a group that may rename the labels of each instance apart."""
+        """Return generators of a group that may rename the labels of each instance apart.
+
+        They are the automorphisms of a coloured graph on the hypotheses, the moves, the actions and the edges.
+        """
         if not fits_a_search(self.game):
             return []
-        sizes = [self.costs.shape[1], len(self.move_at), len(self.action_at), len(self.edge_at)]
-        _, moves, actions, edges, size = starts = np.cumsum([0, *sizes])
-        cheaper = np.nonzero(margins := self.costs.max(initial=0) - self.costs)
+        sizes = [self.game.size, len(self.move_at), len(self.action_at), len(self.edge_at)]
+        starts = np.cumsum([0, *sizes])
+        _, first_move, first_action, first_edge, size = starts
+        margins = self.costs.max(initial=0) - self.costs  # so that the highest cost needs no link
+        cheaper_moves, hypotheses = np.nonzero(margins)
+        paired_moves, _ = self.pairs
+        moves, edges = self.moves_with_edges
         links = [
-            (moves + cheaper[0], cheaper[1], margins[cheaper]),
-            (moves + self.pairs[0], actions + self.action[self.pairs], 1 + self.wrong[self.pairs]),
-            (moves + self.given[0], edges + self.given[1], np.ones_like(self.given[0])),
+            (first_move + cheaper_moves, hypotheses, margins[cheaper_moves, hypotheses]),
+            (first_move + paired_moves, first_action + self.action[self.pairs], np.where(self.wrong[self.pairs], 2, 1)),
+            (first_move + moves, first_edge + edges, np.ones_like(moves)),
         ]
         if not self.blind:
-            links.append((actions + self.edge_action, np.arange(edges, size), np.ones_like(self.edge_action)))
+            links.append((first_action + self.edge_action, np.arange(first_edge, size), np.ones_like(self.edge_action)))
         tails, heads, colours = map(np.concatenate, zip(*links, strict=True))
         graph = coo_array((colours, (tails, heads)), shape=(size, size))
         found = automorphisms(graph + graph.T, np.repeat(np.arange(4), sizes), budget)
-        return [GameSymmetry(*(images[a:b] - a for a, b in pairwise(starts))) for images in found]
+        return [GameSymmetry(*(images[start:end] - start for start, end in pairwise(starts))) for images in found]

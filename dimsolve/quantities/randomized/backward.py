@@ -19,10 +19,12 @@ from dimsolve.support.recursion import Recursive, unwind
 T = TypeVar("T")
 
 _FRAME_BYTES = 1000
-_MOST_GAMES = 200_000
+_MOST_ROUND_VALUES = 200_000
 
 
 class Backward(PositionSearch):
+    """A *state* is the costs of a position. A *shape* is the live moves at an instance, without their children."""
+
     def __init__(self, game: StreamGame) -> None:
         super().__init__(game, Representatives(game))
         self.states: list[Costs] = []
@@ -30,15 +32,15 @@ class Backward(PositionSearch):
         self.shapes: list[LiveMoves] = []
         self._numbers: dict[Hashable, int] = {}  # of states, values and shapes, whose keys all differ in form
         self.options: dict[int, list[tuple[int, list[int]]]] = {}  # by state: each shape with its children
-        self.memo: dict[tuple[int, int], int] = {}  # by state and rounds
-        self.games: dict[tuple[int, ...], int] = {}  # by shape and the children's values
+        self.memo: dict[tuple[int, int], int] = {}  # the value, by state and rounds
+        self.round_values: dict[tuple[int, ...], int] = {}  # by shape and the children's values
         self.zero = self._value_number(fmpq(0))
 
     def position(self, costs: Costs, rounds: int) -> StreamPosition:
-        """For regret, a hypothesis that is as many losses behind as there are rounds can no longer be the only best."""
-        return StreamPosition(
-            (costs[0], *(c for c in costs[1:] if c[0] < rounds)) if self.game.regret else costs, rounds
-        )
+        """For regret, drop the hypotheses that are as many losses behind as there are rounds: they can at best tie."""
+        if self.game.regret:
+            costs = (costs[0], *(level for level in costs[1:] if level[0] < rounds))
+        return StreamPosition(costs, rounds)
 
     def value(self, at: StreamPosition, budget: Budget) -> fmpq:
         key = self._state_number(at.costs, budget), at.rounds
@@ -50,58 +52,74 @@ class Backward(PositionSearch):
         return _BackwardLearner(self, at, rounds)
 
     def _solve(self, state: int, rounds: int, budget: Budget) -> Recursive[int]:
+        """Return the number of a state's value, and put it in the memo."""
         budget.check()
         self.hold(_FRAME_BYTES)
-        memo, left, best = self.memo, rounds - 1, None
+        memo = self.memo
+        left = rounds - 1
+        best = None
         for shape, children in self._options(state, left, budget):
             key = [shape]
             for child in children:
                 value = memo.get((child, left))
-                key.append((yield self._solve(child, left, budget)) if value is None else value)
-            found = self._game(tuple(key), budget)
+                if value is None:
+                    value = yield self._solve(child, left, budget)
+                key.append(value)
+            found = self._round_value(tuple(key), budget)
             if best is None or (found != best and self.values[found] > self.values[best]):
                 best = found
+        if best is None:
+            best = self.zero
         self.hold(ENTRY_BYTES - _FRAME_BYTES)
-        if not len(memo) % 4096:
+        if len(memo) % 4096 == 0:
             budget.report(f"{len(memo):,} positions")
-        memo[state, rounds] = best = self.zero if best is None else best
+        memo[state, rounds] = best
         return best
 
-    def _game(self, key: tuple[int, ...], budget: Budget) -> int:
-        if (found := self.games.get(key)) is None:
-            if len(self.games) > min(_MOST_GAMES, self.game.memory // (10 * ENTRY_BYTES)):
-                self.games.clear()
+    def _round_value(self, key: tuple[int, ...], budget: Budget) -> int:
+        """Return the number of the value of a round, given its shape and then its children's values, if any."""
+        found = self.round_values.get(key)
+        if found is None:
+            if len(self.round_values) > min(_MOST_ROUND_VALUES, self.game.memory // (10 * ENTRY_BYTES)):
+                self.round_values.clear()
             shape = self.shapes[key[0]]
-            later = [self.values[n] for n in key[1:] or [self.zero] * len(shape.moves)]
-            found = self.games[key] = self._value_number(self.saddle(shape, later, budget).value)
+            children = key[1:] or [self.zero] * len(shape.moves)
+            value = self.saddle(shape, [self.values[n] for n in children], budget).value
+            found = self.round_values[key] = self._value_number(value)
         return found
 
     def _options(self, state: int, left: int, budget: Budget) -> list[tuple[int, list[int]]]:
-        """They are kept unless they depend on the rounds `left` after this one. The last round has no children."""
-        is_lasting = left > (self.states[state][-1][0] + 1 if self.game.regret else 0)
+        """Return the distinct rounds that the adversary can play, each as a shape with its children.
+
+        They are kept unless they depend on the rounds `left` after this one. The last round has no children.
+        """
+        costs = self.states[state]
+        highest_cost = costs[-1][0]
+        is_lasting = left > highest_cost + 1 if self.game.regret else left > 0
         if is_lasting and state in self.options:
             return self.options[state]
         found = {}
         for x, column in enumerate(self.game.columns):
             budget.check()
-            if (option := self.option(self.states[state], x)).moves:
-                shape = self._number(
-                    (column.table, option.moves, option.losses),
-                    self.shapes,
-                    option._replace(children=()),
-                    16 * len(option.moves),
-                )
-                later = self.children(option, left + 1) if left else []
-                children = [self._state_number(child.costs, budget) for child in later]
-                found[shape, *children] = shape, children
+            live = self.live_moves(costs, x)
+            if not live.moves:
+                continue
+            key = column.table, live.moves, live.losses
+            shape = self._number(key, self.shapes, live._replace(children=()), 16 * len(live.moves))
+            later = self.children(live, left + 1) if left else []
+            children = [self._state_number(child.costs, budget) for child in later]
+            found[shape, *children] = shape, children
         if is_lasting:
             self.hold(sum(ENTRY_BYTES + 8 * len(key) for key in found))
             self.options[state] = list(found.values())
         return list(found.values())
 
     def _state_number(self, costs: Costs, budget: Budget) -> int:
-        if (number := self._numbers.get(costs)) is None:
-            size, chosen = len(costs) * (100 + self.game.size // 7), self.representative(costs, budget)
+        """Return the number of the state's representative."""
+        number = self._numbers.get(costs)
+        if number is None:
+            size = len(costs) * (100 + self.game.size // 7)
+            chosen = self.representative(costs, budget)
             number = self._numbers[costs] = self._number(chosen, self.states, chosen, size)
             self.hold(ENTRY_BYTES + size)
         return number
@@ -110,6 +128,7 @@ class Backward(PositionSearch):
         return self._number((value.p, value.q), self.values, value, ENTRY_BYTES + value.height_bits() // 2)
 
     def _number(self, key: Hashable, items: list[T], item: T, size: int) -> int:
+        """Return the position of an item in its list. A new one, which takes `size` bytes, is appended."""
         if key not in self._numbers:
             self.hold(ENTRY_BYTES + size)
             self._numbers[key] = len(items)
@@ -124,10 +143,10 @@ class _BackwardLearner(LearnerPlan):
     rounds: int
 
     def turn(self, at: StreamPosition, x: int, budget: Budget) -> Turn:
-        option = self.search.option(at.costs, x)
-        children = dict(zip(option.moves, self.search.children(option, at.rounds), strict=True))
+        live = self.search.live_moves(at.costs, x)
+        children = dict(zip(live.moves, self.search.children(live, at.rounds), strict=True))
         values = [self.search.value(child, budget) for child in children.values()]
-        weights = self.search.saddle(option, values, budget).predictions if values else {0: fmpq(1)}
+        weights = self.search.saddle(live, values, budget).predictions if values else {0: fmpq(1)}
         return Turn(weights, lambda p, move: children.get(move))
 
     def is_trivial(self, at: StreamPosition) -> bool:

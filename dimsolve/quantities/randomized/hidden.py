@@ -13,41 +13,53 @@ from flint import fmpq
 from dimsolve.encodings.solvers.elimination import Row
 from dimsolve.encodings.solvers.linear import Point, program_bytes
 from dimsolve.quantities.randomized.arrays import Arrays, GameSymmetry
-from dimsolve.quantities.randomized.histories import ONE, ZERO, HistoryTree, Indices, Rationals, spread
+from dimsolve.quantities.randomized.histories import ONE, ZERO, Frees, HistoryTree, Indices, Rationals, spread
 from dimsolve.quantities.randomized.plans import PlannedMove
 from dimsolve.quantities.randomized.programs import FRACTION_BYTES, HistoryProgram, round_down
 from dimsolve.support.errors import LimitReached
 from dimsolve.support.limits import Budget
 
+HiddenState = tuple[int, int | None]  # a node, or −1 past the last, and the target, which is drawn with the first move
+
 
 def _choices(arrays: Arrays, budget: Budget) -> tuple[Indices, Indices]:
-    """Targets and moves, by target. For regret, a move is left out if another looks the same and pays more."""
-    useful = arrays.costs <= arrays.game.most
-    for m, edge in enumerate(arrays.edge[:, 0]) if arrays.game.regret else ():
-        budget.check()
-        for other in np.flatnonzero(arrays.edge[:, 0] == edge):
-            losses = (arrays.wrong[other].astype(int) - arrays.wrong[m])[arrays.action[m] >= 0]
-            margins = arrays.costs[m] - arrays.costs[other]
-            useful[m] &= (margins + losses.min() < 0) | (margins + losses.max() == 0)
+    """Return the choices' targets and moves. For regret, a move is left out if another looks the same and pays more."""
+    useful = arrays.costs <= arrays.game.most_cost
+    if arrays.game.regret:
+        edges = arrays.edge[:, 0]
+        for move, edge in enumerate(edges):
+            budget.check()
+            for other in np.flatnonzero(edges == edge):
+                # What the other move pays more than this one: by prediction, and by target.
+                more_mistakes = (arrays.wrong[other].astype(int) - arrays.wrong[move])[arrays.action[move] >= 0]
+                fewer_losses = arrays.costs[move] - arrays.costs[other]
+                may_pay_less = fewer_losses + more_mistakes.min() < 0
+                never_pays_more = fewer_losses + more_mistakes.max() == 0
+                useful[move] &= may_pay_less | never_pays_more
     targets, moves = np.nonzero(useful.T)
     return targets, moves
 
 
 class HiddenProgram(HistoryProgram):
+    """`target`, `move`, `edge`, `instance` and `gain` are by choice. A *stake* is what the adversary can still win."""
+
     def __init__(self, arrays: Arrays, rounds: int, budget: Budget) -> None:
         game = arrays.game
         self.target, self.move = _choices(arrays, budget)
-        self.edge, self.at = arrays.edge[self.move, 0], arrays.move_at[self.move]
-        self.gain = (1 - arrays.costs[self.move, self.target].astype(int)) * game.regret
-        self.width = len(self.move) + len(arrays.action_at) + game.size
-        tree = HistoryTree(
-            arrays, False, rounds - 1, None if game.regret else "agreed", FRACTION_BYTES * self.width, budget
-        )
+        self.edge = arrays.edge[self.move, 0]
+        self.instance = arrays.move_at[self.move]
+        self.gain = np.zeros(len(self.move), int)  # what a choice pays beside the learner's mistake
+        if game.regret:
+            self.gain = 1 - arrays.costs[self.move, self.target].astype(int)
+        self.width = len(self.move) + len(arrays.action_at) + game.size  # the fractions of a node
+        frees: Frees = None if game.regret else "agreed"
+        tree = HistoryTree(arrays, rounds - 1, frees, FRACTION_BYTES * self.width, budget)
         super().__init__(tree, rounds, budget)
-        # Whether a choice is open at a node.
-        self.open = (tree.costs[:, self.target] <= game.most) & ~tree.free[:, self.at]
+        # By node and choice.
+        self.is_open = (tree.costs[:, self.target] <= game.most_cost) & ~tree.free[:, self.instance]
         self.row_orbits = self.orbits(len(self.move), self._choice_images, budget)
-        self.rows = np.unique(self.row_orbits[self.open], return_index=True)[1]
+        # The first of each orbit among the open pairs, which gets the row.
+        _, self.rows = np.unique(self.row_orbits[self.is_open], return_index=True)
         if program_bytes(len(self.rows), len(self.rows) * (2 + arrays.action.shape[1])) > game.memory:
             raise LimitReached("memory")
 
@@ -62,72 +74,97 @@ class HiddenProgram(HistoryProgram):
         return self.program.estimate(budget)
 
     def _rows(self, budget: Budget) -> Iterator[tuple[Row, int]]:
-        arrays, instances = self.arrays, {}
-        stakes = self.orbits(self.game.size, lambda symmetry: symmetry.hypotheses, budget) + self.variables.max() + 1
-        stakes[0] = 0
-        nodes, choices = (side[self.rows] for side in np.nonzero(self.open))
-        for node, k, child in zip(nodes, choices, self.tree.child(nodes, self.edge[choices]), strict=True):
-            row, move = {int(stakes[node, self.target[k]]): 1}, self.move[k]
-            for j in self.variables[node, arrays.action[move, arrays.wrong[move]]].tolist():
+        """Yield the rows that make a stake cover each choice, and then those that make the weights add up to 1."""
+        first_stake = self.variables.max() + 1
+        stakes = first_stake + self.orbits(self.game.size, lambda symmetry: symmetry.hypotheses, budget)
+        stakes[0] = 0  # at the root, every target's is the value
+        nodes, choices = (side[self.rows] for side in np.nonzero(self.is_open))
+        children = self.tree.child(nodes, self.edge[choices])
+        weight_rows = {}
+        for node, k, child in zip(nodes, choices, children, strict=True):
+            row = {int(stakes[node, self.target[k]]): 1}
+            for j in self.variables[node, self.arrays.wrong_actions(self.move[k])].tolist():
                 row[j] = row.get(j, 0) - 1
-            yield row | ({int(stakes[child, self.target[k]]): -1} if child >= 0 else {}), int(self.gain[k])
-            weights = self.choice_row(node, self.at[k])
-            instances[min(weights)] = weights
-        yield from ((weights, 1) for weights in instances.values())
+            if child >= 0:
+                row[int(stakes[child, self.target[k]])] = -1
+            yield row, int(self.gain[k])
+            weights = self.choice_row(node, self.instance[k])
+            weight_rows[min(weights)] = weights
+        for weights in weight_rows.values():
+            yield weights, 1
 
     def conceded(self, chances: Rationals, budget: Budget) -> fmpq:
-        arrays, stakes = self.arrays, np.full((self.tree.size + 1, self.game.size), ZERO)  # the last is past the end
+        arrays = self.arrays
+        stakes = np.full((self.tree.size + 1, self.game.size), ZERO)  # the last row is past the end
         for run in self.tree.chunks(self.width * arrays.action.shape[1], budget, backwards=True):
             losses = np.where(arrays.wrong, chances[run][:, arrays.action], ZERO).sum(axis=2)
-            nodes, k = np.nonzero(self.open[run])
-            later = stakes[self.tree.child(nodes + run.start, self.edge[k]), self.target[k]]
-            won = losses[nodes, self.move[k]] + self.gain[k].astype(object) + later
-            np.maximum.at(stakes, (nodes + run.start, self.target[k]), won)
+            in_run, choices = np.nonzero(self.is_open[run])
+            nodes = run.start + in_run
+            targets = self.target[choices]
+            later = stakes[self.tree.child(nodes, self.edge[choices]), targets]
+            won = losses[in_run, self.move[choices]] + self.gain[choices].astype(object) + later
+            np.maximum.at(stakes, (nodes, targets), won)
         return stakes[0].max()  # type: ignore[no-any-return]
 
     def forced(self, dual: dict[int, fmpq], is_rough: bool, budget: Budget) -> tuple[fmpq, "_HiddenAdversary"]:
-        arrays, tree, listed = self.arrays, self.tree, self.row_orbits[self.open][self.rows]
-        sizes = np.bincount(self.row_orbits.ravel())
-        shared = {int(listed[i]): weight / int(sizes[listed[i]]) for i, weight in dual.items() if i < len(listed)}
-        weights = np.where(self.open, spread(shared, len(sizes))[self.row_orbits], ZERO)
-        adversary = _HiddenAdversary(self, weights)
-        risks, gained, reached = np.full((tree.size, len(arrays.action_at)), ZERO), ZERO, {adversary.start: ONE}
-        while reached:
-            before, reached = reached, {}
-            for state, chance in before.items():
+        adversary = _HiddenAdversary(self, self._choice_weights(dual))
+        risks = np.full((self.tree.size, len(self.arrays.action_at)), ZERO)
+        gained = ZERO
+        level = {adversary.start: ONE}  # the chance of each state at one depth
+        while level:
+            next_level: dict[HiddenState, fmpq] = {}
+            for state, chance in level.items():
                 budget.check()
+                node, _ = state
                 for k, share in adversary.shares(state).items():
-                    flow, move = chance * (round_down(share) if is_rough else share), self.move[k]
-                    risks[state[0], arrays.action[move, arrays.wrong[move]]] += np.array(flow)
+                    flow = chance * (round_down(share) if is_rough else share)
+                    risks[node, self.arrays.wrong_actions(self.move[k])] += np.array(flow)
                     gained += flow * int(self.gain[k])
                     after = adversary.after(state, k)
-                    reached[after] = reached.get(after, ZERO) + flow
-        return gained + tree.least_risk(risks, budget), adversary
+                    next_level[after] = next_level.get(after, ZERO) + flow
+            level = next_level
+        return gained + self.tree.least_risk(risks, budget), adversary
 
-
-HiddenState = tuple[int, int | None]
+    def _choice_weights(self, dual: dict[int, fmpq]) -> Rationals:
+        """Return the adversary's weight by node and choice. A row's weight is shared evenly over its orbit."""
+        orbit_of_row = self.row_orbits[self.is_open][self.rows].tolist()
+        sizes = np.bincount(self.row_orbits.ravel())
+        by_orbit = {}
+        for row, weight in dual.items():
+            if row < len(orbit_of_row):
+                orbit = orbit_of_row[row]
+                by_orbit[orbit] = weight / int(sizes[orbit])
+        return np.where(self.is_open, spread(by_orbit, len(sizes))[self.row_orbits], ZERO)
 
 
 @dataclass(frozen=True, eq=False)
 class _HiddenAdversary:
-    """Its state is a node, or −1 past the last, and the target, which it draws with the first move."""
-
-    of: HiddenProgram
-    weights: Rationals
+    program: HiddenProgram
+    weights: Rationals  # by node and choice
     start: HiddenState = 0, None
 
     def shares(self, state: HiddenState) -> dict[int, fmpq]:
+        """Return the chance of each choice that it may make."""
         node, target = state
-        choices = np.flatnonzero(self.of.open[node] & (node >= 0) & (target is None or self.of.target == target))
-        weights = {k: self.weights[node, k] for k in choices.tolist() if self.weights[node, k]}
-        if not weights and self.of.game.regret:  # the stream must go on
-            weights = dict.fromkeys(choices[:1].tolist(), ONE)
+        if node < 0:
+            return {}
+        is_open = self.program.is_open[node]
+        if target is not None:
+            is_open = is_open & (self.program.target == target)
+        choices = np.flatnonzero(is_open).tolist()
+        weights = {k: self.weights[node, k] for k in choices if self.weights[node, k]}
+        if not weights and self.program.game.regret:  # the stream must go on
+            weights = dict.fromkeys(choices[:1], ONE)
         total = sum(weights.values())
         return {k: weight / total for k, weight in weights.items()}
 
     def after(self, state: HiddenState, k: int) -> HiddenState:
-        return int(self.of.tree.child(state[0], self.of.edge[k])), int(self.of.target[k])
+        node, _ = state
+        return int(self.program.tree.child(node, self.program.edge[k])), int(self.program.target[k])
 
     def steps(self, state: HiddenState, budget: Budget) -> list[PlannedMove]:
-        places = ((k, share, *self.of.arrays.place(self.of.move[k])) for k, share in self.shares(state).items())
-        return [PlannedMove(share, x, move, self.after(state, k)) for k, share, x, move in places]
+        steps = []
+        for k, share in self.shares(state).items():
+            x, move = self.program.arrays.place(self.program.move[k])
+            steps.append(PlannedMove(share, x, move, self.after(state, k)))
+        return steps

@@ -20,14 +20,15 @@ class LearnerPlan(Shared, ABC):
     rounds: int | None  # for which it is made; None if for any number
 
     @abstractmethod
-    def turn(self, state: Any, x: int, budget: Budget) -> "Turn": ...
+    def turn(self, state: Any, x: int, budget: Budget) -> "Turn":
+        """Return what it plays at an instance, and where it goes on from there."""
 
     def is_trivial(self, state: Any) -> bool:
         """Return whether it promises no more than `StreamGame.ceiling`, so that no certificate lists the state."""
         return False
 
     def renamed(self, state: Any, budget: Budget) -> tuple[Hashable, list[int]] | None:
-        """A state that a certificate may list in its place, and the image there of each live hypothesis."""
+        """Return a state that a certificate may list in its place, and the image there of each live hypothesis."""
         return None
 
 
@@ -36,7 +37,7 @@ class Turn(NamedTuple):
     after: Callable[[int, int], Hashable | None]  # by prediction and move; None if nothing follows
 
     def whole(self) -> dict[int, int]:
-        """Whole weights, in the order of the predictions."""
+        """Return whole weights, in the order of the predictions."""
         order = sorted(self.weights)
         return dict(zip(order, whole_weights([self.weights[p] for p in order]), strict=True))
 
@@ -53,7 +54,7 @@ class AdversaryPlan(Protocol):
     def start(self) -> Hashable: ...
 
     def steps(self, state: Any, budget: Budget) -> list[PlannedMove]:
-        """It draws one by their weights. With none, the stream ends."""
+        """Return the moves of which it draws one, by their weights. With none, the stream ends."""
         ...
 
 
@@ -68,7 +69,7 @@ class Streams(NamedTuple):
 
 
 class Solution(NamedTuple):
-    """`stopped` says why the bounds differ."""
+    """Bounds on a game, with their plans. `stopped` says why the bounds differ."""
 
     lower: fmpq
     upper: fmpq
@@ -78,7 +79,7 @@ class Solution(NamedTuple):
 
 
 def whole_weights(weights: Sequence[fmpq]) -> list[int]:
-    """In the same ratios."""
+    """Return the least whole numbers that are in the same ratios."""
     scale = lcm(*(int(weight.q) for weight in weights))
     whole = [int((weight * scale).p) for weight in weights]
     common = gcd(*whole)

@@ -19,7 +19,7 @@ ENTRY_BYTES = 200  # of a memo, without its bitsets and fractions
 
 class StreamPosition(NamedTuple):
     costs: Costs
-    rounds: int
+    rounds: int  # that are left
 
 
 class LiveMoves(NamedTuple):
@@ -32,53 +32,70 @@ class LiveMoves(NamedTuple):
 
 
 class PositionSearch(ABC):
-    """Its memo serves every horizon."""
+    """What the two searches share. A memo serves every horizon."""
 
     def __init__(self, game: StreamGame, representative: Callable[[Costs, Budget], Costs]) -> None:
-        self.game, self.representative, self.bytes = game, representative, game.moves * (ENTRY_BYTES + game.size // 3)
+        self.game = game
+        self.representative = representative
+        self.bytes = game.move_count * (ENTRY_BYTES + game.size // 3)
 
     @abstractmethod
     def position(self, costs: Costs, rounds: int) -> StreamPosition:
-        """Without what cannot matter in the rounds that are left."""
+        """Return the position without what cannot matter in the rounds that are left."""
 
     @abstractmethod
     def value(self, at: StreamPosition, budget: Budget) -> fmpq: ...
 
     @abstractmethod
-    def learner(self, at: StreamPosition, rounds: int) -> LearnerPlan: ...
+    def learner(self, at: StreamPosition, rounds: int) -> LearnerPlan:
+        """Return the plan of a learner who concedes the value of a position that is solved."""
 
     def solve(self, rounds: int, budget: Budget) -> Solution:
         self.hold(0)
-        at = self.position(((0, (1 << self.game.size) - 1),), rounds)
-        value = self.value(at, budget)
-        return Solution(value, value, _PositionAdversary(self, at), self.learner(at, rounds))
+        everyone = (1 << self.game.size) - 1
+        start = self.position(((0, everyone),), rounds)
+        value = self.value(start, budget)
+        return Solution(value, value, _PositionAdversary(self, start), self.learner(start, rounds))
 
     def hold(self, size: int) -> None:
+        """Count so many bytes against the limit on memory."""
         self.bytes += size
         if self.bytes > self.game.memory:
             raise LimitReached("memory")
 
-    def option(self, costs: Costs, x: int) -> LiveMoves:
-        found = [(m, *advanced(self.game, costs, move)) for m, move in enumerate(self.game.move_costs(x))]
-        return LiveMoves(x, *(list(zip(*[step for step in found if step[2]], strict=True)) or [(), (), ()]))
+    def live_moves(self, costs: Costs, x: int) -> LiveMoves:
+        moves, losses, children = [], [], []
+        for m, move in enumerate(self.game.move_costs(x)):
+            loss, child = advanced(self.game, costs, move)
+            if child:
+                moves.append(m)
+                losses.append(loss)
+                children.append(child)
+        return LiveMoves(x, tuple(moves), tuple(losses), tuple(children))
 
-    def children(self, option: LiveMoves, rounds: int) -> list[StreamPosition]:
-        return [self.position(child, rounds - 1) for child in option.children]
+    def children(self, live: LiveMoves, rounds: int) -> list[StreamPosition]:
+        """Return the position after each move, if so many rounds are left before it."""
+        return [self.position(child, rounds - 1) for child in live.children]
 
-    def saddle(self, option: LiveMoves, values: Sequence[fmpq], budget: Budget) -> Saddle:
-        """Of one round, if the children have these values."""
-        table = self.game.columns[option.x].table
-        later = [value - loss for value, loss in zip(values, option.losses, strict=True)]
-        return saddle([table.moves[m].wrong for m in option.moves], len(table.predictions), later, budget)
+    def saddle(self, live: LiveMoves, values: Sequence[fmpq], budget: Budget) -> Saddle:
+        """Solve one round, if the children have these values."""
+        table = self.game.columns[live.x].table
+        later = [value - loss for value, loss in zip(values, live.losses, strict=True)]
+        return saddle([table.moves[m].wrong for m in live.moves], len(table.predictions), later, budget)
 
-    def best(self, at: StreamPosition, budget: Budget) -> tuple[LiveMoves, Saddle]:
-        """An instance at which the value is attained."""
+    def exact_saddle(self, live: LiveMoves, rounds: int, budget: Budget) -> Saddle:
+        """Solve one round, with the children's true values."""
+        return self.saddle(live, [self.value(child, budget) for child in self.children(live, rounds)], budget)
+
+    def best_instance(self, at: StreamPosition, budget: Budget) -> tuple[LiveMoves, Saddle]:
+        """Return the moves at an instance where the value is attained, and the solution of that round."""
         value = self.value(at, budget)
         for x in range(len(self.game.columns)):
-            if (option := self.option(at.costs, x)).moves:
-                found = self.saddle(option, [self.value(c, budget) for c in self.children(option, at.rounds)], budget)
+            live = self.live_moves(at.costs, x)
+            if live.moves:
+                found = self.exact_saddle(live, at.rounds, budget)
                 if found.value == value:
-                    return option, found
+                    return live, found
         raise AssertionError("no instance attains the value")
 
 
@@ -88,8 +105,11 @@ class _PositionAdversary:
     start: StreamPosition
 
     def steps(self, at: StreamPosition, budget: Budget) -> list[PlannedMove]:
-        if not (at.rounds if self.search.game.regret else self.search.value(at, budget)):
+        search = self.search
+        # A stream for regret has its full length; one for mistakes ends when no more can be forced.
+        is_over = at.rounds == 0 if search.game.regret else search.value(at, budget) == 0
+        if is_over:
             return []
-        option, found = self.search.best(at, budget)
-        children = self.search.children(option, at.rounds)
-        return [PlannedMove(weight, option.x, option.moves[i], children[i]) for i, weight in found.replies.items()]
+        live, found = search.best_instance(at, budget)
+        children = search.children(live, at.rounds)
+        return [PlannedMove(weight, live.x, live.moves[i], children[i]) for i, weight in found.replies.items()]

@@ -34,55 +34,70 @@ class HistoryProgram(ABC):
     """
 
     def __init__(self, tree: HistoryTree, rounds: int, budget: Budget) -> None:
-        self.tree, self.arrays, self.game, self.rounds = tree, tree.arrays, tree.arrays.game, rounds
+        self.tree = tree
+        self.arrays = tree.arrays
+        self.game = tree.arrays.game
+        self.rounds = rounds
         symmetries = self.arrays.symmetries(budget) if tree.size > _FEW_NODES else []
         self.symmetries = [(symmetry, tree.images(symmetry.edges)) for symmetry in symmetries]
         self.variables = 1 + self.orbits(len(self.arrays.action_at), lambda symmetry: symmetry.actions, budget)
         self.program = Program({0: 1}, self.game.memory)
 
     def orbits(self, width: int, images: Callable[[GameSymmetry], Permutation], budget: Budget) -> Indices:
-        """Of the pairs of a node and one of `width` things."""
+        """Return the orbit of each pair of a node and one of `width` things."""
         pairs = (paired(nodes, images(symmetry)) for symmetry, nodes in self.symmetries)
         return orbits(self.tree.size * width, pairs, budget).reshape(self.tree.size, width)
 
     @abstractmethod
     def estimate(self, budget: Budget) -> Point | None:
-        """An optimum in floats; None if the solver fails."""
+        """Return an optimum in floats, or None if the solver fails."""
 
     @abstractmethod
-    def conceded(self, chances: Rationals, budget: Budget) -> fmpq: ...
+    def conceded(self, chances: Rationals, budget: Budget) -> fmpq:
+        """Return the most that a learner with these chances pays on any stream."""
 
     @abstractmethod
-    def forced(self, dual: dict[int, fmpq], is_rough: bool, budget: Budget) -> tuple[fmpq, AdversaryPlan]: ...
+    def forced(self, dual: dict[int, fmpq], is_rough: bool, budget: Budget) -> tuple[fmpq, AdversaryPlan]:
+        """Return what the adversary of a dual point wins from any learner, and its plan."""
 
     def solve(self, budget: Budget) -> Solution:
-        if (estimate := self.estimate(budget)) is None:
+        """Solve in floats, and then in rationals. If the second fails, return the bounds that the first proves."""
+        estimate = self.estimate(budget)
+        if estimate is None:
             raise LimitReached("precision")
-        stopped, exacting = "precision", budget.part(0.7 * budget.remaining)  # the rest is for the estimate's bounds
-        exacting.report("solving the basis in rationals")
+        stopped = "precision"
+        exact_budget = budget.part(0.7 * budget.remaining)  # the rest is for the estimate's bounds
+        exact_budget.report("solving the basis in rationals")
         try:
-            vertex = self.program.vertex(exacting)
-            if vertex is not None and (found := self._proved(vertex, False, exacting)).lower == found.upper:
-                return found
+            vertex = self.program.vertex(exact_budget)
+            if vertex is not None:
+                found = self._proved(vertex, exact_budget, is_rough=False)
+                if found.lower == found.upper:
+                    return found
         except LimitReached as limit:
             stopped = limit.reason
         finally:
             del self.program  # a plan may keep this object, and must neither hold the solver nor fail to pickle
-        return self._proved(estimate, True, budget)._replace(stopped=stopped)
+        return self._proved(estimate, budget, is_rough=True)._replace(stopped=stopped)
 
-    def _proved(self, point: Point, is_rough: bool, budget: Budget) -> Solution:
+    def _proved(self, point: Point, budget: Budget, *, is_rough: bool) -> Solution:
+        """Return the bounds that a point's two strategies attain. Those of a rough point are rounded, to stay short."""
         budget.report("proving the bounds")
         chances = self.tree.behaviour(self.weights(point), budget)
-        for nodes in self.tree.chunks(chances.shape[1], budget) if is_rough else ():
-            chances[nodes] = round_up(chances[nodes])
-        (lower, adversary), extra = self.forced(point.dual, is_rough, budget), self.rounds * self.game.regret
+        if is_rough:
+            for nodes in self.tree.chunks(chances.shape[1], budget):
+                chances[nodes] = round_up(chances[nodes])
+        forced, adversary = self.forced(point.dual, is_rough, budget)
+        conceded = self.conceded(chances, budget)
+        extra_pay = self.rounds if self.game.regret else 0
         learner = TreeLearner(self.tree, chances, None if self.tree.is_whole else self.rounds)
-        return Solution(lower - extra, self.conceded(chances, budget) - extra, adversary, learner)
+        return Solution(forced - extra_pay, conceded - extra_pay, adversary, learner)
 
     def weights(self, point: Point) -> Rationals:
+        """Return the learner's weight on each action at each node."""
         size = int(self.variables.max()) + 1
         return spread({j: weight for j, weight in point.primal.items() if j < size}, size)[self.variables]
 
     def choice_row(self, node: int, x: int) -> Counter[int]:
-        """The learner's weights at an instance."""
-        return Counter(self.variables[node, slice(*self.arrays.first_action[x : x + 2])].tolist())
+        """Return the row that adds up the learner's weights at an instance."""
+        return Counter(self.variables[node, self.arrays.actions_of(x)].tolist())

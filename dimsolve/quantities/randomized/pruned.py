@@ -22,102 +22,136 @@ _ZERO = fmpq(0)
 
 
 class Known(NamedTuple):
+    """An upper bound on a value, and whether it is the value."""
+
     upper: fmpq
     exact: bool
 
 
+def _version_space(at: StreamPosition) -> int:
+    """Return the live hypotheses as a bitset. In these games none of them has a cost."""
+    return at.costs[0][1]
+
+
 class Pruned(PositionSearch):
+    """The *hope* of an instance is the value that it would have if every child met its counting bound."""
+
     def __init__(self, game: StreamGame) -> None:
-        super().__init__(game, (Subtables if has_plain_labels(game) else Representatives)(game))
+        super().__init__(game, Subtables(game) if has_plain_labels(game) else Representatives(game))
         self.memo: dict[StreamPosition, Known] = {}
-        self.chosen: dict[Costs, Costs] = {}
-        self.hopes: dict[object, tuple[float, fmpq]] = {}  # by the table, the rounds and the sizes of the parts
+        self.representatives: dict[Costs, Costs] = {}
+        # By the table, the rounds and the sizes of the parts. The float is there to make sorting quick.
+        self.hopes: dict[object, tuple[float, fmpq]] = {}
 
     def position(self, costs: Costs, rounds: int) -> StreamPosition:
-        """Each round that counts costs the adversary a hypothesis."""
-        return StreamPosition(costs, min(rounds, costs[0][1].bit_count() - 1))
+        """Cut the rounds to those that can count, each of which costs the adversary a hypothesis."""
+        _, space = costs[0]
+        return StreamPosition(costs, min(rounds, space.bit_count() - 1))
 
     def ceiling(self, at: StreamPosition) -> fmpq:
-        return self.game.ceiling(at.costs[0][1].bit_count(), at.rounds)
+        _, space = at.costs[0]
+        return self.game.ceiling(space.bit_count(), at.rounds)
 
     def value(self, at: StreamPosition, budget: Budget) -> fmpq:
         return unwind(self._bound(self.alike(at, budget), _ZERO, budget)).upper
 
     def learner(self, at: StreamPosition, rounds: int) -> "_PrunedLearner":
-        return _PrunedLearner(
-            self, Promise(at, self.value(at, Budget())), None if rounds >= self.game.size - 1 else rounds
-        )
+        serves_any_horizon = rounds >= self.game.size - 1
+        return _PrunedLearner(self, Promise(at, self.value(at, Budget())), None if serves_any_horizon else rounds)
 
-    def best(self, at: StreamPosition, budget: Budget) -> tuple[LiveMoves, Saddle]:
+    def best_instance(self, at: StreamPosition, budget: Budget) -> tuple[LiveMoves, Saddle]:
         value = self.value(at, budget)
         for _, x in self._by_hope(at, budget):
-            option = self.option(at.costs, x)
-            if unwind(self._attempt(option, at.rounds, value, False, budget)).upper >= value:
-                values = [self.value(child, budget) for child in self.children(option, at.rounds)]
-                if (found := self.saddle(option, values, budget)).value == value:
-                    return option, found
+            live = self.live_moves(at.costs, x)
+            if unwind(self._bound_instance(live, at.rounds, value, budget, must_exceed=False)).upper >= value:
+                found = self.exact_saddle(live, at.rounds, budget)
+                if found.value == value:
+                    return live, found
         raise AssertionError("no instance attains the value")
 
     def alike(self, at: StreamPosition, budget: Budget) -> StreamPosition:
-        if at.rounds and at.costs not in self.chosen:
+        """Return the position that stands for this one in the memo."""
+        if at.rounds and at.costs not in self.representatives:
             self.hold(3 * ENTRY_BYTES + self.game.size // 3)
-            self.chosen[at.costs] = self.representative(at.costs, budget)
-        return StreamPosition(self.chosen.get(at.costs, at.costs), at.rounds)
+            self.representatives[at.costs] = self.representative(at.costs, budget)
+        return StreamPosition(self.representatives.get(at.costs, at.costs), at.rounds)
 
     def _known(self, at: StreamPosition) -> Known:
-        return self.memo.get(at) or Known(upper := self.ceiling(at), not upper)
+        if known := self.memo.get(at):
+            return known
+        upper = self.ceiling(at)
+        return Known(upper, exact=not upper)
 
     def _by_hope(self, at: StreamPosition, budget: Budget) -> list[tuple[fmpq, int]]:
-        """An instance for each way to split the version space, with its bound by counting; the highest first."""
-        live, found = at.costs[0][1], {}
+        """Return an instance for each way to split the version space, after its hope; the highest first."""
+        space = _version_space(at)
+        by_split = {}
         for x, column in enumerate(self.game.columns):
             budget.check()
-            parts = [live & move[0][1] for move in self.game.move_costs(x)]
-            if sum(map(bool, parts)) > 1 and (key := (column.table, *parts)) not in found:
-                if (sizes := (column.table, at.rounds, *map(int.bit_count, parts))) not in self.hopes:
-                    self.hold(2 * ENTRY_BYTES + 8 * len(parts))
-                    option = self.option(at.costs, x)
-                    hope = self.saddle(option, list(map(self.ceiling, self.children(option, at.rounds))), budget).value
-                    self.hopes[sizes] = float(hope), hope
-                found[key] = *self.hopes[sizes], x
-        return [(hope, x) for _, hope, x in sorted(found.values(), key=lambda entry: entry[:2], reverse=True)]
+            parts = [space & move[0][1] for move in self.game.move_costs(x)]
+            if len(parts) - parts.count(0) < 2:
+                continue
+            split = (column.table, *parts)
+            if split in by_split:
+                continue
+            sizes = (column.table, at.rounds, *map(int.bit_count, parts))
+            if sizes not in self.hopes:
+                self.hold(2 * ENTRY_BYTES + 8 * len(parts))
+                live = self.live_moves(at.costs, x)
+                ceilings = [self.ceiling(child) for child in self.children(live, at.rounds)]
+                hope = self.saddle(live, ceilings, budget).value
+                self.hopes[sizes] = float(hope), hope
+            by_split[split] = *self.hopes[sizes], x
+        return [(hope, x) for _, hope, x in sorted(by_split.values(), key=lambda entry: entry[:2], reverse=True)]
 
     def _bound(self, at: StreamPosition, floor: fmpq, budget: Budget) -> Recursive[Known]:
-        """The value, or an upper bound that is at most `floor`."""
-        if (known := self._known(at)).exact or known.upper <= floor:
+        """Return the value of a position, or an upper bound that is at most `floor`."""
+        known = self._known(at)
+        if known.exact or known.upper <= floor:
             return known
-        best = rest = _ZERO  # the highest exact value of an instance, and the highest bound of the others
+        best = _ZERO  # the highest exact value of an instance
+        rest = _ZERO  # the highest bound of the others
         for hope, x in self._by_hope(at, budget):
-            if hope <= (needed := max(best, floor)):
+            needed = max(best, floor)
+            if hope <= needed:
                 rest = max(rest, hope)
                 break
-            found = yield self._attempt(self.option(at.costs, x), at.rounds, needed, True, budget)
-            best, rest = (max(best, found.upper), rest) if found.exact else (best, max(rest, found.upper))
+            live = self.live_moves(at.costs, x)
+            found = yield self._bound_instance(live, at.rounds, needed, budget, must_exceed=True)
+            if found.exact:
+                best = max(best, found.upper)
+            else:
+                rest = max(rest, found.upper)
             if best == known.upper:
                 break
-        self.hold(2 * ENTRY_BYTES * (at not in self.memo))
-        if not len(self.memo) % 1024:
+        if at not in self.memo:
+            self.hold(2 * ENTRY_BYTES)
+        if len(self.memo) % 1024 == 0:
             budget.report(f"{len(self.memo):,} positions")
-        self.memo[at] = found = Known(max(best, rest), best >= rest)
-        return found
+        known = self.memo[at] = Known(max(best, rest), exact=best >= rest)
+        return known
 
-    def _attempt(self, option: LiveMoves, rounds: int, floor: fmpq, strictly: bool, budget: Budget) -> Recursive[Known]:
-        """The instance's value, or a bound that is at most `floor`; unless `strictly`, below it."""
-        children = [self.alike(child, budget) for child in self.children(option, rounds)]
+    def _bound_instance(
+        self, live: LiveMoves, rounds: int, floor: fmpq, budget: Budget, *, must_exceed: bool
+    ) -> Recursive[Known]:
+        """Return the value of an instance, or a bound that is below `floor`; if it `must_exceed`, at most `floor`."""
+        children = [self.alike(child, budget) for child in self.children(live, rounds)]
         while True:
             known = list(map(self._known, children))
-            value, replies, _ = self.saddle(option, [child.upper for child in known], budget)
+            value, replies, _ = self.saddle(live, [child.upper for child in known], budget)
             # The adversary's mixture attains the value as soon as the children that it uses are exact.
             unsure = [i for i in replies if not known[i].exact]
-            if not unsure or value < floor or (strictly and value == floor):
-                return Known(value, not unsure)
-            i = min(unsure, key=lambda i: children[i].costs[0][1].bit_count())
+            if not unsure or value < floor or (must_exceed and value == floor):
+                return Known(value, exact=not unsure)
+            i = min(unsure, key=lambda i: _version_space(children[i]).bit_count())
             # The value falls by no more than the child's weight times the child's fall.
-            needed = known[i].upper - (value - floor) / replies[i] if strictly else _ZERO
+            needed = known[i].upper - (value - floor) / replies[i] if must_exceed else _ZERO
             yield self._bound(children[i], needed, budget)
 
 
 class Promise(NamedTuple):
+    """A position, and the most that the learner may concede from it."""
+
     at: StreamPosition
     bound: fmpq
 
@@ -134,24 +168,31 @@ class _PrunedLearner(LearnerPlan):
     rounds: int | None
 
     def turn(self, state: Promise, x: int, budget: Budget) -> Turn:
-        search, option = self.search, self.search.option(state.at.costs, x)
-        if option.children in ((), (state.at.costs,)):  # the round changes nothing, so it need not count
-            weights = search.saddle(option, [_ZERO], budget).predictions if option.moves else {0: fmpq(1)}
-            return Turn(weights, lambda p, move: state if move in option.moves else None)
-        children = search.children(option, state.at.rounds)
-        bounds, unsure = list(map(search.ceiling, children)), set(range(len(children)))
-        while (found := search.saddle(option, bounds, budget)).value > state.bound:
+        search = self.search
+        live = search.live_moves(state.at.costs, x)
+        if not live.moves:
+            return Turn({0: fmpq(1)}, lambda p, move: None)
+        if live.children == (state.at.costs,):  # the round changes nothing, so it need not count
+            weights = search.saddle(live, [_ZERO], budget).predictions
+            return Turn(weights, lambda p, move: state if move in live.moves else None)
+        children = search.children(live, state.at.rounds)
+        bounds = list(map(search.ceiling, children))
+        unsure = set(range(len(children)))
+        found = search.saddle(live, bounds, budget)
+        while found.value > state.bound:
             i = max(sorted(unsure.intersection(found.replies)), key=bounds.__getitem__)
             unsure.remove(i)
             bounds[i] = search.value(children[i], budget)
-        after = dict(zip(option.moves, map(Promise, children, bounds), strict=True))
+            found = search.saddle(live, bounds, budget)
+        after = dict(zip(live.moves, map(Promise, children, bounds), strict=True))
         return Turn(found.predictions, lambda p, move: after.get(move))
 
     def is_trivial(self, state: Promise) -> bool:
         return state.bound == self.search.ceiling(state.at)
 
     def renamed(self, state: Promise, budget: Budget) -> tuple[Promise, list[int]] | None:
-        subtables, other = self.search.representative, self.search.alike(state.at, budget)
+        subtables = self.search.representative
+        other = self.search.alike(state.at, budget)
         if other == state.at or not isinstance(subtables, Subtables):
             return None
-        return Promise(other, state.bound), subtables.renaming(state.at.costs, other.costs, budget)
+        return Promise(other, state.bound), subtables.renaming(_version_space(state.at), _version_space(other), budget)

@@ -6,7 +6,7 @@ stream that is fixed in advance is then linear, and each orbit of streams is a r
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from flint import fmpq
@@ -26,112 +26,168 @@ _FEWEST_ROWS = 200
 _TOLERANCE = 1e-9
 
 
+class _Meetings(NamedTuple):
+    """Actions that a learner may take in one round of some streams. The arrays have an entry for each."""
+
+    streams: Indices  # positions in the streams that were asked about
+    nodes: Indices  # of the learner's tree
+    actions: Indices
+    wrong: NDArray[np.bool_]
+
+
 class SequenceProgram(HistoryProgram):
+    """A stream is a node of the tree `streams`. `ends` are those that cannot go on, and `leaves` one of each orbit."""
+
     def __init__(self, arrays: Arrays, rounds: int, budget: Budget) -> None:
-        game = arrays.game
-        frees: Frees = "seen" if game.settles else None
-        tree = HistoryTree(arrays, False, rounds - 1, frees, 4 * FRACTION_BYTES * len(arrays.action_at), budget)
-        self.streams = streams = HistoryTree(arrays, True, rounds, frees, FRACTION_BYTES, budget)
+        frees: Frees = "seen" if arrays.game.settles else None
+        tree = HistoryTree(arrays, rounds - 1, frees, 4 * FRACTION_BYTES * len(arrays.action_at), budget)
+        streams = self.streams = HistoryTree(arrays, rounds, frees, FRACTION_BYTES, budget, of_streams=True)
         super().__init__(tree, rounds, budget)
         self.orbit = orbits(streams.size, (streams.images(symmetry.moves) for symmetry, _ in self.symmetries), budget)
         # A stream that can go on is no worse for the learner than one that does.
         self.ends = np.flatnonzero(np.bincount(streams.parent[1:], minlength=streams.size) == 0)
-        self.leaves = self.ends[np.unique(self.orbit[self.ends], return_index=True)[1]]
-        self.gains = (rounds - streams.costs[self.leaves].min(axis=1).astype(int)) * game.regret
+        _, first_of_orbits = np.unique(self.orbit[self.ends], return_index=True)
+        self.leaves = self.ends[first_of_orbits]
+        self.gains = self._gains(self.leaves)
         self.listed: dict[int, int] = {}  # the leaf of each row that is a stream's
         self.constrained: set[int] = set()  # the variables whose instance has its row
 
-    def meetings(
-        self, leaves: Indices, played: NDArray[np.bool_] | None, budget: Budget
-    ) -> Iterator[tuple[Indices, Indices, Indices, NDArray[np.bool_]]]:
-        """The actions that may be `played` on some streams: the stream, the node, the action, and if it is wrong."""
-        arrays, streams, depth = self.arrays, self.streams, len(self.streams.starts) - 2
-        step = max(1, _MEETINGS // arrays.action.shape[1] ** depth)
-        for first in range(0, len(leaves), step):
-            below = leaves[first : first + step].copy()
-            paths = np.full((depth, len(below)), -1)
-            for t in reversed(range(depth)):
-                deep = below >= streams.starts[t + 1]
-                paths[t, deep], below[deep] = streams.branch[below[deep]], streams.parent[below[deep]]
-            which, nodes = np.arange(len(below)), np.zeros(len(below), np.intp)
-            for moves in paths:
+    def _gains(self, ends: Indices) -> NDArray[np.int_]:
+        """Return what each stream pays beside the learner's mistakes."""
+        if not self.game.regret:
+            return np.zeros(len(ends), int)
+        best_losses: NDArray[np.int_] = self.streams.costs[ends].min(axis=1).astype(int)
+        return self.rounds - best_losses
+
+    def _moves_by_round(self, ends: Indices) -> NDArray[np.int_]:
+        """Return the move of each stream in each round, or −1 after its end."""
+        streams = self.streams
+        depth = len(streams.starts) - 2
+        moves = np.full((depth, len(ends)), -1)
+        nodes = ends.copy()
+        for t in reversed(range(depth)):
+            is_deeper = nodes >= streams.starts[t + 1]
+            moves[t, is_deeper] = streams.branch[nodes[is_deeper]]
+            nodes[is_deeper] = streams.parent[nodes[is_deeper]]
+        return moves
+
+    def meetings(self, ends: Indices, played: NDArray[np.bool_] | None, budget: Budget) -> Iterator[_Meetings]:
+        """Follow the learner along some streams, through every action or only those that are `played` at a node."""
+        arrays = self.arrays
+        depth = len(self.streams.starts) - 2
+        batch_size = max(1, _MEETINGS // arrays.action.shape[1] ** depth)
+        for first in range(0, len(ends), batch_size):
+            batch = ends[first : first + batch_size]
+            # An entry for each stream and each node that the learner may have reached on it.
+            streams = np.arange(len(batch))
+            nodes = np.zeros(len(batch), np.intp)
+            for moves in self._moves_by_round(batch):
                 budget.check()
-                actions = arrays.action[moves[which]]
-                able = (actions >= 0) & (moves[which] >= 0)[:, None]
-                i, p = np.nonzero(able if played is None else able & played[nodes[:, None], actions])
-                which, nodes = which[i], nodes[i]
-                yield first + which, nodes, actions[i, p], arrays.wrong[moves[which], p]
-                nodes = self.tree.child(nodes, arrays.edge[moves[which], p])
+                actions = arrays.action[moves[streams]]
+                is_possible = (actions >= 0) & (moves[streams] >= 0)[:, None]
+                if played is not None:
+                    is_possible &= played[nodes[:, None], actions]
+                entries, predictions = np.nonzero(is_possible)
+                streams, nodes = streams[entries], nodes[entries]
+                wrong = arrays.wrong[moves[streams], predictions]
+                yield _Meetings(first + streams, nodes, actions[entries, predictions], wrong)
+                nodes = self.tree.child(nodes, arrays.edge[moves[streams], predictions])
+
+    def _last_actions(self, nodes: Any) -> tuple[Any, Any]:
+        """Return the parents of some of the learner's nodes, and the actions that it took there."""
+        return self.tree.parent[nodes], self.arrays.edge_action[self.tree.branch[nodes]]
 
     def payoffs(self, chances: NDArray[Any], budget: Budget) -> NDArray[Any]:
-        """Of each leaf, in floats or rationals as the chances are."""
-        tree, plan = self.tree, chances.copy()
-        for run in tree.chunks(plan.shape[1], budget):
-            if run.start:
-                plan[run] *= plan[tree.parent[run], self.arrays.edge_action[tree.branch[run]]][:, None]
-        totals: NDArray[Any] = self.gains.astype(plan.dtype)
-        for which, nodes, actions, wrong in self.meetings(self.leaves, plan.astype(np.bool_), budget):
-            np.add.at(totals, which[wrong], plan[nodes[wrong], actions[wrong]])
+        """Return what each leaf wins from a learner, in floats or rationals as its chances are."""
+        products = chances.copy()  # of the learner's own chances, up to each action
+        for run in self.tree.chunks(products.shape[1], budget):
+            if run.start > 0:
+                products[run] *= products[self._last_actions(run)][:, None]
+        totals: NDArray[Any] = self.gains.astype(products.dtype)
+        for streams, nodes, actions, wrong in self.meetings(self.leaves, products.astype(np.bool_), budget):
+            np.add.at(totals, streams[wrong], products[nodes[wrong], actions[wrong]])
         return totals
 
     def estimate(self, budget: Budget) -> Point | None:
-        point, waiting = Point({}, {}), np.ones(len(self.leaves), np.bool_)
+        point = Point({}, {})
+        lacks_row = np.ones(len(self.leaves), np.bool_)
         while True:
             weights = np.zeros(self.variables.max() + 1)
             weights[list(point.primal)] = list(map(float, point.primal.values()))
-            excess = self.payoffs(self.tree.behaviour(weights[self.variables], budget), budget) - weights[0]
-            violated = np.flatnonzero(waiting & ((excess > _TOLERANCE) | waiting.all()))
+            chances = self.tree.behaviour(weights[self.variables], budget)
+            excess = self.payoffs(chances, budget) - weights[0]
+            is_first_pass = lacks_row.all()
+            violated = np.flatnonzero(lacks_row if is_first_pass else lacks_row & (excess > _TOLERANCE))
             if not len(violated):
                 return point
-            chosen = violated[np.argsort(-excess[violated], kind="stable")[: max(_FEWEST_ROWS, len(self.listed) // 2)]]
-            waiting[chosen] = False
+            worst_first = violated[np.argsort(-excess[violated], kind="stable")]
+            chosen = worst_first[: max(_FEWEST_ROWS, len(self.listed) // 2)]
+            lacks_row[chosen] = False
             self.program.add(self._rows(chosen, budget), budget)
             budget.report(f"rows for {len(self.listed):,} of {len(self.leaves):,} streams")
-            if (found := self.program.estimate(budget)) is None:
+            found = self.program.estimate(budget)
+            if found is None:
                 return None
             point = found
 
     def _rows(self, chosen: Indices, budget: Budget) -> Iterator[tuple[Row, int]]:
-        arrays, tree = self.arrays, self.tree
+        """Yield the rows of the weights that some leaves meet for the first time, and then those of the leaves."""
         rows: list[Counter[int]] = [Counter({0: 1}) for _ in chosen]
-        for which, nodes, actions, wrong in self.meetings(self.leaves[chosen], None, budget):
+        for streams, nodes, actions, wrong in self.meetings(self.leaves[chosen], None, budget):
             variables = self.variables[nodes, actions]
-            for i, j in zip(which[wrong].tolist(), variables[wrong].tolist(), strict=True):
-                rows[i][j] -= 1
-            for j, at in zip(*(side.tolist() for side in np.unique(variables, return_index=True)), strict=True):
-                if j not in self.constrained:
-                    row = self.choice_row(node := nodes[at], arrays.action_at[actions[at]])
-                    self.constrained.update(row)
-                    if node:
-                        row[int(self.variables[tree.parent[node], arrays.edge_action[tree.branch[node]]])] = -1
-                    yield row, int(node == 0)
-        for row, i in zip(rows, chosen.tolist(), strict=True):
-            self.listed[len(self.program.rows)] = int(self.leaves[i])
-            yield row, int(self.gains[i])
+            for stream, variable in zip(streams[wrong].tolist(), variables[wrong].tolist(), strict=True):
+                rows[stream][variable] -= 1
+            distinct, first_entries = np.unique(variables, return_index=True)
+            for variable, entry in zip(distinct.tolist(), first_entries.tolist(), strict=True):
+                if variable not in self.constrained:
+                    yield self._weight_row(nodes[entry], self.arrays.action_at[actions[entry]])
+        for row, leaf in zip(rows, chosen.tolist(), strict=True):
+            self.listed[len(self.program.rows)] = int(self.leaves[leaf])
+            yield row, int(self.gains[leaf])
+
+    def _weight_row(self, node: int, x: int) -> tuple[Row, int]:
+        """Return the row by which the weights at an instance add up to that of the action before; at the root, to 1."""
+        row = self.choice_row(node, x)
+        self.constrained.update(row)
+        if node == 0:
+            return row, 1
+        row[int(self.variables[self._last_actions(node)])] = -1
+        return row, 0
 
     def conceded(self, chances: Rationals, budget: Budget) -> fmpq:
         return fmpq(self.payoffs(chances, budget).max())
 
     def forced(self, dual: dict[int, fmpq], is_rough: bool, budget: Budget) -> tuple[fmpq, Streams]:
-        by_orbit = {int(self.orbit[self.listed[i]]): weight for i, weight in dual.items() if i in self.listed}
-        by_orbit = by_orbit or {int(self.orbit[self.leaves[0]]): ONE}
-        leaves = self.ends[np.isin(self.orbit[self.ends], list(by_orbit))]
-        sizes, total = np.bincount(self.orbit[leaves]), sum(by_orbit.values())
-        chances = np.array([by_orbit[orbit] / total / int(sizes[orbit]) for orbit in self.orbit[leaves].tolist()])
+        ends, chances = self._drawn_streams(dual)
         risks = np.full(self.variables.shape, ZERO)
-        for which, nodes, actions, wrong in self.meetings(leaves, None, budget):
-            np.add.at(risks, (nodes[wrong], actions[wrong]), chances[which[wrong]])
-        gains = (self.rounds - self.streams.costs[leaves].min(axis=1).astype(int)) * self.game.regret
-        flows: dict[int, dict[int, fmpq]] = defaultdict(dict)
-        for node, chance in zip(leaves.tolist(), chances, strict=True):
+        for streams, nodes, actions, wrong in self.meetings(ends, None, budget):
+            np.add.at(risks, (nodes[wrong], actions[wrong]), chances[streams[wrong]])
+        gained = (chances * self._gains(ends).astype(object)).sum()
+        plan = self._plan(ends, chances, budget)
+        return gained + self.tree.least_risk(risks, budget), plan
+
+    def _drawn_streams(self, dual: dict[int, fmpq]) -> tuple[Indices, Rationals]:
+        """Return the adversary's streams and their chances. A row's weight is shared evenly over its orbit."""
+        weights = {int(self.orbit[self.listed[row]]): weight for row, weight in dual.items() if row in self.listed}
+        if not weights:
+            weights = {int(self.orbit[self.leaves[0]]): ONE}
+        ends = self.ends[np.isin(self.orbit[self.ends], list(weights))]
+        sizes = np.bincount(self.orbit[ends])
+        total = sum(weights.values())
+        return ends, np.array([weights[orbit] / total / int(sizes[orbit]) for orbit in self.orbit[ends].tolist()])
+
+    def _plan(self, ends: Indices, chances: Rationals, budget: Budget) -> Streams:
+        """Return the adversary who draws these streams a round at a time."""
+        flows: dict[int, dict[int, fmpq]] = defaultdict(dict)  # the chance of each child of each node
+        for node, chance in zip(ends.tolist(), chances, strict=True):
             budget.check()
-            while node:
-                below = flows[parent := int(self.streams.parent[node])]
-                below[node], node = below.get(node, ZERO) + chance, parent
-        steps = {
-            parent: [
-                PlannedMove(flow, *self.arrays.place(self.streams.branch[node]), node) for node, flow in below.items()
-            ]
-            for parent, below in flows.items()
-        }
-        return (chances * gains.astype(object)).sum() + self.tree.least_risk(risks, budget), Streams(steps)
+            while node > 0:
+                parent = int(self.streams.parent[node])
+                flows[parent][node] = flows[parent].get(node, ZERO) + chance
+                node = parent
+        steps: dict[int, list[PlannedMove]] = {parent: [] for parent in flows}
+        for parent, children in flows.items():
+            for child, flow in children.items():
+                x, move = self.arrays.place(self.streams.branch[child])
+                steps[parent].append(PlannedMove(flow, x, move, child))
+        return Streams(steps)

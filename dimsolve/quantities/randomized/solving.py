@@ -28,6 +28,7 @@ class ProvedBound(NamedTuple):
 
 
 def first_bounds(game: StreamGame, rounds: int) -> tuple[ProvedBound, ProvedBound]:
+    """Return the lower and the upper bound that need no search."""
     return ProvedBound(fmpq(-rounds * game.idle_cost)), ProvedBound(game.first_upper(rounds))
 
 
@@ -35,7 +36,8 @@ class Proving:
     """The best bounds so far on a game of so many rounds."""
 
     def __init__(self, game: StreamGame, rounds: int) -> None:
-        self.game, self.rounds = game, rounds
+        self.game = game
+        self.rounds = rounds
         self.lower, self.upper = first_bounds(game, rounds)
 
     def solve(self, budget: Budget) -> str | None:
@@ -48,7 +50,7 @@ class Proving:
             stopped = "memory"
         else:
             if self.rounds:
-                self._learn(found, self.rounds)
+                self._take_bounds(found, self.rounds)
                 return found.stopped
             # A learner is still expected to play.
             self.lower = ProvedBound(self.lower.bound, Streams({}), True)
@@ -61,19 +63,22 @@ class Proving:
     def solve_shorter(self, budget: Budget) -> None:
         """Take bounds from ever longer games, until a limit is hit."""
         with suppress(LimitReached, MemoryError):
-            method, length = _method(self.game), 1
+            solve_rounds = _method(self.game)
+            length = 1
             while length < self.rounds and self.lower.bound < self.upper.bound:
                 budget.report(f"the whole game was stopped; bounds from {length:,} rounds")
-                self._learn(method(length, budget), length)
+                self._take_bounds(solve_rounds(length, budget), length)
                 length += 1 + length // 4
 
-    def _learn(self, found: Solution, length: int) -> None:
+    def _take_bounds(self, found: Solution, length: int) -> None:
+        """Keep what the solution of a game of this length proves about the whole game, if that is no worse."""
         game, rounds = self.game, self.rounds
         # The adversary fills the other rounds with what the best hypothesis explains. The learner starts again.
         forced = found.lower - (rounds - length) * game.idle_cost
         conceded = found.upper
         if found.learner.rounds is not None:
-            conceded = rounds // length * found.upper + rounds % length * game.guess
+            whole_games, other_rounds = divmod(rounds, length)
+            conceded = whole_games * found.upper + other_rounds * game.guess
         if forced >= self.lower.bound:
             self.lower = ProvedBound(forced, found.adversary, length == rounds or not game.regret)
         if conceded <= self.upper.bound:
@@ -81,8 +86,10 @@ class Proving:
 
 
 def _method(game: StreamGame) -> SolveRounds:
+    """Return the function that solves this game for a number of rounds."""
     if game.is_open:
-        return (Pruned if game.splits else Backward)(game).solve
+        search = Pruned(game) if game.splits else Backward(game)
+        return search.solve
 
     def by_program(rounds: int, budget: Budget) -> Solution:
         from dimsolve.quantities.randomized.arrays import Arrays  # SciPy is slow to import
@@ -90,6 +97,8 @@ def _method(game: StreamGame) -> SolveRounds:
         from dimsolve.quantities.randomized.sequences import SequenceProgram
 
         blind = game.is_blind and not game.model.lies
-        return (HiddenProgram if blind else SequenceProgram)(Arrays(game, blind, budget), rounds, budget).solve(budget)
+        arrays = Arrays(game, blind, budget)
+        program = HiddenProgram(arrays, rounds, budget) if blind else SequenceProgram(arrays, rounds, budget)
+        return program.solve(budget)
 
     return by_program

@@ -16,76 +16,91 @@ from dimsolve.support.limits import Budget
 
 _MOST_ENTRIES = 4_000_000
 _MOST_ROUNDS = 12
-_FIRST_CREDIT, _PRICE, _REWARD = 1000, 20, 50
+# A key costs more than a step of the search, so sizes at which keys seldom match get only one now and then. Each size
+# has a credit, which grows by 1 with every question, pays the price of a key, and is rewarded for a match.
+_FIRST_CREDIT = 1000
+_PRICE = 20
+_REWARD = 50
 
 
 def has_plain_labels(game: StreamGame) -> bool:
-    """Whether no prediction is right for two moves. A round then depends only on how it parts the hypotheses."""
+    """Return whether no prediction is right for two moves, so that a round depends only on how it parts the class."""
     rights = [[table.everything ^ move.wrong for move in table.moves] for table in game.tables]
     return all(sum(masks) == union(masks) for masks in rights)
 
 
 def _colours(sums: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Small enough that their sums in floats are exact."""
+    """Return a hash of each sum, small enough that sums of hashes in floats are exact."""
     return (mixed(sums) >> np.uint64(40)).astype(float)
 
 
 class Subtables:
-    """For games that split the version space, with plain labels."""
+    """Maps a version space to the first that had the same table. The game must split, with plain labels."""
 
     def __init__(self, game: StreamGame) -> None:
-        self.game, counts = game, [len(column.table.moves) for column in game.columns]
-        self.is_small = game.moves * game.size <= _MOST_ENTRIES
-        self.at = np.repeat(np.arange(len(counts)), counts)
+        self.game = game
+        self.is_small = game.move_count * game.size <= _MOST_ENTRIES
+        counts = [len(column.table.moves) for column in game.columns]
+        self.move_at = np.repeat(np.arange(len(counts)), counts)  # the instance of each move
         self.explains: NDArray[np.bool_] | None = None  # by hypothesis and move
         self.first: dict[bytes, Costs] = {}
         self.credit: dict[int, int] = {}  # by the size of the version space
 
     def __call__(self, costs: Costs, budget: Budget) -> Costs:
-        """A key costs more than a step of the search, so sizes at which keys seldom match get only one now and then."""
-        size = costs[0][1].bit_count()
-        credit = self.credit[size] = self.credit.get(size, _FIRST_CREDIT) + 1
-        if not self.is_small or credit < _PRICE:
+        _, live = costs[0]
+        size = live.bit_count()
+        self.credit[size] = self.credit.get(size, _FIRST_CREDIT) + 1
+        if not self.is_small or self.credit[size] < _PRICE:
             return costs
-        found = self.first.setdefault(self._key(costs[0][1], budget), costs)
-        self.credit[size] += _REWARD * (found != costs) - _PRICE
+        found = self.first.setdefault(self._key(live, budget), costs)
+        self.credit[size] -= _PRICE
+        if found != costs:
+            self.credit[size] += _REWARD
         return found
 
-    def renaming(self, costs: Costs, other: Costs, budget: Budget) -> list[int]:
-        """For each live hypothesis in turn, its image in a version space of the same key."""
-        ours, theirs = (self._arranged(side[0][1], budget)[0] for side in (costs, other))
+    def renaming(self, live: int, other: int, budget: Budget) -> list[int]:
+        """Return, for each live hypothesis in turn, its image in another version space of the same key."""
+        ours, _, _ = self._arranged(live, budget)
+        theirs, _, _ = self._arranged(other, budget)
         return list(theirs[np.argsort(ours)].tolist())
 
     def _key(self, live: int, budget: Budget) -> bytes:
-        rows, table, at = self._arranged(live, budget)
+        """Return a digest of the version space's table, whatever the order of its instances and their moves."""
+        rows, table, move_at = self._arranged(live, budget)
         columns: dict[int, list[bytes]] = {}
-        for x, part in zip(at.tolist(), map(bytes, np.packbits(table.T, axis=1)), strict=True):
+        for x, part in zip(move_at.tolist(), map(bytes, np.packbits(table.T, axis=1)), strict=True):
             columns.setdefault(x, []).append(part)
         text = repr((len(rows), sorted({tuple(sorted(column)) for column in columns.values()})))
         return blake2b(text.encode(), digest_size=32).digest()
 
     def _arranged(self, live: int, budget: Budget) -> tuple[NDArray[np.intp], NDArray[np.bool_], NDArray[np.intp]]:
-        """The live hypotheses in order, the moves that each explains, and the instance of each move."""
+        """Return the live hypotheses in order, the moves that each explains, and the instance of each move."""
         if self.explains is None:
             self.explains = np.ascontiguousarray(self.game.all_costs(budget).T == 0)
-        table = self.explains[rows := np.flatnonzero(to_flags(live, self.game.size))]
+        rows = np.flatnonzero(to_flags(live, self.game.size))
+        table = self.explains[rows]
         used = table.any(axis=0)
-        used &= (np.bincount(self.at, used) > 1)[self.at]  # an instance with one move is of no use
-        table, at = table[:, used], self.at[used]
-        order = _order(table.astype(float), at)
-        return rows[order], table[order], at
+        used &= (np.bincount(self.move_at, used) > 1)[self.move_at]  # an instance with one move is of no use
+        table = table[:, used]
+        move_at = self.move_at[used]
+        order = _row_order(table.astype(float), move_at)
+        return rows[order], table[order], move_at
 
 
-def _order(table: NDArray[np.float64], at: NDArray[np.intp]) -> NDArray[np.intp]:
-    """When colours stop telling rows apart, one of the tied rows gets a colour of its own."""
-    rows, count = np.ones(len(table)), 1
+def _row_order(table: NDArray[np.float64], move_at: NDArray[np.intp]) -> NDArray[np.intp]:
+    """Order the rows by refining colours. When those stop telling rows apart, a tied row gets a colour of its own."""
+    row_colours = np.ones(len(table))
+    colours_before = 1
     for _ in range(_MOST_ROUNDS):
-        moves = _colours(rows @ table)
-        rows = _colours(rows + table @ _colours(moves + 3 * np.bincount(at, moves)[at]))
-        order = np.argsort(rows, kind="stable")
-        tied = np.flatnonzero(rows[order[1:]] == rows[order[:-1]])
+        move_colours = _colours(row_colours @ table)
+        instance_sums = np.bincount(move_at, move_colours)
+        row_colours = _colours(row_colours + table @ _colours(move_colours + 3 * instance_sums[move_at]))
+        order = np.argsort(row_colours, kind="stable")
+        tied = np.flatnonzero(row_colours[order[1:]] == row_colours[order[:-1]])
         if not len(tied):
             break
-        if count == (count := len(rows) - len(tied)):
-            rows[order[tied[0]]] += 1
+        colours_now = len(table) - len(tied)
+        if colours_now == colours_before:
+            row_colours[order[tied[0]]] += 1
+        colours_before = colours_now
     return order
