@@ -7,13 +7,15 @@ from collections.abc import Container, Hashable, Iterable, Iterator, Sequence, S
 from itertools import islice
 from numbers import Real
 
-from dimsolve.classes.io.cells import COLLECTION, GAP, likenesses, parse_name
+from dimsolve.classes.cell_text import COLLECTION, GAP, likenesses, parse_name
 from dimsolve.classes.table import in_order
 from dimsolve.support.errors import InputError
 
 _MOST_ALIKE = 10_000  # labels that are compared with each other
 _EXACT_FLOATS = 2.0**53
-_ANSWER = "none"  # raters give it as an answer
+_NONE_AS_ANSWER = "none"  # raters give it as an answer
+_GAP_SIGNS = ("*", "⊥", "undefined")
+# These mark a gap among numbers, but may be labels among words.
 _NO_LABEL = re.compile(r"None|NONE|(?i:nil|na|missing|undef)|[-–—._]+")
 
 
@@ -32,72 +34,78 @@ def refuse_misspelt_family(new: Set[Hashable], absent: Set[Hashable], remedy: st
         )
 
 
-def label_doubts(labels: Sequence[Hashable], marked: Container[Hashable], is_data: bool) -> dict[Hashable, str]:
+def label_doubts(labels: Sequence[Hashable], *, is_data: bool, marked: Container[Hashable] = ()) -> dict[Hashable, str]:
     """Return the labels that are in doubt, each with the cause. `marked` ones are meant as they stand.
 
     `is_data` says that they come from a file, a DataFrame or an array, where a gap may be spelt in any way. In a
     program's own list, text beside numbers is taken as meant unless it is a usual word for a gap.
     """
     words = [y for y in labels if isinstance(y, str) and y not in marked]
-    doubts: dict[Hashable, str] = dict(alike(words[:_MOST_ALIKE], labels, "labels")) if words else {}
-    for word in _sets(words, labels):
+    doubts: dict[Hashable, str] = dict(other_spellings(words[:_MOST_ALIKE], labels, "labels")) if words else {}
+    for word in _likely_sets(words, labels):
         doubts[word] = f"{word!r:.60} may be a set, which is a|b in a CSV, an array in JSON and a set in Python"
     gaps = _usual_gaps(words, labels)
     if is_data:
-        gaps += _strays(words, labels)
-        doubts |= _dashes(words) | _floats(labels) | _tuples(labels)
-    for word in (word for word in gaps if word not in doubts):
+        gaps += _stray_words(words, labels)
+        doubts |= _mixed_dashes(words) | _rounded_floats(labels) | _tuples_for_sets(labels)
+    for word in gaps:
         flag = f"--undefined={shlex.quote(word[:60])}"
-        doubts[word] = f"{word!r:.60} may mark a gap; fill it in or, for a partial class, use {flag} (undefined=)"
+        cause = f"{word!r:.60} may mark a gap; fill it in or, for a partial class, use {flag} (undefined=)"
+        doubts.setdefault(word, cause)
     return doubts
 
 
 def is_number(value: Hashable) -> bool:
-    """Whether a label or a name is a number, a truth value, or the text of one."""
-    return (
-        value.isdecimal() or isinstance(parse_name(value), Real) if isinstance(value, str) else isinstance(value, Real)
-    )
+    """Say whether a label or a name is a number, a truth value, or the text of one."""
+    if isinstance(value, str):
+        return value.isdecimal() or isinstance(parse_name(value), Real)
+    return isinstance(value, Real)
 
 
-def alike(words: Iterable[str], values: Iterable[Hashable], noun: str) -> Iterator[tuple[str, str]]:
+def other_spellings(words: Iterable[str], values: Iterable[Hashable], noun: str) -> Iterator[tuple[str, str]]:
     """Yield each word that may be another spelling of a word or of a value, with the cause."""
     first: dict[Hashable, Hashable] = {value: value for value in values if not isinstance(value, str)}
     for word in words:
-        for other in (first.setdefault(likeness, word) for likeness in likenesses(word, word)):
+        for likeness in likenesses(word, word):
+            other = first.setdefault(likeness, word)
             if other != word:
                 yield word, f"{word!r:.60} and {other!r:.60} may be one or two {noun}; if one, spell them alike"
 
 
 def _usual_gaps(words: list[str], labels: Sequence[Hashable]) -> list[str]:
-    gaps = [word for word in words if word in ("*", "⊥", "undefined") or GAP.fullmatch(word)]
+    """Return the words that usually mark a gap."""
+    gaps = [word for word in words if word in _GAP_SIGNS or GAP.fullmatch(word)]
     if maybe := list(filter(_NO_LABEL.fullmatch, words)):
         rest = [y for y in labels if not (isinstance(y, str) and (y in gaps or _NO_LABEL.fullmatch(y)))]
-        if rest and not any(isinstance(y, str) and isinstance(parse_name(y), str) for y in rest):  # among numbers
+        rest_has_words = any(isinstance(y, str) and isinstance(parse_name(y), str) for y in rest)
+        if rest and not rest_has_words:
             gaps += maybe
     return gaps
 
 
-def _strays(words: list[str], labels: Sequence[Hashable]) -> list[str]:
+def _stray_words(words: list[str], labels: Sequence[Hashable]) -> list[str]:
     """Return the text that is of another kind than the labels round it: text among numbers, or a sign among words."""
-    texts = [word for word in words if word != _ANSWER and not is_number(word)]
+    texts = [word for word in words if word != _NONE_AS_ANSWER and not is_number(word)]
     if texts and any(map(is_number, labels)):
         return texts
     odd = [word for word in texts if not any(map(str.isalnum, word)) or _NO_LABEL.fullmatch(word.replace(".", ""))]
-    others = sum(not isinstance(y, str) or any(map(str.isalnum, y)) for y in set(labels).difference(odd))
-    return odd if others > 1 else []  # as X and a dot may be the two labels of a table
+    ordinary = [y for y in set(labels).difference(odd) if not isinstance(y, str) or any(map(str.isalnum, y))]
+    return odd if len(ordinary) > 1 else []  # as X and a dot may be the two labels of a table
 
 
-def _dashes(words: list[str]) -> dict[Hashable, str]:
+def _mixed_dashes(words: list[str]) -> dict[Hashable, str]:
+    """Find the words that differ only in their kind of dash or of apostrophe."""
     first: dict[str, str] = {}
     doubts: dict[Hashable, str] = {}
     for word in words[:_MOST_ALIKE]:
         plain = "".join("-" if c == "−" or unicodedata.category(c) == "Pd" else c for c in word.replace("’", "'"))
-        if (other := first.setdefault(plain, word)) != word:
+        other = first.setdefault(plain, word)
+        if other != word:
             doubts[word] = f"{word!a:.60} and {other!a:.60} may be one or two labels; if one, spell them alike"
     return doubts
 
 
-def _floats(labels: Sequence[Hashable]) -> dict[Hashable, str]:
+def _rounded_floats(labels: Sequence[Hashable]) -> dict[Hashable, str]:
     """Find the floats that rounding may have joined or parted."""
     doubts: dict[Hashable, str] = {}
     first: dict[str, float] = {}
@@ -105,36 +113,39 @@ def _floats(labels: Sequence[Hashable]) -> dict[Hashable, str]:
     for y in floats:
         if _EXACT_FLOATS <= abs(y) < _EXACT_FLOATS**2:
             doubts[y] = f"the float {y!r} may be several whole numbers that were rounded to it"
-        elif not y.is_integer() and (other := first.setdefault(f"{y:.14g}", y)) != y:
-            doubts[y] = f"the floats {y!r} and {other!r} may be one number; round them"
+        elif not y.is_integer():
+            other = first.setdefault(f"{y:.14g}", y)
+            if other != y:
+                doubts[y] = f"the floats {y!r} and {other!r} may be one number; round them"
     return doubts
 
 
-def _tuples(labels: Sequence[Hashable]) -> dict[Hashable, str]:
+def _tuples_for_sets(labels: Sequence[Hashable]) -> dict[Hashable, str]:
+    """Find the longest of tuples that have several lengths, if they may be meant as sets."""
     tuples = [y for y in labels if isinstance(y, tuple)]
     if len(set(map(len, tuples))) > 1 and may_be_sets(tuples):
-        return {max(tuples, key=len): f"the tuple {max(tuples, key=len)!r:.60} is one label, and may be meant as a set"}
+        longest = max(tuples, key=len)
+        return {longest: f"the tuple {longest!r:.60} is one label, and may be meant as a set"}
     return {}
 
 
 def may_be_sets(tuples: Sequence[tuple[Hashable, ...]]) -> bool:
-    """Whether tuples lose nothing as sets. Bit strings repeat a part, and rankings have the same parts."""
+    """Say whether tuples lose nothing as sets. Bit strings repeat a part, and rankings have the same parts."""
     sets = set(map(frozenset, tuples))
     return len(sets) == len(tuples) and all(len(set(parts)) == len(parts) for parts in tuples)
 
 
-def _sets(words: list[str], labels: Sequence[Hashable]) -> Iterator[str]:
-    pieces = {word: re.split(r"[\s,;/]+", word.strip()) for word in words}
-    parted = [found for found in pieces.values() if len(found) > 1]
-    # Bit strings repeat a piece, and rankings all have the same pieces.
-    ordered = any(len(set(found)) < len(found) for found in parted) or (
-        len(parted) == len(labels) > 1 and len(set(map(frozenset, parted))) == 1
-    )
+def _likely_sets(words: list[str], labels: Sequence[Hashable]) -> Iterator[str]:
+    """Yield the words that are written as a set is, or whose pieces are labels, numbers or single characters."""
+    pieces_of = {word: re.split(r"[\s,;/]+", word.strip()) for word in words}
+    parted = [pieces for pieces in pieces_of.values() if len(pieces) > 1]
+    are_bit_strings = any(len(set(pieces)) < len(pieces) for pieces in parted)
+    are_rankings = len(parted) == len(labels) > 1 and len(set(map(frozenset, parted))) == 1
     known = set(map(str, labels)) if parted else set()
-    for word, found in pieces.items():
+    for word, pieces in pieces_of.items():
         if ("|" in word and word.strip("|")) or COLLECTION.fullmatch(word):
             yield word
-        elif len(found) > 1 and not ordered:
-            short = "/" not in word and all(len(piece) == 1 or piece.lstrip("-").isdecimal() for piece in found)
-            if short or known.issuperset(found):
+        elif len(pieces) > 1 and not are_bit_strings and not are_rankings:
+            are_short = "/" not in word and all(len(piece) == 1 or piece.lstrip("-").isdecimal() for piece in pieces)
+            if are_short or known.issuperset(pieces):
                 yield word

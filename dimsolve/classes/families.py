@@ -9,7 +9,7 @@ from math import comb, factorial
 from numbers import Real
 from typing import Any
 
-from dimsolve.classes.axes import as_members
+from dimsolve.classes.coerce import as_members
 from dimsolve.classes.hypothesis_class import Family, as_family
 from dimsolve.classes.label_formats import Word, bit_string_spelling, ranking_spelling
 from dimsolve.classes.table import listed

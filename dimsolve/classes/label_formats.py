@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Hashable, Sequence
 from itertools import permutations
 
-from dimsolve.classes.io.cells import parse_label
+from dimsolve.classes.cell_text import parse_label
 from dimsolve.support.errors import InputError
 
 Word = tuple[int, ...]

@@ -1,4 +1,4 @@
-"""A table for the eye, as text and as HTML, and the DataFrame behind it. Its first row is the header."""
+"""One table for the eye, as text, HTML or LaTeX. It is a list of rows, the header first, with notes beside it."""
 
 import html
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ MOST_ROWS = 200  # of a sweep or a transcript in a notebook
 
 
 def ends(items: Sequence[T], most: int) -> list[T | None]:
-    """At most so many of the first and the last, with None for those left out.
+    """Return at most so many of the first and the last items, with one None for those left out.
 
     >>> ends(range(9), 3)
     [0, 1, None, 8]
@@ -26,37 +26,55 @@ def ends(items: Sequence[T], most: int) -> list[T | None]:
     return [*items[: (most + 1) // 2], None, *items[len(items) - most // 2 :]]
 
 
-def as_text(grid: Grid) -> str:
+def shortened(grid: Grid) -> Grid:
+    """Cut a long table to its first and last rows, with a row of dots between them."""
+    header, *rows = grid
+    return [header, *(row or [MORE] * len(header) for row in ends(rows, MOST_ROWS))]
+
+
+def as_text(grid: Grid, notes: Sequence[str] = ()) -> str:
+    """Return the table in columns that are flush right, with the notes below it."""
     from rich.cells import cell_len
 
     rows = [[printable(item) for item in row] for row in grid]
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join(
-        "  ".join(" " * (width - cell_len(item)) + item for item, width in zip(row, widths, strict=True))
-        for row in rows
-    )
+
+    def flush_right(item: str, width: int) -> str:
+        return " " * (width - cell_len(item)) + item
+
+    lines = ["  ".join(map(flush_right, row, widths)) for row in rows]
+    return "\n".join([*lines, *notes])
 
 
 def as_html(grid: Grid, notes: Sequence[str] = (), *, named_rows: bool = False) -> str:
-    def line(row: Sequence[object], headings: int) -> str:
-        tags = ["th" if i < headings else "td" for i in range(len(row))]
-        cells = (f"<{tag}>{html.escape(printable(item))}</{tag}>" for tag, item in zip(tags, row, strict=True))
-        return f"<tr>{''.join(cells)}</tr>"
+    """Return the table, if it has a header, with the notes below it. With `named_rows`, its first column is bold."""
+
+    def cell(item: object, tag: str) -> str:
+        return f"<{tag}>{html.escape(printable(item))}</{tag}>"
+
+    def line(row: Sequence[object], first_tag: str, tag: str) -> str:
+        return f"<tr>{cell(row[0], first_tag)}{''.join(cell(item, tag) for item in row[1:])}</tr>"
 
     table = ""
     if grid:
-        body = "\n".join(line(row, named_rows) for row in grid[1:])
-        table = f"<table><thead>{line(grid[0], len(grid[0]))}</thead><tbody>\n{body}\n</tbody></table>"
+        header, *rows = grid
+        body = "\n".join(line(row, "th" if named_rows else "td", "td") for row in rows)
+        table = f"<table><thead>{line(header, 'th', 'th')}</thead><tbody>\n{body}\n</tbody></table>"
     below = "".join(f"<p>{html.escape(note)}</p>" for note in notes)
     # MathJax would take dollar signs for formulas, were it not for the class.
     return f'<div class="tex2jax_ignore mathjax_ignore">{table}{below}</div>'
 
 
-def shortened(grid: Grid) -> Grid:
-    return [grid[0], *(row or [MORE] * len(grid[0]) for row in ends(grid[1:], MOST_ROWS))]
+def as_tabular(grid: Sequence[Sequence[str]], columns: str, notes: Sequence[str] = ()) -> str:
+    """Return a `tabular` that needs no package, with the notes as comments. Its cells must be LaTeX already."""
+    comments = [f"% {note}" for note in notes]
+    header, *rows = (" & ".join(row) + r" \\" for row in grid)
+    body = [r"\hline", header, r"\hline", *rows, r"\hline"]
+    return "\n".join([*comments, rf"\begin{{tabular}}{{{columns}}}", *body, r"\end{tabular}", ""])
 
 
 def pandas() -> Any:
+    """Import pandas, which dimsolve does not require."""
     try:
         return import_module("pandas")
     except ImportError:

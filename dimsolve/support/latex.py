@@ -2,8 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
 from fractions import Fraction
+
+from dimsolve.support.grids import as_tabular
+
+tabular = as_tabular
 
 _MATH = (
     "αalpha βbeta γgamma δdelta εvarepsilon ϵepsilon ζzeta ηeta θtheta ιiota κkappa λlambda μmu µmu νnu ξxi πpi ρrho "
@@ -55,13 +58,6 @@ def number(value: object) -> str | None:
     if not isinstance(value, int | float | Fraction | tuple) or not re.fullmatch(r"[-0-9./(), ]+", text := str(value)):
         return None
     return text if text.isdecimal() else f"${text}$"
-
-
-def tabular(grid: Sequence[Sequence[str]], columns: str) -> str:
-    header, *lines = (" & ".join(row) + r" \\" for row in grid)
-    return "\n".join(
-        [rf"\begin{{tabular}}{{{columns}}}", r"\hline", header, r"\hline", *lines, r"\hline", r"\end{tabular}", ""]
-    )
 
 
 def _character(character: str) -> str:

@@ -11,8 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dimsolve import HypothesisClass, InputError, catalog, load
+from dimsolve.classes.cell_text import parse_cell, parse_label, spreadsheet_text
 from dimsolve.classes.io import text_file
-from dimsolve.classes.io.cells import parse_cell, parse_label, spreadsheet_text
 from dimsolve.classes.io.text_file import read_rows
 from dimsolve.classes.table import in_order
 

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from dimsolve.classes.catalog.parts import at_most, binary, choose, power, switch
-from dimsolve.classes.hypothesis_class import HypothesisClass, is_graph
+from dimsolve.classes.coerce import is_graph
+from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.classes.table import check_size, in_order, listed
 from dimsolve.support.errors import InputError, whole_number
 

@@ -1,1 +1,1 @@
-"""A class to and from its files, and the expressions that name one."""
+"""Opening a class: from a file in any of the forms that dimsolve reads, or from an expression that names one."""

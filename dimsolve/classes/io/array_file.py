@@ -12,20 +12,22 @@ from dimsolve.support.errors import InputError
 
 ARRAY_SUFFIXES = (".npy", ".npz", ".mtx")
 
-_WHOLE, _REAL = r"[-+]?\d{1,18}", r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|(?i:nan|inf|infinity))"
+_WHOLE = r"[-+]?\d{1,18}"
+_REAL = r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|(?i:nan|inf|infinity))"
+# For each kind of Matrix Market file, the patterns of the value in an entry.
 _VALUES = {"pattern": [], "integer": [_WHOLE], "unsigned-integer": [_WHOLE], "real": [_REAL], "double": [_REAL]}
 
 
 def read_array(content: bytes, suffix: str) -> Any:
-    """An array or a sparse matrix. No pickle is ever loaded."""
+    """Return an array or a sparse matrix. No pickle is ever loaded."""
     with refusing_damage(f"{suffix} file of plain values"):
-        found = _matrix_market(content) if suffix == ".mtx" else _numpy(content, suffix)
+        found = _read_matrix_market(content) if suffix == ".mtx" else _read_numpy(content, suffix)
     if found.ndim != 2:
         raise InputError(f"the array has the shape {found.shape}, and a class needs rows and columns")
     return found
 
 
-def _numpy(content: bytes, suffix: str) -> Any:
+def _read_numpy(content: bytes, suffix: str) -> Any:
     if suffix == ".npy":
         return np.lib.format.read_array(io.BytesIO(content), allow_pickle=False)
     check_zipped_bytes(content)
@@ -39,7 +41,7 @@ def _numpy(content: bytes, suffix: str) -> Any:
     return load_npz(io.BytesIO(content))
 
 
-def _matrix_market(content: bytes) -> Any:
+def _read_matrix_market(content: bytes) -> Any:
     from scipy.io import mminfo, mmread
 
     lines = content.decode("utf-8-sig").splitlines()
@@ -47,7 +49,9 @@ def _matrix_market(content: bytes) -> Any:
     height, width, entries, layout, field, symmetry = mminfo(io.BytesIO(clean))
     check_size(height, width)
     if layout == "array" and symmetry != "general":  # one half is listed, and of a skew matrix without its diagonal
-        entries = height * (height + (-1 if symmetry == "skew-symmetric" else 1)) // 2
+        entries = height * (height - 1) // 2
+        if symmetry != "skew-symmetric":
+            entries += height
     _check_entries(lines, layout, field, entries)
     matrix: Any = mmread(io.BytesIO(clean), spmatrix=False)
     if isinstance(matrix, np.ndarray):
@@ -66,7 +70,8 @@ def _check_entries(lines: list[str], layout: str, field: str, count: int) -> Non
         raise InputError(f"a matrix of {field} numbers holds no labels")
     parts = [r"\d+", r"\d+", *_VALUES[field]] if layout == "coordinate" else _VALUES[field]
     entry = re.compile(r"\s+".join(parts), re.ASCII)
-    _, *entries = [(n, text) for n, line in enumerate(lines, 1) if (text := line.strip()) and text[0] != "%"]
+    stripped = enumerate(map(str.strip, lines), 1)
+    _sizes, *entries = [(number, text) for number, text in stripped if text and not text.startswith("%")]
     for number, text in entries:
         if not entry.fullmatch(text):
             raise InputError(f"line {number}: {text!r:.60} is not an entry of a {field} matrix in {layout} form")

@@ -4,21 +4,21 @@ import re
 from collections.abc import Hashable, Iterable, Sequence
 
 from dimsolve.classes.doubts import is_number
+from dimsolve.classes.formats.reading import Reading
+from dimsolve.classes.formats.text_rows import Row
 from dimsolve.classes.hypothesis_class import HypothesisClass
-from dimsolve.classes.io.layout import ENDS
 from dimsolve.classes.io.lines import (
-    Problem,
+    DimacsFile,
     chosen_columns,
     is_apart,
+    read_dimacs,
     read_names,
-    read_problem,
     refuse_empty_cells,
     refuse_sizes,
     split_items,
     without_comments,
 )
-from dimsolve.classes.io.reading import Reading
-from dimsolve.classes.io.text_file import Row
+from dimsolve.classes.layout import ENDS
 from dimsolve.classes.table import check_size, in_order
 from dimsolve.support.errors import InputError
 
@@ -41,14 +41,15 @@ def graph_class(edges: Iterable[Sequence[Hashable]], vertices: Sequence[Hashable
 
 
 def class_from_edges(lines: list[str], how: Reading) -> HypothesisClass:
-    if problem := read_problem(lines):
+    """Read a graph, and return the class of its open neighbourhoods."""
+    if dimacs := read_dimacs(lines):
         if how.columns is not None:
             raise InputError("a file with a line `p` has no columns to choose")
-        return _from_problem(problem, how.directed)
+        return _from_dimacs(dimacs, how.directed)
     if lines and re.match(r"%\s*bip\b", lines[0]):
         raise InputError("the graph is bipartite, and numbers each side from 1; use --as records --columns 1,2")
     rows = split_items([line and _edge_alone(line, number) for number, line in enumerate(without_comments(lines), 1)])
-    rows = _pairs(rows) if how.columns is None else chosen_columns(rows, how.columns)
+    rows = _edge_rows(rows) if how.columns is None else chosen_columns(rows, how.columns)
     refuse_empty_cells(rows, 2)
     name = read_names(rows, [slice(0, 1), slice(1, 2)], are_words=True)
     edges = [(name(cells[0]), name(cells[1])) for _, cells in rows]
@@ -56,12 +57,13 @@ def class_from_edges(lines: list[str], how: Reading) -> HypothesisClass:
 
 
 def _edge_alone(line: str, number: int) -> str:
+    """Return a line without the comment or the attributes after its edge."""
     if _ZERO_WEIGHT.search(line):
         raise InputError(f"line {number} {ZERO_WEIGHT}")
     return _AFTER_AN_EDGE.sub("", line)
 
 
-def _pairs(rows: list[Row]) -> list[Row]:
+def _edge_rows(rows: list[Row]) -> list[Row]:
     """Return the lines that are edges. A header is one that cannot be: text above numbers, or the usual titles."""
     if not rows:
         raise InputError("the graph has no edges")
@@ -70,8 +72,9 @@ def _pairs(rows: list[Row]) -> list[Row]:
             further = "; --columns U,V chooses them, and ignores any weights, even 0" if row.width > 2 else ""
             raise InputError(f"line {row.line} has {row.width} cells, and an edge has its two ends{further}")
     refuse_sizes(rows)
-    (line, first), rest = rows[0], rows[1:]
-    first = first[:2]
+    line = rows[0].line
+    first = rows[0].cells[:2]
+    rest = rows[1:]
     if rest and all(first) and is_apart(first, rest):
         if ENDS.fullmatch(",".join(first)) or all(map(is_number, {cell for row in rest for cell in row.cells[:2]})):
             return rest
@@ -84,20 +87,20 @@ def _pairs(rows: list[Row]) -> list[Row]:
     return rows
 
 
-def _from_problem(problem: Problem, directed: bool) -> HypothesisClass:
-    if problem.kind == "hs":
+def _from_dimacs(dimacs: DimacsFile, directed: bool) -> HypothesisClass:
+    if dimacs.kind == "hs":
         raise InputError("the line `p hs` announces sets, and no graph; use --as sets")
-    check_size(problem.points, problem.points)
+    check_size(dimacs.points, dimacs.points)
     edges = []
-    for row in problem.rows:
+    for row in dimacs.rows:
         match row.cells:
             case ["e", u, v] | [u, v]:
-                edges.append(problem.numbers(row, (u, v)))
+                edges.append(dimacs.numbers(row, (u, v)))
             case ["n", _, _]:  # a vertex's weight, in DIMACS
                 pass
             case _:
                 raise InputError(f"line {row.line}: {' '.join(row.cells)!r:.60} is not an edge with its two ends alone")
     # Some files list each edge from both ends, and count it once.
-    if problem.announced not in (len(edges), len(set(map(frozenset, edges)))):
-        raise problem.miscounted(len(edges), "edges")
-    return graph_class(edges, range(1, problem.points + 1), directed)
+    if dimacs.announced not in (len(edges), len(set(map(frozenset, edges)))):
+        raise dimacs.miscounted(len(edges), "edges")
+    return graph_class(edges, range(1, dimacs.points + 1), directed)

@@ -6,6 +6,7 @@ import os
 import re
 import traceback
 from collections.abc import Callable, Container, Mapping
+from contextlib import suppress
 from difflib import get_close_matches
 from keyword import iskeyword
 from typing import Any
@@ -29,29 +30,36 @@ class OwnClass(FileFunction):
 
 
 def own_names(text: str) -> list[str]:
-    """Each `file.py:name` in an expression."""
-    first = _FIRST_OWN.match(text := text.strip())
-    found = [first[0]] if first and os.path.isfile(first[1]) else []
-    return [*found, *filter(None, _OWN.findall(text, sum(map(len, found))))]
+    """Return each `file.py:name` in an expression."""
+    text = text.strip()
+    found = []
+    first = _FIRST_OWN.match(text)
+    if first and os.path.isfile(first[1]):
+        found.append(first[0])
+        text = text[first.end() :]
+    return found + [name for name in _OWN.findall(text) if name]  # a match of quoted text is empty
 
 
 def with_own(text: str, taken: Container[str]) -> tuple[str, dict[str, OwnClass]]:
-    """The expression with a plain name for each `file.py:name`, and their functions by these names."""
+    """Return the expression with a plain name for each `file.py:name`, and their functions by these names."""
     functions: dict[str, OwnClass] = {}
     for written in sorted(dict.fromkeys(own_names(text)), key=len, reverse=True):
-        name = (function := OwnClass(written)).name
+        function = OwnClass(written)
+        name = function.name
         while name in functions or name in taken or iskeyword(name):
             name += "_"
-        text, functions[name] = text.replace(written, name), function
+        text = text.replace(written, name)
+        functions[name] = function
     return text, functions
 
 
 def evaluate(text: str, functions: Functions, noun: str) -> Any:
-    """The value of a call such as `intervals(20, k=2)`, whose arguments are plain values, words or further calls."""
+    """Evaluate a call such as `intervals(20, k=2)`, whose arguments are plain values, words or further calls."""
 
     def call(name: str, arguments: list[Any], options: dict[str, Any]) -> Any:
         if name not in functions:
-            guess = "".join(f"did you mean {close}? " for close in get_close_matches(name, functions, 1))
+            close = get_close_matches(name, functions, 1)
+            guess = f"did you mean {close[0]}? " if close else ""
             raise InputError(f"{name!r} is neither a file nor a named {noun}; {guess}`dimsolve catalog` lists them")
         try:
             inspect.signature(functions[name]).bind(*arguments, **options)
@@ -71,11 +79,9 @@ def evaluate(text: str, functions: Functions, noun: str) -> Any:
                 return call(name, [], {})
             case ast.Name(word):
                 return {"true": True, "false": False}.get(word, word)
-        try:
-            if not top:
+        if not top:
+            with suppress(ValueError, TypeError):
                 return ast.literal_eval(node)
-        except (ValueError, TypeError):
-            pass
         raise InputError(f"{ast.unparse(node)!r:.80} is neither a plain value nor a named {noun}")
 
     # co-singletons is co_singletons
@@ -88,7 +94,7 @@ def evaluate(text: str, functions: Functions, noun: str) -> Any:
 
 
 def _call(function: Callable[..., Any], arguments: list[Any], options: dict[str, Any]) -> Any:
-    """An error in a user's function is bad input, and names its line."""
+    """Call a function. An error in one of the user's is bad input, and names its line."""
     try:
         return function(*arguments, **options)
     except (Exception, SystemExit) as error:
@@ -102,7 +108,7 @@ def _call(function: Callable[..., Any], arguments: list[Any], options: dict[str,
 
 
 def usage(name: str, function: Callable[..., Any]) -> str:
-    """A call with its parameters and their defaults. Those after the star must be given by name.
+    """Write a call with its parameters and their defaults. Those after the star must be given by name.
 
     >>> from dimsolve import catalog
     >>> usage("conjunctions", catalog.conjunctions)

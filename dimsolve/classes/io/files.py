@@ -1,44 +1,41 @@
-"""Opening and saving a class file, by its suffix and by what the user says that it holds."""
+"""Opening a class file, by its suffix and by what the user says that it holds."""
 
 import codecs
 import csv
 import io
-import json
 import math
-import re
-from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from dimsolve.classes.building import number_sparse
+from dimsolve.classes.cell_text import parse_label
 from dimsolve.classes.doubts import label_doubts, refuse_doubts
-from dimsolve.classes.hypothesis_class import HypothesisClass, as_class
+from dimsolve.classes.formats.csv_table import read_table
+from dimsolve.classes.formats.reading import OtherForm, Reading, menu_of_forms
+from dimsolve.classes.formats.saving import looks_saved
+from dimsolve.classes.formats.text_rows import split_lines
+from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.classes.io.array_file import ARRAY_SUFFIXES, read_array
-from dimsolve.classes.io.cells import parse_label, spreadsheet_bytes
-from dimsolve.classes.io.csv_file import class_from_matrix, class_from_table, class_to_csv, looks_saved
 from dimsolve.classes.io.edges_file import class_from_edges, graph_class
 from dimsolve.classes.io.graph_file import GRAPH_SUFFIXES, class_from_graph_file
-from dimsolve.classes.io.json_file import class_from_json, class_to_json
-from dimsolve.classes.io.layout import Layout
-from dimsolve.classes.io.reading import OtherForm, Reading, menu_of_forms
+from dimsolve.classes.io.json_file import class_from_document, parse_json, starts_as_json
+from dimsolve.classes.io.matrix_file import class_from_matrix
 from dimsolve.classes.io.records_file import class_from_records
 from dimsolve.classes.io.sets_file import class_from_sets
-from dimsolve.classes.io.text_file import as_text, read_bytes, split_lines, suffix_of
+from dimsolve.classes.io.text_file import decode_text, read_bytes, suffix_of
 from dimsolve.classes.io.unread import refuse_content, refuse_suffix
 from dimsolve.classes.io.words_file import class_from_words
 from dimsolve.classes.io.workbook_file import workbook_text
-from dimsolve.classes.table import Numbered, check_size, number_array
+from dimsolve.classes.layout import TableEvidence
+from dimsolve.classes.numbering import number_array, number_sparse
+from dimsolve.classes.table import check_size
 from dimsolve.support.errors import InputError, naming
-from dimsolve.support.output import PathLike, check_writable, replacing
+from dimsolve.support.output import PathLike
 
-FORMAT, VERSION = "dimsolve-class", 2
-
-_KEYS = ("format", "version", "comment", "labels", "instances", "names", "rows", "family")
+# The readers of text, for each form but the table.
 _READERS: dict[str, Callable[[list[str], Reading], HypothesisClass]] = {
     "matrix": class_from_matrix,
     "words": class_from_words,
@@ -100,6 +97,7 @@ def load(
 
 
 def _read(content: bytes, suffix: str, how: Reading) -> HypothesisClass:
+    """Hand the content to the reader of its kind of file."""
     if suffix in GRAPH_SUFFIXES:
         if how.form not in (None, "edges") or (how.columns, how.mark, how.empty) != (None, None, None):
             raise InputError(f"a {suffix} file is a graph, and has no other form, no columns and no cells")
@@ -108,8 +106,9 @@ def _read(content: bytes, suffix: str, how: Reading) -> HypothesisClass:
         return _from_array(read_array(content, suffix), how, suffix)
     if suffix == ".xlsx":
         return _from_text(workbook_text(content), how, is_saved=False)
-    text = as_text(content)
-    if suffix == ".json" or (starts_as_json(text) and not (how.form == "sets" and text.lstrip().startswith("{"))):
+    text = decode_text(content)
+    starts_with_a_set = how.form == "sets" and text.lstrip().startswith("{")
+    if suffix == ".json" or (starts_as_json(text) and not starts_with_a_set):
         return _from_json(parse_json(text), how)
     refuse_content(text, suffix)
     is_saved = looks_saved(text)
@@ -121,7 +120,11 @@ def _read(content: bytes, suffix: str, how: Reading) -> HypothesisClass:
 def _from_text(text: str, how: Reading, is_saved: bool) -> HypothesisClass:
     lines = split_lines(text)
     try:
-        H = _READERS[how.form](lines, how) if how.form in _READERS else class_from_table(lines, how, is_saved)
+        if how.form in _READERS:
+            H = _READERS[how.form](lines, how)
+        else:
+            table = read_table(lines, how, is_saved)
+            H = HypothesisClass._from_codes(table.codes, table.cells, names=table.names, instances=table.instances)
     except OtherForm as error:
         raise InputError(f"{error}{menu_of_forms(lines)}") from None
     H = _without_mark(H, how.mark)
@@ -133,32 +136,41 @@ def _from_json(data: Any, how: Reading) -> HypothesisClass:
     if not how.has_cells:
         return _from_lists(data, how)
     _refuse_empty_cells(how, "JSON has null, which --undefined null reads")
-    H = _without_mark(_from_document(data, how.mark), how.mark)
+    H = _without_mark(class_from_document(data, null_is_undefined=how.mark == "null"), how.mark)
     H._labels_are_listed = how.as_it_stands or (isinstance(data, dict) and "labels" in data)
-    return H if H._labels_are_listed else _undoubted(H, how, has_layout=isinstance(data, dict))
+    if not H._labels_are_listed:
+        _refuse_doubts(H, how, is_known_as_table=isinstance(data, dict))
+    return H
 
 
 def _from_array(array: Any, how: Reading, suffix: str) -> HypothesisClass:
     is_sparse = hasattr(array, "tocoo")
     if how.form == "edges" and (is_sparse or suffix == ".mtx"):
-        if array.shape[0] != array.shape[1]:
-            raise InputError(f"the matrix of a graph is square, and this one has the shape {array.shape}")
-        first = int(suffix == ".mtx")
-        edges = (np.transpose(array.nonzero()) + first).tolist()
-        return graph_class(edges, range(first, first + array.shape[0]), how.directed)
+        return _from_adjacency(array, how.directed, first_vertex=1 if suffix == ".mtx" else 0)
     if not how.has_cells:
         return _from_lists(None if is_sparse else array.tolist(), how)
     _refuse_empty_cells(how, "an array has NaN, which --undefined nan reads")
     check_size(*array.shape)
     if array.dtype.kind not in "biufSU" or 0 in array.shape:
         raise InputError(f"a matrix of {array.dtype} with the shape {array.shape} holds no labels")
-    table = number_sparse(array) if is_sparse else Numbered(*number_array(array))
+    table = number_sparse(array) if is_sparse else number_array(array)
     values = [value.decode(errors="backslashreplace") if isinstance(value, bytes) else value for value in table.values]
     gap = math.nan if str(how.mark).lower() == "nan" else None
     if gap is None and any(value != value for value in values):
         raise InputError("the matrix holds NaN; for a partial class, use --undefined nan")
     H = _without_mark(HypothesisClass(table._replace(values=values), undefined=gap), how.mark)
-    return H if how.as_it_stands else _undoubted(H, how, has_layout=is_sparse)
+    if not how.as_it_stands:
+        _refuse_doubts(H, how, is_known_as_table=is_sparse)
+    return H
+
+
+def _from_adjacency(matrix: Any, directed: bool, first_vertex: int) -> HypothesisClass:
+    """Read a graph that has an edge for each entry other than 0."""
+    height, width = matrix.shape
+    if height != width:
+        raise InputError(f"the matrix of a graph is square, and this one has the shape {matrix.shape}")
+    edges = (np.transpose(matrix.nonzero()) + first_vertex).tolist()
+    return graph_class(edges, range(first_vertex, first_vertex + height), directed)
 
 
 def _refuse_empty_cells(how: Reading, instead: str) -> None:
@@ -170,27 +182,30 @@ def _from_lists(rows: Any, how: Reading) -> HypothesisClass:
     """Read the words, sets, edges or records that an array holds, as its lines would be read."""
     if how.form == "words" and isinstance(rows, list) and all(isinstance(word, str) for word in rows):
         rows = [[word] for word in rows]
-    if not isinstance(rows, list) or not all(
-        isinstance(row, list) and all(isinstance(item, str | int | float) for item in row) for row in rows
-    ):
+    if not isinstance(rows, list) or not all(map(_is_plain_row, rows)):
         raise InputError(f"--as {how.form} needs a text file, or an array of rows of plain values")
-    csv.writer(out := io.StringIO(), quoting=csv.QUOTE_NONNUMERIC).writerows(rows)
+    out = io.StringIO()
+    csv.writer(out, quoting=csv.QUOTE_NONNUMERIC).writerows(rows)
     text = out.getvalue()
     if how.form == "sets":  # in braces, no set can be taken for sizes or for an empty line
         text = "".join(f"{{{line.rstrip()}}}\n" for line in split_lines(text))
     return _from_text(text, how, is_saved=False)
 
 
-def _undoubted(H: HypothesisClass, how: Reading, has_layout: bool) -> HypothesisClass:
+def _is_plain_row(row: object) -> bool:
+    return isinstance(row, list) and all(isinstance(item, str | int | float) for item in row)
+
+
+def _refuse_doubts(H: HypothesisClass, how: Reading, is_known_as_table: bool) -> None:
     """Refuse labels that are in doubt, and rows that may be edges or records unless the file says that they are not."""
-    if how.form is None and not has_layout:
+    if how.form is None and not is_known_as_table:
         _refuse_other_form(H)
-    refuse_doubts(label_doubts(H.labels, (), is_data=True).values(), "use --as table")
-    return H
+    refuse_doubts(label_doubts(H.labels, is_data=True).values(), "use --as table")
 
 
 def _refuse_other_form(H: HypothesisClass) -> None:
-    if doubt := Layout(H.table.codes, H.cell_sets, H.instances, H.names, "").doubt_of_array():
+    """Refuse a matrix whose rows may be edges or records."""
+    if doubt := TableEvidence(H.table.codes, H.cell_sets, H.instances, H.names, "").doubt_of_array():
         rows = H.restrict(H.names[:4], H.instances[:40]).rows
         raise InputError(doubt + menu_of_forms(map(str, rows)))
 
@@ -206,11 +221,16 @@ def _closed(H: HypothesisClass) -> HypothesisClass:
 
 
 def _axes(H: HypothesisClass) -> dict[str, Any]:
-    return {key: axis for key in ("names", "instances") if not isinstance(axis := getattr(H, key), range)}
+    """Return the names and the instances as options of the constructor, but for those that are its default."""
+    axes = {"names": H.names, "instances": H.instances}
+    return {key: axis for key, axis in axes.items() if not isinstance(axis, range)}
 
 
 def _without_mark(H: HypothesisClass, mark: str | None) -> HypothesisClass:
-    """The mark has been read as a label where JSON holds it, or where a spreadsheet wrote -1 as -1.0."""
+    """Make the cells that hold the mark undefined.
+
+    It has been read as a label where JSON holds it, or where a spreadsheet wrote -1 as -1.0.
+    """
     if mark is None:
         return H
     marks: set[Hashable] = {mark}
@@ -218,71 +238,10 @@ def _without_mark(H: HypothesisClass, mark: str | None) -> HypothesisClass:
         marks.add(parse_label(mark))
     if marks.isdisjoint(H.labels):
         return H
-    if any(labels & marks and labels - marks for labels in H.cell_sets) or any(marks & s for s in H.family or ()):
+    is_beside_a_label = any(cell & marks and cell - marks for cell in H.cell_sets)
+    is_in_family = any(members & marks for members in H.family or ())
+    if is_beside_a_label or is_in_family:
         raise InputError(f"{mark!r} marks a whole cell as undefined, so it cannot be in a set")
-    cells, labels = [cell - marks for cell in H.cell_sets], [label for label in H.labels if label not in marks]
+    cells = [cell - marks for cell in H.cell_sets]
+    labels = [label for label in H.labels if label not in marks]
     return HypothesisClass._from_codes(H.table.codes, cells, labels=labels, family=H.family, **_axes(H))
-
-
-def starts_as_json(text: str) -> bool:
-    return bool(re.match(r'\s*(\{\s*"|\[\s*\[)', text))
-
-
-def parse_json(text: str) -> Any:
-    def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        if len(found := dict(pairs)) < len(pairs):
-            raise InputError(f"the key {Counter(key for key, _ in pairs).most_common(1)[0][0]!r} appears twice")
-        return found
-
-    try:
-        return json.loads(text, object_pairs_hook=without_repeats)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"not valid JSON: {error}") from None
-
-
-def _from_document(data: Any, mark: str | None) -> HypothesisClass:
-    if isinstance(data, list):
-        data = {"rows": data}
-    if not isinstance(data, dict):
-        raise InputError('a class is an object with "rows", or an array of rows')
-    if data.get("format", FORMAT) != FORMAT:
-        hint = "; `dimsolve verify FILE --save-class OUT` saves its class" * ("certificate" in str(data["format"]))
-        raise InputError(f"the format is {data['format']!r:.60}, not {FORMAT!r}, so this is no class file{hint}")
-    version = data.get("version", 1)
-    if type(version) is not int or version < 1:
-        raise InputError(f'"version" must be a whole number from 1, not {version!r:.60}')
-    if version > VERSION:
-        raise InputError(f"the file has format version {version}, and this release reads {VERSION}; upgrade dimsolve")
-    if key := next((repr(key) for key in data if key not in _KEYS), None):
-        raise InputError(f'unknown key {key:.60}; a class has "rows", and may have {", ".join(_KEYS[:-2])}, family')
-    labels = data.get("labels") if "format" not in data else None
-    if isinstance(labels, list) and any(type(y) is int and y != i for i, y in enumerate(labels)):
-        raise InputError(
-            'a number in "rows" may be a label or a position in "labels"; leave "labels" out if it is a label, '
-            f'or add "format": "{FORMAT}" if it is a position'
-        )
-    return class_from_json(data, partial=version > 1 or mark == "null")
-
-
-def _to_document(H: HypothesisClass) -> str:
-    """One row to a line, so that the file can be read and compared. It has the lowest version that holds the class."""
-    encode = json.JSONEncoder(ensure_ascii=False).encode
-    entries = []
-    for key, value in {"format": FORMAT, "version": 1 + H.is_partial, **class_to_json(H)}.items():
-        text = "[\n    " + ",\n    ".join(map(encode, value)) + "\n  ]" if key in ("rows", "family") else encode(value)
-        entries.append(f'  "{key}": {text}')
-    return "{\n" + ",\n".join(entries) + "\n}\n"
-
-
-def save(H: HypothesisClass, path: PathLike) -> None:
-    """Write a class as .json, .csv or .tsv, by the suffix. A class that would not read back the same is refused."""
-    check_writable(path)
-    match Path(path).suffix.lower():
-        case ".json":
-            content = _to_document(as_class(H)).encode(errors="backslashreplace")
-        case ".csv" | ".tsv" as suffix:
-            content = spreadsheet_bytes(class_to_csv(as_class(H), "," if suffix == ".csv" else "\t"))
-        case _:
-            raise InputError(f"cannot write {path}: a class file ends in .json, .csv or .tsv")
-    with replacing(path) as scratch:
-        scratch.write_bytes(content)

@@ -8,9 +8,9 @@ import unicodedata
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from dimsolve.classes.doubts import alike, is_number
-from dimsolve.classes.io.cells import ESCAPE, GAP, parse_name
-from dimsolve.classes.io.text_file import Row, split_rows
+from dimsolve.classes.cell_text import ESCAPE, GAP, parse_name
+from dimsolve.classes.doubts import is_number, other_spellings
+from dimsolve.classes.formats.text_rows import Row, split_rows
 from dimsolve.support.errors import InputError
 
 MARGIN = ' \t\r\n,;"'  # what a spreadsheet puts round a line's text
@@ -38,7 +38,7 @@ def without_comments(lines: list[str]) -> list[str | None]:
 
 
 def _may_be_numbers(line: str) -> bool:
-    """Whether a line with a comment's mark may be one of numbers. A spreadsheet's errors have it too, as #N/A does."""
+    """Say whether a line with a comment's mark may be one of numbers. Errors such as #N/A have that mark too."""
     first, *rest = _WORD.findall(line)
     return bool(re.match(r"[#%]+[-+]?\d", first) or GAP.fullmatch(first) or (rest and all(map(is_number, rest))))
 
@@ -47,7 +47,7 @@ def split_items(lines: Sequence[str | None], separator: str | None = None) -> li
     """Split the lines that hold something. Between whole numbers, spaces and tabs are alike."""
     texts = [line or "" for line in lines]
     if all(map(_WHOLE_NUMBERS.fullmatch, texts)):
-        return [Row(number, cells) for number, text in enumerate(texts, 1) if (cells := text.split())]
+        return [Row(number, text.split()) for number, text in enumerate(texts, 1) if text.strip()]
     return [row for row in split_rows(texts, spaces=True, separator=separator) if row.width]
 
 
@@ -56,30 +56,41 @@ def read_names(rows: Sequence[Row], groups: Sequence[slice], are_words: bool) ->
 
     The cells of each of the `groups` of columns are of one kind. Names that `are_words` hold no separator.
     """
-    lines: dict[str, int] = {}
-    kinds = [{text: row.line for row in reversed(rows) for text in row.cells[group]} for group in groups]
-    for kind in kinds:
-        lines |= {text: min(line, lines.get(text, line)) for text, line in kind.items()}
-    names = {text: parse_name(unicodedata.normalize("NFC", text)) for text in sorted(lines, key=lines.__getitem__)}
-    words = {name: text for text, name in names.items() if isinstance(name, str) and not text.startswith(ESCAPE)}
-
-    def doubts() -> Iterator[tuple[str, str]]:
-        for word, text in words.items():
-            if cause := _fault_in_name(word, names, are_words):
-                yield text, f"{word!r:.60} {cause}"
-        for kind in kinds:
-            strays = [text for text in kind if names[text] in words and not is_number(names[text])]
-            if strays and len(strays) <= sum(is_number(names[text]) for text in kind):
-                first = min(strays, key=kind.__getitem__)
-                yield first, f"{first!r:.60} is text among numbers, so it may be a header, a comment or a gap"
-        yield from ((words[word], cause) for word, cause in alike(words, names.values(), "names"))
-
-    for text, doubt in doubts():
-        raise InputError(f"line {lines[text]}: {doubt} ({APOSTROPHE})")
+    # For each group, the first line of each of its texts.
+    lines_by_group = [{text: row.line for row in reversed(rows) for text in row.cells[group]} for group in groups]
+    first_line: dict[str, int] = {}
+    for lines in lines_by_group:
+        for text, line in lines.items():
+            first_line[text] = min(line, first_line.get(text, line))
+    texts = sorted(first_line, key=first_line.__getitem__)
+    names = {text: parse_name(unicodedata.normalize("NFC", text)) for text in texts}
+    for text, doubt in _doubts_of_names(names, lines_by_group, are_words):
+        raise InputError(f"line {first_line[text]}: {doubt} ({APOSTROPHE})")
     return names.__getitem__
 
 
+def _doubts_of_names(
+    names: dict[str, Hashable], lines_by_group: list[dict[str, int]], are_words: bool
+) -> Iterator[tuple[str, str]]:
+    """Yield each text that may be something else than the name that it is read as, with the cause."""
+    text_of_word = {name: text for text, name in names.items() if isinstance(name, str) and not text.startswith(ESCAPE)}
+    for word, text in text_of_word.items():
+        if cause := _fault_in_name(word, names, are_words):
+            yield text, f"{word!r:.60} {cause}"
+    for lines in lines_by_group:
+        strays = [text for text in lines if names[text] in text_of_word and not is_number(names[text])]
+        if not strays:
+            continue
+        numbers = [text for text in lines if is_number(names[text])]
+        if len(strays) <= len(numbers):
+            first = min(strays, key=lines.__getitem__)
+            yield first, f"{first!r:.60} is text among numbers, so it may be a header, a comment or a gap"
+    for word, cause in other_spellings(text_of_word, names.values(), "names"):
+        yield text_of_word[word], cause
+
+
 def _fault_in_name(word: str, known: dict[str, Hashable], are_words: bool) -> str | None:
+    """Return why a word may be no name, or None. `known` has the text of all the names."""
     if not word.isprintable():
         return "holds a line break, an invisible character or a space of another kind"
     if GAP.fullmatch(word) or word == "None" or (word.isascii() and not any(map(str.isalnum, word))):
@@ -100,15 +111,21 @@ def _fault_in_name(word: str, known: dict[str, Hashable], are_words: bool) -> st
 
 def refuse_sizes(rows: Sequence[Row], remedy: str = "move it down") -> None:
     """Refuse a first line of numbers of which one counts the other lines, and another may count what they hold."""
-    first, count = [cell for cell in rows[0].cells if cell] if rows else [], len(rows) - 1
-    if count < 2 or not 0 < len(first) <= 4 or not all(cell.isdecimal() and len(cell) < 20 for cell in first):
+    count = len(rows) - 1
+    if count < 2:
         return
-    if count not in (numbers := list(map(int, first))):
+    first = [cell for cell in rows[0].cells if cell]
+    if len(first) > 4 or not all(cell.isdecimal() and len(cell) < 20 for cell in first):
         return
-    numbers.remove(count)
-    cells = [cell for row in rows[1:] for cell in (row.cells if len(first) < 3 else row.cells[:2]) if cell]
-    is_metis = count > 2 and len(cells) / 2 in numbers  # it lists each edge from both ends
-    if not numbers or is_metis or max(numbers) >= len(set(cells)) or sum(numbers) >= len(set(cells)) * len(numbers):
+    others = list(map(int, first))
+    if count not in others:
+        return
+    others.remove(count)
+    # After three sizes or more, the cells past the second may be weights.
+    counted = slice(None) if len(first) < 3 else slice(2)
+    cells = [cell for row in rows[1:] for cell in row.cells[counted] if cell]
+    counts_edges = count > 2 and len(cells) / 2 in others  # METIS lists each edge from both ends
+    if not others or counts_edges or max(others) >= len(set(cells)):
         raise InputError(
             f"line {rows[0].line} may give the sizes, as in METIS and hMETIS, or be data; "
             f"put '# ' before sizes, and if it is data, {remedy}"
@@ -116,7 +133,7 @@ def refuse_sizes(rows: Sequence[Row], remedy: str = "move it down") -> None:
 
 
 def is_apart(cells: Sequence[str], others: Iterable[Row]) -> bool:
-    """Whether a line is text of which the other lines hold nothing, as a header is."""
+    """Say whether a line is text of which the other lines hold nothing, as a header is."""
     if any(is_number(cell) or cell.startswith(ESCAPE) for cell in cells):
         return False
     return set(cells).isdisjoint(cell for row in others for cell in row.cells)
@@ -126,22 +143,21 @@ def chosen_columns(rows: list[Row], columns: Sequence[str | int]) -> list[Row]:
     """Return the lines of data, cut to these columns. Columns by name need a header, and by number have none."""
     if not rows:
         raise InputError("the file is empty")
-    numbers = [column - 1 for column in columns if isinstance(column, int)]
-    has_header = not numbers
+    positions = [column - 1 for column in columns if isinstance(column, int)]
+    has_header = not positions
     if has_header:
         header, rows = _below_header(rows, list(map(str, columns)))
-        numbers = [header.cells.index(str(name)) for name in columns]
+        positions = [header.cells.index(str(name)) for name in columns]
     else:
         refuse_sizes(rows)
         header = max(rows[:1000], key=lambda row: row.width)
-    width = max(header.width, max(numbers) + 1)
-    for line, cells in rows:
-        if len(cells) < width or any(cells[width:]):
-            count = Row(line, cells).width
+    width = max(header.width, max(positions) + 1)
+    for row in rows:
+        if len(row.cells) < width or any(row.cells[width:]):
             raise InputError(
-                f"line {line} has {count} cells, not {width}; part them in one way, and write a set as a|b"
+                f"line {row.line} has {row.width} cells, not {width}; part them in one way, and write a set as a|b"
             )
-    chosen = [Row(line, [cells[x] for x in numbers]) for line, cells in rows]
+    chosen = [Row(line, [cells[x] for x in positions]) for line, cells in rows]
     if not has_header and chosen[1:] and is_apart(chosen[0].cells, chosen[1:]):
         raise InputError(f"line {rows[0].line} may be a header; give --columns by name or, {APOSTROPHE}")
     return chosen
@@ -169,7 +185,7 @@ def refuse_empty_cells(rows: Sequence[Row], count: int) -> None:
             raise InputError(f"line {line}: a cell is empty")
 
 
-class Problem(NamedTuple):
+class DimacsFile(NamedTuple):
     """A file in the form of DIMACS or PACE. Its line `p KIND N M` announces M lines about the numbers 1 to N."""
 
     kind: str
@@ -178,23 +194,25 @@ class Problem(NamedTuple):
     rows: list[Row]
 
     def numbers(self, row: Row, words: Sequence[str]) -> list[int]:
+        """Return some words of a row as numbers from 1 to N, or refuse the row."""
         if not all(word.isdecimal() and len(word) < 20 and 1 <= int(word) <= self.points for word in words):
             raise InputError(f"line {row.line}: {' '.join(row.cells)!r:.60} must hold numbers from 1 to {self.points}")
         return list(map(int, words))
 
     def miscounted(self, found: int, noun: str) -> InputError:
+        """Return the refusal of a file that has another number of lines than it announces."""
         return InputError(
             f"the line `p` announces {self.announced:,} {noun}, and there are {found:,}; is the file cut short?"
         )
 
 
-def read_problem(lines: list[str]) -> Problem | None:
-    """Return the file as a `Problem` if its first line, after comments, is a line `p`."""
+def read_dimacs(lines: list[str]) -> DimacsFile | None:
+    """Return the file as a `DimacsFile` if its first line, after comments, is a line `p`."""
     words = (Row(number, _WORD.findall(line)) for number, line in enumerate(lines, 1))
     rows = (row for row in words if row.cells and row.cells[0][0] not in "c#%")
     match next(rows, None):
         case Row(_, ["p", kind, points, count]) if (points + count).isdecimal() and len(points + count) < 40:
-            return Problem(kind, int(points), int(count), list(rows))
+            return DimacsFile(kind, int(points), int(count), list(rows))
         case Row(line, ["p", kind, *sizes]) if kind.isalpha() and len(sizes) > 2 and all(map(str.isdecimal, sizes)):
             raise InputError(f"line {line}: a line `p` has a kind and two sizes, as in `p edge 5 4` or `p hs 5 4`")
     return None

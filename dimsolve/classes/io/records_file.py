@@ -2,35 +2,38 @@
 
 from collections.abc import Hashable
 
+from dimsolve.classes.formats.csv_table import parse_cells
+from dimsolve.classes.formats.reading import Reading
+from dimsolve.classes.formats.text_rows import Row, split_rows
 from dimsolve.classes.hypothesis_class import HypothesisClass
-from dimsolve.classes.io.csv_file import parse_cells
 from dimsolve.classes.io.lines import chosen_columns, read_names, refuse_empty_cells, split_items, without_comments
-from dimsolve.classes.io.reading import Reading
-from dimsolve.classes.io.text_file import Row, split_rows
 from dimsolve.classes.records import number_records
 from dimsolve.support.errors import InputError
 
 
 def class_from_records(lines: list[str], how: Reading) -> HypothesisClass:
+    """Read records of three columns, or of two that say which instances each hypothesis contains."""
     rows = _without_comments(lines, how)
     if how.columns is None:
         first = f"; line {rows[0].line} has {rows[0].cells!r:.200}" if rows else ""
         raise InputError(f"--as records needs --columns H,X,Y: those of the hypothesis, instance and label{first}")
     rows = chosen_columns(rows, how.columns)
     refuse_empty_cells(rows, 2)
-    name, instance = (read_names(rows, [slice(side, side + 1)], are_words=False) for side in (0, 1))
+    name = read_names(rows, [slice(0, 1)], are_words=False)
+    instance = read_names(rows, [slice(1, 2)], are_words=False)
     if len(how.columns) == 2:
         members: dict[Hashable, set[Hashable]] = {}
         for _, (h, x) in rows:
             members.setdefault(name(h), set()).add(instance(x))
         return HypothesisClass.from_sets(members)
-    places = {cells[2]: line for line, cells in reversed(rows)}
-    texts = list(places)
-    labels = dict(zip(texts, parse_cells(texts, lambda code: f"line {places[texts[code]]}", how), strict=True))
-    gap = None if how.mark is None else how.mark or "*"
+    first_line = {cells[2]: line for line, cells in reversed(rows)}
+    texts = list(first_line)
+    label_sets = parse_cells(texts, lambda code: f"line {first_line[texts[code]]}", how)
+    labels = dict(zip(texts, label_sets, strict=True))
+    gap = "*" if how.mark == "" else how.mark
     records = [(name(h), instance(x), labels[y] or gap) for _, (h, x, y) in rows]
-    table, axes = number_records(records, gap, "for a partial class, use --undefined '*'", {})
-    return HypothesisClass(table, undefined=gap, **axes)
+    table, names, instances = number_records(records, gap, "for a partial class, use --undefined '*'")
+    return HypothesisClass(table, names=names, instances=instances, undefined=gap)
 
 
 def _without_comments(lines: list[str], how: Reading) -> list[Row]:

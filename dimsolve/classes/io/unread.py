@@ -7,8 +7,11 @@ from dimsolve.classes.io.text_file import suffix_of
 from dimsolve.support.errors import InputError
 from dimsolve.support.output import PathLike
 
-_AS_TABLE, _AS_EDGES = "save its table as CSV", "save its edges, one on each line"
-_LATEX, _ARFF, _DOT = f"LaTeX; {_AS_TABLE}", f"ARFF; {_AS_TABLE}", f"DOT; {_AS_EDGES}"
+_AS_TABLE = "save its table as CSV"
+_AS_EDGES = "save its edges, one on each line"
+_LATEX = f"LaTeX; {_AS_TABLE}"
+_ARFF = f"ARFF; {_AS_TABLE}"
+_DOT = f"DOT; {_AS_EDGES}"
 _CONTEXT = f"a Burmeister context (.cxt); {_AS_TABLE}"
 
 _BY_SUFFIX = {
@@ -47,6 +50,7 @@ _BY_START = {
 
 
 def refuse_suffix(path: PathLike) -> None:
+    """Refuse a file whose suffix is that of a form that dimsolve does not read."""
     if kind := _BY_SUFFIX.get(suffix_of(path)):
         raise _refusal(kind, f"{Path(path)}: ")
 
@@ -65,18 +69,25 @@ def refuse_content(text: str, suffix: str) -> None:
     if suffix == ".hgr" and re.match(r"\d+\s+\d+", head):  # the PACE form has the same suffix, and a line `p hs`
         raise _refusal("hMETIS; write its sizes as `p hs POINTS SETS`, and delete any weights")
     words = head.split()[:100]
-    if words and all(map(_is_graph6, words)) and not (len(words) > 1 and "".join(words).isalpha()):
+    are_plain_words = len(words) > 1 and "".join(words).isalpha()
+    if words and all(map(_is_graph6, words)) and not are_plain_words:
         raise _refusal("graph6; give it the suffix .g6")
 
 
 def _is_graph6(word: str) -> bool:
-    """Whether a word is as long as the graph whose size it begins with."""
+    """Say whether a word is as long as the graph whose size it begins with."""
     if not re.fullmatch(r"[?-~]{2,}", word):
         return False
-    n, start = ord(word[0]) - 63, 1
-    if n == 63:
-        n, start = sum(ord(c) - 63 << 6 * i for i, c in enumerate(word[3:0:-1])), 4
-    return len(word) == start + (n * (n - 1) // 2 + 5) // 6
+    # Each character holds six bits. The number of vertices is the first, or else the three after a tilde.
+    digits = [ord(character) - 63 for character in word[:4]]
+    if word[0] == "~":
+        size_length = 4
+        vertices = sum(digit << 6 * place for place, digit in enumerate(reversed(digits[1:])))
+    else:
+        size_length = 1
+        vertices = digits[0]
+    pairs = vertices * (vertices - 1) // 2
+    return len(word) == size_length + (pairs + 5) // 6
 
 
 def _refusal(kind: str, place: str = "") -> InputError:

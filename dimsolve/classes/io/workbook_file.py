@@ -5,7 +5,7 @@ import io
 import warnings
 from typing import Any
 
-from dimsolve.classes.io.cells import ESCAPE
+from dimsolve.classes.cell_text import ESCAPE
 from dimsolve.classes.io.text_file import check_zipped_bytes, files_library, refusing_damage
 from dimsolve.classes.table import check_size
 from dimsolve.support.errors import InputError
@@ -22,8 +22,9 @@ def workbook_text(content: bytes) -> str:
             has_formulas = any(cell.data_type == "f" for row in sheet.iter_rows() for cell in row)
             saved = openpyxl.load_workbook(io.BytesIO(content), data_only=True)[sheet.title] if has_formulas else sheet
     _refuse_merged_cells(sheet)
-    rows = ([_text(cell, saved[cell.coordinate].value) for cell in row] for row in sheet.iter_rows())
-    csv.writer(text := io.StringIO(), delimiter="\t").writerows(rows)
+    rows = ([_cell_text(cell, saved[cell.coordinate].value) for cell in row] for row in sheet.iter_rows())
+    text = io.StringIO()
+    csv.writer(text, delimiter="\t").writerows(rows)
     return text.getvalue()
 
 
@@ -37,17 +38,21 @@ def _only_sheet(book: Any) -> Any:
 
 
 def _refuse_merged_cells(sheet: Any) -> None:
-    """Only the first of them has the value, and the others would pass for empty. A title alone in its row may span."""
+    """Refuse merged cells, of which all but the first would pass for empty. A title alone in its row may span."""
     for merged in sheet.merged_cells.ranges:
-        is_alone = sum(cell.value is not None for cell in sheet[merged.min_row]) <= 1
+        is_alone = len([cell for cell in sheet[merged.min_row] if cell.value is not None]) <= 1
         if merged.min_row != merged.max_row or not is_alone:
             raise InputError(f"the cells {merged.coord} are merged; give each its own value")
 
 
-def _text(cell: Any, value: Any) -> str:
+def _cell_text(cell: Any, value: Any) -> str:
+    """Return a cell, whose saved value is `value`, as it would stand in a CSV."""
     if cell.data_type == "f" and value is None:
         raise InputError(f"cell {cell.coordinate} is a formula with no saved value; paste the values in its place")
     if not isinstance(value, str | int | float | None):
         raise InputError(f"cell {cell.coordinate} holds the date or time {value}; if it is a label, write it as text")
-    # A spreadsheet hides the apostrophe that was typed before a cell.
-    return "" if value is None else f"{ESCAPE}{value}" if getattr(cell, "quotePrefix", False) else str(value)
+    if value is None:
+        return ""
+    if getattr(cell, "quotePrefix", False):  # a spreadsheet hides the apostrophe that was typed before a cell
+        return f"{ESCAPE}{value}"
+    return str(value)
