@@ -1,18 +1,21 @@
 """A picture made compact: a row for each leaf, a column for each round, and the words once, in a legend."""
 
 import re
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
 from dimsolve.classes.typeset import Letter, Phrase, Text, joined, phrase, several
-from dimsolve.drawing.pictures import LIST, Box, Caption, Picture
+from dimsolve.drawing.pictures import LIST, Box, Caption, Picture, Remarks
 
 TextWidth = Callable[[Phrase], float]
 
-# In ems: from a box to the fork of its edges, inside a box, and from row to row.
-FORK, PAD, ROW = 0.4, 0.3, 1.35
-_LEAST_STUB, _MOST_STUB = 0.4, 0.9  # on either side of an edge's text
+# Lengths are in ems.
+FORK = 0.4  # from a box to the fork of its edges
+PAD = 0.3  # inside a box
+ROW = 1.35  # from row to row
+_LEAST_STUB = 0.4  # the line on either side of an edge's text
+_MOST_STUB = 0.9
 
 _NOUNS = {"round": "instance", "leaf": "witness", "cut": "rounds not shown", "same": "a subtree that is drawn above"}
 _LETTERS = {"round": "xqzv", "leaf": "hgfk", "edge": "edcb"}  # the first that the user's names do not use
@@ -25,6 +28,8 @@ class Style(NamedTuple):
 
 
 class Item(NamedTuple):
+    """A box in its final words, and its place."""
+
     kind: str
     name: Phrase
     remark: Phrase  # after a witness
@@ -35,77 +40,99 @@ class Item(NamedTuple):
 
 
 class Figure:
-    """If it would be wider than `room`, its widest names give way to numbers, which the legend explains."""
+    """A picture laid out. If it would be wider than `room`, its widest names give way to numbers and a legend.
 
-    def __init__(self, picture: Picture, measure: TextWidth, room: float | None) -> None:
-        self._picture, self._measure, self._rows = picture, measure, _rows(picture.boxes)
-        self._numbers: dict[str, dict[Hashable, int]] = {}
+    `columns` holds the items at each depth. `forks` and `lefts` say where each column's edges and boxes start.
+    """
+
+    def __init__(self, picture: Picture, text_width: TextWidth, room: float | None) -> None:
+        self._picture = picture
+        self._text_width = text_width
+        self._rows = _rows(picture.boxes)
+        self._numbers: dict[str, dict[Hashable, int]] = {}  # of the rounds, leaves or edges, if they go by numbers
         self.columns: list[list[int]] = [[] for _ in range(max(box.depth for box in picture.boxes) + 1)]
         for i, box in enumerate(picture.boxes):
             self.columns[box.depth].append(i)
         self.stub = _LEAST_STUB
         width = self._lay_out()
-        words = (word for item in self.items for word in (*item.name, *item.edge) if isinstance(word, Text))
-        used = set(re.findall(r"([a-z])_?\{?\d", " ".join(words)))
-        self._letters = {kind: Letter(min(letters, key=used.__contains__)) for kind, letters in _LETTERS.items()}
-        while room is not None and width > room:
-            widths = {kind: self._width_with(kind) for kind in _LETTERS if kind not in self._numbers}
-            if not widths or min(widths.values()) >= width:
-                break
-            kind, width = min(widths.items(), key=lambda pair: pair[1])
-            self._numbers[kind] = {}
-        spare = _MOST_STUB if room is None else max(room - width, 0) / (2 * len(self.columns))
-        self.stub = min(_LEAST_STUB + spare, _MOST_STUB)
+        self._letters = _unused_letters(self.items)
+        if room is None:
+            self.stub = _MOST_STUB
+        else:
+            spare = max(room - self._shorten_names(width, room), 0)
+            self.stub = min(_LEAST_STUB + spare / (2 * len(self.columns)), _MOST_STUB)
         self.width = self._lay_out()
         self.height = (max(self._rows) + 1) * ROW
 
-    def _width_with(self, kind: str) -> float:
+    def _shorten_names(self, width: float, room: float) -> float:
+        """Number the kind of name that saves most, until the figure fits or nothing helps. Return its width."""
+        while width > room:
+            widths = {kind: self._width_if_numbered(kind) for kind in _LETTERS if kind not in self._numbers}
+            if not widths or min(widths.values()) >= width:
+                break
+            kind = min(widths, key=widths.__getitem__)
+            self._numbers[kind] = {}
+            width = widths[kind]
+        return width
+
+    def _width_if_numbered(self, kind: str) -> float:
         self._numbers[kind] = {}
         width = self._lay_out()
         del self._numbers[kind]
         return width
 
     def _lay_out(self) -> float:
-        """Sets `forks` and `lefts`, where each column's edges and boxes start. Returns the width."""
+        """Set `items`, `forks` and `lefts`, and return the width."""
         self.items = [self._item(box, row) for box, row in zip(self._picture.boxes, self._rows, strict=True)]
-        self.forks, self.lefts, right = list[float](), list[float](), 0.0
+        self.forks: list[float] = []
+        self.lefts: list[float] = []
+        right = 0.0
         for depth, column in enumerate(self.columns):
             items = [self.items[i] for i in column]
-            self.forks.append(right + FORK)
-            self.lefts.append(depth and right + FORK + 2 * self.stub + max(self._measure(item.edge) for item in items))
+            fork = right + FORK
+            widest_edge = max(self._text_width(item.edge) for item in items)
+            left = fork + 2 * self.stub + widest_edge if depth > 0 else 0
             # A leaf has its row to itself, so only the rounds set a column's width.
-            right = self.lefts[-1] + max((self.box_width(item) for item in items if item.kind == "round"), default=0)
-        ends = (
-            self.lefts[i.depth] + self.box_width(i) + (self._measure(i.remark) + PAD) * bool(i.remark)
-            for i in self.items
-        )
-        return max(ends)
+            right = left + max((self.box_width(item) for item in items if item.kind == "round"), default=0)
+            self.forks.append(fork)
+            self.lefts.append(left)
+        return max(map(self._right_end, self.items))
+
+    def _right_end(self, item: Item) -> float:
+        end = self.lefts[item.depth] + self.box_width(item)
+        if item.remark:
+            end += self._text_width(item.remark) + PAD
+        return end
 
     def box_width(self, item: Item) -> float:
-        return self._measure(item.name) + 2 * PAD
+        return self._text_width(item.name) + 2 * PAD
 
     def _item(self, box: Box, row: float) -> Item:
-        tag: Phrase = (Letter("T"), str(box.tag))
-        if box.kind in _LETTERS:
-            name = self._short(box.kind, box.subject) or phrase(box.subject)
-        else:
-            name = tag if box.kind == "same" else (f"+{box.subject}",)
-        name = (*tag, ": ", *name) if box.tag and box.kind == "round" else name
-        offset, mistakes, lies = box.remarks
-        said = [f"{offset}+"] * (offset is not None) + [",".join(map(str, mistakes or "–"))] * (mistakes is not None)
-        said += ["†" + ",".join(map(str, lies or ()))] * bool(lies)
+        name = self._name(box)
         edge: Phrase = ()
-        if box.caption:
-            edge = self._short("edge", self._edge(box.caption, ", ")) or self._edge(box.caption, ",")
-        return Item(box.kind, name, (" ".join(said),) if said else (), edge, box.parent, box.depth, row)
+        if box.caption and "edge" in self._numbers:
+            edge = self._numbered("edge", self._edge(box.caption, ", "))
+        elif box.caption:
+            edge = self._edge(box.caption, ",")
+        return Item(box.kind, name, _remark(box.remarks), edge, box.parent, box.depth, row)
 
-    def _short(self, kind: str, value: Hashable) -> Phrase:
-        if (numbers := self._numbers.get(kind)) is None:
-            return ()
-        return self._letters[kind], str(numbers.setdefault(value, len(numbers) + 1))
+    def _name(self, box: Box) -> Phrase:
+        tag: Phrase = (Letter("T"), str(box.tag))
+        if box.kind == "same":
+            return tag
+        if box.kind == "cut":
+            return (f"+{box.subject}",)
+        name = self._numbered(box.kind, box.subject) if box.kind in self._numbers else phrase(box.subject)
+        return (*tag, ": ", *name) if box.tag else name
+
+    def _numbered(self, kind: str, meaning: Hashable) -> Phrase:
+        """Return the letter and the number that stand for a name."""
+        numbers = self._numbers[kind]
+        return self._letters[kind], str(numbers.setdefault(meaning, len(numbers) + 1))
 
     def _edge(self, caption: Caption, glue: str) -> Phrase:
-        asked, shown = caption.asked, phrase(caption.shown, glue)
+        asked = caption.asked
+        shown = phrase(caption.shown, glue)
         if isinstance(asked, Fraction):
             return (f"{asked}: ", *shown)
         if self._picture.by_reply or asked == LIST:
@@ -114,48 +141,94 @@ class Figure:
         return predictions if caption.is_silent else (*predictions, ": ", *shown)
 
     def legend(self) -> list[tuple[str, Phrase]]:
-        """Short sentences, each perhaps after a sample of a kind of box."""
+        """Return short sentences, each after the kind of box of which to show a sample, or after ""."""
         claim, cut, boxes, by_reply = self._picture
-        captions, kinds = [box.caption for box in boxes if box.caption], {box.kind for box in boxes}
-        notes = [_with_letters(_edges_mean(captions, by_reply))] if captions else []
-        marks = ("its offset and +", "the rounds of its mistakes", "† and the rounds of its lies")
-        used = [any(box.remarks[i] is not None for box in boxes) for i in range(len(marks))]
-        if any(used):
-            notes.append(
-                (f"After a witness: {', then '.join(m for m, is_used in zip(marks, used, strict=True) if is_used)}.",)
-            )
-        notes += [(cut,)] if cut else []
-        for kind in (kind for kind in _LETTERS if kind in self._numbers):
-            for value, n in self._numbers[kind].items():
-                meaning = value if kind == "edge" and isinstance(value, tuple) else phrase(value, ", ")
-                end = "." if n == len(self._numbers[kind]) else ";"
-                notes.append(joined([(self._letters[kind], str(n)), (*meaning, end)], "\N{NBSP}=\N{NBSP}"))
-        title = [("", (f"{claim[0]} ≥ {claim[1]}.",))] if claim else []
-        samples = [(kind, (f"{noun}.",)) for kind, noun in _NOUNS.items() if kind in kinds]
-        return [*title, *samples, *(("", note) for note in notes)]
+        legend: list[tuple[str, Phrase]] = []
+        if claim:
+            game, bound = claim
+            legend.append(("", (f"{game} ≥ {bound}.",)))
+        kinds = {box.kind for box in boxes}
+        legend += [(kind, (f"{noun}.",)) for kind, noun in _NOUNS.items() if kind in kinds]
+        if captions := [box.caption for box in boxes if box.caption]:
+            legend.append(("", _with_letters(_explain_edges(captions, by_reply))))
+        for sentence in (_explain_remarks(boxes), cut):
+            if sentence:
+                legend.append(("", (sentence,)))
+        return legend + [("", entry) for entry in self._explain_numbers()]
+
+    def _explain_numbers(self) -> Iterator[Phrase]:
+        for kind in _LETTERS:
+            numbers = self._numbers.get(kind, {})
+            for meaning, number in numbers.items():
+                words = meaning if kind == "edge" and isinstance(meaning, tuple) else phrase(meaning, ", ")
+                end = "." if number == len(numbers) else ";"
+                yield joined([(self._letters[kind], str(number)), (*words, end)], "\N{NBSP}=\N{NBSP}")
 
 
-def _edges_mean(captions: list[Caption], by_reply: bool) -> str:
-    if isinstance(captions[0].asked, Fraction):
+def _unused_letters(items: list[Item]) -> dict[str, Letter]:
+    """Return a letter for each kind of name, if possible one that no name of the user's has before a number."""
+    words = [word for item in items for word in (*item.name, *item.edge) if isinstance(word, Text)]
+    used = set(re.findall(r"([a-z])_?\{?\d", " ".join(words)))
+    chosen = {}
+    for kind, letters in _LETTERS.items():
+        chosen[kind] = Letter(next((letter for letter in letters if letter not in used), letters[0]))
+    return chosen
+
+
+def _remark(remarks: Remarks) -> Phrase:
+    """Return the remarks on a witness in the short form that the legend explains."""
+    parts = []
+    if remarks.offset is not None:
+        parts.append(f"{remarks.offset}+")
+    if remarks.mistakes is not None:
+        parts.append(",".join(map(str, remarks.mistakes)) or "–")
+    if remarks.lies:
+        parts.append("†" + ",".join(map(str, remarks.lies)))
+    return (" ".join(parts),) if parts else ()
+
+
+def _explain_remarks(boxes: list[Box]) -> str | None:
+    parts = []
+    if any(box.remarks.offset is not None for box in boxes):
+        parts.append("its offset and +")
+    if any(box.remarks.mistakes is not None for box in boxes):
+        parts.append("the rounds of its mistakes")
+    if any(box.remarks.lies is not None for box in boxes):
+        parts.append("† and the rounds of its lies")
+    return f"After a witness: {', then '.join(parts)}." if parts else None
+
+
+def _explain_edges(captions: list[Caption], by_reply: bool) -> str:
+    first = captions[0]
+    if isinstance(first.asked, Fraction):
         return "An edge “w: S” shows the set S with chance w."
-    if by_reply or captions[0].asked == LIST:
+    if by_reply or first.asked == LIST:
         return "The adversary shows an edge that the prediction misses."
-    told = "p” calls the prediction p wrong" if captions[0].is_silent else "p: y” answers the prediction p by showing y"
-    return f"An edge “{told}{'; ∗ is any other' * any(isinstance(caption.asked, str) for caption in captions)}."
+    if first.is_silent:
+        sentence = "An edge “p” calls the prediction p wrong"
+    else:
+        sentence = "An edge “p: y” answers the prediction p by showing y"
+    if any(isinstance(caption.asked, str) for caption in captions):
+        sentence += "; ∗ is any other"
+    return f"{sentence}."
 
 
 def _with_letters(sentence: str) -> Phrase:
+    """Return a sentence in which the variables p, y, S and w are set as letters."""
     return tuple(Letter(word) if i % 2 else word for i, word in enumerate(re.split(r"\b([pySw])\b", sentence)))
 
 
 def _rows(boxes: list[Box]) -> list[float]:
-    """A round lies midway between its first and its last child."""
-    rows, leaves, spans = list[float](), 0, dict[int, list[float]]()
+    """Return the row of each box. A round lies midway between its first and its last child."""
+    rows: list[float] = []
+    next_row = 0
     for box in boxes:
-        rows.append(leaves)
-        leaves += box.kind != "round"
+        rows.append(next_row)
+        if box.kind != "round":
+            next_row += 1
+    child_rows: dict[int, list[float]] = {}
     for i in reversed(range(len(boxes))):
-        if i in spans:
-            rows[i] = (spans[i][0] + spans[i][-1]) / 2
-        spans.setdefault(boxes[i].parent, []).append(rows[i])
+        if i in child_rows:
+            rows[i] = (child_rows[i][0] + child_rows[i][-1]) / 2
+        child_rows.setdefault(boxes[i].parent, []).append(rows[i])
     return rows

@@ -12,11 +12,16 @@ from dimsolve.games.models.base import BoundModel
 from dimsolve.games.models.feedback import Labels
 from dimsolve.support.errors import InputError
 
-Branch = list[tuple[DrawnNode, DrawnEdge]]
+Branch = list[tuple[DrawnNode, DrawnEdge]]  # the way from the root to a node
 
-OTHER, ANY, LIST = "any other", "any label", "list"
+# What an edge answers, where that is no set of predictions.
+OTHER = "any other"
+ANY = "any label"
+LIST = "list"
 
-_USUAL_BOXES, _MOST_BOXES = 64, 20_000
+_USUAL_BOXES = 64
+_MOST_BOXES = 20_000
+_MOST_SPELT_OUT = 3  # predictions that a caption lists in place of "any other"
 
 
 class Caption(NamedTuple):
@@ -25,13 +30,17 @@ class Caption(NamedTuple):
     is_silent: bool  # the learner hears only that it was wrong
 
     def words(self) -> tuple[str, str]:
+        """Return what the learner does, and what the adversary answers."""
         if isinstance(self.asked, Fraction):
-            first = f"weight {self.asked}"
+            asked = f"weight {self.asked}"
         elif self.asked == LIST:
-            first = f"list without {in_words(self.shown)}"
+            asked = f"list without {in_words(self.shown)}"
+        elif isinstance(self.asked, str):
+            asked = f"predict {self.asked}"
         else:
-            first = f"predict {self.asked if isinstance(self.asked, str) else _several(self.asked, ' or ')}"
-        return first, "hear wrong" if self.is_silent else f"show {in_words(self.shown)}"
+            asked = f"predict {_several(self.asked, ' or ')}"
+        answer = "hear wrong" if self.is_silent else f"show {in_words(self.shown)}"
+        return asked, answer
 
 
 class Remarks(NamedTuple):
@@ -54,41 +63,43 @@ class Box(NamedTuple):
 
 class Picture(NamedTuple):
     claim: tuple[str, int] | None  # the game and the bound
-    cut: str | None
+    cut: str | None  # a sentence that says where the tree is cut
     boxes: list[Box]  # in preorder
     by_reply: bool  # an edge answers every prediction that its reply misses
 
 
 def unfold(source: DrawnCertificate | DrawnNode, max_depth: int | None, shared: bool = False) -> Picture:
-    """A box for each path or, with `shared`, equal subtrees once."""
-    tree, certificate = (source, None) if isinstance(source, DrawnNode) else (source.tree, source)
-    levels, captions = _levels(tree, max_depth, shared), cache(lambda node: _captions(node, certificate))
-    depth, kinds = len(levels) - 1, _kinds(levels, captions) if shared else {}
-    boxes, remarks, paths = list[Box](), _remarks(certificate), dict[int, Branch]()
-    first, repeated = dict[int, int](), dict[int, int]()
+    """Return the picture of a tree, with a box for each path or, with `shared`, equal subtrees once."""
+    certificate = None if isinstance(source, DrawnNode) else source
+    tree = source if isinstance(source, DrawnNode) else source.tree
+    levels = _levels(tree, max_depth, shared)
+    depth = len(levels) - 1
+    captions = cache(lambda node: _captions(node, certificate))
+    remarks = _remarks_on(certificate)
+    subtrees = _subtree_numbers(levels, captions) if shared else {}
+    boxes: list[Box] = []
+    first_boxes: dict[int, int] = {}  # of each subtree
+    originals: dict[int, int] = {}  # of each box that repeats a subtree
     stack: list[tuple[DrawnNode, int, Caption | None, Branch]] = [(tree, -1, None, [])]
     while stack:
-        node, parent, caption, path = stack.pop()
+        node, parent, caption, branch = stack.pop()
+        number, level = len(boxes), len(branch)
+        subtree = subtrees.get((node, level))
         if node.is_leaf:
-            kind, subject, paths[len(boxes)] = "leaf", node.witness, path
-        elif len(path) == depth:
-            kind, subject = "cut", node.depth
-        elif shared and (original := first.setdefault(kinds[node, len(path)], len(boxes))) < len(boxes):
-            kind, subject, repeated[len(boxes)] = "same", None, original
+            box = Box("leaf", node.witness, caption, parent, level, remarks=remarks(node.witness, branch))
+        elif level == depth:
+            box = Box("cut", node.depth, caption, parent, level)
+        elif subtree in first_boxes:
+            box = Box("same", None, caption, parent, level)
+            originals[number] = first_boxes[subtree]
         else:
-            kind, subject = "round", node.instance
-            stack += [
-                (edge.child, len(boxes), below, [*path, (node, edge)]) for below, edge in reversed(captions(node))
-            ]
-        boxes.append(Box(kind, subject, caption, parent, len(path)))
-    tags, inside = {i: tag for tag, i in enumerate(sorted(set(repeated.values())), 1)}, set[int]()
-    for i, box in enumerate(boxes):
-        inside |= {i} if i in tags or box.parent in inside else set()
-        said = remarks(box.subject, paths[i]) if i in paths else Remarks()
-        # The mistakes of a witness depend on the path, and a shared subtree has several.
-        boxes[i] = box._replace(
-            tag=tags.get(repeated.get(i, i), 0), remarks=Remarks(said.offset) if i in inside else said
-        )
+            box = Box("round", node.instance, caption, parent, level)
+            if subtree is not None:
+                first_boxes[subtree] = number
+            for its_caption, edge in reversed(captions(node)):
+                stack.append((edge.child, number, its_caption, [*branch, (node, edge)]))
+        boxes.append(box)
+    boxes = _tagged(boxes, originals)
     cut = f"The tree is cut after round {depth} of {tree.depth}." if depth < tree.depth else None
     if certificate is None:
         return Picture(None, cut, boxes, False)
@@ -97,15 +108,33 @@ def unfold(source: DrawnCertificate | DrawnNode, max_depth: int | None, shared: 
     return Picture((certificate.claim.game, certificate.lower), cut, boxes, by_reply)
 
 
+def _tagged(boxes: list[Box], originals: dict[int, int]) -> list[Box]:
+    """Return the boxes with a tag on each subtree that is repeated, and on its repeats."""
+    tags = {original: tag for tag, original in enumerate(sorted(set(originals.values())), 1)}
+    in_shared_subtree = set(tags)
+    tagged = []
+    for number, box in enumerate(boxes):
+        if box.parent in in_shared_subtree:
+            in_shared_subtree.add(number)
+            # The mistakes of a witness depend on the path, and a shared subtree has several.
+            box = box._replace(remarks=Remarks(box.remarks.offset))
+        original = originals.get(number, number)
+        tagged.append(box._replace(tag=tags.get(original, 0)))
+    return tagged
+
+
 def _levels(tree: DrawnNode, max_depth: int | None, shared: bool) -> list[Counter[DrawnNode]]:
-    """The nodes at each depth that is shown, with their numbers of boxes."""
-    levels, boxes = [Counter([tree])], 1
-    for depth in range(tree.depth if max_depth is None else min(tree.depth, max_depth)):
+    """Return the nodes at each depth that is shown, with their numbers of boxes."""
+    levels = [Counter([tree])]
+    boxes = 1
+    rounds = tree.depth if max_depth is None else min(tree.depth, max_depth)
+    for depth in range(rounds):
         below: Counter[DrawnNode] = Counter()
         for node, paths in levels[-1].items():
             for edge in node.edges:
                 below[edge.child] += 1 if shared else paths
-        if (boxes := boxes + below.total()) > _USUAL_BOXES and max_depth is None and depth:
+        boxes += below.total()
+        if max_depth is None and boxes > _USUAL_BOXES and depth > 0:
             break
         if boxes > _MOST_BOXES:
             raise InputError(f"the picture would have over {_MOST_BOXES:,} boxes; a depth of {depth} fits")
@@ -113,70 +142,93 @@ def _levels(tree: DrawnNode, max_depth: int | None, shared: bool) -> list[Counte
     return levels
 
 
-def _kinds(
+def _subtree_numbers(
     levels: list[Counter[DrawnNode]], captions: Callable[[DrawnNode], list[tuple[Caption, DrawnEdge]]]
 ) -> dict[tuple[DrawnNode, int], int]:
-    """A number for each node at each depth, the same for subtrees that are known to be equal."""
-    kinds, numbers = dict[tuple[DrawnNode, int], int](), dict[Hashable, int]()
+    """Return a number for each node at each depth, the same for subtrees that are known to be equal."""
+    subtrees: dict[tuple[DrawnNode, int], int] = {}
+    numbers: dict[Hashable, int] = {}
     for depth in reversed(range(len(levels))):
         for node in levels[depth]:
-            key: Hashable = (node.witness,) if node.is_leaf else node
-            if not node.is_leaf and depth + 1 < len(levels):
-                key = node.instance, tuple((said, kinds[edge.child, depth + 1]) for said, edge in captions(node))
-            kinds[node, depth] = numbers.setdefault(key, len(numbers))
-    return kinds
+            key: Hashable
+            if node.is_leaf:
+                key = (node.witness,)
+            elif depth == len(levels) - 1:  # what lies below is not looked at
+                key = node
+            else:
+                edges = tuple((caption, subtrees[edge.child, depth + 1]) for caption, edge in captions(node))
+                key = node.instance, edges
+            subtrees[node, depth] = numbers.setdefault(key, len(numbers))
+    return subtrees
 
 
 def _listed(node: DrawnNode) -> frozenset[Hashable]:
+    """Return the predictions that the node's edges name."""
     return frozenset().union(*(edge.predictions or () for edge in node.edges))
 
 
 def _answered(model: BoundModel, node: DrawnNode, edge: DrawnEdge) -> Collection[Hashable]:
+    """Return the predictions that an edge answers, whether it names them or not."""
     if model.list_size:
         return [frozenset()]  # every list that the edge answers fares as the empty one does
     return edge.predictions or set(model.predictions(model.labels)) - _listed(node)
 
 
 def _captions(node: DrawnNode, certificate: DrawnCertificate | None) -> list[tuple[Caption, DrawnEdge]]:
-    """By prediction; the edge for all other labels comes last."""
-    model, found = None if certificate is None else certificate._problem.model, []
-    bare_lists = len(node.edges) > 1 and not _listed(node) and not isinstance(node.edges[0].shown, frozenset)
-    asked: Fraction | Labels | str
+    """Return the edges with their captions, in the order of the predictions. The edge for all others comes last."""
+    if certificate is None:
+        is_silent = False
+        answers_lists = len(node.edges) > 1 and not _listed(node) and not isinstance(node.edges[0].shown, frozenset)
+    else:
+        is_silent = certificate._problem.model.is_silent
+        answers_lists = bool(certificate._problem.model.list_size)
+    captioned = []
     for edge in node.edges:
+        asked: Fraction | Labels | str
         if edge.weight is not None:
             asked = Fraction(edge.weight)
-        elif model.list_size if model else bare_lists:
+        elif answers_lists:
             asked = LIST
         elif edge.predictions is not None:
             asked = frozenset(edge.predictions)
-        elif model and certificate and not certificate.subtable and 0 < len(rest := _answered(model, node, edge)) <= 3:
-            asked = frozenset(rest)
         else:
-            asked = OTHER if _listed(node) else ANY
-        silent = model is not None and model.is_silent
+            asked = _other_predictions(node, edge, certificate)
         shown = frozenset(edge.shown) if isinstance(edge.shown, set) else edge.shown
-        found.append((Caption(asked, shown, silent), edge))
-    return sorted(found, key=lambda pair: (pair[0].asked == OTHER, pair[0].words()))
+        captioned.append((Caption(asked, shown, is_silent), edge))
+    return sorted(captioned, key=lambda pair: (pair[0].asked == OTHER, pair[0].words()))
 
 
-def _remarks(certificate: DrawnCertificate | None) -> Callable[[Hashable, Branch], Remarks]:
-    """Mistakes are told where they may be hidden."""
+def _other_predictions(node: DrawnNode, edge: DrawnEdge, certificate: DrawnCertificate | None) -> Labels | str:
+    """Return the predictions that no edge names if they are known and few, or else words for them."""
+    if certificate is not None and not certificate.subtable:
+        others = _answered(certificate._problem.model, node, edge)
+        if 0 < len(others) <= _MOST_SPELT_OUT:
+            return frozenset(others)
+    return OTHER if _listed(node) else ANY
+
+
+def _remarks_on(certificate: DrawnCertificate | None) -> Callable[[Hashable, Branch], Remarks]:
+    """Return a function from a witness and its branch to its remarks. Mistakes are told where they may be hidden."""
     if certificate is None:
-        return lambda witness, path: Remarks()
-    H, model, offsets = certificate._problem.H, certificate._problem.model, certificate._problem.offsets_by_name()
+        return lambda witness, branch: Remarks()
+    problem = certificate._problem
+    model = problem.model
+    offsets = problem.offsets_by_name()
+    tells_mistakes = model.hides_mistakes or model.is_own
 
     @cache
-    def fate(cell: Labels, node: DrawnNode, edge: DrawnEdge) -> tuple[int, int]:
-        found = [model.fates(cell, p).get(model.told(edge.shown), (1, 0)) for p in _answered(model, node, edge)]
-        return min((loss for loss, _ in found), default=1), max((lies for _, lies in found), default=0)
+    def loss_and_lies(cell: Labels, node: DrawnNode, edge: DrawnEdge) -> tuple[int, int]:
+        feedback = model.told(edge.shown)
+        outcomes = [model.fates(cell, p).get(feedback, (1, 0)) for p in _answered(model, node, edge)]
+        return min((loss for loss, _ in outcomes), default=1), max((lies for _, lies in outcomes), default=0)
 
-    def remarks(witness: Hashable, path: Branch) -> Remarks:
-        def rounds(i: int) -> tuple[int, ...]:
-            fates = (fate(H.allowed(witness, node.instance), node, edge) for node, edge in path)
-            return tuple(n for n, its in enumerate(fates, 1) if its[i])
-
-        mistakes = rounds(0) if model.hides_mistakes or model.is_own else None
-        return Remarks(offsets.get(witness), mistakes, rounds(1) if model.lies else None)
+    def remarks(witness: Hashable, branch: Branch) -> Remarks:
+        if not tells_mistakes and not model.lies:
+            return Remarks(offsets.get(witness))
+        rounds = [loss_and_lies(problem.H.allowed(witness, node.instance), node, edge) for node, edge in branch]
+        mistakes = tuple(number for number, (loss, _) in enumerate(rounds, 1) if loss)
+        lying = tuple(number for number, (_, lies) in enumerate(rounds, 1) if lies)
+        return Remarks(offsets.get(witness), mistakes if tells_mistakes else None, lying if model.lies else None)
 
     return remarks
 
@@ -186,4 +238,5 @@ def _several(labels: Labels, glue: str) -> str:
 
 
 def in_words(value: Hashable) -> str:
+    """Return a name, a label or a set of labels as plain text."""
     return f"{{{_several(value, ', ')}}}" if isinstance(value, frozenset) else spelt_out(value)

@@ -1,17 +1,19 @@
 """A picture as TikZ. TeX measures the text, in the document's own font, and each column starts where the last ends."""
 
 import re
+from collections.abc import Iterator
 from functools import partial
 from string import Template
 
 from dimsolve.classes.typeset import Phrase, Text, as_latex
-from dimsolve.drawing.figure import FORK, PAD, ROW, Figure, Style
+from dimsolve.drawing.figure import FORK, PAD, ROW, Figure, Item, Style
 from dimsolve.drawing.pictures import Picture
 from dimsolve.support.errors import InputError
 from dimsolve.support.latex import latex
 
-_COLUMN, _LONGEST = 240, 16_000  # points
-_WIDTHS = {c: ems for ems, some in ((0.36, "fijlt.,:;!'|[] "), (0.43, "()rs"), (0.9, "mwMW+=<>%&@#")) for c in some}
+_COLUMN = 240  # points: that of a paper with two
+_LONGEST = 16_000  # points: about the most that TeX can measure
+_WIDTHS = dict.fromkeys("fijlt.,:;!'|[] ", 0.36) | dict.fromkeys("()rs", 0.43) | dict.fromkeys("mwMW+=<>%&@#", 0.9)
 _UNBROKEN = 12  # ems: a part of the legend that is shorter stays on one line
 
 _FILE = Template(r"""% Needs \usepackage{tikz}. Use \input in a paper, or compile this file by itself.
@@ -54,54 +56,78 @@ $legend
 """)
 
 
-def _measure(latex_names: bool, words: Phrase) -> float:
-    """An estimate in ems, from Computer Modern, which is among the wider fonts."""
+def _character_width(character: str) -> float:
+    if not character.isascii():
+        is_spelt_by_number = "U+" in latex(character)
+        return 3.6 if is_spelt_by_number else 0.85
+    return _WIDTHS.get(character, 0.78 if character.isupper() else 0.55)
 
-    def width(c: str) -> float:
-        if not c.isascii():
-            return 3.6 if "U+" in latex(c) else 0.85
-        return _WIDTHS.get(c, 0.78 if c.isupper() else 0.55)
 
-    seen = (
-        re.sub(r"[${}_^]", "", re.sub(r"\\[A-Za-z]+", "n", w)) if latex_names and isinstance(w, Text) else w
-        for w in words
-    )
-    return sum(map(width, "".join(seen)))
+def _text_width(latex_names: bool, words: Phrase) -> float:
+    """Estimate a width in ems, from Computer Modern, which is among the wider fonts."""
+    seen = ""
+    for word in words:
+        if latex_names and isinstance(word, Text):
+            with_commands_as_letters = re.sub(r"\\[A-Za-z]+", "n", word)
+            seen += re.sub(r"[${}_^]", "", with_commands_as_letters)
+        else:
+            seen += word
+    return sum(map(_character_width, seen))
 
 
 def tikz(picture: Picture, style: Style) -> str:
-    size, spelt = style.font_size or 8, partial(as_latex, latex_names=style.latex_names)
-    figure = Figure(picture, partial(_measure, style.latex_names), (style.width or _COLUMN) / size)
+    """Return a LaTeX file that a paper can input, and that also compiles by itself."""
+    size = style.font_size or 8
+    figure = Figure(picture, partial(_text_width, style.latex_names), (style.width or _COLUMN) / size)
     if max(figure.width, figure.height) * size > 0.8 * _LONGEST:
         raise InputError("the picture is larger than TeX can set; give a smaller maximum depth")
-    lines, stub = [], f"{(figure.stub - 0.12) * size:.2f}pt"
-    for depth, column in enumerate(figure.columns):
-        items = [(i, figure.items[i], f"|- 0,{figure.items[i].row:g}") for i in column]
-        if depth:
-            lines.append(rf"\coordinate (fork) at ([xshift={FORK * size:.2f}pt]rounds{depth - 1}.east);")
-            lines.append(rf"\begin{{scope}}[local bounding box=edges{depth}]")
-            lines += [
-                rf"\node[words] (e{i}) at ([xshift={stub}]fork {at}) {{{spelt(item.edge)}}};" for i, item, at in items
-            ]
-            lines += [r"\end{scope}", rf"\coordinate (left) at ([xshift={stub}]edges{depth}.east);"]
-        boxes = [(item, rf"\node[{item.kind}] (n{i}) at (left {at}) {{{spelt(item.name)}}};") for i, item, at in items]
-        if rounds := [line for item, line in boxes if item.kind == "round"]:
-            lines += [rf"\begin{{scope}}[local bounding box=rounds{depth}]", *rounds, r"\end{scope}"]
-        lines += [line for item, line in boxes if item.kind != "round"]
-        for i, item, _ in items:
-            if item.remark:
-                lines.append(rf"\node[words, inner xsep={PAD}em] at (n{i}.east) {{{spelt(item.remark)}}};")
-            if depth:
-                lines.append(
-                    rf"\draw[link] (n{item.parent}.east) -| (fork |- e{i}) -- (e{i}.west) (e{i}.east) -- (n{i}.west);"
-                )
-    sample = r"\tikz[baseline=-0.6ex]\node[%s, sample]{};~"
-    legend = []
-    for kind, words in figure.legend():
-        is_short = _measure(style.latex_names, words) < _UNBROKEN
-        legend.append((sample % kind if kind else "") + (rf"\mbox{{{spelt(words)}}}" if is_short else spelt(words)))
-    lengths = {"size": size, "skip": 1.2 * size, "row": ROW * size, "pad": PAD, "room": style.width or _LONGEST}
-    lengths["legend_width"] = style.width or _COLUMN
-    return _FILE.substitute(
-        {key: f"{value:g}" for key, value in lengths.items()}, tree="\n".join(lines), legend="\n".join(legend)
-    )
+    tree = [line for depth in range(len(figure.columns)) for line in _column(figure, depth, size, style.latex_names)]
+    legend = [_legend_entry(kind, words, style.latex_names) for kind, words in figure.legend()]
+    lengths = {
+        "size": size,
+        "skip": 1.2 * size,
+        "row": ROW * size,
+        "pad": PAD,
+        "room": style.width or _LONGEST,
+        "legend_width": style.width or _COLUMN,
+    }
+    numbers = {name: f"{length:g}" for name, length in lengths.items()}
+    return _FILE.substitute(numbers, tree="\n".join(tree), legend="\n".join(legend))
+
+
+def _column(figure: Figure, depth: int, size: float, latex_names: bool) -> Iterator[str]:
+    """Yield the commands for the items at one depth: the edges' texts, then the boxes, then remarks and lines."""
+    spelt = partial(as_latex, latex_names=latex_names)
+    items = {i: figure.items[i] for i in figure.columns[depth]}
+    if depth > 0:
+        stub = f"{(figure.stub - 0.12) * size:.2f}pt"
+        yield rf"\coordinate (fork) at ([xshift={FORK * size:.2f}pt]rounds{depth - 1}.east);"
+        yield rf"\begin{{scope}}[local bounding box=edges{depth}]"
+        for i, item in items.items():
+            yield rf"\node[words] (e{i}) at ([xshift={stub}]fork |- 0,{item.row:g}) {{{spelt(item.edge)}}};"
+        yield r"\end{scope}"
+        yield rf"\coordinate (left) at ([xshift={stub}]edges{depth}.east);"
+
+    def box(i: int, item: Item) -> str:
+        return rf"\node[{item.kind}] (n{i}) at (left |- 0,{item.row:g}) {{{spelt(item.name)}}};"
+
+    # The next column starts after the widest round, whatever the leaves' widths.
+    if rounds := [box(i, item) for i, item in items.items() if item.kind == "round"]:
+        yield rf"\begin{{scope}}[local bounding box=rounds{depth}]"
+        yield from rounds
+        yield r"\end{scope}"
+    yield from (box(i, item) for i, item in items.items() if item.kind != "round")
+    for i, item in items.items():
+        if item.remark:
+            yield rf"\node[words, inner xsep={PAD}em] at (n{i}.east) {{{spelt(item.remark)}}};"
+        if depth > 0:
+            yield rf"\draw[link] (n{item.parent}.east) -| (fork |- e{i}) -- (e{i}.west) (e{i}.east) -- (n{i}.west);"
+
+
+def _legend_entry(kind: str, words: Phrase, latex_names: bool) -> str:
+    entry = as_latex(words, latex_names=latex_names)
+    if _text_width(latex_names, words) < _UNBROKEN:
+        entry = rf"\mbox{{{entry}}}"
+    if kind:
+        entry = rf"\tikz[baseline=-0.6ex]\node[{kind}, sample]{{}};~{entry}"
+    return entry
