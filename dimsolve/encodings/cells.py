@@ -5,27 +5,29 @@ from collections.abc import Sequence
 from dimsolve.encodings.circuit import Circuit
 from dimsolve.support.bitsets import members
 
-# Conjunctions of (label, +1 if it is allowed or −1 if not).
-Union = list[list[tuple[int, int]]]
+# A disjunction of conjunctions of (label, +1 if it is allowed or −1 if not).
+LabelCondition = list[list[tuple[int, int]]]
 
 
-def conjunctions(cells: Sequence[tuple[int, ...]], mask: int, labels: int) -> Union:
-    """One of them holds for each cell of the mask, and none for any other."""
+def condition_for(cells: Sequence[tuple[int, ...]], mask: int, labels: int) -> LabelCondition:
+    """Return a condition that the cells of the mask meet, and no others: one conjunction, or else one for each cell."""
     if not mask:
         return []
     inside = [cells[c] for c in members(mask)]
     others = [cell for c, cell in enumerate(cells) if not mask >> c & 1]
     shared = []
-    for sign in (1, -1):
+    for sign, is_allowed in (1, True), (-1, False):
         for y in range(labels):
-            if all((y in cell) == (sign > 0) for cell in inside):
-                rest = [cell for cell in others if (y in cell) == (sign > 0)]
-                if len(rest) < len(others):
+            if all((y in cell) == is_allowed for cell in inside):
+                still_alike = [cell for cell in others if (y in cell) == is_allowed]
+                if len(still_alike) < len(others):
                     shared.append((y, sign))
-                    others = rest
-    return [one for c in members(mask) for one in conjunctions(cells, 1 << c, labels)] if others else [shared]
+                    others = still_alike
+    if not others:
+        return [shared]
+    return [conjunction for c in members(mask) for conjunction in condition_for(cells, 1 << c, labels)]
 
 
-def meets(circuit: Circuit, allows: Sequence[int], union: Union) -> int:
-    """Whether the cell with these literals for its labels meets one of the conjunctions."""
-    return circuit.any([circuit.all([sign * allows[y] for y, sign in part]) for part in union])
+def meets(circuit: Circuit, allows: Sequence[int], condition: LabelCondition) -> int:
+    """Return the literal that says that a cell, with these literals for its labels, meets the condition."""
+    return circuit.any([circuit.all([sign * allows[y] for y, sign in conjunction]) for conjunction in condition])

@@ -19,6 +19,8 @@ class Count(NamedTuple):
 
 
 class Formula:
+    """Clauses, choices of at most one literal, and counts."""
+
     def __init__(self) -> None:
         self.variables = 0
         self.clauses: list[Clause] = []
@@ -27,21 +29,22 @@ class Formula:
         self.order: list[int] = []  # one of these holds in every model; the earlier are the likelier
 
     def new(self, count: int = 1) -> range:
+        """Return so many new variables."""
         self.variables += count
         return range(self.variables - count + 1, self.variables + 1)
 
     def add(self, *literals: int) -> None:
+        """Add the clause that one of the literals holds."""
         self.clauses.append(literals)
 
     def holds(self, true: Container[int]) -> bool:
-        """Whether these variables, and no others, being true satisfies the clauses and the choices."""
-        return all(any((abs(v) in true) == (v > 0) for v in clause) for clause in self.clauses) and all(
-            sum(v in true for v in choice) <= 1 for choice in self.at_most_one
-        )
+        """Return whether the clauses and the choices hold if these variables, and no others, are true."""
+        clauses_hold = all(any((abs(v) in true) == (v > 0) for v in clause) for clause in self.clauses)
+        return clauses_hold and all(sum(v in true for v in choice) <= 1 for choice in self.at_most_one)
 
 
 def at_most_one_clauses(literals: Sequence[int], spare: Formula) -> Iterator[Clause]:
-    """New variables are taken from `spare`."""
+    """Yield the clauses that let at most one literal hold. New variables are taken from `spare`."""
     if len(literals) <= 5:
         yield from ((-a, -b) for a, b in combinations(literals, 2))
         return
@@ -53,7 +56,7 @@ def at_most_one_clauses(literals: Sequence[int], spare: Formula) -> Iterator[Cla
 
 
 def count_clauses(count: Count, spare: Formula, budget: Budget) -> Iterator[Clause]:
-    """A weighted sequential counter. PySAT's own counters take neither weights nor a guard."""
+    """Yield the clauses of a weighted sequential counter. PySAT's own take neither weights nor a guard."""
     rest = sum(count.weights)
     if rest < count.bound:
         yield (-count.guard,)
@@ -63,7 +66,8 @@ def count_clauses(count: Count, spare: Formula, budget: Budget) -> Iterator[Clau
     for literal, weight in zip(count.literals, count.weights, strict=True):
         budget.check()
         rest -= weight
-        later = {k: spare.new()[0] for k in sorted({*owing, *(k - weight for k in owing)}) if 0 < k <= rest}
+        still_owed = sorted({*owing, *(k - weight for k in owing)})
+        later = {k: spare.new()[0] for k in still_owed if 0 < k <= rest}
         for k, variable in owing.items():
             yield (-variable, literal, later[k]) if k in later else (-variable, literal)
             if k > weight:
@@ -72,9 +76,10 @@ def count_clauses(count: Count, spare: Formula, budget: Budget) -> Iterator[Clau
 
 
 def as_clauses(formula: Formula, budget: Budget) -> Formula:
-    """A copy that has clauses alone."""
+    """Return a copy that has clauses alone."""
     plain = Formula()
-    plain.variables, plain.clauses = formula.variables, formula.clauses[:]
+    plain.variables = formula.variables
+    plain.clauses = formula.clauses[:]
     for literals in formula.at_most_one:
         plain.clauses += at_most_one_clauses(literals, plain)
     for count in formula.counts:

@@ -25,12 +25,16 @@ class Integer(NamedTuple):
         return self.constant + sum(weight for weight in self.weights.values() if weight > 0)
 
     def positive(self) -> "Integer":
-        """The same number with no negative weight."""
-        return weighted(((lit if w > 0 else -lit, abs(w)) for lit, w in self.weights.items()), self.low)
+        """Return the same number with no negative weight."""
+        pairs = ((literal if weight > 0 else -literal, abs(weight)) for literal, weight in self.weights.items())
+        return weighted(pairs, self.low)
+
+    def minus(self, value: int) -> "Integer":
+        return Integer(self.weights, self.constant - value)
 
 
 def weighted(pairs: Iterable[tuple[int, int]], constant: int = 0) -> Integer:
-    """From pairs of a literal and its weight."""
+    """Return the sum of a constant and of pairs of a literal and its weight."""
     weights: dict[int, int] = defaultdict(int)
     for literal, weight in pairs:
         weights[literal] += weight
@@ -43,23 +47,26 @@ def number(value: int) -> Integer:
 
 
 def binary(bits: Sequence[int], low: int = 0) -> Integer:
-    """`low` plus the number with these bits, the lowest first."""
+    """Return `low` plus the number with these bits, the lowest first."""
     return weighted(((bit, 1 << place) for place, bit in enumerate(bits)), low)
 
 
 def linear(*terms: tuple[int, Integer]) -> Integer:
-    """From pairs of a coefficient and a number."""
+    """Return the sum of pairs of a coefficient and a number."""
     pairs = ((literal, factor * weight) for factor, term in terms for literal, weight in term.weights.items())
     return weighted(pairs, sum(factor * term.constant for factor, term in terms))
 
 
 class Arithmetic:
+    """Operations on integers that need gates. A comparison returns a literal."""
+
     def __init__(self, circuit: Circuit) -> None:
         self.circuit = circuit
 
     def bits(self, term: Integer, width: int) -> list[int]:
-        """The term modulo 2^width, by a tree of adders."""
-        circuit, term = self.circuit, term.positive()
+        """Return the bits of the term modulo 2^width, the lowest first, by a tree of adders."""
+        circuit = self.circuit
+        term = term.positive()
         pairs = [*term.weights.items(), (TRUE, term.constant)]
         found: list[int] = []
         carries: list[int] = []
@@ -77,13 +84,18 @@ class Arithmetic:
 
     def at_least(self, a: Integer, b: Integer) -> int:
         difference = linear((1, a), (-1, b))
-        if difference.low >= 0 or difference.high < 0:
-            return TRUE if difference.low >= 0 else FALSE
+        if difference.low >= 0:
+            return TRUE
+        if difference.high < 0:
+            return FALSE
         if self._is_small_count(difference):
             return self._count(difference.positive())
-        circuit, holds = self.circuit, TRUE
+        circuit = self.circuit
+        holds = TRUE  # of the lower bits
         for left, right in self._sides(difference):
-            holds = circuit.any([circuit.all([left, -right]), circuit.all([circuit.any([left, -right]), holds])])
+            is_greater = circuit.all([left, -right])
+            is_no_less = circuit.any([left, -right])
+            holds = circuit.any([is_greater, circuit.all([is_no_less, holds])])
         return holds
 
     def equal(self, a: Integer, b: Integer) -> int:
@@ -95,11 +107,12 @@ class Arithmetic:
         return self.circuit.all([-self.circuit.xor(left, right) for left, right in self._sides(difference)])
 
     def pick(self, conditions: Sequence[int], terms: Sequence[Integer]) -> Integer:
-        """The term whose condition holds; at most one may."""
-        circuit, low = self.circuit, min(term.low for term in terms)
+        """Return the term whose condition holds; at most one may."""
+        circuit = self.circuit
+        low = min(term.low for term in terms)
         width = (max(term.high for term in terms) - low).bit_length()
         rows = [
-            [circuit.all([condition, bit]) for bit in self.bits(Integer(term.weights, term.constant - low), width)]
+            [circuit.all([condition, bit]) for bit in self.bits(term.minus(low), width)]
             for condition, term in zip(conditions, terms, strict=True)
         ]
         return binary([circuit.any(column) for column in zip(*rows, strict=True)], low)
@@ -108,25 +121,30 @@ class Arithmetic:
         return self.pick([condition, -condition], [then, otherwise])
 
     def negated_if(self, condition: int, term: Integer) -> Integer:
-        if abs(condition) == TRUE:
-            return linear((-condition, term))
+        if condition == TRUE:
+            return linear((-1, term))
+        if condition == FALSE:
+            return linear((1, term))
         return self.choose(condition, linear((-1, term)), term)
 
     def absolute(self, term: Integer) -> Integer:
         width = max(-term.low, term.high).bit_length()
-        return binary(self.bits(self.negated_if(-self.at_least(term, number(0)), term), width))
+        return binary(self.bits(self.negated_if(self._is_negative(term), term), width))
 
     def product(self, a: Integer, b: Integer) -> Integer:
-        if not a.weights or not b.weights:
-            return linear((b.constant, a)) if a.weights else linear((a.constant, b))
+        if not a.weights:
+            return linear((a.constant, b))
+        if not b.weights:
+            return linear((b.constant, a))
         if a == b and a.low < 0:  # or a solver would have to find out that a square is not negative
             a = b = self.absolute(a)
-        left, right = ([*t.weights.items(), (TRUE, t.constant)] for t in map(self._short, (a, b)))
+        left, right = ([*term.weights.items(), (TRUE, term.constant)] for term in map(self._short, (a, b)))
         return weighted((self.circuit.all([p, q]), v * w) for p, v in left for q, w in right if v and w)
 
     def divide(self, a: Integer, b: Integer) -> tuple[Integer, Integer]:
         """Return a // b and a % b as Python has them, rounded down. They mean nothing if b is 0."""
-        rest, divisor, digits = self.absolute(a), self.absolute(b), []
+        rest, divisor = self.absolute(a), self.absolute(b)
+        digits = []  # of the quotient, the highest first
         for place in reversed(range(rest.high.bit_length())):
             step = linear((1 << place, divisor))
             fits = self.at_least(rest, step)
@@ -134,7 +152,7 @@ class Arithmetic:
             pairs = zip(self.bits(linear((1, rest), (-1, step)), width), self.bits(rest, width), strict=True)
             rest = binary([self.circuit.choose(fits, less, same) for less, same in pairs])
             digits.append(fits)
-        a_negative, b_negative = (-self.at_least(term, number(0)) for term in (a, b))
+        a_negative, b_negative = self._is_negative(a), self._is_negative(b)
         signs_differ = self.circuit.xor(a_negative, b_negative)
         if signs_differ == FALSE:
             return binary(digits[::-1]), self.negated_if(b_negative, rest)
@@ -144,21 +162,22 @@ class Arithmetic:
         rest = self.choose(goes_further, linear((1, divisor), (-1, rest)), rest)
         return self.negated_if(signs_differ, size), self.negated_if(b_negative, rest)
 
+    def _is_negative(self, term: Integer) -> int:
+        return -self.at_least(term, number(0))
+
     def _short(self, term: Integer) -> Integer:
-        low, width = term.low, (term.high - term.low).bit_length()
+        """Return the same number with no more literals than it has bits."""
+        low = term.low
+        width = (term.high - low).bit_length()
         if len(term.weights) <= width:
             return term
-        return binary(self.bits(Integer(term.weights, term.constant - low), width), low)
+        return binary(self.bits(term.minus(low), width), low)
 
     def _sides(self, difference: Integer) -> Iterable[tuple[int, int]]:
-        """The bits of the positive and the negative part. Two plain variables need no adder this way."""
-        left, right = (
-            Integer(
-                {literal: sign * weight for literal, weight in difference.weights.items() if sign * weight > 0},
-                max(0, sign * difference.constant),
-            )
-            for sign in (1, -1)
-        )
+        """Return the bits of the positive and the negative part, in pairs. Two plain variables so need no adder."""
+        weights, constant = difference.weights.items(), difference.constant
+        left = Integer({literal: weight for literal, weight in weights if weight > 0}, max(0, constant))
+        right = Integer({literal: -weight for literal, weight in weights if weight < 0}, max(0, -constant))
         width = max(left.high, right.high).bit_length()
         return zip(self.bits(left, width), self.bits(right, width), strict=True)
 
@@ -168,19 +187,16 @@ class Arithmetic:
         return cells <= _MOST_UNARY and all(abs(weight) == 1 for weight in term.weights.values())
 
     def _count(self, term: Integer) -> int:
-        """Whether a term with positive weights is at least 0."""
-        circuit, bound, rest = self.circuit, -term.constant, sum(term.weights.values())
+        """Return the literal that says that a term with positive weights is at least 0, by a unary counter."""
+        circuit = self.circuit
+        bound = -term.constant
+        read, unread = 0, sum(term.weights.values())
         reached: dict[int, int] = {}  # reached[k]: the literals read so far weigh k or more
         for literal, weight in term.weights.items():
-            rest -= weight
-            read = term.high + bound - rest
-            reached = {
-                k: circuit.any(
-                    [
-                        reached.get(k, FALSE),
-                        circuit.all([literal, TRUE if k <= weight else reached.get(k - weight, FALSE)]),
-                    ]
-                )
-                for k in range(max(1, bound - rest), min(bound, read) + 1)
-            }
+            read += weight
+            unread -= weight
+            before, reached = reached, {}
+            for k in range(max(1, bound - unread), min(bound, read) + 1):
+                nearly = TRUE if k <= weight else before.get(k - weight, FALSE)
+                reached[k] = circuit.any([before.get(k, FALSE), circuit.all([literal, nearly])])
         return reached[bound]

@@ -4,7 +4,7 @@ from collections.abc import Container, Iterable, Sequence
 from itertools import combinations, pairwise, product
 from math import comb
 
-from dimsolve.encodings.cells import Union, conjunctions, meets
+from dimsolve.encodings.cells import LabelCondition, condition_for, meets
 from dimsolve.encodings.circuit import TRUE, Circuit
 from dimsolve.encodings.formula import Formula, as_clauses
 from dimsolve.encodings.integers import Arithmetic, number, weighted
@@ -21,12 +21,15 @@ class UnknownClass:
     def __init__(
         self, sizes: tuple[int, int, int], cells: Sequence[tuple[int, ...]], memory: int, budget: Budget
     ) -> None:
-        self.hypotheses, self.instances, self.labels = n, m, labels = sizes
-        self.cells, self.memory, self.budget, self.circuit = cells, memory, budget, Circuit()
-        self.make_room(4 * n * m * labels)
-        self.allows = [[self.circuit.new(labels) for _ in range(m)] for _ in range(n)]
+        self.hypotheses, self.instances, self.labels = sizes
+        self.cells = cells
+        self.memory = memory
+        self.budget = budget
+        self.circuit = Circuit()
+        self.make_room(4 * self.hypotheses * self.instances * self.labels)
+        self.allows = [[self.circuit.new(self.labels) for _ in range(self.instances)] for _ in range(self.hypotheses)]
         self.choices: list[tuple[tuple[int, int], Sequence[int]]] = []  # each with its rank; at most one of them holds
-        self._unions: dict[int, Union] = {}
+        self._conditions: dict[int, LabelCondition] = {}
         self._within: dict[tuple[int, int], int] = {}
         for cell in (cell for row in self.allows for cell in row):
             if () not in cells:
@@ -41,30 +44,38 @@ class UnknownClass:
             raise LimitReached("memory", f"the formula would pass the memory limit of {self.memory / 1e6:.4g} MB")
 
     def within(self, cell: range, mask: int) -> int:
+        """Return the literal that says that the cell with these variables is one of the mask."""
         if (cell.start, mask) not in self._within:
-            if mask not in self._unions:
-                self._unions[mask] = conjunctions(self.cells, mask, self.labels)
-            self._within[cell.start, mask] = meets(self.circuit, cell, self._unions[mask])
+            if mask not in self._conditions:
+                self._conditions[mask] = condition_for(self.cells, mask, self.labels)
+            self._within[cell.start, mask] = meets(self.circuit, cell, self._conditions[mask])
         return self._within[cell.start, mask]
 
     def choice(self, rank: tuple[int, int], options: int) -> range:
+        """Return variables of which at most one holds. A hard case is split by its choices, the lowest rank first."""
         variables = self.circuit.new(options)
         self.circuit.at_most_one.append(variables)
         self.choices.append((rank, variables))
         return variables
 
     def count(self, literals: Iterable[int], least: int) -> int:
+        """Return the literal that says that so many of the literals hold, or more."""
         return Arithmetic(self.circuit).at_least(weighted((literal, 1) for literal in literals), number(least))
 
     def break_symmetry(self, of_labels: bool) -> None:
-        """Read row by row, the greatest table of an orbit does not grow when two neighbours are swapped."""
+        """Put the rows and the columns in order and, with `of_labels`, each column's labels.
+
+        Read row by row, the greatest table of an orbit does not grow when two neighbours are swapped.
+        """
         columns = list(zip(*self.allows, strict=True))
         for lines in self.allows, columns:
-            self._descending([[v for cell in line for v in cell] for line in lines])
-        for column in columns if of_labels else ():
-            self._descending(list(zip(*column, strict=True)))
+            self._require_descending([_joined(line) for line in lines])
+        if of_labels:
+            for column in columns:
+                self._require_descending(list(zip(*column, strict=True)))
 
-    def _descending(self, words: Sequence[Sequence[int]]) -> None:
+    def _require_descending(self, words: Sequence[Sequence[int]]) -> None:
+        """Make each word of variables lexicographically at least the next."""
         for first, second in pairwise(words):
             self.make_room()
             equal = TRUE  # so far
@@ -73,47 +84,52 @@ class UnknownClass:
                 equal = still
 
     def has_distinct_rows(self, least: int) -> int:
-        """The rows must be in order."""
-        circuit, rows = self.circuit, [[v for cell in row for v in cell] for row in self.allows]
-        return self.count((circuit.any(list(map(circuit.xor, *pair))) for pair in pairwise(rows)), least - 1)
+        """Return the literal that says that so many rows differ. The rows must be in order."""
+        circuit = self.circuit
+        neighbours = pairwise(_joined(row) for row in self.allows)
+        changes = [circuit.any(list(map(circuit.xor, above, below))) for above, below in neighbours]
+        return self.count(changes, least - 1)
 
     def shatters_a_set(self, size: int) -> int:
-        """Of two labels, some `size` instances show every pattern."""
-        circuit, sets = self.circuit, []
+        """Return the literal that says that some `size` instances show every pattern of two labels."""
+        circuit = self.circuit
+        is_total = all(self.cells)  # then one variable says which label a cell has
 
-        def has(cell: Sequence[int], y: int) -> int:
-            """Where no cell is undefined, one variable says which label it is."""
-            return -cell[0] if y and all(self.cells) else cell[y]
+        def shows(row: Sequence[range], instances: Sequence[int], labels: Sequence[int]) -> int:
+            pairs = zip(instances, labels, strict=True)
+            return circuit.all([-row[x][0] if y and is_total else row[x][y] for x, y in pairs])
 
         self.make_room(comb(self.instances, size) * self.hypotheses << size)
-        for chosen in combinations(range(self.instances), size):
+        shattered = []
+        for instances in combinations(range(self.instances), size):
             self.make_room()
-            patterns = [list(zip(chosen, labels, strict=True)) for labels in product((0, 1), repeat=size)]
-            shown = ([circuit.all([has(row[x], y) for x, y in p]) for row in self.allows] for p in patterns)
-            sets.append(circuit.all([circuit.any(rows) for rows in shown]))
-        return circuit.any(sets)
+            patterns = product((0, 1), repeat=size)
+            shown = [circuit.any([shows(row, instances, labels) for row in self.allows]) for labels in patterns]
+            shattered.append(circuit.all(shown))
+        return circuit.any(shattered)
 
     def formula(self) -> Formula:
-        """Clauses alone. A gate is defined only in the directions in which it is used (Plaisted and Greenbaum)."""
-        formula, gates = as_clauses(self.circuit, self.budget), self.circuit.gates
-        stack, seen = [literal for clause in formula.clauses for literal in clause], set()
+        """Return clauses alone. A gate is defined only in the directions of its use (Plaisted and Greenbaum)."""
+        formula = as_clauses(self.circuit, self.budget)
+        gates = self.circuit.gates
+        stack = [literal for clause in formula.clauses for literal in clause]
+        defined = set()
         while stack:
-            if (out := stack.pop()) in seen or abs(out) not in gates:
+            literal = stack.pop()
+            if literal in defined or abs(literal) not in gates:
                 continue
             self.budget.check()
-            seen.add(out)
-            is_xor, operands = gates[abs(out)]
-            parts: list[tuple[int, ...]]
-            if is_xor:
-                a, b = operands[0], operands[1] * (1 if out > 0 else -1)
-                parts = [(a, b), (-a, -b)]
-            else:
-                parts = [(operand,) for operand in operands] if out > 0 else [tuple(-operand for operand in operands)]
-            for part in parts:
-                formula.add(-out, *part)
-                stack += part
+            defined.add(literal)
+            for clause in gates[abs(literal)].implied(literal > 0):
+                formula.add(-literal, *clause)
+                stack += clause
         return formula
 
     def read(self, true: Container[int]) -> list[list[int]]:
-        """Each cell as a mask over the labels."""
+        """Return the table of a model, with each cell as a mask over the labels."""
         return [[sum(1 << y for y, v in enumerate(cell) if v in true) for cell in row] for row in self.allows]
+
+
+def _joined(cells: Iterable[range]) -> list[int]:
+    """Return the variables of a row or a column, cell after cell."""
+    return [variable for cell in cells for variable in cell]

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dimsolve.encodings.circuit import FALSE, TRUE, Bits, Program
+from dimsolve.encodings.circuit import FALSE, TRUE, Bits, Subcircuit
 from dimsolve.support.errors import LimitReached
 from dimsolve.support.limits import Budget
 
@@ -17,7 +17,7 @@ _MOST_STEPS = 200_000
 class Diagram:
     """Tests the bits in `order`. Nodes are signed like literals. It raises `LimitReached` if it grows too large."""
 
-    def __init__(self, constraint: Program, order: Sequence[int], budget: Budget) -> None:
+    def __init__(self, constraint: Subcircuit, order: Sequence[int], budget: Budget) -> None:
         self.order, self._budget = order, budget
         self._nodes = [(len(order), TRUE, TRUE)] * 2  # a level, and the children for 0 and 1
         self._unique: dict[tuple[int, int, int], int] = {}

@@ -10,7 +10,7 @@ import numpy as np
 from cpmpy.expressions.core import Expression
 
 from dimsolve.classes.table import listed, plain_values
-from dimsolve.encodings.circuit import TRUE, Bits, Circuit, Program
+from dimsolve.encodings.circuit import TRUE, Bits, Circuit, Subcircuit
 from dimsolve.encodings.integers import Arithmetic, Integer, binary, number
 from dimsolve.encodings.solvers.query import Query
 from dimsolve.rules.calling import call
@@ -57,7 +57,7 @@ class Side:
         valid = [at_least(number(high), value) for value, (_, high) in zip(values, self.ranges, strict=True)]
         if constraints is not None:
             valid.append(self._translate(constraints, declared, circuit, inputs, circuit.all(valid)))
-        self.constraint = Program(circuit, inputs, [circuit.all(valid)])
+        self.constraint = Subcircuit(circuit, inputs, [circuit.all(valid)])
         self.count = prod(high - low + 1 for low, high in self.ranges)  # an upper bound; `measure` lowers it
         self._diagram: Diagram | None = None
         self._solved: Bits | None = None
@@ -82,7 +82,7 @@ class Side:
         holds, defined = translator.condition(call(place, constraints, declared))
         if defined != TRUE:
             bits = (query := Query()).circuit.new(self.width)
-            fails = Program(circuit, inputs, [circuit.all([in_range, -defined])])
+            fails = Subcircuit(circuit, inputs, [circuit.all([in_range, -defined])])
             if query.solve(Budget(), fails.copy(query.circuit, bits)):
                 raise InputError(f"{place} on {self.value(query.read(bits))!r:.200} {UNDEFINED}")
         return holds

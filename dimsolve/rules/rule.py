@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dimsolve.encodings.cells import conjunctions, meets
-from dimsolve.encodings.circuit import TRUE, Bits, Circuit, Program
+from dimsolve.encodings.cells import condition_for, meets
+from dimsolve.encodings.circuit import TRUE, Bits, Circuit, Subcircuit
 from dimsolve.encodings.solvers.query import Query
 from dimsolve.rules.calling import call
 from dimsolve.rules.domain import Side
@@ -29,7 +29,7 @@ class Reader:
 
     def __init__(self, rule: "Rule", outputs: Iterable[Sequence[int]]) -> None:
         self.hypothesis_is_listed = rule.hypotheses.items is not None
-        self.programs = [Program(rule.circuit, rule.inputs, literals) for literals in outputs]
+        self.programs = [Subcircuit(rule.circuit, rule.inputs, literals) for literals in outputs]
         self.size = sum(program.size for program in self.programs)
 
     def copy(self, circuit: Circuit, h: Sequence[int], x: Sequence[int]) -> list[int]:
@@ -82,7 +82,7 @@ class Rule:
 
     def reader(self, masks: Sequence[int]) -> Reader:
         """For each mask, whether the cell is in it."""
-        unions = [conjunctions(self.cells, mask, len(self._allows[0])) for mask in masks]
+        unions = [condition_for(self.cells, mask, len(self._allows[0])) for mask in masks]
         return Reader(self, ([meets(self.circuit, allows, union) for union in unions] for allows in self._allows))
 
     def codes(self, hypotheses: Bits, instances: Bits, budget: Budget) -> Codes:
@@ -131,7 +131,7 @@ class Rule:
         return sorted(found), [found[cell] for cell in sorted(found)]
 
 
-def _run(program: Program, many: Bits, few: Bits, budget: Budget, swapped: bool = False) -> Codes:
+def _run(program: Subcircuit, many: Bits, few: Bits, budget: Budget, swapped: bool = False) -> Codes:
     """Run on every pair of a row of `many` and a row of `few`. The first are the hypotheses, unless `swapped`."""
     codes = np.zeros((len(few), len(many)), np.uint16)
     room = max(1, _RUN_BYTES // (len(program.steps) + many.shape[1] + few.shape[1]))

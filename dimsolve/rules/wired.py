@@ -7,7 +7,7 @@ import numpy as np
 
 from dimsolve.classes.table import in_order
 from dimsolve.classes.tree_circuit import Fault, TreeCircuit
-from dimsolve.encodings.circuit import FALSE, TRUE, Bits, Circuit, Program
+from dimsolve.encodings.circuit import FALSE, TRUE, Bits, Circuit, Subcircuit
 from dimsolve.encodings.solvers.query import BYTES_PER_OPERAND, Query
 from dimsolve.proofs.tree import Node
 from dimsolve.proofs.wired_tree import WiredTree
@@ -26,7 +26,7 @@ def wire(
 ) -> TreeCircuit:
     """`words` are the instances and then the witness, in a circuit whose first variables are the answers."""
     rounds, plain = len(words) - 1, Circuit()
-    program = Program(circuit, range(2, 2 + rounds), [literal for word in words for literal in word])
+    program = Subcircuit(circuit, range(2, 2 + rounds), [literal for word in words for literal in word])
     bits = iter(program.copy(plain, plain.new(rounds)))  # without the gates that are not needed
     *instances, witness = ([next(bits) for _ in word] for word in words)
     return TreeCircuit(cells, list(plain.gates.values()), instances, witness)

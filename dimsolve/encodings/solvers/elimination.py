@@ -23,9 +23,10 @@ _ENTRY_BYTES = 400
 def solve_system(
     rows: Sequence[Row], right: Sequence[int | fmpq], memory: int, budget: Budget
 ) -> dict[int, fmpq] | None:
-    """The value of each unknown that the rows name; None unless there is exactly one solution."""
-    left, sides = {}, list(map(fmpq, right))
-    users: dict[int, set[int]] = defaultdict(set)
+    """Return the value of each unknown that the rows name; None unless there is exactly one solution."""
+    left: dict[int, dict[int, fmpq]] = {}  # the rows that are not yet eliminated
+    sides = list(map(fmpq, right))
+    users: dict[int, set[int]] = defaultdict(set)  # for each unknown, the rows that hold it
     for i, given in enumerate(rows):
         budget.check()
         left[i] = {j: fmpq(a) for j, a in given.items() if a}
@@ -33,11 +34,13 @@ def solve_system(
             users[j].add(i)
     if len(users) != len(rows):
         return None
-    heapify(waiting := [(len(row), i) for i, row in left.items()])
-    entries, pivots = sum(length for length, _ in waiting), []
+    waiting = [(len(row), i) for i, row in left.items()]
+    heapify(waiting)
+    entries = sum(length for length, _ in waiting)
+    pivots = []
     while waiting:
         length, i = heappop(waiting)
-        if i not in left or length != len(left[i]):
+        if i not in left or length != len(left[i]):  # the row has changed since it was queued
             continue
         if not length:
             return None
@@ -51,7 +54,8 @@ def solve_system(
         pivots.append((pivot, lead, row, sides[i]))
         for k in users.pop(pivot):
             budget.check()
-            other, before = left[k], len(left[k])
+            other = left[k]
+            entries -= len(other)
             factor = other.pop(pivot) / lead
             sides[k] -= factor * sides[i]
             for j, a in row.items():
@@ -61,13 +65,15 @@ def solve_system(
                 else:
                     users[j].remove(k)
             heappush(waiting, (len(other), k))
-            if (entries := entries + len(other) - before) * _ENTRY_BYTES > memory:
+            entries += len(other)
+            if entries * _ENTRY_BYTES > memory:
                 raise LimitReached("memory")
     core = fmpq_mat(len(left), len(users), [row.get(j, 0) for row in left.values() for j in users])
     try:
-        values = dict(zip(users, core.solve(fmpq_mat(len(left), 1, [sides[i] for i in left])).entries(), strict=True))
+        solution = core.solve(fmpq_mat(len(left), 1, [sides[i] for i in left]))
     except ZeroDivisionError:
         return None
+    values = dict(zip(users, solution.entries(), strict=True))
     for pivot, lead, row, side in reversed(pivots):
         budget.check()
         values[pivot] = (side - sum(a * values[j] for j, a in row.items())) / lead

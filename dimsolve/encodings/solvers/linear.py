@@ -13,7 +13,8 @@ from dimsolve.support.errors import LimitReached
 from dimsolve.support.limits import USUAL_MEMORY, Budget, in_worker
 
 # With Python's copy of the rows, GLOP's own copies, and its factors.
-_ROW_BYTES, _ENTRY_BYTES = 2500, 250
+_ROW_BYTES = 2500
+_ENTRY_BYTES = 250
 _BRIEF = 5000  # entries: so small a program ends sooner than a thread starts
 _SCALE = 1 << 44
 
@@ -26,6 +27,7 @@ class Point(NamedTuple):
 
 
 def program_bytes(rows: int, entries: int) -> int:
+    """Return about how much memory a program of this size takes."""
     return rows * _ROW_BYTES + entries * _ENTRY_BYTES
 
 
@@ -35,7 +37,9 @@ class Program:
     def __init__(self, costs: Mapping[int, int], memory: int = USUAL_MEMORY) -> None:
         from ortools.linear_solver import pywraplp
 
-        self.costs, self.memory, self.entries = costs, memory, 0
+        self.costs = costs
+        self.memory = memory
+        self.entries = 0
         self.rows: list[tuple[Row, int]] = []
         self._lp = pywraplp.Solver.CreateSolver("GLOP")
         # Without presolve, a solve goes on from the last basis.
@@ -51,19 +55,20 @@ class Program:
         return self._variables[j]
 
     def add(self, rows: Iterable[tuple[Row, int]], budget: Budget) -> None:
-        """Each row comes with its floor."""
+        """Add rows, each with its floor."""
         for row, floor in rows:
             budget.check()
             self.entries += len(row)
             if program_bytes(len(self.rows) + 1, self.entries) > self.memory:
                 raise LimitReached("memory")
             self.rows.append((row, floor))
-            self._constraints.append(constraint := self._lp.Constraint(floor, self._lp.infinity()))
+            constraint = self._lp.Constraint(floor, self._lp.infinity())
+            self._constraints.append(constraint)
             for j, a in row.items():
                 constraint.SetCoefficient(self._variable(j), float(a))
 
     def estimate(self, budget: Budget) -> Point | None:
-        """GLOP's optimum, rounded; None if it fails."""
+        """Return GLOP's optimum, rounded; None if it fails."""
         lp = self._lp
         status = lp.Solve() if self.entries < _BRIEF else in_worker(lambda _: lp.Solve(), budget, lp.InterruptSolve)
         if status != lp.OPTIMAL:
@@ -71,23 +76,32 @@ class Program:
             return None
         primal = ((j, variable.solution_value()) for j, variable in self._variables.items())
         dual = ((i, constraint.dual_value()) for i, constraint in enumerate(self._constraints))
-        return Point(
-            *({k: fmpq(n, _SCALE) for k, v in side if (n := round(v * _SCALE)) > 0} for side in (primal, dual))
-        )
+        return Point(_rounded(primal), _rounded(dual))
 
     def vertex(self, budget: Budget) -> Point | None:
-        """That of the last estimate's basis; None if the basis is singular."""
+        """Return the exact vertex of the last estimate's basis; None if the basis is singular."""
         basic = self._lp.BASIC
         columns: dict[int, dict[int, Any]] = {j: {} for j, v in self._variables.items() if v.basis_status() == basic}
         tight = [i for i, constraint in enumerate(self._constraints) if constraint.basis_status() != basic]
         rows = []
         for i in tight:
             budget.check()
-            rows.append(row := {j: a for j, a in self.rows[i][0].items() if j in columns})
+            row = {j: a for j, a in self.rows[i][0].items() if j in columns}
+            rows.append(row)
             for j, a in row.items():
                 columns[j][i] = a
         primal = solve_system(rows, [self.rows[i][1] for i in tight], self.memory, budget)
         dual = solve_system(list(columns.values()), [self.costs.get(j, 0) for j in columns], self.memory, budget)
         if primal is None or dual is None:
             return None
-        return Point(*({k: value for k, value in side.items() if value > 0} for side in (primal, dual)))
+        return Point(_above_zero(primal), _above_zero(dual))
+
+
+def _rounded(values: Iterable[tuple[int, float]]) -> dict[int, fmpq]:
+    """Return the values that are above 0 as multiples of 1/`_SCALE`."""
+    scaled = ((key, round(value * _SCALE)) for key, value in values)
+    return {key: fmpq(multiple, _SCALE) for key, multiple in scaled if multiple > 0}
+
+
+def _above_zero(values: dict[int, fmpq]) -> dict[int, fmpq]:
+    return {key: value for key, value in values.items() if value > 0}

@@ -16,17 +16,18 @@ from dimsolve.support.bitsets import lowest, union
 from dimsolve.support.fractions import as_fraction
 from dimsolve.support.limits import Budget
 
-_ZERO, _ONE = fmpq(0), fmpq(1)
+_ZERO = fmpq(0)
+_ONE = fmpq(1)
 _SMALL = 150  # entries, up to which pivoting in rationals is quicker than a call of GLOP
 
-Weights = dict[int, fmpq]
+_Mixture = dict[int, fmpq]
 Matrix = list[list[fmpq]]
 
 
 class Saddle(NamedTuple):
     value: fmpq
-    replies: Weights  # the adversary's distribution, which forces at least `value`
-    predictions: Weights  # the learner's, which concedes at most `value`
+    replies: _Mixture  # the adversary's distribution, which forces at least `value`
+    predictions: _Mixture  # the learner's, which concedes at most `value`
 
 
 class Equilibrium(NamedTuple):
@@ -39,33 +40,40 @@ class Equilibrium(NamedTuple):
 
 @cached(LRUCache(1 << 14), key=lambda wrong, predictions, budget=None: (wrong, predictions), lock=Lock())
 def equilibrium(wrong: tuple[int, ...], predictions: int, budget: Budget | None = None) -> Equilibrium:
-    """Of a round after which nothing is at stake. Its value is the probability of a mistake."""
-    value, replies, chosen = saddle(wrong, predictions, [_ZERO] * len(wrong), budget or Budget())
-    sides = (replies, len(wrong)), (chosen, predictions)
+    """Solve a round after which nothing is at stake. Its value is the probability of a mistake."""
+    found = saddle(wrong, predictions, [_ZERO] * len(wrong), budget or Budget())
     return Equilibrium(
-        as_fraction(value), *(tuple(as_fraction(side.get(i, _ZERO)) for i in range(count)) for side, count in sides)
+        as_fraction(found.value), _fractions(found.replies, len(wrong)), _fractions(found.predictions, predictions)
     )
 
 
+def _fractions(weights: _Mixture, count: int) -> tuple[Fraction, ...]:
+    return tuple(as_fraction(weights.get(i, _ZERO)) for i in range(count))
+
+
 def saddle(wrong: Sequence[int], predictions: int, later: Sequence[fmpq], budget: Budget) -> Saddle:
+    """Return the value of the round, with an optimal distribution for each player."""
     order = sorted(range(len(wrong)), key=later.__getitem__, reverse=True)
-    floor, everything = later[order[0]] - 1, (1 << predictions) - 1
+    floor = later[order[0]] - 1
     order = [i for i in order if later[i] > floor]  # no other reply can beat the first
+    everything = (1 << predictions) - 1
     if safe := everything & ~union([wrong[i] for i in order]):
         return Saddle(later[order[0]], {order[0]: _ONE}, {lowest(safe): _ONE})
     right = {i: everything ^ wrong[i] for i in order}
-    if all(right.values()) and sum(right.values()) == union(right.values()):
+    are_disjoint = sum(right.values()) == union(right.values())
+    if are_disjoint and all(right.values()):
         return _by_filling(right, later)
-    patterns: dict[tuple[int, ...], int] = {}
+    patterns: dict[tuple[int, ...], int] = {}  # the first prediction with each column of losses
     for p in range(predictions):
         budget.check()
         patterns.setdefault(tuple([wrong[i] >> p & 1 for i in order]), p)
     # Raised to be positive, the game is a cover: the least weight of replies that costs each prediction 1.
     raised = [(later[i] - floor, later[i] - floor + 1) for i in order]
     matrix = [[costs[loss] for costs, loss in zip(raised, pattern, strict=True)] for pattern in patterns]
-    is_small = len(order) * len(matrix) <= _SMALL
-    cover, packing = (not is_small and _by_basis(matrix, budget)) or _by_pivoting(matrix, budget)
-    value, chosen = 1 / sum(cover.values(), _ZERO), list(patterns.values())
+    solved = _by_basis(matrix, budget) if len(order) * len(matrix) > _SMALL else None
+    cover, packing = solved or _by_pivoting(matrix, budget)
+    value = 1 / sum(cover.values(), _ZERO)
+    chosen = list(patterns.values())
     return Saddle(
         value + floor,
         {order[i]: weight * value for i, weight in cover.items()},
@@ -74,7 +82,10 @@ def saddle(wrong: Sequence[int], predictions: int, later: Sequence[fmpq], budget
 
 
 def _by_filling(right: dict[int, int], later: Sequence[fmpq]) -> Saddle:
-    """No prediction is right for two replies, so the learner levels the costliest ones, which come first in `right`."""
+    """Solve a round in which no prediction is right for two replies.
+
+    The learner levels the costliest ones, which come first in `right`.
+    """
     used: list[int] = []
     value = total = _ZERO
     for i in right:
@@ -83,16 +94,18 @@ def _by_filling(right: dict[int, int], later: Sequence[fmpq]) -> Saddle:
         used.append(i)
         total += later[i]
         value = (total - 1) / len(used) + 1
-    chances = {lowest(right[i]): chance for i in used if (chance := later[i] + 1 - value)}
+    level = value - 1
+    chances = {lowest(right[i]): later[i] - level for i in used if later[i] != level}
     return Saddle(value, dict.fromkeys(used, fmpq(1, len(used))), chances)
 
 
-def _by_basis(matrix: Matrix, budget: Budget) -> tuple[Weights, Weights] | None:
-    """None unless the vertex is a cover and a packing of one weight."""
+def _by_basis(matrix: Matrix, budget: Budget) -> tuple[_Mixture, _Mixture] | None:
+    """Return the cover and the packing at GLOP's basis; None unless they prove each other optimal."""
     replies = range(len(matrix[0]))
     program = Program(dict.fromkeys(replies, 1))
     program.add(((dict(enumerate(row)), 1) for row in matrix), budget)
-    if program.estimate(budget) is None or (vertex := program.vertex(budget)) is None:
+    vertex = None if program.estimate(budget) is None else program.vertex(budget)
+    if vertex is None:
         return None
     cover, packing = vertex
     covers = all(sum([row[i] * weight for i, weight in cover.items()]) >= 1 for row in matrix)
@@ -100,20 +113,26 @@ def _by_basis(matrix: Matrix, budget: Budget) -> tuple[Weights, Weights] | None:
     return vertex if covers and packs and sum(cover.values()) == sum(packing.values()) else None
 
 
-def _by_pivoting(matrix: Matrix, budget: Budget) -> tuple[Weights, Weights]:
-    """Maximise the packing by Bland's rule. Variables from `len(matrix)` on are the replies' slacks."""
-    rows, costs = [[*column, _ONE] for column in zip(*matrix, strict=True)], [-_ONE] * len(matrix) + [_ZERO]
-    outside, basis = list(range(len(matrix))), list(range(len(matrix), len(matrix) + len(rows)))
+def _by_pivoting(matrix: Matrix, budget: Budget) -> tuple[_Mixture, _Mixture]:
+    """Return a least cover and a greatest packing, by the simplex method with Bland's rule."""
+    first_slack = len(matrix)  # the predictions' variables come first, and then the replies' slacks
+    rows = [[*column, _ONE] for column in zip(*matrix, strict=True)]
+    costs = [-_ONE] * first_slack + [_ZERO]
+    outside = list(range(first_slack))
+    basis = list(range(first_slack, first_slack + len(rows)))
     while entering := [(name, j) for j, name in enumerate(outside) if costs[j].p < 0]:
         _, enter = min(entering)
         _, _, leave = min([(row[-1] / row[enter], basis[i], i) for i, row in enumerate(rows) if row[enter].p > 0])
-        lead, rows[leave][enter] = rows[leave][enter], _ONE
+        lead = rows[leave][enter]
+        rows[leave][enter] = _ONE
         pivot = rows[leave] = [entry / lead for entry in rows[leave]]
         basis[leave], outside[enter] = outside[enter], basis[leave]
         for row in (*rows, costs):
             budget.check()
-            if row is not pivot and (factor := row[enter]):
+            factor = row[enter]
+            if factor and row is not pivot:
                 row[enter] = _ZERO
                 row[:] = [entry - factor * other for entry, other in zip(row, pivot, strict=True)]
-    cover = {name - len(matrix): costs[j] for j, name in enumerate(outside) if name >= len(matrix) and costs[j]}
-    return cover, {name: row[-1] for name, row in zip(basis, rows, strict=True) if name < len(matrix) and row[-1]}
+    cover = {name - first_slack: costs[j] for j, name in enumerate(outside) if name >= first_slack and costs[j]}
+    packing = {name: row[-1] for name, row in zip(basis, rows, strict=True) if name < first_slack and row[-1]}
+    return cover, packing
