@@ -5,6 +5,7 @@ It uses no symmetry, drops no set, label or round, and shares no code with the p
 
 from collections import defaultdict
 from copy import deepcopy
+from functools import cache
 from itertools import combinations, product
 
 import numpy as np
@@ -107,12 +108,28 @@ def value(rows, game, horizon, regret):
 def worst_case(rows, game, horizon, regret, learner):
     """What a learner concedes on its worst stream, exactly."""
 
-    def loss(learner, stream):
+    @cache
+    def after(history):
+        """The learner after some rounds. Many streams start alike."""
+        if not history:
+            return learner
+        taught = deepcopy(after(history[:-1]))
+        taught.update(*history[-1])
+        return taught
+
+    @cache
+    def distribution(history, x):
+        return after(history).distribution(x)
+
+    def loss(history, stream):
+        after(history)  # it must take the last round's feedback too
+        if not stream:
+            return 0
+        x, outcome = stream[0]
         total = 0
-        for p, chance in learner.distribution(stream[0][0]).items() if stream else ():
-            feedback, wrong = stream[0][1](p)
-            (taught := deepcopy(learner)).update(stream[0][0], p, feedback)
-            total += chance * (wrong + loss(taught, stream[1:]))
+        for p, chance in distribution(history, x).items():
+            feedback, wrong = outcome(p)
+            total += chance * (wrong + loss((*history, (x, p, feedback)), stream[1:]))
         return total
 
-    return max(loss(learner, stream) - best for stream, best in streams(rows, game, horizon, regret))
+    return max(loss((), stream) - best for stream, best in streams(rows, game, horizon, regret))

@@ -13,6 +13,7 @@ LONG = HypothesisClass(
 )
 
 
+@pytest.mark.slow
 @needs_tex
 @pytest.mark.parametrize(
     ("H", "model", "options"),
@@ -37,6 +38,7 @@ def test_a_tree_fits_a_column_at_8_points(H, model, options, tmp_path):
     assert all(re.sub(r"\W", "", str(name)) in page for name in names) and page.count("witness") <= 2
 
 
+@pytest.mark.slow
 @needs_tex
 def test_the_documents_font_and_the_users_latex(tmp_path):
     H = HypothesisClass({r"$\alpha_1$": ["a"], r"\textbf{g}": ["b"]}, instances=["x"])
@@ -49,6 +51,7 @@ def test_the_documents_font_and_the_users_latex(tmp_path):
         assert (page.count("α"), page.count("textbf")) == ((2, 0) if latex_names else (0, 2))
 
 
+@pytest.mark.slow
 @needs_tex
 def test_a_tree_that_cannot_fit_is_shrunk_with_a_warning(tmp_path):
     draw(solve_dimension(catalog.thresholds(15), "Ldim"), tmp_path / "tree.tex", width=80)
@@ -56,6 +59,7 @@ def test_a_tree_that_cannot_fit_is_shrunk_with_a_warning(tmp_path):
         in_a_column(tmp_path, r"\input{tree}")
 
 
+@pytest.mark.slow
 @needs_tex
 def test_a_sweeps_table_and_plot(tmp_path):
     table = sweep("thresholds", {"n": [1, 2], "list_size": [1]}, ["Ldim", "ListLdim"], workers=1)

@@ -8,6 +8,7 @@ from random import Random
 
 import brute
 import pytest
+from quick_seeds import seeds
 
 from dimsolve import HypothesisClass, InputError, Solver, catalog
 from dimsolve.learners import (
@@ -61,7 +62,7 @@ def padded(distribution):
     return pytest.approx({y: distribution.get(y, 0) for y in range(3)}, abs=1e-12)
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", seeds(4, quick=1))
 @pytest.mark.parametrize("gamma", [None, "1/3", "1/2"])
 def test_merged_weights_equal_listed_experts(gamma, seed):
     solver = Solver(TWO, "LDset") if gamma is None else Solver(SINGLE, "MSdim", gamma=gamma)
@@ -77,7 +78,7 @@ def test_merged_weights_equal_listed_experts(gamma, seed):
             expert.update(t, x, correct)
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", seeds(6, quick=2))
 def test_merged_exp4_equals_listed_experts(seed):
     solver, random = Solver(TWO, "LDknown"), Random(seed)
     learner, experts, uniform = EXP4(solver, ROUNDS, seed=seed), listed_experts(SOA(solver), 2), 1.0

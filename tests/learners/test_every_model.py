@@ -8,6 +8,7 @@ from random import Random
 import brute_rounds
 import pytest
 from own_models import KINDS, Apple, Pairs, random_question, true_value
+from quick_seeds import seeds
 
 from dimsolve import HypothesisClass, InputError, Model, catalog
 from dimsolve.learners import (
@@ -65,7 +66,7 @@ def check_adversary(question):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", seeds(20, quick=4))
 def test_both_players_are_optimal(kind, seed):
     check_soa(random_question(kind, seed))
     check_adversary(random_question(kind, seed))

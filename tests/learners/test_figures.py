@@ -127,13 +127,16 @@ def test_thresholds():
         assert solve_dimension(catalog.thresholds(n), "Ldim").value == math.floor(math.log2(n + 1))
 
 
-@pytest.mark.parametrize(("items", "value"), list(enumerate([0, 1, 2, 4, 6, 9, 11, 14, 18], 1)))
+@pytest.mark.parametrize(
+    ("items", "value"), [*enumerate([0, 1, 2, 4, 6, 9, 11, 14], 1), pytest.param(9, 18, marks=pytest.mark.slow)]
+)
 def test_total_orders(items, value):
     if items > 5 and not has_kernel():
         pytest.skip("too large for the constraint engines")
     assert solve_dimension(catalog.total_orders(items), "Ldim").value == value
 
 
+@pytest.mark.slow
 def test_the_reproduction_draws_every_picture(tmp_path, capsys):
     pytest.importorskip("matplotlib")
     root = Path(__file__).parents[2]

@@ -81,8 +81,9 @@ def brute_score(rows, model, family, position, x, prediction, left):
 
 @pytest.mark.parametrize("horizon", [None, 3])
 @pytest.mark.parametrize("model", MODELS)
-def test_scores_predictions_and_state_follow_the_definitions_whoever_predicts(model, horizon):
-    for seed in range(25):
+@pytest.mark.parametrize("seeds", [range(4), pytest.param(range(4, 25), marks=pytest.mark.slow)])
+def test_scores_predictions_and_state_follow_the_definitions_whoever_predicts(model, horizon, seeds):
+    for seed in seeds:
         (rows, family), random = drawn(model, seed), Random(seed)
         offsets = random.choices(range(3), k=len(rows)) if model == "LDunknown" else None
         learner = SOA(HypothesisClass(rows, labels=range(5)), model, family=family, offsets=offsets, horizon=horizon)
@@ -208,6 +209,7 @@ def test_the_tree_adversary_counts_offsets_and_survives_an_early_stop():
     assert not pickle.loads(pickle.dumps(adversary)).finished
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", MODELS[:4])
 def test_weighted_majority_stays_within_log2_of_the_size(model):
     for rows in [drawn(model, seed)[0] for seed in range(6)] + APART * (model != "Ldim"):

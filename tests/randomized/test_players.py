@@ -8,6 +8,7 @@ from statistics import fmean
 import own_models
 import pytest
 from brute import parse
+from quick_seeds import seeds
 from randomized_questions import KINDS, random_question
 
 from dimsolve import InputError, catalog, expected_mistakes, minimax_regret
@@ -16,7 +17,7 @@ from dimsolve.learners import SOA, Adversary, TreeAdversary, UniformLearner, pla
 H3 = catalog.h3()
 
 
-@pytest.mark.parametrize("seed", range(7))
+@pytest.mark.parametrize("seed", seeds(7, quick=1))
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_two_players_average_the_value(kind, seed):
     question = random_question(kind, seed, work=6000)

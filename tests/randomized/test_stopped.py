@@ -32,7 +32,7 @@ def assert_proved(result, H, value, path):
     assert (verdict.lower, verdict.upper) == (result.lower, result.upper)
 
 
-@pytest.mark.parametrize("once", [False, True])
+@pytest.mark.parametrize("once", [False, pytest.param(True, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("name", GAMES)
 def test_a_stop_at_any_poll_leaves_bounds_with_proofs(name, once, monkeypatch, tmp_path):
     """If only one poll fails, shorter games are solved after it."""
@@ -109,6 +109,7 @@ def test_a_stopped_certificate_claims_only_what_it_proves(tmp_path):
     assert (verdict.lower, verdict.upper) == (0, 2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("model", "horizon"), [("LDset", 5000), ("LDunknown", 11), ("LDknown", 6)])
 def test_ctrl_c(model, horizon, ctrl_c):
     minimax_regret(H3, model, horizon=4)  # so that it does not land in an import

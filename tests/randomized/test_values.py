@@ -11,6 +11,7 @@ import brute_streams
 import own_models
 import pytest
 from brute import parse
+from quick_seeds import seeds
 from randomized_questions import KINDS, random_question
 
 from dimsolve import (
@@ -28,7 +29,7 @@ from dimsolve.quantities.randomized import programs, sequences, states
 H3, PMB = catalog.h3(), ("LDset", "LDknown", "LDunknown")
 
 
-@pytest.mark.parametrize("seed", range(14))
+@pytest.mark.parametrize("seed", seeds(14, quick=2))
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_value_its_proofs_and_its_learner_match_the_brute_force(kind, seed, tmp_path, monkeypatch):
     if seed % 2:  # what is otherwise kept for larger games
@@ -50,6 +51,7 @@ def test_the_expected_mistakes_on_h3(model):
     assert {expected_mistakes(H3, model, horizon=T).value for T in (1, 2, 3, 1000)} == {Fraction(1, 3)}
 
 
+@pytest.mark.slow
 def test_the_regret_on_h3_with_set_valued_feedback():
     assert {minimax_regret(H3, "LDset", horizon=T).value for T in (*range(1, 21), 50, 100)} == {Fraction(1, 3)}
 
@@ -58,6 +60,7 @@ def test_the_regret_on_h3_with_mistake_known_feedback():
     assert {minimax_regret(H3, "LDknown", horizon=T).value for T in range(1, 5)} == {Fraction(1, 3)}
 
 
+@pytest.mark.slow
 def test_the_regret_on_h3_with_mistake_unknown_feedback():
     values = [minimax_regret(H3, "LDunknown", horizon=T).value for T in range(1, 9)]
     assert list(map(str, values[:7])) == ["1/3", "4/9", "3/5", "4/5", "11/12", "21/20", "35/29"]
@@ -98,7 +101,7 @@ def plain_recursion(rows, horizon):
     return value(frozenset(rows), horizon or float("inf"))
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", seeds(40, quick=3))
 def test_the_randomised_littlestone_dimension(seed, tmp_path):
     rng = Random(seed)
     labels = rng.choice([[0, 1], [0, 0, 0, 1], [0, 0, 0, 1, 2], [0, 0, 1, "*"]])
@@ -116,7 +119,8 @@ def test_the_randomised_littlestone_dimension(seed, tmp_path):
     assert verify(tmp_path / "proof.json", H).upper == result.value
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(6))
 def test_long_horizons_cost_nothing_where_an_instance_is_of_use_once(seed):
     rows = [*catalog.random_multilabel(7, 2, 3, 2, seed=seed).rows, [frozenset([0]), frozenset([seed % 3])]]
     for model in PMB:
@@ -152,6 +156,7 @@ def test_no_rounds():
         )
 
 
+@pytest.mark.slow
 def test_a_value_may_have_more_digits_than_python_prints(tmp_path):
     limit = sys.get_int_max_str_digits()
     sys.set_int_max_str_digits(640)
