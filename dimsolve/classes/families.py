@@ -4,8 +4,8 @@ Rankings and Hamming balls follow Raman, Subedi and Tewari (arXiv 2306.06247), s
 """
 
 from collections.abc import Hashable, Iterable, Iterator
-from itertools import combinations, permutations, product
-from math import comb, factorial
+from itertools import chain, combinations, permutations, product
+from math import comb, factorial, prod
 from numbers import Real
 from typing import Any
 
@@ -25,31 +25,31 @@ def _check_entries(count: int) -> None:
         raise InputError(f"the family is too large: its sets hold more than the limit of {MAX_ENTRIES:,} labels in all")
 
 
-def _each(labels: Iterable[Hashable] | int) -> list[Hashable]:
+def _list_labels(labels: Iterable[Hashable] | int) -> list[Hashable]:
     return listed(range(labels) if isinstance(labels, int) else labels, "labels")
 
 
 def singletons(labels: Iterable[Hashable] | int) -> Family:
-    """Each label alone, which makes SLdim equal to Ldim. A number n stands for the labels 0..n-1.
+    """Return each label alone, which makes SLdim equal to Ldim. A number n stands for the labels 0..n-1.
 
     >>> singletons(2)
     (frozenset({0}), frozenset({1}))
     """
-    return as_family([label] for label in _each(labels))
+    return as_family([label] for label in _list_labels(labels))
 
 
 def co_singletons(labels: Iterable[Hashable] | int) -> Family:
-    """For each label, all the others: the learner is told one wrong answer.
+    """Return, for each label, all the others: the learner is told one wrong answer.
 
     >>> [sorted(labels) for labels in co_singletons(["a", "b", "c"])]
     [['b', 'c'], ['a', 'c'], ['a', 'b']]
     """
-    each = _each(labels)
-    count = len(as_members(each, "labels"))
+    given = _list_labels(labels)
+    count = len(as_members(given, "labels"))
     _check_entries(count * (count - 1))
     if count < 2:
         raise InputError("co-singletons need at least two labels")
-    alone = singletons(each)
+    alone = singletons(given)
     everything = frozenset[Hashable]().union(*alone)
     return tuple(everything - label for label in alone)
 
@@ -59,11 +59,12 @@ def _ball_size(bits: int, q: int) -> int:
 
 
 def _flips(bits: int, q: int) -> Iterator[tuple[int, ...]]:
+    """Yield every choice of fewer than q places."""
     return (places for count in range(min(q, bits + 1)) for places in combinations(range(bits), count))
 
 
 def hamming_ball(word: Iterable[int] | str, q: int) -> frozenset[Word]:
-    """The bit strings that differ from `word` in fewer than `q` places.
+    """Return the bit strings that differ from `word` in fewer than `q` places.
 
     >>> sorted(hamming_ball((0, 0), 2))
     [(0, 0), (0, 1), (1, 0)]
@@ -73,18 +74,21 @@ def hamming_ball(word: Iterable[int] | str, q: int) -> frozenset[Word]:
         raise InputError(f"a word is a sequence of 0s and 1s, not {word!r:.60}")
     _check_entries(_ball_size(len(given), whole_number(q, "q", 1)))
     centre = [int(bit) for bit in given]
-    return frozenset(tuple(bit ^ (i in places) for i, bit in enumerate(centre)) for places in _flips(len(centre), q))
+    return frozenset(
+        tuple(1 - bit if i in places else bit for i, bit in enumerate(centre)) for places in _flips(len(centre), q)
+    )
 
 
 def hamming(bits: int, q: int, *, labels: Iterable[Hashable] | None = None) -> Family:
-    """The balls of radius q - 1 round every bit string: a prediction is wrong if q or more of its bits are.
+    """Return the balls of radius q - 1 round every bit string: a prediction is wrong if q or more of its bits are.
 
     Labels are tuples of 0s and 1s. Given a class's `labels`, they are written as those are, such as "011".
 
     >>> len(hamming(3, 2)), sorted(hamming(2, 2, labels=["01", "10"])[0])
     (8, ['00', '01', '10'])
     """
-    bits, q = whole_number(bits, "bits", 1), whole_number(q, "q", 1)
+    bits = whole_number(bits, "bits", 1)
+    q = whole_number(q, "q", 1)
     _check_entries(1 << min(2 * bits, bits + 4, 64))  # every word is written out, whatever q is
     _check_entries(_ball_size(bits, q) << bits)
     spell = tuple if labels is None else bit_string_spelling(listed(labels, "labels"), bits)
@@ -94,7 +98,9 @@ def hamming(bits: int, q: int, *, labels: Iterable[Hashable] | None = None) -> F
 
 
 def ranking_set(relevance: Iterable[float]) -> frozenset[Word]:
-    """The rankings that put no item above a more relevant one. Entry i of a ranking is item i's rank, 1 the best.
+    """Return the rankings that put no item above a more relevant one.
+
+    Entry i of a ranking is item i's rank, 1 the best.
 
     >>> sorted(ranking_set((0, 1, 1)))
     [(3, 1, 2), (3, 2, 1)]
@@ -103,19 +109,16 @@ def ranking_set(relevance: Iterable[float]) -> frozenset[Word]:
     if not scores or not all(isinstance(score, Real) and score == score for score in scores):
         raise InputError(f"relevance scores are numbers, one for each item, not {relevance!r:.60}")
     ties = [[i for i, score in enumerate(scores) if score == level] for level in sorted(set(scores), reverse=True)]
-    count = 1
-    for tie in ties:
-        count *= factorial(min(len(tie), 20))
-    _check_entries(count)
+    _check_entries(prod(factorial(min(len(tie), 20)) for tie in ties))
     rankings = []
     for blocks in product(*map(permutations, ties)):
-        ranks = {item: rank for rank, item in enumerate((item for block in blocks for item in block), 1)}
+        ranks = {item: rank for rank, item in enumerate(chain(*blocks), 1)}
         rankings.append(tuple(ranks[item] for item in range(len(scores))))
     return frozenset(rankings)
 
 
 def ranking(items: int, top: int = 1, *, labels: Iterable[Hashable] | None = None) -> Family:
-    """The `ranking_set` of every vector of relevance scores from 0 to `top`.
+    """Return the `ranking_set` of every vector of relevance scores from 0 to `top`.
 
     Labels are tuples of ranks from 1. Given a class's `labels`, they are written as those are, such as "b>c>a".
 
@@ -130,5 +133,5 @@ def ranking(items: int, top: int = 1, *, labels: Iterable[Hashable] | None = Non
     spell = tuple if labels is None else ranking_spelling(listed(labels, "labels"), items)
     spelled = {ranks: spell(ranks) for ranks in permutations(range(1, items + 1))}
     # Scores that skip a level give the same set as those that do not.
-    vectors = (r for r in product(range(cuts + 1), repeat=items) if len(set(r)) == max(r) + 1)
+    vectors = (scores for scores in product(range(cuts + 1), repeat=items) if len(set(scores)) == max(scores) + 1)
     return tuple(frozenset(spelled[ranks] for ranks in ranking_set(relevance)) for relevance in vectors)

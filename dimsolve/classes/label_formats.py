@@ -8,6 +8,7 @@ from dimsolve.classes.cell_text import parse_label
 from dimsolve.support.errors import InputError
 
 Word = tuple[int, ...]
+# Gives the label of a word: of its bits, or of its ranks from 1.
 Spelling = Callable[[Word], Hashable]
 
 _BIT_STRINGS = "bit strings such as 011 or (0, 1, 1)"
@@ -15,14 +16,21 @@ _RANKINGS = "rankings such as (3, 1, 2), 312 or b>c>a"
 
 
 def _symbols(label: Hashable) -> tuple[str, ...]:
+    """Split a label into the text of its bits, ranks or items."""
     if isinstance(label, tuple):
-        return tuple(str(int(part) if isinstance(part, bool) else part) for part in label)
-    text = str(int(label) if isinstance(label, bool) else label)
-    return tuple(text) if text.isdecimal() else tuple(re.split(r"\s*>\s*" if ">" in text else r"[\s,;-]+", text))
+        return tuple(map(_text, label))
+    text = _text(label)
+    if text.isdecimal():
+        return tuple(text)
+    return tuple(re.split(r"\s*>\s*" if ">" in text else r"[\s,;-]+", text))
+
+
+def _text(value: Hashable) -> str:
+    return str(int(value) if isinstance(value, bool) else value)
 
 
 def word_length(labels: Sequence[Hashable], option: str) -> int:
-    """The number of bits or items that all the labels have."""
+    """Return the number of bits or items that all the labels have."""
     lengths = {len(_symbols(label)): label for label in labels}
     if len(lengths) > 1:
         one, other, *_ = lengths.values()
@@ -31,7 +39,7 @@ def word_length(labels: Sequence[Hashable], option: str) -> int:
 
 
 def _spelling(words: Sequence[Word], labels: Sequence[Hashable], new: Spelling) -> Spelling:
-    """The class's own label for a word that it has, and a `new` one for any other."""
+    """Return the spelling by the class's own label for a word that it has, and by a `new` one for any other."""
     own: dict[Word, Hashable] = {}
     for word, label in zip(words, labels, strict=True):
         if own.setdefault(word, label) != label:
@@ -40,11 +48,13 @@ def _spelling(words: Sequence[Word], labels: Sequence[Hashable], new: Spelling) 
 
 
 def _like(example: Hashable) -> Spelling:
+    """Return the spelling that has the type and the separator of an example."""
     if isinstance(example, tuple):
         return tuple
-    gap = found[0] if (found := re.search(r"\D+", str(example))) else ""
+    found = re.search(r"\D+", str(example))
+    separator = found[0] if found else ""
     convert = str if isinstance(example, str) else parse_label
-    return lambda word: convert(gap.join(map(str, word)))
+    return lambda word: convert(separator.join(map(str, word)))
 
 
 def _are_positions(labels: Sequence[Hashable], count: int) -> bool:
@@ -52,42 +62,41 @@ def _are_positions(labels: Sequence[Hashable], count: int) -> bool:
 
 
 def bit_string_spelling(labels: Sequence[Hashable], bits: int) -> Spelling:
+    """Return the way in which these labels write bit strings, or refuse them."""
     # A spreadsheet turns 011 into 11.
     symbols = [_symbols(f"{y:0{bits}d}" if isinstance(y, int) else y) for y in labels]
     stray = [y for y, word in zip(labels, symbols, strict=True) if len(word) != bits or set(word) - {"0", "1"}]
-    numbers = _are_positions(labels, 1 << bits)
-    if numbers and (stray or _are_positions(labels, 2)):
+    may_be_numbers = _are_positions(labels, 1 << bits)
+    if may_be_numbers and (stray or _are_positions(labels, 2)):
         return lambda word: int("".join(map(str, word)), 2)
     if stray:
         raise InputError(f"hamming needs {_BIT_STRINGS} of length {bits}, but the class has the label {stray[0]!r}")
-    if numbers and any(len(str(label)) < bits for label in labels):
+    if may_be_numbers and any(len(str(label)) < bits for label in labels):
         raise InputError(f"the label {max(labels, key=str)} may be a number or a bit string; write all {bits} bits")
     return _spelling([tuple(map(int, word)) for word in symbols], labels, _like(labels[0]))
 
 
 def ranking_spelling(labels: Sequence[Hashable], items: int) -> Spelling:
+    """Return the way in which these labels write rankings, or refuse them."""
     symbols = [_symbols(label) for label in labels]
-    orders = ">" in str(labels[0])
-    # Ranks may start from 0, as argsort gives them.
-    low = 0 if "0" in symbols[0] else 1
-    alphabet = sorted(set(symbols[0])) if orders else [str(rank + low) for rank in range(items)]
+    lists_items = ">" in str(labels[0])  # as b>c>a does; any other label lists ranks
+    best_rank = 0 if "0" in symbols[0] else 1  # argsort starts from 0
+    alphabet = sorted(set(symbols[0])) if lists_items else [str(best_rank + i) for i in range(items)]
     stray = [
         label
         for label, word in zip(labels, symbols, strict=True)
-        if len(word) != items or sorted(word) != sorted(alphabet) or (">" in str(label)) != orders
+        if len(word) != items or sorted(word) != sorted(alphabet) or (">" in str(label)) != lists_items
     ]
     if stray:
-        rankings = {ranks: i for i, ranks in enumerate(permutations(range(1, items + 1)))}
-        if (
-            _are_positions(labels, len(rankings))
-            and len(stray) == len(labels)
-            and _are_positions(labels, 10 ** (items - 1))
-        ):
-            return rankings.__getitem__
+        number_of = {ranks: i for i, ranks in enumerate(permutations(range(1, items + 1)))}
+        too_short_for_ranks = _are_positions(labels, 10 ** (items - 1))
+        if len(stray) == len(labels) and too_short_for_ranks and _are_positions(labels, len(number_of)):
+            return number_of.__getitem__
         raise InputError(f"ranking needs {_RANKINGS} of {items} items, but the class has the label {stray[0]!r}")
-    if orders:
+    if lists_items:
         words = [tuple(order.index(item) + 1 for item in alphabet) for order in symbols]
         return _spelling(words, labels, lambda ranks: ">".join(alphabet[ranks.index(r)] for r in range(1, items + 1)))
     write = _like(labels[0])
-    words = [tuple(int(rank) + 1 - low for rank in word) for word in symbols]
-    return _spelling(words, labels, lambda ranks: write(tuple(rank - 1 + low for rank in ranks)))
+    shift = best_rank - 1
+    words = [tuple(int(rank) - shift for rank in word) for word in symbols]
+    return _spelling(words, labels, lambda ranks: write(tuple(rank + shift for rank in ranks)))

@@ -84,7 +84,7 @@ def as_cell(cell: object, place: Callable[[], str]) -> Hashable:
 
 def number_array(array: NDArray[Any]) -> Numbered:
     """Number the distinct values of a plain array."""
-    if array.dtype.kind in "biuf" and (numbered := _number_close_integers(array)):
+    if numbered := _number_close_integers(array):
         return numbered
     values = np.unique(array)
     return Numbered(np.searchsorted(values, array).astype(np.uint32), values.tolist())
@@ -95,6 +95,8 @@ def _number_close_integers(array: NDArray[Any]) -> Numbered | None:
 
     It saves sorting the cells, which would take most of the time on a large table.
     """
+    if array.dtype.kind not in "biuf":
+        return None
     least, greatest = array.min().item(), array.max().item()
     if not greatest - least < 1 << 16:  # NaN fails this too
         return None

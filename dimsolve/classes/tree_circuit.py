@@ -18,16 +18,21 @@ class TreeCircuit(NamedTuple):
     witness: Sequence[int]
 
     def run(self, answers: Sequence[bool]) -> list[bool]:
-        """The bits of the instance after these answers or, after the last, of the witness."""
-        values = [False, True, *answers, *[False] * (len(self.instances) - len(answers))]
+        """Return the bits of the instance after these answers or, after the last, of the witness."""
+        rounds_left = len(self.instances) - len(answers)
+        values = [False, True, *answers, *[False] * rounds_left]  # by variable; there is no variable 0
+
+        def read(literals: Sequence[int]) -> list[bool]:
+            return [values[abs(literal)] == (literal > 0) for literal in literals]
+
         for is_xor, operands in self.gates:
-            bits = [values[abs(literal)] == (literal > 0) for literal in operands]
+            bits = read(operands)
             values.append(bits[0] != bits[1] if is_xor else all(bits))
-        return [values[abs(literal)] == (literal > 0) for literal in (*self.instances, self.witness)[len(answers)]]
+        return read(self.instances[len(answers)] if rounds_left else self.witness)
 
 
 class Fault(NamedTuple):
-    """A path on which a wiring fails."""
+    """A path on which a circuit fails."""
 
     answers: tuple[bool, ...]
     cause: str

@@ -21,12 +21,13 @@ class Letter(str):
 
 
 def spelt_out(value: object) -> str:
-    """On one line, with control characters as escapes."""
+    """Write a value on one line, with control characters as escapes."""
     return "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(value))
 
 
 def phrase(value: Hashable, glue: str = ",") -> Phrase:
-    """
+    """Write a label or a name, with `glue` between the members of a set or a tuple.
+
     >>> "".join(phrase(frozenset({(0, -1), (1, 1)})))
     '{(0,−1),(1,1)}'
     """
@@ -34,23 +35,31 @@ def phrase(value: Hashable, glue: str = ",") -> Phrase:
         return ("{", *several(value, glue), "}")
     if isinstance(value, tuple):
         return ("(", *joined((phrase(part, glue) for part in value), glue), ")")
-    return (re.sub("^-", "−", str(value)) if isinstance(value, Real) else Text(spelt_out(value)),)
+    if isinstance(value, Real):
+        return (re.sub("^-", "−", str(value)),)
+    return (Text(spelt_out(value)),)
 
 
 def several(labels: Iterable[Hashable], glue: str = ",", spell: Callable[[Hashable, str], Phrase] = phrase) -> Phrase:
+    """Write labels in order. Of too many, write the first and their number."""
     found = in_order(labels)
-    more = [(f"... ({len(found)} labels)",)] * (len(found) > _MOST_LABELS)
-    return joined([*(spell(label, glue) for label in found[:_MOST_LABELS]), *more], glue)
+    phrases = [spell(label, glue) for label in found[:_MOST_LABELS]]
+    if len(found) > _MOST_LABELS:
+        phrases.append((f"... ({len(found)} labels)",))
+    return joined(phrases, glue)
 
 
 def joined(phrases: Iterable[Phrase], glue: str) -> Phrase:
+    """Join phrases, with `glue` between them."""
     return tuple(word for part in phrases for word in (glue, *part))[1:]
 
 
 def as_latex(words: Phrase, latex_names: bool) -> str:
-    def one(word: str) -> str:
+    """Write a phrase as LaTeX. The user's own text is escaped, unless `latex_names` says that it is LaTeX."""
+
+    def write(word: str) -> str:
         if isinstance(word, Letter):
             return f"${word}$"
         return f"{{{word}}}" if latex_names and isinstance(word, Text) else latex(word)
 
-    return "".join(map(one, words))
+    return "".join(map(write, words))

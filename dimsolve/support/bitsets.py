@@ -7,12 +7,14 @@ from numpy.typing import NDArray
 
 
 def members(mask: int) -> Iterator[int]:
-    """The positions of the set bits, lowest first."""
-    return _members(mask) if mask & mask - 1 else iter([mask.bit_length() - 1] if mask else [])  # most have one
+    """Return the positions of the set bits, lowest first."""
+    if mask & (mask - 1):
+        return _several_members(mask)
+    return iter([mask.bit_length() - 1] if mask else [])  # most sets have one member, and need no generator
 
 
-def _members(mask: int) -> Iterator[int]:
-    digits = bin(mask)[:1:-1]
+def _several_members(mask: int) -> Iterator[int]:
+    digits = bin(mask)[:1:-1]  # the lowest first, and without "0b"
     position = digits.find("1")
     while position >= 0:
         yield position
@@ -20,6 +22,7 @@ def _members(mask: int) -> Iterator[int]:
 
 
 def lowest(mask: int) -> int:
+    """Return the least member of a set that is not empty."""
     return (mask & -mask).bit_length() - 1
 
 
@@ -31,14 +34,16 @@ def union(masks: Iterable[int]) -> int:
 
 
 def from_flags(flags: NDArray[np.bool_]) -> int:
+    """Return the set of the positions at which the flags are true."""
     return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")
 
 
 def to_flags(mask: int, size: int) -> NDArray[np.bool_]:
+    """Return `size` flags, which are true at the members."""
     packed = np.frombuffer(mask.to_bytes((size + 7) // 8, "little"), np.uint8)
     return np.unpackbits(packed, count=size, bitorder="little").view(np.bool_)
 
 
 def to_words(mask: int, size: int) -> list[int]:
-    """The words of 64 bits that hold a bitset of `size`, the lowest first."""
+    """Return the words of 64 bits that hold a bitset of `size`, the lowest first."""
     return list(np.frombuffer(mask.to_bytes((size + 63) // 64 * 8, "little"), "<u8").tolist())

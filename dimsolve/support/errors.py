@@ -43,12 +43,12 @@ def whole_number(value: object, name: str, least: int = 0, most: int | None = No
 
 
 def in_points(value: object, name: str, least: float, most: float = 16_000) -> float:
-    """A length on a page. TeX has none above the default."""
+    """Return a length on a page, or refuse it by `name`. TeX has none above the default of `most`."""
     if isinstance(value, bool) or not isinstance(value, Real) or not least <= float(value) <= most:
         raise InputError(f"{name} must be a number of points from {least:,} to {most:,}, not {value!r}")
     return float(value)
 
 
 def describe(error: BaseException) -> str:
-    """An error from a user's code, on one line."""
+    """Describe an error from a user's code, with its type unless it is an `InputError`."""
     return str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}".removesuffix(": ")

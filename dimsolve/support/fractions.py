@@ -7,32 +7,39 @@ from fractions import Fraction
 from math import ceil, floor, trunc
 from typing import Any
 
-_LONG, _LONG_BOUND = 10**12, 10**4  # denominators
+# The least denominators at which a value, and a bound, are shown as decimals.
+_LONG_VALUE = 10**12
+_LONG_BOUND = 10**4
 
 
 def as_fraction(number: Any) -> Fraction:
-    """From FLINT's kind."""
+    """Convert one of FLINT's fractions to Python's."""
     return Fraction(int(number.numerator), int(number.denominator))
 
 
 def in_full(number: int | Fraction) -> str:
+    """Write a number exactly, however long it is."""
     return f"{Decimal(number.numerator)}/{Decimal(number.denominator)}".removesuffix("/1")
 
 
 def from_full(text: str) -> Fraction:
+    """Read what `in_full` wrote."""
     if not re.fullmatch(r"-?[0-9]+(/[1-9][0-9]*)?", text):
         raise ValueError(f"{text!r:.40} is no fraction")
     return Fraction(*(int(Decimal(part)) for part in text.split("/")))
 
 
 def in_brief(number: int | Fraction, rounding: Callable[[Fraction], int] = trunc) -> str:
-    """The number itself if it is short, or else nine decimals. A bound stays one with `floor` or `ceil`."""
-    if number.denominator < (_LONG if rounding is trunc else _LONG_BOUND):
+    """Write the number itself if it is short, or else nine decimals. A bound stays one with `floor` or `ceil`."""
+    is_bound = rounding is not trunc
+    if number.denominator < (_LONG_BOUND if is_bound else _LONG_VALUE):
         return str(number)
-    return f"{Decimal(rounding(Fraction(number) * 10**9)).scaleb(-9):f}" + "..." * (rounding is trunc)
+    decimal = Decimal(rounding(Fraction(number) * 10**9)).scaleb(-9)
+    return f"{decimal:f}" if is_bound else f"{decimal:f}..."
 
 
 def between(lower: int | Fraction, name: str, upper: int | Fraction) -> str:
+    """Write `name = value`, or `lower <= name <= upper`."""
     if lower == upper:
         return f"{name} = {in_brief(lower)}"
     return f"{in_brief(lower, floor)} <= {name} <= {in_brief(upper, ceil)}"

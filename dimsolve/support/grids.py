@@ -9,7 +9,7 @@ from dimsolve.support.errors import InputError
 from dimsolve.support.output import printable
 
 T = TypeVar("T")
-Grid = Sequence[Sequence[object]]
+GridRows = Sequence[Sequence[object]]
 
 MORE = "..."
 MOST_ROWS = 200  # of a sweep or a transcript in a notebook
@@ -26,13 +26,13 @@ def ends(items: Sequence[T], most: int) -> list[T | None]:
     return [*items[: (most + 1) // 2], None, *items[len(items) - most // 2 :]]
 
 
-def shortened(grid: Grid) -> Grid:
+def shortened(grid: GridRows) -> GridRows:
     """Cut a long table to its first and last rows, with a row of dots between them."""
     header, *rows = grid
     return [header, *(row or [MORE] * len(header) for row in ends(rows, MOST_ROWS))]
 
 
-def as_text(grid: Grid, notes: Sequence[str] = ()) -> str:
+def as_text(grid: GridRows, notes: Sequence[str] = ()) -> str:
     """Return the table in columns that are flush right, with the notes below it."""
     from rich.cells import cell_len
 
@@ -46,7 +46,7 @@ def as_text(grid: Grid, notes: Sequence[str] = ()) -> str:
     return "\n".join([*lines, *notes])
 
 
-def as_html(grid: Grid, notes: Sequence[str] = (), *, named_rows: bool = False) -> str:
+def as_html(grid: GridRows, notes: Sequence[str] = (), *, named_rows: bool = False) -> str:
     """Return the table, if it has a header, with the notes below it. With `named_rows`, its first column is bold."""
 
     def cell(item: object, tag: str) -> str:

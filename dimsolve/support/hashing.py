@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 
 def mixed(values: NDArray[Any]) -> NDArray[np.uint64]:
-    """SplitMix64's finaliser."""
+    """Scramble each value by SplitMix64's finaliser."""
     bits: NDArray[np.uint64] = values.astype(np.uint64) + np.uint64(0x9E3779B97F4A7C15)
     for shift, factor in (30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB):
         bits = (bits ^ bits >> np.uint64(shift)) * np.uint64(factor)

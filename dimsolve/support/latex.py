@@ -8,6 +8,7 @@ from dimsolve.support.grids import as_tabular
 
 tabular = as_tabular
 
+# Each word is a character, and then the name of its command.
 _MATH = (
     "αalpha βbeta γgamma δdelta εvarepsilon ϵepsilon ζzeta ηeta θtheta ιiota κkappa λlambda μmu µmu νnu ξxi πpi ρrho "
     "σsigma τtau υupsilon φphi χchi ψpsi ωomega ΓGamma ΔDelta ΘTheta ΛLambda ΞXi ΠPi ΣSigma ΦPhi ΨPsi ΩOmega ℓell "
@@ -37,33 +38,44 @@ _ACCENTS = dict(
 
 
 def latex(text: str) -> str:
+    """Write any text so that LaTeX sets it as it stands."""
     return "".join(map(_character, unicodedata.normalize("NFC", text)))
 
 
 def variable(name: str) -> str:
-    r"""A parameter's name as mathematics.
+    r"""Write a parameter's name as mathematics.
 
     >>> print(*map(variable, ["n", "gamma", "k_1", "list_size"]))
     $n$ $\gamma$ $k_{1}$ $\mathit{list\_size}$
     """
-    if not (found := re.fullmatch(r"([A-Za-z][A-Za-z_]*?)_?([0-9]*)", name)):
+    found = re.fullmatch(r"([A-Za-z][A-Za-z_]*?)_?([0-9]*)", name)
+    if not found:
         return latex(name)
     word, index = found.groups()
-    sign = word if len(word) == 1 else f"\\{word}" if word in _GREEK else f"\\mathit{{{latex(word)}}}"
+    if len(word) == 1:
+        sign = word
+    elif word in _GREEK:
+        sign = f"\\{word}"
+    else:
+        sign = f"\\mathit{{{latex(word)}}}"
     return f"${sign}_{{{index}}}$" if index else f"${sign}$"
 
 
 def number(value: object) -> str | None:
-    """A number, or a tuple of numbers, as mathematics; None for anything else. Digits look the same either way."""
-    if not isinstance(value, int | float | Fraction | tuple) or not re.fullmatch(r"[-0-9./(), ]+", text := str(value)):
+    """Write a number, or a tuple of numbers, as mathematics. Return None for anything else."""
+    if not isinstance(value, int | float | Fraction | tuple):
         return None
-    return text if text.isdecimal() else f"${text}$"
+    text = str(value)
+    if not re.fullmatch(r"[-0-9./(), ]+", text):
+        return None
+    return text if text.isdecimal() else f"${text}$"  # digits look the same either way
 
 
 def _character(character: str) -> str:
     if character in _SPELLED or character.isascii():
         return _SPELLED.get(character, character)
-    letter, marks = (parts := unicodedata.normalize("NFD", character))[0], parts[1:]
+    decomposed = unicodedata.normalize("NFD", character)
+    letter, marks = decomposed[0], decomposed[1:]
     if letter.isascii() and letter.isalpha() and marks in _ACCENTS:
         return f"\\{_ACCENTS[marks]}{{{letter}}}"
     # A Unicode engine leaves it to the font; pdfLaTeX would stop.

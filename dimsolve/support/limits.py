@@ -41,6 +41,7 @@ def check_memory_limit(size: object, processes: int = 1) -> int:
 
 
 def check_executor(executor: object) -> None:
+    """Refuse what is neither an executor nor None."""
     if executor is not None and not isinstance(executor, Executor):
         raise InputError(
             "executor must be a concurrent.futures.Executor, such as Dask's client.get_executor(), "
@@ -52,7 +53,8 @@ class Budget:
     """The time that is left for one question, and where to `report` what is being done."""
 
     def __init__(self, seconds: float | None = None, report: Callable[[str], None] = lambda doing: None) -> None:
-        self.deadline, self.report = math.inf if seconds is None else time.monotonic() + seconds, report
+        self.deadline = math.inf if seconds is None else time.monotonic() + seconds
+        self.report = report
 
     @property
     def remaining(self) -> float:
@@ -64,11 +66,11 @@ class Budget:
             raise LimitReached("time")
 
     def part(self, seconds: float) -> "Budget":
-        """A budget that ends after `seconds`, or with this one."""
+        """Return a budget that ends after `seconds`, or with this one."""
         return Budget(min(seconds, self.remaining), self.report)
 
     def counting(self, doing: str) -> Callable[[int], None]:
-        """A poll for compiled code, which says how much it has done. `doing` has a field for that number."""
+        """Return a poll for compiled code, which says how much it has done. `doing` has a field for that number."""
 
         def poll(done: int) -> None:
             self.check()

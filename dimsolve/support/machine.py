@@ -49,8 +49,8 @@ def _groups(controller: str) -> Iterator[Path]:
     for line in _text(_MEMBERSHIPS).splitlines():
         _, controllers, path = line.split(":", 2)
         if not controllers or controller in controllers.split(","):  # version 2 has one tree for all of them
-            root, group = _GROUPS / controllers, PurePosixPath(path.lstrip("/"))
-            yield from (root / folder for folder in (group, *group.parents))
+            group = PurePosixPath(path.lstrip("/"))
+            yield from (_GROUPS / controllers / folder for folder in (group, *group.parents))
 
 
 def _numbers(path: Path) -> list[int]:

@@ -28,7 +28,8 @@ def check_writable(path: PathLike) -> None:
                 raise InputError(f"cannot write {path}: permission denied")
             if not stat.S_ISREG(mode):
                 return
-        if not (folder := Path(path).resolve().parent).is_dir():
+        folder = Path(path).resolve().parent
+        if not folder.is_dir():
             shown = folder if Path(path).is_symlink() else Path(path).parent
             raise InputError(f"cannot write {path}: the folder {shown} does not exist")
         # Permissions do not tell of a read-only disk or a full one.
@@ -58,7 +59,8 @@ def free_name(path: PathLike) -> Path:
 
 def first_free(stem: PathLike, suffix: str = "") -> Path:
     """Return the first of STEM-1, STEM-2, ..., each with the suffix, that nothing has taken."""
-    return next(Path(name) for number in count(1) if not os.path.lexists(name := f"{stem}-{number}{suffix}"))
+    paths = (Path(f"{stem}-{number}{suffix}") for number in count(1))
+    return next(path for path in paths if not os.path.lexists(path))
 
 
 @contextmanager
@@ -80,7 +82,9 @@ def replacing(path: PathLike) -> Iterator[Path]:
 
 
 def printable(value: object) -> str:
-    """On one line. A value that prints as a table, such as a class, gives its short form."""
-    if (text := str(value)).isprintable():
+    """Write a value on one line. One that prints as a table, such as a class, gives its short form."""
+    text = str(value)
+    if text.isprintable():
         return text
-    return short if (short := repr(value)).isprintable() else repr(text)
+    short = repr(value)
+    return short if short.isprintable() else repr(text)

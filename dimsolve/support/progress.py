@@ -13,7 +13,8 @@ from dimsolve.support.limits import Budget, check_time_limit
 # A user's function of (lower, upper) or of (done, total).
 Report = Callable[[int, int], None]
 
-_PAUSE, _BAR = 0.1, 30  # seconds between a notebook's updates of a bar, and its characters
+_PAUSE = 0.1  # seconds between a notebook's updates of a bar
+_BAR = 30  # its characters
 
 
 def _in_notebook() -> bool:
@@ -21,11 +22,18 @@ def _in_notebook() -> bool:
     return hasattr(shell, "kernel")
 
 
+def _can_show() -> bool:
+    return sys.stderr.isatty() or _in_notebook()
+
+
 @contextmanager
 def reporting(progress: bool | Report, title: str, counted: bool = False) -> Iterator[Report]:
     """Yield the function to tell: the user's own, or one that draws a line of bounds, or a bar if work is `counted`."""
-    if callable(progress) or not progress or not (sys.stderr.isatty() or _in_notebook()):
-        yield progress if callable(progress) else lambda *_: None
+    if callable(progress):
+        yield progress
+        return
+    if not progress or not _can_show():
+        yield lambda *_: None
         return
     with _line(title, counted) as update:
         if counted:
@@ -36,11 +44,14 @@ def reporting(progress: bool | Report, title: str, counted: bool = False) -> Ite
 
 @contextmanager
 def with_budget(time_limit: float | None, progress: bool, if_stopped: str | None = None) -> Iterator[Budget]:
-    """A budget for a user's time limit. With `progress`, a line shows what is reported to it."""
+    """Yield a budget for a user's time limit. With `progress`, a line shows what is reported to it.
+
+    `if_stopped` becomes the message of the `LimitReached` that ends the block once the time is up.
+    """
     budget = Budget(check_time_limit(time_limit))
     with ExitStack() as stack:
-        if progress and (sys.stderr.isatty() or _in_notebook()):
-            update = stack.enter_context(_line("", False))
+        if progress and _can_show():
+            update = stack.enter_context(_line("", counted=False))
             budget.report = lambda doing: update(description=doing)
         try:
             yield budget
@@ -52,6 +63,7 @@ def with_budget(time_limit: float | None, progress: bool, if_stopped: str | None
 
 @contextmanager
 def _line(title: str, counted: bool) -> Iterator[Callable[..., None]]:
+    """Show a line of progress, and yield the function that updates it."""
     if _in_notebook():
         yield from _cell_line(title)
         return
@@ -68,8 +80,10 @@ def _line(title: str, counted: bool) -> Iterator[Callable[..., None]]:
 
 
 def _cell_line(title: str) -> Iterator[Callable[..., None]]:
-    """Rich's live display would need widgets, which a notebook may lack. The last state stays."""
-    begun, due, text = time.monotonic(), 0.0, title
+    """Show the line under a notebook's cell, where its last state stays. Rich would need widgets for that."""
+    begun = time.monotonic()
+    due = 0.0  # the time of the next update
+    text = title
     handle = sys.modules["IPython"].display.display({"text/plain": text}, raw=True, display_id=True)
 
     def show() -> None:

@@ -15,6 +15,7 @@ _THIS_PROGRAM = os.urandom(8).hex()  # a cluster's worker outlives it
 
 
 def digest(text: str) -> str:
+    """Return a short hash that is the same in every process and release."""
     return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()[:16]
 
 
@@ -22,7 +23,8 @@ def digest(text: str) -> str:
 def _module(path: Path, source: str, program: str) -> ModuleType:
     """Run the file, once for each program that names it. What it reads may have changed since an earlier one."""
     module = ModuleType(f"_dimsolve_user_{digest(f'{path} {source}')}")
-    module.__file__, sys.modules[module.__name__] = str(path), module
+    module.__file__ = str(path)
+    sys.modules[module.__name__] = module
     if str(path.parent) not in sys.path:  # so that it can import its neighbours
         sys.path.append(str(path.parent))
     exec(compile(source, path, "exec"), vars(module))
@@ -34,7 +36,8 @@ class FileFunction:
 
     def __init__(self, text: str) -> None:
         file, _, self.name = text.rpartition(":")
-        self.path, self._program = Path(file).resolve(), _THIS_PROGRAM
+        self.path = Path(file).resolve()
+        self._program = _THIS_PROGRAM
         try:
             with tokenize.open(file) as stream:
                 self.source = stream.read()
@@ -58,4 +61,5 @@ class FileFunction:
 
 
 def names_a_function(text: str) -> bool:
+    """Say whether a text has the form `file.py:name`."""
     return text.rpartition(":")[0].endswith(".py")

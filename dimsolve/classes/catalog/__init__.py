@@ -35,6 +35,7 @@ from dimsolve.classes.catalog.points import (
 from dimsolve.classes.catalog.seeded import random_binary, random_graph, random_multiclass, random_multilabel
 from dimsolve.classes.hypothesis_class import HypothesisClass
 
+# In the order in which `dimsolve catalog` lists them, with a line for each kind.
 _ENTRIES: tuple[Callable[..., HypothesisClass], ...] = (
     *(thresholds, intervals, boxes, subsets, all_functions, total_orders, neighbourhoods),
     *(conjunctions, disjunctions, parities, decision_lists, halfspaces, hamming_balls),

@@ -12,7 +12,7 @@ from dimsolve.classes.table import Codes, check_size, in_order
 from dimsolve.support.errors import InputError
 
 
-def _parts(classes: Sequence[Any]) -> list[HypothesisClass]:
+def _as_tables(classes: Sequence[Any]) -> list[HypothesisClass]:
     if not classes:
         raise InputError("give at least one class")
     for given in classes:
@@ -22,15 +22,13 @@ def _parts(classes: Sequence[Any]) -> list[HypothesisClass]:
 
 
 def _renumbered(parts: list[HypothesisClass]) -> list[Codes]:
-    """Each part's table, with its cells numbered after those of the parts before it."""
-    starts = [0, *itertools.accumulate(len(H.table.cells) for H in parts)]
-    return [
-        H.table.codes.astype(np.min_scalar_type(starts[-1])) + start for H, start in zip(parts, starts, strict=False)
-    ]
+    """Return each part's table, with its cells numbered after those of the parts before it."""
+    *starts, total = itertools.accumulate((len(H.table.cells) for H in parts), initial=0)
+    return [H.table.codes.astype(np.min_scalar_type(total)) + start for H, start in zip(parts, starts, strict=True)]
 
 
 def _joined(parts: list[HypothesisClass], codes: Codes, names: Any, instances: Sequence[Hashable]) -> HypothesisClass:
-    """The class has all the parts' labels, and their family if they have the same one."""
+    """Return the class of these codes, with all the parts' labels, and their family if they have the same one."""
     return HypothesisClass._from_codes(
         codes,
         [cell for H in parts for cell in H.cell_sets],
@@ -49,7 +47,7 @@ def union(*classes: Any) -> HypothesisClass:
     >>> union([[0, 1], [1, 1]], [[1, 1], [1, 0]]).names
     ((0, 0), (0, 1), (1, 1))
     """
-    parts = _parts(classes)
+    parts = _as_tables(classes)
     instances = parts[0].instances
     for i, H in enumerate(parts):
         if stray := set(H.instances).symmetric_difference(instances):
@@ -72,12 +70,13 @@ def product(*classes: Any) -> HypothesisClass:
     >>> product([[0], [1]], [[2], [3]]).rows
     [[0, 2], [0, 3], [1, 2], [1, 3]]
     """
-    parts = _parts(classes)
+    parts = _as_tables(classes)
     count = prod(map(len, parts))
     check_size(count, sum(len(H.instances) for H in parts))
-    tables, run = [], count
+    tables = []
+    repeats = count  # of each row of a part, one after another
     for codes in _renumbered(parts):
-        run //= len(codes)
-        tables.append(codes[np.arange(count) // run % len(codes)])
+        repeats //= len(codes)
+        tables.append(codes[np.arange(count) // repeats % len(codes)])
     instances = [(i, x) for i, H in enumerate(parts) for x in H.instances]
     return _joined(parts, np.hstack(tables), itertools.product(*(H.names for H in parts)), instances)

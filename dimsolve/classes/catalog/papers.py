@@ -55,23 +55,23 @@ def hamming_constants(bits: int, q: int) -> HypothesisClass:
     return _constants_of(families.hamming(bits, q))
 
 
-def _digits(*rows: str) -> HypothesisClass:
-    """A word is a cell, and each digit of it is a label."""
+def _from_digits(*rows: str) -> HypothesisClass:
+    """Build a class from rows of words. A word is a cell, and each digit of it is a label."""
     return HypothesisClass([[set(map(int, cell)) for cell in row.split()] for row in rows])
 
 
 def set_below_known() -> HypothesisClass:
     """Four hypotheses with LDset 1, LDknown 2 and LDunknown 2."""
-    return _digits("0 0", "02 1", "1 0", "1 2")
+    return _from_digits("0 0", "02 1", "1 0", "1 2")
 
 
 def known_below_unknown() -> HypothesisClass:
     """Four hypotheses with LDset 1, LDknown 1 and LDunknown 2."""
-    return _digits("0 0 1", "1 2 1", "012 1 0", "012 1 1")
+    return _from_digits("0 0 1", "1 2 1", "012 1 0", "012 1 1")
 
 
 def three_apart() -> HypothesisClass:
     """Eight hypotheses with LDset 1, LDknown 2 and LDunknown 3."""
-    return _digits(
+    return _from_digits(
         "2 1 012 0", "0 012 0 0", "12 0 02 0", "0 01 12 0", "012 02 12 1", "01 1 02 12", "01 1 1 2", "0 02 01 1"
     )

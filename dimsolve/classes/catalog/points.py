@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from dimsolve.classes.catalog.parts import at_most, binary, choose, power, switch
+from dimsolve.classes.catalog.parts import at_most, binary, capped_comb, capped_power, true_or_false
 from dimsolve.classes.coerce import is_graph
 from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.classes.table import check_size, in_order, listed
@@ -37,15 +37,17 @@ def intervals(n: int, k: int = 1) -> HypothesisClass:
     """
     n = whole_number(n, "n", 1)
     k = min(whole_number(k, "k"), (n + 1) // 2)
-    check_size(sum(choose(n + 1, 2 * j) for j in range(min(k, 32) + 1)), n)
+    check_size(sum(capped_comb(n + 1, 2 * j) for j in range(min(k, 32) + 1)), n)
     ends = [cuts for j in range(k + 1) for cuts in combinations(range(n + 1), 2 * j)]
-    inside = np.logical_xor.accumulate(_marks(ends, n + 1), axis=1)
+    inside = np.logical_xor.accumulate(_indicator_rows(ends, n + 1), axis=1)
     return binary(inside[:, :n], names=ends)
 
 
-def _marks(sets: list[tuple[int, ...]], n: int) -> Any:
+def _indicator_rows(sets: list[tuple[int, ...]], n: int) -> Any:
+    """Return a row of n flags for each set, which are true at its members."""
     marks = np.zeros((len(sets), n), np.bool_)
-    marks[np.repeat(np.arange(len(sets)), list(map(len, sets))), [x for members in sets for x in members]] = True
+    rows = np.repeat(np.arange(len(sets)), list(map(len, sets)))
+    marks[rows, [x for members in sets for x in members]] = True
     return marks
 
 
@@ -54,10 +56,11 @@ def boxes(n: int, d: int = 2) -> HypothesisClass:
 
     A box is named by a pair (a, b) for each axis, and holds the points with a <= x < b on every one.
     """
-    n, d = whole_number(n, "n", 1), at_most(d, "d", 64, "the limit", 1)
-    check_size(power(choose(n + 1, 2), d) + 1, power(n, d))
+    n = whole_number(n, "n", 1)
+    d = at_most(d, "d", 64, "the limit", 1)
+    check_size(capped_power(capped_comb(n + 1, 2), d) + 1, capped_power(n, d))
     spans = list(combinations(range(n + 1), 2))
-    side = np.logical_xor.accumulate(_marks(list(spans), n + 1), axis=1)[:, :n]
+    side = np.logical_xor.accumulate(_indicator_rows(list(spans), n + 1), axis=1)[:, :n]
     inside = side
     for _ in range(d - 1):
         inside = np.kron(inside, side)
@@ -70,15 +73,16 @@ def subsets(n: int, k: int) -> HypothesisClass:
     """The subsets of exactly k of the points 0..n-1."""
     n = whole_number(n, "n", 1)
     k = at_most(k, "k", n, "n")
-    check_size(choose(n, k), n)
+    check_size(capped_comb(n, k), n)
     members = list(combinations(range(n), k))
-    return binary(_marks(members, n), names=members)
+    return binary(_indicator_rows(members, n), names=members)
 
 
 def all_functions(n: int, labels: int = 2) -> HypothesisClass:
     """Every function from the points 0..n-1 to the labels 0..labels-1."""
-    n, labels = whole_number(n, "n", 1), whole_number(labels, "labels", 1)
-    check_size(power(labels, n), n)
+    n = whole_number(n, "n", 1)
+    labels = whole_number(labels, "labels", 1)
+    check_size(capped_power(labels, n), n)
     numbers = np.arange(labels**n)
     digits = [(numbers // labels**place % labels).astype(np.min_scalar_type(labels)) for place in reversed(range(n))]
     return HypothesisClass(np.column_stack(digits))
@@ -90,10 +94,11 @@ def total_orders(n: int) -> HypothesisClass:
     An order is named by its ranks: entry i is the rank of item i, from 1. One item has the one instance (0, 0).
     """
     n = whole_number(n, "n", 1)
-    check_size(factorial(min(n, 20)), choose(n, 2))
+    check_size(factorial(min(n, 20)), capped_comb(n, 2))
     names = list(permutations(range(1, n + 1)))
     pairs = list(combinations(range(n), 2)) or [(0, 0)]
-    ranks, (a, b) = np.array(names, np.uint8), np.array(pairs).T
+    ranks = np.array(names, np.uint8)
+    a, b = np.array(pairs).T
     return binary(ranks[:, a] < ranks[:, b], names=names, instances=pairs)
 
 
@@ -104,7 +109,7 @@ _GRAPHS: dict[str, tuple[Callable[[int], int], Callable[[Any, Any, int], Any]]] 
     "complete": (lambda n: n, lambda u, v, n: u != v),
     "star": (lambda n: n, lambda u, v, n: (u == 0) != (v == 0)),
     "grid": (lambda n: n * n, lambda u, v, n: abs(u // n - v // n) + abs(u % n - v % n) == 1),
-    "hypercube": (lambda n: power(2, n), lambda u, v, n: (u != v) & ((u ^ v) & ((u ^ v) - 1) == 0)),
+    "hypercube": (lambda n: capped_power(2, n), lambda u, v, n: (u != v) & ((u ^ v) & ((u ^ v) - 1) == 0)),
     "half": (lambda n: 2 * n, lambda u, v, n: ((u < n) != (v < n)) & (abs(u - v) >= n)),
 }
 
@@ -118,14 +123,18 @@ def neighbourhoods(graph: Any, n: int | None = None, *, closed: bool = False) ->
     >>> neighbourhoods("path", 3) == neighbourhoods([(0, 1), (1, 2)])
     True
     """
-    closed = switch(closed, "closed")
+    closed = true_or_false(closed, "closed")
     if isinstance(graph, str):
         if graph not in _GRAPHS:
             raise InputError(f"unknown graph {graph!r}; the named graphs are {', '.join(_GRAPHS)}")
-        n, (count, adjacent) = whole_number(n, "n", 1), _GRAPHS[graph]
+        n = whole_number(n, "n", 1)
+        count, adjacent = _GRAPHS[graph]
         check_size(count(n), count(n))
         vertices = np.arange(count(n))
-        return binary(np.array([adjacent(u, vertices, n) | closed & (vertices == u) for u in vertices]))
+        rows = np.array([adjacent(u, vertices, n) for u in vertices])
+        if closed:
+            np.fill_diagonal(rows, True)
+        return binary(rows)
     if n is not None:
         raise InputError("n belongs to a named graph, such as neighbourhoods('cycle', 8)")
     if is_graph(graph):
@@ -134,6 +143,7 @@ def neighbourhoods(graph: Any, n: int | None = None, *, closed: bool = False) ->
 
 
 def _adjacency(edges: Iterable[Any]) -> dict[Hashable, set[Hashable]]:
+    """Return the neighbours of each vertex, with the vertices in order."""
     neighbours: dict[Hashable, set[Hashable]] = {}
     for i, edge in enumerate(listed(edges, "edges")):
         try:

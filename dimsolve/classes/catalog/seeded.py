@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dimsolve.classes.catalog.parts import at_most, binary, choose, switch
+from dimsolve.classes.catalog.parts import at_most, binary, capped_comb, true_or_false
 from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.classes.table import check_size
 from dimsolve.support.errors import InputError, whole_number
@@ -21,15 +21,17 @@ _BLOCK = 1 << 20
 
 
 def _stream(seed: int) -> "np.random.RandomState":  # in quotes, since NumPy loads it on first use
-    """NumPy promises never to change this generator's stream. It is also that of `random.Random(seed).random()`."""
+    """Return a generator whose stream NumPy promises never to change. It is that of `random.Random(seed).random()`."""
     return np.random.RandomState([at_most(seed, "seed", 2**32 - 1, "2^32 - 1")])
 
 
 def _draw(hypotheses: int, instances: int, seed: int, cell: Callable[[NDArray[np.float64]], Any]) -> NDArray[Any]:
-    """One uniform number for each cell, row by row, in blocks that keep memory low."""
-    hypotheses, instances = whole_number(hypotheses, "hypotheses", 1), whole_number(instances, "instances", 1)
+    """Make each cell from one uniform number, row by row, in blocks that keep memory low."""
+    hypotheses = whole_number(hypotheses, "hypotheses", 1)
+    instances = whole_number(instances, "instances", 1)
     check_size(hypotheses, instances)
-    stream, cells = _stream(seed), hypotheses * instances
+    stream = _stream(seed)
+    cells = hypotheses * instances
     blocks = [cell(stream.random_sample(min(_BLOCK, cells - start))) for start in range(0, cells, _BLOCK)]
     return np.concatenate(blocks).reshape(hypotheses, instances)
 
@@ -65,20 +67,22 @@ def random_multilabel(
     """
     labels = at_most(labels, "labels", MAX_LABELS, "the limit", 1)
     sizes = range(1, labels + 1) if size is None else [at_most(size, "size", labels, "labels", 1)]
-    if sum(choose(labels, k) for k in sizes[:20]) <= _LISTED and (size or labels) <= 100:
+    largest = size or labels
+    if sum(capped_comb(labels, k) for k in sizes[:20]) <= _LISTED and largest <= 100:
         sets = [frozenset(chosen) for k in sizes for chosen in combinations(range(labels), k)]
         return HypothesisClass._from_codes(_choices(hypotheses, instances, seed, len(sets)), sets, labels=range(labels))
     check_size(whole_number(hypotheses, "hypotheses", 1), whole_number(instances, "instances", 1))
-    if hypotheses * instances * (size or labels) > 20_000_000:
+    if hypotheses * instances * largest > 20_000_000:
         raise InputError("the class is too large: its distinct sets hold more than the limit of 20,000,000 labels")
     stream = _stream(seed)
 
     def cell() -> frozenset[int]:
         chosen: set[int] = set()
-        while len(chosen) < (size or 1):
-            if size is None:
+        if size is None:
+            while not chosen:
                 chosen.update(np.flatnonzero(stream.random_sample(labels) < 0.5).tolist())
-            else:
+        else:
+            while len(chosen) < size:
                 chosen.add(int(stream.random_sample() * labels))
         return frozenset(chosen)
 
@@ -89,5 +93,5 @@ def random_graph(n: int, density: float = 0.5, seed: int = 0, *, closed: bool = 
     """The neighbourhoods in a graph on n vertices that has each edge with probability density."""
     upper = np.triu(_coins(whole_number(n, "n", 1), n, seed, density), 1)
     adjacent = upper | upper.T
-    np.fill_diagonal(adjacent, switch(closed, "closed"))
+    np.fill_diagonal(adjacent, true_or_false(closed, "closed"))
     return binary(adjacent)

@@ -45,7 +45,8 @@ def check_line_count(lines: list[str]) -> None:
 
 def split_rows(lines: list[str], spaces: bool = False, separator: str | None = None) -> list[Row]:
     """Split each line that has a cell or a separator. With `spaces`, those part the cells if little else does."""
-    if lines and (named := _SEPARATOR_LINE.match(lines[0])):
+    named = _SEPARATOR_LINE.match(lines[0]) if lines else None
+    if named:
         return list(_rows(["", *lines[1:]], named[1]))
     return list(_rows(lines, separator or _choose_separator(lines, spaces)))
 
