@@ -249,6 +249,7 @@ def test_csv_holds_ordinary_classes(tmp_path, H):
         (HypothesisClass([[Fraction(1, 3)]]), "out.csv", r"Fraction\(1, 3\) would not read back"),
         (HypothesisClass([[1, "1"]], labels=[1, "1"]), "out.csv", "would not read back"),
         (HypothesisClass([[b"x"]]), "out.json", "cannot be saved"),
+        (HypothesisClass([[(0, float("inf"))]]), "out.json", "cannot be saved"),
         (CLASS, "out.xlsx", "ends in .json"),
         (CLASS, "absent/out.csv", "does not exist"),
     ],

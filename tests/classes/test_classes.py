@@ -190,3 +190,18 @@ def test_endless_rows_stop_at_the_limit_of_cells(monkeypatch):
     with pytest.raises(InputError, match="100 cells"):
         HypothesisClass([h] * 10 for h in made)
     assert next(made) == 11
+
+
+@pytest.mark.parametrize("labels", [1, 8, 9, 20])
+def test_an_indicator_of_any_number_of_labels(labels):
+    allows = np.random.default_rng(labels).random((40, 10, labels)) < 0.5
+    H = HypothesisClass.from_indicator(allows, undefined=set())
+    assert all(H.allowed(h, x) == set(np.flatnonzero(allows[h, x])) for h in range(40) for x in range(10))
+
+
+@pytest.mark.parametrize("count", [3, 256, 257])
+def test_cells_are_renumbered_and_repeated_rows_are_found(count):
+    rows = [[y, 0] for y in [*range(count), 2, 0]]
+    H = HypothesisClass(np.array(rows), labels=range(count)[::-1])
+    assert H.rows == rows
+    assert (H.table.distinct, H.table.twins.tolist()) == (count, [*range(count), 2, 0])
