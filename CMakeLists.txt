@@ -59,20 +59,26 @@ check_cxx_source_compiles("int main() { return __builtin_cpu_supports(\"avx512vp
 
 # A module from the .cpp files of a folder.
 function(add_module name folder)
-  file(GLOB units ${folder}/*.cpp)
+  file(GLOB units CONFIGURE_DEPENDS ${folder}/*.cpp)
   nanobind_add_module(${name} NOMINSIZE ${units})
   target_link_libraries(${name} PRIVATE Threads::Threads)
   install(TARGETS ${name} LIBRARY DESTINATION dimsolve)
 
-  # The tests compare this with the checkout, so that they never run on a stale build.
-  file(GLOB sources ${folder}/*pp)
+  # The tests compare this with the checkout, so that they never run on a stale build. It changes with every
+  # edit, so it has a unit of its own.
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*pp)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${sources})
   foreach(source ${sources})
     file(SHA256 ${source} digest)
     string(APPEND digests ${digest})
   endforeach()
   string(SHA256 digest ${digests})
-  set_source_files_properties(${folder}/module.cpp PROPERTIES COMPILE_DEFINITIONS DIMSOLVE_DIGEST="${digest}")
+  file(CONFIGURE OUTPUT ${name}_digest.cpp @ONLY
+       CONTENT "namespace dimsolve { extern const char kSourceDigest[] = \"@digest@\"; }\n")
+  target_sources(${name} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name}_digest.cpp)
+  if(name STREQUAL "_checker")
+    set_source_files_properties(${folder}/module.cpp PROPERTIES COMPILE_DEFINITIONS DIMSOLVE_DIGEST="${digest}")
+  endif()
 
   # Only on request, since a newer compiler's new warning must not break a user's install.
   if("$ENV{DIMSOLVE_STRICT}")
@@ -87,6 +93,10 @@ endfunction()
 set(KERNEL dimsolve/engines/kernel)
 add_module(_kernel ${KERNEL})
 add_module(_checker dimsolve/checker/compiled)
+
+# The kernel has many units, so that an edit compiles few of them. Each would spend a third of its time on these.
+target_precompile_headers(_kernel PRIVATE <algorithm> <atomic> <chrono> <functional> <map> <memory> <mutex> <numeric>
+                          <optional> <shared_mutex> <span> <thread> <vector>)
 
 # The inner loops are compiled again for each vector instruction set, and chosen at run time.
 if(DIMSOLVE_X86)

@@ -1,4 +1,7 @@
 // Bitsets as arrays of words, and their 128-bit keys.
+//
+// A key stands for its set in the memo, so no set is stored or compared. The price is that two sets may share a key,
+// which is about as likely as guessing 128 random bits.
 #pragma once
 
 #include <algorithm>
@@ -23,6 +26,9 @@ inline bool is_subset(const Word* part, const Word* whole, int words) {
   return true;
 }
 
+inline bool is_member(const Word* set, int i) { return set[i / 64] >> i % 64 & 1; }
+inline void add_member(Word* set, unsigned i) { set[i / 64] |= Word(1) << i % 64; }
+
 // The set must not be empty.
 inline int lowest_member(const Word* set) {
   int w = 0;
@@ -30,6 +36,7 @@ inline int lowest_member(const Word* set) {
   return w * 64 + std::countr_zero(set[w]);
 }
 
+// Makes the set of 0 to `bits` - 1.
 inline void fill_lowest(Word* set, int bits) {
   std::fill_n(set, bits / 64, ~Word(0));
   if (bits % 64) set[bits / 64] = (Word(1) << bits % 64) - 1;
@@ -43,12 +50,16 @@ void for_each_member(Terms terms, Visit visit) {
 
 // The finalisers of SplitMix64 and MurmurHash3: one for each half of a key.
 inline Key scramble(Key key) {
-  Word a = key.low + 0x9e3779b97f4a7c15, b = key.high + 0xd1b54a32d192ed03;
-  a = (a ^ a >> 30) * 0xbf58476d1ce4e5b9, b = (b ^ b >> 33) * 0xff51afd7ed558ccd;
-  a = (a ^ a >> 27) * 0x94d049bb133111eb, b = (b ^ b >> 33) * 0xc4ceb9fe1a85ec53;
-  return {a ^ a >> 31, b ^ b >> 33};
+  Word low = key.low + 0x9e3779b97f4a7c15;
+  low = (low ^ low >> 30) * 0xbf58476d1ce4e5b9;
+  low = (low ^ low >> 27) * 0x94d049bb133111eb;
+  Word high = key.high + 0xd1b54a32d192ed03;
+  high = (high ^ high >> 33) * 0xff51afd7ed558ccd;
+  high = (high ^ high >> 33) * 0xc4ceb9fe1a85ec53;
+  return {low ^ low >> 31, high ^ high >> 33};
 }
 
+// Mixes a word into a key. The order of the words matters here, and in a sum of keys it does not.
 inline Key absorb(Key key, Word word) { return scramble({key.low ^ word, key.high + word}); }
 inline Key operator+(Key a, Key b) { return {a.low + b.low, a.high + b.high}; }
 

@@ -1,4 +1,8 @@
 // The learner's prediction at one instance of a strategy.
+//
+// Any prediction whose children are all refuted would do, but the size of the proof depends on which. So the cheapest
+// is guessed first, and a child that shatters rules out every prediction that it answers. Children are made only when a
+// guess needs them.
 #pragma once
 
 #include "guess.hpp"
@@ -15,14 +19,13 @@ struct Child {
   Key key;
 };
 
-class Choice {
+class PredictionChooser {
  public:
   // The children are those that counting does not refute.
-  Choice(Worker& worker, const Rules& rules, const Menu& menu, std::span<Child> children)
+  PredictionChooser(Worker& worker, const Rules& rules, const Menu& menu, std::span<Child> children)
       : worker_(worker), rules_(rules), menu_(menu), children_(children) {}
 
-  // The prediction whose children cost least, of those in `among`; or the sticky prediction, if `keeps(its cost, the
-  // least)`.
+  // The prediction whose children cost least, of those in `among`; or the sticky one, if `keeps(its cost, the least)`.
   template <class Keeps>
   int cheapest(const Word* among, int sticky, Keeps keeps) const {
     const Arena::Scope scope(worker_.arena);
@@ -30,7 +33,7 @@ class Choice {
     const auto cost = [](const Child& child) { return child.status == Child::kClosed ? 0 : child.cost; };
     if (std::ranges::any_of(children_, [&](const Child& child) { return size_of(wrong(child), words) != 1; })) {
       const auto reply = [&](int r) { return std::pair(cost(children_[r]), wrong(children_[r])); };
-      return Costs(worker_, rules_.loops(), menu_.predictions, int(children_.size()), reply).cheapest(among);
+      return PredictionCosts(worker_, rules_.loops(), menu_.predictions, int(children_.size()), reply).cheapest(among);
     }
     Weight* costs = worker_.arena.zeroed<Weight>(menu_.predictions);
     for (const Child& child : children_) {
@@ -38,27 +41,32 @@ class Choice {
       total = std::min(total + cost(child), INT64_MAX / 2);
     }
     int best = lowest_member(among);
-    for (int p = best; p < menu_.predictions; ++p) best = holds(among, p) && costs[p] < costs[best] ? p : best;
-    return sticky >= 0 && holds(among, sticky) && keeps(costs[sticky], costs[best]) ? sticky : best;
+    for (int p = best; p < menu_.predictions; ++p) best = is_member(among, p) && costs[p] < costs[best] ? p : best;
+    return sticky >= 0 && is_member(among, sticky) && keeps(costs[sticky], costs[best]) ? sticky : best;
   }
 
   // The children of a prediction, all refuted or closed, the costliest first; none if each has one that shatters.
-  // `guess` picks among the predictions that are left, and `judge(child, last)` settles a child's status.
+  // `guess` picks among the predictions that are left, and `settle(child, last)` settles a child's status.
   template <class Guess, class Judge>
-  std::optional<std::span<Child*>> make(Guess guess, Judge judge) const {
+  std::optional<std::span<Child*>> make(Guess guess, Judge settle) const {
     const int words = words_for(menu_.predictions);
     Word* safe = worker_.arena.take<Word>(words);
     Child** answers = worker_.arena.take<Child*>(children_.size());
     fill_lowest(safe, menu_.predictions);
-    for (int left; (left = size_of(safe, words));) {
+    while (const int left = size_of(safe, words)) {
       worker_.spend((children_.size() + 64) * words);
       const int p = guess(safe);
       Child** end = answers;
-      for (Child& child : children_) *end = &child, end += holds(wrong(child), p);
+      for (Child& child : children_) {
+        *end = &child;
+        end += is_member(wrong(child), p);
+      }
       std::sort(answers, end,
                 [](const Child* a, const Child* b) { return a->cost != b->cost ? a->cost > b->cost : a < b; });
-      Child** threat = std::find_if(
-          answers, end, [&](Child* child) { return judge(*child, left == 1), child->status == Child::kShatters; });
+      Child** threat = std::find_if(answers, end, [&](Child* child) {
+        settle(*child, left == 1);
+        return child->status == Child::kShatters;
+      });
       if (threat == end) return std::span(answers, end);
       for (int w = 0; w < words; ++w) safe[w] &= ~wrong(**threat)[w];
     }
@@ -66,7 +74,6 @@ class Choice {
   }
 
  private:
-  static bool holds(const Word* set, int p) { return set[p / 64] >> p % 64 & 1; }
   const Word* wrong(const Child& child) const { return rules_.wrong(menu_, child.reply); }
 
   Worker& worker_;

@@ -13,15 +13,17 @@
 namespace dimsolve {
 
 // How often each colour has been met.
-class Tally {
+class ColourCounts {
  public:
-  Tally(Arena& arena, std::size_t size)
+  ColourCounts(Arena& arena, std::size_t size)
       : mask_(std::bit_ceil(3 * size) - 1), entries_(arena.zeroed<Entry>(mask_ + 1)) {}
 
+  // Returns how often that is, with this time.
   int add(Colour colour) {
     std::size_t i = colour >> 1 & mask_;
     while (entries_[i].count && entries_[i].colour != colour) i = (i + 1) & mask_;
-    return entries_[i].colour = colour, ++entries_[i].count;
+    entries_[i].colour = colour;
+    return ++entries_[i].count;
   }
 
  private:
@@ -34,26 +36,29 @@ class Tally {
 };
 
 // Never 0, which is the colour of an empty slot.
-inline Colour paint(Colour colour, Colour mark) { return blend(colour + mark * 0x9e3779b9) | 1; }
+inline Colour mix_colour(Colour colour, Colour mark) { return blend(colour + mark * 0x9e3779b9) | 1; }
 
-// A table with colours for names. Equal keys mean equal tables, in which equal prints mean the same row or instance.
-struct Print {
+// A table with colours for names. Equal keys mean equal tables, in which equal entries mean the same row or instance.
+struct Fingerprint {
   Key key;
   const Key* instances;
   const Word* rows;
 };
 
-class Painter {
+class Colourer {
  public:
   // All of the frame's hypotheses count, and only those of one kind are alike; `kinds` is null if all are.
-  Painter(Worker& worker, const Loops& loops, const Game& game, Layout layout, const Frame& frame, const Colour* kinds)
+  Colourer(Worker& worker, const Loops& loops, const Game& game, SlotLayout layout, const Frame& frame,
+           const Colour* kinds)
       : worker_(worker), loops_(loops), game_(game), layout_(layout), frame_(frame), kinds_(kinds) {
     int* items = worker.arena.take<int>(width() + 1);
     std::size_t count = 0;
     for (int i = 0; i < frame.instances; ++i) {
       const int b = i / kLanes;
-      for (std::size_t t = first(b) + i % kLanes, s = 0; t < first(b + 1); t += kLanes, ++s)
-        items[count] = int(t), count += layout.sides || !is_empty(column(frame, i, int(s)));
+      for (std::size_t t = first(b) + i % kLanes, s = 0; t < first(b + 1); t += kLanes, ++s) {
+        items[count] = int(t);
+        count += layout.sides || !is_empty(column(frame, i, int(s)));
+      }
       worker.spend((first(b + 1) - first(b)) / kLanes);
     }
     slots_ = {items, count};
@@ -72,16 +77,19 @@ class Painter {
     return tall_ ? slots_from(rows, nullptr) : rows;
   }
 
-  // By way of the long side.
+  // Returns the colours after one round, which goes by way of the long side.
   Colour* refined(const Colour* colours) const {
-    return tall_ ? slots_from(rows_from(colours, plain_rows()), colours)
-                 : rows_from(slots_from(colours, nullptr), std::copy_n(colours, height(), take(height())) - height());
+    if (tall_) return slots_from(rows_from(colours, plain_rows()), colours);
+    Colour* rows = take(height());
+    std::copy_n(colours, height(), rows);
+    return rows_from(slots_from(colours, nullptr), rows);
   }
 
   // A colouring in which only equal rows are alike, or only equal slots of equal instances.
   Colour* twins() const {
     Colour* rows = worker_.arena.zeroed<Colour>(height());
-    std::iota(rows, rows + frame_.size, 1), loops_.recolour(rows, rows, 0, frame_.size);
+    std::iota(rows, rows + frame_.size, 1);
+    loops_.recolour(rows, rows, 0, frame_.size);
     Colour* slots = slots_from(rows, nullptr);
     return tall_ ? slots : rows_from(slots, plain_rows());
   }
@@ -90,40 +98,51 @@ class Painter {
   int instances(const Colour* colours) const {
     const Arena::Scope scope(worker_.arena);
     const Colour* slots = tall_ ? colours : slots_from(colours, nullptr);
-    Tally tally(worker_.arena, frame_.instances);
+    ColourCounts counts(worker_.arena, frame_.instances);
     int count = 0;
     for (int i = 0; i < frame_.instances; ++i) {
       Colour sum = 0;
       for (std::size_t t = first(i / kLanes) + i % kLanes; t < first(i / kLanes + 1); t += kLanes) sum += slots[t];
-      count += tally.add(sum) == 1;
+      count += counts.add(sum) == 1;
     }
     return count;
   }
 
   // The items must all differ. Each gets a name of 128 bits, and a set of them the sum of those in four parts.
-  Print print(const Colour* colours) const {
+  Fingerprint fingerprint(const Colour* colours) const {
     Arena& arena = worker_.arena;
-    Key *instances = arena.take<Key>(frame_.instances), key;
-    Word* prints = arena.take<Word>(frame_.size);
+    Key* instances = arena.take<Key>(frame_.instances);
+    Key key;
+    Word* fingerprints = arena.take<Word>(frame_.size);
     const Arena::Scope scope(arena);
-    const Parts rows{arena.zeroed<Colour>(4 * height()), height()}, slots{arena.zeroed<Colour>(4 * width()), width()};
+    const Parts rows{arena.zeroed<Colour>(4 * height()), height()};
+    const Parts slots{arena.zeroed<Colour>(4 * width()), width()};
     std::array<Colour, 4> common{};
-    for (int i = 0; i < items(); ++i) (tall_ ? slots : rows).put(place(i), absorb({}, colours[place(i)]));
-    if (tall_) common = sum_rows<4>(slots[0], rows[0]);
-    for (int k = 0; k < 4 && !tall_; ++k) sum_slots(rows[k], slots[k]);
+    const Parts& short_side = tall_ ? slots : rows;
+    for (int i = 0; i < items(); ++i) short_side.put(place(i), absorb({}, colours[place(i)]));
+    if (tall_) {
+      common = sum_rows<4>(slots[0], rows[0]);
+    } else {
+      for (int k = 0; k < 4; ++k) sum_slots(rows[k], slots[k]);
+    }
     worker_.spend(frame_.size);
     for (int h = 0; h < frame_.size; ++h) {
       const Key row = absorb(rows.get(h, common), kinds_ ? kinds_[h] : 0);
-      key = key + row, prints[h] = row.low;
+      key = key + row;
+      fingerprints[h] = row.low;
     }
     key = scramble(key);
     for (int i = 0; i < frame_.instances; ++i) {
       const auto name = [&, at = first(i / kLanes) + i % kLanes](int slot) { return slots.get(at + slot * kLanes); };
-      instances[i] = layout_.sides ? (worker_.spend(4), scramble(scramble(name(0)) + scramble(name(1))))
-                                   : content_at(worker_, *game_.menus[frame_.instance[i]], layout_, name);
+      if (layout_.sides) {
+        worker_.spend(4);
+        instances[i] = scramble(scramble(name(0)) + scramble(name(1)));
+      } else {
+        instances[i] = content_at(worker_, *game_.menus[frame_.instance[i]], layout_, name);
+      }
       key = key + instances[i];
     }
-    return {scramble(key), instances, prints};
+    return {scramble(key), instances, fingerprints};
   }
 
  private:
@@ -156,14 +175,17 @@ class Painter {
 
   Colour* plain_rows() const {
     Colour* rows = take(height());
-    std::fill(rows + frame_.size, rows + height(), 0), std::fill_n(rows, frame_.size, 1);
+    std::fill(rows + frame_.size, rows + height(), 0);
+    std::fill_n(rows, frame_.size, 1);
     if (kinds_) loops_.recolour(rows, kinds_, 0, frame_.size);
     return rows;
   }
 
+  // Counts the work of so many passes over a block, and returns its number of slots.
   int pass(int block, int times = 1) const {
     const int slots = int(frame_.first[block + 1] - frame_.first[block]);
-    return worker_.spend(std::int64_t(slots) * times * (4 * frame_.words + 6)), slots;
+    worker_.spend(std::int64_t(slots) * times * (4 * frame_.words + 6));
+    return slots;
   }
 
   void sum_slots(const Colour* rows, Colour* sums) const {
@@ -181,10 +203,13 @@ class Painter {
     std::array<Colour, Planes> common{};
     Colour excess[Planes * kLanes];
     for (int b = 0; b < blocks_for(frame_.instances); ++b) {
-      const Colour *at = slots + first(b), *weights = layout_.sides ? excess : at;
+      const Colour* at = slots + first(b);
+      const Colour* weights = layout_.sides ? excess : at;
       for (int k = 0; k < Planes && layout_.sides; ++k, at += width())
-        for (int lane = 0; lane < kLanes; ++lane)
-          excess[k * kLanes + lane] = at[lane] - at[kLanes + lane], common[k] += at[kLanes + lane];
+        for (int lane = 0; lane < kLanes; ++lane) {
+          excess[k * kLanes + lane] = at[lane] - at[kLanes + lane];
+          common[k] += at[kLanes + lane];
+        }
       const Word* block = column(frame_, b * kLanes);
       if (Planes == 1) loops_.sum_rows(block, pass(b), frame_.words, weights, sums);
       if (Planes == 4)
@@ -204,7 +229,7 @@ class Painter {
         for (int lane = 0; lane < kLanes; ++lane) instance[lane] += slots[t + lane] & used_[t + lane];
       for (std::size_t t = first(b); t < first(b + 1); t += kLanes)
         for (int lane = 0; lane < kLanes; ++lane)
-          slots[t + lane] = paint(slots[t + lane], instance[lane]) & used_[t + lane];
+          slots[t + lane] = mix_colour(slots[t + lane], instance[lane]) & used_[t + lane];
     }
     return slots;
   }
@@ -214,13 +239,14 @@ class Painter {
     const Arena::Scope scope(worker_.arena);
     Colour* sums = worker_.arena.zeroed<Colour>(height());
     const Colour common = sum_rows<1>(slots, sums)[0];
-    return loops_.recolour(rows, sums, common, frame_.size), rows;
+    loops_.recolour(rows, sums, common, frame_.size);
+    return rows;
   }
 
   Worker& worker_;
   const Loops& loops_;
   const Game& game_;
-  const Layout layout_;
+  const SlotLayout layout_;
   const Frame frame_;
   const Colour* const kinds_;
   std::span<const int> slots_;  // those that are not empty, by instance

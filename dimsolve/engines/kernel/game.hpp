@@ -1,6 +1,9 @@
-// The game as the kernel sees it.
+// The game as the kernel sees it: a matrix of cells, and for each instance a menu that sorts cells into slots.
+//
+// The kernel knows no model. Python runs the model once on each kind of instance, and hands over the result.
 #pragma once
 
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -46,7 +49,7 @@ struct Game {
 };
 
 // What the slots of an instance mean.
-struct Layout {
+struct SlotLayout {
   bool sides = false;  // one slot, which is either side of a split
   int stride = 1;      // the slots of a reply,
   int charging = 1;    // of which so many, the first, are mistakes
@@ -55,12 +58,13 @@ struct Layout {
 // All that the game at an instance depends on: the holders of each label, or for each prediction the survivors of the
 // replies that answer it. `key_of(slot)` names a slot's hypotheses, and is zero for none.
 template <class KeyOf>
-Key content_at(Worker& worker, const Menu& menu, Layout layout, KeyOf key_of) {
+Key content_at(Worker& worker, const Menu& menu, SlotLayout layout, KeyOf key_of) {
   Key content;
   if (menu.wrong.empty()) {
     for (int s = 0; s < menu.slots(); ++s)
       if (const Key holders = key_of(s); holders != Key{}) content = content + scramble(holders);
-    return worker.spend(4 * menu.slots()), scramble(content);
+    worker.spend(4 * menu.slots());
+    return scramble(content);
   }
   const Arena::Scope scope(worker.arena);
   const int words = words_for(menu.predictions);
@@ -71,7 +75,8 @@ Key content_at(Worker& worker, const Menu& menu, Layout layout, KeyOf key_of) {
     bool charged = false;
     for (int k = 0; k < layout.stride; ++k) {
       const Key part = key_of(s + k);
-      charged |= k < layout.charging && part != Key{}, survivors = scramble(survivors + part);
+      charged |= k < layout.charging && part != Key{};
+      survivors = scramble(survivors + part);
     }
     for (int w = 0; w < words && charged; ++w)
       for (Word left = menu.wrong[std::size_t(s) * words + w]; left; left &= left - 1) {
@@ -84,14 +89,19 @@ Key content_at(Worker& worker, const Menu& menu, Layout layout, KeyOf key_of) {
 }
 
 // The same, with the places of the hypotheses in the frame for their names.
-inline Key content_in_order(Worker& worker, const Frame& frame, const Word* slots, const Menu& menu, Layout layout) {
-  const Word flip = layout.sides ? 0 - (*slots & 1) : 0, last = ~Word(0) >> (64 * frame.words - frame.size);
+inline Key content_in_order(Worker& worker, const Frame& frame, const Word* slots, const Menu& menu,
+                            SlotLayout layout) {
+  const Word flip = layout.sides ? 0 - (*slots & 1) : 0;  // a split is named by the side without the first hypothesis
+  const Word last_word = ~Word(0) >> (64 * frame.words - frame.size);
   const auto key_of = [&](int s) {
     Key holders;
-    for (Word w = 0, words = frame.words; w < words; ++w)
-      if (const Word bits = (slots[(s * words + w) * kLanes] ^ flip) & (w + 1 < words ? ~Word(0) : last))
-        holders = holders + absorb({w * 0x9e3779b97f4a7c15, w * 0xd1b54a32d192ed03}, bits);
-    return worker.spend(frame.words), holders;
+    for (Word w = 0, words = frame.words; w < words; ++w) {
+      const Word in_frame = w + 1 < words ? ~Word(0) : last_word;
+      const Word bits = (slots[(s * words + w) * kLanes] ^ flip) & in_frame;
+      if (bits) holders = holders + absorb({w * 0x9e3779b97f4a7c15, w * 0xd1b54a32d192ed03}, bits);
+    }
+    worker.spend(frame.words);
+    return holders;
   };
   return layout.sides ? scramble(key_of(0)) : content_at(worker, menu, layout, key_of);
 }

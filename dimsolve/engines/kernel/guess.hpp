@@ -1,6 +1,7 @@
 // The learner's most promising prediction, which is the likeliest to refute an instance.
 //
-// The search and the strategy guess alike, so that the strategy finds its children in the memo.
+// One good prediction refutes an instance, so trying it first spares the children of all the others. The guess costs
+// one pass over the replies. The search and the prover guess alike, so the prover finds its children in the memo.
 #pragma once
 
 #include "game.hpp"
@@ -9,11 +10,11 @@ namespace dimsolve {
 
 // What each prediction costs where a reply answers several. The work below a child grows faster than its excess over
 // the counting bound; of the powers that were tried, the third did best.
-class Costs {
+class PredictionCosts {
  public:
   // `reply(r)` gives the r-th reply's excess, and the predictions that it answers.
   template <class Reply>
-  Costs(Worker& worker, const Loops& loops, int predictions, int replies, Reply reply)
+  PredictionCosts(Worker& worker, const Loops& loops, int predictions, int replies, Reply reply)
       : words_(words_for(predictions)), totals_(worker.arena.take<Colour>(64 * words_ + replies)) {
     const Word** wrong = worker.arena.take<const Word*>(replies);
     Colour* costs = totals_ + 64 * words_;
@@ -23,13 +24,14 @@ class Costs {
     for (int r = 0; r < replies; ++r) {
       const auto [excess, answered] = reply(r);
       const Colour scaled = Colour(excess >> shift);
-      costs[r] = scaled * scaled * scaled, wrong[r] = answered;
+      costs[r] = scaled * scaled * scaled;
+      wrong[r] = answered;
     }
     worker.spend(std::int64_t(replies) * words_);
     loops.sum_costs(wrong, costs, replies, predictions, totals_);
   }
 
-  // Of a set that is not empty.
+  // Of a set that is not empty. A cost and its prediction share a word, so the loop has no branch.
   int cheapest(const Word* among) const {
     Word best = ~Word(0);
     for (int w = 0; w < words_; ++w)
@@ -45,8 +47,8 @@ class Costs {
   Colour* totals_;
 };
 
-// An instance's *sticky prediction* is the prediction that is best on the whole class. If the learner keeps to it,
-// different orders of the same instances meet in the memo. That is worth more where more of the instances are tried.
+// An instance's *sticky prediction* is the one that is best on the whole class. If the learner keeps to it, different
+// orders of the same instances meet in the memo. That is worth more where more of the instances are tried.
 inline bool may_stick(int candidates, int instances) { return 8 * candidates >= instances; }
 inline bool worth_sticking(Weight cost, Weight least, int candidates, int instances) {
   return double(cost) <= double(least) * (1 + 0.75 * candidates / instances);

@@ -1,4 +1,8 @@
 // The plain data that the search and its vector loops share.
+//
+// The table is stored by instance, with the same word of eight instances side by side. So one vector instruction counts
+// a word of the version space at a whole block of instances. The cost is padding, where a block's instances differ in
+// their numbers of slots.
 #pragma once
 
 #include <compare>
@@ -54,7 +58,8 @@ constexpr int kUnscored = 0;  // as `enough` for a scan of covers: all of the ca
 
 // A bijection that keeps 0 (Wellons's lowbias32). It is static since loops.cpp is compiled several times.
 static inline Colour blend(Colour c) {
-  c = (c ^ c >> 16) * 0x7feb352d, c = (c ^ c >> 15) * 0x846ca68b;
+  c = (c ^ c >> 16) * 0x7feb352d;
+  c = (c ^ c >> 15) * 0x846ca68b;
   return c ^ c >> 16;
 }
 

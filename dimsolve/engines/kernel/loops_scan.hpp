@@ -1,4 +1,7 @@
 // For loops.cpp: counting the children of every instance at once.
+//
+// A *scan* weighs each child of a state and keeps the instances at which counting does not refute the adversary. Most
+// states end here, so this is where most of the time goes. Each lane of a vector is one instance.
 #pragma once
 
 #include "loops_vectors.hpp"
@@ -6,6 +9,7 @@
 namespace dimsolve {
 namespace {
 
+// Writes a candidate for each of these lanes, and returns the new end.
 Candidate* emit(unsigned lanes, int x, Vector scores, Vector hints, Candidate* out) {
   Weight score[kWidth], hint[kWidth];
   store(score, scores);
@@ -28,10 +32,10 @@ Vector count(const Word* slot, Terms terms) {
 
 // A private copy of few terms stays in registers.
 template <int N>
-struct Held {
+struct LocalTerms {
   Term copy[N ? N : 1];
   Terms terms;
-  explicit Held(Terms given) : terms(given) {
+  explicit LocalTerms(Terms given) : terms(given) {
     for (int t = 0; t < N; ++t) copy[t] = given.at[t];
     if (N) terms.at = copy;
   }
@@ -39,7 +43,7 @@ struct Held {
 
 template <int N>
 int splits(const Frame& frame, Terms given, Weight size, Weight need, int enough, Candidate* out) {
-  const Held<N> held(given);
+  const LocalTerms<N> held(given);
   const std::size_t stride = std::size_t(frame.words) * kLanes;
   const Word* masks = frame.masks;
   Candidate* end = out;
@@ -56,7 +60,7 @@ int splits(const Frame& frame, Terms given, Weight size, Weight need, int enough
 
 template <int N>
 int kept_splits(const Frame& frame, Terms given, Weight size, Weight need, std::uint8_t* usable) {
-  const Held<N> held(given);
+  const LocalTerms<N> held(given);
   const std::size_t stride = std::size_t(frame.words) * kLanes;
   const Word* masks = frame.masks;
   int left = 0;
@@ -67,7 +71,8 @@ int kept_splits(const Frame& frame, Terms given, Weight size, Weight need, std::
       const Vector side = count<N>(masks + lane, held.terms);
       lanes |= at_least(smaller(side, all(size) - side), all(need)) << lane;
     }
-    left += count_bits(*usable &= lanes);
+    *usable &= lanes;
+    left += count_bits(*usable);
   }
   return left;
 }
@@ -76,10 +81,13 @@ int kept_splits(const Frame& frame, Terms given, Weight size, Weight need, std::
 template <class Weigh>
 int covers(const Frame& frame, std::size_t step, Weigh weigh, Weight need, int enough, Weight* counts, Candidate* out) {
   const std::size_t stride = std::size_t(frame.words) * kLanes;
-  const Word *masks = frame.masks, *wrong = frame.wrong;
+  const Word* masks = frame.masks;
+  const Word* wrong = frame.wrong;
   Candidate* end = out;
   for (int x = 0; x < frame.instances; x += kWidth) {
-    const std::size_t begin = frame.first[x / kLanes], stop = frame.first[x / kLanes + 1], lane = x % kLanes;
+    const std::size_t begin = frame.first[x / kLanes];
+    const std::size_t stop = frame.first[x / kLanes + 1];
+    const std::size_t lane = x % kLanes;
     const Vector everything = load(frame.everything + x);
     Vector covered{};
     for (std::size_t s = begin; s < stop; s += step) {
@@ -90,7 +98,8 @@ int covers(const Frame& frame, std::size_t step, Weigh weigh, Weight need, int e
     const unsigned lanes = equal(covered, everything);
     if (!lanes) continue;
     // Bisect for the largest size at which the replies still cover.
-    Vector low = all(need), high = low;
+    Vector low = all(need);
+    Vector high = low;
     if (enough > 1)
       for (std::size_t s = begin; s < stop; s += step) high = larger(high, load(counts + s * kLanes + lane));
     while ((at_least(low, high) & lanes) != lanes) {
@@ -111,7 +120,7 @@ int covers(const Frame& frame, std::size_t step, Weigh weigh, Weight need, int e
 // child is the charged part; if not, it is all of w(y) with the charged part added `Extra` times.
 template <int N, bool Revealed, int Extra = 1>
 int labels(const Frame& frame, Terms given, Weight need, int enough, Weight* scratch, Candidate* out) {
-  const Held<N> held(given);
+  const LocalTerms<N> held(given);
   const Term* term = held.terms.at;
   const int terms = N ? N : given.count;
   const std::size_t stride = std::size_t(frame.words) * kLanes;
@@ -119,8 +128,15 @@ int labels(const Frame& frame, Terms given, Weight need, int enough, Weight* scr
   Vector few[N ? N : 1];
   Weight* const weights = Revealed ? nullptr : scratch + std::size_t(terms) * kLanes;
   const auto weigh = [&](Vector bits, int t) { return Revealed ? ones(bits) : ones(bits) << term[t].shift; };
+  // For each term, the hypotheses that do not allow the prediction in hand.
   const auto outside = [&](int t) { return N ? few[t] : load(scratch + t * kLanes); };
-  const auto set_outside = [&](int t, Vector bits) { N ? void(few[t] = bits) : store(scratch + t * kLanes, bits); };
+  const auto set_outside = [&](int t, Vector bits) {
+    if constexpr (N > 0) {
+      few[t] = bits;
+    } else {
+      store(scratch + t * kLanes, bits);
+    }
+  };
 
   for (int x = 0; x < frame.instances; x += kWidth) {
     const int slots = int(frame.first[x / kLanes + 1] - frame.first[x / kLanes]);
@@ -147,7 +163,8 @@ int labels(const Frame& frame, Terms given, Weight need, int enough, Weight* scr
     for (int y = 0; y < slots; ++y) score = larger(score, child(y));
     if (!at_least(score, all(need))) continue;
 
-    Vector cheapest = all(INT64_MAX), hint{};
+    Vector cheapest = all(INT64_MAX);
+    Vector hint{};
     for (int p = 0; p < slots; ++p) {
       for (int t = 0; t < terms; ++t) set_outside(t, ~mask(p, t) & all(term[t].bits));
       Vector worst{}, excess{};
@@ -181,17 +198,21 @@ int keep_splits(const Frame& frame, Terms terms, Weight size, Weight need, std::
 int scan_covers(const Frame& frame, Terms terms, Weight need, int enough, Weight* counts, Candidate* out) {
   return unrolled(terms, [&](auto n) {
     constexpr int N = decltype(n)::terms;
-    const Held<N> held(terms);
+    const LocalTerms<N> held(terms);
     return covers(frame, 1, [&](const Word* slot) { return count<N>(slot, held.terms); }, need, enough, counts, out);
   });
 }
 
 template <int N>
 [[gnu::always_inline]] inline bool any_cover(const Frame& frame, Terms terms, Weight need) {
-  const std::size_t stride = std::size_t(frame.words) * kLanes, *first = frame.first;
+  const std::size_t stride = std::size_t(frame.words) * kLanes;
+  const std::size_t* first = frame.first;
   for (int x = 0, instances = frame.instances; x < instances; x += kWidth) {
-    const std::size_t begin = first[x / kLanes], stop = first[x / kLanes + 1], lane = x % kLanes;
-    const Word *masks = frame.masks + begin * stride + lane, *wrong = frame.wrong + begin * kLanes + lane;
+    const std::size_t begin = first[x / kLanes];
+    const std::size_t stop = first[x / kLanes + 1];
+    const std::size_t lane = x % kLanes;
+    const Word* masks = frame.masks + begin * stride + lane;
+    const Word* wrong = frame.wrong + begin * kLanes + lane;
     Vector covered{};
     for (std::size_t s = begin; s < stop; ++s, masks += stride, wrong += kLanes)
       covered = count<N>(masks, terms) >= all(need) ? covered | load(wrong) : covered;
@@ -201,8 +222,9 @@ template <int N>
 }
 
 bool has_cover(const Frame& frame, Terms terms, Weight need) {
-  return unrolled(
-      terms, [&](auto n) { return any_cover<decltype(n)::terms>(frame, Held<decltype(n)::terms>(terms).terms, need); });
+  return unrolled(terms, [&](auto n) {
+    return any_cover<decltype(n)::terms>(frame, LocalTerms<decltype(n)::terms>(terms).terms, need);
+  });
 }
 
 template <class Scan>

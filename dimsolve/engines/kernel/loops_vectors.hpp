@@ -1,4 +1,6 @@
 // For loops.cpp: the vectors of its instruction set.
+//
+// The loops are written once, on these few operations. Without vector instructions, a vector is one word.
 #pragma once
 
 #include "layout.hpp"

@@ -22,11 +22,11 @@ class Memo {
   Verdict find(Key key, int depth) {
     Bucket& bucket = buckets()[index(key, bits_)];
     const Locked locked(bucket);
-    for (int i = 0; i < kWays; ++i)
-      if (bucket.key[i] == key)
-        return depth <= bucket.shatters[i]                       ? Verdict::kShatters
-               : bucket.refuted[i] && depth >= bucket.refuted[i] ? Verdict::kRefuted
-                                                                 : Verdict::kOpen;
+    for (int i = 0; i < kWays; ++i) {
+      if (bucket.key[i] != key) continue;
+      if (depth <= bucket.shatters[i]) return Verdict::kShatters;
+      return bucket.refuted[i] && depth >= bucket.refuted[i] ? Verdict::kRefuted : Verdict::kOpen;
+    }
     return Verdict::kOpen;
   }
 
@@ -36,12 +36,6 @@ class Memo {
     Bucket& bucket = buckets()[index(key, bits_)];
     const Locked locked(bucket);
     return bucket.put(key, shatters ? depth : 0, shatters ? 0 : depth);
-  }
-
-  void prefetch([[maybe_unused]] Key key) const {
-#ifdef __GNUC__
-    __builtin_prefetch(buckets() + index(key, bits_), 1);
-#endif
   }
 
   bool should_grow(std::size_t entries) const { return entries > (std::size_t(3) << bits_) / 2 && next_bits() > bits_; }
@@ -90,7 +84,9 @@ class Memo {
         }
         if (worth(i) < worth(place)) place = i;
       }
-      key[place] = wanted, shatters[place] = std::uint16_t(lower), refuted[place] = std::uint16_t(upper);
+      key[place] = wanted;
+      shatters[place] = std::uint16_t(lower);
+      refuted[place] = std::uint16_t(upper);
       return true;
     }
   };
@@ -107,7 +103,8 @@ class Memo {
 
   // The old table and the new one must fit in the limit together.
   int next_bits() const {
-    int bits = bits_ ? bits_ + (bits_ < 18 ? 3 : 2) : 6;
+    const int step = bits_ < 18 ? 3 : 2;
+    int bits = bits_ ? bits_ + step : 6;
     while (bits > bits_ && (sizeof(Bucket) << bits) + bytes() > limit_) --bits;
     return bits;
   }

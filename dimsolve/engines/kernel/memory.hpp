@@ -1,4 +1,7 @@
 // Aligned storage, and the stack from which a thread takes all that a state needs.
+//
+// Taking from an arena is one addition, and leaving a scope gives everything back at once, so the search never calls
+// the allocator. No destructor is run, and nothing that was taken may outlive its scope.
 #pragma once
 
 #include <algorithm>
@@ -42,7 +45,11 @@ class Arena {
    public:
     explicit Scope(Arena& arena) : arena_(arena), opened_(arena.opened_), next_(arena.next_), end_(arena.end_) {}
     Scope(const Scope&) = delete;
-    ~Scope() { arena_.opened_ = opened_, arena_.next_ = next_, arena_.end_ = end_; }
+    ~Scope() {
+      arena_.opened_ = opened_;
+      arena_.next_ = next_;
+      arena_.end_ = end_;
+    }
 
    private:
     Arena& arena_;

@@ -9,17 +9,18 @@
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
-#include "cover.hpp"
-#include "flatten.hpp"
-#include "offset.hpp"
-#include "plain.hpp"
+#include <cstring>
+
+#include "grow.hpp"
 #include "prove.hpp"
-#include "split.hpp"
 #include "vc.hpp"
 
 namespace nb = nanobind;
 
 namespace dimsolve {
+
+extern const char kSourceDigest[];  // CMakeLists.txt writes the unit that defines it
+
 namespace {
 
 static_assert(std::endian::native == std::endian::little);
@@ -55,13 +56,12 @@ nb::object to_array(std::vector<int> numbers) {
   return nb::cast(nb::ndarray<nb::numpy, int>(owned->data(), {owned->size()}, owner));
 }
 
-// Running Python code is what lets it raise KeyboardInterrupt.
-template <class... Done>
-Poll to_poll(nb::handle check, const Done&... work) {
-  return [check, &work...] {
+// Makes a `Poll` or a `Progress`. Running Python code is what lets it raise KeyboardInterrupt.
+auto to_callback(nb::handle check) {
+  return [check](auto... done) {
     const nb::gil_scoped_acquire held;
     if (PyErr_CheckSignals()) throw nb::python_error();
-    check(work.done()...);
+    check(done...);
   };
 }
 
@@ -91,8 +91,8 @@ Question::Given to_given(const Job& job) {
           rounds == INT_MAX ? std::nullopt : std::optional(rounds)};
 }
 
-// The checker's game, with the arrays that it reads.
-struct KeptRules {
+// The game that a certificate states, with the arrays that it reads.
+struct RulesWithArrays {
   Matrix codes;
   nb::list menus;
   std::unique_ptr<Rules> rules;
@@ -118,16 +118,16 @@ class Kernel {
                             .sticky_prediction = on("sticky-prediction"),
                             .symmetry = on("symmetry")};
     if (switches.symmetry && !switches.gates) pool_.open_gate();
-    const Poll poll = to_poll(check);
+    const Poll poll = to_callback(check);
     const nb::gil_scoped_release released;
     if (shape == "split") {
-      search_ = std::make_unique<SplitSearch>(std::move(game), switches, loops_, poll);
+      search_ = make_split_search(std::move(game), switches, loops_, poll);
     } else if (shape == "cover") {
-      search_ = std::make_unique<CoverSearch>(std::move(game), switches, loops_, poll);
+      search_ = make_cover_search(std::move(game), switches, loops_, poll);
     } else if (shape == "plain") {
-      search_ = std::make_unique<PlainSearch>(std::move(game), switches, loops_, poll);
+      search_ = make_plain_search(std::move(game), switches, loops_, poll);
     } else {
-      search_ = std::make_unique<OffsetSearch>(std::move(game), switches, loops_, poll, shape == "revealed");
+      search_ = make_offset_search(std::move(game), switches, loops_, poll, shape == "revealed");
     }
   }
 
@@ -143,15 +143,14 @@ class Kernel {
   // So many instances of a split game that are shattered, or none.
   std::vector<int> shattered_set(int size, nb::handle check) {
     if (size < 1 || !search_->is_split()) throw nb::value_error("not a split game");
-    const VcSearch sets(*search_, loops_);
-    const Poll poll = to_poll(check);
     const nb::gil_scoped_release released;
-    return pool_.run<std::vector<int>>(poll, [&](Worker& worker) { return sets.find(worker, size); });
+    return find_shattered_set(pool_, *search_, loops_, size, to_callback(check));
   }
 
+  // Each hypothesis's bit in the search.
   nb::object places() const {
     std::vector<int> found(search_->game().codes.hypotheses);
-    for (int h = 0; int& place : found) place = search_->place(h++);
+    for (int h = 0; h < int(found.size()); ++h) found[h] = search_->place(h);
     return to_array(std::move(found));
   }
 
@@ -160,31 +159,28 @@ class Kernel {
                  bool disjoint, bool listing, std::size_t memory, nb::handle check) {
     const Question question = place(given);
     std::ranges::sort(family);
-    const Naming naming{std::move(cells), std::move(family), rigid};
     std::vector<int> rows(search_->root().size);
     const char* live = std::get<0>(given).c_str();
     for (int h = search_->game().codes.hypotheses; h--;)
       if (live[h / 8] >> h % 8 & 1) rows[search_->place(h)] = h;
-    Grower grower(*search_, loops_, std::move(rows), naming, disjoint, memory);
-    const Poll poll = to_poll(check, grower);
+    const TreeOptions options{std::move(rows), {std::move(cells), std::move(family), rigid}, disjoint, listing, memory};
     FlatTree flat = [&] {
       const nb::gil_scoped_release released;
-      const auto* root =
-          pool_.run<const Subtree*>(poll, [&](Worker& worker) { return grower.work(worker, question.state); });
-      return FlatTree(*root, grower, search_->game(), listing, poll);
+      return grow_tree(pool_, *search_, loops_, question.state, options, to_callback(check));
     }();
     const auto array = [](std::vector<int>& numbers) { return to_array(std::move(numbers)); };
     return nb::make_tuple(
-        nb::make_tuple(array(flat.subjects), array(flat.starts), array(flat.heads), array(flat.children)),
-        array(flat.depths), flat.head, flat.renamings);
+        nb::make_tuple(array(flat.subjects), array(flat.starts), array(flat.edges), array(flat.children)),
+        array(flat.depths), flat.distinct_edges, flat.renamings);
   }
 
-  KeptRules* rules(Matrix codes, const nb::list& menus, const std::vector<int>& menu_of,
-                   std::vector<std::pair<int, int>> fates, bool hidden, bool halving, std::vector<Weight> least,
-                   std::vector<std::vector<Weight>> chances, nb::handle check) const {
-    std::unique_ptr<KeptRules> kept(new KeptRules{codes, menus, {}});
+  // The game that `prove` writes in. Its menus come from the search's own game, and the certificate states them.
+  RulesWithArrays* rules(Matrix codes, const nb::list& menus, const std::vector<int>& menu_of,
+                         std::vector<std::pair<int, int>> fates, bool hidden, bool halving, std::vector<Weight> least,
+                         std::vector<std::vector<Weight>> chances, nb::handle check) const {
+    std::unique_ptr<RulesWithArrays> kept(new RulesWithArrays{codes, menus, {}});
     Game game = to_game(codes, menus, menu_of, {}, search_->game().lies);
-    const Poll poll = to_poll(check);
+    const Poll poll = to_callback(check);
     {
       const nb::gil_scoped_release released;
       kept->rules =
@@ -195,31 +191,31 @@ class Kernel {
   }
 
   // The arrays of the strategy for a state of the rules that is refuted. `places` has the search's bit for each row.
-  nb::tuple prove(const KeptRules& kept, const Numbers& places, const Question::Given& given, std::size_t memory,
+  nb::tuple prove(const RulesWithArrays& kept, const Numbers& places, const Question::Given& given, std::size_t memory,
                   nb::handle check) {
     try {
       return list_states(pool_, kept, places, given, nullptr, memory, check);
-    } catch (const Lost&) {
+    } catch (const NoSafePrediction&) {
       throw std::logic_error("the solver refuted a state in which the learner has no move; please report this");
     }
   }
 
   // The same for the `split` states alone, with the others as parts; or a split state that shatters, and its instance.
-  nb::tuple prove_top(const KeptRules& kept, const Numbers& places, const Question::Given& given,
+  nb::tuple prove_top(const RulesWithArrays& kept, const Numbers& places, const Question::Given& given,
                       const std::vector<Question::Given>& split, const std::vector<Question::Given>& shattering,
                       std::size_t memory, nb::handle check) {
-    Known known;
-    for (const auto* states : {&split, &shattering})
-      for (const Question::Given& state : *states) {
-        Arena arena;
-        const Question question(state, kept.rules->root().size, search_->game().lies);
-        known[question.state.key(arena, kept.rules->root(), loops_)] =
-            states == &split ? Verdict::kOpen : Verdict::kShatters;
-      }
+    KnownStates known;
+    const auto note = [&](const Question::Given& state, Verdict verdict) {
+      Arena arena;
+      const Question question(state, kept.rules->root().size, search_->game().lies);
+      known[question.state.key(arena, kept.rules->root(), loops_)] = verdict;
+    };
+    for (const Question::Given& state : split) note(state, Verdict::kOpen);
+    for (const Question::Given& state : shattering) note(state, Verdict::kShatters);
     ThreadPool alone(1, 0);
     try {
       return list_states(alone, kept, places, given, &known, memory, check);
-    } catch (const Lost& lost) {
+    } catch (const NoSafePrediction& lost) {
       return nb::make_tuple(to_given(lost.job), lost.instance);
     }
   }
@@ -228,16 +224,15 @@ class Kernel {
   std::size_t memo_bytes() const { return pool_.memo.bytes(); }
 
  private:
-  nb::tuple list_states(ThreadPool& pool, const KeptRules& kept, const Numbers& places, const Question::Given& given,
-                        const Known* known, std::size_t memory, nb::handle check) const {
+  nb::tuple list_states(ThreadPool& pool, const RulesWithArrays& kept, const Numbers& places,
+                        const Question::Given& given, const KnownStates* known, std::size_t memory,
+                        nb::handle check) const {
     const Question question(given, kept.rules->root().size, search_->game().lies);
-    Prover prover(*kept.rules, *search_, {places.data(), places.size()}, question.state, memory, known);
-    const Poll poll = to_poll(check, prover);
-    {
+    Proof proof = [&] {
       const nb::gil_scoped_release released;
-      pool.run<bool>(poll, [&](Worker& worker) { return prover.work(worker), true; });
-    }
-    Proof proof = prover.take();
+      return list_strategy(pool, *kept.rules, *search_, {places.data(), places.size()}, question.state, known, memory,
+                           to_callback(check));
+    }();
     const auto arrays = [](Links& links) {
       return nb::make_tuple(to_array(std::move(links.starts)), to_array(std::move(links.numbers)));
     };
@@ -257,13 +252,15 @@ class Kernel {
     return question;
   }
 
+  // A move whose index is negative if the state does not shatter. Its slots are there only with `want_move`.
   Move ask(const Question::Given& given, bool want_move, nb::handle check) {
     const Question question = place(given);
-    const Poll poll = to_poll(check);
+    const Poll poll = to_callback(check);
     const nb::gil_scoped_release released;
-    return pool_.run<Move>(poll, [&](Worker& worker) {
+    return pool_.run(poll, [&](Worker& worker) {
       Move move{0, {}};
-      return search_->shatters(worker, search_->root(), question.state, want_move ? &move : nullptr) ? move : Move{};
+      const bool shatters = search_->shatters(worker, search_->root(), question.state, want_move ? &move : nullptr);
+      return shatters ? move : Move{};
     });
   }
 
@@ -280,14 +277,14 @@ class Kernel {
 NB_MODULE(_kernel, module) {
   using namespace dimsolve;
   nb::set_leak_warnings(false);  // menus live in caches until the interpreter ends
-  module.attr("SOURCES") = DIMSOLVE_DIGEST;
+  module.attr("SOURCES") = static_cast<const char*>(kSourceDigest);
   nb::class_<Menu>(module, "Menu")
       .def("__init__", [](Menu* menu, std::vector<std::vector<std::uint32_t>> cells, int predictions, nb::bytes wrong,
                           const std::vector<std::tuple<int, int, int>>& fates, std::vector<int> feedbacks) {
         new (menu) Menu{std::move(cells), predictions, to_words(wrong), {}, std::move(feedbacks)};
         for (const auto& [reply, loss, lies] : fates) menu->fates.push_back({reply, loss, lies});
       });
-  nb::class_<KeptRules>(module, "Rules");
+  nb::class_<RulesWithArrays>(module, "Rules");
   nb::class_<Kernel>(module, "Kernel")
       .def(nb::init<Matrix, const std::string&, const nb::list&, const std::vector<int>&, std::pair<Weight, Weight>,
                     int, const std::vector<std::string>&, int, int, std::size_t, nb::handle>())

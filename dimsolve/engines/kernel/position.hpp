@@ -1,4 +1,7 @@
 // A state as nested bitsets in a frame, and the steps on it that do not depend on the kind of game.
+//
+// Each search has a leaner form of its own. This one is how they talk to Python, the grower and the prover. It owns no
+// memory, so it is cheap to copy, and lives only as long as the arena's scope that holds its bits.
 #pragma once
 
 #include <climits>
@@ -8,6 +11,7 @@
 
 namespace dimsolve {
 
+// The words of a set that are not zero.
 inline Terms terms_of(Arena& arena, const Word* set, int words) {
   Term* terms = arena.take<Term>(words);
   int count = 0;
@@ -20,9 +24,12 @@ inline Terms terms_of(Arena& arena, const Word* set, int words) {
 
 inline std::int64_t slots_of(const Frame& frame) { return std::int64_t(frame.first[blocks_for(frame.instances)]); }
 
+// The hypotheses in one slot of an instance. Its words are kLanes apart.
 inline const Word* column(const Frame& frame, int index, int slot = 0) {
   return frame.masks + (frame.first[index / kLanes] + slot) * frame.words * kLanes + index % kLanes;
 }
+
+inline int one_round_less(int rounds) { return rounds == INT_MAX ? INT_MAX : rounds - 1; }
 
 // Level j holds the hypotheses that need at most `depth` - j mistakes, and in it tier i those with i lies or more left.
 struct Position {
@@ -41,14 +48,16 @@ struct Position {
     while (state.levels && !size_of(plane(state.levels - 1), words)) --state.levels;
     int first = std::min(std::max(0, depth - rounds), state.levels);
     while (first + 1 < state.levels && is_subset(plane(first), plane(first + 1), tiers * words)) ++first;
-    state.bits = plane(first), state.levels -= first, state.depth -= first;
+    state.bits = plane(first);
+    state.levels -= first;
+    state.depth -= first;
     return state;
   }
 
   // The state after a round is built from nothing by `keep`. It has one more level, and is not normal.
   std::size_t child_words() const { return (levels + 1) * level_words(); }
   Position child(const Word* kept) const {
-    return {kept, levels + 1, tiers, words, depth, rounds - (rounds != INT_MAX), revealed};
+    return {kept, levels + 1, tiers, words, depth, one_round_less(rounds), revealed};
   }
 
   // Those in `mask(word)` survive with this loss, if they have so many lies left.
@@ -84,10 +93,11 @@ struct Position {
   // A number for each of the `size` hypotheses in `space`, from its need and its lies; null if all have the same.
   const Colour* kinds(Arena& arena, Terms space, int size) const {
     if (levels * tiers == 1) return nullptr;
-    Colour *kinds = arena.zeroed<Colour>(size), *kind = kinds;
+    Colour* kinds = arena.zeroed<Colour>(size);
+    Colour* kind = kinds;
     for_each_member(space, [&](int h) {
-      for (int j = 1; j < levels && plane(j)[h / 64] >> h % 64 & 1; ++j) *kind += tiers;
-      for (int i = 1; i < tiers && plane(0, i)[h / 64] >> h % 64 & 1; ++i) ++*kind;
+      for (int j = 1; j < levels && is_member(plane(j), h); ++j) *kind += tiers;
+      for (int i = 1; i < tiers && is_member(plane(0, i), h); ++i) ++*kind;
       ++kind;
     });
     return kinds;
@@ -100,7 +110,8 @@ struct Position {
     Word* to = arena.take<Word>(levels * state.level_words());
     state.bits = to;
     const Arena::Scope scope(arena);
-    Word *wide = arena.take<Word>(std::size_t(words) * kLanes), *narrow = arena.take<Word>(state.words * kLanes);
+    Word* wide = arena.take<Word>(std::size_t(words) * kLanes);
+    Word* narrow = arena.take<Word>(state.words * kLanes);
     for (int i = 0; i < levels * tiers; ++i) {
       for (int t = 0; t < space.count; ++t) wide[space.at[t].word * kLanes] = plane(0, i)[space.at[t].word];
       loops.pack(wide, words, space, 1, narrow, state.words);
@@ -113,13 +124,11 @@ struct Position {
   template <class Place>
   Position moved(int wider, Place place, Word* to) const {
     Position state = *this;
-    state.bits = to, state.words = wider;
+    state.bits = to;
+    state.words = wider;
     for (int i = 0; i < levels * tiers; ++i, to += wider)
       for (int w = 0; w < words; ++w)
-        for (Word left = plane(0, i)[w]; left; left &= left - 1) {
-          const unsigned h = place(w * 64 + std::countr_zero(left));
-          to[h / 64] |= Word(1) << h % 64;
-        }
+        for (Word left = plane(0, i)[w]; left; left &= left - 1) add_member(to, place(w * 64 + std::countr_zero(left)));
     return state;
   }
 };
@@ -136,6 +145,7 @@ struct View {
 
   int row(int h) const { return rows ? rows[h] : h; }
 
+  // The view of a narrower frame, which holds the hypotheses in `space`.
   View part(Arena& arena, const Frame& narrow, Terms space) const {
     int* kept = arena.take<int>(narrow.size);
     const View view{narrow, kept};

@@ -1,27 +1,15 @@
 // Finds that two sets of hypotheses, each in its order, are one table under other names of instances and labels.
 //
-// A tree names labels, so this works on the class's own cells, where the search's key of content works on replies.
+// Then one subtree serves both. A tree names labels, so this works on the class's own cells, where the search's key of
+// content works on replies. It reads every cell of the rows, so the grower asks only where that often succeeds.
 #pragma once
 
 #include <map>
 #include <numeric>
 
-#include "search.hpp"
+#include "grow.hpp"
 
 namespace dimsolve {
-
-using Labels = std::vector<int>;  // sorted
-
-struct Naming {
-  std::vector<Labels> cells;
-  std::vector<Labels> family;  // sorted; a renaming of labels must map it onto itself
-  bool rigid;                  // whether labels must keep their names
-};
-
-struct Renaming {
-  std::map<int, int> rows, instances;
-  std::map<int, std::map<int, int>> labels;  // at each instance, as it was called before
-};
 
 class Renamer {
  public:
@@ -44,18 +32,27 @@ class Renamer {
       const Holders old = holders(worker, from, x);
       const Key key = key_of(old);
       const int image = columns_[x] == key ? x : int(std::ranges::find(columns_, key) - columns_.begin());
-      if (worker.spend(image); image == codes_.instances) return false;
+      worker.spend(image);
+      if (image == codes_.instances) return false;
       if (image != x) renaming.instances[x] = image;
       std::map<int, int> moved, back;
-      for (int i = 0; const auto& [_, label] : holders(worker, to, image))
-        if (const int before = old[i++].second; before != label) moved[before] = label, back[label] = before;
+      const Holders now = holders(worker, to, image);
+      for (std::size_t i = 0; i < now.size(); ++i) {
+        const int before = old[i].second;
+        const int after = now[i].second;
+        if (before != after) {
+          moved[before] = after;
+          back[after] = before;
+        }
+      }
       // A label that is only an image goes to one that has none, which makes a permutation.
       auto vacant = moved.begin();
       std::map<int, int> closing;
       for (const auto& [label, _] : back) {
         if (moved.contains(label)) continue;
         while (back.contains(vacant->first)) ++vacant;
-        closing[label] = vacant++->first;
+        closing[label] = vacant->first;
+        ++vacant;
       }
       moved.merge(closing);
       if (moved.empty()) continue;
@@ -73,14 +70,18 @@ class Renamer {
     Holders found;
     codes_.visit([&](auto* matrix) {
       for (Word place = 0; const int h : rows) {
-        const Key key = absorb({}, ++place);
+        ++place;
+        const Key key = absorb({}, place);
         const Labels& cell = naming_.cells[matrix[std::size_t(h) * codes_.instances + x]];
         worker.spend(cell.size() + 4);
         for (const int label : cell) {
           if (std::size_t(label) >= slot_.size()) slot_.resize(label + 1);
-          if (!slot_[label])
-            found.emplace_back(absorb({}, naming_.rigid ? ~Word(label) : 0), label), slot_[label] = found.size();
-          found[slot_[label] - 1].first = found[slot_[label] - 1].first + key;
+          if (!slot_[label]) {
+            found.emplace_back(absorb({}, naming_.rigid ? ~Word(label) : 0), label);
+            slot_[label] = found.size();
+          }
+          Key& holding = found[slot_[label] - 1].first;
+          holding = holding + key;
         }
       }
     });

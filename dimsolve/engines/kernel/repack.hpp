@@ -1,5 +1,7 @@
-// Once a version space is far smaller than its frame, its columns are squeezed into fewer words and the instances
-// that can no longer force a mistake are left out. That costs many scans, and every scan below is cheaper.
+// Repacking: a smaller frame for a small version space.
+//
+// Once a version space is far smaller than its frame, its columns are squeezed into fewer words, and the instances that
+// can no longer force a mistake are left out. That costs as much as many scans, and makes every scan below cheaper.
 #pragma once
 
 #include "game.hpp"
@@ -26,10 +28,14 @@ Frame repacked(Worker& worker, const Loops& loops, const Frame& from, Terms spac
                Keeps keeps) {
   Arena& arena = worker.arena;
   Frame to = from;
-  to.size = size, to.words = words_for(size), to.instances = 0;
+  to.size = size;
+  to.words = words_for(size);
+  to.instances = 0;
   Key* keys = arena.take<Key>(size);
   int* instance = arena.take<int>(from.instances);
-  to.keys = keys, to.instance = instance, to.masks = arena.take<Word>(std::size_t(slots_of(from)) * to.words * kLanes);
+  to.keys = keys;
+  to.instance = instance;
+  to.masks = arena.take<Word>(std::size_t(slots_of(from)) * to.words * kLanes);
   for_each_member(space, [&](std::size_t h) { *keys++ = from.keys[h]; });
   const auto slots = [&](int i) { return int(from.first[i / kLanes + 1] - from.first[i / kLanes]); };
   const auto at = [&](int i) { return const_cast<Word*>(column(to, i)); };
@@ -44,8 +50,10 @@ Frame repacked(Worker& worker, const Loops& loops, const Frame& from, Terms spac
     if (!whole) loops.pack(column(from, i), from.words, space, slots(i), at(i), to.words);
     if (!keeps(to, at(i), from.instance[i])) continue;
     const int place = to.instances++;
-    if (instance[place] = from.instance[i]; place == i) continue;
-    Word *source = at(i), *target = at(place);
+    instance[place] = from.instance[i];
+    if (place == i) continue;
+    Word* source = at(i);
+    Word* target = at(place);
     for (std::size_t w = 0, end = std::size_t(slots(i)) * to.words; w < end; ++w)
       target[w * kLanes] = source[w * kLanes];
     clear(place, slots(i));

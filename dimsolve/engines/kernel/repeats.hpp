@@ -1,22 +1,15 @@
 // The entries of a strategy for states that repeat another's table (U11), and for automorphisms (U13).
+//
+// One such entry stands for all the states below it. The first state with each table is its *original*, and the order
+// of its rows is kept, so that a later one can be matched to it.
 #pragma once
 
 #include <deque>
 
+#include "prove.hpp"
 #include "state_table.hpp"
-#include "symmetry.hpp"
 
 namespace dimsolve {
-
-// Arrays of numbers, end to end.
-struct Links {
-  std::vector<int> starts{0}, numbers;
-
-  void add(std::span<const int> entry) {
-    if (numbers.size() + entry.size() > INT_MAX / 2) throw std::bad_alloc();
-    numbers.insert(numbers.end(), entry.begin(), entry.end()), starts.push_back(int(numbers.size()));
-  }
-};
 
 // Each view holds its state's hypotheses alone.
 class Repeats {
@@ -24,34 +17,42 @@ class Repeats {
   Links by_rows, by_instances;  // a file's "renamed" and "matched"
 
   // Where instances are `splits`, one hypothesis and the instances say where all others go.
-  Repeats(Allowance& memory, bool splits) : memory_(memory), splits_(splits) {}
+  Repeats(MemoryAllowance& memory, bool splits) : memory_(memory), splits_(splits) {}
 
-  // Whether an original has this key of its table in order.
-  bool has(int number, Key in_order) {
+  // Links the state to an original that has the same table in the same order. Returns whether there is one.
+  bool link_to_equal(int number, Key in_order) {
     const Original* original = originals_.find(in_order, nullptr);
     if (original) add(by_rows, {number, original->number});
     return original;
   }
 
-  // Whether one has this print. If none has, the state is from now on an original.
-  bool has(int number, Key in_order, Key canonical, const View& view, const Print& print) {
-    Original mine = names_of(number, view, print);
+  // The same in any order. If there is none, the state is from now on an original.
+  bool link_to_renamed(int number, Key in_order, Key canonical, const View& view, const Fingerprint& fingerprint) {
+    Original mine = names_of(number, view, fingerprint);
     std::unique_lock locked(mutex_);
     const Original* original = originals_.update(canonical, [&](const Original*& first, bool is_new) {
-      if (is_new) memory_.take(sizeof(Original) + sizeof(int) * (mine.rows.size() + mine.instances.size()));
-      return is_new ? first = &kept_.emplace_back(std::move(mine)) : first;
+      if (is_new) {
+        memory_.take(sizeof(Original) + sizeof(int) * (mine.rows.size() + mine.instances.size()));
+        first = &kept_.emplace_back(std::move(mine));
+      }
+      return first;
     });
     locked.unlock();
-    if (original->number != number) return link(mine, *original), true;
-    return originals_.update(in_order, [&](const Original*& first, bool) { first = original; }), false;
+    if (original->number != number) {
+      link(mine, *original);
+      return true;
+    }
+    originals_.update(in_order, [&](const Original*& first, bool) { first = original; });
+    return false;
   }
 
-  void add_automorphism(int number, const View& view, const Print& one, const Print& other) {
+  void add_automorphism(int number, const View& view, const Fingerprint& one, const Fingerprint& other) {
     link(names_of(number, view, one), names_of(number, view, other));
   }
 
  private:
-  // A state's hypotheses in the order of their prints; or if that is shorter, the first, and its instances in theirs.
+  // A state's hypotheses in the order of their fingerprints. Where that is shorter, it has only the first of them, and
+  // its instances in the order of theirs.
   struct Original {
     int number;
     std::vector<int> rows, instances;
@@ -60,17 +61,20 @@ class Repeats {
   template <class Less>
   static std::vector<int> sorted(int count, Less less) {
     std::vector<int> order(count);
-    return std::iota(order.begin(), order.end(), 0), std::ranges::sort(order, less), order;
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::sort(order, less);
+    return order;
   }
 
-  Original names_of(int number, const View& view, const Print& print) const {
+  Original names_of(int number, const View& view, const Fingerprint& fingerprint) const {
     const Frame& frame = view.frame;
     Original names{number, {}, {}};
     if (splits_ && frame.instances < frame.size) {
-      names.rows = {int(std::min_element(print.rows, print.rows + frame.size) - print.rows)};
-      names.instances = sorted(frame.instances, [&](int a, int b) { return print.instances[a] < print.instances[b]; });
+      names.rows = {int(std::min_element(fingerprint.rows, fingerprint.rows + frame.size) - fingerprint.rows)};
+      names.instances =
+          sorted(frame.instances, [&](int a, int b) { return fingerprint.instances[a] < fingerprint.instances[b]; });
     } else {
-      names.rows = sorted(frame.size, [&](int a, int b) { return print.rows[a] < print.rows[b]; });
+      names.rows = sorted(frame.size, [&](int a, int b) { return fingerprint.rows[a] < fingerprint.rows[b]; });
     }
     for (int& h : names.rows) h = view.row(h);
     for (int& x : names.instances) x = frame.instance[x];
@@ -96,7 +100,7 @@ class Repeats {
     links.add(entry);
   }
 
-  Allowance& memory_;
+  MemoryAllowance& memory_;
   const bool splits_;
   StateTable<const Original*> originals_{memory_};  // by both kinds of key
   std::deque<Original> kept_;

@@ -1,7 +1,8 @@
-// The game as a certificate's checker has it, which is what a strategy must be written in.
+// The game that a strategy is written in: the replies and the counting rules that its certificate states.
 //
-// Its replies and counting rules come from the checker's own tables, so a state is left out of a strategy only where
-// the checker too sees that it is refuted. docs/certificates.md names the rules.
+// Python makes them from the search's own game. The search may prune more, but a strategy leaves a state out only where
+// these rules refute it, since the checker must see that too. The cost is a second table beside the search's.
+// docs/certificates.md names the rules.
 #pragma once
 
 #include "slots.hpp"
@@ -37,7 +38,7 @@ class Rules {
   const Frame& root() const { return frames_.root(); }
   const Loops& loops() const { return loops_; }
   const Game& game() const { return game_; }
-  Layout layout() const { return {false, stride_, charging_}; }
+  SlotLayout layout() const { return {false, stride_, charging_}; }
   const Menu& menu(const Frame& frame, int index) const { return *game_.menus[frame.instance[index]]; }
   int replies(const Menu& menu) const { return menu.slots() / stride_; }
 
@@ -85,21 +86,26 @@ class Rules {
     return scan;
   }
 
+  // The child of a reply, in normal form.
   Position after(Arena& arena, const Frame& frame, Position state, int index, int reply) const {
     if (!counting_.hidden && !game_.lies) {
       const Word* mask = column(frame, index, reply);
       Word* child = arena.take<Word>(state.words);
       for (int w = 0; w < state.words; ++w) child[w] = state.bits[w] & mask[w * kLanes];
-      state.bits = child, --state.depth;
+      state.bits = child;
+      --state.depth;
       return state;
     }
     Word* child = arena.zeroed<Word>(state.child_words());
-    for (int slot = reply * stride_; const auto& [loss, lies] : fates_)
-      state.keep([mask = column(frame, index, slot++)](int w) { return mask[w * kLanes]; }, loss, lies, child);
+    for (int slot = reply * stride_; const auto& [loss, lies] : fates_) {
+      const Word* mask = column(frame, index, slot);
+      state.keep([mask](int w) { return mask[w * kLanes]; }, loss, lies, child);
+      ++slot;
+    }
     return state.child(child).normal();
   }
 
-  // U4, U5 and U9, exactly.
+  // Whether counting refutes the state: U4, U5 and U9, without rounding.
   bool refutes(Position state) const {
     const auto size = [&](int level, int tier) {
       return level < state.levels && tier < state.tiers ? size_of(state.plane(level, tier), state.words) : 0;
@@ -110,12 +116,14 @@ class Rules {
       return !state.levels || (counting_.halving && !(total >> std::min(state.depth + 1 - state.levels, 62)));
     }
     if (counting_.chances.empty()) return size(0, 0) < least(state.depth);
-    for (int i = 0; i < state.tiers; ++i)
-      lives += size(0, i), total += (size(0, i) - size(0, i + 1)) * chance(state.depth, i);
+    for (int i = 0; i < state.tiers; ++i) {
+      lives += size(0, i);
+      total += (size(0, i) - size(0, i + 1)) * chance(state.depth, i);
+    }
     return lives <= state.depth || total < chance(0, 0);
   }
 
-  // U6, for a state in the first frame.
+  // Whether one prediction for each instance, never changed, refutes a state in the first frame (U6).
   bool has_fixed_predictor(Worker& worker, Position state) const {
     if (!counting_.halving) return false;
     const Arena::Scope scope(worker.arena);
@@ -126,17 +134,21 @@ class Rules {
     for (int index = 0; index < frame.instances; ++index) {
       const Arena::Scope inner(worker.arena);
       const Menu& menu = this->menu(frame, index);
-      Word *risked = worker.arena.take<Word>(2 * count), *best = risked + count;
+      Word* risked = worker.arena.take<Word>(2 * count);
+      Word* best = risked + count;
       for (int p = 0, fewest = INT_MAX; p < menu.predictions; ++p) {
         std::fill_n(risked, count, 0);
         for (int reply = 0; reply < replies(menu); ++reply) {
-          if (worker.spend(1); !(wrong(menu, reply)[p / 64] >> p % 64 & 1)) continue;
+          worker.spend(1);
+          if (!is_member(wrong(menu, reply), p)) continue;
           const Word* mask = column(frame, index, reply * stride_);
           for (std::size_t t = 0; t < count; ++t) risked[t] |= mask[terms.at[t].word * kLanes] & terms.at[t].bits;
           worker.spend(count);
         }
-        if (const int size = size_of(risked, terms.count); size < fewest)
-          fewest = size, std::copy_n(risked, count, best);
+        if (const int size = size_of(risked, terms.count); size < fewest) {
+          fewest = size;
+          std::copy_n(risked, count, best);
+        }
       }
       worker.spend(state.depth * count);
       for (std::size_t t = 0; t < count; ++t) {
@@ -156,8 +168,8 @@ class Rules {
     bool* useful = worker.arena.zeroed<bool>(from.instances);
     {
       const Arena::Scope scope(worker.arena);
-      Weight *ones = worker.arena.take<Weight>(std::size_t(space.count) * stride_),
-             *sizes = worker.arena.take<Weight>(slots_of(from) * kLanes);
+      Weight* ones = worker.arena.take<Weight>(std::size_t(space.count) * stride_);
+      Weight* sizes = worker.arena.take<Weight>(slots_of(from) * kLanes);
       std::fill_n(ones, space.count * stride_, 1);
       Candidate* found = worker.arena.take<Candidate>(from.instances + kLanes);
       const int count = loops_.scan_fates(from, space, ones, stride_, charging_, 1, kUnscored, sizes, found);
@@ -168,7 +180,9 @@ class Rules {
       const Key key = content_in_order(worker, frame, slot, menu, layout());
       std::size_t bucket = key.low & (buckets - 1);
       while (seen[bucket] != key && seen[bucket] != Key{}) bucket = (bucket + 1) & (buckets - 1);
-      return std::exchange(seen[bucket], key) != key;
+      const bool repeats = seen[bucket] == key;
+      seen[bucket] = key;
+      return !repeats;
     };
     return frames_.repack(worker, from, space, size, useful, is_new);
   }

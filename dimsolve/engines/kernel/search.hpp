@@ -1,6 +1,11 @@
-// What the searches share: the switches, and the steps common to every state.
+// What the searches share: their interface, the switches, and the steps common to every state.
+//
+// There is a search for each shape of game, each in a file of its own, so that its inner loop is made for its states.
+// A virtual call only enters a search; within it, everything can be inlined.
 #pragma once
 
+#include <memory>
+#include <numeric>
 #include <optional>
 #include <span>
 #include <utility>
@@ -9,6 +14,7 @@
 
 namespace dimsolve {
 
+// The pruning rules that are on. docs/engines.md describes each.
 struct Switches {
   bool dominance, gates, last_levels, look_ahead, orbits, order, relaxation, repack, sifting, sticky_prediction,
       symmetry;
@@ -22,12 +28,12 @@ struct Move {
 
 class Search {
  public:
-  Search(Game game, Switches switches, const Loops& loops, Layout layout = {})
-      : game_(std::move(game)), on_(switches), loops_(loops), layout_(layout) {}
+  Search(Game game, Switches switches, const Loops& loops, SlotLayout layout = {})
+      : game_(std::move(game)), switches_(switches), loops_(loops), layout_(layout) {}
   virtual ~Search() = default;
 
   const Game& game() const { return game_; }
-  const Switches& switches() const { return on_; }
+  const Switches& switches() const { return switches_; }
   const Frame& root() const { return root_; }
 
   // A hypothesis's bit in the first frame. Those that the game cannot tell apart may share one.
@@ -42,7 +48,7 @@ class Search {
     return false;
   }
 
-  // Whether the learner keeps to an instance's sticky prediction.
+  // Whether the learner keeps to an instance's sticky prediction; see guess.hpp.
   virtual bool has_sticky_predictions() const { return false; }
   bool is_split() const { return layout_.sides; }
 
@@ -62,11 +68,12 @@ class Search {
     const int size = size_of(state.bits, state.words);
     std::vector<int> order(size);
     std::iota(order.begin(), order.end(), 0);
-    const std::optional<Frame> packed = worker.symmetric.has_paid() ? narrow(worker, frame, space, size) : std::nullopt;
+    const std::optional<Frame> packed =
+        worker.symmetry_gate.has_paid() ? narrow(worker, frame, space, size) : std::nullopt;
     if (!packed) return order;
     const Symmetry symmetry(worker, loops_, game_, layout_, *packed, state.kinds(worker.arena, space, size),
                             Gate::kMostUnits * Symmetry::unit(*packed, size));
-    if (symmetry.key()) std::ranges::stable_sort(order, {}, [&](int h) { return symmetry.print().rows[h]; });
+    if (symmetry.key()) symmetry.sort_rows(order);
     return order;
   }
 
@@ -82,8 +89,11 @@ class Search {
   bool any_move(Worker& worker, const Frame& frame, Position state, Key key, int ply, Candidate* candidates, int count,
                 const Move* move, Works works) const {
     int left = count;
-    const auto tries = [&](const Candidate& candidate) { return --left, works(candidate); };
-    const bool shatters = on_.symmetry && state.depth >= kSymmetricDepth
+    const auto tries = [&](const Candidate& candidate) {
+      --left;
+      return works(candidate);
+    };
+    const bool shatters = switches_.symmetry && state.depth >= kSymmetricDepth
                               ? any_orbit(worker, frame, state, key, ply, candidates, count, move, tries)
                               : any_candidate(worker, key, ply, candidates, count, tries);
     if (left < count) worker.note_tried(state.depth, count - left, count);
@@ -95,46 +105,62 @@ class Search {
                  const Move* move, Works works) const {
     const int size = size_of(state.bits, state.words);
     const double unit = Symmetry::unit(frame, size);
-    Gate::Stake stake(worker.symmetric, state.depth, worker.work, count);
+    Gate::Account account(worker.symmetry_gate, state.depth, worker.work, count);
     std::optional<Symmetry> symmetry;
-    Key keys[2];
-    int looked = 0, spared = 0, left = count;
+    Key keys[2];  // of the table in its own order, and then in the canonical one
+    int looked = 0, spared = 0;
+    int left = count;
     Verdict known = Verdict::kOpen;
     const auto is_known = [&](Key content) {
       keys[looked] = absorb(content, Word(state.rounds) << 1 | state.revealed);
-      known = move ? known : worker.pool.memo.find(keys[looked], state.depth);
-      return ++looked, known != Verdict::kOpen;
+      if (!move) known = worker.pool.memo.find(keys[looked], state.depth);
+      ++looked;
+      return known != Verdict::kOpen;
     };
     const auto look_up = [&](double work) {
       const Terms space = terms_of(worker.arena, state.bits, state.words);
       const Frame packed = size == frame.size && size < root_.size ? frame : narrow(worker, frame, space, size).value();
       const Colour* kinds = state.kinds(worker.arena, space, size);
       if (is_known(key_in_order(worker, game_, layout_, packed, kinds))) return;
-      if (symmetry.emplace(worker, loops_, game_, layout_, packed, kinds, work).key()) is_known(*symmetry->key());
+      symmetry.emplace(worker, loops_, game_, layout_, packed, kinds, work);
+      if (symmetry->key()) is_known(*symmetry->key());
     };
     const bool* spare = nullptr;
     const bool shatters = any_candidate(worker, key, ply, candidates, count, [&](const Candidate& candidate) {
-      if (!looked && stake.pays(left, unit) && (stake.apply(look_up), known != Verdict::kOpen)) stake.earn(1);
-      if (known != Verdict::kOpen) return known == Verdict::kShatters;
-      if (looked == 2 && on_.orbits && !spare && left < count && stake.pays_again(left)) {
-        stake.apply(
-            [&](double work) { spare = symmetry->spare(symmetry->orbits(work), frame, std::span(candidates, count)); });
-        stake.earn(double(spared = int(std::count(spare, spare + frame.instances, true))) / count);
+      if (!looked && account.pays(left, unit)) {
+        account.apply(look_up);
+        if (known != Verdict::kOpen) account.earn(1);
       }
-      return --left, !(spare && spare[candidate.index]) && works(candidate);
+      if (known != Verdict::kOpen) return known == Verdict::kShatters;
+      if (looked == 2 && switches_.orbits && !spare && left < count && account.pays_again(left)) {
+        account.apply(
+            [&](double work) { spare = symmetry->spare(symmetry->orbits(work), frame, std::span(candidates, count)); });
+        spared = int(std::count(spare, spare + frame.instances, true));
+        account.earn(double(spared) / count);
+      }
+      --left;
+      if (spare && spare[candidate.index]) return false;
+      return works(candidate);
     });
-    if (known == Verdict::kOpen) stake.close(spared);
+    if (known == Verdict::kOpen) account.close(spared);
     for (const Key content : std::span(keys, looked)) worker.remember(content, state.depth, shatters);
     return shatters;
   }
 
   Game game_;
-  const Switches on_;
+  const Switches switches_;
   const Loops& loops_;
-  const Layout layout_;
+  const SlotLayout layout_;
   Frame root_;
   std::vector<int> place_;
 };
+
+// The searches, each in the file of its name. Building the table can take long, so they poll.
+std::unique_ptr<Search> make_split_search(Game game, Switches switches, const Loops& loops, const Poll& poll);
+std::unique_ptr<Search> make_cover_search(Game game, Switches switches, const Loops& loops, const Poll& poll);
+std::unique_ptr<Search> make_offset_search(Game game, Switches switches, const Loops& loops, const Poll& poll,
+                                           bool revealed);
+std::unique_ptr<Search> make_plain_search(Game game, Switches switches, const Loops& loops, const Poll& poll);
 
 // A state's entry in the memo. Its key is worked out only if it is needed.
 template <class MakeKey>
@@ -143,9 +169,18 @@ class MemoLookup {
   MemoLookup(Worker& worker, int depth, bool trusted, MakeKey make)
       : memo_(worker.pool.memo), depth_(depth), trusted_(trusted), make_(make) {}
 
-  Key key() { return std::exchange(made_, true) ? key_ : key_ = make_(); }
-  void prefetch() { memo_.prefetch(key()); }
-  bool knows() { return trusted_ && (verdict_ = memo_.find(key(), depth_)) != Verdict::kOpen; }
+  Key key() {
+    if (!made_) key_ = make_();
+    made_ = true;
+    return key_;
+  }
+
+  bool knows() {
+    if (!trusted_) return false;
+    verdict_ = memo_.find(key(), depth_);
+    return verdict_ != Verdict::kOpen;
+  }
+
   bool shatters() const { return verdict_ == Verdict::kShatters; }
 
  private:
@@ -185,8 +220,9 @@ class Siblings {
   }
 
  private:
-  int words_, most_, added_[2] = {};
-  Word* sets_[2];
+  int words_, most_;
+  int added_[2] = {};  // the refuted children, and those that shatter
+  Word* sets_[2];      // a ring of each
 };
 
 }  // namespace dimsolve

@@ -1,4 +1,6 @@
-// The search recurses, and a thread's stack may be small: 512 kB is the default on macOS.
+// Keeps the recursion within the thread's stack, which may be small: 512 kB is the default on macOS.
+//
+// A search that would overflow it throws std::bad_alloc, which Python reports as a limit. Shallow plies skip the test.
 #pragma once
 
 #include <cstdint>
@@ -31,7 +33,10 @@ inline std::uintptr_t stack_end() {
   if (pthread_getattr_np(pthread_self(), &attributes)) return 0;
   void* low = nullptr;
   std::size_t size;
-  pthread_attr_getstack(&attributes, &low, &size), pthread_attr_destroy(&attributes);
+  {
+    pthread_attr_getstack(&attributes, &low, &size);
+    pthread_attr_destroy(&attributes);
+  }
   return std::uintptr_t(low);
 #else
   return 0;
@@ -53,9 +58,13 @@ using Thread = std::thread;  // it has the main thread's size of stack
 class Thread {
  public:
   explicit Thread(std::function<void()> work) : work_(std::make_unique<std::function<void()> >(std::move(work))) {
-    const auto start = [](void* job) -> void* { return (*static_cast<std::function<void()>*>(job))(), nullptr; };
+    const auto start = [](void* job) -> void* {
+      (*static_cast<std::function<void()>*>(job))();
+      return nullptr;
+    };
     pthread_attr_t attributes;
-    pthread_attr_init(&attributes), pthread_attr_setstacksize(&attributes, 8 << 20);
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, 8 << 20);
     const int error = pthread_create(&handle_, &attributes, start, work_.get());
     pthread_attr_destroy(&attributes);
     if (error) throw std::system_error(error, std::generic_category());

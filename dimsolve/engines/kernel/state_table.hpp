@@ -1,4 +1,7 @@
-// A table from keys to numbers that, unlike the memo, never forgets; and the memory that a proof may take.
+// A table from keys to values that, unlike the memo, never forgets; and the memory that a proof may take.
+//
+// A proof must name each state once, so its table can only grow, and it stops with std::bad_alloc at the limit. The
+// table is cut into shards with a lock each, so threads seldom meet and only one shard moves at a time.
 #pragma once
 
 #include <atomic>
@@ -10,9 +13,9 @@
 
 namespace dimsolve {
 
-class Allowance {
+class MemoryAllowance {
  public:
-  explicit Allowance(std::size_t bytes) : left_(std::int64_t(bytes)) {}
+  explicit MemoryAllowance(std::size_t bytes) : left_(std::int64_t(bytes)) {}
   void take(std::size_t bytes) {
     if (left_.fetch_sub(std::int64_t(bytes), std::memory_order_relaxed) < std::int64_t(bytes)) throw std::bad_alloc();
   }
@@ -24,7 +27,7 @@ class Allowance {
 template <class Value>
 class StateTable {
  public:
-  explicit StateTable(Allowance& memory) : memory_(memory) {}
+  explicit StateTable(MemoryAllowance& memory) : memory_(memory) {}
 
   // The key's value, or `absent`.
   Value find(Key key, Value absent) {
@@ -42,7 +45,8 @@ class StateTable {
     if (4 * shard.count >= 3 * shard.entries.size()) grow(shard);
     Entry& entry = shard.place(key);
     const bool is_new = entry.key != key;
-    entry.key = key, shard.count += is_new;
+    entry.key = key;
+    shard.count += is_new;
     return change(entry.value, is_new);
   }
 
@@ -72,7 +76,7 @@ class StateTable {
       if (entry.key != Key{}) shard.place(entry.key) = entry;
   }
 
-  Allowance& memory_;
+  MemoryAllowance& memory_;
   Shard shards_[kShards];
 };
 

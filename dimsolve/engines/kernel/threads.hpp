@@ -1,19 +1,17 @@
 // The threads of one search.
 //
-// Every thread searches the same root and they share the memo. Near the root a thread marks the instance that it is
-// working on, and the others leave that instance for last; there they join it, and part again one level down. The
-// calling thread is the leader: it alone talks to Python, grows the memo, and starts the others once the question has
-// proved not to be trivial.
+// Every thread searches the same root, and they share the memo. Near the root a thread marks the instance that it is
+// working on, and the others leave that instance for last; there they join it, and part again one level down. So no
+// work is handed out and no thread waits, at the cost of some states being searched twice.
+//
+// The calling thread is the leader. It alone talks to Python, grows the memo, and starts the helpers once the question
+// has proved not to be trivial.
 #pragma once
 
 #include <atomic>
 #include <chrono>
-#include <exception>
 #include <functional>
-#include <mutex>
-#include <optional>
 #include <shared_mutex>
-#include <thread>
 #include <utility>
 #include <vector>
 
@@ -24,6 +22,26 @@
 namespace dimsolve {
 
 using Poll = std::function<void()>;  // throws to stop the search
+
+using Progress = std::function<void(std::size_t done)>;  // the same, and is told how much is done
+
+// Polls each time that so much work has been added, in the loops that run before any worker exists.
+class PollEvery {
+ public:
+  PollEvery(std::size_t interval, const Poll& poll) : interval_(interval), poll_(poll) {}
+
+  void spend(std::size_t more) {
+    work_ += more;
+    if (work_ <= interval_) return;
+    poll_();
+    work_ = 0;
+  }
+
+ private:
+  const std::size_t interval_;
+  const Poll& poll_;
+  std::size_t work_ = 0;
+};
 
 struct Stopped {};  // unwinds a thread when another has the answer
 
@@ -36,30 +54,34 @@ struct HitRate {
 };
 
 // The mean of the latest shares. While it is high, one chance in many is still taken, to see whether it has fallen.
-struct Share {
+struct RecentShare {
   float mean = 1;
   unsigned chances = 0;
   void add(float share) { mean += (share - mean) / 4; }
   bool is_below(float most) { return mean < most || ++chances % 32 == 0; }
 };
 
+// What one thread keeps to itself.
 struct alignas(64) Worker {
   explicit Worker(ThreadPool& owner) : pool(owner) { std::ranges::fill(tried, 0); }
   ThreadPool& pool;
   Arena arena;
-  std::int64_t work = 0, due = 0;  // in vector operations: all so far, and that at the next look at the clock
+  std::int64_t work = 0, next_tick = 0;  // in vector operations: all so far, and that at the next look at the clock
   std::size_t states = 0, stored = 0;
-  Gate symmetric;
-  unsigned settled = 0;  // the latest colourings in a row that one round of refining settled
-  Share stubborn[32];    // by depth, of the candidates, those that sifting leaves
-  float tried[32];       // by depth, the share of their candidates that the latest states had to try
+  Gate symmetry_gate;
+  unsigned settled = 0;             // the latest colourings in a row that one round of refining settled
+  RecentShare left_by_sifting[32];  // by depth, of the candidates, those that sifting leaves
+  float tried[32];                  // by depth, the share of their candidates that the latest states had to try
 
   // A guess at how many of a state's candidates will be tried.
   float breadth(int depth, int count) const { return 1 + tried[std::min(depth, 31)] * float(count - 1); }
   void note_tried(int depth, int some, int count) {
-    if (count > 1) tried[std::min(depth, 31)] += (float(some - 1) / float(count - 1) - tried[std::min(depth, 31)]) / 4;
+    if (count <= 1) return;
+    float& mean = tried[std::min(depth, 31)];
+    mean += (float(some - 1) / float(count - 1) - mean) / 4;
   }
 
+  // Counts work. Every long loop calls this, since it is where a thread polls and is stopped.
   inline void spend(std::int64_t more);
   inline void remember(Key key, int depth, bool shatters);
 };
@@ -68,113 +90,45 @@ class ThreadPool {
  public:
   using Clock = std::chrono::steady_clock;
 
-  ThreadPool(int threads, std::size_t memory) : memo(memory), threads_(threads), leader_(*this) {
-    if (memo.should_grow(SIZE_MAX)) memo.grow([] {});
-  }
+  ThreadPool(int threads, std::size_t memory);
 
-  // Returns what `search` returns on whichever thread ends first.
-  template <class Answer>
-  Answer run(const Poll& poll, const std::function<Answer(Worker&)>& search) {
-    Answer answer{};
-    std::exception_ptr failure;
-    std::optional<Gate> learnt;  // only the thread that ends has seen the first levels to their end
-    stop_ = false;
-    job_ = [&](Worker& worker) {
-      try {
-        const Arena::Scope scope(worker.arena);
-        Answer found = search(worker);
-        if (stop_.exchange(true)) return;
-        answer = std::move(found);
-        if (&worker != &leader_) learnt = worker.symmetric;
-      } catch (const Stopped&) {
-      } catch (...) {
-        // The leader's error may be a Ctrl-C, which must not be lost to an answer.
-        if (&worker == &leader_) throw;
-        if (!stop_.exchange(true)) failure = std::current_exception();
-      }
-    };
-    poll_ = &poll, started_ = polled_ = Clock::now(), leader_.due = leader_.work + kFuel;
-    try {
-      job_(leader_);
-    } catch (...) {
-      dismiss();
-      throw;
-    }
-    dismiss();
-    if (learnt) leader_.symmetric = *learnt;
-    if (failure) std::rethrow_exception(failure);
+  // Runs `search` on every thread, and returns what it returns on whichever ends first.
+  template <class Task>
+  auto run(const Poll& poll, Task search) {
+    decltype(search(leader_)) answer{};
+    race(poll, [&](Worker& worker) {
+      auto found = search(worker);
+      const bool is_first = !stop_.exchange(true);
+      if (is_first) answer = std::move(found);
+      return is_first;
+    });
     return answer;
   }
 
-  void tick(Worker& worker) {
-    worker.due = worker.work + kFuel;
-    entries_.fetch_add(std::exchange(worker.stored, 0), std::memory_order_relaxed);
-    if (stop_.load(std::memory_order_relaxed)) throw Stopped{};
-    if (&worker != &leader_) {
-      if (paused_) {
-        table_.unlock_shared();
-        paused_.wait(true);
-        table_.lock_shared();
-      }
-      return;
-    }
-    poll_if_due();
-    if (memo.should_grow(entries_.load(std::memory_order_relaxed))) grow_memo();
-    if (threads_ > 1 && !marks_ && Clock::now() - started_ > kAlone) recruit();
-  }
+  // Stops the worker if the search is over. The leader also polls, grows the memo and starts the helpers.
+  void tick(Worker& worker);
 
-  // Null while the leader works alone.
+  // Where threads mark the candidate that they are on. It is null while the leader works alone.
   std::atomic<Word>* mark(Word tag) const { return marks_ ? &marks_[tag % kMarks] : nullptr; }
 
-  void open_gate() { leader_.symmetric.urge(Gate::kAlways); }
+  void open_gate() { leader_.symmetry_gate.scale_work(Gate::kAlways); }
 
   std::size_t states() const { return leader_.states + helpers_states_; }
 
   Memo memo;
 
  private:
-  static constexpr std::int64_t kFuel = 1 << 15;
+  static constexpr std::int64_t kWorkBetweenTicks = 1 << 15;
   static constexpr std::size_t kMarks = 1024;
-  static constexpr auto kAlone = std::chrono::microseconds(300);
+  static constexpr auto kTimeAlone = std::chrono::microseconds(300);
   static constexpr auto kBetweenPolls = std::chrono::milliseconds(20);
 
-  void poll_if_due() {
-    if (Clock::now() - polled_ < kBetweenPolls) return;
-    (*poll_)();
-    polled_ = Clock::now();
-  }
-
-  void grow_memo() {
-    struct Pause {
-      std::atomic<bool>& flag;
-      ~Pause() { flag = false, flag.notify_all(); }
-    } pause{paused_};
-    paused_ = true;
-    const std::unique_lock alone(table_);
-    memo.grow([&] { poll_if_due(); });
-  }
-
-  void recruit() {
-    marks_ = std::make_unique<std::atomic<Word>[]>(kMarks);
-    try {
-      while (int(helpers_.size()) + 1 < threads_)
-        helpers_.emplace_back([this, gate = leader_.symmetric, work = leader_.work] {
-          Worker worker(*this);
-          worker.symmetric = gate, worker.work = work;
-          const std::shared_lock reading(table_);
-          job_(worker);
-          helpers_states_ += worker.states;
-        });
-    } catch (const std::system_error&) {  // no more threads to be had: go on with these
-    }
-  }
-
-  void dismiss() {
-    stop_ = true;
-    for (Thread& helper : helpers_) helper.join();
-    helpers_.clear();
-    marks_.reset();
-  }
+  // `search` returns whether its thread was the first to end.
+  void race(const Poll& poll, const std::function<bool(Worker&)>& search);
+  void poll_if_due();
+  void grow_memo();
+  void start_helpers();
+  void stop_helpers();
 
   const int threads_;
   std::unique_ptr<std::atomic<Word>[]> marks_;
@@ -189,7 +143,8 @@ class ThreadPool {
 };
 
 inline void Worker::spend(std::int64_t more) {
-  if ((work += more) > due) pool.tick(*this);
+  work += more;
+  if (work > next_tick) pool.tick(*this);
 }
 
 inline void Worker::remember(Key key, int depth, bool shatters) { stored += pool.memo.store(key, depth, shatters); }

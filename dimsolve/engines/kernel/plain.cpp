@@ -1,8 +1,8 @@
 // The game of any round table: with lies, with mistakes that the learner cannot see, or with no bound at all.
 //
 // A state says of each live hypothesis how many mistakes it still needs and how many lies it has left. Only replies
-// that charge somebody are tried, so the needs fall and the search ends even where the value is infinite.
-#pragma once
+// that charge somebody are tried, so the needs fall and the search ends even where the value is infinite. The price of
+// taking any game is that this search has no vector loops, no repacking and no symmetry.
 
 #include <tuple>
 
@@ -28,7 +28,8 @@ class PlainSearch final : public SlotSearch {
 
   bool shatters(Worker& worker, const Frame&, Position question, Move* move) const override {
     guard_stack(question.depth);
-    const int words = root_.words, levels = question.levels;
+    const int words = root_.words;
+    const int levels = question.levels;
     const auto at = [&](int level, int tier, int w) {
       return level < levels && tier < tiers_ ? question.plane(level, tier)[w] : 0;
     };
@@ -92,9 +93,8 @@ class PlainSearch final : public SlotSearch {
       if (hardest >= enough_) candidates[count++] = {std::bit_cast<Weight>(hardest), index, 0};  // keeps the order
       if (hardest == kWon) break;
     }
-    const bool shatters = count && any_candidate(worker, key, ply, candidates, count, [&](const Candidate& candidate) {
-                            return covers(worker, state, candidate.index, ply, move);
-                          });
+    const auto works = [&](const Candidate& candidate) { return covers(worker, state, candidate.index, ply, move); };
+    const bool shatters = count && any_candidate(worker, key, ply, candidates, count, works);
     worker.remember(key, depth, shatters);
     return shatters;
   }
@@ -102,6 +102,7 @@ class PlainSearch final : public SlotSearch {
   const Menu& menu_at(int index) const { return *game_.menus[root_.instance[index]]; }
 
   // Calls `visit` with each group of the state after the reply whose slots start at `first`, and with its loss.
+  // Returns the first slot of the next reply.
   template <class Visit>
   int for_each_survivor(State state, int index, int first, Visit visit) const {
     const std::vector<Fate>& fates = menu_at(index).fates;
@@ -161,7 +162,8 @@ class PlainSearch final : public SlotSearch {
     const int words = words_for(menu.predictions);
     const std::span<Weighed> replies = heavy_replies(worker, state, index);
     const auto wrong = [&](const Weighed& reply) { return menu.wrong.data() + std::size_t(reply.reply) * words; };
-    Word *open = worker.arena.take<Word>(2 * words), *liked = open + words;
+    Word* open = worker.arena.take<Word>(2 * words);
+    Word* liked = open + words;
     bool* tried = worker.arena.zeroed<bool>(replies.size());
     fill_lowest(open, menu.predictions);
     if (move) move->slots.clear();
@@ -176,10 +178,11 @@ class PlainSearch final : public SlotSearch {
       const Word prediction = liked[word] & (0 - liked[word]);
 
       std::size_t r = 0;
-      for (; r < replies.size(); ++r)
-        if (wrong(replies[r])[word] & prediction && !std::exchange(tried[r], true) &&
-            wins(worker, state, index, replies[r], ply))
-          break;
+      for (; r < replies.size(); ++r) {
+        if (tried[r] || !(wrong(replies[r])[word] & prediction)) continue;
+        tried[r] = true;
+        if (wins(worker, state, index, replies[r], ply)) break;
+      }
       if (r == replies.size()) return false;
       for (int w = 0; w < words; ++w) open[w] &= ~wrong(replies[r])[w];
       if (move) move->slots.push_back(replies[r].reply);
@@ -191,12 +194,12 @@ class PlainSearch final : public SlotSearch {
   bool wins(Worker& worker, State state, int index, const Weighed& reply, int ply) const {
     if (reply.weight == kWon) return true;
     const Arena::Scope scope(worker.arena);
-    std::size_t count = 0, merged = 0;
+    std::size_t count = 0, filled = 0;
     for_each_survivor(state, index, reply.first, [&](const Group&, int) { ++count; });
     Group* groups = worker.arena.take<Group>(count);
-    for_each_survivor(state, index, reply.first, [&](const Group& group, int) { groups[merged++] = group; });
+    for_each_survivor(state, index, reply.first, [&](const Group& group, int) { groups[filled++] = group; });
     std::sort(groups, groups + count, [](const Group& a, const Group& b) { return a.place() < b.place(); });
-    merged = 0;
+    std::size_t merged = 0;
     for (const Group& group : std::span(groups + 1, count - 1)) {
       if (group.place() == groups[merged].place()) {
         groups[merged].bits |= group.bits;
@@ -204,12 +207,16 @@ class PlainSearch final : public SlotSearch {
         groups[++merged] = group;
       }
     }
-    return solve(worker, {{groups, merged + 1}, state.rounds - (state.rounds != INT_MAX)}, ply + 1, nullptr);
+    return solve(worker, {{groups, merged + 1}, one_round_less(state.rounds)}, ply + 1, nullptr);
   }
 
   int tiers_;
   std::vector<double> shares_;  // [need][lies]
   double enough_;
 };
+
+std::unique_ptr<Search> make_plain_search(Game game, Switches switches, const Loops& loops, const Poll& poll) {
+  return std::make_unique<PlainSearch>(std::move(game), switches, loops, poll);
+}
 
 }  // namespace dimsolve

@@ -1,9 +1,11 @@
 // The offset game: for every prediction, some label must lead to a child that shatters.
 //
-// The slots are the hypotheses that allow each label, and a reply is worked out from two of them. If mistakes are
-// revealed, only the charged hypotheses survive and the offsets stay equal; that game is also the quick way to a
-// proof when they are not.
-#pragma once
+// The slots are the hypotheses that allow each label, and a reply is worked out from two of them. So the table has a
+// bitset for each label and not for each pair, at the cost of more work in each scan. A hypothesis weighs 2^offset, and
+// a child that weighs too little is refuted by counting.
+//
+// If mistakes are revealed, only the charged hypotheses survive and the offsets stay equal. That game is far cheaper,
+// so it is also tried first when they are not.
 
 #include "guess.hpp"
 #include "slots.hpp"
@@ -19,14 +21,18 @@ class OffsetSearch final : public SlotSearch {
     fill_lowest(all, root_.size);
     const Node whole{root_, {}, terms_of(arena, all, root_.words), 1, 0};
     Word* replies = arena.take<Word>(slots(root_.instance[0]));
-    for (std::int64_t i = 0, work = 0; i < root_.instances; ++i) {
+    PollEvery polling(1 << 22, poll);
+    for (int i = 0; i < root_.instances; ++i) {
       const int labels = slots(root_.instance[i]);
+      if (labels > kMostWeighed) continue;
       Weight least = INT64_MAX;
-      for (int p = 0; p < labels && labels <= kMostWeighed; ++p) {
-        if ((work += labels * root_.words) > 1 << 22) poll(), work = 0;
-        const Weight cost =
-            excess(whole, {replies, std::size_t(heavy_replies<true>(whole, int(i), labels, p, replies))});
-        if (cost < least) least = cost, sticky_[root_.instance[i]] = p;
+      for (int p = 0; p < labels; ++p) {
+        polling.spend(labels * root_.words);
+        const Weight cost = excess(whole, {replies, std::size_t(heavy_replies<true>(whole, i, labels, p, replies))});
+        if (cost < least) {
+          least = cost;
+          sticky_[root_.instance[i]] = p;
+        }
       }
     }
   }
@@ -37,21 +43,22 @@ class OffsetSearch final : public SlotSearch {
                                     : solve<false>(worker, frame, state, 0, move);
   }
 
-  bool has_sticky_predictions() const override { return on_.sticky_prediction; }
+  bool has_sticky_predictions() const override { return switches_.sticky_prediction; }
 
   std::optional<Frame> narrow(Worker& worker, const Frame& frame, Terms space, int size) const override {
     return repack(worker, frame, space, size, shares_no_label);
   }
 
   std::optional<Position> relax(Worker& worker, const Frame& frame, Position at) const override {
-    if (revealed_ || at.revealed || !on_.relaxation) return {};
+    if (revealed_ || at.revealed || !switches_.relaxation) return {};
     const int j = level_that_shatters_if_revealed(worker, frame, {at.bits, at.levels, at.depth, at.rounds}, 0);
     if (j < 0) return {};
     return Position{at.plane(j), 1, 1, at.words, at.depth - j, INT_MAX, true};
   }
 
   void play(const Frame& frame, Position state, int index, int label, int prediction, Word* child) const override {
-    const Word *shown = column(frame, index, label), *predicted = column(frame, index, prediction);
+    const Word* shown = column(frame, index, label);
+    const Word* predicted = column(frame, index, prediction);
     state.keep([&](int w) { return shown[w * kLanes] & ~predicted[w * kLanes]; }, 1, 0, child);
     if (!revealed_ && !state.revealed) state.keep([&](int w) { return shown[w * kLanes]; }, 0, 0, child);
   }
@@ -83,7 +90,7 @@ class OffsetSearch final : public SlotSearch {
     const Weight need = Weight(1) << (Revealed ? state.depth - 1 : std::min(state.depth, kWidestSpread));
     const Terms terms = weighed_terms<Revealed>(arena, state, frame.words);
     const std::int64_t cost = 2 * slots_of(frame) * terms.count;
-    const bool last = state.depth == 1 && on_.last_levels && !move;
+    const bool last = state.depth == 1 && switches_.last_levels && !move;
     ++worker.states;
     worker.spend(cost * slots(root_.instance[0]) / 4 + 20);
 
@@ -97,11 +104,15 @@ class OffsetSearch final : public SlotSearch {
                                    last ? 1 : INT_MAX, scratch, candidates);
     if (scan_first && (!count || last)) return count;
     Node node{frame, state, terms, need, ply, count};
-    const int size = size_of(state.levels, frame.words), labels = slots(root_.instance[0]);
+    const int size = size_of(state.levels, frame.words);
+    const int labels = slots(root_.instance[0]);
     // Sifting a few candidates costs less than a look-up in the memo.
-    const bool sifting = Revealed && count && sifts(worker, size, state.depth, move),
-               few = scan_first && count <= kFewCandidates;
-    if (sifting && few && !(count = sift(worker, node, size, {candidates, std::size_t(count)}))) return false;
+    const bool sifting = Revealed && count && sifts(worker, size, state.depth, move);
+    const bool few = scan_first && count <= kFewCandidates;
+    if (sifting && few) {
+      count = sift(worker, node, size, {candidates, std::size_t(count)});
+      if (!count) return false;
+    }
     if (scan_first && lookup.knows()) return lookup.shatters();
     if (sifting && !few) count = sift(worker, node, size, {candidates, std::size_t(count)});
     const Key key = lookup.key();
@@ -112,13 +123,13 @@ class OffsetSearch final : public SlotSearch {
       shrink<Revealed>(worker, node, size);
       renumber(frame, node.frame, {candidates, std::size_t(count)}, [](int, int) {});
     }
-    bool shatters = count && !Revealed && !move && on_.relaxation &&
+    bool shatters = count && !Revealed && !move && switches_.relaxation &&
                     level_that_shatters_if_revealed(worker, node.frame, node.state, ply) >= 0;
     if (count && !shatters) {
-      if (!Revealed && on_.order && count >= kManyCandidates)
+      if (!Revealed && switches_.order && count >= kManyCandidates)
         rescore(worker, node, {candidates, std::size_t(count)}, scratch);
       const int words = node.frame.words * (Revealed ? 1 : state.count + 1);
-      Siblings siblings(arena, words, on_.dominance && state.depth > 1 ? 8 : 0);
+      Siblings siblings(arena, words, switches_.dominance && state.depth > 1 ? 8 : 0);
       const Position at{node.state.levels, state.count, 1, node.frame.words, state.depth, state.rounds, Revealed};
       shatters = any_move(worker, node.frame, at, key, ply, candidates, count, move, [&](const Candidate& candidate) {
         return answers_all<Revealed>(worker, node, candidate, siblings, move);
@@ -130,7 +141,8 @@ class OffsetSearch final : public SlotSearch {
 
   int sift(Worker& worker, const Node& node, int size, std::span<Candidate> candidates) const {
     const auto list = [&](const Frame& packed, Candidate candidate, auto add) {
-      const Word *predicted = column(packed, candidate.index, candidate.hint), *shown = column(packed, candidate.index);
+      const Word* predicted = column(packed, candidate.index, candidate.hint);
+      const Word* shown = column(packed, candidate.index);
       for (int y = slots(packed.instance[candidate.index]); y--; shown += packed.words * kLanes) {
         const auto word = [&](int w) { return shown[w * kLanes] & ~predicted[w * kLanes]; };
         Weight weight = 0;
@@ -146,8 +158,8 @@ class OffsetSearch final : public SlotSearch {
   // The sum of 4^offset favours those that charge the same few hypotheses again.
   void rescore(Worker& worker, const Node& node, std::span<Candidate> candidates, Weight* scratch) const {
     const Arena::Scope scope(worker.arena);
-    Term* terms =
-        std::copy_n(node.terms.at, node.terms.count, worker.arena.take<Term>(node.terms.count)) - node.terms.count;
+    Term* terms = worker.arena.take<Term>(node.terms.count);
+    std::copy_n(node.terms.at, node.terms.count, terms);
     const int excess = std::max(0, 2 * int(terms[node.terms.count - 1].shift) - kWidestSpread);
     for (Term& term : std::span(terms, node.terms.count)) term.shift = std::max(0, 2 * int(term.shift) - excess);
     Candidate* rated = worker.arena.take<Candidate>(node.frame.instances + kLanes);
@@ -169,6 +181,7 @@ class OffsetSearch final : public SlotSearch {
     return true;
   }
 
+  // The hypotheses of each offset as terms, whose shifts give their weights.
   template <bool Revealed>
   static Terms weighed_terms(Arena& arena, State state, int words) {
     if (Revealed) return terms_of(arena, state.levels, words);
@@ -189,7 +202,8 @@ class OffsetSearch final : public SlotSearch {
   // The terms are in the order of the levels.
   Key key_with_offsets(const Frame& frame, State state, Terms terms) const {
     Key key = absorb({}, Word(state.rounds));
-    const Term *next = terms.at, *end = next + terms.count;
+    const Term* next = terms.at;
+    const Term* end = next + terms.count;
     for (int j = 1; j <= state.count; ++j) {
       const Word* higher = state.levels + std::size_t(j) * frame.words;
       const Term* begin = next;
@@ -199,6 +213,7 @@ class OffsetSearch final : public SlotSearch {
     return key;
   }
 
+  // Moves the node to a frame of its own hypotheses.
   template <bool Revealed>
   void shrink(Worker& worker, Node& node, int size) const {
     Arena& arena = worker.arena;
@@ -231,7 +246,7 @@ class OffsetSearch final : public SlotSearch {
     return -1;
   }
 
-  // The weight of the child for each label, with the label in the low bits.
+  // Writes the weight of each child that counting does not refute, with its label in the low bits. Returns how many.
   template <bool Revealed>
   static int heavy_replies(const Node& node, int index, int labels, int prediction, Word* replies) {
     const Word* predicted = column(node.frame, index, prediction);
@@ -259,19 +274,21 @@ class OffsetSearch final : public SlotSearch {
   template <bool Revealed>
   int first_prediction(const Node& node, Candidate candidate, int labels, Word* replies) const {
     const int sticky = sticky_[node.frame.instance[candidate.index]];
-    if (!on_.sticky_prediction || sticky == candidate.hint || !may_stick(node.candidates, node.frame.instances))
+    if (!switches_.sticky_prediction || sticky == candidate.hint || !may_stick(node.candidates, node.frame.instances))
       return candidate.hint;
     const auto cost = [&](int p) {
       return excess(node, {replies, std::size_t(heavy_replies<Revealed>(node, candidate.index, labels, p, replies))});
     };
-    return worth_sticking(cost(sticky), cost(candidate.hint), node.candidates, node.frame.instances) ? sticky
-                                                                                                     : candidate.hint;
+    const bool sticks = worth_sticking(cost(sticky), cost(candidate.hint), node.candidates, node.frame.instances);
+    return sticks ? sticky : candidate.hint;
   }
 
+  // Whether every prediction at this instance has a label whose child shatters.
   template <bool Revealed>
   bool answers_all(Worker& worker, const Node& node, Candidate candidate, Siblings& siblings, Move* move) const {
     const Arena::Scope scope(worker.arena);
-    const int index = candidate.index, labels = slots(node.frame.instance[index]);
+    const int index = candidate.index;
+    const int labels = slots(node.frame.instance[index]);
     Word* replies = worker.arena.take<Word>(2 * labels);
     Word* child = worker.arena.take<Word>(std::size_t(node.frame.words) * (node.state.count + 1));
     const auto answers = [&](int prediction) {
@@ -280,8 +297,8 @@ class OffsetSearch final : public SlotSearch {
       std::sort(replies, replies + count, std::greater());
       for (int r = 0; r < count; ++r) {
         const int shown = int(replies[r] & kLabel);
-        if (!step<Revealed>(worker, node, column(node.frame, index, prediction), column(node.frame, index, shown),
-                            child, siblings))
+        if (!child_shatters<Revealed>(worker, node, column(node.frame, index, prediction),
+                                      column(node.frame, index, shown), child, siblings))
           continue;
         if (move) move->slots.insert(move->slots.end(), {prediction, shown});
         return true;
@@ -308,19 +325,22 @@ class OffsetSearch final : public SlotSearch {
     return true;
   }
 
+  // Whether the child shatters in which one label is predicted and another is shown.
   template <bool Revealed>
-  bool step(Worker& worker, const Node& node, const Word* predicted, const Word* shown, Word* child,
-            Siblings& siblings) const {
+  bool child_shatters(Worker& worker, const Node& node, const Word* predicted, const Word* shown, Word* child,
+                      Siblings& siblings) const {
     const State& state = node.state;
     const std::size_t words = node.frame.words;
     State next = state;
     next.levels = child;
     if constexpr (Revealed) {
-      if (!--next.depth) return true;
+      --next.depth;
+      if (!next.depth) return true;
       for (std::size_t w = 0; w < words; ++w) child[w] = state.levels[w] & shown[w * kLanes] & ~predicted[w * kLanes];
     } else {
       for (std::size_t w = 0; w < words; ++w) {
-        const Word kept = shown[w * kLanes], charged = kept & ~predicted[w * kLanes];
+        const Word kept = shown[w * kLanes];
+        const Word charged = kept & ~predicted[w * kLanes];
         Word raised = 0;
         for (int j = 0; j < state.count; ++j) {
           const Word level = state.levels[j * words + w];
@@ -329,7 +349,8 @@ class OffsetSearch final : public SlotSearch {
         }
         child[state.count * words + w] = raised;
       }
-      for (++next.count; !size_of(child + (next.count - 1) * words, int(words));) --next.count;
+      ++next.count;
+      while (!size_of(child + (next.count - 1) * words, int(words))) --next.count;
       if (next.count > state.depth) return true;
       if (state.rounds != INT_MAX) --next.rounds;
     }
@@ -343,5 +364,10 @@ class OffsetSearch final : public SlotSearch {
   const bool revealed_;
   std::vector<int> sticky_;  // for each instance of the game
 };
+
+std::unique_ptr<Search> make_offset_search(Game game, Switches switches, const Loops& loops, const Poll& poll,
+                                           bool revealed) {
+  return std::make_unique<OffsetSearch>(std::move(game), switches, loops, poll, revealed);
+}
 
 }  // namespace dimsolve

@@ -1,5 +1,7 @@
 // The cover game: some instance must have replies that answer every prediction, each with a child that shatters.
-#pragma once
+//
+// A child needs some least number of hypotheses, so one scan of the sizes of all replies rules out most instances. At
+// the others a cover is built greedily. One prediction with no answer refutes the instance, so nothing is undone.
 
 #include "guess.hpp"
 #include "slots.hpp"
@@ -18,7 +20,8 @@ class CoverSearch final : public SlotSearch {
   }
 
   bool shatters(Worker& worker, const Frame& frame, Position state, Move* move) const override {
-    const int size = size_of(state.bits, frame.words), depth = state.depth;
+    const int size = size_of(state.bits, frame.words);
+    const int depth = state.depth;
     return depth < int(least_.size()) && size >= least_[depth] &&
            solve(worker, frame, state.bits, size, depth, 0, move);
   }
@@ -26,7 +29,7 @@ class CoverSearch final : public SlotSearch {
   // Where the replies are alike and far above the counting bound, the choice hardly matters. Making the same one in
   // every state then lets different orders of the same instances meet in the memo.
   bool is_indifferent(int depth, Weight score, Weight need, Weight heaviest) const override {
-    return on_.sticky_prediction && halves_ && depth >= 4 && score >= 2 * need && 3 * heaviest <= 4 * score;
+    return switches_.sticky_prediction && halves_ && depth >= 4 && score >= 2 * need && 3 * heaviest <= 4 * score;
   }
 
   std::optional<Frame> narrow(Worker& worker, const Frame& frame, Terms space, int size) const override {
@@ -84,8 +87,9 @@ class CoverSearch final : public SlotSearch {
         for (int s = slots(frame.instance[from]); s--;) node.sizes(to)[s * kLanes] = node.sizes(from)[s * kLanes];
       });
     }
-    node.child = arena.take<Word>(node.frame.words), node.terms = arena.take<Term>(node.frame.words);
-    Siblings siblings(arena, node.frame.words, on_.dominance && depth > 2 ? 16 : 0);
+    node.child = arena.take<Word>(node.frame.words);
+    node.terms = arena.take<Term>(node.frame.words);
+    Siblings siblings(arena, node.frame.words, switches_.dominance && depth > 2 ? 16 : 0);
     const Position at{node.space, 1, 1, node.frame.words, depth, INT_MAX};
     const bool shatters =
         count && any_move(worker, node.frame, at, key, ply, candidates, count, move,
@@ -102,8 +106,8 @@ class CoverSearch final : public SlotSearch {
       const int slots = menu.slots();
       const Weight* counts = node.sizes(candidate.index);
       const auto excess = [&](int s) { return std::max<Weight>(0, counts[s * kLanes] - need + 1); };
-      const Costs costs(worker, loops_, menu.predictions, slots,
-                        [&](int s) { return std::pair(excess(s), &menu.wrong[s]); });
+      const PredictionCosts costs(worker, loops_, menu.predictions, slots,
+                                  [&](int s) { return std::pair(excess(s), &menu.wrong[s]); });
       const int p = costs.cheapest(packed.everything + candidate.index);
       const Word* child = column(packed, candidate.index);
       for (int s = 0; s < slots; ++s, child += packed.words * kLanes)
@@ -122,22 +126,27 @@ class CoverSearch final : public SlotSearch {
     const Arena::Scope scope(worker.arena);
     const int index = candidate.index;
     const Menu& menu = *game_.menus[node.frame.instance[index]];
-    const int words = words_for(menu.predictions), slots = menu.slots();
+    const int words = words_for(menu.predictions);
+    const int slots = menu.slots();
     const Weight need = least_[node.depth - 1];
     const auto wrong = [&](Word reply) { return menu.wrong.data() + std::size_t(slot_in(reply)) * words; };
     worker.spend(slots);
 
-    Word *replies = worker.arena.take<Word>(2 * slots + words), *answers = replies + slots, *open = answers + slots;
+    Word* replies = worker.arena.take<Word>(2 * slots + words);
+    Word* answers = replies + slots;
+    Word* open = answers + slots;
     const Weight* counts = node.sizes(index);
     int heavy = 0;
     Weight heaviest = 0;
+    // This loop and the next always write, and only count what is wanted, which spares them a branch.
     for (int s = 0; s < slots; ++s) {
       replies[heavy] = Word(counts[s * kLanes]) << 32 | Word(s);
-      heavy += counts[s * kLanes] >= need, heaviest = std::max(heaviest, counts[s * kLanes]);
+      heavy += counts[s * kLanes] >= need;
+      heaviest = std::max(heaviest, counts[s * kLanes]);
     }
     const bool indifferent = is_indifferent(node.depth, candidate.score, need, heaviest);
-    const Costs costs(worker, loops_, menu.predictions, indifferent ? 0 : heavy,
-                      [&](int r) { return std::pair(size_in(replies[r]) - need + 1, wrong(replies[r])); });
+    const PredictionCosts costs(worker, loops_, menu.predictions, indifferent ? 0 : heavy,
+                                [&](int r) { return std::pair(size_in(replies[r]) - need + 1, wrong(replies[r])); });
     fill_lowest(open, menu.predictions);
     if (move) move->slots.clear();
     while (size_of(open, words)) {
@@ -145,14 +154,19 @@ class CoverSearch final : public SlotSearch {
       const int p = costs.cheapest(open);
       int kept = 0, count = 0;
       for (const Word reply : std::span(replies, heavy)) {
-        const bool is_answer = wrong(reply)[p / 64] >> p % 64 & 1;
-        replies[kept] = answers[count] = reply, kept += !is_answer, count += is_answer;
+        const bool is_answer = is_member(wrong(reply), p);
+        answers[count] = reply;
+        replies[kept] = reply;
+        kept += !is_answer;
+        count += is_answer;
       }
       const Word* answer = first_win(worker, node, index, {answers, std::size_t(count)}, siblings);
       if (!answer) return false;
       for (int w = 0; w < words; ++w) open[w] &= ~wrong(*answer)[w];
       if (move) move->slots.push_back(slot_in(*answer));
-      for (heavy = kept; ++answer != answers + count;) replies[heavy++] = *answer;
+      // The answers after the one that won have not been tried, and may serve another prediction.
+      heavy = kept;
+      for (const Word* untried = answer + 1; untried != answers + count; ++untried) replies[heavy++] = *untried;
     }
     if (move) move->index = index;
     return true;
@@ -165,7 +179,8 @@ class CoverSearch final : public SlotSearch {
   const Word* first_win(Worker& worker, const Node& node, int index, std::span<Word> replies,
                         Siblings& siblings) const {
     if (replies.empty()) return nullptr;
-    Word *next = replies.data(), *const end = next + replies.size();
+    Word* next = replies.data();
+    Word* const end = next + replies.size();
     std::iter_swap(next, std::max_element(next, end));
     if (node.depth == 1) return next;
     const Frame& frame = node.frame;
@@ -173,33 +188,40 @@ class CoverSearch final : public SlotSearch {
       const Word* survivors = column(frame, index, slot_in(reply));
       int count = 0;
       for (int w = 0; w < frame.words; ++w) {
-        node.terms[count] = {std::uint32_t(w), 0, node.child[w] = node.space[w] & survivors[w * kLanes]};
+        const Word bits = node.space[w] & survivors[w * kLanes];
+        node.child[w] = bits;
+        node.terms[count] = {std::uint32_t(w), 0, bits};
         count += node.child[w] != 0;
       }
       return Terms{node.terms, count};
     };
-    const bool last = node.depth == 2 && exact_scan_ && on_.last_levels;
-    const bool scans = last || (on_.last_levels && slots_of(frame) * frame.words <= kCheapScan);
+    const bool last = node.depth == 2 && exact_scan_ && switches_.last_levels;
+    const bool scans = last || (switches_.last_levels && slots_of(frame) * frame.words <= kCheapScan);
     const auto survives = [&](Word reply) {
       const Terms terms = make_child(reply);
       worker.spend(slots_of(frame) * terms.count + 10);
       const bool covered = loops_.has_cover(frame, terms, least_[node.depth - 2]);
-      return worker.states += !covered, covered;
+      worker.states += !covered;  // the others are counted when they are searched
+      return covered;
     };
     const auto wins = [&](Word reply) {
       const auto search = [&] {
         return solve(worker, frame, node.child, size_in(reply), node.depth - 1, node.ply + 1, nullptr, scans);
       };
-      return last || (make_child(reply), siblings.find_or_solve(node.child, search));
+      if (last) return true;
+      make_child(reply);
+      return siblings.find_or_solve(node.child, search);
     };
     if ((!scans || survives(*next)) && wins(*next)) return next;
-    for (Word* other = ++next; scans && other != end; ++other)
+    ++next;
+    for (Word* other = next; scans && other != end; ++other)
       if (!survives(*other)) std::iter_swap(next++, other);
     std::sort(next, end, std::greater());
     next = std::find_if(next, end, wins);
     return next == end ? nullptr : next;
   }
 
+  // Whether the replies that have a survivor answer the first 64 predictions.
   static bool can_cover(const Frame& frame, const Word* slot, const Menu& menu) {
     Word covered = 0;
     for (int s = 0, words = words_for(menu.predictions); s < menu.slots(); ++s) {
@@ -215,5 +237,9 @@ class CoverSearch final : public SlotSearch {
   bool halves_;
   bool exact_scan_ = true;  // the scan sees only 64 predictions
 };
+
+std::unique_ptr<Search> make_cover_search(Game game, Switches switches, const Loops& loops, const Poll& poll) {
+  return std::make_unique<CoverSearch>(std::move(game), switches, loops, poll);
+}
 
 }  // namespace dimsolve

@@ -1,0 +1,75 @@
+// Builds the first frame of a game with slots from its matrix of cells.
+
+#include "slots.hpp"
+
+#include <numeric>
+
+namespace dimsolve {
+
+SlotFrames::SlotFrames(const Game& game, const Loops& loops, const Poll& poll) : game_(game), loops_(loops) {
+  const Codes& codes = game_.codes;
+  int* instance = table_.take<int>(codes.instances);
+  std::iota(instance, instance + codes.instances, 0);
+  // Instances with about as many slots share a block, so little of it is padding.
+  std::stable_sort(instance, instance + codes.instances, [&](int a, int b) { return slots(a) > slots(b); });
+  const int blocks = blocks_for(codes.instances);
+  std::size_t* first = table_.zeroed<std::size_t>(blocks + 1);
+  for (int b = 0; b < blocks; ++b) first[b + 1] = first[b] + slots(instance[b * kLanes]);
+  Key* keys = table_.take<Key>(codes.hypotheses);
+  for (int h = 0; h < codes.hypotheses; ++h) keys[h] = absorb({}, Word(h) * 0x9e3779b97f4a7c15);
+  root_ = {codes.hypotheses, words_for(codes.hypotheses), codes.instances, instance, first};
+  root_.keys = keys;
+  same_predictions_ = std::ranges::count(game_.menus, game_.menus[0]) == codes.instances ||
+                      std::ranges::all_of(game_.menus, [](const Menu* menu) { return menu->wrong.empty(); });
+  list_predictions(table_, root_);
+  codes.visit([&](auto* matrix) { fill(matrix, poll); });
+}
+
+// Writes the predictions that each reply answers in the layout of the vector loops.
+void SlotFrames::list_predictions(Arena& arena, Frame& frame) const {
+  const int lanes = blocks_for(frame.instances) * kLanes;
+  Word* wrong = arena.zeroed<Word>(slots_of(frame) * kLanes);
+  Word* everything = arena.take<Word>(lanes);
+  for (int i = 0; i < lanes; ++i) {
+    // A lane of padding has no hypotheses, so it may have the last instance's menu.
+    const Menu& menu = *game_.menus[frame.instance[std::min(i, frame.instances - 1)]];
+    fill_lowest(everything + i, std::min(menu.predictions, 64));
+    const std::size_t words = words_for(menu.predictions);
+    for (std::size_t s = 0; s * words < menu.wrong.size(); ++s)
+      wrong[(frame.first[i / kLanes] + s) * kLanes + i % kLanes] = menu.wrong[s * words];
+  }
+  frame.wrong = wrong;
+  frame.everything = everything;
+}
+
+// Reads the matrix in strips of 64 rows and a block of columns, which stay in the cache.
+template <class Code>
+void SlotFrames::fill(const Code* matrix, const Poll& poll) {
+  const std::size_t stride = std::size_t(root_.words) * kLanes;
+  const std::size_t instances = root_.instances;
+  Word* masks = table_.take<Word>(slots_of(root_) * stride);
+  root_.masks = masks;
+  std::vector<Word> holders(std::size_t(*std::max_element(matrix, matrix + root_.size * instances)) + 1);
+  PollEvery polling(1 << 22, poll);
+  for (int b = 0; b < blocks_for(root_.instances); ++b)
+    for (int w = 0; w < root_.words; ++w) {
+      Word* block = masks + root_.first[b] * stride + w * kLanes;
+      for (std::size_t s = 0; s < root_.first[b + 1] - root_.first[b]; ++s) std::fill_n(block + s * stride, kLanes, 0);
+      for (int i = b * kLanes; i < std::min((b + 1) * kLanes, root_.instances); ++i) {
+        const Code* codes = matrix + std::size_t(w) * 64 * instances + root_.instance[i];
+        const int rows = std::min(64, root_.size - w * 64);
+        for (int h = 0; h < rows; ++h) holders[codes[h * instances]] |= Word(1) << h;
+        std::size_t work = 128;
+        Word* slot = block + i % kLanes;
+        for (const auto& cells : game_.menus[root_.instance[i]]->cells) {
+          for (const std::uint32_t cell : cells) *slot |= cell < holders.size() ? holders[cell] : 0;
+          slot += stride;
+          work += cells.size();
+        }
+        for (int h = 0; h < rows; ++h) holders[codes[h * instances]] = 0;
+        polling.spend(work);
+      }
+    }
+}
+
+}  // namespace dimsolve
