@@ -56,7 +56,7 @@ def proof_delays(H: HypothesisClass, model: str, path: Path) -> dict[str, list[f
     result = solve_dimension(H, model, time_limit=5)
 
     def certify(**limit: float) -> None:
-        result._built.clear()  # or else the tree is built only once
+        result.evidence.built.clear()  # or else the tree is built only once
         result.certificate(upper=True, **limit)
 
     save = partial(result.certificate(upper=True).save, path)

@@ -12,21 +12,19 @@ from dimsolve.classes import catalog, families
 from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.games.models.model import Model
 from dimsolve.quantities.result import Result
-from dimsolve.quantities.solver import Solver, solve_dimension
+from dimsolve.quantities.solver import Solver, expected_mistakes, minimax_regret, solve_dimension, vc_dimension
 from dimsolve.support.errors import InputError, LimitReached
 
 if TYPE_CHECKING:
     from dimsolve.checker.checker import InvalidCertificate
     from dimsolve.classes.io.files import load
     from dimsolve.proofs.certificate import Certificate
-    from dimsolve.proofs.verification import verify
     from dimsolve.quantities.argument import prove_adversary
     from dimsolve.quantities.draw import draw
     from dimsolve.quantities.export import encode
     from dimsolve.quantities.helly import helly_number
     from dimsolve.quantities.profile import msdim_profile
-    from dimsolve.quantities.randomized.values import expected_mistakes, minimax_regret
-    from dimsolve.quantities.vc import vc_dimension
+    from dimsolve.quantities.verification import verify
     from dimsolve.rules import RuleClass as RuleClass
     from dimsolve.workbench import find_core, hunt, sweep
 
@@ -70,17 +68,14 @@ _LATE = {
     "RuleClass": "rules",
     "draw": "quantities.draw",
     "encode": "quantities.export",
-    "expected_mistakes": "quantities.randomized.values",
     "find_core": "workbench",
     "helly_number": "quantities.helly",
     "hunt": "workbench",
     "load": "classes.io.files",
-    "minimax_regret": "quantities.randomized.values",
     "msdim_profile": "quantities.profile",
     "prove_adversary": "quantities.argument",
     "sweep": "workbench",
-    "vc_dimension": "quantities.vc",
-    "verify": "proofs.verification",
+    "verify": "quantities.verification",
 }
 
 

@@ -41,6 +41,7 @@ def scratch(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("page", list(filter(blocks, PAGES)), ids=lambda page: page.name)
+@pytest.mark.slow
 def test_a_pages_python_runs(page, scratch):
     names = {"__name__": "page"}
     for block in blocks(page):
@@ -69,6 +70,7 @@ def test_links(page):
 
 
 @needs_tex
+@pytest.mark.slow
 def test_the_tutorial_from_its_function_to_its_page(scratch):
     page = (ROOT / "docs" / "tutorial.md").read_text("utf-8")
     for name, kind in (("mine.py", "python"), ("paper.tex", "latex")):
@@ -83,6 +85,7 @@ def test_the_tutorial_from_its_function_to_its_page(scratch):
     assert min(size for _, size, _ in compiled(Path(), "paper")) >= 7.9
 
 
+@pytest.mark.slow
 def test_the_tutorial_notebook_runs(scratch):
     notebook = nbformat.read(ROOT / "examples" / "tutorial.ipynb", 4)
     NotebookClient(notebook, timeout=300, kernel_name="python3").execute()
@@ -97,6 +100,7 @@ def test_the_version_is_one():
     assert metadata.version("dimsolve") == dimsolve.__version__
 
 
+@pytest.mark.slow
 def test_the_known_values_are_the_scripts_and_the_brute_forces(monkeypatch, capsys):
     monkeypatch.syspath_prepend(ROOT / "benchmarks")
     script = import_module("known_values")

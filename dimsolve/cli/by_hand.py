@@ -22,11 +22,12 @@ _LISTED = 12
 
 
 def _key(text: str) -> tuple[str, ...]:
-    """Spaces do not count, and neither does the order of a set."""
+    """Return what an answer is known by. Spaces do not count, and neither does the order of a set."""
     return tuple(sorted("".join(text.split()).split("|")))
 
 
 def _named(values: Iterable[T]) -> dict[str, T]:
+    """Give each value a text of its own, by which it can be typed."""
     named: dict[str, T] = {}
     keys = set()
     for value in values:
@@ -39,7 +40,9 @@ def _named(values: Iterable[T]) -> dict[str, T]:
 
 
 def _ask(question: str, choices: Mapping[str, T], hint: Callable[[], str]) -> T:
-    by_key, listed = {_key(text): value for text, value in choices.items()}, ends(list(choices), _LISTED)
+    """Ask until the answer is one of the choices."""
+    by_key = {_key(text): value for text, value in choices.items()}
+    listed = ends(list(choices), _LISTED)
     while True:
         try:
             answer = input(f"{question} [{', '.join(text or MORE for text in listed)}]: ")
@@ -48,18 +51,21 @@ def _ask(question: str, choices: Mapping[str, T], hint: Callable[[], str]) -> T:
             raise GivingUp from None
         if _key(answer) in by_key:
             return by_key[_key(answer)]
-        if (word := answer.strip().lower()) in ("quit", "q"):
+        word = answer.strip().lower()
+        if word in ("quit", "q"):
             raise GivingUp
         print(hint() if word in ("hint", "?") else f"{answer!r:.60} is none of the choices; or type hint, or quit.")
 
 
 def _show(umpire: Umpire, x: Hashable | None = None) -> None:
-    """Who is alive: on every instance, or if they are too many, on the one that is asked."""
-    if not (alive := umpire.alive()):
+    """Print who is alive: on every instance, or if they are too many, on the one that is asked."""
+    alive = umpire.alive()
+    if not alive:
         print("\nNo hypothesis explains the feedback so far.")
         return
     part = umpire.H.restrict(set(alive), [x] if x is not None and len(umpire.H.instances) > _LISTED else None)
-    view, counts = View(part, 16, _LISTED), list(alive.values())
+    view = View(part, 16, _LISTED)
+    counts = list(alive.values())
     header, *rows = view.grid()
     if umpire.policy.hides_mistakes:
         header = [*header, "mistakes if it is the target"]
@@ -70,14 +76,22 @@ def _show(umpire: Umpire, x: Hashable | None = None) -> None:
 
 
 def _told(model: BoundModel, feedback: Any, is_mistake: bool | None) -> str:
-    verdict = [] if is_mistake is None else ["wrong" if is_mistake else "right"]
-    shown = [] if verdict and model.is_silent else [f"show {printable(as_words(model.shown(feedback)))}"]
-    return ", ".join([*shown, *verdict])
+    """Put a reply in words. `is_mistake` is None if the learner is not told."""
+    shown = f"show {printable(as_words(model.shown(feedback)))}"
+    if is_mistake is None:
+        return shown
+    outcome = "wrong" if is_mistake else "right"
+    return outcome if model.is_silent else f"{shown}, {outcome}"
 
 
 class HumanLearner:
+    """A learner that asks the person for each prediction."""
+
     def __init__(self, solver: Solver) -> None:
-        self.solver, self.H, self.model, self._umpire = solver, solver.H, solver.model, Umpire(solver)
+        self.solver = solver
+        self.H = solver.H
+        self.model = solver.model
+        self._umpire = Umpire(solver)
         rules = self._umpire.policy.model
         self._choices = _named(islice(rules.predictions(rules.labels), MAX_PREDICTIONS))
         print(f"You are the learner, and {solver.dimension()}. At any prompt, type hint or quit.")
@@ -87,7 +101,8 @@ class HumanLearner:
         return _ask(f"The instance is {printable(x)}. Your prediction", self._choices, lambda: self._hint(x))
 
     def _hint(self, x: Hashable) -> str:
-        umpire, lines = self._umpire, []
+        umpire = self._umpire
+        lines = []
         if not umpire.alive():
             return "With no hypothesis alive, no prediction is better than another."
         for text, p in islice(self._choices.items(), _LISTED):
@@ -101,36 +116,40 @@ class HumanLearner:
 
 
 class HumanAdversary(Umpired):
-    """Against the SOA, the game ends once no more can be forced."""
+    """An adversary that asks the person for each move. Against the SOA, the game ends once no more can be forced."""
 
     def __init__(self, solver: Solver, against_soa: bool) -> None:
         super().__init__(solver)
-        self._against_soa, self._instances = against_soa, _named(self.H.instances)
+        self._against_soa = against_soa
+        self._instances = _named(self.H.instances)
         self._x: Hashable = None
         print(f"You are the adversary, and {self.result}. At any prompt, type hint or quit.")
 
     @property
     def finished(self) -> bool:
-        if is_over := self._against_soa and self.umpire.total() == max(self.umpire.alive().values()):
+        is_over = self._against_soa and self.umpire.total() == max(self.umpire.alive().values())
+        if is_over:
             _show(self.umpire)
             print("No more mistakes can be forced.")
         return is_over
 
     def instance(self) -> Hashable:
         def hint() -> str:
-            if (tree := self.umpire.tree()).is_leaf:
+            tree = self.umpire.tree()
+            if tree.is_leaf:
                 return "The best learner would make no more mistakes."
             return f"Ask {printable(tree.instance)}: you can force {self.umpire.total()} in all."
 
         _show(self.umpire)
-        x: Hashable
-        while not self.umpire.can_ask(x := _ask("Your instance", self._instances, hint)):
+        while True:
+            self._x = _ask("Your instance", self._instances, hint)
+            if self.umpire.can_ask(self._x):
+                return self._x
             print("No live hypothesis can answer there.")
-        self._x = x
-        return x
 
     def respond(self, prediction: Hashable, distribution: Distribution | None = None) -> Any:
-        umpire, letters = self.umpire, chain.from_iterable(product(ascii_lowercase, repeat=n) for n in count(1))
+        umpire = self.umpire
+        letters = chain.from_iterable(product(ascii_lowercase, repeat=n) for n in count(1))
         options: dict[str, Option] = dict(zip(map("".join, letters), umpire.options(self._x, prediction), strict=False))
         print(f"The learner predicts {printable(as_words(prediction))}. You may reply:")
         for letter, option in options.items():
@@ -143,5 +162,6 @@ class HumanAdversary(Umpired):
             best = max(totals, key=lambda letter: (totals[letter], umpire.alive(options[letter]) != umpire.alive()))
             return "\n".join([f"Reply {best}.", *(f"  after {k}, you can force {n} in all" for k, n in totals.items())])
 
-        umpire.advance(self._x, prediction, feedback := _ask("Your reply", options, hint).feedback)
+        feedback = _ask("Your reply", options, hint).feedback
+        umpire.advance(self._x, prediction, feedback)
         return feedback

@@ -17,14 +17,15 @@ from typing import Any
 from dimsolve.classes.catalog import CATALOG
 from dimsolve.classes.io.expressions import usage
 from dimsolve.classes.io.sources import named_families
-from dimsolve.cli.common import DONE, add_reading_options, describes_class, print_table, read_class
+from dimsolve.cli import options
+from dimsolve.cli.common import DONE, describes_class, print_table, read_class
 from dimsolve.support.errors import InputError
 from dimsolve.support.output import check_writable
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("source", nargs="?", metavar="NAME", help="a name to describe, or a class or file to build")
-    add_reading_options(parser)
+    options.add(parser, *options.FILE, "--family")
     parser.add_argument("-o", "--output", metavar="OUT", help="write the class as .csv, .tsv or .json")
 
 
@@ -33,16 +34,18 @@ def _description(function: Callable[..., Any]) -> str:
 
 
 def known_table(entry: dict[str, Any]) -> list[list[Any]]:
-    """A row for each run of sizes with the same values."""
+    """Return a header, and a row for each run of sizes with the same values."""
     rows = [
         [f"{first}..{last}" if first < last else first, *("–" if value is None else value for value in values)]
         for first, last, *values in entry["rows"]
     ]
-    return [row[entry["call"].endswith("()") :] for row in (["n", *entry["models"]], *rows)]
+    table = [["n", *entry["models"]], *rows]
+    has_size = not entry["call"].endswith("()")
+    return table if has_size else [row[1:] for row in table]
 
 
 def _print_known(name: str) -> None:
-    """A record of proved values, for the reader. No solver reads it."""
+    """Print the record of a class's proved values. No solver reads it."""
     known = json.loads(files("dimsolve.classes.catalog").joinpath("known_values.json").read_text("utf-8"))
     for entry in known.get(name, ()):
         print(f"\nProved values of {entry['call']}:\n")
@@ -53,6 +56,7 @@ def _print_known(name: str) -> None:
 
 def run(args: argparse.Namespace) -> int:
     families = named_families(())
+    named = {**CATALOG, **families}
     builds = args.output is not None or describes_class(args)
     if args.source is None:
         if builds:
@@ -61,7 +65,8 @@ def run(args: argparse.Namespace) -> int:
             rows = [(usage(name, entry), _description(entry).partition("\n")[0]) for name, entry in entries.items()]
             print_table([title, "what it is"], rows)
             print()
-    elif not builds and (entry := {**CATALOG, **families}.get(args.source.replace("-", "_"))):
+    elif not builds and args.source.replace("-", "_") in named:
+        entry = named[args.source.replace("-", "_")]
         print(f"{usage(entry.__name__, entry)}\n\n{_description(entry)}")
         _print_known(entry.__name__)
     else:

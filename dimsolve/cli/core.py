@@ -13,46 +13,44 @@ import argparse
 from functools import partial
 
 from dimsolve.classes.views import View
-from dimsolve.cli import common, show
-from dimsolve.games.models.built_in import usual_models
-from dimsolve.games.problem import check_options
+from dimsolve.cli import common, options, show
+from dimsolve.quantities.names import Names, usual_quantities
+from dimsolve.quantities.quantity import refuse_unused
 from dimsolve.support.errors import InputError
 from dimsolve.workbench.cores import Core, find_core
-from dimsolve.workbench.quantities import PARAMETERS, Quantity, named_models
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    common.add_class_options(parser)
+    options.add(parser, *options.CLASS)
     add("condition", nargs="?", metavar="CONDITION", help="such as 'LDset < LDknown', or file.py:function")
-    kept = "whose value is kept; repeatable (default: all that fit). With a condition: your own models that it names"
-    add("--model", action="append", default=[], metavar="M", help=f"VC, or {common.MODEL_HELP}, {kept}")
-    common.add_model_parameters(parser)
-    add("--horizon", type=int, metavar="T", help="the number of rounds")
+    kept = "Its value is kept; repeatable (default: all that fit). With a condition: your own models that it names"
+    add("--model", action="append", default=[], metavar="M", help=f"{options.quantity_help()}. {kept}")
+    options.add(parser, *options.MODEL_PARAMETERS)
     add("--restarts", type=int, metavar="N", help="orders of deletion (default: up to 100, fewer on a large class)")
     add("--seed", type=int, default=0, metavar="N", help="of those orders (default: 0)")
-    common.add_engine(parser)
-    common.add_limits(parser)
-    add("--total-time", type=float, metavar="S", help="seconds for the whole search")
+    options.add(parser, "--engine", *options.LIMITS, "--total-time")
     show.add_view_options(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     show.check_view_options(args)
-    H, given = common.read_class(args), {name: getattr(args, name) for name in PARAMETERS}
+    H = common.read_class(args)
+    given = options.values(args, "--gamma", "--list-size", "--lies")
     if args.condition is None:
-        models = named_models(args.model or usual_models(H.is_multi_label, family=H.family, **given))
-        check_options(list(filter(None, models.values())), family=args.family, **given)
-        keep = [str(Quantity.of(name, model, given)) for name, model in models.items()]
+        named = Names().read_all(args.model) or usual_quantities(H.is_multi_label, family=H.family, **given)
+        refuse_unused(named, given | {"family": args.family})
+        for quantity in named:
+            quantity.fitted(horizon=args.horizon)  # which refuses a name with another horizon
+        keep = [quantity.fitted(**given) for quantity in named]
+        models = []
     else:
-        models, keep = named_models(args.model), args.condition
-        if any(value is not None for value in given.values()) or not all(m and m.is_own for m in models.values()):
+        keep = args.condition
+        models = args.model
+        if options.any_given(args, *given) or not all(".py:" in model for model in models):
             raise InputError("a condition names its own models and their parameters, as in 'MSdim(1/3) > Ldim(lies=1)'")
-    names = ("horizon", "restarts", "seed", "engine", "time_limit", "memory_limit", "total_time")
-    options = {name: getattr(args, name) for name in names}
-    core = args.stop.run(
-        partial(find_core, H, keep, models=filter(None, models.values()), progress=True, **options), Core
-    )
+    flags = options.values(args, "--horizon", "--restarts", "--seed", "--engine", *options.LIMITS, "--total-time")
+    core = args.stop.run(partial(find_core, H, keep, models=models, progress=True, **flags), Core)
     print(f"{common.class_summary(H, args)}\n{core}\n")
     show.print_class(View(core.H, args.max_rows, args.max_columns))
     print("", *core.results.values(), sep="\n")

@@ -10,26 +10,28 @@ examples:
 import argparse
 import sys
 
-from dimsolve.cli import common
+from dimsolve.cli import common, options
 from dimsolve.cli.outputs import check_outputs, inputs
-from dimsolve.proofs.claims import name_of
+from dimsolve.quantities.dimension import game_title
 from dimsolve.quantities.export import encode
+from dimsolve.quantities.names import read_game
 from dimsolve.support.errors import InputError
 from dimsolve.support.limits import Budget, check_time_limit
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    common.add_class_options(parser)
-    parser.add_argument("--model", required=True, metavar="M", help=common.MODEL_HELP)
-    parser.add_argument("--depth", required=True, type=int, metavar="D", help="the number of mistakes to force")
-    common.add_game_options(parser, for_formula=True)
-    parser.add_argument("-o", "--output", metavar="OUT", help="DIMACS (.cnf), or a CP-SAT model (.pb, .pbtxt)")
-    parser.add_argument("--no-cuts", action="store_true", help="leave out the counting cuts and symmetry breaking")
-    parser.add_argument("--proof", metavar="OUT", help="solve the DIMACS formula, and write its DRAT refutation")
-    parser.add_argument("--assignment", metavar="FILE", help="a solver's answer, to read back into a checked tree")
-    parser.add_argument("--certificate", metavar="OUT", help="where to save that tree")
-    parser.add_argument("--time-limit", type=float, metavar="S", help="seconds for encoding and refuting")
-    parser.add_argument("--memory-limit", type=common.byte_count, metavar="SIZE", help="refuse a larger formula")
+    add = parser.add_argument
+    options.add(parser, *options.CLASS)
+    add("--model", required=True, metavar="M", help=options.GAME_HELP)
+    add("--depth", required=True, type=int, metavar="D", help="the number of mistakes to force")
+    options.add(parser, "--list-size", "--offsets", "--horizon")
+    add("-o", "--output", metavar="OUT", help="DIMACS (.cnf), or a CP-SAT model (.pb, .pbtxt)")
+    add("--no-cuts", action="store_true", help="leave out the counting cuts and symmetry breaking")
+    add("--proof", metavar="OUT", help="solve the DIMACS formula, and write its DRAT refutation")
+    add("--assignment", metavar="FILE", help="a solver's answer, to read back into a checked tree")
+    add("--certificate", metavar="OUT", help="where to save that tree")
+    add("--time-limit", type=float, metavar="S", help="seconds for encoding and refuting")
+    add("--memory-limit", type=options.byte_count, metavar="SIZE", help="refuse a larger formula")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -38,10 +40,15 @@ def run(args: argparse.Namespace) -> int:
     if args.certificate and not args.assignment:
         raise InputError("--certificate saves the tree of an --assignment")
     check_outputs([args.output, args.proof], [*inputs(args), args.assignment], [args.certificate])
-    H, (options,) = common.read_class(args), common.game_options(args, [args.model])
+    named = read_game(args.model)
+    H = common.read_class(args)
+    (game,) = options.with_parameters(args, [named], H)
+    if game.parameters.get("lies"):
+        raise InputError(f"{game} has no formula to write: that is for games without lies")
+    parameters = game.without("lies").without("gamma").parameters  # `encode` refuses a model with a scale
     budget = Budget(check_time_limit(args.time_limit))
-    limits = {"time_limit": args.time_limit, "memory_limit": args.memory_limit}
-    formula = encode(H, args.model, args.depth, cuts=not args.no_cuts, **options, **limits)
+    limits = options.values(args, *options.LIMITS)
+    formula = encode(H, named.model, args.depth, cuts=not args.no_cuts, **parameters, **limits)
     if args.output:
         formula.save(args.output)
     if args.assignment:
@@ -53,5 +60,5 @@ def run(args: argparse.Namespace) -> int:
         if not formula.refute(args.proof, time_limit=budget.remaining):
             print(f"dimsolve: depth {args.depth} is shattered, so there is no refutation to write", file=sys.stderr)
             return common.BAD_INPUT
-        print(f"unsatisfiable: {name_of(formula._problem)} is below {args.depth}")
+        print(f"unsatisfiable: {game_title(formula._problem)} is below {args.depth}")
     return common.DONE

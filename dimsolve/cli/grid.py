@@ -11,6 +11,7 @@ from dimsolve.support.errors import InputError
 
 
 def read_grid(words: list[str]) -> dict[str, Iterable[Any]]:
+    """Return the values of each parameter."""
     grid: dict[str, Iterable[Any]] = {}
     for word in words:
         name, _, text = word.partition("=")
@@ -34,6 +35,7 @@ def _values(text: str, word: str) -> Iterable[Any]:
 
 
 def read_value(text: str) -> Any:
+    """Read a number, a fraction or a tuple. Anything else is a word."""
     if re.fullmatch(r"-?\d+/[1-9]\d*", text):
         return Fraction(text)
     try:

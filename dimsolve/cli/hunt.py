@@ -2,13 +2,12 @@
 
   dimsolve hunt 'LDknown < LDunknown' --hypotheses 4 --instances 3 --labels 3
   dimsolve hunt 'LDset < LDknown < LDunknown' --hypotheses 12 --instances 4 --labels 4 --seed 1
-  dimsolve hunt 'Ldim > VC' --hypotheses 5 --instances 4 --out gap
+  dimsolve hunt 'BLdim > Ldim' --hypotheses 5 --instances 4 --labels 3 -o gap
   dimsolve hunt 'LDset < LDknown' --hypotheses 2..6 --instances 1..3 --labels 2..3 --proof smallest
   dimsolve hunt --maximize 'LDknown - LDset' --hypotheses 8 --instances 3 --labels 4
 
-A condition compares Ldim, Ldim(lies=1), LDset, LDknown, LDunknown, SLdim, MSdim(1/3), BLdim, ListLdim(2), VC, the
-models of --model, hypotheses, instances and labels; and the randomised values, such as expected_mistakes(Ldim) or
-minimax_regret(LDunknown, 3) for three rounds.
+A condition compares hypotheses, instances, labels, and any quantities as `dimsolve solve --model` names them, such as
+Ldim(lies=1), MSdim(1/3) or mine.py:Near(1).
 It may use + - * / // % **, abs, ceil, floor, log2, max, min, sqrt, and, or, not.
 Exit status: 0 found or none exists, 2 bad input, 3 the search ended without deciding.
 """
@@ -18,34 +17,33 @@ from functools import partial
 from pathlib import Path
 
 from dimsolve.classes.hypothesis_class import HypothesisClass
-from dimsolve.cli.common import DONE, STOPPED, print_table
-from dimsolve.cli.runs import add_run_options, run_options
-from dimsolve.quantities.vc import VCResult
+from dimsolve.classes.views import View
+from dimsolve.cli import options
+from dimsolve.cli.common import DONE, STOPPED
+from dimsolve.cli.runs import run_options
+from dimsolve.cli.show import print_class
 from dimsolve.support.errors import InputError
 from dimsolve.support.output import check_folder, first_free
+from dimsolve.workbench.condition import SIZES
 from dimsolve.workbench.hunt_result import Hunt, holds_another
 from dimsolve.workbench.hunting import hunt
 from dimsolve.workbench.methods import METHODS
-from dimsolve.workbench.quantities import SIZES
 
-_FOLDER = "find"  # with a number, unless --out names another
-_OPTIONS = (*SIZES, "maximize", "single_label", "label_symmetry", "method", "seed", "walks", "steps", "total_time")
-
-
-def _size(text: str) -> int | str:
-    """The hunt reads a range, and refuses anything else."""
-    try:
-        return int(text)
-    except ValueError:
-        return text
+_FOLDER = "find"  # with a number, unless --output names another
+_KEYWORDS = (
+    *SIZES,
+    *("maximize", "single_label", "partial", "label_symmetry", "any_order", "unchanged"),
+    *("method", "seed", "walks", "steps", "total_time"),
+)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
+    size = options.number_or_text
     add("condition", nargs="?", metavar="CONDITION", help="such as 'LDunknown > 2 * LDset + 1', or file.py:function")
-    add("--hypotheses", type=_size, required=True, metavar="N", help="or a range such as 4..10, to find the smallest")
-    add("--instances", type=_size, required=True, metavar="N", help="or a range")
-    add("--labels", type=_size, metavar="N", help="or a range (default: 2)")
+    add("--hypotheses", type=size, required=True, metavar="N", help="or a range such as 4..10, to find the smallest")
+    add("--instances", type=size, required=True, metavar="N", help="or a range")
+    add("--labels", type=size, metavar="N", help="or a range (default: 2)")
     add("--maximize", metavar="EXPRESSION", help="such as 'LDknown - LDset'; then the condition may be left out")
     add(
         "--single-label",
@@ -67,24 +65,23 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--walks", type=int, metavar="N", help="the most walks (default: 200)")
     add("--steps", type=int, metavar="N", help="in each walk (default: 5000)")
     add("--total-time", type=float, metavar="S", help="seconds for the whole search, and again for --proof")
-    add("--out", metavar="FOLDER", help="for the find and its certificates (default: a new one, find-1, find-2, ...)")
+    add("-o", "--output", metavar="FOLDER", help="for the find and its certificates (default: find-1, find-2, ...)")
     add("--proof", metavar="FOLDER", help="for the formula and the DRAT proof of each size or value that is refuted")
-    add_run_options(parser, "dimension of each class")
+    options.add(parser, "--family", "--horizon", *options.LONG_RUN)
 
 
 def run(args: argparse.Namespace) -> int:
     if args.condition is None and args.maximize is None:
         raise InputError("give a condition, or --maximize with an expression")
-    check_folder(args.out or first_free(_FOLDER))
-    if args.out and Path(args.out, "class.json").exists():
-        check_folder(first_free(Path(args.out).resolve()))
-    given = {name: value for name in _OPTIONS if (value := getattr(args, name)) is not None}
+    check_folder(args.output or first_free(_FOLDER))
+    if args.output and Path(args.output, "class.json").exists():
+        check_folder(first_free(Path(args.output).resolve()))
+    given = {name: value for name, value in options.values(args, *_KEYWORDS).items() if value is not None}
     if args.proof:
         check_folder(args.proof)
         given.setdefault("method", "sat")  # which refuses at once a hunt that has no formula
-    with run_options(args) as options:
-        given |= {name: getattr(args, name) for name in ("partial", "any_order", "unchanged")}
-        found = args.stop.run(partial(hunt, args.condition, models=args.model, **given, **options), Hunt)
+    with run_options(args) as shared:
+        found = args.stop.run(partial(hunt, args.condition, models=args.model, **given, **shared), Hunt)
     folder = None if found.H is None else _save(found, found.H, args)
     if folder is None:
         print(found)
@@ -95,14 +92,15 @@ def run(args: argparse.Namespace) -> int:
         print("Saved the refutations", *paths, sep="\n  ")
     elif args.proof:
         print("Nothing was refuted, so there is no proof to save.")
-    if args.out and folder not in (None, args.out):  # a script must not take the earlier find for this one
-        raise InputError(f"{args.out} holds an earlier find, so this one is in {folder}")
+    if args.output and folder not in (None, args.output):  # a script must not take the earlier find for this one
+        raise InputError(f"{args.output} holds an earlier find, so this one is in {folder}")
     return DONE if found.none_exists or found.optimal else STOPPED
 
 
 def _save(found: Hunt, H: HypothesisClass, args: argparse.Namespace) -> Path | str:
-    is_taken = args.out and holds_another(args.out, H)
-    folder = first_free(Path(args.out).resolve()) if is_taken else args.out or first_free(_FOLDER)
+    """Save and print a find, and return its folder."""
+    is_taken = args.output and holds_another(args.output, H)
+    folder = first_free(Path(args.output).resolve()) if is_taken else args.output or first_free(_FOLDER)
     try:
         paths = args.stop.finish(lambda seconds: found.save(folder, time_limit=seconds), args.time_limit)
     finally:
@@ -113,11 +111,10 @@ def _save(found: Hunt, H: HypothesisClass, args: argparse.Namespace) -> Path | s
 
 def _print(found: Hunt, H: HypothesisClass) -> None:
     print(found)
-    rows = ([h, *("|".join(sorted(map(str, H.allowed(h, x)))) or "*" for x in H.instances)] for h in H.names)
     print()
-    print_table(["h", *(f"x = {x}" for x in H.instances)], rows)
+    print_class(View(H, len(H), len(H.instances)))
     print()
     for result in found.results.values():
         print(result)
-        if isinstance(result, VCResult):
-            print(f"  shattered instances: {', '.join(map(str, result.shattered)) or 'none'}")
+        if evidence := result.evidence.in_words():
+            print(f"  {evidence}")

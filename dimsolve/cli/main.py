@@ -12,12 +12,13 @@ from dimsolve import __version__
 from dimsolve.cli.common import BAD_INPUT, STOPPED
 from dimsolve.cli.outputs import Steady
 from dimsolve.cli.signals import Stop
-from dimsolve.quantities.solver import ENGINES, has_kernel
+from dimsolve.engines.base import ENGINES
+from dimsolve.engines.choice import has_kernel
 from dimsolve.support.errors import InputError, LimitReached
 
 # Each is a module of this package with `configure(parser)` and `run(args) -> exit status`, loaded when it is used.
 COMMANDS = {
-    "solve": "compute the dimensions of a class",
+    "solve": "compute the dimensions of a class, or other quantities",
     "randomized": "compute the best randomised learner's expected mistakes or regret",
     "verify": "check certificates, or a folder of them against its table",
     "show": "print a class, or typeset it",
@@ -38,7 +39,7 @@ def _version() -> str:
 
 
 def parser_for(command: str | None) -> tuple[argparse.ArgumentParser, argparse.ArgumentParser]:
-    """The program's parser, and that of the one command that it loads."""
+    """Return the program's parser, and that of the one command that it loads."""
     own = parser = argparse.ArgumentParser(
         prog="dimsolve",
         description="The Littlestone dimension and its kin for several correct answers: exact, and certified.",
@@ -52,15 +53,18 @@ def parser_for(command: str | None) -> tuple[argparse.ArgumentParser, argparse.A
         if name == command:
             module = import_module(f"dimsolve.cli.{name}")
             sub.description = module.__doc__
-            module.configure(own := sub)
+            own = sub
+            module.configure(sub)
             sub.set_defaults(run=module.run)
     return parser, own
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Run the program, or with `argv` one command inside another program. Return the exit status."""
     if argv is not None:
         return _run(list(argv), is_program=False)
-    sys.stdout, sys.stderr = (out := Steady(sys.stdout)), Steady(sys.stderr)
+    out = Steady(sys.stdout)
+    sys.stdout, sys.stderr = out, Steady(sys.stderr)
     status = _run(sys.argv[1:], is_program=True)
     out.flush()
     # A reader such as `head` may leave when it has enough.
@@ -70,7 +74,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(words: list[str], is_program: bool) -> int:
-    with (stop := Stop()).listening(), suppress(KeyboardInterrupt):
+    stop = Stop()
+    with stop.listening(), suppress(KeyboardInterrupt):
         status = _run_command(words, is_program, stop)
         if not stop:
             return status

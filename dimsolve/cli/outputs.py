@@ -18,12 +18,13 @@ _JSON_CLASS = re.compile(rb'"rows"|\A[^{\w]*\[')
 
 
 def inputs(args: argparse.Namespace) -> list[str | None]:
-    """The files that a command may read."""
+    """Return the files that a command may read."""
     from dimsolve.classes.io.expressions import own_names
 
-    models = given if isinstance(given := getattr(args, "model", None), list) else [given]
-    code = (*models, *own_names(args.source or ""), getattr(args, "condition", None))
-    return [args.source, args.family, *(name.rpartition(":")[0] for name in code if name)]
+    models = getattr(args, "model", None)
+    texts = [*(models if isinstance(models, list) else [models]), args.source, getattr(args, "condition", None)]
+    code = [name.rpartition(":")[0] for text in texts if text for name in own_names(text)]
+    return [args.source, args.family, *code]
 
 
 def check_outputs(
@@ -42,7 +43,9 @@ def check_outputs(
         if os.path.realpath(path) in taken:
             raise InputError(f"cannot write {path}: this command also uses that file for something else")
         taken.add(os.path.realpath(path))
-        if (kept := _KEPT.match(head := _head(path))) and (path not in classes or kept[2] == b"run-log"):
+        head = _head(path)
+        kept = _KEPT.match(head)
+        if kept and (path not in classes or kept[2] == b"run-log"):
             raise InputError(f"cannot write {path}: it is a class file or a run log; give another name")
         # Any text may be a class in some form.
         may_be_class = _JSON_CLASS.search(head) if re.search(r"(?i)\.json(\.gz)?$", path) else head.strip()
@@ -51,6 +54,7 @@ def check_outputs(
 
 
 def _head(path: str) -> bytes:
+    """Return the beginning of a file, unpacked, or nothing if there is no such file."""
     if not Path(path).is_file():
         return b""
     for opener in (gzip.open, open):

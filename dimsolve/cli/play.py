@@ -14,7 +14,7 @@ relevance (with --family ranking) or bits (with --family 'hamming(q=2)').
 import argparse
 import json
 from collections.abc import Hashable, Set
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any
 
 from dimsolve import learners
@@ -22,18 +22,21 @@ from dimsolve.classes.hypothesis_class import AnyClass, HypothesisClass
 from dimsolve.classes.io.cells import parse_name
 from dimsolve.classes.io.json_file import value_to_json
 from dimsolve.classes.table import in_order
-from dimsolve.cli import common
+from dimsolve.cli import common, options
 from dimsolve.cli.by_hand import HumanAdversary, HumanLearner
 from dimsolve.games.models.base import BoundModel
 from dimsolve.games.models.built_in import find_model, usual_models, without_scale
-from dimsolve.games.problem import Problem, make_problem
+from dimsolve.games.problem import Problem
 from dimsolve.learners.game_state import AdaptiveAdversary
 from dimsolve.learners.playing import agreed_model
 from dimsolve.learners.transcript import as_words
-from dimsolve.proofs.claims import name_of
-from dimsolve.quantities.randomized.result import RandomizedResult
-from dimsolve.quantities.randomized.values import pose, solve_problem
-from dimsolve.quantities.solver import Solver
+from dimsolve.quantities.dimension import Dimension, game_title
+from dimsolve.quantities.expected_mistakes import ExpectedMistakes
+from dimsolve.quantities.minimax_regret import MinimaxRegret
+from dimsolve.quantities.names import read_game
+from dimsolve.quantities.quantity import Options
+from dimsolve.quantities.result import Result
+from dimsolve.quantities.solver import Solver, solve
 from dimsolve.support.errors import InputError, whole_number
 from dimsolve.support.output import printable
 
@@ -50,9 +53,15 @@ LEARNERS = {
     "optimal": None,
     "human": None,
 }
-ADVERSARIES = {"tree": None, "measure": "MSdim", "linear": "LDunknown"} | dict.fromkeys(
-    ("random", "optimal", "adaptive", "human")
-)
+ADVERSARIES = {
+    "tree": None,
+    "measure": "MSdim",
+    "linear": "LDunknown",
+    "random": None,
+    "optimal": None,
+    "adaptive": None,
+    "human": None,
+}
 
 _EXPERTS: dict[str, Any] = {
     "exp4": learners.EXP4,
@@ -64,97 +73,131 @@ _DEFAULT_ROUNDS = 100
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    common.add_class_options(parser)
-    parser.add_argument("--model", metavar="M", help=f"{common.MODEL_HELP} (default: what the class and players fit)")
-    parser.add_argument("--learner", choices=LEARNERS, help="default: soa, or randomized-soa for MSdim")
+    add = parser.add_argument
+    options.add(parser, *options.CLASS)
+    add("--model", metavar="M", help=f"{options.GAME_HELP} (default: what the class and players fit)")
+    add("--learner", choices=LEARNERS, help="default: soa, or randomized-soa for MSdim")
     opponent = parser.add_mutually_exclusive_group()
-    opponent.add_argument(
-        "--adversary", choices=ADVERSARIES, help="default: tree; measure for MSdim; adaptive against you"
-    )
+    usual = "default: tree; measure for MSdim; adaptive against you"
+    opponent.add_argument("--adversary", choices=ADVERSARIES, help=usual)
     opponent.add_argument("--stream", metavar="CSV", help="a file of examples")
-    parser.add_argument("--rounds", type=int, metavar="T", help=f"at most (linear, random: default {_DEFAULT_ROUNDS})")
-    parser.add_argument("--noise", type=float, metavar="P", help="the chance of a wrong set, for --adversary random")
-    parser.add_argument("--target", metavar="NAME", help="the hypothesis behind --adversary random or linear")
-    parser.add_argument("--seed", type=int, default=0, metavar="N", help="default: 0")
-    parser.add_argument("--regret", action="store_true", help="the optimal players are those for regret")
-    parser.add_argument("--json", action="store_true", help="print one JSON object")
-    common.add_game_options(parser)
-    common.add_engine_options(parser)
+    add("--rounds", type=int, metavar="T", help=f"at most (linear, random: default {_DEFAULT_ROUNDS})")
+    add("--noise", type=float, metavar="P", help="the chance of a wrong set, for --adversary random")
+    add("--target", metavar="NAME", help="the hypothesis behind --adversary random or linear")
+    add("--seed", type=int, default=0, metavar="N", help="default: 0")
+    add("--regret", action="store_true", help="the optimal players are those for regret")
+    add("--json", action="store_true", help="print one JSON object")
+    options.add(parser, *options.GAME, *options.SOLVING)
+
+
+def _take_name_apart(args: argparse.Namespace, H: AnyClass) -> AnyClass:
+    """Leave the bare model in `args.model`. Its name's parameters go to their flags, and a family to the class."""
+    named = read_game(args.model)
+    flags = options.values(args, *options.GAME) | {"family": None if args.family is None else H.family}
+    named.fitted(**flags)  # which refuses a flag that differs from the name
+    stated = named.parameters
+    family = stated.pop("family", None)
+    vars(args).update(stated, model=named.model)
+    return H if family is None else H.with_family(family)
 
 
 def _model(args: argparse.Namespace, H: AnyClass) -> BoundModel:
+    """Return the model that the flags and the players call for, or else the most general that fits the class."""
     named = [args.model, LEARNERS.get(args.learner), ADVERSARIES.get(args.adversary)]
-    options = {name: getattr(args, name) for name in ("offsets", "gamma", "list_size")}
-    usual = usual_models(H.is_multi_label and args.gamma is None, family=H.family, **options)
-    return agreed_model(*named) if any(named) else usual[-1]
+    if any(named):
+        return agreed_model(*named)
+    flags = options.values(args, "--offsets", "--gamma", "--list-size")
+    return usual_models(H.is_multi_label and args.gamma is None, family=H.family, **flags)[-1]
+
+
+def _usual_players(args: argparse.Namespace, is_scaled: bool) -> tuple[str, str]:
+    """Return the learner and the adversary that play unless the flags name others."""
+    named = args.learner, args.adversary
+    if "optimal" in named:
+        return "optimal", "optimal"
+    if "human" in named:
+        return "soa", "adaptive"
+    return ("randomized-soa", "measure") if is_scaled else ("soa", "tree")
 
 
 class _Setup:
     """The two players that the arguments name. Where they play by the same dimension, they share a solver."""
 
     def __init__(self, args: argparse.Namespace, H: Any) -> None:
-        self.args, self.H, self.model = args, H, _model(args, H)
-        self.plain, scaled = without_scale(self.model), "gamma" in self.model.options
-        usual = ("randomized-soa", "measure") if scaled else ("soa", "tree")
-        usual = ("soa", "adaptive") if "human" in (args.learner, args.adversary) else usual
-        usual = ("optimal", "optimal") if "optimal" in (args.learner, args.adversary) else usual
-        self.learner, self.adversary = args.learner or usual[0], None if args.stream else args.adversary or usual[1]
-        is_optimal = "optimal" in (self.learner, self.adversary)
-        if "human" in (self.learner, self.adversary) and (args.json or scaled):
+        self.args = args
+        self.H = H
+        self.model = _model(args, H)
+        self.plain = without_scale(self.model)
+        self.is_scaled = "gamma" in self.model.options
+        usual_learner, usual_adversary = _usual_players(args, self.is_scaled)
+        self.learner = args.learner or usual_learner
+        self.adversary = None if args.stream else args.adversary or usual_adversary
+        self.players = {self.learner, self.adversary}
+        self.learners_model = find_model(LEARNERS[self.learner] or self.plain)
+        self.adversarys_model = find_model(ADVERSARIES.get(self.adversary or "") or self.plain)
+        self._check_flags()
+        self.rounds = args.horizon if args.rounds is None else whole_number(args.rounds, "--rounds")
+        if self.rounds is None and self.adversary in ("linear", "random"):
+            self.rounds = _DEFAULT_ROUNDS
+        self._solvers: dict[tuple[BoundModel, int | None], Solver] = {}
+
+    def _check_flags(self) -> None:
+        """Refuse a flag that neither player has a use for."""
+        args = self.args
+        is_optimal = "optimal" in self.players
+        if "human" in self.players and (args.json or self.is_scaled):
             cause = "prompts are no JSON" if args.json else f"{self.model.name} is played with distributions"
             raise InputError(f"this game cannot be played by hand: {cause}")
         if args.regret and not is_optimal:
             raise InputError("--regret belongs to --learner optimal and --adversary optimal")
         if args.offsets is not None and is_optimal:
             raise InputError("the optimal randomised players take no --offsets")
-        sides = [
-            find_model(side or self.plain) for side in (LEARNERS[self.learner], ADVERSARIES.get(self.adversary or ""))
-        ]
-        options = common.game_options(args, sides)
-        for option, owners in (("noise", ("random",)), ("target", ("random", "linear"))):
-            if getattr(args, option) is not None and self.adversary not in owners:
-                raise InputError(f"--{option} belongs to --adversary {' or '.join(owners)}")
-        for option in () if is_optimal else ("offsets", "lies"):
-            if getattr(args, option) is not None and not _EXACT.intersection((self.learner, self.adversary)):
-                raise InputError(f"--{option} belongs to --learner soa and --adversary tree")
-        self.rounds = args.horizon if args.rounds is None else whole_number(args.rounds, "--rounds")
-        if self.rounds is None and self.adversary in ("linear", "random"):
-            self.rounds = _DEFAULT_ROUNDS
-        self.solver = cache(
-            lambda side, horizon: Solver(
-                H, side, **options[sides.index(side)] | {"horizon": horizon}, **common.engine_options(args)
-            )
-        )
-        self.sides = sides
+        options.with_parameters(args, [Dimension(self.learners_model), Dimension(self.adversarys_model)], self.H)
+        for flag, owners in (("--noise", ("random",)), ("--target", ("random", "linear"))):
+            if options.any_given(args, flag) and self.adversary not in owners:
+                raise InputError(f"{flag} belongs to --adversary {' or '.join(owners)}")
+        if not is_optimal and self.players.isdisjoint(_EXACT):
+            for flag in ("--offsets", "--lies"):
+                if options.any_given(args, flag):
+                    raise InputError(f"{flag} belongs to --learner soa and --adversary tree")
+
+    def _game(self, model: BoundModel, horizon: int | None) -> Dimension:
+        return Dimension(model).fitted(**options.values(self.args, *options.GAME) | {"horizon": horizon})
+
+    def solver(self, model: BoundModel, horizon: int | None) -> Solver:
+        if (model, horizon) not in self._solvers:
+            settings = options.values(self.args, *options.SOLVING)
+            self._solvers[model, horizon] = Solver(self.H, self._game(model, horizon), **settings)
+        return self._solvers[model, horizon]
 
     @property
     def problem(self) -> Problem[Any]:
         """The game that is played, with the parameters that were given."""
-        args = self.args
-        given = {name: getattr(args, name) for name in ("gamma", "list_size", "lies", "offsets")}
-        model = next((side for side in self.sides if "gamma" in side.options and args.gamma), self.plain)
-        taken = {name: value for name, value in given.items() if name in model.options}
-        return make_problem(self.H, model, horizon=args.horizon, **taken)
+        scaled = [model for model in (self.learners_model, self.adversarys_model) if "gamma" in model.options]
+        model = scaled[0] if scaled and self.args.gamma is not None else self.plain
+        return self._game(model, self.args.horizon).problem(self.H)
 
     @cached_property
-    def optimal(self) -> RandomizedResult:
+    def optimal(self) -> Result:
+        """The value of the game for a randomised learner, which has both optimal players."""
         args = self.args
-        horizon = self.rounds if args.horizon is None else args.horizon
-        problem = pose(self.H, self.plain, args.regret, horizon, list_size=args.list_size, lies=args.lies)
-        return solve_problem(problem, args.regret, args.time_limit, args.memory_limit, progress=True)
+        game = self._game(self.plain, self.rounds if args.horizon is None else args.horizon)
+        value = MinimaxRegret() if args.regret else ExpectedMistakes()
+        return solve(self.H, value.of(game), Options(memory_limit=args.memory_limit, progress=True), args.time_limit)
 
     def make_opponent(self) -> Any:
+        """Return the adversary, or the stream."""
         args, H = self.args, self.H
         target = args.target if args.target is None or args.target in H.names else parse_name(args.target)
         match self.adversary:
             case "tree":
-                return learners.TreeAdversary(self.solver(self.sides[1], args.horizon))
+                return learners.TreeAdversary(self.solver(self.adversarys_model, args.horizon))
             case "adaptive":
-                return AdaptiveAdversary(self.solver(self.sides[1], args.horizon))
+                return AdaptiveAdversary(self.solver(self.adversarys_model, args.horizon))
             case "human":
-                return HumanAdversary(self.solver(self.sides[1], args.horizon), self.learner == "soa")
+                return HumanAdversary(self.solver(self.adversarys_model, args.horizon), self.learner == "soa")
             case "measure":
-                return learners.MeasureAdversary(self.solver(self.sides[1], None))
+                return learners.MeasureAdversary(self.solver(self.adversarys_model, None))
             case "optimal":
                 return self.optimal.adversary(args.seed)
             case "linear":
@@ -174,65 +217,73 @@ class _Setup:
             case "majority":
                 return learners.WeightedMajority(H, self.model)
             case "randomized-soa":
-                return learners.RandomizedSOA(self.solver(self.sides[0], None), seed=seed)
+                return learners.RandomizedSOA(self.solver(self.learners_model, None), seed=seed)
             case "set-majority":
                 return learners.SetWeightedMajority(H, seed=seed)
             case "optimal":
-                return self.optimal.learner(seed)
+                optimal: learners.Learner = self.optimal.learner(seed)
+                return optimal
             case "uniform":
                 return learners.UniformLearner(H.labels, seed=seed)
-        horizon = (
-            args.horizon or self.rounds or (len(opponent) if isinstance(opponent, list) else opponent.result.lower)
-        )
-        solver = self.solver(self.sides[0], None)
+        horizon = args.horizon or self.rounds
+        if not horizon:
+            horizon = len(opponent) if isinstance(opponent, list) else opponent.result.lower
+        solver = self.solver(self.learners_model, None)
         learner: learners.Learner = _EXPERTS[self.learner](solver, max(1, horizon), seed=seed)
         return learner
 
 
 def run(args: argparse.Namespace) -> int:
     by_rule = args.learner in (None, "soa") and args.adversary in (None, "tree") and args.stream is None
-    setup = _Setup(args, common.read_any_class(args) if by_rule else common.read_class(args))
+    H = common.read_any_class(args) if by_rule else common.read_class(args)
+    if args.model is not None:
+        H = _take_name_apart(args, H)
+    setup = _Setup(args, H)
     opponent = setup.make_opponent()
     learner = setup.make_learner(opponent)
     table = setup.H if isinstance(setup.H, HypothesisClass) else None
     transcript = learners.play(learner, opponent, setup.rounds, model=setup.model, H=table)
     result = getattr(opponent, "result", None)
     if args.json:
-        print(json.dumps(_as_json(transcript, setup.model) | common.game_as_json(setup.problem), indent=1))
+        parameters = common.parameters_as_json(setup.problem.parameters())
+        print(json.dumps(_as_json(transcript, setup.model) | parameters, indent=1))
     else:
-        print(end="\n" * ("human" in (setup.learner, setup.adversary)))
+        if "human" in setup.players:
+            print()
         randomised = hasattr(learner, "distribution") and not getattr(opponent, "sees_draw", False)
-        _print(transcript, setup.model, name_of(setup.problem), randomised)
+        _print(transcript, setup.model, game_title(setup.problem), randomised)
         if result is not None:
-            print(
-                f"the adversary's tree: {result}" if setup.adversary in ("tree", "measure") else f"the value: {result}"
-            )
-        if "optimal" in (setup.learner, setup.adversary):
+            noun = "the adversary's tree" if setup.adversary in ("tree", "measure") else "the value"
+            print(f"{noun}: {result}")
+        if "optimal" in setup.players:
             print(f"the value of the game: {setup.optimal}")
     return common.STOPPED if result is not None and not result.exact else common.DONE
 
 
 def _papers(transcript: learners.Transcript) -> tuple[str, ...]:
-    """The definitions of regret, which need a table, and sets of labels as truths."""
+    """Return the definitions of regret that apply. They need a table, and sets of labels as truths."""
     has_sets = all(isinstance(played.correct, Set) for played in transcript.rounds)
     return ("PMB", "RST") if has_sets and transcript.H is not None else ()
 
 
 def _print(transcript: learners.Transcript, model: BoundModel, game: str, randomised: bool) -> None:
-    shows = model.takes_sets and not model.shows_set
-    rows = [
-        [
-            number,
-            played.instance,
-            as_words(played.prediction),
-            *([as_words(model.shown(played.feedback))] if shows else []),
-            as_words(played.correct),
-            "yes" if played.mistake else "no",
-            *[f"{float(played.risk):.4f}"] * randomised,
-        ]
-        for number, played in enumerate(transcript.rounds, 1)
-    ]
-    header = ["round", "instance", "prediction", *["shown"] * shows, "correct", "mistake", *["risk"] * randomised]
+    header = ["round", "instance", "prediction", "shown", "correct", "mistake", "risk"]
+    if model.shows_set or not model.takes_sets:  # what is shown is then what is correct
+        header.remove("shown")
+    if not randomised:
+        header.remove("risk")
+    rows = []
+    for number, played in enumerate(transcript.rounds, 1):
+        line = {
+            "round": number,
+            "instance": played.instance,
+            "prediction": as_words(played.prediction),
+            "shown": as_words(model.shown(played.feedback)),
+            "correct": as_words(played.correct),
+            "mistake": "yes" if played.mistake else "no",
+            "risk": f"{float(played.risk):.4f}",
+        }
+        rows.append([line[column] for column in header])
     common.print_table(header, rows)
     print(f"\nmodel: {game}\nrounds: {len(rows)}")
     if transcript.target is not None:
@@ -241,7 +292,7 @@ def _print(transcript: learners.Transcript, model: BoundModel, game: str, random
     for paper in _papers(transcript):
         totals[f"regret ({paper})"] = int(transcript.regret(paper)), transcript.regret(paper, expected=True)
     for name, (count, expected) in totals.items():
-        print(f"{name}: {count}" + f" (expected {float(expected):.4f})" * randomised)
+        print(f"{name}: {count} (expected {float(expected):.4f})" if randomised else f"{name}: {count}")
 
 
 def _as_json(transcript: learners.Transcript, model: BoundModel) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""The options that ask for certificates, and the saving of one for each model."""
+"""Saving a certificate for each result of a command."""
 
 import argparse
 import sys
@@ -8,25 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from dimsolve.cli.outputs import check_outputs, inputs
+from dimsolve.quantities.result import Result
 from dimsolve.support.errors import InputError, LimitReached
 from dimsolve.support.limits import check_time_limit
+from dimsolve.support.output import PathLike
 
 _LEAST_TO_SAVE = 1.0  # seconds, or else a short limit would leave no file
-
-
-def add_certificate_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--certificate",
-        metavar="OUT",
-        help="save the lower bound's proof (gzipped if OUT ends in .gz); with several models, as OUT.MODEL.json",
-    )
-    parser.add_argument("--upper", action="store_true", help="the certificate also proves the upper bound")
-    parser.add_argument(
-        "--certify-time-limit",
-        type=float,
-        metavar="S",
-        help="seconds for the proofs, and again for saving them (default: --time-limit)",
-    )
 
 
 def check_certificate_options(args: argparse.Namespace) -> None:
@@ -35,9 +22,12 @@ def check_certificate_options(args: argparse.Namespace) -> None:
     check_time_limit(args.certify_time_limit)
 
 
-def for_each_model(path: str | None, models: Sequence[str]) -> list[str | None]:
-    if path is None or len(models) == 1:
-        return [path] * len(models)
+def for_each_model(path: PathLike | None, models: Sequence[str]) -> list[str | None]:
+    """Return a path for each model: the path itself for one, and for several NAME.MODEL.json and so on."""
+    if path is None:
+        return [None for _ in models]
+    if len(models) == 1:
+        return [str(path)]
     stem, dot, suffixes = Path(path).name.partition(".")
     return [str(Path(path).parent / f"{stem}.{model}{dot}{suffixes}") for model in models]
 
@@ -45,18 +35,19 @@ def for_each_model(path: str | None, models: Sequence[str]) -> list[str | None]:
 def certificate_paths(
     args: argparse.Namespace, models: Sequence[str], logs: Sequence[str | None] = ()
 ) -> list[str | None]:
-    """One for each model, all checked."""
+    """Return a certificate's path for each model, after checking that all can be written."""
     paths = for_each_model(args.certificate, models)
     check_outputs([], [*inputs(args), *logs], paths)
     return paths
 
 
 def tell(args: argparse.Namespace, text: object) -> None:
+    """Print a remark on standard error, unless it could get into JSON."""
     if not args.json or sys.stderr.isatty():  # a program may read both streams as one
         print(text, file=sys.stderr)
 
 
-def save_certificate(args: argparse.Namespace, result: Any, path: str, details: dict[str, Any]) -> bool:
+def save_certificate(args: argparse.Namespace, result: Result, path: str, details: dict[str, Any]) -> bool:
     """Prove and save a result, and say whether all that was asked for is proved. What is goes into `details`."""
     seconds = args.time_limit if args.certify_time_limit is None else args.certify_time_limit
     try:

@@ -1,4 +1,4 @@
-"""The options of long runs: limits, the run log, and where the tasks run."""
+"""Where the tasks of a long run go: local processes, or a Dask cluster."""
 
 import argparse
 import logging
@@ -9,41 +9,21 @@ from contextlib import ExitStack, contextmanager
 from importlib import import_module
 from typing import Any
 
-from dimsolve.cli.common import add_engine, byte_count
+from dimsolve.cli import options
 from dimsolve.support.errors import InputError
-
-
-def add_run_options(parser: argparse.ArgumentParser, unit: str) -> None:
-    parser.add_argument("--family", metavar="F", help="the sets that may be revealed, as for `dimsolve solve`")
-    parser.add_argument("--horizon", type=int, metavar="T", help="the number of rounds")
-    add_engine(parser)
-    parser.add_argument("--time-limit", type=float, metavar="S", help=f"seconds for each {unit}")
-    parser.add_argument(
-        "--memory-limit",
-        type=byte_count,
-        metavar="SIZE",
-        help="for each worker (default: 2GiB, or their share of a third of the memory)",
-    )
-    parser.add_argument("--workers", type=int, metavar="N", help="local processes (default: one for each core)")
-    add_cluster_options(parser)
-
-
-def add_cluster_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--log", metavar="FILE", help="write each result here as it arrives, and resume from it")
-    parser.add_argument("--scheduler", metavar="ADDRESS", help="run on the Dask cluster with this scheduler")
 
 
 @contextmanager
 def run_options(args: argparse.Namespace) -> Iterator[dict[str, Any]]:
-    """The keyword arguments for `add_run_options`, with the connection to a cluster held open."""
-    names = ("family", "horizon", "engine", "time_limit", "memory_limit", "log", "workers")
+    """Yield the keywords that sweeps and hunts share, with the connection to a cluster held open."""
+    given = options.values(args, "--family", "--horizon", "--engine", *options.LIMITS, "--log", "--workers")
     with cluster(args) as executor:
-        yield {name: getattr(args, name) for name in names} | {"progress": True, "executor": executor}
+        yield given | {"progress": True, "executor": executor}
 
 
 @contextmanager
 def cluster(args: argparse.Namespace) -> Iterator[Executor | None]:
-    """The executor of `--scheduler`, if that is given."""
+    """Yield the executor of `--scheduler`, if that is given. After a signal, say how to resume."""
     executor = None
     with ExitStack() as stack:
         if args.scheduler is not None:

@@ -11,14 +11,14 @@ from pathlib import Path
 
 from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.classes.views import COLUMNS, ROWS, View
-from dimsolve.cli import common
+from dimsolve.cli import common, options
 from dimsolve.cli.outputs import check_outputs, inputs
 from dimsolve.support.errors import InputError, whole_number
 from dimsolve.support.output import printable, replacing
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    common.add_class_options(parser)
+    options.add(parser, *options.CLASS)
     add_view_options(parser)
 
 
@@ -28,7 +28,7 @@ def add_view_options(parser: argparse.ArgumentParser) -> None:
     add("-o", "--output", action="append", default=[], metavar="OUT", help=saves)
     add("--max-rows", type=int, default=ROWS, metavar="N", help=f"hypotheses to print or typeset (default: {ROWS})")
     add("--max-columns", type=int, default=COLUMNS, metavar="N", help=f"instances likewise (default: {COLUMNS})")
-    add("--latex-names", action="store_true", help="names and labels are LaTeX, not text")
+    options.add(parser, "--latex-names")
 
 
 def check_view_options(args: argparse.Namespace) -> None:
@@ -49,6 +49,7 @@ def print_class(view: View) -> None:
 
 
 def save_class(H: HypothesisClass, args: argparse.Namespace) -> None:
+    """Write the class to each output."""
     for path in map(args.stop.output, args.output):
         if path.suffix.lower() == ".tex":
             with replacing(path) as scratch:

@@ -26,7 +26,8 @@ class Stop:
 
     def __init__(self) -> None:
         self.number: int | None = None
-        self._time, self._waits = 0.0, False
+        self._time = 0.0
+        self._waits = False
 
     def __bool__(self) -> bool:
         return self.number is not None
@@ -68,7 +69,8 @@ class Stop:
             with self.allowed():
                 return work()
         except KeyboardInterrupt as interrupt:
-            if (result := reached(interrupt, kind)) is None:
+            result = reached(interrupt, kind)
+            if result is None:
                 raise
             return result  # type: ignore[no-any-return]
 
@@ -88,7 +90,8 @@ class Stop:
 
     def _handle(self, number: int, frame: object) -> None:
         if not self:
-            self.number, self._time = number, time.monotonic()
+            self.number = number
+            self._time = time.monotonic()
             if self._waits:
                 return
         elif time.monotonic() < self._time + _ONE_STOP:

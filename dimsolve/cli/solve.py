@@ -1,9 +1,9 @@
-"""Compute the dimensions of a class.
+"""Compute the dimensions of a class, or any other quantities.
 
 examples:
   dimsolve solve examples/answers.csv
   dimsolve solve 'intervals(40)' --model Ldim --certificate proof.json --upper
-  dimsolve solve 'mine.py:paths(8)' --model Ldim --model VC
+  dimsolve solve 'mine.py:paths(8)' --model 'ListLdim(2)' --model 'mine.py:Near(1)'
   dimsolve solve 'thresholds(20)' --lies 2
   dimsolve solve big.csv --scheduler tcp://127.0.0.1:8786 --log big.jsonl
   dimsolve solve 'thresholds(20)' --model examples/apple_tasting.py:AppleTasting
@@ -14,157 +14,169 @@ import argparse
 import json
 import sys
 import time
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import Executor
 from contextlib import nullcontext
+from fractions import Fraction
 from functools import partial
+from math import ceil, floor
 from typing import Any, NamedTuple
 
-from dimsolve.classes.hypothesis_class import AnyClass, HypothesisClass, as_class
-from dimsolve.cli import common, proofs, runs
-from dimsolve.cli.signals import Stop
-from dimsolve.games.models.built_in import distinct_models, find_model, usual_models
-from dimsolve.quantities.result import Bounds, Result
-from dimsolve.quantities.solver import Solver, oracle_for_parts, solve_dimension
-from dimsolve.quantities.vc import VCResult, check_binary, is_binary, is_compiled, vc_dimension
+from dimsolve.classes.hypothesis_class import AnyClass, as_table
+from dimsolve.cli import common, options, proofs, runs
+from dimsolve.quantities.built_in import QUANTITIES
+from dimsolve.quantities.names import Names, usual_quantities
+from dimsolve.quantities.quantity import DIMENSION, Options, Quantity
+from dimsolve.quantities.result import Number, Result
+from dimsolve.quantities.solver import solve
 from dimsolve.support.errors import InputError
-from dimsolve.support.progress import reporting
+from dimsolve.support.fractions import in_brief, in_full
 from dimsolve.support.stopping import stop_text
 
-# The VC dimension is a side figure, so it never holds up the others for long.
-_VC_SECONDS = 2.0
-_VC = VCResult.model
+# A figure that nobody asked for never holds up the others for long, and still less in a run with a time limit.
+_SIDE_SECONDS = 2.0
+_SIDE_SECONDS_UNDER_A_LIMIT = 0.5
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    common.add_class_options(parser)
-    parser.add_argument(
-        "--model",
-        action="append",
-        metavar="M",
-        help=f"{common.MODEL_HELP}; or {_VC}; may repeat (default: all that fit)",
-    )
-    common.add_game_options(parser)
-    common.add_engine_options(parser)
-    parser.add_argument(
-        "--block-depth",
-        type=lambda text: int(text) if text.isdecimal() else text,
-        metavar="N",
-        help="levels of the tree in one formula, or 'whole', for sat and cpsat",
-    )
-    runs.add_cluster_options(parser)
-    proofs.add_certificate_options(parser)
-    parser.add_argument("--json", action="store_true", help="print a list with one object for each model")
+    add = parser.add_argument
+    options.add(parser, *options.CLASS)
+    add("--model", action="append", metavar="M", help=f"{options.quantity_help()}; may repeat (default: all that fit)")
+    options.add(parser, *options.GAME, *options.SOLVING)
+    levels = "levels of the tree in one formula, or 'whole', for sat and cpsat"
+    add("--block-depth", type=options.number_or_text, metavar="N", help=levels)
+    options.add(parser, *options.CLUSTER, *options.CERTIFICATE, "--json")
 
 
-class _Row(NamedTuple):
-    """One model's result. `details` has the further keys of its JSON object."""
+class _Solved(NamedTuple):
+    """One result, with the time that it took and what its certificate proves."""
 
-    result: Bounds[int]
-    counting_bound: int
-    details: dict[str, Any]
-
-    def as_json(self) -> dict[str, Any]:
-        found = {key: getattr(self.result, key) for key in ("model", "value", "lower", "upper", "exact")}
-        game = common.game_as_json(self.result._problem) if isinstance(self.result, Result) else {}
-        return found | {"counting_bound": self.counting_bound, "stopped": self.result.stopped} | game | self.details
+    result: Result
+    seconds: float
+    certified: dict[str, Any]
 
 
 def run(args: argparse.Namespace) -> int:
-    proofs.check_certificate_options(args)
-    with_vc = any(model.upper() == _VC for model in args.model or ())
-    needs_table = with_vc or args.upper or args.log or args.scheduler
+    needs_table = args.upper or args.log or args.scheduler
     H = common.read_class(args) if needs_table else common.read_any_class(args)
-    usual = usual_models(
-        H.is_multi_label, family=H.family, offsets=args.offsets, gamma=args.gamma, list_size=args.list_size
-    )
-    games = [find_model(model, f" and {_VC}") for model in args.model or usual if str(model).upper() != _VC]
-    models = list(distinct_models(games).values())
-    names = [model.name for model in models] + [_VC] * with_vc
-    logs = proofs.for_each_model(args.log, names)
-    paths = proofs.certificate_paths(args, names, logs)
-    options = {**common.engine_options(args), "block_depth": args.block_depth}
-    if with_vc:
-        _check_vc(as_class(H), args, alone=not models)
-    problems = [(model, own | options) for model, own in zip(models, common.game_options(args, models), strict=True)]
-    for model, own in problems:  # every model is checked before the first is solved
-        solver = Solver(H, model, **own)
-        if args.log or args.scheduler:
-            oracle_for_parts(solver)
-    rows: list[_Row] = []
-    shown, proved = False, True
+    named = named_quantities(args, H)
+    if not all(quantity.takes_rules for quantity in named):
+        H = as_table(H)
+    side_figures = [entry for entry in QUANTITIES if entry.is_side_figure and entry not in named]
+    return solve_all(args, H, {quantity.file_word: quantity for quantity in named}, side_figures)
+
+
+def named_quantities(args: argparse.Namespace, H: AnyClass) -> list[Quantity]:
+    """Return the quantities of `--model`, or else the models that fit the class and the flags."""
+    if args.model:
+        return Names().read_all(args.model)
+    flags = options.values(args, "--offsets", "--gamma", "--list-size")
+    return usual_quantities(H.is_multi_label, family=H.family, **flags)
+
+
+def solve_all(
+    args: argparse.Namespace, H: AnyClass, named: Mapping[str, Quantity], side_figures: Sequence[Quantity] = ()
+) -> int:
+    """Solve, print and prove each quantity, and return the exit status. The keys of `named` go into files' names."""
+    proofs.check_certificate_options(args)
+    given = options.solving_options(args)
+    logs = proofs.for_each_model(given.log, list(named))
+    paths = proofs.certificate_paths(args, list(named), logs)
+    quantities = options.with_parameters(args, list(named.values()), H)
+    is_remote = options.any_given(args, "--scheduler")
+    _check(H, quantities, given._replace(executor=Executor() if is_remote else None))  # one that runs nothing
+    rows: list[_Solved] = []
+    is_printed = False
+    is_proved = True
     try:
-        with runs.cluster(args) if args.log or args.scheduler else nullcontext() as executor:
-            limits: dict[str, Any] = {name: options[name] for name in ("time_limit", "memory_limit", "threads")}
-            solves: list[partial[Any]] = [
-                partial(solve_dimension, H, model, executor=executor, log=log, **own)
-                for (model, own), log in zip(problems, logs, strict=False)
-            ]
-            solves += [partial(vc_dimension, H, **limits)] * with_vc
-            for name, solve, path in zip(names, solves, paths, strict=True):
-                rows.append(row := _solve(H, name, solve, args.stop))
-                if not args.json and (args.stop or len(rows) == len(names)):
-                    _print(common.class_summary(H, args), rows, None if with_vc else _vc_beside(H, limits, args.stop))
-                    shown = True
+        with runs.cluster(args) if is_remote or given.log else nullcontext() as executor:
+            for quantity, log, path in zip(quantities, logs, paths, strict=True):
+                begun = time.perf_counter()
+                own = given._replace(executor=executor, log=log).only_for(quantity)
+                result = args.stop.run(partial(solve, H, quantity, own, args.time_limit), Result)
+                rows.append(_Solved(result, time.perf_counter() - begun, {}))
+                if not args.json and (args.stop or len(rows) == len(quantities)):
+                    _print(args, H, rows, list(_side_lines(args, H, side_figures, rows)))
+                    is_printed = True
                 elif path:  # a proof may take long, so the value never waits for it
-                    proofs.tell(args, row.result)
+                    proofs.tell(args, result)
                 if path:
-                    proved &= proofs.save_certificate(args, row.result, path, row.details)
+                    is_proved &= proofs.save_certificate(args, result, path, rows[-1].certified)
     finally:
         if args.json and rows:
-            print(json.dumps([row.as_json() for row in rows], indent=2))
-        elif rows and not shown:
-            _print(common.class_summary(H, args), rows, None)
-    return common.DONE if proved and all(row.result.exact for row in rows) else common.STOPPED
+            print(json.dumps(list(map(_as_json, rows)), indent=2, default=in_full))
+        elif rows and not is_printed:
+            _print(args, H, rows, [])
+    return common.DONE if is_proved and all(row.result.exact for row in rows) else common.STOPPED
 
 
-def _check_vc(H: HypothesisClass, args: argparse.Namespace, alone: bool) -> None:
-    check_binary(H)
-    if alone and args.engine not in ("auto", "search"):
-        raise InputError(f"--engine {args.engine} is not for {_VC}")
-    for option in (*common.GAME_OPTIONS, "horizon", "block_depth", "log", "scheduler") if alone else ():
-        if getattr(args, option) is not None:
-            raise InputError(f"--{option.replace('_', '-')} is not for {_VC}")
+def _check(H: AnyClass, quantities: Sequence[Quantity], given: Options) -> None:
+    """Check every quantity before the first is solved, and refuse an option that none of them uses."""
+    for name in given.unused_by(quantities[0]):
+        if all(name in given.unused_by(quantity) for quantity in quantities):
+            raise InputError(f"{options.flag_for(name)} is not for {', '.join(q.name for q in quantities)}")
+    for quantity in quantities:
+        quantity.check_parameters()
+        quantity.check(H)
+        quantity.check_options(H, given.only_for(quantity))
 
 
-def _solve(H: AnyClass, name: str, solve: partial[Any], stop: Stop) -> _Row:
-    uppers, begun = list[int](), time.perf_counter()
-
-    def note(lower: int, upper: int) -> None:
-        uppers.append(upper)
-        show(lower, upper)
-
-    with reporting(True, name) as show:
-        result = stop.run(partial(solve, progress=note), Bounds)
-    engine = result.engine if isinstance(result, Result) else "search" if is_compiled(as_class(H)) else "python"
-    details = {"engine": engine, "seconds": round(time.perf_counter() - begun, 4)}
-    return _Row(result, uppers[0] if uppers else result.upper, details)  # the first bounds are those of counting
-
-
-def _vc_beside(H: AnyClass, limits: dict[str, Any], stop: Stop) -> VCResult | None:
-    """Give the VC dimension a short time, if the class has one."""
-    if stop or not isinstance(H, HypothesisClass) or not is_binary(H):
-        return None
-    seconds = _VC_SECONDS if limits["time_limit"] is None else min(limits["time_limit"], 0.5)
-    limits = limits | {"time_limit": seconds}
-    return stop.run(partial(vc_dimension, H, **limits), VCResult)
+def _side_lines(
+    args: argparse.Namespace, H: AnyClass, side_figures: Sequence[Quantity], rows: Sequence[_Solved]
+) -> Iterator[dict[str, Any]]:
+    """Give each side figure that fits the class a short time, and yield its line of the table."""
+    seconds = _SIDE_SECONDS if args.time_limit is None else min(args.time_limit, _SIDE_SECONDS_UNDER_A_LIMIT)
+    quiet = Options(**options.values(args, "--memory-limit", "--threads"))
+    for quantity in side_figures:
+        if not args.stop and _fits(quantity, H):
+            result = args.stop.run(partial(solve, H, quantity, quiet, seconds), Result)
+            upper = min([result.upper, *(row.result.upper for row in rows if quantity.is_at_most(row.result))])
+            yield {"name": result.game, "value": _value_text(result.lower, upper, result.stopped)}
 
 
-def _print(summary: str, rows: list[_Row], vc: VCResult | None) -> None:
-    def value(lower: int, upper: int, stopped: str | None) -> str:
-        return str(lower) if lower == upper else f"{lower} to {upper} ({stop_text(stopped)})"
+def _fits(quantity: Quantity, H: AnyClass) -> bool:
+    try:
+        quantity.check(quantity.as_class(H))
+    except InputError:
+        return False
+    return True
 
-    print(f"{summary}\n")
-    lines = [
-        [
-            result.game,
-            value(result.lower, result.upper, result.stopped),
-            counting_bound,
-            details["engine"],
-            f"{details['seconds']:.2f}",
-        ]
-        for result, counting_bound, details in rows
-    ]
-    if vc is not None:
-        plain = [row.result.upper for row in rows if row.result.game == usual_models(False)[0].name]  # VC <= Ldim
-        lines.append([_VC, value(vc.lower, min([vc.upper, *plain]), vc.stopped), "", "", ""])
-    common.print_table(["model", "value", "counting bound", "engine", "seconds"], lines)
+
+def _as_json(row: _Solved) -> dict[str, Any]:
+    result = row.result
+    keys = ("quantity", "model", "value", "lower", "upper", "exact", "counting_bound", "stopped", "engine")
+    found = {key: getattr(result, key) for key in keys}
+    if isinstance(result.lower, Fraction):
+        found["decimal"] = float(result.lower) if result.exact else None
+    found |= common.parameters_as_json(result.evidence.parameters)
+    return found | {"seconds": round(row.seconds, 4)} | row.certified
+
+
+def _value_text(lower: Number, upper: Number, stopped: str | None) -> str:
+    if lower == upper:
+        return in_brief(lower)
+    return f"{in_brief(lower, floor)} to {in_brief(upper, ceil)} ({stop_text(stopped)})"
+
+
+def _line(row: _Solved) -> dict[str, Any]:
+    result = row.result
+    has_decimal = result.exact and isinstance(result.value, Fraction)
+    return {
+        "name": result.game,
+        "value": _value_text(result.lower, result.upper, result.stopped),
+        "decimal": f"{float(result.value):.6f}" if has_decimal else None,
+        "counting bound": result.counting_bound,
+        "engine": result.engine,
+        "seconds": f"{row.seconds:.2f}",
+    }
+
+
+def _print(args: argparse.Namespace, H: AnyClass, rows: Sequence[_Solved], side_lines: list[dict[str, Any]]) -> None:
+    """Print the class's summary and the table, without the columns that are empty."""
+    lines = [*map(_line, rows), *side_lines]
+    columns = [column for column in lines[0] if any(line.get(column) is not None for line in lines)]
+    noun = "model" if all(row.result.quantity == DIMENSION for row in rows) else "quantity"
+    print(f"{common.class_summary(H, args)}\n")
+    cells = [["" if line.get(column) is None else line[column] for column in columns] for line in lines]
+    common.print_table([noun, *columns[1:]], cells)
     sys.stdout.flush()

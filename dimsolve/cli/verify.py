@@ -26,12 +26,12 @@ from dimsolve.classes.io.cells import ESCAPE
 from dimsolve.classes.io.json_file import sets_to_json
 from dimsolve.classes.table import in_order
 from dimsolve.classes.views import View
-from dimsolve.cli import common
+from dimsolve.cli import common, options
 from dimsolve.cli.grid import read_value
 from dimsolve.cli.outputs import check_outputs, inputs
 from dimsolve.cli.show import print_class
-from dimsolve.proofs.checking import checking
-from dimsolve.proofs.verification import verified
+from dimsolve.quantities.names import read_quantity
+from dimsolve.quantities.verification import verify_with_class
 from dimsolve.support.errors import InputError, describe
 from dimsolve.support.fractions import in_full
 
@@ -42,8 +42,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--checker", action="store_true", help="print the path of the stand-alone checker")
     add("--randomized-checker", action="store_true", help="the same, for a randomised learner's values")
     add("--class", dest="source", metavar="CLASS", help="the class that the files must be about, or a sweep's source")
-    common.add_reading_options(parser)
-    add("--model", metavar="M", help="the model that the files must be about, such as mine.py:MyModel")
+    options.add(parser, *options.FILE, "--family")
+    add("--model", metavar="M", help="what the files must be about, such as 'Ldim(lies=1)' or mine.py:MyModel")
     add("--show-class", action="store_true", help="print the class of each valid file, cut if it is large")
     add("--save-class", metavar="OUT", help="write the class of one valid file as .json, .csv or .tsv")
     add("--json", action="store_true", help="print the verdict as a JSON object; for several files, a list")
@@ -54,7 +54,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def add_size_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--max-bytes",
-        type=common.byte_count,
+        type=options.byte_count,
         default=checker.MAX_BYTES,
         metavar="SIZE",
         help=f"the largest certificate to read, unpacked (default: {checker.MAX_BYTES >> 20}MiB)",
@@ -62,12 +62,14 @@ def add_size_option(parser: argparse.ArgumentParser) -> None:
 
 
 def refuse(cause: str) -> int:
+    """Report an invalid certificate, and return the exit status for it."""
     print(f"dimsolve: invalid certificate: {cause}", file=sys.stderr)
     return common.INVALID
 
 
 def run(args: argparse.Namespace) -> int:
-    if bool(paths := args.certificates) + args.checker + args.randomized_checker != 1:
+    paths = args.certificates
+    if [bool(paths), args.checker, args.randomized_checker].count(True) != 1:
         raise InputError("give certificates or a folder of them, or else --checker or --randomized-checker")
     if not paths:
         print((checker if args.checker else randomized_checker).__file__)
@@ -81,15 +83,15 @@ def run(args: argparse.Namespace) -> int:
         raise InputError("--show-class prints a table, which is no JSON; use --save-class")
     check_outputs([], [*inputs(args), *paths], classes=[args.save_class] if args.save_class else [])
     verdicts: list[dict[str, Any]] = []
-    one_class, at_point = (
-        cache(lambda: common.read_any_class(args)),
-        lru_cache(1)(lambda *point: _build(args, dict(point))),
-    )
+    quantity = None if args.model is None else read_quantity(args.model)
+    one_class = cache(lambda: common.read_any_class(args))
+    class_at = lru_cache(1)(lambda *point: _build(args, dict(point)))
 
     def prove(path: Path, point: dict[str, str] | None) -> checker.Proved:
-        H = None if args.source is None else at_point(*point.items()) if point else one_class()
-        with checking(args.time_limit, True) as budget:
-            verdict, carried = verified(path, H, args.model, args.max_bytes, budget)
+        H = None
+        if args.source is not None:
+            H = class_at(*point.items()) if point else one_class()
+        verdict, carried = verify_with_class(path, H, quantity, args.max_bytes, args.time_limit, progress=True)
         if args.show_class:
             print_class(View(carried()))
         if args.save_class:
@@ -113,14 +115,14 @@ def _as_json(verdict: checker.Verdict) -> dict[str, Any]:
 
 
 def _cells(H: HypothesisClass) -> str:
-    """The same for equal tables, whatever the order of their labels."""
+    """Return a digest that is the same for equal tables, whatever the order of their labels."""
     cells = [repr(in_order(cell)) for cell in H.cell_sets]
     ranks = np.argsort(np.argsort(cells)).astype(H.table.codes.dtype)
     return checker.digest((sorted(cells), H.table.codes.shape, ranks[H.table.codes].tobytes()))
 
 
 def _build(args: argparse.Namespace, point: dict[str, str]) -> AnyClass:
-    """The class of a sweep's source at a line of its table."""
+    """Build the class of a sweep's source at a line of its table."""
     from dimsolve.classes.io.sources import fit_family
     from dimsolve.workbench.builders import builder
 

@@ -1,9 +1,10 @@
 """What to solve: a class, a model and the model's parameters, all checked."""
 
 import re
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import partial
 from numbers import Rational, Real
 from typing import Any, Generic, TypeVar
 
@@ -19,7 +20,7 @@ from dimsolve.support.errors import InputError, whole_number
 
 C = TypeVar("C", bound=HypothesisClass | GivenByRule)
 
-_NOUNS = {
+_BELONGS_TO = {
     "family": "a family belongs to",
     "gamma": "gamma is for",
     "offsets": "offsets belong to",
@@ -32,6 +33,8 @@ NEEDED = {"gamma": "1/3", "list_size": 2}  # each with an example
 
 @dataclass(frozen=True, eq=False)
 class Problem(Generic[C]):
+    """A model with its labels and parameters, on a class that it fits."""
+
     H: C
     model: BoundModel
     offsets: tuple[int, ...] | None = None
@@ -39,6 +42,19 @@ class Problem(Generic[C]):
 
     def offsets_by_name(self) -> dict[Hashable, int]:
         return dict(zip(_names(self.H) or (), self.offsets, strict=True)) if self.offsets else {}
+
+    def parameters(self) -> dict[str, Any]:
+        """Return the parameters that this game has, by name."""
+        model = self.model
+        values = {
+            "gamma": model.gamma,
+            "list_size": model.list_size,
+            "lies": model.lies or None,
+            "horizon": self.horizon,
+            "offsets": self.offsets,
+            "family": model.family,
+        }
+        return {name: value for name, value in values.items() if value is not None}
 
 
 def _names(H: HypothesisClass | GivenByRule) -> Sequence[Hashable] | None:
@@ -56,18 +72,21 @@ def make_problem(
     list_size: int | None = None,
     lies: int | None = None,
 ) -> Problem[C]:
-    """Check that the model fits the class and its parameters."""
-    found, labels, sets = find_model(model), H.labels, None
-    if not found.takes_sets and H.is_multi_label:
+    """Return the problem, after checking that the model fits the class and its parameters."""
+    found = find_model(model)
+    if found.takes_sets:
+        _refuse_tuples_for_sets(H)
+    elif H.is_multi_label:
         raise InputError(
             f"{found.name} needs one label in each cell, but {H._first_set()}; "
             f"the models for sets are {', '.join(name for name, other in MODELS.items() if other.takes_sets)}"
         )
-    if found.takes_sets:
-        _refuse_tuples_for_sets(H)
-    check_options([found], family=family, gamma=gamma, list_size=list_size, lies=lies)
-    if (lies := as_lies(found.lies if lies is None else lies)) and H.is_multi_label and not found.is_own:
+    _check_given(found, family=family, gamma=gamma, list_size=list_size, lies=lies)
+    lies = as_lies(found.lies if lies is None else lies)
+    if lies and H.is_multi_label and not found.is_own:
         raise InputError(f"a lie replaces the target's one label, but {H._first_set()}")
+    labels = H.labels
+    sets = None
     if "family" in found.options:
         sets = H.family if family is None else as_family(family)
         if sets is None:
@@ -76,14 +95,14 @@ def make_problem(
         _check_family(H, revealed)
         labels = (*labels, *in_order(revealed.difference(labels)))
     scale = None if gamma is None else as_gamma(gamma)
-    size = None if list_size is None else whole_number(list_size, "list_size", 1)
+    size = None if list_size is None else PARAMETERS["list_size"](list_size)
     bound = replace(found, labels=labels, family=sets, gamma=scale, list_size=size, lies=lies)
-    rounds = None if horizon is None else whole_number(horizon, "horizon")
+    rounds = None if horizon is None else PARAMETERS["horizon"](horizon)
     return Problem(H, bound, as_offsets(H, bound, offsets), rounds)
 
 
 def _refuse_tuples_for_sets(H: HypothesisClass | GivenByRule) -> None:
-    """Whoever asks a model for sets about a class of tuples may have meant each tuple as several labels."""
+    """Refuse a class of tuples for a model of sets, since each tuple may have been meant as several labels."""
     if H._labels_are_listed or H.family or H.is_multi_label:
         return
     tuples = [label for label in H.labels if isinstance(label, tuple)]
@@ -94,29 +113,39 @@ def _refuse_tuples_for_sets(H: HypothesisClass | GivenByRule) -> None:
 def _check_family(H: HypothesisClass | GivenByRule, revealed: frozenset[Hashable]) -> None:
     """Refuse a family that brings a new label and lacks one of the class's. Only numbers cannot be misspelt."""
     used = frozenset[Hashable]().union(*H.cell_sets)
-    new, absent = revealed.difference(H.labels if H._labels_are_listed else used), used - revealed
+    new = revealed.difference(H.labels if H._labels_are_listed else used)
+    absent = used - revealed
     if not all(isinstance(label, Real) for label in new | absent):
         refuse_misspelt_family(new, absent, f"spell them alike or, {_AS_LISTED}")
 
 
-def check_options(models: Iterable[BoundModel], **options: object) -> None:
-    """Refuse an option that none of the models takes, and a missing one that some model needs."""
-    for option, value in options.items():
-        takers = [model.name for model in models if option in model.options]
-        if value is not None and not takers:
-            raise InputError(f"{_NOUNS[option]} {owners(option)}, not {', '.join(m.name for m in models) or 'VC'}")
-        if value is None and takers and option in NEEDED:
-            raise InputError(f"{takers[0]} needs {option}, such as {NEEDED[option]!r}")
+def _check_given(model: BoundModel, **parameters: object) -> None:
+    """Refuse a parameter that the model does not take, and a missing one that it needs."""
+    for name, value in parameters.items():
+        if value is not None and name not in model.options:
+            raise misplaced(name, [model.name])
+        if value is None and name in model.options and name in NEEDED:
+            raise InputError(f"{model.name} needs {name}, such as {NEEDED[name]!r}")
+
+
+def misplaced(parameter: str, given_to: Iterable[str]) -> InputError:
+    """Return the error for a parameter that none of these models or quantities takes."""
+    names = ", ".join(given_to)
+    if parameter in _BELONGS_TO:
+        return InputError(f"{_BELONGS_TO[parameter]} {owners(parameter)}, not {names}")
+    return InputError(f"{parameter} is not for {names}")
 
 
 def as_lies(lies: object) -> int:
-    if (count := whole_number(lies, "lies")) > MAX_LIES:
+    """Return a number of lies, or refuse it."""
+    count = whole_number(lies, "lies")
+    if count > MAX_LIES:
         raise InputError(f"lies must be at most the limit of {MAX_LIES}, not {count}")
     return count
 
 
 def as_gamma(gamma: object) -> Fraction:
-    """An exact scale in [0, 1]."""
+    """Return an exact scale in [0, 1], or refuse it."""
     if isinstance(gamma, float | np.floating):
         raise InputError(f"gamma must be exact, and the float {gamma} is not; write Fraction(1, 3) or '1/3'")
     if isinstance(gamma, Rational) and not isinstance(gamma, bool):
@@ -133,17 +162,35 @@ def as_gamma(gamma: object) -> Fraction:
 def as_offsets(
     H: HypothesisClass | GivenByRule, model: BoundModel, offsets: Iterable[int] | None
 ) -> tuple[int, ...] | None:
+    """Return one offset for each hypothesis, in the class's order, from a list or a dict by name."""
     if offsets is None:
         return None
-    check_options([model], offsets=offsets)
-    if (names := _names(H)) is None:
+    _check_given(model, offsets=offsets)
+    names = _names(H)
+    if names is None:
         raise InputError("offsets need one entry per hypothesis, so the hypotheses must be a plain list")
-    if hasattr(offsets, "keys"):
-        by_name: Any = offsets
-        if stray := set(by_name.keys()).symmetric_difference(names):
+    found = _whole_offsets(offsets)
+    if isinstance(found, Mapping):
+        if stray := set(found).symmetric_difference(names):
             raise InputError(f"offsets by name need every hypothesis and no other; see {in_order(stray)[0]!r}")
-        offsets = [by_name[name] for name in names]
-    found = tuple(whole_number(offset, "an offset") for offset in listed(offsets, "offsets"))
+        return tuple(found[name] for name in names)
     if len(found) != len(names):
         raise InputError(f"offsets need one entry per hypothesis: there are {len(found)} for {len(names)}")
     return found
+
+
+def _whole_offsets(offsets: Any) -> tuple[int, ...] | dict[Hashable, int]:
+    if hasattr(offsets, "keys"):  # a dict, or a Series of pandas
+        return {name: whole_number(offsets[name], "an offset") for name in offsets.keys()}  # noqa: SIM118
+    return tuple(whole_number(offset, "an offset") for offset in listed(offsets, "offsets"))
+
+
+# The parameters of games, each with the function that checks a value and gives it its one form.
+PARAMETERS: dict[str, Callable[[Any], Any]] = {
+    "gamma": as_gamma,
+    "list_size": partial(whole_number, name="list_size", least=1),
+    "lies": as_lies,
+    "horizon": partial(whole_number, name="horizon"),
+    "offsets": _whole_offsets,
+    "family": as_family,
+}

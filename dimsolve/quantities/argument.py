@@ -7,11 +7,11 @@ from typing import Any
 
 from dimsolve.classes.given_by_rule import GivenByRule
 from dimsolve.classes.tree_circuit import MAX_ROUNDS, Fault
-from dimsolve.games.models.model import Model
 from dimsolve.oracles.certifying import certify_by_rule
 from dimsolve.proofs.certificate import Certificate
 from dimsolve.proofs.claims import name_of
 from dimsolve.proofs.tree import Node
+from dimsolve.quantities.names import Named
 from dimsolve.quantities.result import Result
 from dimsolve.quantities.solver import Solver
 from dimsolve.support.errors import InputError, whole_number
@@ -32,11 +32,11 @@ class Argument:
     _solver: Solver
 
     def certificate(self) -> Certificate:
-        """The certificate of the lower bound, ready to save."""
+        """Return the certificate of the lower bound, ready to save."""
         return certify_by_rule(self._solver._problem, self._proved(), self.rounds)
 
     def solve(self, time_limit: float | None = None) -> Result:
-        """The dimension, searched for from this lower bound up."""
+        """Solve for the dimension, from this lower bound up."""
         self._proved()
         solver = copy(self._solver)
         solver._time_limit = check_time_limit(time_limit)
@@ -61,7 +61,7 @@ class Argument:
 
 def prove_adversary(
     H: Any,
-    model: str | Model,
+    model: Named,
     *,
     rounds: int,
     instance: Callable[[Any], Any],
@@ -95,7 +95,8 @@ def prove_adversary(
 
     if not (callable(instance) and callable(witness)):
         raise InputError("instance and witness must be functions of the answers")
-    rounds, budget = whole_number(rounds, "rounds", 1, MAX_ROUNDS), Budget(check_time_limit(time_limit))
+    rounds = whole_number(rounds, "rounds", 1, MAX_ROUNDS)
+    budget = Budget(check_time_limit(time_limit))
     solver = Solver(H, model, family=family, engine=engine, memory_limit=memory_limit)
     assert isinstance(solver._oracle, RuleOracle)
     found = prove(solver._oracle, rounds, instance, witness, labels, budget)

@@ -1,7 +1,9 @@
-"""Formulas in which the class is the unknown, and the values that its dimensions can take together."""
+"""Formulas in which the class is the unknown, and the values that its quantities can take together."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache, partial
 from itertools import cycle, islice, permutations, product
 from typing import Any, NamedTuple
 
@@ -11,13 +13,9 @@ from dimsolve.encodings.unknown_bounds import UnknownGame
 from dimsolve.encodings.unknown_class import UnknownClass
 from dimsolve.games.building import build_game
 from dimsolve.games.comparing import Effect, can_imitate, effects
-from dimsolve.games.game import Game
-from dimsolve.games.models.base import BoundModel
-from dimsolve.games.problem import make_problem
+from dimsolve.games.problem import Problem
 from dimsolve.support.errors import InputError, LimitReached
 from dimsolve.support.limits import Budget
-
-VC, ROWS = "VC", "hypotheses"
 
 # By name, the least and the greatest value.
 Case = Mapping[str, Sequence[int]]
@@ -26,92 +24,173 @@ Case = Mapping[str, Sequence[int]]
 _SHATTERING = [[Effect((cell,), (cell,))] for cell in (1, 2)]
 
 
-class Dimension(NamedTuple):
-    model: BoundModel
-    options: Mapping[str, Any]  # for `make_problem`
+class UnknownShape:
+    """The classes of the given sizes whose cells are among `cells`. `sample` is one that has all of those cells."""
+
+    def __init__(self, sizes: tuple[int, int, int], cells: Sequence[frozenset[int]]) -> None:
+        self.sizes = sizes
+        self.hypotheses, self.instances, self.labels = sizes
+        rows = [[cell] * self.instances for cell in islice(cycle(cells), max(self.hypotheses, len(cells)))]
+        undefined = None if all(cells) else frozenset[int]()
+        self.sample = HypothesisClass(rows, labels=range(self.labels), undefined=undefined)
+        self.cells = self.sample.table.cells
+
+
+class BoundLiterals(NamedTuple):
+    """Functions from a value to a literal. If the literal is true, the unknown class keeps to that bound."""
+
+    at_least: Callable[[int], int]
+    at_most: Callable[[int], int]
+
+    @classmethod
+    def exact(cls, reaches: Callable[[int], int]) -> "BoundLiterals":
+        """Make both from a literal that is true exactly if the value is reached."""
+        return cls(reaches, lambda value: -reaches(value + 1))
+
+
+class Inequality(NamedTuple):
+    """If one quantity is at least `threshold`, another is at least as large, or at least `cap`."""
+
+    threshold: int = 0
+    cap: float = math.inf
+
+    def holds(self, one: int, other: int) -> bool:
+        return one < self.threshold or other >= min(one, self.cap)
+
+
+class QuantityFormula(ABC):
+    """A whole-numbered quantity of an unknown class. `least` is its lowest value on any class."""
+
+    least = 0
+
+    @abstractmethod
+    def most(self, rows: int) -> int:
+        """Return a bound on the value, for a class of so many distinct rows."""
+
+    @abstractmethod
+    def literals(self, table: UnknownClass) -> BoundLiterals:
+        """Return the functions that add its bounds to the table's circuit."""
+
+    def inequality_with(self, other: "QuantityFormula", budget: Budget) -> Inequality | None:
+        """Return how this value bounds the other from below, if that is known."""
+        return None
+
+
+class RowsFormula(QuantityFormula):
+    """The number of distinct hypotheses."""
+
+    least = 1
+
+    def __init__(self, shape: UnknownShape) -> None:
+        self.shape = shape
+
+    def most(self, rows: int) -> int:
+        return int(min(rows, len(self.shape.cells) ** min(self.shape.instances, 64)))
+
+    def literals(self, table: UnknownClass) -> BoundLiterals:
+        return BoundLiterals.exact(table.has_distinct_rows)
+
+
+class GameFormula(QuantityFormula):
+    """A model's dimension: a tree for a lower bound, and a strategy for an upper bound."""
+
+    def __init__(self, name: str, problem: Problem[Any], shape: UnknownShape, budget: Budget) -> None:
+        if problem.model.gamma is not None:
+            raise InputError(f"{name} has no formula: its covers are fractional")
+        self.shape = shape
+        self.horizon = problem.horizon
+        self.game = build_game(Problem(problem.H, problem.model), budget)
+        if self.game.facts.trap and self.horizon is None:
+            raise InputError(f"{name} has no formula without a horizon: it is infinite on some of these classes")
+        self._effects: list[list[Effect]] | None = None
+
+    def most(self, rows: int) -> int:
+        everyone = ((1 << rows) - 1) * self.game.tiers
+        return self.game.bounds({0: everyone}, self.horizon)[1]
+
+    def literals(self, table: UnknownClass) -> BoundLiterals:
+        game = UnknownGame(table, self.game, self.horizon)
+        return BoundLiterals(game.tree, game.strategy)
+
+    def effects(self, budget: Budget) -> list[list[Effect]]:
+        """Return, for each prediction, what its replies do to the cells."""
+        if self._effects is None:
+            self._effects = effects(self.game, budget)
+        return self._effects
+
+    def inequality_with(self, other: QuantityFormula, budget: Budget) -> Inequality | None:
+        if not isinstance(other, GameFormula) or other.horizon != self.horizon:
+            return None
+        imitates = partial(can_imitate, other.effects(budget), self.effects(budget), budget)
+        if imitates():
+            return Inequality()
+        if imitates(revealed=True):  # which holds only for a tree with no round to spare
+            rounds = self.game.longest(self.shape.hypotheses * (self.game.facts.lies + 1), self.horizon)
+            if rounds <= self.most(self.shape.hypotheses):
+                return Inequality(int(rounds), rounds)
+        return None
+
+
+class SetFormula(QuantityFormula):
+    """The size of the largest shattered set."""
+
+    def __init__(self, shape: UnknownShape) -> None:
+        self.shape = shape
+
+    def most(self, rows: int) -> int:
+        defined = [cell for cell in self.shape.cells if cell]
+        return min(rows.bit_length() - 1, self.shape.instances) if len(defined) > 1 else 0
+
+    def literals(self, table: UnknownClass) -> BoundLiterals:
+        return BoundLiterals.exact(table.shatters_a_set)
+
+    def inequality_with(self, other: QuantityFormula, budget: Budget) -> Inequality | None:
+        if not isinstance(other, GameFormula) or self.shape.cells != ((0,), (1,)):
+            return None
+        if not can_imitate(other.effects(budget), _SHATTERING, budget):
+            return None
+        return Inequality() if other.horizon is None else Inequality(cap=other.horizon)
 
 
 class ClassFormulas:
-    """For the classes of the given sizes that are made of `cells`. A quantity is a dimension, `VC` or `ROWS`."""
+    """The formulas of several quantities over one unknown class. `ranges` has the values that each can take."""
 
-    def __init__(
-        self,
-        sizes: tuple[int, int, int],
-        cells: Sequence[frozenset[int]],
-        quantities: Mapping[str, Dimension | None],
-        horizon: int | None,
-        budget: Budget,
-    ) -> None:
-        self.sizes, self.horizon, (n, m, labels) = sizes, horizon, sizes
-        rows = [[cell] * m for cell in islice(cycle(cells), max(n, len(cells)))]
-        H = HypothesisClass(rows, labels=range(labels), undefined=None if all(cells) else frozenset())
-        self.cells, self.games = H.table.cells, dict[str, Game]()
-        for name, dimension in quantities.items():
-            if dimension is None:
-                continue
-            problem = make_problem(H, dimension.model, **dimension.options)
-            if problem.model.gamma is not None:
-                raise InputError(f"{name} has no formula: its covers are fractional")
-            self.games[name] = game = build_game(problem, budget)
-            if game.facts.trap and horizon is None:
-                raise InputError(f"{name} has no formula without a horizon: it is infinite on some of these classes")
-        self.ranges = {name: range(name == ROWS, self._most(name, n) + 1) for name in quantities}
-
-    def _most(self, name: str, rows: int) -> int:
-        """The counting bound for a class of so many rows."""
-        if name == ROWS:
-            return min(rows, len(self.cells) ** min(self.sizes[1], 64))
-        if name == VC:
-            return min(rows.bit_length() - 1, self.sizes[1]) if sum(map(bool, self.cells)) > 1 else 0
-        game = self.games[name]
-        return game.bounds({0: ((1 << rows) - 1) * game.tiers}, self.horizon)[1]
+    def __init__(self, shape: UnknownShape, formulas: Mapping[str, QuantityFormula]) -> None:
+        self.shape = shape
+        self.formulas = formulas
+        self.ranges = {name: range(one.least, one.most(shape.hypotheses) + 1) for name, one in formulas.items()}
 
     def possible_values(self, budget: Budget) -> Iterator[dict[str, int]]:
-        """Every choice of values that no known inequality rules out."""
-        menus = {name: effects(game, budget) for name, game in self.games.items()}
-        rules = []  # (a, b, least, most): if a ≥ least, then b ≥ min(a, most)
-        for a, b in permutations(menus, 2):
-            if can_imitate(menus[b], menus[a], budget):
-                rules.append((a, b, 0, self.ranges[a].stop))
-            elif can_imitate(menus[b], menus[a], budget, revealed=True):  # for a tree with no round to spare
-                rounds = self.games[a].longest(self.sizes[0] * (self.games[a].facts.lies + 1), self.horizon)
-                rules += [(a, b, int(rounds), int(rounds))] if rounds in self.ranges[a] else []
-        for b in menus if VC in self.ranges and self.cells == ((0,), (1,)) else ():
-            if can_imitate(menus[b], _SHATTERING, budget):
-                rules.append((VC, b, 0, self.ranges[VC].stop if self.horizon is None else self.horizon))
-        most = cache(self._most)
+        """Yield every choice of values that no known inequality rules out."""
+        inequalities = []
+        for one, other in permutations(self.formulas, 2):
+            inequality = self.formulas[one].inequality_with(self.formulas[other], budget)
+            if inequality is not None:
+                inequalities.append((one, other, inequality))
+        most = {name: cache(formula.most) for name, formula in self.formulas.items()}
+        rows_name = next((name for name, formula in self.formulas.items() if isinstance(formula, RowsFormula)), "")
         for choice in product(*self.ranges.values()):
             budget.check()
             values = dict(zip(self.ranges, choice, strict=True))
-            if all(values[a] < least or values[b] >= min(values[a], cap) for a, b, least, cap in rules) and all(
-                value <= most(name, values.get(ROWS, self.sizes[0])) for name, value in values.items()
-            ):
+            rows = values.get(rows_name, self.shape.hypotheses)
+            is_ordered = all(inequality.holds(values[one], values[other]) for one, other, inequality in inequalities)
+            if is_ordered and all(value <= most[name](rows) for name, value in values.items()):
                 yield values
 
     def encode(self, cases: Sequence[Case], label_symmetry: bool, memory: int, budget: Budget) -> UnknownClass:
-        """The classes whose quantities are within the bounds of one of the cases."""
-        table = UnknownClass(self.sizes, self.cells, memory, budget)
+        """Encode the classes whose quantities are within the bounds of one of the cases."""
+        table = UnknownClass(self.shape.sizes, self.shape.cells, memory, budget)
         table.break_symmetry(label_symmetry)
-        games = {name: UnknownGame(table, game, self.horizon) for name, game in self.games.items()}
-
-        @cache
-        def at_least(name: str, value: int) -> int:
-            return games[name].tree(value) if name in games else reaches(name, value)
-
-        @cache
-        def at_most(name: str, value: int) -> int:
-            return games[name].strategy(value) if name in games else -reaches(name, value + 1)
-
-        def reaches(name: str, value: int) -> int:
-            return table.shatters_a_set(value) if name == VC else table.has_distinct_rows(value)
-
-        literals = []
+        literals = {name: formula.literals(table) for name, formula in self.formulas.items()}
+        at_least = {name: cache(pair.at_least) for name, pair in literals.items()}
+        at_most = {name: cache(pair.at_most) for name, pair in literals.items()}
+        alternatives = []
         try:
             for case in cases:
-                bounds = [at_most(n, high) for n, (_, high) in case.items() if high < self.ranges[n][-1]]
-                bounds += [at_least(n, low) for n, (low, _) in case.items() if low > self.ranges[n][0]]
-                literals.append(table.circuit.all(bounds))
+                bounds = [at_most[name](high) for name, (_, high) in case.items() if high < self.ranges[name][-1]]
+                bounds += [at_least[name](low) for name, (low, _) in case.items() if low > self.ranges[name][0]]
+                alternatives.append(table.circuit.all(bounds))
         except RecursionError:
             raise LimitReached("memory", "the formula's games are too long") from None
-        table.circuit.add(*literals or [FALSE])
+        table.circuit.add(*alternatives or [FALSE])
         return table

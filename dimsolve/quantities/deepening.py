@@ -1,5 +1,6 @@
 """Iterative deepening between proved bounds."""
 
+import math
 from collections.abc import Callable
 
 from dimsolve.support.errors import LimitReached
@@ -11,7 +12,8 @@ class Deepening:
     """Bounds that move only on a proof. `reaches(d, budget)` says whether the value is at least d."""
 
     def __init__(self, reaches: Callable[[int, Budget], bool], lower: int, upper: int) -> None:
-        self.reaches, self.lower, self.upper = reaches, lower, upper
+        self.reaches = reaches
+        self.lower, self.upper = lower, upper
 
     def run(self, budget: Budget, report: Report) -> None:
         """Close the gap from below, or raise `LimitReached`.
@@ -21,7 +23,7 @@ class Deepening:
         """
         report(self.lower, self.upper)
         share = budget.remaining / 20
-        if share < float("inf"):
+        if share < math.inf:
             for upwards in (True, False):
                 try:
                     self._close(budget.part(share), upwards, report)
@@ -31,7 +33,8 @@ class Deepening:
         self._close(budget, True, report)
 
     def _close(self, budget: Budget, upwards: bool, report: Report) -> None:
-        while self.lower + (not upwards) < self.upper:
+        gap_to_leave = 0 if upwards else 1  # coming down, leave the last and costliest depth alone
+        while self.upper - self.lower > gap_to_leave:
             budget.check()
             depth = self.lower + 1 if upwards else self.upper
             if self.reaches(depth, budget):

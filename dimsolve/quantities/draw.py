@@ -9,6 +9,7 @@ from dimsolve.drawing.pictures import unfold
 from dimsolve.drawing.tikz import tikz
 from dimsolve.proofs.certificate import Certificate
 from dimsolve.proofs.tree import Node
+from dimsolve.quantities.dimension import TreeEvidence
 from dimsolve.quantities.result import Result
 from dimsolve.support.errors import InputError, in_points, whole_number
 from dimsolve.support.output import PathLike, check_writable, replacing
@@ -45,12 +46,17 @@ def draw(
     ├─ predict 0, show 1 → witness: g
     └─ predict 1, show 0 → witness: f
     """
-    format = check_request(path, format, max_depth, style := Style(width, font_size, latex_names))
+    style = Style(width, font_size, latex_names)
+    format = check_request(path, format, max_depth, style)
     if isinstance(source, str | os.PathLike):
         source = Certificate.load(source)
     if not isinstance(source, Result | Certificate | Node):
         raise InputError(f"draw takes a result, a certificate or a tree, not {source!r:.60}")
-    picture = unfold(source.certificate() if isinstance(source, Result) else source, max_depth, shared)
+    if isinstance(source, Result):
+        if not isinstance(source.evidence, TreeEvidence):
+            raise InputError(f"a result for {source.game} has no shattered tree to draw")
+        source = source.certificate()
+    picture = unfold(source, max_depth, shared)
     drawn = FORMATS[format](picture, style)
     assert isinstance(drawn, str | bytes)
     if path is None:
@@ -61,7 +67,7 @@ def draw(
 
 
 def check_request(path: PathLike | None, format: str | None, max_depth: int | None, style: Style) -> str:
-    """The format to write. Whatever is wrong with the request is refused here, before a tree is built."""
+    """Return the format to write. Whatever is wrong with the request is refused here, before a tree is built."""
     name = format or ("text" if path is None else Path(path).suffix.removeprefix("."))
     name = _SUFFIXES.get(name.lower(), name.lower())
     if name not in FORMATS:

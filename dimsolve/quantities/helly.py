@@ -25,7 +25,7 @@ class HellyNumber(int):
 def helly_number(
     family: Iterable[Iterable[Hashable]] | HypothesisClass, *, time_limit: float | None = None
 ) -> HellyNumber:
-    """The least p such that sets of the family with empty intersection always include at most p that have one too.
+    """Return the least p such that sets of the family with empty intersection always include p or fewer with one too.
 
     This is Definition 8 of Raman, Subedi and Tewari (arXiv 2306.06247). It is 1 if all of the sets share a label.
     A class stands for its family. At the time limit it raises `LimitReached`.
@@ -37,14 +37,18 @@ def helly_number(
     given = family.family if isinstance(family, HypothesisClass) else family
     if given is None:
         raise InputError("the class has no family")
-    sets, budget = as_family(given), Budget(check_time_limit(time_limit))
+    sets = as_family(given)
+    budget = Budget(check_time_limit(time_limit))
     if frozenset.intersection(*sets):
         return HellyNumber(())
     return HellyNumber(tuple(sets[i] for i in _largest_minimal(sets, budget)))
 
 
 def _largest_minimal(sets: Family, budget: Budget) -> list[int]:
-    """Every label is missed by a chosen set, and each chosen set has a label of its own that no other misses."""
+    """Return the positions of a largest minimal subfamily with empty intersection.
+
+    Every label is missed by a chosen set, and each chosen set has a label of its own that no other misses.
+    """
     from ortools.sat.python import cp_model
 
     from dimsolve.encodings.solvers.cpsat import solve_model

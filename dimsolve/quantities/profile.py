@@ -49,7 +49,7 @@ def msdim_profile(
     memory_limit: int | None = None,
     threads: int | None = None,
 ) -> Profile:
-    """The function γ → MSdim_γ on [0, 1] (Raman, Subedi and Tewari, arXiv 2306.06247, Definition 7).
+    """Solve for the function γ → MSdim_γ on [0, 1] (Raman, Subedi and Tewari, arXiv 2306.06247, Definition 7).
 
     The options are those of `solve_dimension`. At the time limit it raises `LimitReached`.
 
@@ -60,15 +60,19 @@ def msdim_profile(
     limits: dict[str, Any] = {"time_limit": time_limit, "memory_limit": memory_limit, "threads": threads}
     budget = Budget(check_time_limit(time_limit))
     solver = Solver(as_class(H), "MSdim", family=family, gamma=0, engine=engine, **limits)
-    if (top := solver.dimension()).stopped:
+    top = solver.dimension()
+    if top.stopped:
         raise LimitReached(top.stopped)
-    plain, model = solver._oracle, solver._problem.model  # its memo serves every scale
+    model = solver._problem.model
+    plain = solver._oracle  # its memo serves every scale
     assert isinstance(plain, TableOracle)
-    game, position = plain.game(budget), plain.position().searched
+    game = plain.game(budget)
+    position = plain.position().searched
     # By Cramer's rule, a round's value has a denominator of at most n·n!, for a matrix of rank n.
     denominator = math.factorial(min(len(model.family or ()), len(model.labels)) + 1)
     steps: dict[Fraction, int] = {}
-    reached, d = Fraction(0), top.lower
+    reached = Fraction(0)
+    d = top.lower
     while d:
         # No round has a value between the scale reached and this one, so no breakpoint is passed.
         above = reached + Fraction(1, reached.denominator * denominator)
@@ -82,11 +86,14 @@ def msdim_profile(
 
 
 def _weakest_round(measure: MeasureEngine, root: State, budget: Budget) -> Fraction:
-    """The largest scale at which the engine's tree for this state is still shattered."""
-    weakest, stack, seen = Fraction(1), [root], {root}
+    """Return the largest scale at which the engine's tree for this state is still shattered."""
+    weakest = Fraction(1)
+    stack = [root]
+    seen = {root}
     while stack:
         budget.check()
-        x, replies, weights = measure.move(state := stack.pop(), budget)
+        state = stack.pop()
+        x, replies, weights = measure.move(state, budget)
         pairs = list(zip(replies, weights or (), strict=True))
         for p in range(len(measure.game.menu(x).predictions)):
             weakest = min(weakest, Fraction(sum(weight for reply, weight in pairs if reply.wrong >> p & 1)))

@@ -1,16 +1,13 @@
-"""The answer to one question: true bounds, and the evidence behind them."""
+"""`Result`, the answer to one question: true bounds, and the evidence behind them."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any
 
-from dimsolve.classes.given_by_rule import GivenByRule
-from dimsolve.games.problem import Problem
-from dimsolve.oracles.protocol import Oracle
-from dimsolve.oracles.table import TableOracle
 from dimsolve.proofs.tree import Node
 from dimsolve.support.errors import InputError, LimitReached
+from dimsolve.support.fractions import between
 from dimsolve.support.limits import Budget
 from dimsolve.support.progress import with_budget
 from dimsolve.support.stopping import INTERRUPT
@@ -18,107 +15,162 @@ from dimsolve.support.stopping import INTERRUPT
 if TYPE_CHECKING:
     from dimsolve.proofs.certificate import Certificate
 
+Number = int | Fraction
 
-N = TypeVar("N", int, Fraction)
+_PICTURE_SECONDS = 1.0  # for the tree that a notebook shows unasked
 
 
-class Bounds(Generic[N]):
-    """`lower` and `upper` are always true bounds. `stopped` is None, or the limit that was hit: "time" or "memory"."""
-
-    model: str
-    lower: N
-    upper: N
-    stopped: str | None
-
-    @property
-    def exact(self) -> bool:
-        return self.lower == self.upper
-
-    @property
-    def value(self) -> N | None:
-        """None if a limit stopped the run."""
-        return self.lower if self.exact else None
-
-    @property
-    def game(self) -> str:
-        """What was asked: the model, with every parameter that changes the value."""
-        return self.model
-
-    def _why_open(self) -> str:
-        return "(interrupted)" if self.stopped == INTERRUPT else f"(stopped by the {self.stopped} limit)"
-
-    def __str__(self) -> str:
-        if self.exact:
-            return f"{self.game} = {self.lower}"
-        return f"{self.lower} <= {self.game} <= {self.upper} {self._why_open()}"
+class NoEvidence(InputError, AttributeError):
+    """A result was asked for a kind of evidence that its quantity does not have."""
 
 
 @dataclass(frozen=True, eq=False)
-class Result(Bounds[int]):
-    """A model's bounds, with the tree behind `lower`."""
+class Evidence:
+    """What was asked, and what stands behind the bounds. A quantity's subclass overrides what it can give.
+
+    `model` is the model's name or, without one, the quantity's. `quantity` is its kind.
+    """
 
     model: str
-    lower: int
-    upper: int
-    engine: str
-    stopped: str | None
-    stats: Mapping[str, float]
-    _problem: Problem[Any]  # as it was asked; the oracle's may be a rule class's table
-    _oracle: Oracle[Any]
-    _position: Any
-    _built: list[Node] = field(default_factory=list)
+    quantity: str = field(default="dimension", kw_only=True)
 
     @property
     def game(self) -> str:
-        """What was asked: the model, with every parameter that changes the value."""
-        from dimsolve.proofs.claims import name_of  # the checker is slow to import
+        """What was asked, with every parameter that changes the value."""
+        return self.model
 
-        return name_of(self._problem)
+    @property
+    def parameters(self) -> Mapping[str, Any]:
+        """The parameters that the value depends on, those that come from the class included."""
+        return {}
+
+    def tree(self, budget: Budget) -> Node:
+        raise self._lacks("shattered tree")
+
+    def shattered(self) -> tuple[Hashable, ...]:
+        raise self._lacks("shattered set")
+
+    def learner(self, seed: int | None) -> Any:
+        raise self._lacks("randomised learner")
+
+    def adversary(self, seed: int | None) -> Any:
+        raise self._lacks("randomised adversary")
+
+    def certificate(self, upper: bool, budget: Budget) -> "Certificate":
+        raise self._lacks("certificate")
+
+    def in_words(self) -> str | None:
+        """Return the evidence as one line, if it is that short."""
+        return None
+
+    def _lacks(self, noun: str) -> NoEvidence:
+        return NoEvidence(f"a result for {self.game} has no {noun}")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result:
+    """The value of a quantity on a class, or bounds on it. `lower` and `upper` are true in every case.
+
+    They are whole numbers, or `Fraction`s for a randomised learner. `stopped` is None, or what left them apart:
+    "time", "memory", or "precision" if a linear program's floats led to no exact optimum.
+    `counting_bound` is the upper bound that was known before any search.
+    Asking for evidence that the quantity does not have, such as the `tree` of VC, raises `InputError`.
+    """
+
+    lower: Any
+    upper: Any
+    stopped: str | None
+    evidence: Evidence
+    engine: str | None = None
+    counting_bound: int | None = None
+    stats: Mapping[str, float] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if self.exact:  # a limit that came after the bounds had met stopped nothing
+            object.__setattr__(self, "stopped", None)
+
+    @property
+    def exact(self) -> bool:
+        """Whether the bounds meet."""
+        return bool(self.lower == self.upper)
+
+    @property
+    def value(self) -> Any:
+        """The value, or None if a limit stopped the run."""
+        return self.lower if self.exact else None
+
+    @property
+    def model(self) -> str:
+        """The model's name or, for a quantity without a model, its own."""
+        return self.evidence.model
+
+    @property
+    def quantity(self) -> str:
+        """The kind of value: "dimension", "expected_mistakes" or "minimax_regret"."""
+        return self.evidence.quantity
+
+    @property
+    def game(self) -> str:
+        """What was asked, with every parameter that changes the value."""
+        return self.evidence.game
+
+    @property
+    def horizon(self) -> int | None:
+        """The number of rounds, if one was given."""
+        return self.evidence.parameters.get("horizon")
 
     @property
     def tree(self) -> Node:
-        """The shattered tree behind `lower`, built on first use."""
-        return self._tree(Budget())
+        """For a model's dimension, the shattered tree behind `lower`. It is built on first use."""
+        return self.evidence.tree(Budget())
 
-    def _tree(self, budget: Budget) -> Node:
-        if not self._built:
-            self._built.append(self._oracle.tree(self._position, self.lower, budget))
-        return self._built[0]
+    @property
+    def shattered(self) -> tuple[Hashable, ...]:
+        """For VC, a shattered set of `lower` instances."""
+        return self.evidence.shattered()
+
+    def learner(self, seed: int | None = None) -> Any:
+        """Return, for a randomised value, a learner for `play` that concedes at most `upper` on every stream."""
+        return self.evidence.learner(seed)
+
+    def adversary(self, seed: int | None = None) -> Any:
+        """Return, for a randomised value, a stream for `play`. On average over the seeds it forces `lower`."""
+        return self.evidence.adversary(seed)
 
     def certificate(
         self, upper: bool = False, time_limit: float | None = None, *, progress: bool = False
     ) -> "Certificate":
-        """The class and the tree, ready to save; with `upper`, also the learner's strategy.
+        """Return the class and the proof of `lower`, ready to save; with `upper`, also the proof of `upper`.
 
         If `time_limit` or the solver's memory limit stops a proof, the certificate has the best bound that was proved,
         and a warning says so. `progress` shows a line on a terminal.
         """
-        from dimsolve.oracles.certifying import best_tree, certify, certify_by_rule
-
-        by_rule = isinstance(self._problem.H, GivenByRule)
-        if upper and by_rule:
-            raise InputError(
-                "a rule class's certificate holds a sub-table or a wired tree, which cannot prove an upper bound; "
-                "if the class is small enough, solve H.to_table()"
-            )
         with with_budget(time_limit, progress) as budget:
-            tree, lower = best_tree(self._oracle, self._position, self._tree, self.lower, budget)
-            if by_rule:
-                return certify_by_rule(self._problem, tree, lower)
-            assert isinstance(self._oracle, TableOracle)
-            return certify(self._oracle, self._position, tree, lower, self.upper if upper else None, budget)
+            return self.evidence.certificate(bool(upper), budget)
+
+    def __str__(self) -> str:
+        bounds = between(self.lower, self.game, self.upper)
+        if self.exact:
+            return bounds
+        cause = "interrupted" if self.stopped == INTERRUPT else f"stopped by the {self.stopped} limit"
+        return f"{bounds} ({cause})"
 
     def __repr__(self) -> str:
         return f"<Result: {self}>"
 
     def _repr_html_(self) -> str:
-        """For Jupyter, with the tree unless that would take long to build."""
+        """Show the bounds in Jupyter, with the tree if there is one that is quick to build."""
         import html
 
         from dimsolve.drawing.renderers import tree_html
 
+        picture = ""
         try:
-            tree = tree_html(self.certificate()) if self.lower >= 0 and self._tree(Budget(1)) else ""
+            if self.lower >= 0:
+                self.evidence.tree(Budget(_PICTURE_SECONDS))
+                picture = tree_html(self.certificate())
+        except NoEvidence:
+            pass
         except (LimitReached, InputError):
-            tree = "<p>The tree is large; <code>result.tree</code> builds it and <code>draw</code> shows it.</p>"
-        return f"<p><b>{html.escape(str(self))}</b></p>{tree}"
+            picture = "<p>The tree is large; <code>result.tree</code> builds it and <code>draw</code> shows it.</p>"
+        return f"<p><b>{html.escape(str(self))}</b></p>{picture}"

@@ -1,36 +1,38 @@
-"""`solve_dimension`, and the `Solver` that keeps its memo between questions."""
+"""The public functions that solve one class. Each turns its keywords into a `Quantity` and `Options` at once."""
 
-import time
 from collections.abc import Hashable, Iterable
 from concurrent.futures import Executor
-from contextlib import suppress
-from dataclasses import replace
 from fractions import Fraction
 from numbers import Integral
 from typing import Any, Literal
 
-from dimsolve.classes.given_by_rule import GivenByRule
-from dimsolve.classes.hypothesis_class import as_class
-from dimsolve.engines.base import ENGINES as ENGINES
-from dimsolve.engines.choice import has_kernel as has_kernel
-from dimsolve.engines.choice import make_settings as make_settings
-from dimsolve.games.models.model import Model
-from dimsolve.games.problem import as_offsets, make_problem
-from dimsolve.oracles.protocol import Oracle
-from dimsolve.oracles.table import TableOracle
-from dimsolve.quantities.deepening import Deepening
+from dimsolve.quantities.dimension import DimensionSearch
+from dimsolve.quantities.expected_mistakes import ExpectedMistakes
+from dimsolve.quantities.minimax_regret import MinimaxRegret
+from dimsolve.quantities.names import Named, read_game, read_quantity
+from dimsolve.quantities.quantity import Options, Quantity
 from dimsolve.quantities.result import Result
-from dimsolve.support.errors import InputError, LimitReached
-from dimsolve.support.limits import GRACE, Budget, check_executor, check_time_limit
+from dimsolve.quantities.vc import VC
+from dimsolve.support.errors import InputError, whole_number
+from dimsolve.support.limits import Budget, check_memory_limit, check_time_limit
 from dimsolve.support.output import PathLike
-from dimsolve.support.progress import Report, reporting
-from dimsolve.support.sharing import Shared
-from dimsolve.support.stopping import INTERRUPT, keeping
-
-_NEEDS_A_TABLE = "a question about a version space or other offsets needs a table; use H.to_table()"
+from dimsolve.support.progress import Report
 
 
-class Solver(Shared):
+def solve(H: Any, quantity: Quantity, options: Options, time_limit: float | None) -> Result:
+    """Check a user's class and options, and compute the quantity."""
+    H = quantity.as_class(H)
+    quantity.check_parameters()
+    if unused := options.unused_by(quantity):
+        raise InputError(f"{unused[0]} is not for {quantity.name}")
+    if options.memory_limit is not None:
+        check_memory_limit(options.memory_limit)
+    if options.threads is not None:
+        whole_number(options.threads, "threads", 1)
+    return quantity.solve(H, options, Budget(check_time_limit(time_limit)))
+
+
+class Solver(DimensionSearch):
     """Answers questions about the version spaces of one class in one model, and remembers what it has proved.
 
     It takes the options of `solve_dimension`; `time_limit` holds for each question. A version space is a collection
@@ -44,7 +46,7 @@ class Solver(Shared):
     def __init__(
         self,
         H: Any,
-        model: str | Model,
+        model: Named,
         *,
         family: Iterable[Iterable[Hashable]] | None = None,
         gamma: Fraction | int | str | None = None,
@@ -60,99 +62,44 @@ class Solver(Shared):
         block_depth: int | Literal["whole"] | None = None,
         without: Iterable[str] = (),
     ) -> None:
-        H = H if isinstance(H, GivenByRule) else as_class(H)
-        self._problem = problem = make_problem(
-            H, model, family=family, gamma=gamma, offsets=offsets, horizon=horizon, list_size=list_size, lies=lies
+        dimension = read_game(model).with_parameters(
+            family=family, gamma=gamma, offsets=offsets, horizon=horizon, list_size=list_size, lies=lies
         )
-        self._time_limit, self._progress = check_time_limit(time_limit), progress
-        self._oracle: Oracle[Any]
-        if isinstance(H, GivenByRule):
-            from dimsolve.rules.oracle import RuleOracle
-
-            self._oracle = RuleOracle(problem, engine, memory_limit, threads, block_depth, without)
-        else:
-            self._oracle = TableOracle(problem, make_settings(engine, memory_limit, threads, block_depth, without))
+        options = Options(engine, memory_limit, threads, progress, block_depth, without)
+        super().__init__(dimension, dimension.as_class(H), options)
+        self._time_limit = check_time_limit(time_limit)
 
     @property
     def H(self) -> Any:
+        """The class."""
         return self._problem.H
 
     @property
     def model(self) -> str:
+        """The model's name."""
         return self._problem.model.name
 
     def dimension(
         self, version_space: Iterable[Hashable] | None = None, offsets: Iterable[int] | None = None
     ) -> Result:
-        """The dimension of a version space (by default the whole class); −1 for an empty one."""
-        start, budget = time.perf_counter(), Budget(self._time_limit)
-        offsets = None if offsets is None else self._checked_offsets(offsets)
-        asked = self._problem if offsets is None else replace(self._problem, offsets=offsets)
-        bounds: Deepening | None = None
-
-        def result(bounds: Deepening, stopped: str | None) -> Result:
-            stats = {"seconds": time.perf_counter() - start, "states": 0, **oracle.stats()}
-            stopped = stopped if bounds.lower < bounds.upper else None
-            engine = oracle.settings.engine
-            return Result(self.model, bounds.lower, bounds.upper, engine, stopped, stats, asked, oracle, at)
-
-        with keeping(lambda: bounds and result(bounds, INTERRUPT)):
-            # A small class takes no time to prepare, and its bounds may settle the value.
-            preparing = Budget(budget.remaining + GRACE)
-            with suppress(LimitReached):  # the limit comes up again below, once there are bounds to return
-                self._prepared(preparing)
-            oracle, at = self._oracle, self._position(version_space, offsets)
-            first = oracle.first_bounds(at) or oracle.bounds(at, preparing)
-            bounds = Deepening(lambda d, part: oracle.reaches(at, d, part), *first)
-            try:
-                with reporting(self._progress, self.model) as report:
-                    bounds.lower, bounds.upper = oracle.bounds(at, preparing)
-                    bounds.run(budget, report)
-            except LimitReached as limit:
-                return result(bounds, limit.reason)
-            except MemoryError:
-                return result(bounds, "memory")
-            return result(bounds, None)
+        """Solve for the dimension of a version space, by default the whole class. That of an empty one is −1."""
+        return self._solve(Budget(self._time_limit), version_space, offsets)
 
     def shatters(
         self, d: int, version_space: Iterable[Hashable] | None = None, offsets: Iterable[int] | None = None
     ) -> bool:
-        """Whether the dimension is at least d. A limit raises `LimitReached`: it is never a no."""
+        """Say whether the dimension is at least d. A limit raises `LimitReached`: it is never a no."""
         if isinstance(d, bool) or not isinstance(d, Integral):
             raise InputError(f"d must be a whole number, not {d!r}")
-        oracle, at = self._prepared(budget := Budget(self._time_limit)), self._position(version_space, offsets)
+        budget = Budget(self._time_limit)
+        oracle = self._prepared(budget)
+        at = self._position(version_space, offsets)
         return d < 0 or oracle.reaches(at, int(d), budget)
-
-    def _prepared(self, budget: Budget) -> Oracle[Any]:
-        self._oracle = self._oracle.prepared(budget)
-        return self._oracle
-
-    def _position(self, version_space: Iterable[Hashable] | None, offsets: Iterable[int] | None) -> Any:
-        if isinstance(self.H, GivenByRule) and version_space is not None:
-            raise InputError(_NEEDS_A_TABLE)
-        return self._oracle.position(version_space, None if offsets is None else self._checked_offsets(offsets))
-
-    def _checked_offsets(self, offsets: Iterable[int]) -> tuple[int, ...] | None:
-        if isinstance(self.H, GivenByRule):
-            raise InputError(_NEEDS_A_TABLE)
-        checked = as_offsets(self.H, model := self._problem.model, offsets)
-        if not model.hides_mistakes and self._problem.offsets is None:
-            raise InputError(f"to ask {self.model} about other offsets, make the Solver with offsets")
-        return checked
-
-
-def oracle_for_parts(solver: Solver) -> TableOracle:
-    if not isinstance(oracle := solver._oracle, TableOracle):
-        raise InputError("an executor or a log needs a table; if the class is small enough, use H.to_table()")
-    if not oracle.is_compiled:
-        cause = f"the engine {oracle.settings.engine}" if oracle.settings.engine != "search" else solver.model
-        raise InputError(f"an executor or a log needs the compiled search, which {cause} does not use")
-    return oracle
 
 
 def solve_dimension(
     H: Any,
-    model: str | Model,
+    model: Named,
     *,
     family: Iterable[Iterable[Hashable]] | None = None,
     gamma: Fraction | int | str | None = None,
@@ -170,12 +117,14 @@ def solve_dimension(
     executor: Executor | None = None,
     log: PathLike | None = None,
 ) -> Result:
-    """The number of mistakes that the best learner can be forced to make on H, with a shattered tree.
+    """Solve for the mistakes that the best learner can be forced to make on H in a model, or for another quantity.
 
     H is a `HypothesisClass`, anything that its constructor takes, or a `RuleClass`. The models are Ldim (Littlestone),
     LDset, LDknown and LDunknown (Pour, Mansouri and Ben-David, arXiv 2602.09402), SLdim and MSdim (Raman, Subedi and
     Tewari, arXiv 2306.06247), BLdim (bandit feedback), ListLdim (lists of labels), and any `Model` of your own.
 
+    model: a `Model`, or a name with any parameters, such as "Ldim", "ListLdim(2)", "mine.py:Near(1)", "VC" or
+        "minimax_regret(LDknown, 3)". A parameter may be in the name or a keyword; if both, they must agree.
     family: the sets of labels that may be revealed, for SLdim and MSdim; by default `H.family`.
     gamma: the exact scale of MSdim.
     offsets: the mistakes already made if each hypothesis is the target, for LDunknown and your own models.
@@ -195,14 +144,80 @@ def solve_dimension(
     >>> [solve_dimension(H, model).value for model in ("LDset", "LDknown", "LDunknown")]
     [1, 2, 2]
     """
-    options = dict(locals())
-    del options["executor"], options["log"]
-    solver = Solver(**options)
-    if executor is None and log is None:
-        return solver.dimension()
-    check_executor(executor)
-    whole = oracle_for_parts(solver)
-    from dimsolve.oracles.spread import in_parts
+    quantity = read_quantity(model).with_parameters(
+        family=family, gamma=gamma, offsets=offsets, horizon=horizon, list_size=list_size, lies=lies
+    )
+    options = Options(engine, memory_limit, threads, progress, block_depth, without, executor, log)
+    return solve(H, quantity, options, time_limit)
 
-    with in_parts(whole, executor, log) as solver._oracle:
-        return solver.dimension()
+
+def vc_dimension(
+    H: Any,
+    *,
+    time_limit: float | None = None,
+    memory_limit: int | None = None,
+    threads: int | None = None,
+    progress: bool | Report = False,
+    without: Iterable[str] = (),
+) -> Result:
+    """Solve for the size of the largest set of instances on which a binary class gives every pattern of labels.
+
+    In a partial class, each pattern needs a hypothesis that is defined on the whole set. The options are those of
+    `solve_dimension`.
+
+    >>> result = vc_dimension([[0, 0, 0], [1, 0, 0], [0, 0, 1], [1, 1, 1]])
+    >>> result.value, result.shattered
+    (2, (0, 2))
+    """
+    options = Options(memory_limit=memory_limit, threads=threads, progress=progress, without=without)
+    return solve(H, VC(), options, time_limit)
+
+
+def expected_mistakes(
+    H: Any,
+    model: Named,
+    *,
+    horizon: int | None = None,
+    family: Iterable[Iterable[Hashable]] | None = None,
+    list_size: int | None = None,
+    lies: int | None = None,
+    time_limit: float | None = None,
+    memory_limit: int | None = None,
+    progress: bool = False,
+) -> Result:
+    """Solve for the expected mistakes of the best randomised learner, on the worst stream that a hypothesis explains.
+
+    The adversary fixes the stream, of at most `horizon` rounds, knowing the learner but not its draws (Pour, Mansouri
+    and Ben-David, Definitions 2.1 to 2.3; Raman, Subedi and Tewari, Definition 4). For Ldim the horizon may be left
+    out, which gives the randomised Littlestone dimension. The other options are those of `solve_dimension`.
+    The value is a `Fraction`; a run that a limit stops has proved bounds and no value.
+
+    >>> expected_mistakes([[0, 0], [0, 1], [1, 1]], "Ldim")
+    <Result: expected_mistakes(Ldim) = 3/4>
+    """
+    game = read_quantity(model).with_parameters(horizon=horizon, family=family, list_size=list_size, lies=lies)
+    return solve(H, ExpectedMistakes().of(game), Options(memory_limit=memory_limit, progress=progress), time_limit)
+
+
+def minimax_regret(
+    H: Any,
+    model: Named,
+    *,
+    horizon: int,
+    family: Iterable[Iterable[Hashable]] | None = None,
+    list_size: int | None = None,
+    time_limit: float | None = None,
+    memory_limit: int | None = None,
+    progress: bool = False,
+) -> Result:
+    """Solve for the expected regret of the best randomised learner, on the worst of all streams of `horizon` rounds.
+
+    Regret is the learner's mistakes less the loss of the best hypothesis (Pour, Mansouri and Ben-David, Definitions 2.4
+    to 2.6; Raman, Subedi and Tewari, Definition 3). The rest is as for `expected_mistakes`.
+
+    >>> H3 = [[{1, 2}], [{0, 2}], [{0, 1}]]
+    >>> [str(minimax_regret(H3, model, horizon=3).value) for model in ("LDset", "LDknown", "LDunknown")]
+    ['1/3', '1/3', '3/5']
+    """
+    game = read_quantity(model).with_parameters(horizon=horizon, family=family, list_size=list_size)
+    return solve(H, MinimaxRegret().of(game), Options(memory_limit=memory_limit, progress=progress), time_limit)

@@ -1,24 +1,26 @@
-"""A condition on dimensions and sizes: parsed into a tree of comparisons, and never run as Python."""
+"""A condition on quantities and sizes: parsed into a tree of comparisons, and never run as Python."""
 
 import ast
 import math
 import operator
+import os
+import re
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Context, Decimal
 from fractions import Fraction
 from functools import lru_cache
-from itertools import zip_longest
 from typing import Any, NamedTuple
 
-from dimsolve.games.problem import NEEDED
-from dimsolve.quantities.randomized.values import QUANTITIES
-from dimsolve.support.errors import InfiniteValue, InputError, LimitReached
-from dimsolve.workbench.quantities import BUILT_IN, PARAMETERS, SIZES, Models, Quantity, named_models, takes
+from dimsolve.quantities.names import Names, listed_names
+from dimsolve.quantities.quantity import Quantity
+from dimsolve.quantities.result import Number
+from dimsolve.support.errors import InfiniteValue, InputError, LimitReached, naming
 
-Number = int | Fraction
-Values = Callable[[Quantity], Number]
+SIZES = ("hypotheses", "instances", "labels")
+
+# Gives the value of a quantity, or of one of the `SIZES`.
+Values = Callable[[Quantity | str], Number]
 Term = Callable[[Values], Number]
 
 # Logarithms and roots have 60 digits, and numbers that agree to 40 places are equal: log2(9) is 2 * log2(3).
@@ -37,7 +39,7 @@ class _Rough(Fraction):
 
 
 def _computed(function: Callable[..., Number], *arguments: Number) -> Number:
-    """Only a rough number is taken for the whole number that it nearly is; an exact value may come as near."""
+    """Apply a function. Only a rough number is taken for the whole number that it nearly is, never an exact one."""
     value = function(*arguments)
     if any(isinstance(number, _Rough) for number in (value, *arguments)):
         return round(value) if -_TIE <= value - round(value) <= _TIE else _Rough(value)
@@ -107,7 +109,16 @@ class _Comparison(NamedTuple):
             gap = _computed(operator.sub, self.left(values), self.right(values))
         except (ZeroDivisionError, _Undefined, InfiniteValue):
             return _UNDEFINED
-        return 0 if (gap > 0) - (gap < 0) in self.signs else max(gap, -gap) + (0 not in self.signs)
+        if _sign(gap) in self.signs:
+            return 0
+        distance = max(gap, -gap)
+        return distance if 0 in self.signs else distance + 1  # a strict comparison is still one step away at a tie
+
+
+def _sign(number: Number) -> int:
+    if number == 0:
+        return 0
+    return 1 if number > 0 else -1
 
 
 @dataclass(frozen=True)
@@ -126,25 +137,29 @@ class _Junction:
             except LimitReached as limit:
                 stopped = limit
                 continue
-            if sum(found) > cap if self.every else not found[-1]:
+            is_settled = sum(found) > cap if self.every else found[-1] == 0
+            if is_settled:
                 break
         total = sum(found) if self.every else min(found, default=1)
-        if stopped and (total == 0) == self.every:
+        is_open = total == 0 if self.every else total != 0
+        if stopped and is_open:
             raise stopped
         return total
 
 
 class Condition:
-    """`quantities` lists what the text names, in order.
+    """A written condition. `quantities` and `sizes` list what it names, in order. `names` knows a user's models.
 
     >>> values = {"LDset": 2, "LDknown": 2, "LDunknown": 3}
-    >>> Condition("LDset < LDknown < LDunknown").shortfall(lambda quantity: values[quantity.name])
+    >>> Condition("LDset < LDknown < LDunknown").shortfall(lambda quantity: values[str(quantity)])
     1
     """
 
-    def __init__(self, text: str, own: Models | None = None) -> None:
-        self.text, self.models = " ".join(text.split()), {**BUILT_IN, **(own or {})}
+    def __init__(self, text: str, names: Names | None = None) -> None:
+        self.names = names or Names()
+        self.text = " ".join(self.names.as_text(text).split())
         self.quantities: list[Quantity] = []
+        self.sizes: list[str] = []
         try:
             tree = ast.parse(self.text, mode="eval").body
             self._root = self._test(tree, negated=False)
@@ -159,20 +174,23 @@ class Condition:
             raise InputError("the condition is nested too deeply") from None
 
     def shortfall(self, values: Values, cap: float = math.inf) -> Number:
-        """0 if the condition holds, and otherwise how far it is from holding; anything above `cap` once past it.
+        """Return 0 if the condition holds, and otherwise how far it is from holding; anything above `cap` once past it.
 
         Only the values that this needs are asked for. `LimitReached` says that they did not decide it.
         """
         return self._root.shortfall(values, cap)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Condition, (self.text, self.models)
+        return type(self), (self.text, self.names)
 
     def _refuse(self, node: ast.expr, cause: str) -> InputError:
-        return InputError(f"in the condition, {ast.get_source_segment(self.text, node)!r} {cause}")
+        return InputError(f"{self._place(node)} {cause}")
+
+    def _place(self, node: ast.expr) -> str:
+        return f"in the condition, {ast.get_source_segment(self.text, node)!r}"
 
     def _test(self, node: ast.expr, negated: bool) -> _Junction:
-        """Negations move down to the comparisons, so that each has a distance."""
+        """Read a truth value. Negations move down to the comparisons, so that each has a distance."""
         match node:
             case ast.UnaryOp(ast.Not(), operand):
                 return self._test(operand, not negated)
@@ -180,27 +198,33 @@ class Condition:
                 return _Junction([self._test(part, negated) for part in parts], isinstance(op, ast.And) != negated)
             case ast.Compare(left, ops, others) if all(type(op) in _SIGNS for op in ops):
                 terms = [self._term(side) for side in (left, *others)]
-                signs = [_SIGNS[type(op)] ^ ({-1, 0, 1} if negated else set()) for op in ops]
+                signs = [_SIGNS[type(op)] for op in ops]
+                if negated:
+                    signs = [frozenset({-1, 0, 1}) - allowed for allowed in signs]
                 return _Junction(list(map(_Comparison, terms, terms[1:], signs)), not negated)
         raise self._refuse(node, "is not a comparison; use <, <=, ==, !=, >= or >, joined by and, or, not")
 
     def _term(self, node: ast.expr) -> Term:
+        """Read a number."""
         match node:
             case ast.Constant(int() | float() as value) if not isinstance(value, bool) and value != math.inf:
                 number = value if isinstance(value, int) else Fraction(str(value))
                 return lambda values: number
-            case ast.Name(name):
-                return self._use(self._quantity(node, name, [], []))
+            case ast.Name(name) if name.lower() in SIZES:
+                return self._size(name.lower())
+            case ast.Name(name) if not self.names.knows(name):
+                known = ", ".join([listed_names(), *self.names.own_words, *SIZES])
+                raise self._refuse(node, f"is unknown; the names are {known}")
+            case ast.Name():
+                return self._quantity(node)
             case ast.UnaryOp(sign, operand) if type(sign) in _OPERATORS:
                 return self._applied(_OPERATORS[type(sign)], [operand])
             case ast.BinOp(left, op, right) if type(op) in _OPERATORS:
                 return self._applied(_OPERATORS[type(op)], [left, right])
             case ast.BinOp(_, ast.BitXor(), _):
                 raise self._refuse(node, "has ^; write a power as **")
-            case ast.Call(ast.Name(name), arguments, keywords) if name not in _FUNCTIONS and self._spelt(name):
-                return self._use(self._quantity(node, name, arguments, keywords))
-            case ast.Call(ast.Name(name)) if name in QUANTITIES:
-                return self._use(self._randomized(node, name))
+            case ast.Call(ast.Name(name)) if name not in _FUNCTIONS and self.names.knows(name):
+                return self._quantity(node)
             case ast.Call(ast.Name(name), arguments, []) if name in _FUNCTIONS:
                 several = name in ("min", "max")
                 if not arguments or (len(arguments) > 1) != several:
@@ -212,48 +236,34 @@ class Condition:
         terms = [self._term(argument) for argument in arguments]
         return lambda values: _computed(function, *[term(values) for term in terms])
 
-    def _spelt(self, name: str) -> str | None:
-        with suppress(InputError):
-            return name if name in self.models else next(iter(named_models(name)))
-        return None
+    def _size(self, size: str) -> Term:
+        if size not in self.sizes:
+            self.sizes.append(size)
+        return lambda values: values(size)
 
-    def _quantity(self, node: ast.expr, name: str, arguments: list[ast.expr], keywords: list[ast.keyword]) -> Quantity:
-        """A parameter that the model needs may come first, without its name."""
-        if name.lower() in SIZES:
-            return Quantity(name.lower())
-        if (spelt := self._spelt(name)) is None:
-            names = (*self.models, *SIZES, *(f"{kind}(MODEL, ROUNDS)" for kind in QUANTITIES))
-            raise self._refuse(node, f"is unknown; the names are {', '.join(names)}")
-        model = self.models[spelt]
-        needed = [option for option in NEEDED if takes(model, option)]
-        pairs = [*zip_longest(needed[: len(arguments)], arguments), *((word.arg, word.value) for word in keywords)]
-        given = {str(k): v.value if isinstance(v, ast.Constant) else ast.unparse(v).replace(" ", "") for k, v in pairs}
-        if len(given) < len(pairs) or not all(option in PARAMETERS and takes(model, option) for option in given):
-            allowed = " and ".join(f"{option}=" for option in PARAMETERS if takes(model, option))
-            raise self._refuse(node, f"has the wrong arguments; {spelt} takes {allowed or 'none'}")
-        for option in needed:
-            if given.get(option) is None:
-                noun = "scale" if option == "gamma" else option
-                raise self._refuse(node, f"needs its {noun}, as in {spelt}({NEEDED[option]})")
-        return Quantity.of(spelt, model, given)
-
-    def _randomized(self, node: ast.Call, kind: str) -> Quantity:
-        """A model, then perhaps the horizon."""
-        rest = [*node.args[1:], *(word.value if word.arg == "horizon" else None for word in node.keywords)]
-        horizons = [part.value for part in rest if isinstance(part, ast.Constant) and type(part.value) is int]
-        match node.args[0] if node.args and len(horizons) == len(rest) < 2 else None:
-            case ast.Name(name) as game if self._spelt(name):
-                quantity = self._quantity(game, name, [], [])
-            case ast.Call(ast.Name(name), arguments, keywords) as game if self._spelt(name):
-                quantity = self._quantity(game, name, arguments, keywords)
-            case _:
-                raise self._refuse(node, f"has the wrong arguments; write {kind}(MODEL) or {kind}(MODEL, ROUNDS)")
-        return quantity._replace(kind=kind, horizon=horizons[0] if horizons else None)
-
-    def _use(self, quantity: Quantity) -> Term:
+    def _quantity(self, node: ast.expr) -> Term:
+        with naming(self._place(node)):
+            read = self.names.read_node(node)
+            refuse_parameters_of_a_class(read)
+        quantity = next((earlier for earlier in self.quantities if str(earlier) == str(read)), read)
         if quantity not in self.quantities:
             self.quantities.append(quantity)
         return lambda values: values(quantity)
+
+
+def is_bare_function(text: str) -> bool:
+    """Say whether text is just `file.py:name`, and no call or condition that begins so."""
+    file, _, name = text.rpartition(":")
+    is_one_file = os.path.isfile(file) or not re.search(r"[<>=(]|\.py:", file)
+    return file.endswith(".py") and name.isidentifier() and is_one_file
+
+
+def refuse_parameters_of_a_class(quantity: Quantity) -> None:
+    """Refuse a name that fits only one class, since sweeps, hunts and cores go through many."""
+    if "offsets" in quantity.parameters:
+        raise InputError("offsets are those of one class's hypotheses, so sweeps, hunts and cores take none")
+    if "family" in quantity.parameters:
+        raise InputError("in sweeps, hunts and cores the family is the class's or an option, and not part of a name")
 
 
 class Objective(Condition):
@@ -267,9 +277,6 @@ class Objective(Condition):
         return _computed(operator.pos, +self._expression(values))
 
     def compared(self, sign: str, value: Number | None, condition: Condition | None) -> Condition:
-        """The condition, and that the expression compares so with the value; or with itself, if there is none."""
+        """Add to the condition that the expression compares so with the value; or with itself, if there is none."""
         text = f"{self.normal_text} {sign} {self.normal_text if value is None else value}"
-        return Condition(text if condition is None else f"({condition.normal_text}) and {text}", self.models)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Objective, (self.text, self.models)
+        return Condition(text if condition is None else f"({condition.normal_text}) and {text}", self.names)

@@ -2,31 +2,32 @@
 
 import ast
 from array import array
-from collections import ChainMap
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
 from hashlib import sha256
 from random import Random
 from typing import Any
 
 from dimsolve.classes.hypothesis_class import HypothesisClass, as_table
 from dimsolve.classes.views import View
-from dimsolve.games.models.base import BoundModel
-from dimsolve.games.models.built_in import usual_models
 from dimsolve.games.models.model import Model
+from dimsolve.quantities.names import Named, Names, one_or_several, usual_quantities
+from dimsolve.quantities.quantity import Quantity
+from dimsolve.quantities.result import Result
 from dimsolve.support.errors import InputError, LimitReached, whole_number
 from dimsolve.support.limits import Budget, check_time_limit
 from dimsolve.support.progress import Report, reporting
 from dimsolve.support.stopping import keeping
-from dimsolve.support.user_code import FileFunction, names_a_function
-from dimsolve.workbench.condition import Condition, Objective, Values
-from dimsolve.workbench.evaluate import Test, holds, named_dimensions, values_of
-from dimsolve.workbench.quantities import BUILT_IN, Quantity, Solved, TaskSettings, named_models
+from dimsolve.support.user_code import FileFunction
+from dimsolve.workbench.condition import Condition, Objective, Values, is_bare_function
+from dimsolve.workbench.evaluate import Predicate, holds, posed_quantities, values_of, with_horizon
 from dimsolve.workbench.shrinking import deletions, descend, on_a_part
+from dimsolve.workbench.space import counted
+from dimsolve.workbench.task_settings import TaskSettings
 
-_MOST_RESTARTS, _USUAL_TRIALS = 100, 10_000
+_MOST_RESTARTS = 100
+_USUAL_TRIALS = 10_000
 
 Kept = frozenset[int]  # hypothesis h as h, and instance x as −1 − x
 
@@ -41,14 +42,14 @@ class Core:
 
     H: HypothesisClass
     condition: str
-    results: Mapping[str, Solved]
+    results: Mapping[str, Result]
     minimal: bool
     sizes: tuple[tuple[int, int], ...]
 
     def __str__(self) -> str:
-        (h, x), (most_h, most_x) = self.H.table.codes.shape, max(self.sizes)
-        size = f"{h} hypothes{'i' if h == 1 else 'e'}s and {x} instance{'s' * (x != 1)}"
-        orders = f"{len(self.sizes)} order{'s' * (len(self.sizes) != 1)} of deletion"
+        size = f"{counted(len(self.H), 'hypothesis', 'hypotheses')} and {counted(len(self.H.instances), 'instance')}"
+        orders = f"{counted(len(self.sizes), 'order')} of deletion"
+        most_h, most_x = max(self.sizes)
         doubt = "None of them can go." if self.minimal else "A limit cut the shrinking short, so more may go."
         return f"A core for {self.condition} has {size}. {doubt} The largest from {orders} was {most_h} × {most_x}."
 
@@ -61,9 +62,9 @@ class Core:
 
 def find_core(
     H: Any,
-    keep: str | Model | Iterable[str | Model] | Test | None = None,
+    keep: Named | Iterable[Named] | Predicate | None = None,
     *,
-    models: Iterable[str | Model] = (),
+    models: Iterable[Named] = (),
     horizon: int | None = None,
     restarts: int | None = None,
     seed: int = 0,
@@ -75,10 +76,10 @@ def find_core(
 ) -> Core:
     """Delete hypotheses and instances while a value or a condition is kept. Cells, labels and the family stay.
 
-    keep: a model, or an expression such as "MSdim(1/3)", whose value is kept; a condition as in `hunt`, such as
-        "LDset < LDknown"; a list of these; or a function of a class. By default, the value of each model that fits.
+    keep: a model, a quantity such as "MSdim(1/3)" or an expression, whose value is kept; a condition as in
+        `hunt`, such as "LDset < LDknown"; a list of these; or a function of a class. By default, each model that fits.
     models: your own models, which the text names by their classes.
-    horizon: the number of rounds, in every model.
+    horizon: the number of rounds, in every model whose name gives none.
     restarts: the orders of deletion, of which the one with the fewest hypotheses, and then instances, wins. By
         default there are up to 100, and no new one starts after 10,000 classes have been tried.
     seed: of those orders.
@@ -91,88 +92,107 @@ def find_core(
     >>> len(core.H), len(core.H.instances), core.results["VC"].value
     (4, 2, 2)
     """
-    budget, solving = Budget(check_time_limit(total_time)), TaskSettings.checked(engine, time_limit, memory_limit)
+    budget = Budget(check_time_limit(total_time))
+    solving = TaskSettings.checked(engine, time_limit, memory_limit)
     orders = _MOST_RESTARTS if restarts is None else whole_number(restarts, "restarts", 1)
     horizon = None if horizon is None else whole_number(horizon, "horizon")
-    random, whole = Random(whole_number(seed, "seed")), as_table(H, budget)
-
-    own = dict(named_models(models))
-    known = ChainMap(own, dict(BUILT_IN))
-
-    def solve(part: HypothesisClass, quantity: Quantity) -> Solved:
-        if total_time is None or (time_limit is not None and time_limit < budget.remaining):
-            return solving.solve(part, quantity, known, horizon)
-        return replace(solving, time_limit=budget.remaining).solve(part, quantity, known, horizon)
+    random = Random(whole_number(seed, "seed"))
+    whole = as_table(H, budget)
 
     def values(part: HypothesisClass) -> Values:
-        return values_of(part, part.table.distinct, partial(solve, part))
+        def solve(quantity: Quantity) -> Result:
+            total_ends_first = total_time is not None and (time_limit is None or budget.remaining <= time_limit)
+            settings = replace(solving, time_limit=budget.remaining) if total_ends_first else solving
+            return settings.solve(part, with_horizon(quantity, horizon))
 
-    test = _read(keep, whole, own, horizon, first := values(whole))
-    verdicts: dict[bytes, bool | None] = {}  # by a digest, since the sets may be large
-    best = everything = frozenset(range(-len(whole.instances), len(whole)))
+        return values_of(part, part.table.distinct, solve)
 
-    def part_meets(kept: Kept) -> bool | None:
-        part = _part(whole, kept)
-        return _meets(test, part, values(part))
-
-    def meets(kept: Kept) -> bool | None:
-        nonlocal best
-        if (key := sha256(array("l", sorted(kept))).digest()) not in verdicts:
-            verdicts[key] = all(_sizes(kept)) and on_a_part(partial(part_meets, kept))
-        if verdicts[key] and _sizes(kept) < _sizes(best):
-            best = kept
-        budget.check()
-        return verdicts[key]
-
-    if (verdict := _meets(test, whole, first)) is None:
+    whole_values = values(whole)
+    test = _read(keep, whole, Names(models), whole_values)
+    posed = posed_quantities(test, horizon)
+    is_met = _meets(test, whole, whole_values)
+    if is_met is None:
         raise LimitReached("time" if time_limit or total_time else "memory", "a limit left the class's own value open")
-    if not verdict:
-        found = list(map(str, solving.solve_each(whole, named_dimensions(test), known, horizon).values()))
-        raise InputError(f"the class does not meet the condition{': ' * bool(found)}{', '.join(found)}")
-    ends: list[tuple[Kept, bool]] = []
+    if not is_met:
+        found = ", ".join(map(str, solving.solve_each(whole, posed).values()))
+        raise InputError(f"the class does not meet the condition: {found}".removesuffix(": "))
+    search = _CoreSearch(whole, lambda part: _meets(test, part, values(part)), budget)
 
-    def best_core(solving: TaskSettings) -> Core:
-        found = ends if ends and _sizes(best) >= min(_sizes(kept) for kept, _ in ends) else [*ends, (best, False)]
-        kept, minimal = min(found, key=lambda end: (_sizes(end[0]), not end[1]))
-        core, text = _part(whole, kept), test.normal_text if isinstance(test, Condition) else "the condition"
-        results = solving.solve_each(core, named_dimensions(test), known, horizon)
-        return Core(core, text, results, minimal, tuple(_sizes(kept) for kept, _ in found))
+    def best_core(settings: TaskSettings) -> Core:
+        ends = search.ends_so_far()
+        kept, minimal = min(ends, key=lambda end: (_sizes(end[0]), not end[1]))
+        core = _part(whole, kept)
+        text = test.normal_text if isinstance(test, Condition) else "the condition"
+        return Core(core, text, settings.solve_each(core, posed), minimal, tuple(_sizes(kept) for kept, _ in ends))
 
     with keeping(lambda: best_core(solving.after_interrupt())):
         with reporting(progress, "orders", counted=True) as tell, suppress(LimitReached):
-            while len(ends) < orders and (restarts or len(verdicts) < _USUAL_TRIALS):
-                tell(len(ends), orders)
-                ends.append(descend(everything, deletions(_groups(whole, len(ends), random)), meets))
-            tell(len(ends), len(ends))
+            while len(search.ends) < orders and (restarts or search.trials < _USUAL_TRIALS):
+                tell(len(search.ends), orders)
+                search.try_an_order(random)
+            tell(len(search.ends), len(search.ends))
         return best_core(solving)
 
 
-def _read(
-    keep: Any, H: HypothesisClass, own: dict[str, BoundModel | None], horizon: int | None, values: Values
-) -> Condition | Test:
-    """An expression becomes the condition that it keeps its value. The models in `keep` join `own`."""
+class _CoreSearch:
+    """Deletes from a class in one order after another. `ends` has where each ended, and whether that is minimal."""
+
+    def __init__(self, H: HypothesisClass, meets: Callable[[HypothesisClass], bool | None], budget: Budget) -> None:
+        self._H = H
+        self._class_meets = meets
+        self._budget = budget
+        self._everything = self._best = frozenset(range(-len(H.instances), len(H)))
+        self._tried: dict[bytes, bool | None] = {}  # by a digest, since the sets may be large
+        self.ends: list[tuple[Kept, bool]] = []
+
+    @property
+    def trials(self) -> int:
+        return len(self._tried)
+
+    def try_an_order(self, random: Random) -> None:
+        steps = deletions(_groups(self._H, len(self.ends), random))
+        self.ends.append(descend(self._everything, steps, self._meets))
+
+    def ends_so_far(self) -> list[tuple[Kept, bool]]:
+        """Return the ends, and the best part of an order that was cut short if it is smaller than all of them."""
+        if any(_sizes(kept) <= _sizes(self._best) for kept, _ in self.ends):
+            return self.ends
+        return [*self.ends, (self._best, False)]
+
+    def _meets(self, kept: Kept) -> bool | None:
+        key = sha256(array("l", sorted(kept))).digest()
+        if key not in self._tried:
+            self._tried[key] = all(_sizes(kept)) and on_a_part(lambda: self._class_meets(_part(self._H, kept)))
+        if self._tried[key] and _sizes(kept) < _sizes(self._best):
+            self._best = kept
+        self._budget.check()
+        return self._tried[key]
+
+
+def _read(keep: Any, H: HypothesisClass, names: Names, values: Values) -> Condition | Predicate:
+    """Return what must be kept as one condition. An expression becomes the condition that it keeps its value."""
     if callable(keep) and not isinstance(keep, Model | type):
         return keep  # type: ignore[no-any-return]
-    if isinstance(keep, str) and names_a_function(keep) and not isinstance((f := FileFunction(keep)).__wrapped__, type):
-        return f
-    keep = usual_models(H.is_multi_label, family=H.family) if keep is None else keep
+    if isinstance(keep, str) and is_bare_function(keep):
+        function = FileFunction(keep)
+        if not isinstance(function.__wrapped__, type):  # a class is a model
+            return function
+    if keep is None:
+        keep = usual_quantities(H.is_multi_label, family=H.family)
     parts = []
-    for part in [keep] if isinstance(keep, str) or not isinstance(keep, Iterable) else keep:
-        if not isinstance(part, str) or names_a_function(part):
-            own |= (named := named_models(part))
-            (part,) = named
-        test = Condition(part, own) if _is_condition(part) else Objective(part, own)
-        for quantity, model in named_dimensions(test).items():
-            quantity.check(model, horizon)
-        if isinstance(test, Objective):
-            try:
-                part = f"{test.normal_text} == {test.value(values)}"
-            except ArithmeticError:
-                raise InputError(f"{part} is undefined on this class") from None
-        parts.append(f"({part})")
+    for text in map(names.as_text, one_or_several(keep)):
+        if _is_condition(text):
+            Condition(text, names)  # so that a mistake is reported in the user's own words
+            parts.append(f"({text})")
+            continue
+        expression = Objective(text, names)
+        try:
+            parts.append(f"({expression.normal_text} == {expression.value(values)})")
+        except ArithmeticError:
+            raise InputError(f"{text} is undefined on this class") from None
     if not parts:
         raise InputError("give at least one model or condition to keep")
-    return Condition(" and ".join(parts), own)
+    return Condition(" and ".join(parts), names)
 
 
 def _is_condition(text: str) -> bool:
@@ -183,7 +203,7 @@ def _is_condition(text: str) -> bool:
     return any(isinstance(node, ast.Compare) for node in ast.walk(tree))
 
 
-def _meets(test: Condition | Test, H: HypothesisClass, values: Values) -> bool | None:
+def _meets(test: Condition | Predicate, H: HypothesisClass, values: Values) -> bool | None:
     try:
         return not test.shortfall(values, 0) if isinstance(test, Condition) else holds(test, H)
     except LimitReached:
@@ -191,14 +211,15 @@ def _meets(test: Condition | Test, H: HypothesisClass, values: Values) -> bool |
 
 
 def _groups(H: HypothesisClass, number: int, random: Random) -> Iterator[Sequence[int]]:
-    """By turns the instances first, the hypotheses first, and both at once. Each finds cores that the others miss."""
+    """Yield by turns the instances first, the hypotheses first, or both at once. Each finds cores that others miss."""
     rows, columns = list(range(len(H))), list(range(-len(H.instances), 0))
     for group in ((columns, rows), (rows, columns), (rows + columns,))[number % 3]:
         yield random.sample(group, len(group))
 
 
 def _sizes(kept: Kept) -> tuple[int, int]:
-    columns = sum(item < 0 for item in kept)
+    """Count the hypotheses and the instances."""
+    columns = len([item for item in kept if item < 0])
     return len(kept) - columns, columns
 
 

@@ -6,6 +6,7 @@ and of their options is part of their format.
 
 from collections.abc import Iterable, Sequence
 from itertools import product
+from math import prod
 from typing import NamedTuple
 
 from dimsolve.quantities.class_formulas import Case
@@ -17,7 +18,8 @@ from dimsolve.workbench.evaluate import Judge
 from dimsolve.workbench.searching import outcome
 
 # The conflicts of a task: some seconds at first, and twice as many in each later round, up to some minutes.
-FIRST_CONFLICTS, _DOUBLINGS = 100_000, 5
+FIRST_CONFLICTS = 100_000
+_DOUBLINGS = 5
 _FEWEST_PARTS = 8
 
 
@@ -26,7 +28,7 @@ class Cube(NamedTuple):
     options: tuple[int, ...] = ()
 
     def parts(self, sizes: Iterable[int]) -> "list[Cube]":
-        """The cubes for the next choices, which have so many options."""
+        """Return the cubes for the next choices, which have so many options."""
         return [Cube(self.case, (*self.options, *more)) for more in product(*map(range, sizes))]
 
 
@@ -35,10 +37,11 @@ def conflicts_in(round_number: int) -> int:
 
 
 def solve_cube(judge: Judge, memory: int, conflicts: int, task: tuple[int, Cube]) -> Record:
-    """A find, a refutation, or in `parts` how to split the cube. It is undecided if its formula is too large."""
+    """Return a find, a refutation, or in `parts` how to split the cube. One with too large a formula is undecided."""
     from dimsolve.encodings.solvers.sat import attempt
 
-    (case, options), budget = task[1], Budget()
+    _, (case, options) = task
+    budget = Budget()
     try:
         table = formulas_for(judge, budget).encode([case], judge.space.label_symmetry, memory, budget)
     except LimitReached:
@@ -47,13 +50,14 @@ def solve_cube(judge: Judge, memory: int, conflicts: int, task: tuple[int, Cube]
     choices = [c for c in choices if len(c) > 1] + [(v, -v) for row in table.allows for cell in row for v in cell]
     formula = table.formula()
     for option, variables in zip(options, choices, strict=False):
-        # The last option also stands for none of them, so the parts leave nothing out.
-        formula.clauses += [(-v,) for v in variables[:option]] + [(v,) for v in variables[:-1][option : option + 1]]
-    sizes, count = [], 1
+        formula.clauses += [(-v,) for v in variables[:option]]
+        if option < len(variables) - 1:  # the last option also stands for none of them, so the parts leave nothing out
+            formula.clauses.append((variables[option],))
+    sizes: list[int] = []
     for variables in choices[len(options) :]:
-        if count < _FEWEST_PARTS:
-            sizes.append(len(variables))
-            count *= len(variables)
+        if prod(sizes) >= _FEWEST_PARTS:
+            break
+        sizes.append(len(variables))
     try:
         true = in_worker(lambda own: attempt(formula, conflicts if sizes else 1 << 60, own), budget)
     except LimitReached:

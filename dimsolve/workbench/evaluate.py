@@ -7,69 +7,78 @@ from functools import cached_property
 from typing import Any
 
 from dimsolve.classes.hypothesis_class import Family, HypothesisClass
-from dimsolve.games.models.base import BoundModel
-from dimsolve.quantities.result import Bounds
+from dimsolve.quantities.quantity import Quantity
+from dimsolve.quantities.result import Number, Result
 from dimsolve.support.bitsets import members
 from dimsolve.support.errors import InputError, LimitReached
 from dimsolve.support.limits import GRACE, Budget
 from dimsolve.support.user_code import digest
-from dimsolve.workbench.condition import Condition, Number, Values
+from dimsolve.workbench.condition import SIZES, Condition, Values
 from dimsolve.workbench.digests import rules_digest
-from dimsolve.workbench.quantities import BUILT_IN, DIMENSION, SIZES, Models, Quantity, Solved, TaskSettings
 from dimsolve.workbench.space import Rows, Space, to_class, to_multi_label_class
+from dimsolve.workbench.task_settings import TaskSettings
 
-Test = Callable[[HypothesisClass], Any]
+# A user's function as a condition.
+Predicate = Callable[[HypothesisClass], Any]
 
 MET = -math.inf
 _MOST_DIGESTED_CELLS = 1 << 14
 
 
-def named_dimensions(test: Condition | Test) -> dict[Quantity, BoundModel | None]:
-    """The dimensions that a written condition names."""
-    if not isinstance(test, Condition):
-        return {}
-    return {quantity: test.models[quantity.name] for quantity in test.quantities if quantity.name not in SIZES}
+def posed_quantities(test: Condition | Predicate, horizon: int | None) -> dict[Quantity, Quantity]:
+    """Map each quantity that a written condition names to the one that is solved for it."""
+    named = test.quantities if isinstance(test, Condition) else []
+    return {quantity: with_horizon(quantity, horizon) for quantity in named}
+
+
+def with_horizon(quantity: Quantity, horizon: int | None) -> Quantity:
+    """Give a quantity the run's horizon, unless it has its own: one condition may compare games of several lengths."""
+    posed = quantity if "horizon" in quantity.parameters else quantity.fitted(horizon=horizon)
+    posed.check_parameters()
+    return posed
 
 
 @dataclass(frozen=True)
 class Judge:
+    """One question of a hunt: a space of tables, a condition, and all that is needed to try it on a table."""
+
     space: Space
-    condition: Condition | Test
+    condition: Condition | Predicate
     score: Callable[[HypothesisClass], float] | None
     family: Family | None
     horizon: int | None
     solving: TaskSettings
 
-    @property
-    def models(self) -> Models:
-        return self.condition.models if isinstance(self.condition, Condition) else BUILT_IN
-
-    @property
-    def named(self) -> dict[Quantity, BoundModel | None]:
-        return named_dimensions(self.condition)
+    @cached_property
+    def posed(self) -> dict[Quantity, Quantity]:
+        """The quantities that the condition names, each with the one that is solved for it."""
+        return posed_quantities(self.condition, self.horizon)
 
     def distance(self, rows: Rows, labels: Sequence[int], cap: float = math.inf) -> Number | float | None:
-        """`MET`, or a number that is lower for a nearer miss (inexact above `cap`); None if a limit left it open."""
+        """Return `MET`, or a number that is lower for a nearer miss (inexact above `cap`); None after a limit."""
         try:
             if isinstance(self.condition, Condition):
                 return self.condition.shortfall(self.values(rows, labels), max(cap, 0)) or MET
-            if holds(self.condition, H := to_class(rows, labels, self.family)):
+            H = to_class(rows, labels, self.family)
+            if holds(self.condition, H):
                 return MET
             if self.score is None or cap == MET:
                 return 0
-            if not math.isfinite(score := self.score(H)):
+            score = self.score(H)
+            if not math.isfinite(score):
                 raise InputError(f"the score must be a finite number, not {score}")
             return -score
         except LimitReached:
             return None
 
     def meets(self, rows: Rows, labels: Sequence[int]) -> bool | None:
+        """Say whether a table meets the condition, or return None if a limit left that open."""
         distance = self.distance(rows, labels, MET)
         return None if distance is None else distance == MET
 
-    @cached_property
+    @property
     def has_own_model(self) -> bool:
-        return any(model and model.is_own for model in self.models.values())
+        return any(quantity.runs_own_code for quantity in self.posed)
 
     @property
     def runs_own_code(self) -> bool:
@@ -79,41 +88,45 @@ class Judge:
         """Digest what the user's models do with every cell of the space. Return None if that is not known."""
         if not self.has_own_model or self.space.cell_count > _MOST_DIGESTED_CELLS:
             return None
-        cells = [frozenset[Hashable](members(self.space.cell(number))) for number in range(self.space.cell_count)]
-        own = [(model, quantity.kind) for quantity, model in self.named.items() if model and model.is_own]
+        cells = [frozenset[Hashable](members(cell)) for cell in self.space.cells()]
         budget = Budget(budget.remaining + GRACE)
-        digests = [rules_digest(model, kind, range(self.space.labels), cells, budget) for model, kind in own]
+        own = [quantity for quantity in self.posed if quantity.runs_own_code]
+        digests = [rules_digest(quantity, range(self.space.labels), cells, budget) for quantity in own]
         return None if None in digests else digest(repr(digests))
 
     @cached_property
     def _shares_menu(self) -> bool:
-        randomized = any(quantity.kind != DIMENSION for quantity in self.named)
-        return not (self.space.single_label or self.space.partial or self.has_own_model or randomized)
+        """Whether every table may list all the cells of the space, so that one round table serves them all."""
+        if self.space.single_label or self.space.partial:
+            return False
+        return all(quantity.ignores_unused_cells for quantity in self.posed)
 
     def values(self, rows: Rows, labels: Sequence[int]) -> Values:
+        """Return the function that gives a table's values to the condition."""
         H = to_multi_label_class(rows, labels) if self._shares_menu else to_class(rows, labels, self.family)
-        return values_of(H, len(H), lambda quantity: self.solving.solve(H, quantity, self.models, self.horizon))
+        return values_of(H, len(H), lambda quantity: self.solving.solve(H, self.posed[quantity]))
 
 
-def values_of(H: HypothesisClass, distinct: int, solve: Callable[[Quantity], Solved]) -> Values:
-    """Each is computed when it is first asked for. One that a limit stops raises `LimitReached`."""
-    known: dict[Quantity, Number] = {_HYPOTHESES: distinct, _INSTANCES: len(H.instances), _LABELS: len(H.labels)}
+def values_of(H: HypothesisClass, distinct: int, solve: Callable[[Quantity], Result]) -> Values:
+    """Return a function that computes each value when it is first asked for. After a limit it raises `LimitReached`."""
+    known: dict[Quantity | str, Number] = dict(zip(SIZES, (distinct, len(H.instances), len(H.labels)), strict=True))
 
-    def value(quantity: Quantity) -> Number:
-        if quantity not in known:
-            result = solve(quantity)
-            if result.value is None:
+    def value(named: Quantity | str) -> Number:
+        found = known.get(named)
+        if found is None:
+            assert not isinstance(named, str)
+            result = solve(named)
+            if not result.exact:
                 raise LimitReached(str(result.stopped))
-            known[quantity] = result.value
-        return known[quantity]
+            found = known[named] = result.lower
+        return found
 
     return value
 
 
-def holds(test: Test, H: HypothesisClass) -> bool:
-    if (answer := test(H)) is None or isinstance(answer, Bounds):
+def holds(test: Predicate, H: HypothesisClass) -> bool:
+    """Call a user's condition, and refuse an answer that is no truth value."""
+    answer = test(H)
+    if answer is None or isinstance(answer, Result):
         raise InputError(f"the condition must return True or False, not {answer!r}")
     return bool(answer)
-
-
-_HYPOTHESES, _INSTANCES, _LABELS = map(Quantity, SIZES)

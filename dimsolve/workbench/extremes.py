@@ -4,9 +4,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from dimsolve.quantities.result import Number
 from dimsolve.support.errors import InputError, LimitReached
 from dimsolve.support.stopping import INTERRUPT, keeping, reached
-from dimsolve.workbench.condition import Condition, Number, Objective
+from dimsolve.workbench.condition import Condition, Objective
 from dimsolve.workbench.evaluate import Judge
 from dimsolve.workbench.hunt_result import Hunt, check_find, conclude, game_text, reason, why_stopped
 from dimsolve.workbench.methods import Answer
@@ -20,7 +21,7 @@ class Questions(ABC):
     def run(self, ask: Callable[[Judge], Answer], method: str) -> Hunt:
         """Ask the questions, and return the hunt. After Ctrl-C, the hunt so far is left with the interrupt."""
         with keeping(lambda: self._conclusion(in_haste=True)):
-            while (judge := self.next) is not None:
+            while judge := self.next:
                 try:
                     answer = ask(judge)
                 except KeyboardInterrupt as interrupt:
@@ -33,24 +34,29 @@ class Questions(ABC):
             return self._conclusion(in_haste=False)
 
     @abstractmethod
-    def _take(self, answer: Answer) -> None: ...
+    def _take(self, answer: Answer) -> None:
+        """Note an answer, and choose the next question."""
 
     @abstractmethod
     def _take_last(self, answer: Answer) -> None:
         """Note the answer that Ctrl-C cut short, without any more work."""
 
     def _fail(self, judge: Judge, error: InputError) -> None:
+        """Handle a question that ended in an error."""
         raise error
 
     @abstractmethod
-    def _conclusion(self, in_haste: bool) -> Hunt: ...
+    def _conclusion(self, in_haste: bool) -> Hunt:
+        """Return the hunt that the answers so far make."""
 
 
 class Smallest(Questions):
     """The sizes in turn. None stands for another, since a condition may name the sizes, or depend on unused labels."""
 
     def __init__(self, judges: Sequence[Judge]) -> None:
-        self._judges, self._answers, self.next = judges, list[Answer](), judges[0]
+        self._judges = judges
+        self._answers: list[Answer] = []
+        self.next = judges[0]
 
     def _take(self, answer: Answer) -> None:
         self._answers.append(answer)
@@ -60,7 +66,9 @@ class Smallest(Questions):
     _take_last = _take
 
     def _conclusion(self, in_haste: bool) -> Hunt:
-        answers, answer, is_range = self._answers, self._answers[-1], len(self._judges) > 1
+        answers = self._answers
+        answer = answers[-1]
+        is_range = len(self._judges) > 1
         refuted = [earlier.judge for earlier in answers if earlier.none_exists]
         open_ones = [earlier for earlier in answers if earlier.rows is None and not earlier.none_exists]
         if answer.rows is None and not open_ones and len(answers) < len(self._judges):  # stopped between two sizes
@@ -82,7 +90,9 @@ class Largest(Questions):
     """Each find raises the bar for the next, until there is none. The first asks only that the objective be defined."""
 
     def __init__(self, judge: Judge, objective: Objective, condition: Condition | None) -> None:
-        self._objective, self._condition, self.next = objective, condition, judge
+        self._objective = objective
+        self._condition = condition
+        self.next = judge
         self._best: tuple[Answer, Number] | None = None
         self._failure: str | None = None
 
@@ -91,11 +101,13 @@ class Largest(Questions):
         self._raise_bar(answer.judge)
 
     def _take_last(self, answer: Answer) -> None:
-        self._last, self.next = answer, None
+        self._last = answer
+        self.next = None
 
     def _raise_bar(self, judge: Judge) -> None:
         """If the last answer has a find, make that the best, and ask for more."""
-        if (rows := self._last.rows) is None:
+        rows = self._last.rows
+        if rows is None:
             return
         check_find(judge, rows)
         try:
@@ -105,10 +117,11 @@ class Largest(Questions):
             return
         equal, more = (self._objective.compared(sign, value, self._condition) for sign in ("==", ">"))
         self._best = self._last._replace(judge=replace(self._last.judge, condition=equal)), value
-        self._last, self.next = self._last._replace(rows=None), replace(self._last.judge, condition=more)
+        self._last = self._last._replace(rows=None)
+        self.next = replace(self._last.judge, condition=more)
 
     def _fail(self, judge: Judge, error: InputError) -> None:
-        """An error ends the hunt, but does not cost the best find."""
+        """End the hunt, but keep the best find."""
         if self._best is None:
             raise error
         self._failure = str(error)
@@ -127,6 +140,6 @@ class Largest(Questions):
             others = f"No {judge.space.kind} class with {judge.space} has more{game_text(judge)}. {reason(last)}"
         else:
             cause = self._failure or why_stopped(last)
-            others = f"A class with more may still exist{f' ({cause})' if cause else ''}."
+            others = f"A class with more may still exist ({cause})." if cause else "A class with more may still exist."
         remark = f"It has {self._objective.normal_text} = {shown}. {others}"
         return conclude(best, in_haste, remark, value=value, optimal=last.none_exists, _refuted=refuted)

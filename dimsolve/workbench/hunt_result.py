@@ -1,6 +1,5 @@
 """What a hunt gives back: the shrunk find or its absence, in words and in files."""
 
-import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -11,20 +10,19 @@ from dimsolve.checker.checker import family_text
 from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.classes.io.files import load
 from dimsolve.classes.views import View
-from dimsolve.games.models.built_in import usual_models
-from dimsolve.quantities.vc import VCResult
+from dimsolve.quantities.names import usual_quantities
+from dimsolve.quantities.result import NoEvidence, Number, Result
 from dimsolve.support.errors import InputError
 from dimsolve.support.grids import as_html, pandas
 from dimsolve.support.limits import Budget, check_time_limit
 from dimsolve.support.output import PathLike, check_folder
 from dimsolve.support.stopping import INTERRUPT, LAST_SECONDS
-from dimsolve.workbench.condition import Condition, Number
-from dimsolve.workbench.evaluate import Judge
+from dimsolve.workbench.condition import Condition
+from dimsolve.workbench.evaluate import Judge, with_horizon
 from dimsolve.workbench.methods import Answer
-from dimsolve.workbench.quantities import Quantity, Solved
 from dimsolve.workbench.refutations import save_refutation
 from dimsolve.workbench.shrinking import shrink
-from dimsolve.workbench.space import Rows, sizes_text, to_class
+from dimsolve.workbench.space import Rows, counted, sizes_text, to_class
 
 
 @dataclass(frozen=True)
@@ -32,7 +30,7 @@ class Hunt:
     """`H` is the shrunk find, or None. `none_exists` is True only if every class of the sizes was refuted exactly.
 
     `examined` counts classes (steps of a walk, formulas of SAT) up to the find, and `undecided` those that a limit left
-    open. `total` is the number of classes of the sizes, in an exhaustive hunt. `results` holds the find's dimensions by
+    open. `total` is the number of classes of the sizes, in an exhaustive hunt. `results` holds the find's values by
     name. `minimal` is False if a limit kept the shrinking from trying everything. With `maximize`, `value` is the
     find's. `optimal` says that every higher value, or every earlier size of the ranges, was refuted.
     """
@@ -43,15 +41,16 @@ class Hunt:
     examined: int
     undecided: int
     total: int | None
-    results: Mapping[str, Solved] = field(default_factory=dict)
+    results: Mapping[str, Result] = field(default_factory=dict)
     minimal: bool = False
     _summary: str = ""
     value: Number | None = None
     optimal: bool = False
     _refuted: Sequence[Judge] = field(default=(), compare=False)
+    _file_words: Mapping[str, str] = field(default_factory=dict)  # by the names of `results`
 
     def save(self, folder: PathLike, *, time_limit: float | None = None) -> list[Path]:
-        """Write class.json, and a certificate of both bounds for each model in `results`. Return the paths.
+        """Write class.json, and a certificate of both bounds for each value in `results`. Return the paths.
 
         A folder that holds another find is refused.
         """
@@ -64,10 +63,9 @@ class Hunt:
         paths = [Path(folder, "class.json")]
         self.H.save(paths[0])
         for name, result in self.results.items():
-            if not isinstance(result, VCResult):
-                stem = re.sub(r"\W+", "-", name).removesuffix("-")
+            with suppress(NoEvidence):
                 certificate = result.certificate(upper=True, time_limit=time_limit)
-                paths.append(certificate._save(Path(folder, f"{stem}.certificate.json")))
+                paths.append(certificate._save(Path(folder, f"{self._file_words[name]}.certificate.json")))
         return paths
 
     def save_refutations(self, folder: PathLike, *, time_limit: float | None = None) -> list[Path]:
@@ -83,7 +81,7 @@ class Hunt:
         return [path for judge in self._refuted for path in save_refutation(judge, Path(folder), budget)]
 
     def to_dataframe(self) -> Any:
-        """The find's table, or an empty one."""
+        """Return the find's table, or an empty one."""
         return pandas().DataFrame() if self.H is None else self.H.to_dataframe()
 
     def __bool__(self) -> bool:
@@ -96,15 +94,15 @@ class Hunt:
         return f"<Hunt: {self}>"
 
     def _repr_html_(self) -> str:
-        return (
-            as_html([], [str(self)])
-            if self.H is None
-            else View(self.H).html(str(self), *map(str, self.results.values()))
-        )
+        if self.H is None:
+            return as_html([], [str(self)])
+        return View(self.H).html(str(self), *map(str, self.results.values()))
 
 
 def holds_another(folder: PathLike, H: HypothesisClass) -> bool:
-    if not (path := Path(folder, "class.json")).exists():
+    """Say whether a folder holds the files of a find other than H."""
+    path = Path(folder, "class.json")
+    if not path.exists():
         return any(Path(folder).glob("*.certificate.json"))
     with suppress(InputError):
         return load(path, form="table") != H
@@ -112,7 +110,7 @@ def holds_another(folder: PathLike, H: HypothesisClass) -> bool:
 
 
 def conclude(answer: Answer, in_haste: bool, remark: str = "", **more: Any) -> Hunt:
-    """The hunt that this answer decides, with any more of its fields. `in_haste` leaves shrinking a few seconds."""
+    """Make the hunt that this answer decides, with any more fields. `in_haste` leaves shrinking a few seconds."""
     found = Hunt(None, answer.none_exists, answer.method, answer.examined, answer.undecided, answer.total, **more)
     if answer.rows is not None:
         judge = replace(answer.judge, solving=answer.judge.solving.after_interrupt()) if in_haste else answer.judge
@@ -121,7 +119,7 @@ def conclude(answer: Answer, in_haste: bool, remark: str = "", **more: Any) -> H
 
 
 def check_find(judge: Judge, rows: Rows) -> None:
-    """Solve it again, by the ordinary engine."""
+    """Solve a find again by the ordinary engine, and refuse it if it fails."""
     if not judge.space.holds(rows) or judge.meets(rows, range(judge.space.labels)) is False:
         raise InputError("a find did not meet the condition a second time; the function, or the log, has changed")
 
@@ -129,35 +127,48 @@ def check_find(judge: Judge, rows: Rows) -> None:
 def _with_find(outcome: Hunt, judge: Judge, rows: Rows, budget: Budget) -> Hunt:
     check_find(judge, rows)
     rows, labels, minimal = shrink(judge, rows, budget)
-    H = to_class(sorted(map(tuple, rows)) if isinstance(judge.condition, Condition) else rows, labels, judge.family)
-    if not (quantities := list(judge.named)):
-        quantities = [Quantity(model.name) for model in usual_models(not judge.space.single_label, family=H.family)]
-    results = judge.solving.solve_each(H, quantities, judge.models, judge.horizon)
-    return replace(outcome, H=H, minimal=minimal, results=results)
+    if isinstance(judge.condition, Condition):  # a function may depend on the order
+        rows = sorted(map(tuple, rows))
+    H = to_class(rows, labels, judge.family)
+    usual = usual_quantities(not judge.space.single_label, family=H.family)
+    posed = judge.posed or {quantity: with_horizon(quantity, judge.horizon) for quantity in usual}
+    words = {str(quantity): quantity.file_word for quantity in posed}
+    return replace(outcome, H=H, minimal=minimal, results=judge.solving.solve_each(H, posed), _file_words=words)
 
 
 def _summary(found: Hunt, answer: Answer) -> str:
-    space, count = answer.judge.space, answer.examined
-    effort = {
-        "walk": f"{count:,} steps",
-        "exhaustive": f"{count:,} of {answer.total:,} classes" if answer.total else "no steps",
-        "sat": f"{count:,} formula{'s' * (count != 1)}",
-    }.get(answer.method, "no steps")  # "auto" had yet to choose
+    space = answer.judge.space
     if found.H is not None:
         sizes = sizes_text(len(found.H), len(found.H.instances), len(found.H.labels))
         doubt = "" if found.minimal else " A limit cut the shrinking short, so it may not be minimal."
-        return f"Found a class after {effort}, and shrank it to {sizes}.{doubt}"
+        return f"Found a class after {_effort(answer)}, and shrank it to {sizes}.{doubt}"
     if answer.none_exists:
-        finite, game = " with finite values" * answer.judge.has_own_model, game_text(answer.judge)
+        finite = " with finite values" if answer.judge.has_own_model else ""
+        game = game_text(answer.judge)
         return f"None exists: no {space.kind} class with {space} meets the condition{finite}{game}. {reason(answer)}"
-    undecided = f"{'the memory' if answer.method == 'sat' else 'a'} limit left {answer.undecided:,} undecided"
-    causes = list(filter(None, [why_stopped(answer), undecided if answer.undecided else None]))
+    causes = [why_stopped(answer)] if answer.stopped else []
+    if answer.undecided:
+        limit = "the memory limit" if answer.method == "sat" else "a limit"
+        causes.append(f"{limit} left {answer.undecided:,} undecided")
     because = f" ({'; '.join(causes)})" if causes else ""
-    return f"No find in {effort}{because}. A {space.kind} class with {space} may still exist."
+    return f"No find in {_effort(answer)}{because}. A {space.kind} class with {space} may still exist."
 
 
-def why_stopped(answer: Answer) -> str | None:
-    return answer.stopped and ("it was interrupted" if answer.stopped == INTERRUPT else "the time ran out")
+def _effort(answer: Answer) -> str:
+    if answer.method == "walk":
+        return f"{answer.examined:,} steps"
+    if answer.method == "sat":
+        return counted(answer.examined, "formula")
+    if answer.method == "exhaustive" and answer.total:
+        return f"{answer.examined:,} of {answer.total:,} classes"
+    return "no steps"  # it was stopped before its method began
+
+
+def why_stopped(answer: Answer) -> str:
+    """Say what stopped the search, if anything did."""
+    if not answer.stopped:
+        return ""
+    return "it was interrupted" if answer.stopped == INTERRUPT else "the time ran out"
 
 
 def game_text(judge: Judge) -> str:
@@ -168,7 +179,7 @@ def game_text(judge: Judge) -> str:
 
 
 def reason(answer: Answer) -> str:
-    """Why none exists."""
+    """Say why none exists."""
     if answer.total is not None and answer.judge.space.ordered:
         return f"All {answer.total:,} tables were examined."
     if answer.total is not None:
@@ -176,4 +187,4 @@ def reason(answer: Answer) -> str:
         return f"All {answer.total:,} were examined, up to permuting hypotheses{renamed}."
     if not answer.cases:
         return "The known inequalities rule it out."
-    return f"The known inequalities leave {answer.cases:,} case{'s' * (answer.cases != 1)}, which SAT refutes."
+    return f"The known inequalities leave {counted(answer.cases, 'case')}, which SAT refutes."

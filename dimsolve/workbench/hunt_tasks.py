@@ -9,12 +9,12 @@ from dimsolve.support.errors import InputError, LimitReached
 from dimsolve.support.limits import Budget
 from dimsolve.support.run_log import Record, RunLog
 from dimsolve.support.running import Failure, Runner
-from dimsolve.workbench.quantities import TaskSettings
 from dimsolve.workbench.space import Rows
+from dimsolve.workbench.task_settings import TaskSettings
 
 
-class Search:
-    """Tasks are numbered, and the find is that of the lowest number, whichever came back first.
+class TaskRun:
+    """One run of numbered tasks. The find is that of the lowest number, whichever came back first.
 
     `key` gives a number's task as the log has it. `rules` is the digest of the user's models, if there is one. A logged
     result counts if it has that digest, or if it has none and the user has said that their code is `unchanged`.
@@ -23,7 +23,11 @@ class Search:
     def __init__(
         self, log: RunLog, key: Callable[[int], object], solving: TaskSettings, rules: str | None, unchanged: bool
     ) -> None:
-        self.log, self.key, self.solving, self.rules, self.unchanged = log, key, solving, rules, unchanged
+        self.log = log
+        self.key = key
+        self.solving = solving
+        self.rules = rules
+        self.unchanged = unchanged
         self.outcomes: dict[int, Record] = {}
         self.find: int | None = None
         self.first_open: int = 0
@@ -54,10 +58,7 @@ class Search:
                     if isinstance(result, Failure):
                         failures[number] = result
                     else:
-                        stamp = {} if self.rules is None else {"rules": self.rules}
-                        self.log.add(
-                            self.key(number), result | stamp | (vars(self.solving) if result["undecided"] else {})
-                        )
+                        self._log(number, result)
                         tell(self._note(number, result))
                     if self.find is not None and self.first_open > self.find:
                         break
@@ -67,7 +68,16 @@ class Search:
             return limit.reason
         return None
 
+    def _log(self, number: int, result: Record) -> None:
+        record = dict(result)
+        if self.rules is not None:
+            record["rules"] = self.rules
+        if result["undecided"]:
+            record |= vars(self.solving)
+        self.log.add(self.key(number), record)
+
     def tally(self) -> tuple[Rows | None, int, int]:
+        """Return the find, and how many classes were examined and left undecided up to it."""
         counted = [outcome for number, outcome in self.outcomes.items() if self.find is None or number <= self.find]
         rows = None if self.find is None else self.outcomes[self.find]["rows"]
         return rows, sum(outcome["examined"] for outcome in counted), sum(outcome["undecided"] for outcome in counted)
@@ -76,6 +86,7 @@ class Search:
         return logged.get("rules") == self.rules or (self.unchanged and None in (logged.get("rules"), self.rules))
 
     def _note(self, number: int, outcome: Record) -> int:
+        """Take in a task's outcome, and return how many classes have been examined."""
         self.outcomes[number] = outcome
         if outcome["rows"] is not None and (self.find is None or number < self.find):
             self.find = number

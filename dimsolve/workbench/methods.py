@@ -15,7 +15,7 @@ from dimsolve.support.stopping import INTERRUPT, keeping
 from dimsolve.workbench.cases import cases_of, formulas_for
 from dimsolve.workbench.cubes import Cube, conflicts_in, solve_cube
 from dimsolve.workbench.evaluate import Judge
-from dimsolve.workbench.hunt_tasks import Search
+from dimsolve.workbench.hunt_tasks import TaskRun
 from dimsolve.workbench.orbits import Orbits, can_list
 from dimsolve.workbench.ordered import OrderedTables, can_number
 from dimsolve.workbench.searching import BATCH, examine, walk
@@ -25,13 +25,16 @@ METHODS = ("auto", "exhaustive", "walk", "sat")
 SEED, WALKS, STEPS = USUAL_WALKS = 0, 200, 5000
 
 # The method "auto" lists the first number of classes at once, and the second after a short try of SAT.
-_FEW_CLASSES, _MOST_LISTED = 20_000, 2_000_000
+_FEW_CLASSES = 20_000
+_MOST_LISTED = 2_000_000
 _SHORT_TRY_MEMORY = 600 << 20
 
 
 class Answer(NamedTuple):
-    """`stopped` is None, "time" or "interrupt". `total` is the number of classes, if they were listed, and `cases`
-    that of the cases, for SAT.
+    """What one question of a hunt came to. `rows` is the find, if there is one.
+
+    `stopped` is None, "time" or "interrupt". `total` is the number of classes, if they were listed, and `cases` that of
+    the cases, for SAT.
     """
 
     judge: Judge
@@ -49,7 +52,7 @@ Listing = Orbits | OrderedTables
 
 
 def listing(space: Space, method: str) -> Listing | None:
-    """The classes, if the method may list them."""
+    """Return the classes of the space, if the method may list them."""
     is_small = can_number(space) if space.ordered else can_list(space)
     if method in ("walk", "sat") or (method == "auto" and not is_small):
         return None
@@ -77,13 +80,14 @@ class Asker:
     orbits: Callable[[Space], Listing | None]  # `listing`, which takes a while
 
     def ask(self, judge: Judge) -> Answer:
+        """Search the judge's space for a class that meets its condition."""
         rules = None if self.log.path is None else judge.rules_digest(self.budget)
         if rules is None and judge.runs_own_code and self.log.was_resumed and not self.unchanged:
             raise InputError(
                 f"the log {self.log.path} cannot show that your code still gives its results; if neither the code nor "
                 "anything that it reads has changed, say so by --unchanged (unchanged=True), or else give another file"
             )
-        search = partial(Search, self.log, solving=judge.solving, rules=rules, unchanged=self.unchanged)
+        search = partial(TaskRun, self.log, solving=judge.solving, rules=rules, unchanged=self.unchanged)
         if self.method == "sat":
             return self._by_sat(judge, search, judge.solving.memory_limit, count())
         if self.method == "auto" and self._is_worth_a_try(judge):
@@ -93,10 +97,11 @@ class Asker:
         return self._one_by_one(judge, search(partial(self._key, judge)), self.orbits(judge.space))
 
     def _is_worth_a_try(self, judge: Judge) -> bool:
-        """Not for one short list, nor if the user has set the walks, nor if the log is of another method already."""
+        """Say whether to try SAT first: not for one short list, the user's own walks, or a log of another method."""
         if (self.seed, self.walks, self.steps) != USUAL_WALKS:
             return False
-        if not self.several and (orbits := self.orbits(judge.space)) and orbits.count() <= _FEW_CLASSES:
+        orbits = None if self.several else self.orbits(judge.space)
+        if orbits is not None and orbits.count() <= _FEW_CLASSES:
             return False
         try:
             formulas_for(judge, Budget())
@@ -109,17 +114,18 @@ class Asker:
             return task
         return {"sizes": judge.space.sizes, "condition": getattr(judge.condition, "normal_text", None), "task": task}
 
-    def _one_by_one(self, judge: Judge, search: Search, orbits: Listing | None) -> Answer:
+    def _one_by_one(self, judge: Judge, search: TaskRun, orbits: Listing | None) -> Answer:
+        """Examine every class of a listing or, without one, take walks."""
         work: Callable[[Any], Record]
         tasks: Iterable[Any]
         if orbits is None:
-            work, tasks, total = (
-                partial(walk, judge, self.seed),
-                repeat(self.steps, self.walks),
-                self.walks * self.steps,
-            )
+            work = partial(walk, judge, self.seed)
+            tasks = repeat(self.steps, self.walks)
+            total = self.walks * self.steps
         else:
-            work, tasks, total = partial(examine, judge), orbits.batches(BATCH, self.budget), orbits.count()
+            work = partial(examine, judge)
+            tasks = orbits.batches(BATCH, self.budget)
+            total = orbits.count()
 
         def answer(stopped: str | None) -> Answer:
             rows, examined, undecided = search.tally()
@@ -132,29 +138,33 @@ class Asker:
         with keeping(partial(answer, INTERRUPT)), reporting(self.progress, noun, counted=True) as tell:
             return answer(search.run(self.runner, work, enumerate(tasks), self.budget, lambda done: tell(done, total)))
 
-    def _by_sat(self, judge: Judge, new_search: Callable[..., Search], memory: int, rounds: Iterable[int]) -> Answer:
-        """In rounds, so that an easy case never waits for a hard one."""
+    def _by_sat(self, judge: Judge, new_search: Callable[..., TaskRun], memory: int, rounds: Iterable[int]) -> Answer:
+        """Solve the cubes in rounds, so that an easy case never waits for a hard one."""
         try:
             budget = Budget(self.budget.remaining + GRACE)
             cases = cases_of(judge, formulas_for(judge, budget), budget)
         except LimitReached:
             return Answer(judge, "sat", None, False, 0, 0, "time")
-        cubes, searches = list(map(Cube, cases)), list[Search]()
+        cubes = list(map(Cube, cases))
+        searches: list[TaskRun] = []
 
         def answer(stopped: str | None) -> Answer:
             tallies = [search.tally() for search in searches]
             rows = tallies[-1][0] if tallies else None
-            examined, undecided = sum(tally[1] for tally in tallies), sum(tally[2] for tally in tallies)
+            examined = sum(count for _, count, _ in tallies)
+            undecided = sum(count for _, _, count in tallies)
             none_exists = rows is None and not (cubes or undecided or stopped)
             return Answer(judge, "sat", rows, none_exists, examined, undecided, stopped, cases=len(cases))
 
         stopped = None
         with keeping(partial(answer, INTERRUPT)), reporting(self.progress, "cubes", counted=True) as tell:
             for number in rounds:
-                if not cubes or stopped or (so_far := answer(None)).rows is not None:
+                so_far = answer(None)
+                if not cubes or stopped or so_far.rows is not None:
                     break
                 keys = [self._key(judge, {"case": cube.case, "cube": cube.options}) for cube in cubes]
-                searches.append(search := new_search(keys.__getitem__))
+                search = new_search(keys.__getitem__)
+                searches.append(search)
                 work = partial(solve_cube, judge, memory, conflicts_in(number))
                 report = partial(_tell_more, tell, so_far.examined, len(cubes))
                 stopped = search.run(self.runner, work, enumerate(cubes), self.budget, report)

@@ -26,16 +26,18 @@ _LONGEST_SIDE = 1000  # counting takes its square
 
 
 def _entries(space: Space) -> tuple[float, float]:
-    """The sizes of the group tables, by rows and by columns."""
+    """Return the sizes of the group tables, by rows and by columns."""
     # Sizes are capped where the answer is "too large" anyway.
     n, m, y = (min(size, 30) for size in (space.hypotheses, space.instances, space.labels))
-    cells, renamings = min(space.cell_count, _MOST_ENTRIES), factorial(y) if space.label_symmetry else 1
+    cells = min(space.cell_count, _MOST_ENTRIES)
+    renamings = factorial(y) if space.label_symmetry else 1
     by_rows = cells**m * max(renamings**m * factorial(m), m)
     by_columns = cells**n * max(renamings, n, factorial(n) // renamings)
     return by_rows, by_columns
 
 
 def can_list(space: Space) -> bool:
+    """Say whether the table of symmetries is small enough to build."""
     return (
         space.labels < 32
         and max(space.hypotheses, space.instances) <= _LONGEST_SIDE
@@ -49,7 +51,7 @@ class Orbits:
     def __init__(self, space: Space) -> None:
         if not can_list(space):
             raise InputError(f"the classes with {space} are too many to list; use the method 'walk'")
-        cells = [space.cell(number) for number in range(space.cell_count)]
+        cells = space.cells()
         number = {cell: i for i, cell in enumerate(cells)}
         orders = permutations(range(space.labels)) if space.label_symmetry else [tuple(range(space.labels))]
         renamings = [
@@ -58,7 +60,8 @@ class Orbits:
         ]
         by_rows, by_columns = _entries(space)
         self.by_rows = by_rows < by_columns
-        width, self.size = (space.instances, space.hypotheses)[:: 1 if self.by_rows else -1]
+        width = space.instances if self.by_rows else space.hypotheses  # the cells of an item
+        self.size = space.hypotheses if self.by_rows else space.instances  # the items of a table
         places = len(cells) ** np.arange(width, dtype=np.int32)[::-1]
         words = np.arange(len(cells) ** width, dtype=np.int32)[:, None] // places % len(cells)
         shuffles = np.array([places[list(order)] for order in permutations(range(width))])
@@ -76,8 +79,9 @@ class Orbits:
         self.items = np.array(cells, np.int32)[words]
 
     def count(self) -> int:
-        """Burnside's lemma. The multisets that g fixes follow from the fixed items of its powers (Newton)."""
-        powers, fixed = self.images, []
+        """Count the orbits by Burnside's lemma. The multisets that g fixes follow from its powers' fixed items."""
+        powers = self.images
+        fixed = []
         for _ in range(self.size):
             fixed.append((powers == np.arange(len(self.items))).sum(axis=1))
             powers = np.take_along_axis(self.images, powers, axis=1)
@@ -91,7 +95,7 @@ class Orbits:
         return total // len(self.images)
 
     def batches(self, size: int, budget: Budget | None = None) -> Iterator[Numbers]:
-        """Every table once, as arrays [table, h, x] of cells with `size` tables each, but for the last."""
+        """Yield every table once, as arrays [table, h, x] of cells with `size` tables each, but for the last."""
         waiting = np.empty((0, self.size), np.int32)
         for multisets in self._multisets(budget or Budget()):
             waiting = np.concatenate([waiting, multisets])
@@ -106,7 +110,7 @@ class Orbits:
         return tables if self.by_rows else tables.transpose(0, 2, 1)
 
     def _multisets(self, budget: Budget) -> Iterator[Numbers]:
-        """In lexicographic order."""
+        """Yield the least multiset of each orbit, in lexicographic order."""
         found = np.flatnonzero(self.images.min(axis=0) == np.arange(len(self.items)))[:, None]
         prefixes: list[Numbers] = []
         while True:
@@ -120,7 +124,7 @@ class Orbits:
             found = self._extensions(prefixes.pop())
 
     def _extensions(self, prefix: Numbers) -> Numbers:
-        """The least multisets that are `prefix` and one more item.
+        """Return the least multisets that are `prefix` and one more item.
 
         A symmetry that moves the prefix raises it first at some item. It lowers the longer multiset if it takes the
         new item below that one, and cannot if above; only a tie needs the whole comparison.
@@ -128,7 +132,8 @@ class Orbits:
         new = np.arange(prefix[-1], len(self.items))
         longer = np.empty((len(new), len(prefix) + 1), np.int32)
         longer[:, :-1], longer[:, -1] = prefix, new
-        images, moved = self.images[:, prefix[-1] :], np.sort(self.images[:, prefix], axis=1)
+        images = self.images[:, prefix[-1] :]
+        moved = np.sort(self.images[:, prefix], axis=1)
         differs = moved != prefix
         moves = differs.any(axis=1)[:, None]
         floor = np.where(moves, prefix[differs.argmax(axis=1)][:, None], new)

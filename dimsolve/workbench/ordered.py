@@ -24,7 +24,7 @@ class OrderedTables:
         if not can_number(space):
             raise InputError(f"the tables with {space} are too many to list; use the method 'walk'")
         self._shape = space.hypotheses, space.instances
-        self._cells = np.array([space.cell(number) for number in range(space.cell_count)], np.int32)
+        self._cells = np.array(space.cells(), np.int32)
         self._places = space.cell_count ** np.arange(space.hypotheses * space.instances, dtype=np.int64)
 
     def count(self) -> int:

@@ -1,14 +1,15 @@
 """A sweep as a plot: a line for each model and each setting of the other parameters."""
 
+from collections.abc import Sequence
 from fractions import Fraction
 from itertools import cycle
 from numbers import Real
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from dimsolve.support.errors import InputError
 from dimsolve.support.output import printable
-from dimsolve.workbench.tables import Cell, Sweep, point_text
+from dimsolve.workbench.cell import Cell, point_text
 
 try:
     from matplotlib import rc_context, rcParams
@@ -23,22 +24,34 @@ _MARKERS = "osD^v<>"
 _PLAIN = {"parse_math": False, "usetex": False}
 
 
+class Plotted(NamedTuple):
+    """What a plot shows of a `Sweep`."""
+
+    title: str
+    parameters: Sequence[str]
+    games: Sequence[str]
+    cells: Sequence[Cell]
+
+
 def new_axes() -> Axes:
     from matplotlib import pyplot
 
     return pyplot.figure(layout="constrained").subplots()
 
 
-def save_plot(sweep: Sweep, x: str | None, path: Path, width: float | None) -> None:
+def save_plot(sweep: Plotted, x: str | None, path: Path, width: float | None) -> None:
+    """Write the plot. With a `width` in points, its text has 8 points at that width."""
     style: Any = {"pdf.fonttype": 42}  # publishers refuse Matplotlib's usual Type 3 fonts
     if width is not None:
         style |= {"figure.figsize": (width / 72.27, width / 100), "font.size": 8, "axes.titlesize": 8}
     with rc_context(style):
-        plot(sweep, x, (figure := Figure(layout="constrained")).subplots())
+        figure = Figure(layout="constrained")
+        plot(sweep, x, figure.subplots())
         figure.savefig(path, dpi=200 if width is None else 400)
 
 
-def plot(sweep: Sweep, x: str | None, ax: Axes) -> Axes:
+def plot(sweep: Plotted, x: str | None, ax: Axes) -> Axes:
+    """Draw the values against the parameter `x`, and bounds as dotted bars."""
     values = {
         name: {printable(c.parameters[name]): c.parameters[name] for c in sweep.cells} for name in sweep.parameters
     }
@@ -75,7 +88,8 @@ def plot(sweep: Sweep, x: str | None, ax: Axes) -> Axes:
         ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
     ax.set_title(printable(sweep.title)).update(_PLAIN)
     ax.set_xlabel(printable(x)).update(_PLAIN)
-    ax.set_ylabel(sweep.games[0] if len(sweep.games) == 1 else "dimension" if is_whole else "value").update(_PLAIN)
+    noun = "dimension" if is_whole else "value"
+    ax.set_ylabel(sweep.games[0] if len(sweep.games) == 1 else noun).update(_PLAIN)
     ax.grid(alpha=0.3)
     if len(series) > 1:
         for text in ax.legend().get_texts():

@@ -7,27 +7,28 @@ import re
 import shutil
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from fractions import Fraction
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from dimsolve.checker import checker, randomized_checker
+from dimsolve.checker import checker
 from dimsolve.checker.checker import InvalidCertificate, Verdict
 from dimsolve.classes.io.cells import spreadsheet_bytes, spreadsheet_text
 from dimsolve.proofs.saving import Subject, claims_more, warn_if_large
 from dimsolve.proofs.verification import claim_about, is_invalid
+from dimsolve.quantities.quantity import Quantity
+from dimsolve.quantities.result import Number, Result
+from dimsolve.quantities.verification import checker_files
 from dimsolve.support.errors import InputError
 from dimsolve.support.fractions import in_full
 from dimsolve.support.limits import Budget
 from dimsolve.support.output import PathLike, check_folder, printable, replacing
 from dimsolve.support.run_log import Record
 from dimsolve.support.user_code import digest
-from dimsolve.workbench.quantities import Quantity, Solved
 
 _CHECKER = b'"""Check dimsolve certificates'
 _LONGEST_NAME = 100
 
-Arguments = Mapping[str, Any]
+SourceArguments = Mapping[str, Any]  # what a sweep's source is called with
 
 
 class Proof(NamedTuple):
@@ -41,18 +42,18 @@ class Proof(NamedTuple):
         return {"line": checker.as_line(self.claim, in_full), "sha256": hashlib.sha256(self.text).hexdigest()}
 
 
-def prove(result: Solved, time_limit: float | None, upper: bool) -> Proof:
+def prove(result: Result, time_limit: float | None, upper: bool) -> Proof:
     certificate = result.certificate(upper, time_limit)
     return Proof(certificate._text(Budget()), certificate.claim)
 
 
-def file_name(arguments: Arguments, quantity: Quantity, horizon: int | None) -> str:
+def file_name(arguments: SourceArguments, quantity: Quantity, horizon: int | None) -> str:
     """Name a cell's file, as in n=4.LDset.json."""
-    game = re.sub(r"\W+", "-", str(quantity)).strip("-")
-    return ".".join(filter(None, (_stem(arguments), game, None if horizon is None else f"horizon={horizon}", "json")))
+    rounds = None if horizon is None else f"horizon={horizon}"
+    return ".".join(filter(None, (_stem(arguments), quantity.file_word, rounds, "json")))
 
 
-def _stem(arguments: Arguments) -> str:
+def _stem(arguments: SourceArguments) -> str:
     """Return what the files of one point begin with. Unless the values are whole numbers, a digest keeps it apart."""
     point = ",".join(f"{name}={printable(value)}" for name, value in arguments.items())
     stem = re.sub(r"[^\w=,-]+", "_", point, flags=re.ASCII)[:_LONGEST_NAME]
@@ -73,29 +74,32 @@ class ProofFolder:
         ours = (self.path / "checker.py").is_file() and (self.path / "checker.py").read_bytes().startswith(_CHECKER)
         if self.path.is_dir() and not ours and any(not file.name.startswith(".") for file in self.path.iterdir()):
             raise self._refusal("it holds other files")
-        self._has_parameters, self._is_used = bool(axes), False
+        self._has_parameters = bool(axes)
+        self._is_used = False
         self._files: dict[str, dict[str, Verdict | None]] = {}  # by stem and name, each with its claim once it is read
-        for name in sorted(checker.certificates_in(self.path)) if ours else ():
-            self._beside(name)[name] = None
+        if ours:
+            for name in sorted(checker.certificates_in(self.path)):
+                self._beside(name)[name] = None
 
-    def has_files(self, arguments: Arguments) -> bool:
+    def has_files(self, arguments: SourceArguments) -> bool:
         return _stem(arguments) in self._files
 
-    def refuse_other_points(self, points: Iterable[Arguments]) -> None:
+    def refuse_other_points(self, points: Iterable[SourceArguments]) -> None:
         """Refuse a folder with a file that no class of this sweep can be compared with."""
         if others := self._files.keys() - set(map(_stem, points)):
             raise self._refusal(f"it holds {min(self._files[min(others)])}, whose point is not in this grid")
 
-    def read_files(self, arguments: Arguments, subject_of: Callable[[str], Subject]) -> None:
+    def read_files(self, arguments: SourceArguments, subject_of: Callable[[str], Subject]) -> None:
         """Read the claims of the files that a point has already, and refuse the folder if one is another source's."""
-        for name in (files := self._files[_stem(arguments)]):
+        files = self._files[_stem(arguments)]
+        for name in files:
             try:
                 files[name] = claim_about(self.path / name, subject_of(name), Budget())
             except (InvalidCertificate, InputError) as error:
                 raise self._refusal(f"{name} is not of this sweep ({error})") from None
 
     def holds(self, name: str, result: Record) -> bool:
-        """Whether the file is the one that a logged result was saved with."""
+        """Say whether the file is the one that a logged result was saved with."""
         if "proof" not in result or not self._beside(name).get(name):
             return False
         with open(self.path / name, "rb") as file:
@@ -103,23 +107,25 @@ class ProofFolder:
         self._is_used |= is_same
         return is_same
 
-    def proves(self, name: str, lower: int | Fraction, upper: int | Fraction) -> bool:
+    def proves(self, name: str, lower: Number, upper: Number) -> bool:
+        """Say whether the file claims both bounds."""
         claim = self._beside(name).get(name)
         return claim is not None and claim.upper is not None and claim.lower >= lower and claim.upper <= upper
 
     def put(self, name: str, proof: Proof, time_limit: float | None) -> None:
         """Save a proof, unless the file that is there proves more."""
-        self._is_used, earlier = True, self._beside(name).get(name)
+        self._is_used = True
+        earlier = self._beside(name).get(name)
         if earlier and claims_more(earlier, proof.claim) and not is_invalid(self.path / name, Budget(time_limit)):
             return
         if not (self.path / "checker.py").exists():
-            self._copy(checker)
+            self._copy(checker_files())
         with replacing(self.path / name) as scratch:
             scratch.write_bytes(proof.text)
         self._beside(name)[name] = proof.claim
         warn_if_large(name, len(proof.text))
 
-    def write_table(self, parameters: list[str], points: Iterable[tuple[Arguments, list[str]]]) -> None:
+    def write_table(self, parameters: list[str], points: Iterable[tuple[SourceArguments, list[str]]]) -> None:
         """List every file, and put the checkers beside them. A file that this run has not read keeps its line.
 
         Each point comes with the names of its cells' files, which are listed first.
@@ -133,15 +139,15 @@ class ProofFolder:
         for arguments, planned in points:
             claims = self._files.get(_stem(arguments), {})
             for name in dict.fromkeys([*planned, *sorted(claims)]):
-                if (claim := claims.get(name)) is not None:
+                claim = claims.get(name)
+                if claim is not None:
                     lines.append(_line(arguments, claim, name))
                 elif name in claims and name in earlier:
                     lines.append(earlier[name])
-        self._copy(checker)
-        read = (claim for files in self._files.values() for claim in files.values() if claim)
-        if any(claim.quantity != checker.DIMENSION for claim in read):
-            self._copy(randomized_checker)
-        csv.writer(text := io.StringIO()).writerows(lines)
+        read = [claim for files in self._files.values() for claim in files.values() if claim]
+        self._copy(checker_files().union(*map(checker_files, read)))
+        text = io.StringIO()
+        csv.writer(text).writerows(lines)
         with replacing(self.path / checker.TABLE) as scratch:
             scratch.write_bytes(spreadsheet_bytes(text.getvalue()))
 
@@ -152,13 +158,15 @@ class ProofFolder:
     def _refusal(self, cause: str) -> InputError:
         return InputError(f"cannot save certificates in {self.path}: {cause}; give a new or empty folder")
 
-    def _copy(self, module: Any) -> None:
+    def _copy(self, files: Iterable[Path]) -> None:
         self.path.mkdir(exist_ok=True)
-        with replacing(self.path / Path(module.__file__).name) as scratch:
-            shutil.copyfile(module.__file__, scratch)
+        for file in files:
+            with replacing(self.path / file.name) as scratch:
+                shutil.copyfile(file, scratch)
 
 
-def _line(arguments: Arguments, claim: Verdict, name: str) -> list[str]:
+def _line(arguments: SourceArguments, claim: Verdict, name: str) -> list[str]:
+    """Return a file's line of the table. An apostrophe keeps a spreadsheet from making a date of 1/3."""
     point = [str(v) if isinstance(v, int | float) else spreadsheet_text(printable(v)) for v in arguments.values()]
     proved = [f"'{text}" if re.fullmatch(r"-?\d+/\d+", text) else text for text in checker.as_line(claim, in_full)]
     return [*point, *proved, name]

@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Iterator
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 
 from dimsolve.encodings.solvers.dimacs import write_dimacs, write_proof
@@ -12,10 +12,11 @@ from dimsolve.support.output import replacing
 from dimsolve.workbench.cases import cases_of, formulas_for
 from dimsolve.workbench.condition import Condition
 from dimsolve.workbench.evaluate import Judge
+from dimsolve.workbench.space import counted
 
 
 def save_refutation(judge: Judge, folder: Path, budget: Budget) -> list[Path]:
-    """One formula holds every case, and is solved anew: the proofs of cubes would not add up to a DRAT proof."""
+    """Write a formula of every case, and its proof. It is solved anew, since the cubes' proofs would not add up."""
     from dimsolve.encodings.solvers.sat import refutation
 
     formulas = formulas_for(judge, budget)
@@ -24,11 +25,14 @@ def save_refutation(judge: Judge, folder: Path, budget: Budget) -> list[Path]:
     proof = in_worker(lambda own: refutation(formula, own, simplify=True), budget)
     if proof is None:
         raise RuntimeError(f"a class with {judge.space} meets the condition after all; was the run log changed?")
-    write_dimacs(formula, _comments(judge, cases), file := io.StringIO(), budget)
-    stem, text = "none-{}x{}x{}".format(*judge.space.sizes), file.getvalue().encode()
+    file = io.StringIO()
+    write_dimacs(formula, _comments(judge, cases), file, budget)
+    text = file.getvalue().encode()
+    stem = "none-{}x{}x{}".format(*judge.space.sizes)
     # Another hunt's refutation at these sizes is kept.
-    names = (folder / f"{stem}{f'-{number}' * (number > 1)}.cnf" for number in count(1))
-    path = next(name for name in names if not name.exists() or name.read_bytes() == text)
+    stems = chain([stem], (f"{stem}-{number}" for number in count(2)))
+    paths = (folder / f"{name}.cnf" for name in stems)
+    path = next(path for path in paths if not path.exists() or path.read_bytes() == text)
     with replacing(path) as scratch:
         scratch.write_bytes(text)
         write_proof(proof, path.with_suffix(".drat"))
@@ -37,13 +41,14 @@ def save_refutation(judge: Judge, folder: Path, budget: Budget) -> list[Path]:
 
 def _comments(judge: Judge, cases: list[Case]) -> Iterator[str]:
     assert isinstance(judge.condition, Condition)
-    space, (n, m, labels) = judge.space, judge.space.sizes
+    space = judge.space
+    n, m, labels = space.sizes
     yield f"satisfiable exactly if a {space.kind} class with {space} has {judge.condition.normal_text}"
     if judge.horizon is not None:
         yield f"the horizon is {judge.horizon}"
     if judge.family is not None:
         yield f"the family is {sorted([y for y in range(labels) if y in shown] for shown in judge.family)}"
     yield f"variable 2 + (h * {m} + x) * {labels} + y, up to {1 + n * m * labels}, says that h allows y at x"
-    yield f"the known inequalities leave {len(cases)} case{'s' * (len(cases) != 1)}"
+    yield f"the known inequalities leave {counted(len(cases), 'case')}"
     for case in cases:
         yield " and ".join(f"{low} <= {name} <= {high}" for name, (low, high) in case.items())

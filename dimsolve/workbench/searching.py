@@ -18,7 +18,7 @@ def outcome(examined: int, undecided: int, rows: Rows | None = None) -> Record:
 
 
 def is_outcome(space: Space | None, result: Any) -> bool:
-    """Whether a line of a run log holds what a task returns. Without a space, the find may have any size."""
+    """Say whether a line of a run log holds what a task returns. Without a space, the find may have any size."""
     match result:
         case {"parts": parts} if not (
             isinstance(parts, list) and parts and all(type(k) is int and k > 0 for k in parts)
@@ -37,13 +37,16 @@ def is_outcome(space: Space | None, result: Any) -> bool:
 
 
 def examine(judge: Judge, task: tuple[int, Numbers]) -> Record:
-    """Stop at the first table that meets the condition."""
-    tables, labels, undecided = task[1].tolist(), range(judge.space.labels), 0
+    """Go through a batch of tables, and stop at the first that meets the condition."""
+    tables = task[1].tolist()
+    labels = range(judge.space.labels)
+    undecided = 0
     for examined, rows in enumerate(tables, 1):
         meets = judge.meets(rows, labels)
         if meets:
             return outcome(examined, undecided, rows)
-        undecided += meets is None
+        if meets is None:
+            undecided += 1
     return outcome(len(tables), undecided)
 
 
@@ -54,10 +57,13 @@ def walk(judge: Judge, seed: int, task: tuple[int, int]) -> Record:
     How full the cells should be (or, with one label, how often it is not 0) depends much on the condition, so each
     walk draws a density of its own.
     """
-    (number, steps), space = task, judge.space
+    number, steps = task
+    space = judge.space
+    labels = range(space.labels)
     # Python promises the same numbers in every release for `random` alone.
-    random, labels = Random(f"{seed} {number}").random, range(space.labels)
-    density, gaps = 0.7 * random(), 0.1 + 0.4 * random() if space.partial else 0
+    random = Random(f"{seed} {number}").random
+    density = 0.7 * random()
+    gaps = 0.1 + 0.4 * random() if space.partial else 0
 
     def below(count: int) -> int:
         return int(random() * count)
@@ -67,17 +73,19 @@ def walk(judge: Judge, seed: int, task: tuple[int, int]) -> Record:
             return 0
         if space.single_label:
             return 1 << below(space.labels) if random() < 0.3 + density else 1
-        return 1 << below(space.labels) | sum((random() < density) << y for y in labels)
+        return 1 << below(space.labels) | sum(1 << y for y in labels if random() < density)
 
     rows = [[cell() for _ in range(space.instances)] for _ in range(space.hypotheses)]
-    row, x, old = rows[0], 0, rows[0][0]
+    row, x = rows[0], 0  # the cell that was redrawn last
+    old = row[x]
     current: Any = math.inf
     undecided = 0
     for step in range(1, steps + 1):
         distance = judge.distance(rows, labels, current)
         if distance == MET:
             return outcome(step, undecided, rows)
-        undecided += distance is None
+        if distance is None:
+            undecided += 1
         if distance is not None and distance <= current:
             current = distance
         elif current < math.inf:  # until a first class is decided, there is none to go back to

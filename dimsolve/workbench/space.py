@@ -33,23 +33,27 @@ class Space:
 
     @property
     def cell_count(self) -> int:
-        return (self.labels if self.single_label else (1 << self.labels) - 1) + self.partial
+        defined = self.labels if self.single_label else (1 << self.labels) - 1
+        return defined + 1 if self.partial else defined
 
-    def cell(self, number: int) -> int:
-        if self.partial and number == self.cell_count - 1:
-            return 0
-        return 1 << number if self.single_label else number + 1
+    def cells(self) -> list[int]:
+        """Return every cell, in the order by which run logs number the tables."""
+        defined = [1 << y for y in range(self.labels)] if self.single_label else list(range(1, 1 << self.labels))
+        return [*defined, 0] if self.partial else defined
 
     @property
     def kind(self) -> str:
-        return "partial " * self.partial + ("single-label" if self.single_label else "multi-label")
+        kind = "single-label" if self.single_label else "multi-label"
+        return f"partial {kind}" if self.partial else kind
 
     @property
     def sizes(self) -> tuple[int, int, int]:
         return self.hypotheses, self.instances, self.labels
 
     def holds(self, rows: Rows) -> bool:
-        fits = all((not self.partial) <= cell < 1 << self.labels for row in rows for cell in row)
+        """Say whether a table has the sizes of the space, and cells within its labels."""
+        least = 0 if self.partial else 1
+        fits = all(least <= cell < 1 << self.labels for row in rows for cell in row)
         return fits and (len(rows), len(rows[0])) == self.sizes[:2]
 
     def __str__(self) -> str:
@@ -57,18 +61,22 @@ class Space:
 
 
 def sizes_text(hypotheses: int, instances: int, labels: int) -> str:
-    return (
-        f"{hypotheses} hypothes{'i' if hypotheses == 1 else 'e'}s, "
-        f"{instances} instance{'s' * (instances != 1)} and {labels} label{'s' * (labels != 1)}"
-    )
+    rows = counted(hypotheses, "hypothesis", "hypotheses")
+    return f"{rows}, {counted(instances, 'instance')} and {counted(labels, 'label')}"
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    """Write a number with its noun, as in "1 case" and "2 cases"."""
+    return f"1 {noun}" if number == 1 else f"{number:,} {plural or noun + 's'}"
 
 
 def distinct(rows: Iterable[Sequence[int]]) -> list[tuple[int, ...]]:
-    """A class is a set, so equal rows are one hypothesis."""
+    """Drop repeated rows, since a class is a set."""
     return list(dict.fromkeys(map(tuple, rows)))
 
 
 def to_class(rows: Rows, labels: Sequence[int], family: Family | None) -> HypothesisClass:
+    """Make the class of a table."""
     cells = {mask: frozenset(labels[y] for y in members(mask)) for row in rows for mask in row}
     return HypothesisClass(
         [[cells[mask] for mask in row] for row in distinct(rows)], labels=labels, family=family, undefined=cells.get(0)
@@ -81,7 +89,7 @@ def _every_cell(labels: int) -> list[tuple[int, ...]]:
 
 
 def to_multi_label_class(rows: Rows, labels: Sequence[int]) -> HypothesisClass:
-    """The same class for the solver's eyes only: it lists cells that it does not use, so that all share one menu."""
+    """Make the class for the solver's eyes only: it lists cells that it does not use, so that all share one menu."""
     if len(labels) > _MOST_SHARED_LABELS:
         return to_class(rows, labels, None)
     H = object.__new__(HypothesisClass)

@@ -1,26 +1,30 @@
-"""The cells of a sweep. A *row* is one class: the points that differ only in the solver's options share it."""
+"""The cells of a sweep. A *row* is one class: the points that differ only in the quantities' parameters share it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 from typing import Any, NamedTuple
 
-from dimsolve.checker.checker import family_text, game_name
+from dimsolve.checker.checker import family_text
 from dimsolve.classes.hypothesis_class import Family
 from dimsolve.classes.io.json_file import value_to_json
-from dimsolve.games.models.built_in import usual_models
-from dimsolve.games.problem import as_gamma, check_options
-from dimsolve.quantities.randomized.result import title
+from dimsolve.games.models.arguments import Arguments
+from dimsolve.quantities.dimension import with_details
+from dimsolve.quantities.names import Named, Names, one_or_several, usual_quantities
+from dimsolve.quantities.quantity import DIMENSION, Quantity, refuse_unused
 from dimsolve.support.errors import InputError, naming, whole_number
 from dimsolve.support.output import printable
 from dimsolve.support.run_log import Record
-from dimsolve.workbench.quantities import DIMENSION, PARAMETERS, Models, Quantity, named_models, takes
+from dimsolve.workbench.condition import refuse_parameters_of_a_class
 
 Point = dict[str, Any]
 
+# The parameters that a sweep passes to every quantity that takes them. Each may be a keyword or an axis.
+RUN_PARAMETERS = ("gamma", "list_size", "lies", "horizon")
+
 
 class CellTask(NamedTuple):
-    """One value to compute. `key` is its task in a run log."""
+    """One value to compute. `key` is its task in a run log. The horizon is kept apart, as logs and files have it."""
 
     key: Record
     quantity: Quantity
@@ -31,92 +35,146 @@ class CellTask(NamedTuple):
         return repr(self.key)
 
 
-class Row(NamedTuple):
+class SweepRow(NamedTuple):
     arguments: Point
     cells: dict[str, CellTask]  # by name. Points may share one: Ldim, say, in a sweep over gamma
 
 
-class Plan(NamedTuple):
+class SweepPlan(NamedTuple):
     """`columns` has the name and the heading of each, and `places` the point, the row, the column and the task of each
     cell in turn.
     """
 
     columns: dict[str, str]
-    rows: dict[str, Row]
+    rows: dict[str, SweepRow]
     places: list[tuple[Point, str, str, CellTask]]
 
 
+class NameInGrid:
+    """A quantity's name in a sweep. Its arguments may be `words` of the grid, as in Near(k)."""
+
+    def __init__(self, given: Named, names: Names, axes: Iterable[str]) -> None:
+        self._names = names
+        self.text = names.as_text(given)
+        self.words = sorted(names.words_in(self.text).intersection(axes))
+        if not self.words:
+            self.text = str(names.read(self.text))
+        self._read: dict[str, Quantity] = {}
+
+    def at(self, point: Mapping[str, Any]) -> Quantity:
+        """Return the quantity that the name stands for at a point of the grid."""
+        values = {word: point[word] for word in self.words}
+        key = str(Arguments(tuple(values.values())))
+        if key not in self._read:
+            self._read[key] = self._names.read(self.text, values)
+            refuse_parameters_of_a_class(self._read[key])
+        return self._read[key]
+
+
+def read_names(models: Named | Iterable[Named], axes: Iterable[str]) -> list[NameInGrid]:
+    """Read the names of a sweep's quantities, without repeats."""
+    names = Names()
+    found = [NameInGrid(model, names, axes) for model in one_or_several(models)]
+    return list({name.text: name for name in found}.values())
+
+
+class SweepColumn(NamedTuple):
+    """A name and, for `quantities=`, the entry of the list that is computed of its game."""
+
+    named: NameInGrid
+    of_game: Quantity | None
+
+    def at(self, point: Point) -> Quantity:
+        quantity = self.named.at(point)
+        return quantity if self.of_game is None else self.of_game.read(Arguments((quantity,)))
+
+    def titled(self, name: str) -> str:
+        return name if self.of_game is None else f"{self.of_game.name}({name})"
+
+
 @dataclass(frozen=True)
-class Grid:
-    """What a sweep was asked. `own` names the axes that go to the source, and `fixed` has the solver's options."""
+class SweepRequest:
+    """What a sweep was asked. `own` names the axes that go to the source, and `fixed` has the `RUN_PARAMETERS`."""
 
     axes: dict[str, list[Any]]
     own: list[str]
     fixed: Point
     family: str | Family | None
-    chosen: Models | None
+    chosen: list[NameInGrid] | None
     kinds: list[str]
     is_logged: bool
 
     @property
     def swept(self) -> list[str]:
-        """The solver's options among the axes."""
-        return [name for name in self.axes if name not in self.own]
+        """The `RUN_PARAMETERS` among the axes."""
+        return [name for name in self.axes if name in RUN_PARAMETERS and name not in self.own]
 
-    def models(self, traits: Iterable[str]) -> Models:
-        """Return the user's models, or those that fit once a class with these traits has been seen."""
+    def names(self, traits: Iterable[str]) -> list[NameInGrid]:
+        """Return the user's names, or the models that fit once a class with these traits has been seen."""
         if self.chosen is not None:
             return self.chosen
-        options = {"multi_label": False, "family": self.family, **self.fixed}
-        return named_models(usual_models(**options | dict.fromkeys([*self.swept, *traits], True)))
+        known = {"multi_label": False, "family": self.family, **self.fixed}
+        return read_names(usual_quantities(**known | dict.fromkeys([*self.swept, *traits], True)), ())
 
-    def plan(self, models: Models) -> Plan:
-        self._check_options(models)
-        columns = [Quantity(name, kind=kind) for kind in self.kinds for name in models]
-        plan = Plan({str(column): self._heading(column, models) for column in columns}, {}, [])
-        for choice in product(*map(enumerate, self.axes.values())):
-            places, point = (dict(zip(self.axes, side, strict=True)) for side in zip(*choice, strict=True))
+    def plan(self, names: Sequence[NameInGrid]) -> SweepPlan:
+        """List the cells of the table, and refuse a quantity that no class could have."""
+        kinds = [None if kind == DIMENSION else Names().listed(kind) for kind in self.kinds]
+        columns = [SweepColumn(name, kind) for kind in kinds for name in names]
+        first = {name: values[0] for name, values in self.axes.items()}
+        self._check_parameters(columns, first)
+        by_title = {column.titled(column.named.text): column for column in columns}
+        plan = SweepPlan({title: self._heading(column, first) for title, column in by_title.items()}, {}, [])
+        for positions in product(*(range(len(values)) for values in self.axes.values())):
+            places = dict(zip(self.axes, positions, strict=True))
+            point = {name: self.axes[name][place] for name, place in places.items()}
             keys = {name: logged_value(name, point[name]) if self.is_logged else places[name] for name in self.own}
-            row = plan.rows.setdefault(repr(keys), Row({name: point[name] for name in self.own}, {}))
-            options = self.fixed | {name: point[name] for name in self.swept}
-            horizon = None if options["horizon"] is None else whole_number(options["horizon"], "horizon")
-            for column in columns:
-                plain = Quantity.of(column.name, models[column.name], options)
-                quantity = plain._replace(kind=column.kind)
-                quantity.check(models[column.name], horizon)
-                key = {"parameters": keys, "model": str(plain), "horizon": horizon}
-                cell = CellTask(key if column.kind == DIMENSION else key | {"quantity": column.kind}, quantity, horizon)
-                plan.places.append((point, repr(keys), str(column), row.cells.setdefault(cell.name, cell)))
+            row = plan.rows.setdefault(repr(keys), SweepRow({name: point[name] for name in self.own}, {}))
+            for title, column in by_title.items():
+                cell = self._task(column, point, keys)
+                plan.places.append((point, repr(keys), title, row.cells.setdefault(cell.name, cell)))
         return plan
 
-    def _heading(self, column: Quantity, models: Models) -> str:
-        """Name a column's game, with each parameter that has no column of its own."""
-        if (model := models[column.name]) is None:
-            return column.name
-        given = {name: self.fixed[name] if takes(model, name) else None for name in PARAMETERS}
-        game = game_name(
-            column.name,
-            gamma=None if given["gamma"] is None else as_gamma(given["gamma"]),
-            list_size=given["list_size"],
-            lies=given["lies"] or model.lies or None,
-            horizon=self.fixed["horizon"],
-            family=self._family_text() if takes(model, "family") else None,
-        )
-        return game if column.kind == DIMENSION else title(column.kind, game, None)
+    def _task(self, column: SweepColumn, point: Point, keys: Record) -> CellTask:
+        parameters = self.fixed | {name: point[name] for name in self.swept}
+        quantity = column.at(point).fitted(**parameters)
+        quantity.check_parameters()
+        horizon = quantity.parameters.get("horizon", parameters["horizon"])
+        horizon = None if horizon is None else whole_number(horizon, "horizon")
+        quantity = quantity.without("horizon")
+        key = {"parameters": keys, "model": str(quantity.subject), "horizon": horizon}
+        if quantity.kind != DIMENSION:
+            key["quantity"] = quantity.kind
+        return CellTask(key, quantity, horizon)
+
+    def _heading(self, column: SweepColumn, point: Point) -> str:
+        """Name a column, with each parameter that is neither in its name nor an axis."""
+        named = column.named.at(point)
+        given = named.fitted(**self.fixed).parameters
+        details = {name: given.get(name) or None for name in RUN_PARAMETERS}
+        details |= {name: given.get(name) for name in ("gamma", "horizon")}  # for these, 0 is worth saying
+        if named.model is not None and named.model.lies and not column.named.words:
+            details["lies"] = named.model.lies
+        if "family" in named.takes:
+            details["family"] = self._family_text()
+        shown = {name: value for name, value in details.items() if value is not None and name not in named.parameters}
+        text = "; ".join(f"{name} {value}" for name, value in shown.items())
+        return column.titled(with_details(column.named.text, text))
 
     def _family_text(self) -> str:
         if self.family is None:
             return "of the class"
         return printable(self.family) if isinstance(self.family, str) else family_text(self.family)
 
-    def _check_options(self, models: Models) -> None:
-        if not models:
+    def _check_parameters(self, columns: Sequence[SweepColumn], point: Point) -> None:
+        if not columns:
             raise InputError("a sweep needs at least one model")
         for name in self.swept:
             if self.fixed[name] is not None:
                 raise InputError(f"{name} is given twice, in the grid and as an option")
-        given = {name: True if name in self.swept else self.fixed[name] for name in PARAMETERS}
-        check_options([model for model in models.values() if model], family=self.family, **given)
+        in_names = {word for column in columns for word in column.named.words}
+        given = self.fixed | {name: True for name in self.swept if name not in in_names} | {"family": self.family}
+        del given["horizon"]  # a quantity without one is the same in every row
+        refuse_unused([column.at(point) for column in columns], given)
 
 
 def logged_value(name: str, value: Any) -> Any:

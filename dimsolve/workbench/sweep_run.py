@@ -11,10 +11,10 @@ from dimsolve.support.progress import Report
 from dimsolve.support.run_log import Record, RunLog
 from dimsolve.support.running import Failure, Runner
 from dimsolve.support.stopping import INTERRUPT
-from dimsolve.workbench.cell_tasks import Build, Built, Solve, SweepWorker, cell_fields, is_short
+from dimsolve.workbench.cell import Cell, point_text
+from dimsolve.workbench.cell_tasks import BuildTask, Built, SolveTask, SweepWorker, cell_fields, is_short
 from dimsolve.workbench.proof_folder import Proof, ProofFolder, file_name
-from dimsolve.workbench.sweep_plan import CellTask, Grid, Plan, Point
-from dimsolve.workbench.tables import Cell, point_text
+from dimsolve.workbench.sweep_plan import CellTask, Point, SweepPlan, SweepRequest
 
 _BUILDS_AT_ONCE = 32  # on an executor whose size is not known
 _MEMORY_SHARE = 4  # no row begins while the classes of unfinished ones take this part of the memory
@@ -26,11 +26,14 @@ class SweepRun:
     To choose the models, no class is built in advance. Once one calls for others, the earlier rows are done again.
     """
 
-    def __init__(self, grid: Grid, worker: SweepWorker, folder: ProofFolder | None, is_named: bool) -> None:
-        self._grid, self._worker, self._folder, self._is_named = grid, worker, folder, is_named
+    def __init__(self, request: SweepRequest, worker: SweepWorker, folder: ProofFolder | None, is_named: bool) -> None:
+        self._request = request
+        self._worker = worker
+        self._folder = folder
+        self._is_named = is_named
         self._traits = frozenset[str]()
-        self.plan = grid.plan(grid.models(self._traits))
-        self._planned: dict[str, Plan] = {}  # the plan by which each row was begun
+        self.plan = request.plan(request.names(self._traits))
+        self._planned: dict[str, SweepPlan] = {}  # the plan by which each row was begun
         self._outcomes: dict[str, Record | Failure] = {}  # by the name of the cell
         self._earlier_rows = {
             name for name, row in self.plan.rows.items() if folder is not None and folder.has_files(row.arguments)
@@ -39,7 +42,9 @@ class SweepRun:
             folder.refuse_other_points(row.arguments for row in self.plan.rows.values())
 
     def run(self, runner: Runner, log: RunLog, tell: Report) -> None:
-        self._log, self._tell = log, tell
+        """Fill in every cell. The table of proofs is written even if the run is stopped."""
+        self._log = log
+        self._tell = tell
         self._done, self._total = 0, self._count(self.plan)
         tell(0, self._total)
         try:
@@ -49,7 +54,7 @@ class SweepRun:
                 self._do(runner, rows)
         finally:
             if self._folder is not None:
-                self._folder.write_table(self._grid.own, map(self._files_of, self.plan.rows))
+                self._folder.write_table(self._request.own, map(self._files_of, self.plan.rows))
 
     def cells(self) -> Iterator[Cell]:
         """Yield the cells in the order of the table. One that has no outcome was interrupted."""
@@ -60,7 +65,8 @@ class SweepRun:
             elif isinstance(outcome, Failure):
                 yield Cell(point, column, error=outcome.message)
             else:
-                fields, proved = cell_fields(outcome), None
+                fields = cell_fields(outcome)
+                proved = None
                 if self._folder is not None:
                     proved = self._folder.proves(self._file(row, cell), fields["lower"], fields["upper"])
                 yield Cell(point, column, **fields, proved=proved)
@@ -71,7 +77,7 @@ class SweepRun:
         queue = _Queue(map(self._build_task, rows), runner.size or _BUILDS_AT_ONCE)
         with closing(runner.results(self._worker, queue)) as results:
             for task, result in results:
-                if isinstance(task, Solve):
+                if isinstance(task, SolveTask):
                     self._solved(task, queue.finish_cell(task.row), result)
                     continue
                 queue.finish_build()
@@ -80,10 +86,10 @@ class SweepRun:
                 else:
                     queue.add_cells(task.row, result, self._built(task.row, result))
 
-    def _build_task(self, row: str) -> Build:
+    def _build_task(self, row: str) -> BuildTask:
         arguments, cells = self.plan.rows[row]
-        own = (cell.quantity for cell in cells.values() if self._is_own(cell) and self._log.path is not None)
-        return Build(row, arguments, frozenset(own))
+        own = {str(cell.quantity): cell.quantity for cell in cells.values() if cell.quantity.runs_own_code}
+        return BuildTask(row, arguments, tuple(own.values()))
 
     def _not_built(self, row: str, failure: Failure) -> None:
         if row in self._earlier_rows:
@@ -109,9 +115,11 @@ class SweepRun:
         """Plan again if a class's traits call for other models."""
         if traits <= self._traits:
             return
-        before, self._traits = self._grid.models(self._traits), self._traits | traits
-        if (models := self._grid.models(self._traits)) != before:
-            self.plan = self._grid.plan(models)
+        before = self._request.names(self._traits)
+        self._traits |= traits
+        names = self._request.names(self._traits)
+        if [name.text for name in names] != [name.text for name in before]:
+            self.plan = self._request.plan(names)
             self._done, self._total = 0, self._count(self.plan)
 
     def _begin(self, row: str) -> Iterable[CellTask]:
@@ -123,10 +131,12 @@ class SweepRun:
 
     def _read_files(self, row: str, built: Built) -> None:
         assert self._folder is not None
-        (arguments, cells), H, family = self.plan.rows[row], built.H.open(), None
+        arguments, cells = self.plan.rows[row]
+        H = built.H.open()
+        family = None
         with suppress(InputError):  # the cells that need it will say why it does not fit
             family = self._worker.family_for(H)
-        models = {self._file(row, cell): self._worker.models[cell.quantity.name] for cell in cells.values()}
+        models = {self._file(row, cell): cell.quantity.model for cell in cells.values()}
         self._folder.read_files(arguments, lambda name: Subject(H, models.get(name), family))
 
     def _logged(self, row: str, cell: CellTask, built: Built) -> Record | None:
@@ -135,22 +145,24 @@ class SweepRun:
 
         def fits(result: Record) -> bool:
             if "table" not in result:  # earlier releases left it out for the catalog's classes
-                return self._is_named and not self._is_own(cell)
+                return self._is_named and not cell.quantity.runs_own_code
             return None not in identity.values() and identity.items() <= result.items()
 
-        if (logged := self._log.get(cell.key, fits)) is None:
+        logged = self._log.get(cell.key, fits)
+        if logged is None:
             return None
         was_stopped = logged["stopped"] if self._folder is None else is_short(logged)
         if was_stopped and self._worker.solving.differs_from(logged):
             return None
         return logged if self._folder is None or self._folder.holds(self._file(row, cell), logged) else None
 
-    def _solved(self, task: Solve, built: Built, result: tuple[Record, Proof | None] | Failure) -> None:
+    def _solved(self, task: SolveTask, built: Built, result: tuple[Record, Proof | None] | Failure) -> None:
         outcome: Record | Failure
         if isinstance(result, Failure):
             outcome = result
         else:
-            outcome, proof = result[0] | self._identity(task.cell, built), result[1]
+            record, proof = result
+            outcome = record | self._identity(task.cell, built)
             if self._folder is not None and proof is not None:
                 self._folder.put(self._file(task.row, task.cell), proof, self._worker.solving.time_limit)
             self._log.add(task.cell.key, outcome)
@@ -163,11 +175,10 @@ class SweepRun:
         self._tell(self._done, self._total)
 
     def _identity(self, cell: CellTask, built: Built) -> Record:
-        return built.identity | ({"rules": built.rules.get(cell.quantity)} if self._is_own(cell) else {})
-
-    def _is_own(self, cell: CellTask) -> bool:
-        model = self._worker.models[cell.quantity.name]
-        return model is not None and model.is_own
+        """Return what a logged result must say to be about this class and these rules."""
+        if not cell.quantity.runs_own_code:
+            return built.identity
+        return built.identity | {"rules": built.rules.get(str(cell.quantity))}
 
     def _file(self, row: str, cell: CellTask) -> str:
         return file_name(self.plan.rows[row].arguments, cell.quantity, cell.horizon)
@@ -177,19 +188,20 @@ class SweepRun:
         return arguments, [self._file(row, cell) for cell in cells.values()]
 
     @staticmethod
-    def _count(plan: Plan) -> int:
+    def _count(plan: SweepPlan) -> int:
         return sum(len(row.cells) for row in plan.rows.values())
 
 
-class _Queue(Iterator[Build | Solve]):
+class _Queue(Iterator[BuildTask | SolveTask]):
     """The tasks that may start now. Cells come before further classes, so that few classes are held at a time."""
 
-    def __init__(self, builds: Iterator[Build], at_once: int) -> None:
-        self._builds, self._room = builds, at_once
-        self._cells: deque[Solve] = deque()
+    def __init__(self, builds: Iterator[BuildTask], at_once: int) -> None:
+        self._builds = builds
+        self._room = at_once
+        self._cells: deque[SolveTask] = deque()
         self._open: dict[str, tuple[Built, int]] = {}  # each row's class, and the number of its unfinished cells
 
-    def __next__(self) -> Build | Solve:
+    def __next__(self) -> BuildTask | SolveTask:
         if self._cells:
             return self._cells.popleft()
         held = sum(built.size for built, _ in self._open.values())
@@ -205,7 +217,7 @@ class _Queue(Iterator[Build | Solve]):
     def add_cells(self, row: str, built: Built, cells: list[CellTask]) -> None:
         if cells:
             self._open[row] = built, len(cells)
-            self._cells += (Solve(row, cell, built.H) for cell in cells)
+            self._cells += (SolveTask(row, cell, built.H) for cell in cells)
 
     def finish_cell(self, row: str) -> Built:
         """Note that a cell of the row is done, and return the row's class."""

@@ -1,4 +1,4 @@
-"""`sweep`: the dimensions or the randomised values of a class over a grid of its parameters."""
+"""`sweep`: the quantities of a class over a grid of its parameters."""
 
 import os
 from collections.abc import Callable, Hashable, Iterable, Mapping
@@ -13,7 +13,9 @@ from typing import Any
 import numpy as np
 
 from dimsolve.classes.hypothesis_class import AnyClass, Family, as_family
-from dimsolve.games.models.model import Model
+from dimsolve.quantities.built_in import QUANTITIES
+from dimsolve.quantities.names import Named
+from dimsolve.quantities.quantity import DIMENSION
 from dimsolve.support.errors import InputError
 from dimsolve.support.output import PathLike
 from dimsolve.support.progress import Report, reporting
@@ -24,10 +26,10 @@ from dimsolve.support.user_code import digest
 from dimsolve.workbench.builders import builder
 from dimsolve.workbench.cell_tasks import SweepWorker, is_result
 from dimsolve.workbench.proof_folder import ProofFolder
-from dimsolve.workbench.quantities import BUILT_IN, DIMENSION, KINDS, TaskSettings, named_models
-from dimsolve.workbench.sweep_plan import Grid, logged_value
+from dimsolve.workbench.sweep_plan import SweepRequest, logged_value, read_names
 from dimsolve.workbench.sweep_run import SweepRun
 from dimsolve.workbench.tables import Sweep
+from dimsolve.workbench.task_settings import TaskSettings
 
 MOST_POINTS = 1_000_000
 
@@ -35,7 +37,7 @@ MOST_POINTS = 1_000_000
 def sweep(
     source: str | Callable[..., Any] | AnyClass,
     grid: Mapping[str, Any],
-    models: str | Model | Iterable[str | Model] | None = "Ldim",
+    models: Named | Iterable[Named] | None = None,
     *,
     quantities: str | Iterable[str] = DIMENSION,
     family: str | Iterable[Iterable[Hashable]] | None = None,
@@ -52,14 +54,15 @@ def sweep(
     progress: bool | Report = False,
     certificates: PathLike | None = None,
 ) -> Sweep:
-    """Solve each model at each point of a grid. A cell that a limit stops keeps its bounds; one that fails, its error.
+    """Solve each quantity at each point of a grid. A stopped cell keeps its bounds, and a failed one its error.
 
     source: a function that returns a class, "file.py:function", a name in the catalog, or an expression in the
         parameters such as "product(thresholds(n), intervals(n))". For a grid of the solver's options alone, it
         may be a class.
     grid: the values of each parameter, or one value. "gamma", "horizon", "list_size" and "lies" go to the solver,
         unless the source has a parameter of that name.
-    models: any of the models, your own included, and "VC". None picks those that fit, as `dimsolve solve` does.
+    models: the names of any quantities, or models of your own. A name's arguments may be parameters of the grid, as
+        in "mine.py:Near(k)". By default, the models that fit, as in `dimsolve solve`.
     quantities: what to compute of each model: any of "dimension", "expected_mistakes" and "minimax_regret".
     family: the sets that may be revealed; text, as for `--family`, is fitted to each class.
     time_limit, memory_limit: for solving each cell, and again for its proofs.
@@ -72,16 +75,18 @@ def sweep(
     >>> [cell.value for cell in sweep("thresholds", {"n": range(1, 8)}).cells]
     [1, 1, 2, 2, 2, 2, 3]
     """
-    axes, kinds = _axes(grid), _kinds(quantities)
-    chosen = None if models is None else named_models(models)
-    build, title, own, identity = builder(source, list(axes))
+    axes = _axes(grid)
+    kinds = _kinds(quantities)
+    chosen = None if models is None else read_names(models, axes)
+    in_names = {word for name in chosen or () for word in name.words}
+    build, title, own, identity = builder(source, list(axes), in_names)
     fixed = {"gamma": gamma, "horizon": horizon, "list_size": list_size, "lies": lies}
     sets = family if family is None or isinstance(family, str) else as_family(family)
     runner = Runner(executor, workers)
     solving = TaskSettings.checked(engine, time_limit, memory_limit, runner.local_processes)
     folder = None if certificates is None else ProofFolder(certificates, {name: axes[name] for name in own})
-    worker = SweepWorker(build, {**BUILT_IN, **(chosen or {})}, sets, solving, folder is not None)
-    asked = Grid(axes, own, fixed, sets, chosen, kinds, is_logged=log is not None)
+    worker = SweepWorker(build, sets, solving, proves=folder is not None, is_logged=log is not None)
+    asked = SweepRequest(axes, own, fixed, sets, chosen, kinds, is_logged=log is not None)
     run = SweepRun(asked, worker, folder, is_named=identity is not None)
 
     def table() -> Sweep:
@@ -97,14 +102,20 @@ def sweep(
         return table()
 
 
+def known_kinds() -> list[str]:
+    """Return the values that `quantities=` takes."""
+    return list(dict.fromkeys(quantity.kind for quantity in QUANTITIES))
+
+
 def _kinds(quantities: str | Iterable[str]) -> list[str]:
     kinds = [quantities] if isinstance(quantities, str) or not isinstance(quantities, Iterable) else list(quantities)
-    if not kinds or any(kind not in KINDS for kind in kinds):
-        raise InputError(f"the quantities are {', '.join(KINDS)}, not {quantities!r:.60}")
+    if not kinds or any(kind not in known_kinds() for kind in kinds):
+        raise InputError(f"the quantities are {', '.join(known_kinds())}, not {quantities!r:.60}")
     return kinds
 
 
 def _axes(grid: Mapping[str, Any]) -> dict[str, list[Any]]:
+    """Return the values of each parameter as a list, or refuse the grid."""
     if not isinstance(grid, Mapping) or not grid or not all(isinstance(name, str) for name in grid):
         raise InputError("the grid must give the values of at least one parameter, such as {'n': range(1, 9)}")
     axes = {}
@@ -119,7 +130,7 @@ def _axes(grid: Mapping[str, Any]) -> dict[str, list[Any]]:
 
 
 def _identity(source: str | None, family: str | Family | None) -> Record:
-    """What must be the same for a log to be resumed."""
+    """Return what must be the same for a log to be resumed."""
     if isinstance(family, tuple):
         family = "#" + digest(repr(sorted(repr(logged_value("family", labels)) for labels in family)))
     elif family is not None and os.path.isfile(family):

@@ -38,6 +38,7 @@ def run(words, stdout, stderr=subprocess.PIPE):
         (["catalog", "h3()", "--output=h.json"], lambda: load("h.json") == catalog.h3()),
     ],
 )
+@pytest.mark.slow
 def test_a_closed_pipe_costs_nothing(words, is_saved):
     reader, writer = os.pipe()
     os.close(reader)
@@ -60,12 +61,13 @@ def test_a_path_that_cannot_be_written_is_found_before_the_run(words, path, monk
     os.symlink("gone/out.csv", "dangling.csv")
     os.symlink("loop.csv", "loop.csv")
     Path("file").touch()
-    for module, work in ((solve_command, "_solve"), (sweep_command, "sweep"), (hunt_command, "hunt")):
+    for module, work in ((solve_command, "solve"), (sweep_command, "sweep"), (hunt_command, "hunt")):
         monkeypatch.setattr(module, work, lambda *_, **__: pytest.fail("the work began"))
     assert main([*words, path]) == 2
     assert re.search(f"cannot (write|save in) {path}", capsys.readouterr().err)
 
 
+@pytest.mark.slow
 def test_a_second_find_does_not_replace_the_first(capsys):
     assert main([*HUNT, "Ldim == 1", "--out=find"]) == main([*HUNT, "Ldim == 1", "--out=find"]) == 0
     before = {path: path.read_bytes() for path in Path("find").iterdir()}

@@ -107,6 +107,7 @@ def test_what_is_refused(words, message, capsys):
     assert message in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_a_log_notices_that_a_function_inside_an_expression_has_changed(capsys):
     words = ["sweep", "product(mine.py:steps(n), h3)", "n=3", "--model=LDset", "--log=run.jsonl", "--workers=1"]
     assert main(words) == 0 and capsys.readouterr().out.split()[-1] == "3"

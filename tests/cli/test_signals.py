@@ -74,27 +74,32 @@ def stopped(request, tmp_path, monkeypatch):
     return run
 
 
+@pytest.mark.slow
 def test_solve_prints_its_bounds_and_saves_their_proof(stopped):
     (row,) = json.loads(stopped("solve", "mine.py:hard()", "--lies=1", "--certificate=p.json", "--json"))
     assert (row["value"], row["exact"], row["stopped"], row["lies"]) == (None, False, "interrupt", 1)
     assert 0 < verify("p.json").lower == row["certified_lower"] <= row["lower"] < row["upper"]
 
 
+@pytest.mark.slow
 def test_a_stopped_table_names_the_whole_game(stopped):
     line = stopped("solve", "mine.py:hard()", "--model=Ldim", "--lies=1", "--horizon=50").splitlines()[-1]
     assert line.startswith("Ldim(lies 1; horizon 50)") and "(interrupted)" in line
 
 
+@pytest.mark.slow
 def test_randomized_prints_its_bounds(stopped):
     (row,) = json.loads(stopped("randomized", "mine.py:hard()", "--json"))
     assert (row["value"], row["stopped"]) == (None, "interrupt") and Fraction(row["lower"]) < Fraction(row["upper"])
 
 
+@pytest.mark.slow
 def test_draw_draws_the_tree_that_it_has(stopped):
     stopped("draw", "mine.py:hard()", "--model=Ldim", "--lies=1", "-o", "tree.txt")
     assert Path("tree.txt").read_text().startswith("Ldim(lies 1) >= ")
 
 
+@pytest.mark.slow
 def test_a_sweep_saves_its_finished_cells_and_keeps_an_earlier_table(stopped):
     Path("t.csv").write_text("earlier")
     printed = stopped("sweep", "mine.py:steps", "n=1..5", "--workers=1", "--out=t.csv", "--certificates=proofs")
@@ -111,6 +116,7 @@ def test_core_saves_the_smallest_class_so_far(stopped):
     assert len(core) < len(catalog.thresholds(40)) and solve_dimension(core, "Ldim").value >= 2
 
 
+@pytest.mark.slow
 def test_a_hunt_saves_a_find_that_it_was_shrinking(stopped):
     stopped("hunt", "mine.py:has_three", "--hypotheses=3", "--instances=3", "--single-label", "--workers=1", "--out=f")
     assert len(load("f/class.json")) == 3

@@ -10,10 +10,11 @@ import pytest
 from pysat.solvers import Minisat22
 
 from dimsolve import InputError
-from dimsolve.games.models.built_in import find_model
-from dimsolve.quantities.class_formulas import ROWS, VC, ClassFormulas, Dimension
+from dimsolve.quantities.class_formulas import ClassFormulas, RowsFormula, UnknownShape
+from dimsolve.quantities.names import read_quantity
 from dimsolve.support.limits import Budget
 
+ROWS, VC = "hypotheses", "VC"
 FAMILY = [{0, 1}, {1, 2}, {0, 2}, {2}]
 # The model, its options, and whether a cell may hold several labels.
 GAMES = {
@@ -32,6 +33,10 @@ GAMES = {
 }
 
 
+def slow(*values):
+    return pytest.param(*values, marks=pytest.mark.slow)
+
+
 def cells_of(labels, multi_label, partial=False):
     sizes = range(1 - partial, labels + 1 if multi_label else 2)
     return [frozenset(cell) for size in sizes for cell in combinations(range(labels), size)]
@@ -45,10 +50,15 @@ def brute(rows, name, labels, horizon):
 
 
 def formulas(sizes, cells, names, horizon=None):
-    dimensions = {
-        name: Dimension(find_model(GAMES[name][0]), GAMES[name][1]) if name in GAMES else None for name in names
-    }
-    return ClassFormulas(sizes, cells, dimensions, horizon, Budget())
+    shape = UnknownShape(sizes, cells)
+
+    def formula(name):
+        if name == ROWS:
+            return RowsFormula(shape)
+        model, parameters, _ = GAMES.get(name, (name, {}, False))
+        return read_quantity(model).fitted(horizon=horizon, **parameters).formula(shape, Budget())
+
+    return ClassFormulas(shape, {name: formula(name) for name in names})
 
 
 def admitted(made, case, label_symmetry, tables, ordered=False):
@@ -63,7 +73,7 @@ def admitted(made, case, label_symmetry, tables, ordered=False):
         return [solver.solve([v if flag else -v for v, flag in zip(variables, row, strict=True)]) for row in flags]
 
 
-@pytest.mark.parametrize(("horizon", "partial"), [(None, False), (None, True), (2, False)])
+@pytest.mark.parametrize(("horizon", "partial"), [(None, False), slow(None, True), slow(2, False)])
 @pytest.mark.parametrize("name", GAMES)
 def test_trees_and_strategies_match_the_brute_force(name, horizon, partial):
     rng, model = Random(name), GAMES[name][0]
@@ -121,7 +131,7 @@ def test_breaking_symmetry_keeps_a_table_of_every_orbit(sizes, multi_label, part
     assert len(kept) < len(tables) / 2
 
 
-@pytest.mark.parametrize("horizon", [None, 1, 2])
+@pytest.mark.parametrize("horizon", [slow(None), 1, slow(2)])
 @pytest.mark.parametrize(
     ("names", "sizes", "multi_label"),
     [

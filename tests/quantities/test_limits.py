@@ -27,6 +27,7 @@ every_way = pytest.mark.parametrize("way", WAYS, ids=lambda way: "-".join(map(st
 
 @every_way
 @pytest.mark.parametrize("model", MODELS)
+@pytest.mark.slow
 def test_a_stop_at_any_poll_leaves_true_bounds_and_a_sound_memo(model, way, monkeypatch):
     rows, options = random_problem(Random(3), model, 8, 3, 3)
     if model in MODELS[1:4]:
@@ -52,6 +53,7 @@ def test_a_stop_at_any_poll_leaves_true_bounds_and_a_sound_memo(model, way, monk
 
 @every_way
 @pytest.mark.parametrize("model", ["Ldim", "LDunknown", "SLdim"])
+@pytest.mark.slow
 def test_a_time_limit_gives_bounds_and_the_best_tree(model, way, tmp_path):
     rows, options = hard(model)
     result = solve_dimension(rows, model, time_limit=0.3, **options, **way)
@@ -74,6 +76,7 @@ def test_no_time_at_all_still_gives_the_counting_bound():
 
 
 @pytest.mark.parametrize("engine", ["sat", "cpsat"])
+@pytest.mark.slow
 def test_a_formula_that_would_not_fit_is_never_built(engine, monkeypatch):
     from dimsolve.encodings.formula import Formula
 
@@ -91,6 +94,7 @@ def test_a_tiny_memo_is_slow_but_right(engine):
 
 
 @every_way
+@pytest.mark.slow
 def test_ctrl_c_raises_and_the_process_goes_on(way, ctrl_c):
     solver = Solver(hard("Ldim")[0], "Ldim", **way)
     with ctrl_c(0.3):

@@ -9,9 +9,9 @@ from dimsolve.workbench.condition import Condition
 
 def shortfall(text, cap=float("inf"), **values):
     def value(quantity):
-        if values[quantity.name] is None:
+        if values[str(quantity)] is None:
             raise LimitReached("time")
-        return values[quantity.name]
+        return values[str(quantity)]
 
     return Condition(text).shortfall(value, cap)
 
@@ -80,7 +80,8 @@ def test_a_stopped_dimension_decides_nothing():
 
 def test_names_in_any_case_and_scales():
     condition = pickle.loads(pickle.dumps(Condition("known + vc < MSdim(1 / 3) + msdim(0) + Hypotheses + LDKNOWN")))
-    assert list(map(str, condition.quantities)) == ["LDknown", "VC", "MSdim(1/3)", "MSdim(0)", "hypotheses"]
+    assert list(map(str, condition.quantities)) == ["LDknown", "VC", "MSdim(1/3)", "MSdim(0)"]
+    assert condition.sizes == ["hypotheses"]
 
 
 @pytest.mark.parametrize(
@@ -92,7 +93,6 @@ def test_names_in_any_case_and_scales():
         ("LDset in (1, 2)", "not a comparison"),
         ("LDsett > 1", "'LDsett' is unknown"),
         ("LDset ^ 2 > 1", "power as"),
-        ("MSdim > 1", "needs its scale"),
         ("MSdim(0.1) > 1", "exact"),
         ("min(LDset) > 1", "two or more"),
         ("LDset.real > 1", "not a number"),

@@ -47,12 +47,14 @@ def test_a_condition_that_smaller_classes_may_meet_again():
         assert apart(rows) and not any(map(apart, one_less(rows)))
 
 
+@pytest.mark.slow
 def test_restarts_find_the_smallest_of_different_cores():
     core = find_core(H := catalog.random_multilabel(40, 6, 4, 2), "LDknown", restarts=12)
     assert len(core.sizes) == 12 and len(set(core.sizes)) > 1 and core.H.table.codes.shape == min(core.sizes)
     assert core.H == find_core(H, "LDknown", restarts=12).H
 
 
+@pytest.mark.slow
 def test_parameters_expressions_and_own_models():
     class Bandit(Model):
         def outcomes(self, truth, p):

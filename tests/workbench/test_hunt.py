@@ -33,6 +33,7 @@ def smaller_classes(rows):
                 yield [*rows[:h], [*row[:x], cell - {y}, *row[x + 1 :]], *rows[h + 1 :]]
 
 
+@pytest.mark.slow
 def test_the_command_finds_shrinks_and_certifies(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "find-1").mkdir()
@@ -64,6 +65,7 @@ def test_a_walk_finds_a_class_and_shrinking_leaves_nothing_spare():
         assert not smaller[0] or minimax(smaller, "LDset") == minimax(smaller, "LDknown")
 
 
+@pytest.mark.slow
 def test_three_models_apart_from_random_starts():
     found = run("LDset < LDknown < LDunknown", 12, 4, 4)
     assert [minimax(found.H.rows, model) for model in ("LDset", "LDknown")] == [1, 2]
@@ -88,6 +90,7 @@ def test_a_limit_never_gives_none_exists_or_a_find(tmp_path):
     assert not late.none_exists and "time ran out" in str(late)
 
 
+@pytest.mark.slow
 def test_the_result_does_not_depend_on_the_order_of_arrival(monkeypatch):
     options = {"method": "walk", "steps": 12, "seed": 1}
     serial = run("LDset < LDknown", 5, 2, 3, **options)
@@ -109,7 +112,11 @@ def test_single_label_classes_and_vc(tmp_path):
     found = run("Ldim > VC", 5, 4, 2)
     assert (len(found.H), len(found.H.instances), minimax(found.H.rows, "Ldim")) == (4, 3, 2)
     assert found.results["VC"].value == 1
-    assert [path.name for path in found.save(tmp_path)] == ["class.json", "Ldim.certificate.json"]
+    assert [path.name for path in found.save(tmp_path)] == [
+        "class.json",
+        "Ldim.certificate.json",
+        "VC.certificate.json",
+    ]
 
 
 def test_repeated_rows_are_one_hypothesis():
@@ -132,6 +139,7 @@ def test_the_horizon_reaches_the_solver():
     assert run("Ldim > 1", 4, 2, 2, horizon=1).none_exists
 
 
+@pytest.mark.slow
 def test_a_lambda_runs_in_other_processes():
     depth = 2
     found = hunt(lambda H: solve_dimension(H, "LDset").value == depth, hypotheses=4, instances=2, workers=1)

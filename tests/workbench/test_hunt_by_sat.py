@@ -39,6 +39,7 @@ def is_refuted(formula, proof):
         ("Apple", "hypotheses - instances", (4, 2, 2), {"models": [own_models.Apple()], "single_label": True}),
     ],
 )
+@pytest.mark.slow
 def test_sat_and_the_listing_agree_on_every_pair_of_values(first, second, sizes, options):
     answers = set()
     conditions = [f"{first} == {a} and {second} == {b}" for a in range(3) for b in range(4)]
@@ -85,6 +86,7 @@ def test_what_sat_cannot_serve_is_named_and_auto_does_without(condition, options
     assert run(condition, 3, 1, 3, **options).method == "exhaustive"
 
 
+@pytest.mark.slow
 def test_limits_never_become_none_exists():
     for limit in {"memory_limit": 500_000}, {"total_time": 0}:
         found = run("LDknown - LDset >= 2", 8, 3, 3, method="sat", **limit)
@@ -102,6 +104,7 @@ def test_limits_never_become_none_exists():
         ("Ldim < 2 < log2(hypotheses)", (5, 3, 2), False),
     ],
 )
+@pytest.mark.slow
 def test_cubes_give_the_same_answer_and_resume_from_any_line(condition, sizes, exists, monkeypatch, tmp_path):
     monkeypatch.setattr(cubes, "FIRST_CONFLICTS", 8)
     log = tmp_path / "log"
@@ -133,6 +136,7 @@ def test_the_parts_of_a_cube_leave_no_class_out(monkeypatch):
     assert max(calls) == cubes.conflicts_in(2)
 
 
+@pytest.mark.slow
 def test_auto_goes_on_by_another_method_and_resumes_an_older_log(monkeypatch, tmp_path):
     monkeypatch.setattr(methods, "_FEW_CLASSES", 0)
     assert run("LDknown < LDunknown", 4, 3, 2).method == "sat"
@@ -145,6 +149,7 @@ def test_auto_goes_on_by_another_method_and_resumes_an_older_log(monkeypatch, tm
     assert (found.method, found.none_exists) == ("exhaustive", True)
 
 
+@pytest.mark.slow
 def test_cubes_run_on_dask(monkeypatch, tmp_path):
     import distributed
 
@@ -187,6 +192,7 @@ def test_ranges_give_the_smallest_class(method, tmp_path):
     assert (none.none_exists, none.optimal, (tmp_path / "log").read_text()) == (True, False, before)
 
 
+@pytest.mark.slow
 def test_a_size_that_is_left_open_makes_no_class_the_smallest():
     found = run("LDset < LDknown", "3..4", 2, 3, method="walk", walks=5, steps=1000)
     assert found and not found.optimal and "may not be the smallest" in str(found)
@@ -204,6 +210,7 @@ def test_a_size_that_is_left_open_makes_no_class_the_smallest():
         (None, "-LDset", 0),
     ],
 )
+@pytest.mark.slow
 def test_the_largest_value(condition, objective, value, method):
     found = run(condition, 4, 2, 3, maximize=objective, method=method)
     values = {model: minimax(found.H.rows, model) for model in ("LDset", "LDknown")}
@@ -238,6 +245,7 @@ def test_bad_input_is_named(options, message):
         hunt(**{"condition": "LDset > 0", "hypotheses": 3, "instances": 2, **options})
 
 
+@pytest.mark.slow
 def test_the_command_saves_the_largest_gap_with_the_refutation_of_one_more(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     sizes = ["--hypotheses=4", "--instances=3", "--labels=2", "--workers=1"]
@@ -257,6 +265,7 @@ SEPARATIONS = [
 
 
 @pytest.mark.parametrize(("condition", "sizes", "rows", "values", "options"), SEPARATIONS)
+@pytest.mark.slow
 def test_the_manuals_smallest_classes(condition, sizes, rows, values, options):
     flags, names = dict(re.findall(r"--(\S+) (\S+)", options)), condition.strip("'").split(" < ")
     H = HypothesisClass(parse(rows), labels=range(3))

@@ -78,6 +78,7 @@ def test_a_data_file_that_changes_is_read_again(tmp_path):
         "int(subprocess.check_output([sys.executable, '-c', 'import settings; print(settings.SIZE)']))",
     ],
 )
+@pytest.mark.slow
 def test_whatever_a_function_reads_is_read_again(size, tmp_path):
     (tmp_path / "mine.py").write_text(
         "import os, subprocess, sys\nfrom dimsolve import catalog\n"

@@ -96,6 +96,7 @@ def test_logs_of_version_1_resume_without_any_solving(tmp_path):
     assert (found.examined, found.results["LDunknown"].value) == (6099, 2)
 
 
+@pytest.mark.slow
 def test_tasks_are_numbered_as_in_version_1(tmp_path):
     for name, condition, sizes, options in (
         ("hunt-log-v1.jsonl", "LDknown < LDunknown", (4, 3, 3), {}),
@@ -111,6 +112,7 @@ def test_tasks_are_numbered_as_in_version_1(tmp_path):
 
 @pytest.mark.skipif(os.name != "posix", reason="signals")
 @pytest.mark.parametrize("ctrl_c", [True, False])
+@pytest.mark.slow
 def test_a_killed_run_leaves_no_worker_and_resumes(ctrl_c, tmp_path, capsys):
     psutil = pytest.importorskip("psutil")
     (tmp_path / "mine.py").write_text(STALLING)
@@ -162,6 +164,7 @@ def client(tmp_path):
         yield client
 
 
+@pytest.mark.slow
 def test_a_cell_that_kills_its_worker_fails_alone(client):
     def rows(n):
         if n == 3:
@@ -172,6 +175,7 @@ def test_a_cell_that_kills_its_worker_fails_alone(client):
     assert [cell.value for cell in cells] == [1, 1, None, *THRESHOLDS[3:]] and "died" in cells[2].error
 
 
+@pytest.mark.slow
 def test_a_cluster_that_loses_a_worker_gives_the_serial_results(client, tmp_path, capsys):
     (tmp_path / "mine.py").write_text(STALLING)
     source, grid = f"{tmp_path}/mine.py:rows", {"n": range(1, 8), "folder": str(tmp_path)}

@@ -143,9 +143,9 @@ def test_an_exhaustive_partial_hunt_sees_every_class(here):
 @pytest.mark.parametrize(
     ("condition", "options", "message"),
     [
-        ("ListLdim > 1", {}, r"needs its list_size, as in ListLdim\(2\)"),
-        ("Ldim(1) > 1", {}, "has the wrong arguments; Ldim takes lies="),
-        ("LDset(lies=1) > 1", {}, "LDset takes none"),
+        ("ListLdim > 1", {}, r"needs list_size, as in ListLdim\(2\)"),
+        ("Ldim(1) > 1", {}, "Ldim has the wrong arguments; it takes lies="),
+        ("LDset(lies=1) > 1", {}, "it takes horizon=$"),
         ("Ldim(lies=-1) > 1", {}, "lies must be a whole number"),
         ("BLdim(lies=1) > 1", {"single_label": False}, "needs one label in each cell"),
         ("Apple > 1", {}, "is unknown"),

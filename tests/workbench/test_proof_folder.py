@@ -94,6 +94,7 @@ def swap_in_another_class():
         (swap_in_another_class, "another class"),
     ],
 )
+@pytest.mark.slow
 def test_both_refuse_a_folder_that_does_not_prove_its_table(damage, message, capsys):
     run("thresholds", {"n": [2, 3]}, ["Ldim", "VC"])
     damage()
@@ -175,6 +176,7 @@ def test_both_refuse_a_folder_that_mixes_families(capsys):
     assert "family" in done.stderr and "family" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_a_proof_that_is_cut_short_is_never_tabled_as_exact(monkeypatch, capsys):
     monkeypatch.setattr(checker, "SET_STEPS", 0)
     (cell,) = run("intervals", {"n": [5]}, "VC").cells

@@ -13,7 +13,7 @@ import pytest
 from dimsolve import InputError, catalog, hunt, sweep, verify
 from dimsolve.cli.main import main
 from dimsolve.workbench.condition import Condition
-from dimsolve.workbench.quantities import TaskSettings
+from dimsolve.workbench.task_settings import TaskSettings
 
 ANSWERS = str(Path(__file__).parents[2] / "examples" / "answers.csv")
 
@@ -61,7 +61,7 @@ def test_a_stopped_cell_is_drawn_as_a_bar(here):
     ("source", "grid", "model", "kinds", "message"),
     [
         ("thresholds", {"n": 2}, "Ldim", "minimax_regret", "needs a horizon"),
-        ("thresholds", {"n": 2}, "VC", "expected_mistakes", "VC has none"),
+        ("thresholds", {"n": 2}, "VC", "expected_mistakes", "VC is no game"),
         ("thresholds", {"n": 2}, "Ldim", "regret", "the quantities are"),
         ("thresholds", {"n": 2, "horizon": 1, "lies": 1}, "Ldim", "minimax_regret", "cannot have lies"),
         (catalog.h3(), {"n": 2}, "LDset", "dimension", "one class has no parameter n"),
@@ -72,6 +72,7 @@ def test_what_a_sweep_refuses(source, grid, model, kinds, message):
         sweep(source, grid, model, quantities=kinds)
 
 
+@pytest.mark.slow
 def test_a_hunt_finds_the_largest_value_and_proves_it(here):
     found = hunt(maximize="minimax_regret(LDunknown)", hypotheses=2, instances=1, labels=3, horizon=2, **here)
     classes = ([[a], [b]] for a, b in product(brute_streams.subsets(range(3)), repeat=2))
@@ -80,6 +81,7 @@ def test_a_hunt_finds_the_largest_value_and_proves_it(here):
     assert verify(found.save("find")[1], found.H).upper == found.value
 
 
+@pytest.mark.slow
 def test_a_hunt_compares_two_games(here):
     condition = "minimax_regret(known, 2) > minimax_regret(LDset, horizon=2)"
     found = hunt(condition, hypotheses=3, instances=2, labels=3, **here)
@@ -94,8 +96,8 @@ def test_a_hunt_compares_two_games(here):
         ("minimax_regret > 1", {}, r"minimax_regret\(MODEL, ROUNDS\)"),
         ("minimax_regret(2, LDset) > 1", {}, "wrong arguments"),
         ("minimax_regret(LDset, 1, horizon=2) > 1", {}, "wrong arguments"),
-        ("minimax_regret(labels, 2) > 1", {}, "wrong arguments"),
-        ("expected_mistakes(VC) > 1", {}, "VC has none"),
+        ("minimax_regret(labels, 2) > 1", {}, "cannot read the argument"),
+        ("expected_mistakes(VC) > 1", {}, "VC is no game"),
         ("expected_mistakes(Ldim) > 1", {"method": "sat"}, "has no formula"),
     ],
 )
@@ -137,6 +139,7 @@ def test_the_commands_exit_statuses(capsys):
     assert main(["play", "h3", "--regret"]) == main(["sweep", "h3", "horizon=1", "--transpose"]) == 2
 
 
+@pytest.mark.slow
 def test_a_class_file_is_swept_over_the_horizon(capsys):
     words = ["horizon=1..3", "--model=unknown", "--quantity=expected_mistakes", "--workers=1"]
     assert main(["sweep", ANSWERS, *words]) == 0

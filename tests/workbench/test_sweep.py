@@ -28,6 +28,7 @@ def values(found):
     return [cell.value for cell in found.cells]
 
 
+@pytest.mark.slow
 def test_intervals_rise_where_the_formula_says(tmp_path, capsys):
     outputs = [tmp_path / f"table.{suffix}" for suffix in ("csv", "tex", "png")]
     assert main(["sweep", "intervals", "n=1..80", "--workers=1", *(f"--out={path}" for path in outputs)]) == 0
@@ -77,6 +78,7 @@ def test_a_stopped_cell_shows_bounds_and_no_value():
     assert str(line.get_ydata()[0]) == "nan" and list(bar.get_ydata()) == [cell.lower, cell.upper]
 
 
+@pytest.mark.slow
 def test_a_cell_that_fails_or_dies_loses_no_other():
     def build(n):
         if n == 2:
@@ -90,6 +92,7 @@ def test_a_cell_that_fails_or_dies_loses_no_other():
     assert "n = 2 failed: ValueError: not two" in str(found) and "n = 4 failed: its process died" in str(found)
 
 
+@pytest.mark.slow
 def test_a_function_that_cannot_travel_says_why():
     lock = threading.Lock()
     (cell,) = sweep(lambda n: [[lock.locked()]], {"n": 1}, workers=1).cells
@@ -177,7 +180,7 @@ def test_a_log_serves_a_larger_grid_and_a_longer_limit(tmp_path):
         ("intervals n=3..1", "empty"),
         ("intervals n=0.1..0.5", "whole numbers"),
         ("intervals n=1..9999999999", "limit"),
-        ("intervals n=1 --model=Xdim", "and VC"),
+        ("intervals n=1 --model=Xdim", "ListLdim, VC"),
         ("intervals n=1 --model=MSdim", "needs gamma"),
         ("intervals n=1 --model=Ldim --family=singletons", "belongs to SLdim"),
         ("intervals n=1 horizon=1 --horizon=2", "twice"),

@@ -1,7 +1,5 @@
 """Models by name, and which of them fit a class."""
 
-from collections.abc import Iterable
-
 from dimsolve.games.models.base import BoundModel
 from dimsolve.games.models.bldim import BLdim
 from dimsolve.games.models.ldim import Ldim
@@ -21,41 +19,34 @@ MODELS = {
 }
 
 _SPELLINGS = {word.lower(): model for model in MODELS.values() for word in (model.name, model.short_name) if word}
+_TAKEN = (*MODELS, "VC")  # a certificate cannot give one of these names to a user's model
 
 
-def find_model(model: object, also: str = "") -> BoundModel:
-    """The model of this name, or a user's own, as yet without labels or parameters."""
+def find_model(model: object) -> BoundModel:
+    """Return the model of this bare name, or a user's own, as yet without labels or parameters."""
     if isinstance(model, BoundModel):
         return model
     if isinstance(model, str) and names_a_function(model):
-        return own_model(FileFunction(model), (*MODELS, "VC"))
+        return own_model(FileFunction(model), _TAKEN)
     if isinstance(model, Model) or (isinstance(model, type) and issubclass(model, Model)):
-        return own_model(model, (*MODELS, "VC"))
-    if str(model).upper() == "VC":
-        raise InputError(f"VC is no game, so it has no tree and no players; the games are {', '.join(MODELS)}")
+        return own_model(model, _TAKEN)
     try:
         return _SPELLINGS[str(model).lower()]
     except KeyError:
-        raise InputError(f"unknown model {model!r}; the models are {', '.join(MODELS)}{also}") from None
-
-
-def distinct_models(models: Iterable[object]) -> dict[str, BoundModel]:
-    """By name, without repeats."""
-    found: dict[str, BoundModel] = {}
-    for model in map(find_model, models):
-        if found.setdefault(model.name, model) != model:
-            raise InputError(f"two of the models have the name {model.name}; give each a class of its own")
-    return found
+        raise InputError(f"unknown model {model!r}; the models are {', '.join(MODELS)}") from None
 
 
 def owners(option: str) -> str:
-    """The models that take an option, for a message."""
+    """List the models that take a parameter, for a message."""
     *others, last = [name for name, model in MODELS.items() if option in model.options]
     return f"{', '.join(others)} and {last}" if others else last
 
 
 def usual_models(multi_label: bool, **options: object) -> list[BoundModel]:
-    """The models to report if none is named, the most general last. With one label in each cell PMB's equal Ldim."""
+    """Return the models to report if none is named, the most general last.
+
+    With one label in each cell, LDset, LDknown and LDunknown all equal Ldim.
+    """
     if multi_label:
         return [LDset(), LDknown(), LDunknown()]
     reasons = {"family": SLdim(), "offsets": LDunknown(), "gamma": MSdim(), "list_size": ListLdim()}
@@ -63,5 +54,5 @@ def usual_models(multi_label: bool, **options: object) -> list[BoundModel]:
 
 
 def without_scale(model: BoundModel) -> BoundModel:
-    """The model whose rounds are the same, for a learner who names one label."""
+    """Return the model whose rounds are the same, for a learner who names one label."""
     return SLdim(model.labels, model.family) if isinstance(model, MSdim) else model

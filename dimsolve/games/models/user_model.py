@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from dimsolve.classes.table import in_order
+from dimsolve.games.models.arguments import Arguments
 from dimsolve.games.models.base import MAX_PREDICTIONS, BoundModel, Outcomes
 from dimsolve.games.models.feedback import Labels, spell
 from dimsolve.games.models.model import Model
@@ -21,24 +22,36 @@ from dimsolve.support.user_code import FileFunction
 _NUMBERS = (int, float, np.integer, np.bool_)
 _MEMBERS = ("predictions", "truths", "outcomes", "lies")
 
+# Where a user's model comes from: an instance, a class, or either of these in a file.
+ModelSource = Model | type[Model] | FileFunction
+
 
 @dataclass(frozen=True, eq=False)
 class UserModel(BoundModel):
-    """What its methods give for a cell and a prediction is kept. A file's model travels as the file's text."""
+    """A user's model, which keeps what its methods have given. A file's model travels as the file's text.
+
+    `title` is the name of its class, and `arguments` are those that a name such as `mine.py:Near(1)` gave the class.
+    """
 
     source: Model | FileFunction = field(default_factory=Model)
     title: str = "Model"
+    arguments: Arguments = field(default=Arguments())
 
-    options, takes_sets, by_membership, is_own = ("offsets",), True, False, True
+    options = ("offsets",)
+    takes_sets = True
+    by_membership = False
+    is_own = True
     __eq__, __hash__ = object.__eq__, object.__hash__
 
-    @property
+    @cached_property
     def name(self) -> str:
-        return self.title
+        """The name in certificates, which must be an identifier: Near_1 for Near(1)."""
+        return self.title + self.arguments.as_suffix()
 
     @cached_property
     def rules(self) -> Model:
-        return self.source if isinstance(self.source, Model) else _instance(self.source.__wrapped__)
+        """The user's own object."""
+        return self.source if isinstance(self.source, Model) else _instance(self.source.__wrapped__, self.arguments)
 
     def predictions(self, labels: Sequence[Hashable]) -> Iterable[Hashable]:
         return self._predictions
@@ -67,7 +80,8 @@ class UserModel(BoundModel):
         return in_order(found)
 
     def fates(self, cell: Labels, p: Hashable) -> Outcomes:
-        if (found := self._fates.get((cell, p))) is None:
+        found = self._fates.get((cell, p))
+        if found is None:
             try:
                 found = self._fates[cell, p] = self._run(cell, p)
             except InputError as error:  # spelling out the place in advance would take longer than the call
@@ -77,10 +91,12 @@ class UserModel(BoundModel):
 
     def loss(self, truth: Any, p: Any, *feedback: Hashable) -> bool:
         outcomes = self.outcomes(truth, p)
-        return any([loss for told, loss in outcomes if told in feedback] or [loss for _, loss in outcomes])
+        matching = [loss for told, loss in outcomes if told in feedback]
+        return any(matching or [loss for _, loss in outcomes])
 
     def check_prediction(self, p: object) -> Hashable:
-        if (found := _hashable(p, "prediction")) not in self._predictions and self.labels:
+        found = _hashable(p, "prediction")
+        if self.labels and found not in self._predictions:
             raise InputError(f"{spell(found):.80} is not among the predictions of {self.name}")
         return found
 
@@ -88,6 +104,7 @@ class UserModel(BoundModel):
         return _hashable(feedback, "feedback")
 
     def _run(self, cell: Labels, p: Hashable) -> Outcomes:
+        """Run the user's methods on one cell and prediction, and refuse outcomes that are ambiguous."""
         fates: Outcomes = {}
         for truth, lies in self.truths(cell, self.labels):
             for feedback, loss in self.outcomes(truth, p):
@@ -133,21 +150,38 @@ class UserModel(BoundModel):
         return {given.name: getattr(self, given.name) for given in fields(self)}
 
 
-def own_model(source: Any, taken: Iterable[str]) -> UserModel:
-    """From a `Model`, its class, or a class in a file. It is renamed if its name is `taken` by another game."""
-    rules = _instance(source.__wrapped__ if isinstance(source, FileFunction) else source)
-    name = re.sub(r"\W", "_", source.name if isinstance(source, FileFunction) else type(rules).__name__)
-    title = name if name.isidentifier() and name.lower() not in map(str.lower, taken) else f"Own{name}"
-    return UserModel(source=source if isinstance(source, FileFunction) else rules, title=title, lies=rules.lies)
+def own_model(source: ModelSource, taken: Iterable[str], arguments: Arguments | None = None) -> UserModel:
+    """Make a user's model from its source and the arguments for its class. `taken` is as for `title_for`."""
+    arguments = arguments or Arguments()
+    rules = _instance(source.__wrapped__ if isinstance(source, FileFunction) else source, arguments)
+    kept = source if isinstance(source, FileFunction) else rules
+    return UserModel(source=kept, title=title_for(source, taken), arguments=arguments, lies=rules.lies)
 
 
-def _instance(given: Any) -> Model:
-    try:
-        rules = given() if callable(given) and not isinstance(given, Model) else given
-    except Exception as error:
-        raise InputError(f"cannot make the model {given.__name__}: {describe(error)}") from error
-    if not isinstance(rules, Model):
-        raise InputError(f"{given.__name__} is not a subclass of dimsolve.Model")
+def title_for(source: ModelSource, taken: Iterable[str]) -> str:
+    """Return the name of a model's class, with "Own" in front if that name is `taken` by something built in."""
+    if isinstance(source, FileFunction):
+        name = source.name
+    else:
+        name = source.__name__ if isinstance(source, type) else type(source).__name__
+    name = re.sub(r"\W", "_", name)
+    return name if name.isidentifier() and name.lower() not in map(str.lower, taken) else f"Own{name}"
+
+
+def _instance(given: Any, arguments: Arguments) -> Model:
+    """Return the user's object, which is `given` itself or is made by calling it."""
+    if isinstance(given, Model):
+        if arguments:
+            raise InputError(f"the model {type(given).__name__} is made already, so it takes no arguments")
+        rules = given
+    else:
+        try:
+            rules = given(*arguments.positional, **dict(arguments.named))
+        except Exception as error:
+            call = f"{given.__name__}({arguments})" if arguments else given.__name__
+            raise InputError(f"cannot make the model {call}: {describe(error)}") from error
+        if not isinstance(rules, Model):
+            raise InputError(f"{given.__name__} is not a subclass of dimsolve.Model")
     _check_names(rules)
     return rules
 
@@ -158,8 +192,10 @@ def _check_names(rules: Model) -> None:
     members = {name: value for owner in owners for name, value in getattr(owner, "__dict__", {}).items()}
     added = {name: value for name, value in members.items() if name not in _MEMBERS and not name.startswith("__")}
     methods = [name for name, value in added.items() if callable(value) or isinstance(value, classmethod)]
-    for member in (member for member in _MEMBERS if member not in members):
-        for name in added if member == "lies" else methods:
+    missing = [member for member in _MEMBERS if member not in members]
+    for member in missing:
+        suspects = list(added) if member == "lies" else methods
+        for name in suspects:
             if not name.startswith("_") and _is_near(name, member):
                 raise InputError(
                     f"the model {type(rules).__name__} has `{name}`, and no `{member}`; rename it to `{member}`, "
@@ -178,6 +214,7 @@ def _is_near(name: str, member: str) -> bool:
 
 
 def _listed(method: str, call: Callable[..., Iterable[Any]], *arguments: Any) -> list[Any]:
+    """Call a user's method, and return its items. Its errors become bad input."""
     try:
         found = list(islice(call(*arguments), MAX_PREDICTIONS + 1))
     except Exception as error:
@@ -200,8 +237,9 @@ def _frozen(value: Any) -> Any:
 
 
 def _hashable(value: Any, noun: str) -> Hashable:
+    value = _frozen(value)
     try:
-        hash(value := _frozen(value))
+        hash(value)
     except TypeError:
         raise InputError(f"the {noun} {value!r:.80} is not hashable; write a tuple or a set") from None
     if value != value:
@@ -210,5 +248,5 @@ def _hashable(value: Any, noun: str) -> Hashable:
 
 
 def _booleans(value: Hashable) -> object:
-    """Where a value has Booleans, since False equals 0."""
+    """Say where a value has Booleans. That tells False from 0, which are equal."""
     return list(map(_booleans, value)) if isinstance(value, tuple) else isinstance(value, bool | np.bool_)

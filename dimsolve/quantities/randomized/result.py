@@ -1,85 +1,100 @@
-"""The answer about a randomised learner: proved bounds, the players that attain them, and their certificate."""
+"""From a randomised game to its `Result`: proved bounds, the players that attain them, and their certificate."""
 
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from typing import TYPE_CHECKING, Any
+
+from flint import fmpq
 
 from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.games.problem import Problem
-from dimsolve.proofs.claims import name_of
+from dimsolve.quantities.dimension import game_title, randomized_name
+from dimsolve.quantities.quantity import Options
 from dimsolve.quantities.randomized.game import StreamGame
 from dimsolve.quantities.randomized.players import OptimalAdversary, OptimalLearner
-from dimsolve.quantities.randomized.solving import ProvedBound
-from dimsolve.quantities.result import Bounds
+from dimsolve.quantities.randomized.solving import ProvedBound, Proving
+from dimsolve.quantities.result import Evidence, Result
 from dimsolve.support.errors import LimitReached
-from dimsolve.support.fractions import between
+from dimsolve.support.fractions import as_fraction
+from dimsolve.support.limits import GRACE, Budget, check_memory_limit
 from dimsolve.support.progress import with_budget
+from dimsolve.support.stopping import INTERRUPT, keeping
 
 if TYPE_CHECKING:
     from dimsolve.proofs.certificate import Certificate
 
-
-def title(quantity: str, game: str, horizon: int | None) -> str:
-    """As a hunt's condition writes it."""
-    return f"{quantity}({game})" if horizon is None else f"{quantity}({game}, {horizon})"
+_SHORTER_SECONDS = 1.0  # for shorter games after Ctrl-C
 
 
 @dataclass(frozen=True, eq=False)
-class RandomizedResult(Bounds[Fraction]):
-    """`quantity` is "expected_mistakes" or "minimax_regret".
+class PlayersEvidence(Evidence):
+    """The adversary's plan behind the lower bound, and the learner's behind the upper."""
 
-    `stopped` may also be "precision": the basis that was optimal in floats is not so in rationals.
-    """
-
-    quantity: str
-    model: str
-    horizon: int | None
-    lower: Fraction
-    upper: Fraction
+    problem: Problem[HypothesisClass]
+    played: StreamGame | None  # None if a limit came first
+    lower: ProvedBound
+    upper: ProvedBound
     stopped: str | None
-    stats: Mapping[str, float]
-    _problem: Problem[HypothesisClass]
-    _game: StreamGame | None  # None if a limit came first
-    _sides: tuple[ProvedBound, ProvedBound]
-
-    def learner(self, seed: int | None = None) -> OptimalLearner:
-        """A learner for `play`, with `distribution(x)`, that concedes at most `upper` on every stream."""
-        return OptimalLearner(*self._plan(1), seed)
-
-    def adversary(self, seed: int | None = None) -> OptimalAdversary:
-        """A stream for one game of `play`. On average over the seeds, it forces at least `lower` on every learner."""
-        return OptimalAdversary(*self._plan(0), seed)
-
-    def _plan(self, side: int) -> tuple[StreamGame, Any]:
-        _, plan, is_whole = self._sides[side]
-        if self._game is None or not is_whole:
-            raise LimitReached(
-                self.stopped or "time", "a limit stopped the run before it had this player for the whole game"
-            )
-        return self._game, plan
-
-    def certificate(
-        self, upper: bool = False, time_limit: float | None = None, *, progress: bool = False
-    ) -> "Certificate":
-        """The class and the adversary's strategy, ready to save; with `upper`, also the learner's.
-
-        If `time_limit` or the memory limit stops the listing of a strategy, the certificate has the bound that needs
-        none, and a warning says so. `progress` shows a line on a terminal.
-        """
-        from dimsolve.quantities.randomized.certifying import certify
-
-        with with_budget(time_limit, progress) as budget:
-            return certify(self.quantity, self._problem, self._game, self._sides[: 1 + bool(upper)], budget)
 
     @property
     def game(self) -> str:
-        """What was asked: the quantity and the model, with every parameter that changes the value."""
-        return title(self.quantity, name_of(replace(self._problem, horizon=None)), self.horizon)
+        endless = replace(self.problem, horizon=None)
+        return randomized_name(self.quantity, game_title(endless), self.problem.horizon)
 
-    def __str__(self) -> str:
-        bounds = between(self.lower, self.game, self.upper)
-        return bounds if self.exact else f"{bounds} {self._why_open()}"
+    @property
+    def parameters(self) -> Mapping[str, Any]:
+        return self.problem.parameters()
 
-    def __repr__(self) -> str:
-        return f"<Result: {self}>"
+    def learner(self, seed: int | None) -> OptimalLearner:
+        return OptimalLearner(*self._whole_plan(self.upper), seed)
+
+    def adversary(self, seed: int | None) -> OptimalAdversary:
+        return OptimalAdversary(*self._whole_plan(self.lower), seed)
+
+    def _whole_plan(self, side: ProvedBound) -> tuple[StreamGame, Any]:
+        if self.played is None or not side.is_whole:
+            message = "a limit stopped the run before it had this player for the whole game"
+            raise LimitReached(self.stopped or "time", message)
+        return self.played, side.plan
+
+    def certificate(self, upper: bool, budget: Budget) -> "Certificate":
+        from dimsolve.quantities.randomized.certifying import certify
+
+        sides = (self.lower, self.upper) if upper else (self.lower,)
+        certificate: Any = certify(self.quantity, self.problem, self.played, sides, budget)
+        return certificate  # type: ignore[no-any-return]
+
+
+def solve_game(
+    kind: str, problem: Problem[HypothesisClass], is_regret: bool, options: Options, budget: Budget
+) -> Result:
+    """Return the expected mistakes or the regret of a game, or the bounds that shorter games prove."""
+    start = time.perf_counter()
+    memory = check_memory_limit(options.memory_limit)
+    rounds = max(1, problem.H.table.distinct - 1) if problem.horizon is None else problem.horizon
+    proving: Proving | None = None
+
+    def result(stopped: str | None) -> Result:
+        if proving is None:
+            game = None
+            lower, upper = ProvedBound(fmpq(-rounds if is_regret else 0)), ProvedBound(fmpq(rounds))
+        else:
+            game = proving.game
+            lower, upper = proving.lower, proving.upper
+        evidence = PlayersEvidence(problem.model.name, problem, game, lower, upper, stopped, quantity=kind)
+        stats = {"seconds": time.perf_counter() - start}
+        return Result(as_fraction(lower.bound), as_fraction(upper.bound), stopped, evidence, stats=stats)
+
+    def interrupted() -> Result:
+        if proving is not None:
+            proving.solve_shorter(Budget(_SHORTER_SECONDS))
+        return result(INTERRUPT)
+
+    with keeping(interrupted), with_budget(budget.remaining, bool(options.progress)) as shown:
+        try:
+            preparing = Budget(shown.remaining + GRACE)
+            proving = Proving(StreamGame(problem.H, problem.model, is_regret, memory, preparing), rounds)
+        except LimitReached as limit:
+            return result(limit.reason)
+        return result(proving.solve(shown))

@@ -1,151 +1,129 @@
-"""`expected_mistakes` and `minimax_regret`."""
+"""What the values of a randomised learner share: each is a quantity of a model's game."""
 
-import time
-from collections.abc import Callable, Hashable, Iterable
-from dataclasses import replace
-from typing import Any
+from abc import abstractmethod
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, Self
 
-from flint import fmpq
-
-from dimsolve.checker.randomized_checker import MISTAKES
-from dimsolve.checker.randomized_checker import REGRET as REGRET
-from dimsolve.classes.hypothesis_class import HypothesisClass, as_class
+from dimsolve.classes.hypothesis_class import HypothesisClass
+from dimsolve.games.models.arguments import Arguments
 from dimsolve.games.models.base import BoundModel
-from dimsolve.games.models.built_in import find_model, without_scale
-from dimsolve.games.models.model import Model
-from dimsolve.games.problem import Problem, make_problem
-from dimsolve.games.stream_table import StreamTable
-from dimsolve.quantities.randomized.game import StreamGame, splits
-from dimsolve.quantities.randomized.result import RandomizedResult
-from dimsolve.quantities.randomized.solving import ProvedBound, Proving
-from dimsolve.support.errors import InputError, LimitReached, whole_number
-from dimsolve.support.fractions import as_fraction
-from dimsolve.support.limits import GRACE, Budget, check_memory_limit
-from dimsolve.support.progress import with_budget
-from dimsolve.support.stopping import INTERRUPT, keeping
+from dimsolve.games.models.built_in import without_scale
+from dimsolve.games.models.feedback import Labels
+from dimsolve.games.problem import Problem
+from dimsolve.quantities.dimension import Dimension, randomized_name
+from dimsolve.quantities.quantity import Options, Quantity
+from dimsolve.quantities.result import Result
+from dimsolve.support.errors import InputError, whole_number
+from dimsolve.support.limits import Budget
+
+if TYPE_CHECKING:
+    from dimsolve.checker.checker import Verdict
 
 MAX_HORIZON = 1_000_000
-_SHORTER_SECONDS = 1.0  # for shorter games after Ctrl-C
 
 
-def expected_mistakes(
-    H: Any,
-    model: str | Model,
-    *,
-    horizon: int | None = None,
-    family: Iterable[Iterable[Hashable]] | None = None,
-    list_size: int | None = None,
-    lies: int | None = None,
-    time_limit: float | None = None,
-    memory_limit: int | None = None,
-    progress: bool = False,
-) -> RandomizedResult:
-    """The expected mistakes of the best randomised learner, on the worst stream that some hypothesis explains.
+@dataclass(frozen=True)
+class RandomizedValue(Quantity):
+    """`game` holds the model and every parameter. It is a blank until the name's arguments have been read."""
 
-    The adversary fixes the stream, of at most `horizon` rounds, knowing the learner but not its draws (Pour, Mansouri
-    and Ben-David, Definitions 2.1 to 2.3; Raman, Subedi and Tewari, Definition 4). For Ldim the horizon may be left
-    out, which gives the randomised Littlestone dimension. The other options are those of `solve_dimension`.
-    The value is a `Fraction`; a run that a limit stops has proved bounds and no value.
+    game: Dimension = field(default=Dimension(BoundModel()))
 
-    >>> expected_mistakes([[0, 0], [0, 1], [1, 1]], "Ldim")
-    <Result: expected_mistakes(Ldim) = 3/4>
-    """
-    problem = pose(H, model, False, horizon=horizon, family=family, list_size=list_size, lies=lies)
-    return solve_problem(problem, False, time_limit, memory_limit, progress)
+    checker_file = "randomized_checker.py"
 
+    @property
+    @abstractmethod
+    def is_regret(self) -> bool:
+        """Whether the adversary may play any stream, and not only one that a hypothesis explains."""
 
-def minimax_regret(
-    H: Any,
-    model: str | Model,
-    *,
-    horizon: int,
-    family: Iterable[Iterable[Hashable]] | None = None,
-    list_size: int | None = None,
-    time_limit: float | None = None,
-    memory_limit: int | None = None,
-    progress: bool = False,
-) -> RandomizedResult:
-    """The expected regret of the best randomised learner, on the worst of all streams of `horizon` rounds.
+    @property
+    def usage(self) -> str:
+        return f"{self.name}(MODEL, ROUNDS)"
 
-    Regret is the learner's mistakes less the loss of the best hypothesis (Pour, Mansouri and Ben-David, Definitions 2.4
-    to 2.6; Raman, Subedi and Tewari, Definition 3). The rest is as for `expected_mistakes`.
+    @property
+    def kind(self) -> str:
+        return self.name
 
-    >>> H3 = [[{1, 2}], [{0, 2}], [{0, 1}]]
-    >>> [str(minimax_regret(H3, model, horizon=3).value) for model in ("LDset", "LDknown", "LDunknown")]
-    ['1/3', '1/3', '3/5']
-    """
-    problem = pose(H, model, True, horizon=horizon, family=family, list_size=list_size)
-    return solve_problem(problem, True, time_limit, memory_limit, progress)
+    @property
+    def model(self) -> BoundModel:
+        return self.game.model
 
+    @property
+    def subject(self) -> Dimension:
+        return self.game
 
-QUANTITIES: dict[str, Callable[..., RandomizedResult]] = {MISTAKES: expected_mistakes, REGRET: minimax_regret}
+    def __str__(self) -> str:
+        return randomized_name(self.name, str(self.game.without("horizon")), self.game.horizon)
 
+    def _name_in_files(self) -> str:
+        return randomized_name(self.name, self.game.without("horizon").file_word, self.game.horizon)
 
-def check_model(model: BoundModel, regret: bool, horizon: int | None) -> None:
-    """Refuse what has no such value on any class."""
-    if (plain := without_scale(model)).name != model.name:
-        raise InputError(f"{model.name} has a scale, not a game of its own; its rounds are those of {plain.name}")
-    if regret and model.lies:
-        raise InputError(
-            f"regret ranges over every stream, so {model.name} cannot have lies; ask for expected mistakes"
-        )
-    if regret and horizon is None:
-        raise InputError("minimax regret needs a horizon")
-    if horizon is not None:
-        whole_number(horizon, "horizon", most=MAX_HORIZON)
+    @property
+    def takes(self) -> tuple[str, ...]:
+        return tuple(name for name in self.game.takes if name != "offsets")
 
+    @property
+    def parameters(self) -> dict[str, Any]:
+        return self.game.parameters
 
-def pose(H: Any, model: object, regret: bool, horizon: int | None, **options: Any) -> Problem[HypothesisClass]:
-    found = find_model(model)
-    check_model(replace(found, lies=options.get("lies") or found.lies), regret, horizon)
-    problem = make_problem(as_class(H), found, horizon=horizon, **options)
-    if horizon is None:
-        table = StreamTable(problem.model, problem.H.cell_sets, [], Budget())
-        parts = splits(table) and not problem.model.lies
-        if not parts or any((table.everything ^ move.wrong).bit_count() > 1 for move in table.moves):
-            enough = f"; from {problem.H.table.distinct - 1:,} rounds on, the value stays the same" * parts
-            raise InputError(
-                f"the expected mistakes of {found.name}{' with lies' * bool(problem.model.lies)} need a horizon, "
-                f"unless the feedback names the target's one correct label{enough}"
-            )
-    return problem
+    def checked(self, parameter: str, value: Any) -> Any:
+        if parameter == "horizon":
+            return whole_number(value, "horizon", most=MAX_HORIZON)
+        return self.game.checked(parameter, value)
 
+    def _replaced(self, changes: Mapping[str, Any]) -> Self:
+        return replace(self, game=replace(self.game, **changes))
 
-def solve_problem(
-    problem: Problem[HypothesisClass], regret: bool, time_limit: float | None, memory_limit: int | None, progress: bool
-) -> RandomizedResult:
-    start, memory = time.perf_counter(), check_memory_limit(memory_limit)
-    rounds = max(1, problem.H.table.distinct - 1) if problem.horizon is None else problem.horizon
-    proving: Proving | None = None
+    def read(self, arguments: Arguments) -> Self:
+        """Read a model, and then perhaps the horizon."""
+        match arguments:
+            case ((Quantity() as game,), ()):
+                return self.of(game)
+            case ((Quantity() as game, horizon), ()) | ((Quantity() as game,), (("horizon", horizon),)):
+                return self.of(game).with_parameters(horizon=horizon)
+        raise InputError(f"{self.name} has the wrong arguments; write {self.name}(MODEL) or {self.usage}")
 
-    def result(stopped: str | None) -> RandomizedResult:
-        if proving is None:
-            game, lower, upper = None, ProvedBound(fmpq(-rounds if regret else 0)), ProvedBound(fmpq(rounds))
-        else:
-            game, lower, upper = proving.game, proving.lower, proving.upper
-        return RandomizedResult(
-            REGRET if regret else MISTAKES,
-            problem.model.name,
-            problem.horizon,
-            as_fraction(lower.bound),
-            as_fraction(upper.bound),
-            stopped if lower.bound < upper.bound else None,
-            {"seconds": time.perf_counter() - start},
-            problem,
-            game,
-            (lower, upper),
-        )
+    def of(self, game: Quantity) -> Self:
+        """Return this value of a model's game, or refuse a quantity that has no such value."""
+        if not isinstance(game, Dimension):
+            raise InputError(f"{game} is no game, so it has no {self.name}")
+        plain = without_scale(game.model)
+        if plain.name != game.model.name:
+            raise InputError(f"{game.name} has a scale, not a game of its own; its rounds are those of {plain.name}")
+        return replace(self, game=Dimension(game.model)).with_parameters(**game.parameters)
 
-    def interrupted() -> RandomizedResult:
-        if proving is not None:
-            proving.solve_shorter(Budget(_SHORTER_SECONDS))
-        return result(INTERRUPT)
+    def check_parameters(self) -> None:
+        self.game.check_parameters()
 
-    with keeping(interrupted), with_budget(time_limit, progress) as budget:
-        try:
-            proving = Proving(
-                StreamGame(problem.H, problem.model, regret, memory, Budget(budget.remaining + GRACE)), rounds
-            )
-        except LimitReached as limit:
-            return result(limit.reason)
-        return result(proving.solve(budget))
+    def problem(self, H: HypothesisClass) -> Problem[HypothesisClass]:
+        """Return the game on this class, or refuse the class."""
+        self.check_parameters()
+        return self.game.problem(H)
+
+    def check(self, H: HypothesisClass) -> None:
+        self.problem(H)
+
+    def solve(self, H: HypothesisClass, options: Options, budget: Budget) -> Result:
+        from dimsolve.quantities.randomized.result import solve_game  # FLINT is slow to import
+
+        return solve_game(self.kind, self.problem(H), self.is_regret, options, budget)
+
+    def rules_read(self, labels: Sequence[Hashable], cells: Sequence[Labels], budget: Budget) -> Iterator[object]:
+        from dimsolve.games.stream_table import StreamTable, other_cells
+
+        model = replace(self.model, labels=tuple(labels))
+        others = other_cells(model, any(len(cell) > 1 for cell in cells)) if self.is_regret else []
+        table = StreamTable(model, cells, others, budget)
+        yield table.signals
+        yield from ((hex(move.wrong), move.lies) for move in table.moves)
+
+    def _is_stated(self, parameter: str, value: Any, verdict: "Verdict") -> bool:
+        return self.game._is_stated(parameter, value, verdict)
+
+    @property
+    def takes_sets(self) -> bool:
+        return self.game.takes_sets
+
+    @property
+    def ignores_label_names(self) -> bool:
+        return self.game.ignores_label_names

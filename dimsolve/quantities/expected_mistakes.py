@@ -1,0 +1,42 @@
+"""The expected mistakes of the best randomised learner, on the worst stream that some hypothesis explains."""
+
+from dataclasses import dataclass
+
+from dimsolve.classes.hypothesis_class import HypothesisClass
+from dimsolve.games.problem import Problem
+from dimsolve.quantities.randomized.values import RandomizedValue
+from dimsolve.support.errors import InputError
+from dimsolve.support.limits import Budget
+
+
+@dataclass(frozen=True)
+class ExpectedMistakes(RandomizedValue):
+    """Without a horizon, it is the randomised Littlestone dimension."""
+
+    name = "expected_mistakes"
+    is_regret = False
+
+    def problem(self, H: HypothesisClass) -> Problem[HypothesisClass]:
+        problem = super().problem(H)
+        if problem.horizon is None:
+            _refuse_endless_game(problem)
+        return problem
+
+
+def _refuse_endless_game(problem: Problem[HypothesisClass]) -> None:
+    """Refuse a game whose value is known only for a given number of rounds."""
+    from dimsolve.games.stream_table import StreamTable
+    from dimsolve.quantities.randomized.game import splits
+
+    H, model = problem.H, problem.model
+    table = StreamTable(model, H.cell_sets, [], Budget())
+    parts_the_class = splits(table) and not model.lies
+    has_one_right_answer = all((table.everything ^ move.wrong).bit_count() <= 1 for move in table.moves)
+    if parts_the_class and has_one_right_answer:
+        return
+    game = f"{model.name} with lies" if model.lies else model.name
+    message = f"the expected mistakes of {game} need a horizon"
+    message += ", unless the feedback names the target's one correct label"
+    if parts_the_class:
+        message += f"; from {H.table.distinct - 1:,} rounds on, the value stays the same"
+    raise InputError(message)
