@@ -29,6 +29,8 @@ _DIVIDES = "divides with /, but a rule computes with whole numbers only; multipl
 _NEGATES = "has ~ on a listed value, a label or a constant, which gives -1 or -2; negate it by not, or as 1 - it"
 _OVERFLOWS = "overflows a NumPy number, as subtracting an unsigned one does; write int() round it"
 
+# The methods of an expression that only CPMpy itself may call.
+_ONLY_FOR_CPMPY = {"__bool__": _ASKS, "__hash__": _LOOKS_UP, "value": "asks for a variable's value(), which it has not"}
 _LOGIC = {f"__{side}{name}__" for name in ("and", "or", "xor") for side in ("", "r")}
 _SUMS = {"__add__", "__radd__"}
 
@@ -38,7 +40,9 @@ def call(place: str, function: Callable[..., Any], *arguments: Any, flags: Seque
 
     `place` names it in messages, and `flags` says of each argument whether its 0s and 1s are truth values.
     """
-    causes, result, failure = list[str](), None, None
+    causes: list[str] = []
+    result = None
+    failure = None
 
     def hook(frame: FrameType, event: str, returned: Any) -> None:
         if event in ("call", "return") and _is_cpmpy(frame):
@@ -55,7 +59,8 @@ def call(place: str, function: Callable[..., Any], *arguments: Any, flags: Seque
         failure = error
     finally:
         sys.setprofile(previous if callable(previous) else None)
-        getattr(previous, "enable", bool)()  # cProfile's is not callable
+        if hasattr(previous, "enable"):  # cProfile's is not callable
+            previous.enable()
     if isinstance(failure, FloatingPointError) and "overflow" in str(failure):
         causes.append(_OVERFLOWS)
     if not causes and negates_a_plain_value(function, arguments, flags):
@@ -76,10 +81,10 @@ def _fault_in_call(frame: FrameType) -> str | None:
     name = frame.f_code.co_name
     if name in ("__truediv__", "__rtruediv__"):
         return _DIVIDES
-    if name in ("__bool__", "__hash__", "value"):
+    if name in _ONLY_FOR_CPMPY:
         if _is_cpmpy(frame.f_back) or isinstance(frame.f_locals["self"], BoolVal):
             return None
-        return {"__bool__": _ASKS, "__hash__": _LOOKS_UP}.get(name, "asks for a variable's value(), which it has not")
+        return _ONLY_FOR_CPMPY[name]
     if name in _LOGIC and not frame.f_locals["self"].is_bool():
         return "has &, | or ^ on a number, but they join conditions; write a bit of h as h // 2**i % 2"
     if name in _SUMS and isinstance(frame.f_locals["other"], list | tuple):
@@ -95,13 +100,14 @@ def _fault_in_call(frame: FrameType) -> str | None:
 
 
 def _is_whole(part: object) -> bool:
-    """Whether an argument is a whole number, or no value at all: a generator, a class or a table's wild card."""
+    """Return whether an argument is a whole number, or no value at all: a generator, a class or a table's wild card."""
     if isinstance(part, str):
         return part == "*"
     return isinstance(part, Expression | Integral | np.bool_ | Iterable | type | None)
 
 
 def _fault_in_result(frame: FrameType, returned: Any) -> str | None:
+    """Say what is wrong with the result of one of CPMpy's functions, if anything is."""
     if frame.f_code.co_name == "sum" and isinstance(returned, np.ndarray) and "iterable" in frame.f_locals:
         return "takes cp.sum of one whole row, which CPMpy leaves as that row; flatten the array first"
     return None

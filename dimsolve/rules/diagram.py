@@ -18,7 +18,8 @@ class Diagram:
     """Tests the bits in `order`. Nodes are signed like literals. It raises `LimitReached` if it grows too large."""
 
     def __init__(self, constraint: Subcircuit, order: Sequence[int], budget: Budget) -> None:
-        self.order, self._budget = order, budget
+        self.order = order
+        self._budget = budget
         self._nodes = [(len(order), TRUE, TRUE)] * 2  # a level, and the children for 0 and 1
         self._unique: dict[tuple[int, int, int], int] = {}
         self._conjunctions: dict[tuple[int, int], int] = {}
@@ -28,13 +29,14 @@ class Diagram:
         except RecursionError:
             raise LimitReached("memory") from None
         # Layer by layer, with no level skipped: children[level][i] are the positions of node i's in the next layer.
-        layer, self.children = {root: 0}, []
+        self.children = []
+        layer = {root: 0}
         for level in range(len(order)):
             below: dict[int, int] = {}
             pairs = [[below.setdefault(child, len(below)) for child in self._split(node, level)] for node in layer]
             self.children.append(np.array(pairs))
             layer = below
-        counts = np.array([int(node == TRUE) for node in layer], object)
+        counts = np.array([1 if node == TRUE else 0 for node in layer], object)
         self.counts: list[NDArray[Any]] = []  # the members under each child
         for children in reversed(self.children):
             self.counts.insert(0, counts[children])
@@ -43,7 +45,9 @@ class Diagram:
         del self._nodes, self._unique, self._conjunctions, self._budget
 
     def members(self) -> Bits:
-        found, at = np.zeros((1, len(self.order)), np.bool_), np.zeros(1, np.intp)
+        """Return every member."""
+        found = np.zeros((1, len(self.order)), np.bool_)
+        at = np.zeros(1, np.intp)  # the node that each row has reached
         for bit, children, counts in zip(self.order, self.children, self.counts, strict=True):
             rows, values = np.nonzero((counts > 0)[at])
             found, at = found[rows], children[at[rows], values]
@@ -51,8 +55,9 @@ class Diagram:
         return found
 
     def sample(self, size: int, random: np.random.Generator) -> Bits:
-        """Uniform draws, with repeats."""
-        found, at = np.zeros((size, len(self.order)), np.bool_), np.zeros(size, np.intp)
+        """Draw members uniformly, with repeats."""
+        found = np.zeros((size, len(self.order)), np.bool_)
+        at = np.zeros(size, np.intp)
         for bit, children, counts in zip(self.order, self.children, self.counts, strict=True):
             chances = np.array([one / max(1, zero + one) for zero, one in counts])
             found[:, bit] = random.random(size) < chances[at]
@@ -60,7 +65,8 @@ class Diagram:
         return found
 
     def all(self, literals: Iterable[int]) -> int:
-        return reduce(self._and, sorted(literals, key=lambda node: -self._nodes[abs(node)][0]), TRUE)
+        deepest_first = sorted(literals, key=lambda node: -self._nodes[abs(node)][0])
+        return reduce(self._and, deepest_first, TRUE)
 
     def xor(self, a: int, b: int) -> int:
         return self._and(-self._and(a, b), -self._and(-a, -b))
@@ -81,8 +87,11 @@ class Diagram:
         return self._conjunctions[key]
 
     def _split(self, node: int, level: int) -> tuple[int, int]:
-        own, zero, one = self._nodes[abs(node)]
-        return (node, node) if own > level else (zero, one) if node > 0 else (-zero, -one)
+        """Return what is left of a node if the bit of this level is 0, and if it is 1."""
+        own_level, zero, one = self._nodes[abs(node)]
+        if own_level > level:
+            return node, node
+        return (zero, one) if node > 0 else (-zero, -one)
 
     def _node(self, level: int, zero: int, one: int) -> int:
         if zero == one:

@@ -34,30 +34,27 @@ class Side:
 
     def __init__(self, declared: Any, constraints: Any, noun: str, plural: str) -> None:
         self.noun = noun
+        self.plural = plural
+        self.names: list[str] = []  # of the variables
         self.items: list[Hashable] | None = None
         self.shape: Shape = None
         if has_variables(declared):
             variables = list(leaves(declared))
             if strays := [part for part in variables if not is_variable(part)]:
                 raise InputError(f"the {plural} must be CPMpy variables or plain values, not a mix: {strays[0]!r:.60}")
-            self.shape, self.ranges = _shape(declared), [(int(v.lb), int(v.ub)) for v in variables]
-            names = [variable.name for variable in variables]
+            self.shape = _shape(declared)
+            self.ranges = [(int(variable.lb), int(variable.ub)) for variable in variables]
+            self.names = [variable.name for variable in variables]
+            if len(set(self.names)) < len(self.names):
+                raise InputError(f"the {plural} have two variables named {max(self.names, key=self.names.count)}")
         else:
             if constraints is not None:
                 raise InputError(f"the {plural} are a plain list, which takes no constraints; filter the list")
             self.items, self._positions = _items(declared, plural)
-            self.ranges, names = [(0, len(self.items) - 1)], []
+            self.ranges = [(0, len(self.items) - 1)]
         self.widths = [max(1, (high - low).bit_length()) for low, high in self.ranges]
-        self.width, self.names = sum(self.widths), names
-        if len(set(names)) < len(names):
-            raise InputError(f"the {plural} have two variables named {max(names, key=names.count)}")
-        circuit = Circuit()
-        inputs, at_least = circuit.new(self.width), Arithmetic(circuit).at_least
-        values = self._terms(inputs)
-        valid = [at_least(number(high), value) for value, (_, high) in zip(values, self.ranges, strict=True)]
-        if constraints is not None:
-            valid.append(self._translate(constraints, declared, circuit, inputs, circuit.all(valid)))
-        self.constraint = Subcircuit(circuit, inputs, [circuit.all(valid)])
+        self.width = sum(self.widths)
+        self.constraint = self._constraint(declared, constraints)
         self.count = prod(high - low + 1 for low, high in self.ranges)  # an upper bound; `measure` lowers it
         self._diagram: Diagram | None = None
         self._solved: Bits | None = None
@@ -66,60 +63,62 @@ class Side:
             raise InputError(f"the class has no {plural}: {noun}_constraints cannot be met")
         self.example: Bits = example
 
+    def __str__(self) -> str:
+        if self.items:
+            return f"{len(self.items)} listed {self.plural}"
+        return f"{self.plural} of {self.width} bits"
+
     def variables(self, declared: Any, bits: Sequence[int]) -> dict[int, Integer]:
         """Return the declared variables, as a `Translator` takes them, in terms of these literals."""
-        return dict(zip(map(id, leaves(declared)), self._terms(bits), strict=True)) if self.items is None else {}
+        if self.items is not None:
+            return {}
+        return dict(zip(map(id, leaves(declared)), self._terms(bits), strict=True))
 
-    def _translate(self, constraints: Any, declared: Any, circuit: Circuit, inputs: range, in_range: int) -> int:
-        """Return the literal that says that the user's constraints hold."""
-        place = f"{self.noun}_constraints"
-        if not callable(constraints):
-            raise InputError(
-                f"{place} must be a function of the variables, as in lambda h: cp.sum(h) == 2; "
-                "in a condition that was built beforehand, CPMpy may have silently dropped one half of an `or`"
-            )
-        translator = Translator(circuit, self.variables(declared, inputs), place)
-        holds, defined = translator.condition(call(place, constraints, declared))
-        if defined != TRUE:
-            bits = (query := Query()).circuit.new(self.width)
-            fails = Subcircuit(circuit, inputs, [circuit.all([in_range, -defined])])
-            if query.solve(Budget(), fails.copy(query.circuit, bits)):
-                raise InputError(f"{place} on {self.value(query.read(bits))!r:.200} {UNDEFINED}")
-        return holds
+    def contains(self, circuit: Circuit, bits: Sequence[int]) -> int:
+        """Return the literal that says that these literals are the bits of a member."""
+        (is_member,) = self.constraint.copy(circuit, bits)
+        return is_member
 
     def new(self, query: Query) -> range:
-        """The bits of a member that the solver chooses."""
+        """Return the bits of a member that the solver chooses."""
         bits = query.circuit.new(self.width)
-        query.require(*self.constraint.copy(query.circuit, bits))
+        query.require(self.contains(query.circuit, bits))
         return bits
 
     def holds(self, rows: Bits) -> Bits:
-        """Which rows meet the constraints."""
-        return np.unpackbits(self.constraint.run(np.packbits(rows.T, axis=1))[0], count=len(rows)).view(np.bool_)
+        """Return for each row whether it meets the constraints."""
+        (packed,) = self.constraint.run(np.packbits(rows.T, axis=1))
+        return np.unpackbits(packed, count=len(rows)).view(np.bool_)
 
     def integers(self, bits: Bits) -> list[int]:
-        packed, found = int.from_bytes(np.packbits(bits, bitorder="little").tobytes(), "little"), []
+        """Return the value of each variable in a row of bits."""
+        packed = int.from_bytes(np.packbits(bits, bitorder="little").tobytes(), "little")
+        found = []
         for (low, _), width in zip(self.ranges, self.widths, strict=True):
-            found.append(low + (packed & (1 << width) - 1))
+            found.append(low + (packed & ((1 << width) - 1)))
             packed >>= width
         return found
 
     def value(self, bits: Bits) -> Hashable:
-        """A member as the user sees it: an item of the list, or integers nested like the variables."""
+        """Return a member as the user sees it: an item of the list, or integers nested like the variables."""
         integers = self.integers(bits)
         return _nest(self.shape, iter(integers)) if self.items is None else self.items[integers[0]]
 
     def rows(self, members: Sequence[Any]) -> Bits:
-        """The bits of members that come from outside; anything else is refused."""
+        """Return the bits of members that come from outside, and refuse anything else."""
         found = np.array([self._bits(member) for member in members], np.bool_)
-        if not (valid := self.holds(found)).all():
+        valid = self.holds(found)
+        if not valid.all():
             raise InputError(f"{members[int(valid.argmin())]!r:.200} breaks the class's {self.noun}_constraints")
         return found
 
     def measure(self, budget: Budget) -> int:
         """Count the members; the count is exact unless the constraints defeat both the diagram and the solver."""
         if self._diagram is None and self._solved is None:
-            for order in self._orders[:: -1 if max(self.widths) > 12 else 1]:
+            orders = [self._by_variable(), self._by_place()]
+            if max(self.widths) > 12:
+                orders.reverse()
+            for order in orders:
                 try:
                     self._diagram = Diagram(self.constraint, order, budget)
                 except LimitReached:
@@ -133,41 +132,77 @@ class Side:
         return self.count
 
     def members(self, budget: Budget) -> Bits:
-        """Every member, in rising order; a plain list comes in its own."""
+        """Return every member, in rising order; a plain list comes in its own."""
         self.measure(budget)
         found = np.array(list(self._by_solver(budget))) if self._diagram is None else self._diagram.members()
-        return found[np.lexsort(np.packbits(found[:, self._orders[0]], axis=1).T[::-1])]
+        return found[np.lexsort(np.packbits(found[:, self._by_variable()], axis=1).T[::-1])]
 
     def sample(self, size: int, random: np.random.Generator, budget: Budget) -> Bits:
-        """At most `size` distinct members."""
+        """Draw at most `size` distinct members."""
         self.measure(budget)
         if self._diagram is None:
             assert self._solved is not None
             return random.permutation(self._solved)[:size]
         drawn = self._diagram.sample(size, random)
-        return drawn[list({row.tobytes(): i for i, row in enumerate(drawn)}.values())]
+        distinct = {row.tobytes(): i for i, row in enumerate(drawn)}
+        return drawn[list(distinct.values())]
 
     def small(self, size: int, random: np.random.Generator) -> Bits:
-        """Rows whose integers are near 0, where additive constants matter. They may break the constraints."""
+        """Draw rows whose integers are near 0, where additive constants matter. They may break the constraints."""
         drawn = np.rint(random.normal(size=(size, len(self.ranges))) * np.exp2(4 * random.random((size, 1))))
-        rows = (zip(row, self.ranges, strict=True) for row in drawn.astype(int).tolist())
-        return np.array([self._encode([min(max(v, low), high) for v, (low, high) in row]) for row in rows], np.bool_)
+        rows = []
+        for row in drawn.astype(int).tolist():
+            in_range = [min(max(value, low), high) for value, (low, high) in zip(row, self.ranges, strict=True)]
+            rows.append(self._encode(in_range))
+        return np.array(rows, np.bool_)
 
-    @property
-    def _orders(self) -> list[list[int]]:
-        """One variable after another, which suits sums; and the highest bits first, which suits wide comparisons."""
+    def _constraint(self, declared: Any, constraints: Any) -> Subcircuit:
+        """Return the circuit that says that each integer is in its range, and that the user's constraints hold."""
+        circuit = Circuit()
+        inputs = circuit.new(self.width)
+        pairs = zip(self._terms(inputs), self.ranges, strict=True)
+        valid = [Arithmetic(circuit).at_least(number(high), value) for value, (_, high) in pairs]
+        if constraints is not None:
+            valid.append(self._translate(constraints, declared, circuit, inputs, circuit.all(valid)))
+        return Subcircuit(circuit, inputs, [circuit.all(valid)])
+
+    def _translate(self, constraints: Any, declared: Any, circuit: Circuit, inputs: range, in_range: int) -> int:
+        """Return the literal that says that the user's constraints hold."""
+        place = f"{self.noun}_constraints"
+        if not callable(constraints):
+            raise InputError(
+                f"{place} must be a function of the variables, as in lambda h: cp.sum(h) == 2; "
+                "in a condition that was built beforehand, CPMpy may have silently dropped one half of an `or`"
+            )
+        translator = Translator(circuit, self.variables(declared, inputs), place)
+        holds, defined = translator.condition(call(place, constraints, declared))
+        if defined != TRUE:
+            query = Query()
+            bits = query.circuit.new(self.width)
+            fails = Subcircuit(circuit, inputs, [circuit.all([in_range, -defined])])
+            if query.solve(Budget(), fails.copy(query.circuit, bits)):
+                raise InputError(f"{place} on {self.value(query.read(bits))!r:.200} {UNDEFINED}")
+        return holds
+
+    def _by_variable(self) -> list[int]:
+        """Return the bits of one variable after another, each from its highest. That order suits sums."""
         places = [(i, -place) for i, width in enumerate(self.widths) for place in range(width)]
-        return [sorted(range(self.width), key=lambda bit: places[bit][::step]) for step in (1, -1)]
+        return sorted(range(self.width), key=places.__getitem__)
+
+    def _by_place(self) -> list[int]:
+        """Return the highest bits of all variables first. That order suits wide comparisons."""
+        places = [(-place, i) for i, width in enumerate(self.widths) for place in range(width)]
+        return sorted(range(self.width), key=places.__getitem__)
 
     def _terms(self, bits: Sequence[int]) -> list[Integer]:
+        """Return each variable as a number on these literals."""
         rest = iter(bits)
-        return [
-            binary(list(islice(rest, width)), low) for width, (low, _) in zip(self.widths, self.ranges, strict=True)
-        ]
+        fields = zip(self.ranges, self.widths, strict=True)
+        return [binary(list(islice(rest, width)), low) for (low, _), width in fields]
 
     def _encode(self, integers: Sequence[int]) -> list[int]:
         fields = zip(integers, self.ranges, self.widths, strict=True)
-        return [value - low >> place & 1 for value, (low, _), width in fields for place in range(width)]
+        return [(value - low) >> place & 1 for value, (low, _), width in fields for place in range(width)]
 
     def _by_solver(self, budget: Budget) -> Iterator[Bits]:
         query = Query()
@@ -185,11 +220,12 @@ class Side:
 
 
 def has_variables(declared: Any) -> bool:
-    """Whether a side is declared by CPMpy variables, and not as a plain list."""
+    """Return whether a side is declared by CPMpy variables, and not as a plain list."""
     return any(isinstance(part, Expression) for part in leaves(declared))
 
 
 def _items(declared: Any, plural: str) -> tuple[list[Hashable], dict[Hashable, int]]:
+    """Check a plain list, and return its items and the position of each."""
     if isinstance(declared, dict | set | frozenset):
         raise InputError(f"the {plural} must be CPMpy variables, or a list or a tuple, not a {type(declared).__name__}")
     items = plain_values(listed(declared, plural, 1 << 20))
@@ -214,6 +250,7 @@ def _nest(shape: Shape, integers: Iterator[int]) -> Hashable:
 
 
 def _flatten(shape: Shape, member: Any) -> Iterator[int]:
+    """Yield the integers of a member. One that is not nested like the variables raises TypeError or ValueError."""
     if shape is None and isinstance(member, Integral | np.bool_):
         yield int(member)
     elif shape is not None and isinstance(member, list | tuple | np.ndarray):

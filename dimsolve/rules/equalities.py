@@ -12,19 +12,19 @@ from dimsolve.support.limits import Budget
 
 _NARROWEST = 6
 
-Word = tuple[int, ...]
+_BitVariables = tuple[int, ...]  # of one integer, a *word*
 
 
 def add_transitivity(query: Query, budget: Budget) -> None:
     """Where two words are both compared with a later one, compare them too, and relate the three answers."""
     circuit = query.circuit
-    earlier: dict[Word, set[Word]] = defaultdict(set)
+    earlier: dict[_BitVariables, set[_BitVariables]] = defaultdict(set)
     for gate in list(circuit.gates.values()):
         if pair := _compared(circuit, gate):
             earlier[max(pair)].add(min(pair))
-    known: dict[tuple[Word, Word], int] = {}
+    known: dict[tuple[_BitVariables, _BitVariables], int] = {}
 
-    def equal(a: Word, b: Word) -> int:
+    def equal(a: _BitVariables, b: _BitVariables) -> int:
         if (a, b) not in known:
             known[a, b] = circuit.all([-circuit.xor(p, q) for p, q in zip(a, b, strict=True)])
         return known[a, b]
@@ -40,14 +40,15 @@ def add_transitivity(query: Query, budget: Budget) -> None:
                 query.require(*clause)
 
 
-def _compared(circuit: Circuit, gate: Gate) -> tuple[Word, Word] | None:
-    """The two words, if the gate says that they are equal bit for bit."""
+def _compared(circuit: Circuit, gate: Gate) -> tuple[_BitVariables, _BitVariables] | None:
+    """Return the two words, if the gate says that they are equal bit for bit."""
     if gate.is_xor or len(gate.operands) < _NARROWEST:
         return None
     pairs = []
     for operand in gate.operands:
-        if (bit := circuit.gates.get(-operand)) is None or not bit.is_xor:
+        differs = circuit.gates.get(-operand)
+        if differs is None or not differs.is_xor:
             return None
-        pairs.append(bit.operands)
+        pairs.append(differs.operands)
     first, second = zip(*sorted(pairs), strict=True)
     return first, second

@@ -17,8 +17,10 @@ from dimsolve.rules.rule import Rule
 from dimsolve.support.bitsets import to_flags
 from dimsolve.support.limits import Budget
 
+ReplyPair = tuple[int, int]  # two replies that answer every prediction between them
 
-class Step(NamedTuple):
+
+class PlayedRound(NamedTuple):
     """A round that has been played: the cells that survive it, and those of them for which it was a mistake."""
 
     instance: Bits
@@ -26,54 +28,68 @@ class Step(NamedTuple):
     charged: int
 
 
-class Position(NamedTuple):
+class RulePosition(NamedTuple):
     """The game so far. `rows` are the live ones among the listed or sampled hypotheses, each with its offset."""
 
-    steps: tuple[Step, ...]
+    history: tuple[PlayedRound, ...]
     rows: NDArray[np.intp]
     offsets: NDArray[np.int64]
     rounds: int | None  # left to play
+
+    @property
+    def charging_rounds(self) -> int:
+        """The number of rounds so far that may have raised an offset."""
+        return len([played for played in self.history if played.charged])
 
 
 class RuleMenu:
     """The menu of a one-instance class that has a hypothesis for each cell; replies are known by their positions."""
 
     def __init__(self, rule: Rule, game: Game, budget: Budget) -> None:
-        self.rule, self.menu, self.growth = rule, game.menu(0), game.facts.growth
-        self.hides_mistakes, self.asks_once = game.hides_mistakes, game.asks_once
+        self.rule = rule
+        self.growth = game.facts.growth
+        self.hides_mistakes = game.hides_mistakes
+        self.asks_once = game.asks_once
+        self._menu = game.menu(0)
         self._fewest = fewest_hypotheses(game.growth, rule.hypotheses.count << 65)
-        self.replies = self.menu.replies(budget)
-        self.answers = answers(self.replies, len(self.menu.predictions))
-        # A prediction that no reply makes wrong ends the game.
-        self.is_playable = all(self.answers)
+        self.replies = self._menu.replies(budget)
+        self.answers = answers(self.replies, len(self._menu.predictions))
+        self.is_playable = all(self.answers)  # a prediction that no reply makes wrong ends the game
         masks = [mask for reply in self.replies for mask in (reply.survivors, reply.charged)]
         flags = np.array([to_flags(mask, len(rule.cells)) for mask in masks], np.bool_).reshape(-1, 2, len(rule.cells))
-        self.keeps, self.charges = flags[:, 0], flags[:, 1]
+        self.keeps, self.charges = flags[:, 0], flags[:, 1]  # by reply and cell
         distinct = {mask: i for i, mask in enumerate(dict.fromkeys(masks))}
-        self._reader, self._outputs = rule.reader(list(distinct)), [distinct[mask] for mask in masks]
-        self.size = self._reader.size + 3 * len(self.replies)
+        self._reader = rule.reader(list(distinct))
+        self._outputs = [distinct[mask] for mask in masks]
+        self.size = self._reader.size + 3 * len(self.replies)  # the operands of one copy of `outcomes`
+
+    @property
+    def branching(self) -> int:
+        """The most children that a node needs."""
+        return self._menu.branching
 
     def outcomes(self, circuit: Circuit, h: Sequence[int], x: Sequence[int]) -> list[tuple[int, int]]:
-        """For each reply at x, whether h survives it and whether h is charged."""
-        literals = self._reader.copy(circuit, h, x)
-        spread = [literals[i] for i in self._outputs]
-        return list(zip(spread[::2], spread[1::2], strict=True))
+        """Return for each reply at x the literals that say that h survives it, and that h is charged."""
+        distinct = self._reader.copy(circuit, h, x)
+        literals = [distinct[i] for i in self._outputs]
+        return list(zip(literals[::2], literals[1::2], strict=True))
 
-    def pairs(self) -> Iterator[tuple[int, int]]:
-        """Two replies that answer every prediction between them."""
-        for (i, a), (j, b) in combinations(enumerate(self.replies), 2):
-            if a.wrong | b.wrong == self.menu.everything:
+    def pairs(self) -> Iterator[ReplyPair]:
+        """Yield every two replies that answer every prediction between them."""
+        for (i, first), (j, second) in combinations(enumerate(self.replies), 2):
+            if first.wrong | second.wrong == self._menu.everything:
                 yield i, j
 
     def fewest(self, depth: int) -> int:
+        """Return a number of hypotheses below which none shatter this depth."""
         return self._fewest[min(depth, len(self._fewest) - 1)]
 
     def depth(self, weight: int) -> int:
-        """The counting bound for so many hypotheses of one offset."""
+        """Return the counting bound for so many hypotheses of one offset."""
         return bisect_right(self._fewest, weight) - 1
 
     def node(self, instance: Hashable, children: Mapping[int, Node]) -> Node:
-        """The node for replies that answer every prediction."""
+        """Return the node whose edges are these replies, which must answer every prediction."""
         below = {self.replies[r]: child for r, child in children.items()}
-        plan = plan_edges(self.menu, list(below), set(range(len(self.menu.stand_in))))
-        return Node(instance, make_edges(self.menu, plan, [below[edge.reply] for edge in plan]))
+        plan = plan_edges(self._menu, list(below), set(range(len(self._menu.stand_in))))
+        return Node(instance, make_edges(self._menu, plan, [below[edge.reply] for edge in plan]))

@@ -1,10 +1,9 @@
 """The search on a rule class. Several methods take turns, since none is the best on every class."""
 
 from collections import Counter
-from collections.abc import Callable, Generator, Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import count
-from typing import TypeVar
 
 import numpy as np
 
@@ -12,197 +11,196 @@ from dimsolve.encodings.solvers.query import BYTES_PER_OPERAND, Query
 from dimsolve.engines.base import Settings
 from dimsolve.games.game import Game
 from dimsolve.proofs.tree import Node
-from dimsolve.proofs.wired_tree import WiredNode, WiredTree
-from dimsolve.rules.menu import Position, RuleMenu
+from dimsolve.proofs.wired_tree import WiredNode
+from dimsolve.rules.menu import RuleMenu, RulePosition
 from dimsolve.rules.pool import HypothesisPool
-from dimsolve.rules.proposals import Space
+from dimsolve.rules.proposals import Goal
 from dimsolve.rules.rule import Rule
 from dimsolve.rules.splitting import Splitter
 from dimsolve.rules.tree_formula import Outline, RuleTreeFormula
+from dimsolve.rules.turns import Resumable, TimeShare, in_turns
 from dimsolve.rules.wired import PathCheck, shortened, wired_tree
-from dimsolve.rules.wiring_search import WiringSearch
+from dimsolve.rules.wiring_search import FoundTree, WiringSearch
 from dimsolve.support.errors import LimitReached
 from dimsolve.support.limits import Budget
 
-T = TypeVar("T")
-
-_FIRST_TURN = 0.1
+_FIRST_TURN = 0.1  # seconds
 _OPERANDS_PER_SECOND = 200_000
 _WIDTHS = (2, 3, 5, 8, 16)
 _DEEPEST = 64
 
-
-class _Turn:
-    """The seconds that the running method may take, and the budget of the whole question."""
-
-    def __init__(self, question: Budget) -> None:
-        self.question, self.seconds, self.budget = question, _FIRST_TURN, question
-
-
-# A method yields None when its turn is over, and in the end a tree or False, a refutation. It may give up by ending.
-Method = Iterator[Node | bool | None]
+# A running method yields None when its turn is over, and in the end a tree or False, a refutation.
+# It may give up by ending.
+_Attempt = Iterator[Node | bool | None]
 
 
 class Methods:
-    def __init__(
-        self,
-        rule: Rule,
-        cell_sets: Sequence[frozenset[Hashable]],
-        games: Sequence[Game],
-        offsets: Sequence[int] | None,
-        settings: Settings,
-        budget: Budget,
-    ) -> None:
-        """The last of the `games` is the one that is asked about. Those before it are easier, and give trees."""
-        self.rule, self.settings, self.has_offsets = rule, settings, offsets is not None
-        self.stats: Counter[str] = Counter()
-        menus, listing = [RuleMenu(rule, game, budget) for game in games], "listing" not in settings.without
-        self.game = menus[-1]
-        self.held = HypothesisPool(rule, offsets, settings.engine, settings.memory, listing, budget)
-        self._splitters = [Splitter(self.held, menu, settings, self.stats) for menu in menus]
-        self._wirings = WiringSearch(menus[0], cell_sets, settings, self.stats)
-        self._wired: WiredTree | None = None  # the deepest that is proved
+    """The last of the `games` is the one that is asked about. Those before it are easier, and give trees."""
 
-    def upper(self, position: Position) -> int:
-        """The counting bound, on the mistakes so far and to come."""
-        game, held = self.game, self.held
-        if not held.is_complete:
-            size, top = self.rule.hypotheses.count, sum(bool(step.charged) for step in position.steps)
-            counted = top + game.depth(size)
-        elif not len(offsets := position.offsets[held.distinct[position.rows]]):
-            return -1
-        else:
+    def __init__(
+        self, rule: Rule, games: Sequence[Game], offsets: Sequence[int] | None, settings: Settings, budget: Budget
+    ) -> None:
+        self.rule = rule
+        self.settings = settings
+        self.has_offsets = offsets is not None
+        self.stats: Counter[str] = Counter()
+        menus = [RuleMenu(rule, game, budget) for game in games]
+        self.menu = menus[-1]
+        self.pool = HypothesisPool(rule, offsets, settings, budget)
+        self._splitters = [Splitter(self.pool, menu, settings, self.stats) for menu in menus]
+        self._wiring_search = WiringSearch(menus[0], settings, self.stats)
+        self._proved: FoundTree | None = None  # the deepest wired tree that has been checked on all its paths
+
+    def upper(self, position: RulePosition) -> int:
+        """Return the counting bound, on the mistakes so far and to come."""
+        menu = self.menu
+        if self.pool.is_complete:
+            offsets = position.offsets[self.pool.distinct[position.rows]]
+            if not len(offsets):
+                return -1
             size, top = len(offsets), int(offsets.max())
             base = max(int(offsets.min()), top - 64)  # raising an offset keeps the bound true
-            levels = zip(*np.unique(np.maximum(offsets, base) - base, return_counts=True), strict=True)
-            counted = base + game.depth(sum(int(number) << int(level) for level, number in levels))
-        rounds = [size - 1, self.rule.instances.count if game.asks_once else size, position.rounds]
-        return min(counted, top + min(limit for limit in rounds if limit is not None)) if game.is_playable else top
+            levels, sizes = np.unique(np.maximum(offsets, base) - base, return_counts=True)
+            weight = sum(int(number) << int(level) for level, number in zip(levels, sizes, strict=True))
+            counted = base + menu.depth(weight)
+        else:
+            size, top = self.rule.hypotheses.count, position.charging_rounds
+            counted = top + menu.depth(size)
+        if not menu.is_playable:
+            return top
+        rounds = size - 1
+        if menu.asks_once:
+            rounds = min(rounds, self.rule.instances.count)
+        if position.rounds is not None:
+            rounds = min(rounds, position.rounds)
+        return min(counted, top + rounds)
 
-    def reaches(self, position: Position, target: int, budget: Budget) -> Node | None:
-        """A tree that brings some hypothesis to `target` mistakes, or None if there is none."""
+    def reaches(self, position: RulePosition, target: int, budget: Budget) -> Node | None:
+        """Return a tree that brings some hypothesis to `target` mistakes, or None if there is none."""
         if target > self.upper(position):
             return None
         if len(position.rows) and position.offsets.max() >= target:
-            return Node(witness=self.rule.hypotheses.value(self.held.bits[position.rows[position.offsets.argmax()]]))
-        turn = _Turn(budget)
-        methods = self._methods(position, target, turn)
-        while methods:
-            for method, share in list(methods.items()):
+            first = position.rows[position.offsets.argmax()]
+            return Node(witness=self.rule.hypotheses.value(self.pool.bits[first]))
+        time = TimeShare(budget, budget, _FIRST_TURN)
+        attempts = self._attempts(position, target, time)
+        while attempts:
+            for attempt, share in list(attempts.items()):
                 budget.check()
-                turn.budget = budget.part(turn.seconds * share)
+                time.turn = budget.part(time.seconds * share)
                 try:
-                    answer = next(method)
+                    answer = next(attempt)
                 except StopIteration:
-                    del methods[method]
+                    del attempts[attempt]
                 except LimitReached:  # a formula that does not fit ends one method, not the question
                     budget.check()
-                    del methods[method]
+                    del attempts[attempt]
                 else:
                     if answer is not None:
                         return answer if isinstance(answer, Node) else None
-            turn.seconds *= 2
+            time.seconds *= 2
         raise LimitReached("memory", "every formula that could settle the question would pass the memory limit")
 
-    def _methods(self, position: Position, target: int, turn: _Turn) -> dict[Method, float]:
-        """Each method, with its share of the time."""
-        without, complete = self.settings.without, self.held.is_complete
-        live = self.held.distinct[position.rows]
-        space = Space(position.rows[live], target - position.offsets[live], position.rounds)
-        methods: dict[Method, float] = {}
-        if "wiring" not in without and not self.has_offsets and not position.steps:
-            methods[self._wire(target, turn)] = 0.25 if complete else 1
+    def _attempts(self, position: RulePosition, target: int, time: TimeShare) -> dict[_Attempt, float]:
+        """Start each method that applies, and return it with its share of a turn."""
+        without, is_listed = self.settings.without, self.pool.is_complete
+        # Searching the hypotheses does better than the formulas if it has them all.
+        guess_share, formula_share = (4, 0.25) if is_listed else (1, 1)
+        live = self.pool.distinct[position.rows]
+        goal = Goal(position.rows[live], target - position.offsets[live], position.rounds)
+        attempts: dict[_Attempt, float] = {}
+        if "wiring" not in without and not self.has_offsets and not position.history:
+            attempts[self._by_wiring(target, time)] = formula_share
         if "guessing" not in without:
-            methods |= {self._guess(splitter, space, turn): 4 if complete else 1 for splitter in self._splitters}
-        if complete:
-            methods[self._split(space, 0 if "guessing" in without else 2, turn)] = 1
-        if not self.has_offsets and "trees" not in without:
+            for splitter in self._splitters:
+                attempts[self._by_guessing(splitter, goal, time)] = guess_share
+        if is_listed:
+            attempts[self._by_listing(goal, time)] = 1
+        if "trees" not in without and not self.has_offsets:
             # In a cover game every survivor has been charged in the same rounds.
-            need = target if self.game.hides_mistakes else max(0, target - sum(bool(s.charged) for s in position.steps))
-            share = 0.25 if complete else 1
-            methods[self._unfold(position, need, turn)] = share
-            predictions = range(len(self.game.answers)) if "parts" not in without and self.game.is_playable else ()
-            methods |= {self._refute(position, need, p, turn): share / len(predictions) for p in predictions}
-        return methods
+            need = target if self.menu.hides_mistakes else max(0, target - position.charging_rounds)
+            attempts[self._by_trees(position, need, time)] = formula_share
+            if "parts" not in without and self.menu.is_playable:
+                predictions = len(self.menu.answers)
+                for p in range(predictions):
+                    attempts[self._by_parts(position, need, p, time)] = formula_share / predictions
+        return attempts
 
-    def _wire(self, target: int, turn: _Turn) -> Method:
-        """The search goes on from one question to the next, and may be far ahead of them."""
-        search, settings = self._wirings, self.settings
-        while self._wired is None or len(self._wired.wiring.instances) < target:
+    def _by_wiring(self, target: int, time: TimeShare) -> _Attempt:
+        """Look for a wired tree. The search goes on from one question to the next, and may be far ahead of them."""
+        search, settings = self._wiring_search, self.settings
+        while self._proved is None or self._proved.rounds < target:
             if search.depth < target:
-                search.run(turn.budget, turn.question.part(turn.question.remaining / 2))
-            if search.best and search.depth >= target:
-                wiring, pair = search.best
-                check = PathCheck(
-                    self.rule, search.cell_sets, wiring, turn.question, settings.engine, settings.memory, self.stats
-                )
-                turn.budget = turn.question.part(turn.seconds)
-                if fault := (yield from _in_turns(check.fault, turn)):
+                search.run(time.turn, time.question.part(time.question.remaining / 2))
+            found = search.best
+            if found and found.rounds >= target:
+                check = PathCheck(self.rule, found.tree, time.question, settings.engine, settings.memory, self.stats)
+                time.turn = time.question.part(time.seconds)
+                fault = yield from in_turns(check.fault, time)
+                if fault:
                     raise RuntimeError(f"a wiring whose rounds were each proved fails as a whole: {fault}")
-                self._wired = wired_tree(wiring, search.menu, pair)
+                self._proved = found
             elif search.is_over:
                 return
             else:
                 yield None
-        yield WiredNode(self._wired._replace(wiring=shortened(self._wired.wiring, target)))
+        yield WiredNode(wired_tree(shortened(self._proved.tree, target), search.menu, self._proved.replies))
 
-    def _guess(self, splitter: Splitter, space: Space, turn: _Turn) -> Method:
-        """Ever more guesses at each node, on ever more of the hypotheses: a shallow tree needs only a few of them."""
-        order = self.held.random.permutation(len(space.rows))
-        order = order[np.argsort(space.needs[order], kind="stable")]
-        fewest = self.game.fewest(int(space.needs.min(initial=_DEEPEST)))
+    def _by_guessing(self, splitter: Splitter, goal: Goal, time: TimeShare) -> _Attempt:
+        """Try ever more guesses at each node, on ever more of the hypotheses: a shallow tree needs only a few."""
+        order = self.pool.random.permutation(len(goal.rows))
+        order = order[np.argsort(goal.needs[order], kind="stable")]
+        fewest = self.menu.fewest(int(goal.needs.min(initial=_DEEPEST)))
         for width in _WIDTHS:
-            some = np.sort(order[: fewest * width**3])
-            part = Space(space.rows[some], space.needs[some], space.rounds)
-            if tree := (yield from _in_turns(partial(splitter.search, part, width, False), turn)):
+            part = goal.among(np.sort(order[: fewest * width**3]))
+            tree = yield from in_turns(partial(splitter.search, part, width, False), time)
+            if tree:
                 yield tree
 
-    def _split(self, space: Space, width: int, turn: _Turn) -> Method:
-        yield (yield from _in_turns(partial(self._splitters[-1].search, space, width, True), turn)) or False
+    def _by_listing(self, goal: Goal, time: TimeShare) -> _Attempt:
+        """Search the listed hypotheses exactly."""
+        width = 0 if "guessing" in self.settings.without else 2
+        tree = yield from in_turns(partial(self._splitters[-1].search, goal, width, True), time)
+        yield tree or False
 
-    def _unfold(self, position: Position, need: int, turn: _Turn) -> Method:
-        """The whole tree. That of an offset game can be deeper than `need`, so its depth grows until one side wins."""
-        if not self.game.hides_mistakes:
-            found = yield from self._solve(position, need, Outline(need), turn)
-            yield found.tree() if found else False
+    def _by_trees(self, position: RulePosition, need: int, time: TimeShare) -> _Attempt:
+        """Solve the whole tree. That of an offset game can be deeper than `need`, so it grows until one side wins."""
+        if not self.menu.hides_mistakes:
+            solved = yield from self._solve(position, need, Outline(need), time)
+            yield solved.tree() if solved else False
             return
-        for depth in count(max(0, need - len(position.steps))):
-            depth = depth if position.rounds is None else min(depth, position.rounds)
-            if found := (yield from self._solve(position, need, Outline(depth), turn)):
-                yield found.tree()
-            elif not (yield from self._solve(position, need, Outline(depth, open=True), turn)):
+        for levels in count(max(0, need - len(position.history))):
+            depth = levels if position.rounds is None else min(levels, position.rounds)
+            solved = yield from self._solve(position, need, Outline(depth), time)
+            if solved:
+                yield solved.tree()
+                return
+            top = yield from self._solve(position, need, Outline(depth, is_open=True), time)
+            if not top:
                 yield False
 
-    def _refute(self, position: Position, need: int, fixed_prediction: int, turn: _Turn) -> Method:
-        """Ever larger parts of the tree, round the path of a learner who keeps to one prediction."""
-        for deviations in count() if self.game.hides_mistakes else range(need - 1):
-            depth = need + deviations if self.game.hides_mistakes else need
+    def _by_parts(self, position: RulePosition, need: int, fixed_prediction: int, time: TimeShare) -> _Attempt:
+        """Try to refute ever larger parts of the tree, round the path of a learner who keeps to one prediction."""
+        for deviations in count() if self.menu.hides_mistakes else range(need - 1):
+            depth = need + deviations if self.menu.hides_mistakes else need
             if position.rounds is not None and depth > position.rounds:
                 return
-            if not (
-                yield from self._solve(position, need, Outline(depth, fixed_prediction, deviations, open=True), turn)
-            ):
+            outline = Outline(depth, fixed_prediction, deviations, is_open=True)
+            part = yield from self._solve(position, need, outline, time)
+            if not part:
                 yield False
 
     def _solve(
-        self, position: Position, need: int, outline: Outline, turn: _Turn
-    ) -> Generator[None, None, RuleTreeFormula | None]:
-        size = outline.size(self.game, position)
-        if size * BYTES_PER_OPERAND > self.settings.memory // (2 if outline.fixed_prediction is None else 4):
+        self, position: RulePosition, need: int, outline: Outline, time: TimeShare
+    ) -> Resumable[RuleTreeFormula | None]:
+        """Return the outline's formula once it is solved, or None if it has no solution."""
+        size = outline.size(self.menu, position)
+        room = self.settings.memory // (2 if outline.fixed_prediction is None else 4)
+        if size * BYTES_PER_OPERAND > room:
             raise LimitReached("memory")
-        while size > _OPERANDS_PER_SECOND * turn.budget.remaining:  # wait for a turn that is long enough to build it
+        while size > _OPERANDS_PER_SECOND * time.turn.remaining:  # wait for a turn that is long enough to build it
             yield None
         query = Query(self.settings.engine, self.settings.threads, self.stats)
-        unfolding = RuleTreeFormula(self.game, position, need, outline, query, turn.question)
-        return unfolding if (yield from _in_turns(query.solve, turn)) else None
-
-
-def _in_turns(work: Callable[[Budget], T], turn: _Turn) -> Generator[None, None, T]:
-    """Try again in each turn until there is an answer. The work keeps what it has learnt."""
-    while True:
-        try:
-            return work(turn.budget)
-        except LimitReached as limit:
-            if limit.reason != "time":
-                raise
-        yield None
+        formula = RuleTreeFormula(self.menu, position, need, outline, query, time.question)
+        is_solved = yield from in_turns(query.solve, time)
+        return formula if is_solved else None

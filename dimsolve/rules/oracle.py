@@ -16,9 +16,9 @@ from dimsolve.games.problem import Problem
 from dimsolve.games.round_table import Reply, RoundTable
 from dimsolve.oracles.table import TableOracle
 from dimsolve.proofs.tree import Node
-from dimsolve.rules.menu import Position, Step
+from dimsolve.rules.menu import PlayedRound, RulePosition
 from dimsolve.rules.methods import Methods
-from dimsolve.rules.rule import Codes, Rule
+from dimsolve.rules.rule import CellCodes, Rule
 from dimsolve.rules.rule_class import RuleClass
 from dimsolve.support.bitsets import to_flags
 from dimsolve.support.errors import InputError
@@ -28,12 +28,15 @@ from dimsolve.support.sharing import Shared
 # Each method, for `without=`. None of them changes a value.
 SWITCHES = ("guessing", "listing", "parts", "symmetry", "table", "trees", "wiring")
 
+# Up to these sizes a class is listed, and solved as a table.
 _MOST_INSTANCES = 4096
 _MOST_CELLS = 1 << 22
 
+_NEEDS_A_TABLE = "needs a table; if the class is small enough, use H.to_table()"
+
 
 class RuleOracle(Shared):
-    """The position None is the start, which needs nothing to be built."""
+    """An `Oracle`, whose methods are described there. The position None is the start, which needs nothing built."""
 
     def __init__(
         self,
@@ -44,59 +47,64 @@ class RuleOracle(Shared):
         block_depth: Any,
         without: Iterable[str],
     ) -> None:
-        self.problem, self.engine = problem, str(engine).lower()
+        self.problem = problem
+        self.engine = str(engine).lower()
+        self._top_offset = max(problem.offsets or [0])
         if problem.model.gamma is not None:
-            raise InputError(f"{problem.model.name} needs a table; if the class is small enough, use H.to_table()")
+            raise InputError(f"{problem.model.name} {_NEEDS_A_TABLE}")
         if self.engine == "search":
             raise InputError("the engine 'search' needs a table; use 'sat' or 'cpsat', or H.to_table()")
         if block_depth is not None:
             raise InputError("block_depth is for tables; a rule class chooses its own formulas")
-        if max(problem.offsets or [0]) >> 60:
+        if self._top_offset >= 1 << 60:
             raise InputError("the offsets of a rule class must be below 2^60")
-        self.settings = make_settings(self.engine.replace("auto", "sat"), memory, threads, None, without, SWITCHES)
+        solver = "sat" if self.engine == "auto" else self.engine
+        self.settings = make_settings(solver, memory, threads, None, without, SWITCHES)
         if self.settings.without >= {"listing", "trees"}:
             raise InputError("without both 'listing' and 'trees', nothing can prove an upper bound")
-        self._methods: Methods | None = None
         self.trees: dict[int, Node] = {}  # of the start, by target
-        H = problem.H
-        cells = HypothesisClass([[cell] for cell in H.cell_sets], labels=H.labels)
-        self._palette = Problem(
-            cells, problem.model, problem.offsets and (0,) * len(cells)
-        )  # a hypothesis for each cell
+        self._methods: Methods | None = None
+        # One instance and a hypothesis for each cell: its round is that of every instance.
+        cells = HypothesisClass([[cell] for cell in problem.H.cell_sets], labels=problem.H.labels)
+        self._one_round = Problem(cells, problem.model, (0,) * len(cells) if problem.offsets else None)
 
     def prepared(self, budget: Budget) -> Self | TableOracle:
-        """A class that is small enough is listed."""
-        problem, H, settings = self.problem, self.problem.H, self.settings
-        if isinstance(H._rule, Rule):
-            if "table" in settings.without or (instances := H._instances.measure(budget)) > _MOST_INSTANCES:
-                return self
-            if instances * H._hypotheses.measure(budget) > min(_MOST_CELLS, settings.memory // 16):
-                return self
-        listed = Problem(H._whole_table(budget), problem.model, problem.offsets, problem.horizon)
+        """Return the oracle of the class's table if that is small enough, and otherwise this one."""
+        problem, settings = self.problem, self.settings
+        if not self._should_list(budget):
+            return self
+        listed = Problem(problem.H._whole_table(budget), problem.model, problem.offsets, problem.horizon)
         return TableOracle(listed, make_settings(self.engine, settings.memory, settings.threads))
 
     def position(self, names: Iterable[Hashable] | None = None, offsets: Sequence[int] | None = None) -> None:
         return None
 
-    def first_bounds(self, at: Position | None) -> tuple[int, int]:
-        top, horizon = max(self.problem.offsets or [0]), self.problem.horizon
-        reach = len(fewest_hypotheses(self._game.growth, self.problem.H._hypotheses.count)) - 2
-        return max([top, *self.trees]), top + min(reach, reach if horizon is None else horizon)
+    def first_bounds(self, at: RulePosition | None) -> tuple[int, int]:
+        deepest = len(fewest_hypotheses(self._game.growth, self.problem.H._hypotheses.count)) - 2
+        if self.problem.horizon is not None:
+            deepest = min(deepest, self.problem.horizon)
+        return max([self._top_offset, *self.trees]), self._top_offset + deepest
 
-    def bounds(self, at: Position | None, budget: Budget) -> tuple[int, int]:
-        known, at = self.trees if at is None else {}, self._at(at, budget)
-        return max([int(at.offsets.max(initial=0)), *known]), self._search(budget).upper(at)
+    def bounds(self, at: RulePosition | None, budget: Budget) -> tuple[int, int]:
+        position = self._position(at, budget)
+        lower = int(position.offsets.max(initial=0))
+        if at is None:
+            lower = max([lower, *self.trees])
+        return lower, self._search(budget).upper(position)
 
-    def reaches(self, at: Position | None, target: int, budget: Budget) -> bool:
-        tree = self._search(budget).reaches(self._at(at, budget), target, budget)
+    def reaches(self, at: RulePosition | None, target: int, budget: Budget) -> bool:
+        tree = self._search(budget).reaches(self._position(at, budget), target, budget)
         if tree and at is None:
             self.trees[target] = tree
         return tree is not None
 
-    def tree(self, at: Position | None, target: int, budget: Budget) -> Node:
-        side, offsets = self.problem.H._hypotheses, self.problem.offsets
-        first = side.items[offsets.index(max(offsets))] if offsets and side.items else side.value(side.example)
-        return self.trees[target] if target > max(offsets or [0]) else Node(witness=first)
+    def tree(self, at: RulePosition | None, target: int, budget: Budget) -> Node:
+        if target > self._top_offset:
+            return self.trees[target]
+        hypotheses, offsets = self.problem.H._hypotheses, self.problem.offsets
+        if offsets and hypotheses.items:
+            return Node(witness=hypotheses.items[offsets.index(self._top_offset)])
+        return Node(witness=hypotheses.value(hypotheses.example))
 
     def stats(self) -> Mapping[str, int]:
         return self._methods.stats if self._methods else {}
@@ -107,78 +115,119 @@ class RuleOracle(Shared):
     def round_table(self, x: Any) -> RoundTable:
         return self._game.menu(0).table
 
-    def cells(self, at: Position | None, x: Any) -> dict[int, int]:
-        column = self._column(x, self._at(at, Budget()).rows)
-        return dict(enumerate(np.bincount(column, minlength=len(self._palette.H)).tolist()))
+    def cells(self, at: RulePosition | None, x: Any) -> dict[int, int]:
+        column = self._column(x, self._position(at, Budget()).rows)
+        return dict(enumerate(np.bincount(column, minlength=len(self._one_round.H)).tolist()))
 
     def holders(self, x: Any, cells: int) -> NDArray[np.bool_] | None:
-        listed = self._search(Budget()).held.is_complete
-        return to_flags(cells, len(self._palette.H))[self._column(x, slice(None))] if listed else None
+        if not self._search(Budget()).pool.is_complete:
+            return None
+        return self._are_among(self._column(x, slice(None)), cells)
 
-    def live(self, at: Position | None) -> frozenset[Hashable] | None:
-        held, rows = self._search(Budget()).held, self._at(at, Budget()).rows
-        return frozenset(map(self.problem.H._hypotheses.value, held.bits[rows])) if held.is_complete else None
+    def live(self, at: RulePosition | None) -> frozenset[Hashable] | None:
+        pool = self._search(Budget()).pool
+        if not pool.is_complete:
+            return None
+        rows = self._position(at, Budget()).rows
+        return frozenset(map(self.problem.H._hypotheses.value, pool.bits[rows]))
 
-    def after(self, at: Position | None, x: Any, reply: Reply, rounds: int | None) -> Position:
-        at = self._at(at, Budget())
-        step = Step(self.problem.H._instances.rows([x])[0], reply.survivors, reply.charged * self._game.hides_mistakes)
-        column = self._column(x, at.rows)
-        kept, charged = (to_flags(mask, len(self._palette.H))[column] for mask in step[1:])
-        return Position((*at.steps, step), at.rows[kept], (at.offsets + charged)[kept], rounds)
+    def after(self, at: RulePosition | None, x: Any, reply: Reply, rounds: int | None) -> RulePosition:
+        position = self._position(at, Budget())
+        (instance,) = self.problem.H._instances.rows([x])
+        played = PlayedRound(instance, reply.survivors, reply.charged if self._game.hides_mistakes else 0)
+        column = self._column(x, position.rows)
+        kept = self._are_among(column, played.survivors)
+        offsets = np.where(self._are_among(column, played.charged), position.offsets + 1, position.offsets)
+        return RulePosition((*position.history, played), position.rows[kept], offsets[kept], rounds)
 
-    def advance(self, at: Position | None, x: Any, reply: Reply) -> Position | None:
-        if not self.reaches(after := self.after(at, x, reply, None), 0, Budget()):
+    def advance(self, at: RulePosition | None, x: Any, reply: Reply) -> RulePosition | None:
+        after = self.after(at, x, reply, None)
+        if not self._has_a_hypothesis(after):
             return None
         # Every later formula holds each round that is kept, so one that touches no hypothesis is dropped.
-        touched = ((1 << len(self._palette.H)) - 1) & ~reply.survivors | after.steps[-1].charged
-        matters = self.reaches(self.after(at, x, reply._replace(survivors=touched, charged=0), None), 0, Budget())
-        return after if matters else after._replace(steps=after.steps[:-1])
+        every_cell = (1 << len(self._one_round.H)) - 1
+        touched = (every_cell & ~reply.survivors) | after.history[-1].charged
+        if self._has_a_hypothesis(self.after(at, x, reply._replace(survivors=touched, charged=0), None)):
+            return after
+        return after._replace(history=after.history[:-1])
 
-    def highest(self, children: Sequence[Position | None], budget: Budget) -> int:
-        return next(d for d in count(self._floor(children)) if not self._any_reaches(children, d, budget)) - 1
+    def highest(self, children: Sequence[RulePosition | None], budget: Budget) -> int:
+        target = _top_offset(children)
+        while self._any_reaches(children, target, budget):
+            target += 1
+        return target - 1
 
-    def best(self, choices: Sequence[int], children: Callable[[int], Sequence[Position | None]], budget: Budget) -> int:
+    def best(
+        self, choices: Sequence[int], children: Callable[[int], Sequence[RulePosition | None]], budget: Budget
+    ) -> int:
         # Upwards, since on a class that cannot be listed the counting bound is far above every score.
-        depths = count(min(self._floor(children(choice)) for choice in choices))
-        return next(choice for d in depths for choice in choices if not self._any_reaches(children(choice), d, budget))
+        targets = count(min(_top_offset(children(choice)) for choice in choices))
+        return next(
+            choice
+            for target in targets
+            for choice in choices
+            if not self._any_reaches(children(choice), target, budget)
+        )
 
-    def _floor(self, children: Sequence[Position | None]) -> int:
-        return max((int(child.offsets.max(initial=0)) for child in children if child), default=0)
-
-    def _any_reaches(self, children: Sequence[Position | None], target: int, budget: Budget) -> bool:
-        return any(self.reaches(child, target, budget) for child in children)
+    def games(self, budget: Budget) -> list[Game]:
+        """Return the game with mistakes revealed and then, if it is another, the model's own."""
+        if not self._game.hides_mistakes:
+            return [self._game]
+        revealed = build_game(self._one_round, budget, parent_game=self._game)
+        if self._game.facts.visible and self.problem.offsets is None:
+            return [revealed]
+        return [revealed, self._game]
 
     @cached_property
     def _game(self) -> Game:
-        game = build_game(self._palette, Budget())
-        if game.facts.lies or game.facts.growth == 1:
-            cause = "with lies" if game.facts.lies else "has no counting bound, so it"
-            raise InputError(
-                f"{self.problem.model.name} {cause} needs a table; if the class is small enough, use H.to_table()"
-            )
+        game = build_game(self._one_round, Budget())
+        if game.facts.lies:
+            raise InputError(f"{self.problem.model.name} with lies {_NEEDS_A_TABLE}")
+        if game.facts.growth == 1:
+            raise InputError(f"{self.problem.model.name} has no counting bound, so it {_NEEDS_A_TABLE}")
         return game
 
-    def games(self, budget: Budget) -> list[Game]:
-        """The game with mistakes revealed and then, if it is another, the model's own."""
-        if not self._game.hides_mistakes:
-            return [self._game]
-        revealed = build_game(self._palette, budget, parent_game=self._game)
-        return [revealed] if self._game.facts.visible and self.problem.offsets is None else [revealed, self._game]
+    def _should_list(self, budget: Budget) -> bool:
+        H = self.problem.H
+        if not isinstance(H._rule, Rule):  # two plain lists are a table already
+            return True
+        if "table" in self.settings.without:
+            return False
+        instances = H._instances.measure(budget)
+        most_cells = min(_MOST_CELLS, self.settings.memory // 16)
+        return instances <= _MOST_INSTANCES and instances * H._hypotheses.measure(budget) <= most_cells
 
     def _search(self, budget: Budget) -> Methods:
+        """Return the methods, which are made on the first call."""
         if self._methods is None:
-            rule, games = self.problem.H._rule, self.games(budget)
+            rule = self.problem.H._rule
             assert isinstance(rule, Rule)
-            self._methods = Methods(rule, self.problem.H.cell_sets, games, self.problem.offsets, self.settings, budget)
+            self._methods = Methods(rule, self.games(budget), self.problem.offsets, self.settings, budget)
         return self._methods
 
-    def _at(self, at: Position | None, budget: Budget) -> Position:
-        held = self._search(budget).held
-        return at or Position((), np.arange(len(held.bits)), held.offsets, self.problem.horizon)
+    def _position(self, at: RulePosition | None, budget: Budget) -> RulePosition:
+        """Return the position itself, or for None the start."""
+        pool = self._search(budget).pool
+        return at or RulePosition((), np.arange(len(pool.bits)), pool.offsets, self.problem.horizon)
 
-    def _column(self, x: Any, rows: NDArray[np.intp] | slice) -> Codes:
+    def _column(self, x: Any, rows: NDArray[np.intp] | slice) -> CellCodes:
+        """Return the cells that these rows of the pool have at an instance."""
         search = self._search(Budget())
-        return search.rule.codes(search.held.bits[rows], self.problem.H._instances.rows([x]), Budget())[:, 0]
+        return search.rule.codes(search.pool.bits[rows], self.problem.H._instances.rows([x]), Budget())[:, 0]
+
+    def _are_among(self, column: CellCodes, cells: int) -> NDArray[np.bool_]:
+        """Return for each cell of the column whether the mask holds it."""
+        return to_flags(cells, len(self._one_round.H))[column]
+
+    def _has_a_hypothesis(self, position: RulePosition) -> bool:
+        return self.reaches(position, 0, Budget())
+
+    def _any_reaches(self, children: Sequence[RulePosition | None], target: int, budget: Budget) -> bool:
+        return any(self.reaches(child, target, budget) for child in children)
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_methods": None}  # the same pool comes back, without the memo
+
+
+def _top_offset(positions: Sequence[RulePosition | None]) -> int:
+    return max((int(position.offsets.max(initial=0)) for position in positions if position), default=0)

@@ -13,80 +13,105 @@ from dimsolve.encodings.solvers.query import BYTES_PER_OPERAND, Query
 from dimsolve.engines.base import Settings
 from dimsolve.rules.menu import RuleMenu
 from dimsolve.rules.pool import HypothesisPool
+from dimsolve.rules.rule import CellCodes
 from dimsolve.support.errors import LimitReached
 from dimsolve.support.limits import Budget
 
 # A hypothesis further than this behind the first is counted as if it were this far, which only weakens the count.
 _MOST_BEHIND = 12
 
+# How well a hypothesis comes out of a reply. The first two are also the places, in a pair from `RuleMenu.outcomes`,
+# of the literal that says that it does better than that.
+_DROPPED, _KEPT, _CHARGED = range(3)
 
-class Space(NamedTuple):
+
+class Goal(NamedTuple):
     """Can the adversary force, on one of these rows of the hypothesis pool, the mistakes that it still needs?"""
 
     rows: NDArray[np.intp]
     needs: NDArray[np.int64]
     rounds: int | None
 
+    def among(self, chosen: NDArray[np.intp] | NDArray[np.bool_]) -> "Goal":
+        """Return the same goal for some of the rows."""
+        return Goal(self.rows[chosen], self.needs[chosen], self.rounds)
 
-class Proposer:
+
+class InstanceProposer:
     """The formula is built when the first instance is asked for."""
 
     def __init__(
-        self, game: RuleMenu, held: HypothesisPool, space: Space, settings: Settings, stats: Counter[str]
+        self, menu: RuleMenu, pool: HypothesisPool, goal: Goal, settings: Settings, stats: Counter[str]
     ) -> None:
-        self.game, self.held, self.space, self.settings, self.stats = game, held, space, settings, stats
+        self.menu = menu
+        self.pool = pool
+        self.goal = goal
+        self.settings = settings
+        self.stats = stats
         self.is_exhausted = False
-        self._cuts: list[NDArray[np.int64]] = []
+        self._cuts: list[NDArray[np.int64]] = []  # each says how well every row came out of a reply that failed
 
     def cut(self, kept: NDArray[np.intp], needs: NDArray[np.int64]) -> None:
-        """A child was refuted. From now on every reply must do better than it for some hypothesis."""
-        leads = np.zeros(len(self.space.rows), np.int64)
-        leads[kept] = 1 + self.space.needs[kept] - needs
-        self._cuts.append(leads)  # 0: not in the child; 1: survives; 2: survives and is charged
+        """Note that a child was refuted. From now on every reply must do better than it for some hypothesis."""
+        outcomes = np.full(len(self.goal.rows), _DROPPED)
+        outcomes[kept] = np.where(needs < self.goal.needs[kept], _CHARGED, _KEPT)
+        self._cuts.append(outcomes)
 
-    def exclude(self, column: NDArray[np.uint16], replies: Sequence[int]) -> None:
-        """These replies fail by counting at an instance with these cells. The formula's own count may be weaker."""
-        if np.ptp(self.space.needs) > _MOST_BEHIND:
-            self._cuts += [self.game.keeps[r][column].astype(np.int64) + self.game.charges[r][column] for r in replies]
+    def exclude(self, column: CellCodes, replies: Sequence[int]) -> None:
+        """Note that these replies fail by counting at an instance with these cells, if the formula cannot tell."""
+        if np.ptp(self.goal.needs) > _MOST_BEHIND:
+            for r in replies:
+                charged, kept = self.menu.charges[r][column], self.menu.keeps[r][column]
+                self._cuts.append(np.select([charged, kept], [_CHARGED, _KEPT], _DROPPED))
 
     def instances(self, budget: Budget) -> Iterator[Bits]:
-        """Instances that no cut rules out. When they run out, no instance of the class wins."""
-        game, query = self.game, Query(self.settings.engine, stats=self.stats)
-        items = game.rule.hypotheses.items
-        each = game.size // len(items) + 3 * len(game.replies) if items else game.size
-        if len(self.space.rows) * each * BYTES_PER_OPERAND > self.settings.memory // 2:
-            raise LimitReached("memory", "the formula of one node would pass the memory limit")
-        x, used = game.rule.instances.new(query), query.circuit.new(len(game.replies))
-        hypotheses, outcomes = self.held.bits[self.space.rows], []
+        """Yield instances that no cut rules out. When they run out, no instance of the class wins."""
+        menu = self.menu
+        query = Query(self.settings.engine, stats=self.stats)
+        self._check_memory()
+        x = menu.rule.instances.new(query)
+        used = query.circuit.new(len(menu.replies))
+        hypotheses = self.pool.bits[self.goal.rows]
         if "symmetry" not in self.settings.without:
-            for pair in self.held.symmetry.ordered(hypotheses, self.space.needs, budget):
-                query.require(Arithmetic(query.circuit).at_least(*(binary([x[b] for b in bits]) for bits in pair)))
+            for pair in self.pool.swaps.ordered(hypotheses, self.goal.needs, budget):
+                first, second = (binary([x[bit] for bit in bits]) for bits in pair)
+                query.require(Arithmetic(query.circuit).at_least(first, second))
+        by_hypothesis = []
         for h in hypotheses:
             budget.check()
-            outcomes.append(game.outcomes(query.circuit, constants(h), x))
-        by_reply = list(zip(*outcomes, strict=True))
-        for replies in game.answers:
+            by_hypothesis.append(menu.outcomes(query.circuit, constants(h), x))
+        by_reply = list(zip(*by_hypothesis, strict=True))
+        for replies in menu.answers:
             query.require(*(used[r] for r in replies))
         for guard, fates in zip(used, by_reply, strict=True):
             budget.check()
             query.require(-guard, *(charged for _, charged in fates))
-            self._count(query, guard, fates)
+            self._require_count(query, guard, fates)
         while True:
             while self._cuts:
-                leads = self._cuts.pop().tolist()
+                failed = self._cuts.pop().tolist()
                 for guard, fates in zip(used, by_reply, strict=True):
-                    query.require(-guard, *{fate[lead] for fate, lead in zip(fates, leads, strict=True) if lead < 2})
+                    pairs = zip(fates, failed, strict=True)
+                    query.require(-guard, *{fate[outcome] for fate, outcome in pairs if outcome != _CHARGED})
             if not query.solve(budget):
                 self.is_exhausted = True
                 return
             yield query.read(x)
 
-    def _count(self, query: Query, guard: int, fates: Sequence[tuple[int, int]]) -> None:
-        needs = np.minimum(self.space.needs, self.space.needs.min() + _MOST_BEHIND).tolist()
+    def _check_memory(self) -> None:
+        menu, items = self.menu, self.menu.rule.hypotheses.items
+        operands = menu.size // len(items) + 3 * len(menu.replies) if items else menu.size  # for each hypothesis
+        if len(self.goal.rows) * operands * BYTES_PER_OPERAND > self.settings.memory // 2:
+            raise LimitReached("memory", "the formula of one node would pass the memory limit")
+
+    def _require_count(self, query: Query, guard: int, fates: Sequence[tuple[int, int]]) -> None:
+        """Require that, if the reply is used, its child passes the counting bound."""
+        needs = np.minimum(self.goal.needs, self.goal.needs.min() + _MOST_BEHIND).tolist()
         most = max(needs)
-        shares = [(fate, 1 << most - need) for fate, need in zip(fates, needs, strict=True)]
-        if self.game.hides_mistakes:  # a mistake doubles the weight
-            query.require_weight(guard, weighted((lit, share) for fate, share in shares for lit in fate), 1 << most)
+        shares = [(fate, 1 << (most - need)) for fate, need in zip(fates, needs, strict=True)]
+        if self.menu.hides_mistakes:  # a mistake doubles the weight
+            weight = weighted((literal, share) for fate, share in shares for literal in fate)
+            query.require_weight(guard, weight, 1 << most)
         else:
-            kept = weighted((fate[0], share) for fate, share in shares)
-            query.require_weight(guard, kept, self.game.fewest(most - 1))
+            weight = weighted((survives, share) for (survives, _), share in shares)
+            query.require_weight(guard, weight, self.menu.fewest(most - 1))

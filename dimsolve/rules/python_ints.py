@@ -19,6 +19,8 @@ class _Negated(BaseException):
 
 
 class _Whole(int):
+    """An int whose comparisons give a `_Truth`."""
+
     __hash__ = int.__hash__
 
 
@@ -40,12 +42,15 @@ class _Truth(BoolVal):  # type: ignore[misc]
 
 
 def are_flags(values: Sequence[Any] | None) -> bool:
-    """Whether listed values hold only 0s and 1s, which then stand for truth values."""
+    """Return whether listed values hold only 0s and 1s, which then stand for truth values."""
     return values is not None and all(type(part) in (int, bool) and part in (0, 1) for part in leaves(values))
 
 
 def negates_a_plain_value(function: Callable[..., Any], arguments: Sequence[Any], flags: Sequence[bool]) -> bool:
-    """Whether the function applies `~` to a plain truth value. `flags` says which arguments' 0s and 1s are such."""
+    """Return whether the function applies `~` to a plain truth value.
+
+    `flags` says of each argument whether its 0s and 1s are such.
+    """
     watched = [_watched(argument, is_flag) for argument, is_flag in zip_longest(arguments, flags)]
     if all(map(operator.is_, watched, arguments)):
         return False
@@ -59,6 +64,7 @@ def negates_a_plain_value(function: Callable[..., Any], arguments: Sequence[Any]
 
 
 def _watched(value: Any, is_flag: bool = False) -> Any:
+    """Return the value with its plain numbers replaced by ones that report a `~`."""
     if isinstance(value, tuple):
         return getattr(value, "_make", tuple)(_watched(part, is_flag) for part in value)
     if type(value) is bool or (is_flag and type(value) is int):
@@ -67,10 +73,14 @@ def _watched(value: Any, is_flag: bool = False) -> Any:
 
 
 def _plain(value: Any) -> Any:
-    return value.plain if isinstance(value, _Truth) else int(value) if isinstance(value, _Whole) else value
+    if isinstance(value, _Truth):
+        return value.plain
+    return int(value) if isinstance(value, _Whole) else value
 
 
 def _method(function: Callable[..., Any], is_reflected: bool = False) -> Callable[..., Any]:
+    """Return an operator's method, which computes on plain numbers and watches the result."""
+
     def apply(*operands: Any) -> Any:
         plain = list(map(_plain, reversed(operands) if is_reflected else operands))
         return _watched(function(*plain))

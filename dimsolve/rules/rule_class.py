@@ -14,7 +14,7 @@ from dimsolve.encodings.circuit import TRUE, Circuit
 from dimsolve.rules.calling import call
 from dimsolve.rules.domain import Side, has_variables
 from dimsolve.rules.python_ints import are_flags
-from dimsolve.rules.rule import Codes, Rule
+from dimsolve.rules.rule import CellCodes, Rule
 from dimsolve.rules.translate import UNDEFINED, Translator, private_copy
 from dimsolve.rules.wired import PathCheck
 from dimsolve.support.errors import InputError
@@ -68,31 +68,30 @@ class RuleClass(GivenByRule):
         if not callable(rule):
             raise InputError(f"the rule must be a function of (h, x, y), not {rule!r:.60}")
         self.family: Family | None = None if family is None else as_family(family)
-        hypotheses, instances = (
-            private_copy(side) if has_variables(side) else side for side in (hypotheses, instances)
-        )
+        if has_variables(hypotheses):
+            hypotheses = private_copy(hypotheses)
+        if has_variables(instances):
+            instances = private_copy(instances)
         self._hypotheses = Side(hypotheses, hypothesis_constraints, "hypothesis", "hypotheses")
         self._instances = Side(instances, instance_constraints, "instance", "instances")
         self._rule: Rule | HypothesisClass
-        sides = self._hypotheses, self._instances
         if self._hypotheses.items and self._instances.items:
             self._rule = self._tabulate(rule, self._hypotheses.items, self._instances.items)
         else:
-            self._rule = Rule(sides, (hypotheses, instances), self.labels, rule)
-        cells = self._rule.cells if isinstance(self._rule, Rule) else self._rule.table.cells
-        self.cell_sets = [frozenset(self.labels[y] for y in cell) for cell in cells]
+            self._rule = Rule(self._hypotheses, self._instances, (hypotheses, instances), self.labels, rule)
+        self.cell_sets = list(self._rule.cell_sets)
         self._names = self._hypotheses.items
 
     def allowed(self, hypothesis: Any, instance: Any) -> frozenset[Hashable]:
-        """The labels that the hypothesis allows at the instance."""
-        return self._cells([hypothesis], [instance])[0][0]
+        """Return the labels that the hypothesis allows at the instance."""
+        return self.cell_sets[self._codes([hypothesis], [instance]).item()]
 
     def to_table(self) -> HypothesisClass:
-        """The whole class as a table, if it is within a table's limits of size. Equal rows are kept."""
+        """Return the whole class as a table, if it is within a table's limits of size. Equal rows are kept."""
         return self._whole_table(Budget())
 
     def with_family(self, family: Iterable[Iterable[Hashable]]) -> Self:
-        """The same class with another family."""
+        """Return the same class with another family."""
         other = copy.copy(self)
         other.family = as_family(family)
         if not isinstance(self._rule, Rule):
@@ -101,14 +100,14 @@ class RuleClass(GivenByRule):
 
     def confirm(self, sub_table: HypothesisClass) -> None:
         """Raise `InputError` unless the table's hypotheses and instances are the class's, with the rule's cells."""
-        if not set(self.labels) <= set(sub_table.labels):
-            missing = in_order(set(self.labels).difference(sub_table.labels))[0]
-            raise InputError(f"the table lacks the label {missing!r}, which a learner may predict")
+        if missing := set(self.labels).difference(sub_table.labels):
+            raise InputError(f"the table lacks the label {in_order(missing)[0]!r}, which a learner may predict")
         names, instances = sub_table.names, sub_table.instances
         codes = self._codes(names, instances)
-        theirs = {cell: code for code, cell in enumerate(sub_table.cell_sets)}
         cells = self.cell_sets
-        wrong = np.array([theirs.get(cell, -1) for cell in cells], np.int32)[codes] != sub_table.table.codes
+        their_codes = {cell: code for code, cell in enumerate(sub_table.cell_sets)}
+        as_theirs = np.array([their_codes.get(cell, -1) for cell in cells], np.int32)
+        wrong = as_theirs[codes] != sub_table.table.codes
         if wrong.any():
             h, x = first_cell(wrong)
             raise InputError(
@@ -122,25 +121,29 @@ class RuleClass(GivenByRule):
     def _translation(self) -> object:
         if not isinstance(self._rule, Rule):
             return self._rule.table.codes.tolist()
-        programs = [self._hypotheses.constraint, self._instances.constraint, *self._rule.code_reader.programs]
-        return self._ranges(), [(program.reads, program.steps, program.outputs) for program in programs]
+        parts = [self._hypotheses.constraint, self._instances.constraint, *self._rule.code_reader.subcircuits]
+        return self._ranges(), [(part.reads, part.steps, part.outputs) for part in parts]
 
-    def _fault(self, wiring: TreeCircuit, budget: Budget) -> Fault | None:
+    def _rule_for_wiring(self) -> Rule:
+        """Return the translated rule, or refuse a class that has none."""
         if not isinstance(self._rule, Rule):
             raise InputError("two plain lists make a table, which has no wired trees; use H.to_table()")
-        return PathCheck(self._rule, self.cell_sets, wiring, budget, memory=default_memory()).fault(budget)
+        return self._rule
+
+    def _fault(self, tree: TreeCircuit, budget: Budget) -> Fault | None:
+        return PathCheck(self._rule_for_wiring(), tree, budget, memory=default_memory()).fault(budget)
 
     def _first_set(self) -> str:
-        if not isinstance(rule := self._rule, Rule):
+        rule = self._rule
+        if not isinstance(rule, Rule):
             return rule._first_set()
         place = next(place for cell, place in zip(rule.cells, rule.examples, strict=True) if len(cell) > 1)
         return f"the rule allows several for {place}"
 
-    def _cells(self, hypotheses: Sequence[Any], instances: Sequence[Any]) -> list[list[frozenset[Hashable]]]:
-        return [[self.cell_sets[code] for code in row] for row in self._codes(hypotheses, instances).tolist()]
-
-    def _codes(self, hypotheses: Sequence[Any], instances: Sequence[Any]) -> Codes:
-        rule, rows, columns = self._rule, self._hypotheses.rows(hypotheses), self._instances.rows(instances)
+    def _codes(self, hypotheses: Sequence[Any], instances: Sequence[Any]) -> CellCodes:
+        """Return the cells of hypotheses and instances that are written in the user's terms, or refuse them."""
+        rows, columns = self._hypotheses.rows(hypotheses), self._instances.rows(instances)
+        rule = self._rule
         if isinstance(rule, Rule):
             return rule.codes(rows, columns, Budget())
         chosen = np.ix_([rule.row_of(h) for h in hypotheses], [rule.column_of(x) for x in instances])
@@ -158,20 +161,20 @@ class RuleClass(GivenByRule):
     def _whole_table(self, budget: Budget) -> HypothesisClass:
         if not isinstance(self._rule, Rule):
             return self._rule
-        sides = self._hypotheses, self._instances
-        check_size(*(side.measure(budget) for side in sides))
-        rows, columns = (side.members(budget) for side in sides)
-        names, instances = [sides[0].value(h) for h in rows], [sides[1].value(x) for x in columns]
+        check_size(self._hypotheses.measure(budget), self._instances.measure(budget))
+        rows, columns = self._hypotheses.members(budget), self._instances.members(budget)
+        names = [self._hypotheses.value(h) for h in rows]
+        instances = [self._instances.value(x) for x in columns]
         return self._table(self._rule.codes(rows, columns, budget), names, instances)
 
-    def _table(self, codes: Codes, names: Sequence[Hashable], instances: Sequence[Hashable]) -> HypothesisClass:
+    def _table(self, codes: CellCodes, names: Sequence[Hashable], instances: Sequence[Hashable]) -> HypothesisClass:
         options = {"names": names, "instances": instances, "labels": self.labels, "family": self.family}
         return HypothesisClass._from_codes(codes, self.cell_sets, **options)
 
     def _tabulate(
         self, rule: Callable[[Any, Any, Any], Any], hypotheses: Sequence[Hashable], instances: Sequence[Hashable]
     ) -> HypothesisClass:
-        """With two plain lists there is nothing for a solver to choose."""
+        """Return the table of two plain lists, in which there is nothing for a solver to choose."""
         flags = list(map(are_flags, (hypotheses, instances, self.labels)))
 
         def cell(h: Hashable, x: Hashable) -> frozenset[Hashable]:
@@ -185,9 +188,5 @@ class RuleClass(GivenByRule):
         return HypothesisClass.from_function(cell, hypotheses, instances, labels=self.labels, family=self.family)
 
     def __repr__(self) -> str:
-        sides = (
-            f"{len(side.items)} listed {noun}" if side.items else f"{noun} of {side.width} bits"
-            for side, noun in ((self._hypotheses, "hypotheses"), (self._instances, "instances"))
-        )
         kind = "multi-label" if self.is_multi_label else "single-label"
-        return f"<RuleClass, {kind}: {', '.join(sides)}, {len(self.labels)} labels>"
+        return f"<RuleClass, {kind}: {self._hypotheses}, {self._instances}, {len(self.labels)} labels>"

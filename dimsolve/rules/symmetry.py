@@ -6,6 +6,7 @@ The swaps that are tried exchange two positions in all arrays of one length, on 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,60 +21,79 @@ from dimsolve.support.limits import Budget
 _PROOF_SECONDS = 0.5
 
 
-class Symmetry:
+class _Swap(NamedTuple):
+    """The exchange of positions i and j in every array of this length."""
+
+    length: int
+    i: int
+    j: int
+
+
+class Swaps:
+    """The swaps of a rule. Whether one keeps the rule is proved once, and remembered."""
+
     def __init__(self, rule: Rule, engine: str) -> None:
-        self.rule, self.engine = rule, engine
-        self._arrays = [_arrays(side) for side in (rule.hypotheses, rule.instances)]
-        self._proved: dict[tuple[int, int, int], bool] = {}
+        self.rule = rule
+        self.engine = engine
+        self._arrays = {side: _arrays(side) for side in (rule.hypotheses, rule.instances)}
+        self._proved: dict[_Swap, bool] = {}
 
     def ordered(self, hypotheses: Bits, needs: NDArray[np.int64], budget: Budget) -> Iterator[tuple[range, range]]:
-        """Pairs of variables of an instance, as its bits: if some instance wins, so does one with first ≥ second."""
+        """Yield the bits of two variables of an instance: if some instance wins, so does one with first ≥ second."""
 
         def sorted_rows(order: Sequence[int]) -> bytes:
             rows = np.column_stack([np.packbits(hypotheses[:, order], axis=1), needs])
             return rows[np.lexsort(rows.T)].tobytes()
 
         own = sorted_rows(range(hypotheses.shape[1]))
-        for length, (first, *_) in self._arrays[1].items():
+        for length, (first, *_) in self._arrays[self.rule.instances].items():
             lasts: list[int] = []  # the last position of each group of interchangeable ones
             for j in range(length):
                 for i in reversed(lasts):
                     budget.check()
-                    if sorted_rows(self._swap(0, length, i, j)) == own and self._keeps_rule(length, i, j, budget):
+                    swap = _Swap(length, i, j)
+                    keeps_rows = sorted_rows(self._swapped_bits(self.rule.hypotheses, swap)) == own
+                    if keeps_rows and self._keeps_rule(swap, budget):
                         yield first[i], first[j]
                         lasts.remove(i)
                         break
                 lasts.append(j)
 
-    def _swap(self, side: int, length: int, i: int, j: int) -> list[int]:
-        order = list(range((self.rule.hypotheses, self.rule.instances)[side].width))
-        for array in self._arrays[side].get(length, ()):
-            for a, b in zip(array[i], array[j], strict=True):
+    def _swapped_bits(self, side: Side, swap: _Swap) -> list[int]:
+        """Return the side's bits in the order that the swap leaves them in."""
+        order = list(range(side.width))
+        for array in self._arrays[side].get(swap.length, ()):
+            for a, b in zip(array[swap.i], array[swap.j], strict=True):
                 order[a], order[b] = b, a
         return order
 
-    def _keeps_rule(self, length: int, i: int, j: int, budget: Budget) -> bool:
-        """Whether the swap takes each instance to an instance, and leaves every cell as it was."""
-        if (length, i, j) not in self._proved:
-            rule, query = self.rule, Query(self.engine)
-            circuit, pair = query.circuit, (rule.hypotheses.new(query), rule.instances.new(query))
-            h, x = ([bits[b] for b in self._swap(side, length, i, j)] for side, bits in enumerate(pair))
-            changes = map(circuit.xor, rule.code_reader.copy(circuit, *pair), rule.code_reader.copy(circuit, h, x))
-            query.require(*changes, -rule.instances.constraint.copy(circuit, x)[0])
+    def _keeps_rule(self, swap: _Swap, budget: Budget) -> bool:
+        """Return whether the swap is proved to take each instance to an instance, and to leave every cell as it was."""
+        if swap not in self._proved:
+            rule = self.rule
+            query = Query(self.engine)
+            circuit = query.circuit
+            h, x = rule.hypotheses.new(query), rule.instances.new(query)
+            swapped_h = [h[bit] for bit in self._swapped_bits(rule.hypotheses, swap)]
+            swapped_x = [x[bit] for bit in self._swapped_bits(rule.instances, swap)]
+            before = rule.code_reader.copy(circuit, h, x)
+            after = rule.code_reader.copy(circuit, swapped_h, swapped_x)
+            query.require(*map(circuit.xor, before, after), -rule.instances.contains(circuit, swapped_x))
             try:
-                self._proved[length, i, j] = not query.solve(budget.part(_PROOF_SECONDS))
+                self._proved[swap] = not query.solve(budget.part(_PROOF_SECONDS))
             except LimitReached:
                 budget.check()
-                self._proved[length, i, j] = False
-        return self._proved[length, i, j]
+                self._proved[swap] = False
+        return self._proved[swap]
 
 
 def _arrays(side: Side) -> dict[int, list[list[range]]]:
-    """By length, the innermost arrays of variables with one range; each variable is given as its bits."""
+    """Return, by length, the innermost arrays of variables with one range; each variable is given as its bits."""
     starts = [0, *accumulate(side.widths)]
     found: dict[int, list[list[range]]] = defaultdict(list)
 
     def walk(shape: Shape, at: int) -> int:
+        """Note the arrays in a shape whose first variable is number `at`, and return the number after its last."""
         if shape is None:
             return at + 1
         if all(part is None for part in shape) and len(set(side.ranges[at : at + len(shape)])) == 1:

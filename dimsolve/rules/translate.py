@@ -43,7 +43,7 @@ def is_variable(item: object) -> bool:
 
 
 def leaves(item: Any) -> Iterator[Any]:
-    """The entries of nested lists, tuples and arrays."""
+    """Yield the entries of nested lists, tuples and arrays."""
     if isinstance(item, list | tuple | np.ndarray):
         for part in item.flat if isinstance(item, np.ndarray) else item:
             yield from leaves(part)
@@ -61,7 +61,7 @@ def private_copy(declared: Any) -> Any:
     return copy.copy(declared)
 
 
-class Condition(NamedTuple):
+class PartialTruth(NamedTuple):
     """Two literals. Whether it `holds` means nothing unless it is `defined`."""
 
     holds: int
@@ -72,11 +72,13 @@ class Translator:
     """`variables` has the value of each CPMpy variable that may be used, by its `id`. `place` is for messages."""
 
     def __init__(self, circuit: Circuit, variables: Mapping[int, Integer], place: str) -> None:
-        self.circuit, self.variables, self.place = circuit, variables, place
+        self.circuit = circuit
+        self.variables = variables
+        self.place = place
         self.arithmetic = Arithmetic(circuit)
         self._done: dict[int, tuple[Any, Integer, int]] = {}  # holds each expression, so that its id stays its own
 
-    def condition(self, given: Any) -> Condition:
+    def condition(self, given: Any) -> PartialTruth:
         """Translate a constraint, or a list of constraints that must all hold."""
         with self._shallow():
             return self._all([self._truth(part) for part in leaves(given)])
@@ -88,20 +90,25 @@ class Translator:
 
     @contextmanager
     def _shallow(self) -> Iterator[None]:
+        """Turn Python's limit on recursion into a refusal."""
         try:
             yield
         except RecursionError:
             raise InputError(f"{self.place} is nested too deeply; use cp.sum, cp.any or cp.all on a list") from None
 
-    def _truth(self, item: Any) -> Condition:
+    def _truth(self, item: Any) -> PartialTruth:
         if isinstance(item, Expression) and item.is_bool():
             value, defined = self._value(item)
-            return Condition(next(iter(value.weights), TRUE if value.constant else FALSE), defined)
+            if value.weights:
+                (literal,) = value.weights
+                return PartialTruth(literal, defined)
+            return PartialTruth(TRUE if value.constant else FALSE, defined)
         if isinstance(item, Integral | np.bool_) and int(item) in (0, 1):
-            return Condition(TRUE if item else FALSE, TRUE)
+            return PartialTruth(TRUE if item else FALSE, TRUE)
         raise InputError(f"{self.place} must give a condition, not {item!r:.60}")
 
     def _value(self, item: Any) -> tuple[Integer, int]:
+        """Return a number, which for a condition is 0 or 1, and the literal that says that it is defined."""
         if isinstance(item, Integral | np.bool_ | BoolVal):
             return number(int(item)), TRUE
         if not isinstance(item, Expression):
@@ -117,14 +124,16 @@ class Translator:
             return self.variables[id(item)], TRUE
         if id(item) not in self._done:
             self._done[id(item)] = item, *self._operation(item)
-        return self._done[id(item)][1:]
+        _, value, defined = self._done[id(item)]
+        return value, defined
 
     def _operation(self, item: Any) -> tuple[Integer, int]:
         if item.name in ("and", "or", "->", "ite"):
             holds, defined = self._guarding(item.name, [self._truth(part) for part in item.args])
             return weighted([(holds, 1)]), defined
         operands = [self._value(part) for part in _operands(item)]
-        values, defined_parts = [value for value, _ in operands], [literal for _, literal in operands]
+        values = [value for value, _ in operands]
+        defined_parts = [literal for _, literal in operands]
         if item.name in ("element", "nd_element"):
             return self._element(item, values, defined_parts)
         if item.is_bool():
@@ -132,7 +141,7 @@ class Translator:
         value, defined = self._function(item, values)
         return value, self.circuit.all([defined, *defined_parts])
 
-    def _guarding(self, name: str, parts: list[Condition]) -> Condition:
+    def _guarding(self, name: str, parts: list[PartialTruth]) -> PartialTruth:
         """Translate a connective in which one part may guard another, as in (x == 0) | (h // x > 1)."""
         match name:
             case "and":
@@ -144,17 +153,18 @@ class Translator:
         (holds, defined), then, otherwise = parts
         choose = self.circuit.choose
         chosen_is_defined = choose(holds, then.defined, otherwise.defined)
-        return Condition(choose(holds, then.holds, otherwise.holds), self.circuit.all([defined, chosen_is_defined]))
+        return PartialTruth(choose(holds, then.holds, otherwise.holds), self.circuit.all([defined, chosen_is_defined]))
 
-    def _all(self, parts: Sequence[Condition]) -> Condition:
-        """One part that is defined and false settles it, whatever the others are."""
+    def _all(self, parts: Sequence[PartialTruth]) -> PartialTruth:
+        """Return the conjunction. One part that is defined and false settles it, whatever the others are."""
         circuit = self.circuit
         defined = circuit.all(part.defined for part in parts)
         if defined != TRUE:
             defined = circuit.any([defined, *(circuit.all([part.defined, -part.holds]) for part in parts)])
-        return Condition(circuit.all(part.holds for part in parts), defined)
+        return PartialTruth(circuit.all(part.holds for part in parts), defined)
 
     def _element(self, item: Any, values: Sequence[Integer], defined: Sequence[int]) -> tuple[Integer, int]:
+        """Translate an array that is indexed by variables. The operands are its entries, and then the indices."""
         circuit, equal = self.circuit, self.arithmetic.equal
         shape = item.args[0].shape if item.name == "nd_element" else (len(values) - 1,)
         entries, indices = values[: -len(shape)], values[-len(shape) :]
@@ -167,6 +177,7 @@ class Translator:
         return self.arithmetic.pick(picks, entries), circuit.all([has_entry, *defined[-len(shape) :]])
 
     def _predicate(self, item: Any, values: Sequence[Integer]) -> int:
+        """Return the literal of a comparison, or of another condition in which no part guards another."""
         circuit, at_least, equal = self.circuit, self.arithmetic.at_least, self.arithmetic.equal
         truths = (self._truth(part).holds for part in item.args)
         match item.name:
@@ -174,29 +185,35 @@ class Translator:
                 return -next(truths)
             case "xor":
                 return reduce(circuit.xor, truths)
-            case "==" | "!=":
-                return equal(*values) * (1 if item.name == "==" else -1)
-            case ">=" | "<":
-                return at_least(*values) * (1 if item.name == ">=" else -1)
-            case "<=" | ">":
-                return at_least(*values[::-1]) * (1 if item.name == "<=" else -1)
+            case "==":
+                return equal(*values)
+            case "!=":
+                return -equal(*values)
+            case ">=":
+                return at_least(*values)
+            case "<":
+                return -at_least(*values)
+            case "<=":
+                return at_least(*reversed(values))
+            case ">":
+                return -at_least(*reversed(values))
             case "indomain":
                 return circuit.any([equal(values[0], value) for value in values[1:]])
             case "lex_less" | "lex_lesseq":
-                holds, half = TRUE if item.name == "lex_lesseq" else FALSE, len(values) // 2
-                for a, b in reversed(list(zip(values[:half], values[half:], strict=True))):
+                holds = TRUE if item.name == "lex_lesseq" else FALSE  # if the lists are equal
+                for a, b in reversed(_paired(values)):
                     holds = circuit.choose(equal(a, b), holds, at_least(b, a))
                 return holds
         return self.condition(self._decomposed(item)).holds
 
     def _function(self, item: Any, values: Sequence[Integer]) -> tuple[Integer, int]:
+        """Return the value of an operation on numbers, and whether it is defined where its operands are."""
         circuit, arithmetic = self.circuit, self.arithmetic
         match item.name:
             case "sum":
                 return linear(*((1, value) for value in values)), TRUE
             case "wsum":
-                half = len(values) // 2
-                return linear(*((w.constant, v) for w, v in zip(values[:half], values[half:], strict=True))), TRUE
+                return linear(*((weight.constant, value) for weight, value in _paired(values))), TRUE
             case "sub":
                 return linear((1, values[0]), (-1, values[1])), TRUE
             case "-":
@@ -207,11 +224,14 @@ class Translator:
                 return reduce(arithmetic.product, [values[0]] * values[1].constant, number(1)), TRUE
             case "abs":
                 return arithmetic.absolute(values[0]), TRUE
-            case "min" | "max":
-                sign = 1 if item.name == "max" else -1
-                return reduce(lambda a, b: arithmetic.choose(sign * arithmetic.at_least(a, b), a, b), values), TRUE
+            case "max":
+                return reduce(lambda a, b: arithmetic.choose(arithmetic.at_least(a, b), a, b), values), TRUE
+            case "min":
+                return reduce(lambda a, b: arithmetic.choose(-arithmetic.at_least(a, b), a, b), values), TRUE
             case "div" | "mod":
-                return arithmetic.divide(*values)[item.name == "mod"], -arithmetic.equal(values[1], number(0))
+                quotient, remainder = arithmetic.divide(*values)
+                divisor_is_zero = arithmetic.equal(values[1], number(0))
+                return quotient if item.name == "div" else remainder, -divisor_is_zero
             case "among":  # CPMpy's decomposition counts a repeated value twice
                 terms, wanted = values[: len(item.args[0])], values[len(item.args[0]) :]
                 return weighted((circuit.any([arithmetic.equal(a, b) for b in wanted]), 1) for a in terms), TRUE
@@ -221,6 +241,7 @@ class Translator:
         return self._value(self._decomposed(item))
 
     def _decomposed(self, item: Any) -> Any:
+        """Return a global constraint as a plainer expression, or refuse it."""
         if type(item).__name__ in _DECOMPOSED:
             equivalent, defining = item.decompose()
             if not defining:
@@ -228,8 +249,14 @@ class Translator:
         raise InputError(f"{self.place} uses {type(item).__name__}, which a rule cannot hold; write it out")
 
 
-def _negated(condition: Condition) -> Condition:
-    return Condition(-condition.holds, condition.defined)
+def _negated(condition: PartialTruth) -> PartialTruth:
+    return PartialTruth(-condition.holds, condition.defined)
+
+
+def _paired(values: Sequence[Integer]) -> list[tuple[Integer, Integer]]:
+    """Pair the entries of two lists of one length, which are given end to end."""
+    half = len(values) // 2
+    return list(zip(values[:half], values[half:], strict=True))
 
 
 def _operands(item: Any) -> Iterator[Any]:

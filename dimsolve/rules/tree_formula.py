@@ -1,6 +1,7 @@
 """A tree, or a part that every tree has, as one formula: instances and witnesses are vectors of solver variables."""
 
 from collections.abc import Sequence
+from itertools import compress
 from math import comb
 from typing import NamedTuple
 
@@ -9,117 +10,136 @@ from dimsolve.encodings.integers import Arithmetic, number, weighted
 from dimsolve.encodings.solvers.query import Query
 from dimsolve.proofs.tree import Node
 from dimsolve.rules.equalities import add_transitivity
-from dimsolve.rules.menu import Position, RuleMenu
+from dimsolve.rules.menu import RuleMenu, RulePosition
 from dimsolve.support.limits import Budget
+
+_Picks = dict[int, int]  # for each reply that an edge may stand for, the literal that says that it does
 
 
 class Outline(NamedTuple):
     """Which paths a formula holds.
 
     With a `fixed_prediction`, only those of a learner who makes it in all but `deviations` rounds; at one more the path
-    is cut off. In an `open` outline a path of `depth` rounds need not have reached the target. Every tree has such a
+    is cut off. If it `is_open`, a path of `depth` rounds need not have reached the target. Every tree has such a
     part, so if the formula has no solution there is no tree.
     """
 
     depth: int
     fixed_prediction: int | None = None
     deviations: int = 0
-    open: bool = False
+    is_open: bool = False
 
-    def branches(self, game: RuleMenu) -> Sequence[Sequence[int]]:
-        """The replies that each edge of a node may stand for: one edge for each prediction, or as few as can cover."""
-        if self.fixed_prediction is None and game.menu.branching < len(game.answers):
-            return [range(len(game.replies))] * game.menu.branching
-        return game.answers
+    def branches(self, menu: RuleMenu) -> Sequence[Sequence[int]]:
+        """Return the replies that each edge may stand for: one edge for each prediction, or as few as can cover."""
+        if self.fixed_prediction is None and menu.branching < len(menu.answers):
+            return [range(len(menu.replies))] * menu.branching
+        return menu.answers
 
-    def size(self, game: RuleMenu, position: Position) -> int:
-        """An estimate of the operands in the formula."""
-        others = len(self.branches(game)) - 1
+    def size(self, menu: RuleMenu, position: RulePosition) -> int:
+        """Return an estimate of the operands in the formula."""
+        edges = len(self.branches(menu))
         if self.fixed_prediction is None:
-            ends = (others + 1) ** self.depth
+            paths = edges**self.depth
         else:
-            ends = sum(comb(self.depth, k) * others**k for k in range(min(self.depth, self.deviations + 1) + 1))
-        path = game.rule.hypotheses.constraint.size + (self.depth + len(position.steps)) * game.size
-        return int(ends * (path + game.rule.instances.constraint.size) * (2 if game.hides_mistakes else 1))
+            most_deviations = min(self.depth, self.deviations + 1)
+            paths = sum(comb(self.depth, k) * (edges - 1) ** k for k in range(most_deviations + 1))
+        constraints = menu.rule.hypotheses.constraint.size + menu.rule.instances.constraint.size
+        per_path = constraints + (self.depth + len(position.history)) * menu.size
+        witnesses = 2 * paths if menu.hides_mistakes else paths  # there the inner nodes have one too
+        return int(witnesses * per_path)
 
 
-class _Turn(NamedTuple):
+class _PathEdge(NamedTuple):
     instance: Sequence[int]
-    picks: dict[int, int]  # for each reply that the edge may stand for, the literal that it does
+    picks: _Picks
 
 
-class _Place(NamedTuple):
+class _NodeVariables(NamedTuple):
     witness: Sequence[int]
-    ends: int  # the literal that the path ends here
+    ends: int  # the literal that says that the path ends here
     instance: Sequence[int]
-    edges: list[tuple[dict[int, int], "_Place"]]
+    edges: list[tuple[_Picks, "_NodeVariables"]]
 
 
 class RuleTreeFormula:
     """`need` is the mistakes to force. In an offset game it includes those of the rounds already played."""
 
     def __init__(
-        self, game: RuleMenu, position: Position, need: int, outline: Outline, query: Query, budget: Budget
+        self, menu: RuleMenu, position: RulePosition, need: int, outline: Outline, query: Query, budget: Budget
     ) -> None:
-        self.game, self.position, self.need, self.outline, self.query = game, position, need, outline, query
-        self.branches, self.budget = outline.branches(game), budget
-        masks = [mask for step in position.steps for mask in (step.survivors, step.charged)]
-        readers = {pair: game.rule.reader(pair) for pair in set(zip(masks[::2], masks[1::2], strict=True))}
-        self.history = [(readers[step.survivors, step.charged], constants(step.instance)) for step in position.steps]
-        self.root = self._grow([], TRUE, 0)
+        self.menu = menu
+        self.position = position
+        self.need = need
+        self.outline = outline
+        self.query = query
+        self.budget = budget
+        self.branches = outline.branches(menu)
+        played = [((past.survivors, past.charged), past.instance) for past in position.history]
+        readers = {masks: menu.rule.reader(masks) for masks in {masks for masks, _ in played}}
+        self.history = [(readers[masks], constants(instance)) for masks, instance in played]
+        self.root = self._add_node([], TRUE, 0)
         add_transitivity(query, budget)
 
-    def tree(self, place: _Place | None = None) -> Node:
-        """The tree in the last solution of a formula that is neither a part nor open."""
-        place, rule, read = place or self.root, self.game.rule, self.query.read
-        if read([place.ends])[0]:
-            return Node(witness=rule.hypotheses.value(read(place.witness)))
-        children = {}
-        for picks, child in place.edges:
-            chosen = [r for r, on in zip(picks, read(list(picks.values())), strict=True) if on]
-            children.update(dict.fromkeys(chosen, self.tree(child)))
-        return self.game.node(rule.instances.value(read(place.instance)), children)
+    def tree(self) -> Node:
+        """Return the tree in the last solution of a formula that is neither a part nor open."""
+        return self._read(self.root)
 
-    def _grow(self, path: list[_Turn], live: int, deviations: int) -> _Place:
+    def _read(self, node: _NodeVariables) -> Node:
+        rule, read = self.menu.rule, self.query.read
+        if read([node.ends])[0]:
+            return Node(witness=rule.hypotheses.value(read(node.witness)))
+        children = {}
+        for picks, child in node.edges:
+            picked = compress(picks, read(list(picks.values())))
+            children.update(dict.fromkeys(picked, self._read(child)))
+        return self.menu.node(rule.instances.value(read(node.instance)), children)
+
+    def _add_node(self, path: list[_PathEdge], used: int, deviations: int) -> _NodeVariables:
+        """Add the node under a path, and all below it. The literal `used` says that no path above has ended."""
         self.budget.check()
-        game, query, outline = self.game, self.query, self.outline
+        menu, query, outline = self.menu, self.query, self.outline
         is_last = len(path) == outline.depth or deviations > outline.deviations
         ends = TRUE if is_last else FALSE
         witness: Sequence[int] = ()
-        if is_last or game.hides_mistakes:
-            witness, mistakes = self._witness(path, live)
-        if game.hides_mistakes:
+        if is_last or menu.hides_mistakes:
+            witness, mistakes = self._add_witness(path, used)
+        if menu.hides_mistakes:
             # A path of an offset game may end early, and below its end nothing is asked.
-            is_due = len(path) == self.position.rounds or (len(path) == outline.depth and not outline.open)
-            ends = TRUE if is_due else query.circuit.new(1)[0]
-            enough = Arithmetic(query.circuit).at_least(weighted((m, 1) for m in mistakes), number(self.need))
-            query.require(-live, -ends, enough)
+            must_end = len(path) == self.position.rounds or (len(path) == outline.depth and not outline.is_open)
+            ends = TRUE if must_end else query.circuit.new()[0]
+            charges = weighted((mistake, 1) for mistake in mistakes)
+            query.require(-used, -ends, Arithmetic(query.circuit).at_least(charges, number(self.need)))
         if is_last:
-            return _Place(witness, ends, [], [])
-        x, below, edges = game.rule.instances.new(query), query.circuit.all([live, -ends]), []
+            return _NodeVariables(witness, ends, [], [])
+        x = menu.rule.instances.new(query)
+        goes_on = query.circuit.all([used, -ends])
+        edges = []
         for branch, replies in enumerate(self.branches):
-            picks = dict(zip(replies, query.circuit.new(len(replies)) if len(replies) > 1 else [TRUE], strict=True))
-            query.require(-below, *picks.values())
-            deviates = outline.fixed_prediction is not None and branch != outline.fixed_prediction
-            edges.append((picks, self._grow([*path, _Turn(x, picks)], below, deviations + deviates)))
-        for replies in game.answers:
-            query.require(-below, *(picks[r] for picks, _ in edges for r in replies if r in picks))
-        return _Place(witness, ends, x, edges)
+            literals = query.circuit.new(len(replies)) if len(replies) > 1 else [TRUE]
+            picks = dict(zip(replies, literals, strict=True))
+            query.require(-goes_on, *literals)
+            deviations_below = deviations if outline.fixed_prediction in (None, branch) else deviations + 1
+            edges.append((picks, self._add_node([*path, _PathEdge(x, picks)], goes_on, deviations_below)))
+        for replies in menu.answers:
+            query.require(-goes_on, *(picks[r] for picks, _ in edges for r in replies if r in picks))
+        return _NodeVariables(witness, ends, x, edges)
 
-    def _witness(self, path: Sequence[_Turn], live: int) -> tuple[Sequence[int], list[int]]:
-        """A hypothesis that survives the history and the path, and for each round whether it is a mistake."""
+    def _add_witness(self, path: Sequence[_PathEdge], used: int) -> tuple[Sequence[int], list[int]]:
+        """Return a hypothesis that survives the history and the path, and for each round whether it is a mistake."""
         query, circuit = self.query, self.query.circuit
-        h, mistakes = self.game.rule.hypotheses.new(query), []
+        h = self.menu.rule.hypotheses.new(query)
+        mistakes = []
         for reader, played in self.history:
             survives, charged = reader.copy(circuit, h, played)
             query.require(survives)
             mistakes.append(charged)
         for x, picks in path:
-            outcomes = self.game.outcomes(circuit, h, x)
-            for r, pick in picks.items():
-                query.require(-live, -pick, outcomes[r][0])
-            if self.game.hides_mistakes:
-                mistakes.append(circuit.all([circuit.any([-pick, outcomes[r][1]]) for r, pick in picks.items()]))
-        if path and self.game.hides_mistakes:  # a reply that charges nobody is never worth giving
-            query.require(-live, mistakes[-1])
+            outcomes = self.menu.outcomes(circuit, h, x)
+            picked = [(pick, *outcomes[r]) for r, pick in picks.items()]
+            for pick, survives, _ in picked:
+                query.require(-used, -pick, survives)
+            if self.menu.hides_mistakes:
+                mistakes.append(circuit.all([circuit.any([-pick, charged]) for pick, _, charged in picked]))
+        if path and self.menu.hides_mistakes:  # a reply that charges nobody is never worth giving
+            query.require(-used, mistakes[-1])
         return h, mistakes

@@ -12,69 +12,71 @@ from dimsolve.encodings.solvers.query import BYTES_PER_OPERAND, Query
 from dimsolve.proofs.tree import Node
 from dimsolve.proofs.wired_tree import WiredTree
 from dimsolve.rules.domain import Side
-from dimsolve.rules.menu import RuleMenu
+from dimsolve.rules.menu import ReplyPair, RuleMenu
 from dimsolve.rules.rule import Rule
 from dimsolve.support.bitsets import members
 from dimsolve.support.errors import LimitReached
 from dimsolve.support.limits import USUAL_MEMORY, Budget
 
-Pair = tuple[int, int]  # two replies that answer every prediction between them
+_CellSets = frozenset[frozenset[Hashable]]
 
 
-def wire(
-    cells: Sequence[frozenset[frozenset[Hashable]]], circuit: Circuit, words: Sequence[Sequence[int]]
-) -> TreeCircuit:
-    """`words` are the instances and then the witness, in a circuit whose first variables are the answers."""
-    rounds, plain = len(words) - 1, Circuit()
-    program = Subcircuit(circuit, range(2, 2 + rounds), [literal for word in words for literal in word])
-    bits = iter(program.copy(plain, plain.new(rounds)))  # without the gates that are not needed
+def charged_cells(menu: RuleMenu, replies: ReplyPair) -> list[_CellSets]:
+    """Return for each of the two replies the cells, as sets of labels, that it charges."""
+    return [frozenset(menu.rule.cell_sets[c] for c in members(menu.replies[r].charged)) for r in replies]
+
+
+def tree_circuit(cells: Sequence[_CellSets], circuit: Circuit, words: Sequence[Sequence[int]]) -> TreeCircuit:
+    """Return the tree whose instances and witness are the `words`. The circuit's first inputs are the answers."""
+    rounds = len(words) - 1
+    needed = Subcircuit(circuit, range(2, 2 + rounds), [literal for word in words for literal in word])
+    trimmed = Circuit()
+    bits = iter(needed.copy(trimmed, trimmed.new(rounds)))
     *instances, witness = ([next(bits) for _ in word] for word in words)
-    return TreeCircuit(cells, list(plain.gates.values()), instances, witness)
+    return TreeCircuit(cells, list(trimmed.gates.values()), instances, witness)
 
 
-def _words(wiring: TreeCircuit, circuit: Circuit, answers: Sequence[int], budget: Budget) -> list[list[int]]:
-    """The instances and the witness, as literals of the circuit."""
-    image = [FALSE, TRUE, *answers]
-
-    def literals(word: Sequence[int]) -> list[int]:
-        budget.check()
-        return [image[literal] if literal > 0 else -image[-literal] for literal in word]
-
-    for is_xor, operands in wiring.gates:
-        image.append(circuit.xor(*literals(operands)) if is_xor else circuit.all(literals(operands)))
-    return [literals(word) for word in (*wiring.instances, wiring.witness)]
-
-
-def shortened(wiring: TreeCircuit, rounds: int) -> TreeCircuit:
-    """The top of the tree, with the witnesses of the paths that go on by the first answer."""
+def shortened(tree: TreeCircuit, rounds: int) -> TreeCircuit:
+    """Return the top of the tree, with the witnesses of the paths that go on by the first answer."""
     circuit = Circuit()
-    words = _words(wiring, circuit, [*circuit.new(rounds), *[FALSE] * (len(wiring.instances) - rounds)], Budget())
-    return wire(wiring.cells, circuit, [*words[:rounds], words[-1]])
+    later_answers = [FALSE] * (len(tree.instances) - rounds)
+    *instances, witness = _copy(tree, circuit, [*circuit.new(rounds), *later_answers], Budget())
+    return tree_circuit(tree.cells, circuit, [*instances[:rounds], witness])
+
+
+def wired_tree(tree: TreeCircuit, menu: RuleMenu, replies: ReplyPair) -> WiredTree:
+    """Return the tree in the user's terms."""
+    # Every node has the same edges. Those of a node whose leaves are named by the answers show which is which.
+    first, second = replies
+    sample = menu.node(None, {first: Node(witness=False), second: Node(witness=True)})
+    edges = [(edge, bool(edge.child.witness)) for edge in sample.edges]
+    return WiredTree(tree, menu.rule.hypotheses.value, menu.rule.instances.value, edges)
 
 
 class PathCheck:
-    """One formula, which a path satisfies if the wiring fails on it. A limit leaves what the solver has learnt."""
+    """One formula, which a path satisfies if the tree fails on it. A limit leaves what the solver has learnt."""
 
     def __init__(
         self,
         rule: Rule,
-        cell_sets: Sequence[frozenset[Hashable]],
-        wiring: TreeCircuit,
+        tree: TreeCircuit,
         budget: Budget,
         engine: str = "sat",
         memory: int = USUAL_MEMORY,
         stats: Counter[str] | None = None,
     ) -> None:
-        self.rule, self.cell_sets, self.wiring, self.query = rule, cell_sets, wiring, Query(engine, stats=stats)
-        reader = rule.reader([sum(1 << cell_sets.index(cell) for cell in cells) for cells in wiring.cells])
-        if len(wiring.instances) * (reader.size + rule.instances.constraint.size) * BYTES_PER_OPERAND > memory:
+        self.rule = rule
+        self.tree = tree
+        self.query = Query(engine, stats=stats)
+        reader = rule.reader([sum(1 << rule.cell_sets.index(cell) for cell in cells) for cells in tree.cells])
+        if len(tree.instances) * (reader.size + rule.instances.constraint.size) * BYTES_PER_OPERAND > memory:
             raise LimitReached("memory", "the formula for all paths would pass the memory limit")
         circuit = self.query.circuit
-        self.answers = circuit.new(len(wiring.instances))
-        *instances, witness = _words(wiring, circuit, self.answers, budget)
+        self.answers = circuit.new(len(tree.instances))
+        *instances, witness = _copy(tree, circuit, self.answers, budget)
         # What must hold: each instance is one, the witness is one, and it gives each answer.
-        checks = [rule.instances.constraint.copy(circuit, x)[0] for x in instances]
-        checks += rule.hypotheses.constraint.copy(circuit, witness)
+        checks = [rule.instances.contains(circuit, x) for x in instances]
+        checks.append(rule.hypotheses.contains(circuit, witness))
         for answer, x in zip(self.answers, instances, strict=True):
             budget.check()
             first, second = reader.copy(circuit, witness, x)
@@ -82,33 +84,46 @@ class PathCheck:
         self.query.require(-circuit.all(checks))
 
     def fault(self, budget: Budget) -> Fault | None:
+        """Return a path on which the tree fails, or None if it holds on all."""
         if not self.query.solve(budget):
             return None
-        rule, answers = self.rule, tuple(self.query.read(self.answers).tolist())
-        *instances, witness = (np.array(self.wiring.run(answers[:t])) for t in range(len(answers) + 1))
+        answers = tuple(self.query.read(self.answers).tolist())
+        return Fault(answers, self._cause(answers))
+
+    def _cause(self, answers: tuple[bool, ...]) -> str:
+        """Say what goes wrong on a path that fails."""
+        rule = self.rule
+        *instances, witness = (np.array(self.tree.run(answers[:t])) for t in range(len(answers) + 1))
         for t, x in enumerate(instances, 1):
-            if not rule.instances.holds(x[None])[0]:
-                return Fault(answers, f"round {t} asks {_shown(rule.instances, x)}, which is no instance of the class")
+            if not _is_member(rule.instances, x):
+                return f"round {t} asks {_shown(rule.instances, x)}, which is no instance of the class"
         named = f"the witness is {_shown(rule.hypotheses, witness)}"
-        if not rule.hypotheses.holds(witness[None])[0]:
-            return Fault(answers, f"{named}, which is no hypothesis of the class")
-        cells = [self.cell_sets[code] for code in rule.codes(witness[None], np.array(instances), Budget())[0]]
-        t = next(t for t, cell in enumerate(cells) if cell not in self.wiring.cells[answers[t]])
+        if not _is_member(rule.hypotheses, witness):
+            return f"{named}, which is no hypothesis of the class"
+        cells = [rule.cell_sets[code] for code in rule.codes(witness[None], np.array(instances), Budget())[0]]
+        t = next(t for t, cell in enumerate(cells) if cell not in self.tree.cells[answers[t]])
         asked = f"round {t + 1} asks {_shown(rule.instances, instances[t])} and answers {int(answers[t])}"
-        return Fault(answers, f"{asked}, but {named}, which allows {in_order(cells[t])} there")
+        return f"{asked}, but {named}, which allows {in_order(cells[t])} there"
+
+
+def _copy(tree: TreeCircuit, circuit: Circuit, answers: Sequence[int], budget: Budget) -> list[list[int]]:
+    """Return the tree's instances and then its witness as literals of the circuit, given those of the answers."""
+    image = [FALSE, TRUE, *answers]
+
+    def literals(word: Sequence[int]) -> list[int]:
+        budget.check()
+        return [image[literal] if literal > 0 else -image[-literal] for literal in word]
+
+    for is_xor, operands in tree.gates:
+        image.append(circuit.xor(*literals(operands)) if is_xor else circuit.all(literals(operands)))
+    return [literals(word) for word in (*tree.instances, tree.witness)]
+
+
+def _is_member(side: Side, bits: Bits) -> bool:
+    return bool(side.holds(bits[None])[0])
 
 
 def _shown(side: Side, bits: Bits) -> str:
-    return "a position past the list" if side.items and not side.holds(bits[None])[0] else f"{side.value(bits)!r:.200}"
-
-
-def wired_tree(wiring: TreeCircuit, menu: RuleMenu, pair: Pair) -> WiredTree:
-    edges = menu.node(None, {r: Node(witness=answer) for r, answer in zip(pair, (False, True), strict=True)}).edges
-    answers = [(edge, bool(edge.child.witness)) for edge in edges]
-    return WiredTree(wiring, menu.rule.hypotheses.value, menu.rule.instances.value, answers)
-
-
-def cells_of(
-    menu: RuleMenu, pair: Pair, cell_sets: Sequence[frozenset[Hashable]]
-) -> list[frozenset[frozenset[Hashable]]]:
-    return [frozenset(cell_sets[c] for c in members(menu.replies[r].charged)) for r in pair]
+    if side.items and not _is_member(side, bits):
+        return "a position past the list"
+    return f"{side.value(bits)!r:.200}"

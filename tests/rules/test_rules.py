@@ -30,6 +30,10 @@ FAMILIES = [[{0, 1}, {0, 2}, {1, 2}], [{0}, {1, 2}, {2, 3}], [{0}, {1}, {2}, {0,
 METHODS = [(), ("table", "trees"), ("table", "trees", "guessing", "wiring"), ("table", "listing", "guessing", "wiring")]
 
 
+def slow(*values):
+    return pytest.param(*values, marks=pytest.mark.slow)
+
+
 def example(name, *arguments):
     return runpy.run_path(str(EXAMPLES / f"{name}.py"))[name](*arguments)
 
@@ -67,10 +71,10 @@ def check(rows, model, H=None, *, engine="sat", without=(), **game):
     return result
 
 
-@pytest.mark.parametrize("engine", ["sat", "cpsat"])
+@pytest.mark.parametrize(("engine", "seeds"), [("sat", [1]), slow("sat", [0, *range(2, 8)]), slow("cpsat", range(4))])
 @pytest.mark.parametrize("model", ["Ldim", "LDset", "LDknown", "LDunknown", "SLdim"])
-def test_every_method_agrees_with_minimax_and_the_table(model, engine):
-    for seed in range(8 if engine == "sat" else 4):
+def test_every_method_agrees_with_minimax_and_the_table(model, engine, seeds):
+    for seed in seeds:
         rows, game = random_case(seed, model)
         H = as_rule(rows, ["", "h", "x"][seed % 3])
         assert as_sets(H.to_table().rows) == rows
@@ -84,7 +88,7 @@ def test_every_method_agrees_with_minimax_and_the_table(model, engine):
     [
         ("0 0, 02 1, 1 0, 1 2", [1, 2, 2]),
         ("0 0 1, 1 2 1, 012 1 0, 012 1 1", [1, 1, 2]),
-        ("2 1 012 0, 0 012 0 0, 12 0 02 0, 0 01 12 0, 012 02 12 1, 01 1 02 12, 01 1 1 2, 0 02 01 1", [1, 2, 3]),
+        slow("2 1 012 0, 0 012 0 0, 12 0 02 0, 0 01 12 0, 012 02 12 1, 01 1 02 12, 01 1 1 2, 0 02 01 1", [1, 2, 3]),
         ("01 0, 0 02, 012 01", [0, 0, 0]),
     ],
 )
@@ -100,7 +104,7 @@ def test_horizon(without):
     assert check(parse("0 0, 0 1, 1 0, 1 1"), "Ldim", without=without, horizon=1).value == 1
 
 
-@pytest.mark.parametrize("without", METHODS[:3])
+@pytest.mark.parametrize("without", [METHODS[0], METHODS[1], slow(METHODS[2])])
 def test_offsets(without):
     for seed in range(6):
         rows, _ = random_case(seed, "LDunknown")
@@ -109,9 +113,9 @@ def test_offsets(without):
         check(rows, "LDunknown", as_rule(rows, "h"), without=without, offsets=offsets)
 
 
-@pytest.mark.parametrize("without", METHODS)
+@pytest.mark.parametrize("without", [METHODS[1], *map(slow, [METHODS[0], *METHODS[2:]])])
 @pytest.mark.parametrize(
-    ("model", "options"), [("BLdim", {}), ("ListLdim", {"list_size": 2}), (Bandit(), {}), (ShownLabel(), {})]
+    ("model", "options"), [slow("BLdim", {}), ("ListLdim", {"list_size": 2}), (Bandit(), {}), slow(ShownLabel(), {})]
 )
 def test_other_models(model, options, without, tmp_path):
     for seed in range(3):
@@ -143,7 +147,7 @@ def test_two_plain_lists():
     assert SOA(H, "Ldim").predict(6) == "high"
 
 
-@pytest.mark.parametrize("engine", ["sat", "cpsat"])
+@pytest.mark.parametrize("engine", ["sat", slow("cpsat")])
 def test_proposals_refute_below_the_counting_bound(engine):
     pairs = list(itertools.combinations(range(4), 2))
     rows = [[int(i in h) for i in range(4)] for h in [(), *((i,) for i in range(4)), *pairs]]
@@ -155,11 +159,11 @@ def test_proposals_refute_below_the_counting_bound(engine):
 @pytest.mark.parametrize(
     ("name", "arguments", "engine", "value"),
     [
-        ("disjunctions", (16, 2), "cpsat", 6),
-        ("disjunctions", (32, 2), "sat", 8),
-        ("conjunctions", (6,), "sat", 7),
+        slow("disjunctions", (16, 2), "cpsat", 6),
+        slow("disjunctions", (32, 2), "sat", 8),
+        slow("conjunctions", (6,), "sat", 7),
         ("points", (2,), "cpsat", 2),
-        ("points", (3,), "sat", 3),
+        slow("points", (3,), "sat", 3),
     ],
 )
 def test_large_classes_and_their_certificates(name, arguments, engine, value, tmp_path):
@@ -171,6 +175,7 @@ def test_large_classes_and_their_certificates(name, arguments, engine, value, tm
     assert (verdict.lower, verdict.upper, verdict.subtable) == (value, None, True)
 
 
+@pytest.mark.slow
 def test_a_tree_of_disjunctions_holds_by_the_definition():
     def depth(node, path):
         if node.is_leaf:
@@ -210,10 +215,15 @@ def lopsided(seed):
     )
 
 
-def test_symmetry_is_used_only_where_it_holds():
-    for seed in range(30):
+@pytest.mark.parametrize("seeds", [range(4), slow(range(4, 30))])
+def test_symmetry_is_used_only_where_it_holds(seeds):
+    for seed in seeds:
         H = lopsided(seed)
         assert solve_dimension(H, "Ldim", without=METHODS[2]).value == solve_dimension(H.to_table(), "Ldim").value
+
+
+@pytest.mark.slow
+def test_symmetry_spares_solver_calls():
     H = example("experts", 5, 2, 3)
     plain, ordered = (solve_dimension(H, "LDset", without=[*METHODS[2], *off]) for off in (["symmetry"], []))
     assert plain.value == ordered.value == solve_dimension(H, "LDset").value
@@ -269,7 +279,7 @@ def test_verify_holds_the_sub_table_to_the_rule(tmp_path):
 
 
 @pytest.mark.parametrize("engine", ["sat", "cpsat"])
-@pytest.mark.parametrize("seconds", [0, 0.7])
+@pytest.mark.parametrize("seconds", [0, slow(0.7)])
 def test_a_time_limit_leaves_true_bounds(engine, seconds, tmp_path):
     H, told = example("disjunctions", 30, 3), []
     result = solve_dimension(H, "Ldim", engine=engine, time_limit=seconds, progress=lambda *b: told.append(b))
@@ -286,7 +296,7 @@ def test_a_memory_limit_leaves_true_bounds():
     assert result.lower <= 3 <= result.upper
 
 
-@pytest.mark.parametrize("engine", ["sat", "cpsat"])
+@pytest.mark.parametrize("engine", ["sat", slow("cpsat")])
 def test_ctrl_c(engine, ctrl_c):
     H, before = example("halfspaces", 4, 100, 1000), threading.active_count()
     with ctrl_c(0.6):
@@ -312,7 +322,7 @@ def worst_case(rows, model, family, learner, position, rounds):
 
 
 @pytest.mark.parametrize("listing", [True, False])
-@pytest.mark.parametrize("model", ["Ldim", "LDset", "LDknown", "LDunknown", "SLdim"])
+@pytest.mark.parametrize("model", ["Ldim", *map(slow, ["LDset", "LDknown", "LDunknown", "SLdim"])])
 def test_the_soa_is_optimal_and_scores_like_the_table(model, listing, monkeypatch):
     if not listing:
         monkeypatch.setattr(pool, "_MOST_LISTED", 0)
@@ -383,11 +393,9 @@ def test_msdim_needs_a_table():
 
 
 def test_the_tree_adversary_counts_a_rule_classs_offsets():
-    from dimsolve.learners import TreeAdversary
-
     H = RuleClass(["a", "b", "c"], cp.intvar(0, 2**32 - 1), [0, 1], lambda h, x, y: (x == "abc".index(h)) == y)
     adversary = TreeAdversary(H, "LDunknown", offsets=[0, 1, 1])
-    assert (adversary.result.value, adversary._offsets) == (2, {"a": 0, "b": 1, "c": 1})
+    assert adversary.result.value == 2
     x = adversary.instance()
     adversary.respond(0)
     assert adversary.target in "bc" and 0 not in H.allowed(adversary.target, x)

@@ -72,6 +72,7 @@ def test_a_rule_means_what_python_computes(condition, plain):
     assert table.rows == [[int((plain or condition)(*h, *x)) for x in table.instances] for h in table.names]
 
 
+@pytest.mark.slow
 def test_wide_integers_are_exact():
     wide, rng = 2**70, random.Random(0)
     H = RuleClass(cp.intvar(-wide, wide), cp.intvar(1, 2**20), range(3), lambda h, x, y: (h * h + x) % 3 == y)

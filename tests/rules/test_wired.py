@@ -87,7 +87,7 @@ def walk(tree, meaning, rng):
     return len(path)
 
 
-@pytest.mark.parametrize("name", DEEP)
+@pytest.mark.parametrize("name", [n if n == "disjunctions" else pytest.param(n, marks=pytest.mark.slow) for n in DEEP])
 def test_a_class_of_millions_is_settled_walked_saved_and_checked(name, tmp_path):
     H, meaning, value = DEEP[name]()
     result, rng = solve_dimension(H, "Ldim"), Random(0)
@@ -99,6 +99,7 @@ def test_a_class_of_millions_is_settled_walked_saved_and_checked(name, tmp_path)
     assert (verdict.lower, verdict.upper) == (value, None) and "wired tree" in str(verdict)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("build", "depth"),
     [
@@ -126,10 +127,10 @@ def test_a_class_of_millions_is_settled_walked_saved_and_checked(name, tmp_path)
 def test_families_that_leave_some_bits_out(build, depth):
     solver = Solver(H := build(), "Ldim", without=ONLY_WIRING, horizon=depth)
     assert walk(solver.dimension().tree, lambda h, x: min(H.allowed(h, x)), Random(0)) == depth
-    assert solver._oracle._methods._wirings.depth >= depth
+    assert solver._oracle._methods._wiring_search.depth >= depth
 
 
-@pytest.mark.parametrize("engine", ["sat", "cpsat"])
+@pytest.mark.parametrize("engine", ["sat", pytest.param("cpsat", marks=pytest.mark.slow)])
 @pytest.mark.parametrize(
     ("model", "options"),
     [
@@ -159,6 +160,7 @@ def test_other_models_and_labels_on_every_path(model, options, engine, tmp_path,
     assert verify(tmp_path / "wired.json.gz", H, model=model).lower == 3
 
 
+@pytest.mark.slow
 def test_a_horizon_a_player_and_a_picture():
     H = thresholds(22)
     assert (short := solve_dimension(H, "Ldim", horizon=18)).value == short.tree.depth == 18
@@ -294,7 +296,7 @@ def test_a_model_of_ones_own_is_checked_by_its_methods(tmp_path):
         verify(tmp_path / "tree.json", H)
 
 
-@pytest.mark.parametrize("engine", ["sat", "cpsat"])
+@pytest.mark.parametrize("engine", ["sat", pytest.param("cpsat", marks=pytest.mark.slow)])
 def test_a_stated_adversary_is_proved_exactly_if_it_works_on_every_path(engine):
     H = INTERVALS["intervals"](1, 12)
     rows = {(low, high): [int(low <= x <= high) for x in range(13)] for low in range(1, 13) for high in range(low, 13)}
@@ -381,6 +383,7 @@ def test_a_bad_statement_is_named(options, message):
         prove_adversary(**{"H": H, "model": "Ldim", "rounds": 2, "instance": len, "witness": list, **options})
 
 
+@pytest.mark.slow
 def test_limits_raise_or_leave_true_bounds(ctrl_c):
     H, stated = INTERVALS["intervals"](0, 2**32 - 1), INTERVALS["two_searches"](2**31, 31)
     for limit in {"time_limit": 0}, {"memory_limit": 1000}:
