@@ -10,10 +10,10 @@ import numpy as np
 from dimsolve.classes.hypothesis_class import as_class
 from dimsolve.classes.table import in_order
 from dimsolve.games.models.feedback import as_label
-from dimsolve.games.models.model import Model
 from dimsolve.games.players import Distribution, as_seed, chance_outside
+from dimsolve.learners.arguments import as_solver, refuse_scale
 from dimsolve.learners.follower import Follower, Sequel
-from dimsolve.learners.player_solver import as_solver, refuse_scale
+from dimsolve.quantities.names import Named
 from dimsolve.quantities.solver import Solver
 from dimsolve.support.errors import InputError
 from dimsolve.support.limits import Budget
@@ -110,7 +110,7 @@ class TreeAdversary(_TreeWalk):
     def __init__(
         self,
         H: Any,
-        model: str | Model | None = None,
+        model: Named | None = None,
         *,
         family: Iterable[Iterable[Hashable]] | None = None,
         offsets: Iterable[int] | None = None,

@@ -8,13 +8,12 @@ from typing import Any
 
 from dimsolve.classes.hypothesis_class import as_class
 from dimsolve.games.models.base import BoundModel
-from dimsolve.games.models.built_in import find_model
 from dimsolve.games.models.feedback import spell
-from dimsolve.games.models.model import Model
 from dimsolve.games.players import Distribution, Learner, as_seed, distribution_of, draw
 from dimsolve.learners import bounds
 from dimsolve.learners.majority import HALVING
 from dimsolve.learners.playing import agreed_model, check_labels, examples, model_of
+from dimsolve.quantities.names import Named, read_game
 from dimsolve.quantities.result import Result
 from dimsolve.quantities.solver import solve_dimension
 from dimsolve.support.errors import InputError, naming
@@ -54,7 +53,7 @@ class BatchPredictor:
 
 
 def online_to_batch(
-    learner: Learner, sample: Iterable[Any], *, model: str | Model | None = None, seed: int | None = None
+    learner: Learner, sample: Iterable[Any], *, model: Named | None = None, seed: int | None = None
 ) -> BatchPredictor:
     """Run a copy of any learner through a stream, and mix its states as they were before each update (PMB Lemma 6.1).
 
@@ -125,7 +124,7 @@ def demonstrations(
     epsilon: float,
     delta: float = 0.05,
     *,
-    model: str = "LDunknown",
+    model: Named = "LDunknown",
     engine: str = "auto",
     time_limit: float | None = None,
 ) -> Demonstrations:
@@ -138,9 +137,9 @@ def demonstrations(
       from LDunknown = 1: 749 with probability 1 - 0.05, 10 in expectation
       from log2|H| = 1.585: 761 with probability 1 - 0.05, 16 in expectation
     """
-    name = find_model(model).name
-    if name not in HALVING:
-        raise InputError(f"the sample bounds are for {', '.join(HALVING)}, not {name}")
+    game = read_game(model)
+    if str(game) not in HALVING:
+        raise InputError(f"the sample bounds are for {', '.join(HALVING)}, not {game}")
 
     def sizes(mistakes: float) -> tuple[int, int]:
         return bounds.sample_size(mistakes, epsilon, delta), bounds.expected_sample_size(mistakes, epsilon)
@@ -148,5 +147,5 @@ def demonstrations(
     cls = as_class(H)
     log2_size = bounds.majority_mistakes(cls)
     by_size = sizes(log2_size)  # first, so that a bad ε or δ is refused before the solve
-    result = solve_dimension(cls, model, engine=engine, time_limit=time_limit)
+    result = solve_dimension(cls, game, engine=engine, time_limit=time_limit)
     return Demonstrations(result, epsilon, delta, log2_size, *sizes(result.upper), *by_size)

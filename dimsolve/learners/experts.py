@@ -14,9 +14,9 @@ from cachetools import LRUCache
 from numpy.typing import NDArray
 
 from dimsolve.games.players import Randomized
+from dimsolve.learners.arguments import as_solver
 from dimsolve.learners.bounds import expert_count
 from dimsolve.learners.follower import Follower
-from dimsolve.learners.player_solver import as_solver
 from dimsolve.learners.policy import best_distribution, best_prediction
 from dimsolve.quantities.solver import Solver
 from dimsolve.support.errors import InputError, LimitReached, whole_number

@@ -8,14 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dimsolve.classes.hypothesis_class import HypothesisClass, as_class
-from dimsolve.games.models.built_in import find_model
 from dimsolve.games.models.feedback import Labels, unexplained
-from dimsolve.games.models.model import Model
 from dimsolve.games.players import Randomized
-from dimsolve.games.problem import make_problem
+from dimsolve.quantities.names import Named, read_game
 from dimsolve.support.errors import InputError
 
-# The models of PMB Corollary 4.2.
+# The games of PMB Corollary 4.2. They have no parameters: lies and offsets would break its bound.
 HALVING = ("Ldim", "LDset", "LDknown", "LDunknown")
 
 
@@ -50,13 +48,13 @@ class WeightedMajority:
     ([0, 1], 2)
     """
 
-    def __init__(self, H: Any, model: str | Model = "LDunknown") -> None:
-        name = find_model(model).name
-        if name not in HALVING:
-            raise InputError(f"log2 |H| does not bound {name}; use SOA or RandomizedSOA")
-        problem = make_problem(as_class(H), model)
+    def __init__(self, H: Any, model: Named = "LDunknown") -> None:
+        game = read_game(model).without("horizon")  # it plays alike for any number of rounds
+        if str(game) not in HALVING:
+            raise InputError(f"log2 |H| does not bound {game}; use SOA or RandomizedSOA")
+        problem = game.problem(as_class(H))
         self.H = problem.H
-        self.model = name
+        self.model = game.name
         self._model = problem.model
         self._live = np.arange(len(self.H))
         self._offsets = np.zeros(len(self.H), np.int64)  # of the live hypotheses
@@ -96,7 +94,7 @@ class SetWeightedMajority(Randomized):
 
     def __init__(self, H: Any, *, seed: int | None = None) -> None:
         super().__init__(seed)
-        problem = make_problem(as_class(H), self.model)
+        problem = read_game(self.model).problem(as_class(H))
         self.H, self._model = problem.H, problem.model
         self._losses = np.zeros(len(self.H), np.int64)
 

@@ -9,13 +9,14 @@ from typing import Any, NamedTuple
 
 from dimsolve.classes.hypothesis_class import HypothesisClass, as_class
 from dimsolve.games.models.base import BoundModel
-from dimsolve.games.models.built_in import find_model, without_scale
+from dimsolve.games.models.built_in import without_scale
 from dimsolve.games.models.feedback import spell
-from dimsolve.games.models.model import Model
 from dimsolve.games.players import Distribution, Learner, distribution_of
 from dimsolve.learners.adversaries import Adversary
+from dimsolve.learners.arguments import as_rules, check_agreement
 from dimsolve.learners.streams import MOST_ROUNDS, Example, as_example
 from dimsolve.learners.transcript import Round, Transcript
+from dimsolve.quantities.names import Named, read_game
 from dimsolve.quantities.solver import Solver
 from dimsolve.support.errors import InputError, naming, whole_number
 
@@ -37,14 +38,19 @@ def examples(stream: Iterable[Any], rounds: int | None = None) -> list[Example]:
 
 def agreed_model(*models: object) -> BoundModel:
     """Return the model of a game, from those that its parties name."""
-    found = [find_model(model) for model in models if model is not None]
+    named = [model for model in models if model is not None]
+    found = [as_rules(model) for model in named]
     if not found:
         raise InputError("the learner does not name its model, so the feedback is unknown; give model=")
     if len({without_scale(model).name for model in found}) > 1:
         names = dict.fromkeys(model.name for model in found)
         raise InputError(f"the two sides must play one model, not {' and '.join(names)}")
     # The first to be named gives the name, and a party that has solved the game knows its labels and parameters.
-    return next((model for model in found if model.labels and model.name == found[0].name), found[0])
+    rules = next((model for model in found if model.labels and model.name == found[0].name), found[0])
+    for model, its_rules in zip(named, found, strict=True):
+        if rules.labels and its_rules.name == rules.name:
+            check_agreement(model, rules)
+    return rules
 
 
 def model_of(party: object) -> object:
@@ -122,19 +128,22 @@ def play(
     opponent: Adversary | Iterable[Any],
     rounds: int | None = None,
     *,
-    model: str | Model | None = None,
+    model: Named | None = None,
     H: Any = None,
 ) -> Transcript:
     """Play at most `rounds` rounds, or until the opponent is finished. Both sides are changed by the game.
 
     The opponent is an adversary, or a stream of (instance, correct labels) or (instance, correct labels, label shown).
-    `model` and `H` are needed only if neither side has them.
+    `model` and `H` are needed only if neither side has them. A horizon in the model's name is the default of `rounds`.
 
     >>> from dimsolve.learners import SOA, TreeAdversary
     >>> H = [[0, 0], [0, 1], [1, 0], [1, 1]]
     >>> play(SOA(H, "Ldim"), TreeAdversary(H, "Ldim"))
     <Transcript, Ldim: 2 rounds, 2 mistakes>
     """
+    if model is not None:
+        model = read_game(model)
+        rounds = model.horizon if rounds is None else rounds
     limit = None if rounds is None else min(whole_number(rounds, "rounds"), sys.maxsize)
     rules = agreed_model(model, model_of(learner), model_of(opponent))
     table = _table_of(learner, opponent) if H is None else as_class(H)

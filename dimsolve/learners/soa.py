@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from dimsolve.games.models.feedback import unexplained
-from dimsolve.games.models.model import Model
 from dimsolve.games.players import Randomized
 from dimsolve.games.round_table import Reply
 from dimsolve.learners import policy
+from dimsolve.learners.arguments import as_solver, refuse_scale
 from dimsolve.learners.follower import Follower
-from dimsolve.learners.player_solver import as_solver, refuse_scale
 from dimsolve.oracles.table import TablePosition
+from dimsolve.quantities.names import Named
 
 
 class SOA:
@@ -33,7 +33,7 @@ class SOA:
     def __init__(
         self,
         H: Any,
-        model: str | Model | None = None,
+        model: Named | None = None,
         *,
         family: Iterable[Iterable[Hashable]] | None = None,
         offsets: Iterable[int] | None = None,

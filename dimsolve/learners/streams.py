@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 
 from dimsolve.classes.hypothesis_class import as_class
 from dimsolve.classes.table import in_order
-from dimsolve.games.models.built_in import find_model, without_scale
+from dimsolve.games.models.built_in import without_scale
 from dimsolve.games.models.feedback import as_label, as_set, spell
-from dimsolve.games.models.model import Model
 from dimsolve.games.players import as_seed
-from dimsolve.games.problem import make_problem
+from dimsolve.learners.arguments import as_rules
+from dimsolve.quantities.dimension import Dimension
+from dimsolve.quantities.names import Named, read_game
 from dimsolve.support.errors import InputError, whole_number
 
 MOST_ROUNDS = 100_000_000  # each is kept in memory
@@ -27,7 +28,7 @@ class Example(NamedTuple):
 
     def feedback(self, model: object, prediction: Hashable) -> Any:
         """Return what the model tells a learner that made this prediction."""
-        rules = find_model(model)
+        rules = as_rules(model)
         return rules.respond(self.correct, self.shown, rules.check_prediction(prediction))
 
 
@@ -50,7 +51,7 @@ def as_example(item: object) -> Example:
 
 def random_stream(
     H: Any,
-    model: str | Model,
+    model: Named,
     rounds: int,
     *,
     target: Hashable = None,
@@ -69,8 +70,10 @@ def random_stream(
     """
     if isinstance(noise, bool) or not isinstance(noise, Real) or not 0 <= noise <= 1:
         raise InputError(f"noise must be a probability, not {noise!r}")
-    found = without_scale(find_model(model))  # a stream is the same for every size of list
-    problem = make_problem(as_class(H), found, family=family, list_size=1 if "list_size" in found.options else None)
+    game = read_game(model).with_parameters(family=family)
+    # A stream is the same for every scale and every size of list, so the name need not give them.
+    plain = Dimension(without_scale(game.rules)).fitted(**{"list_size": 1} | game.parameters)
+    problem = plain.problem(as_class(H))
     cls, rules = problem.H, problem.model
     random = Random(f"stream {as_seed(seed)}")
     h = random.randrange(len(cls)) if target is None else cls.row_of(target)
