@@ -27,4 +27,5 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     H = common.read_class(args)
     value = MinimaxRegret() if args.regret else ExpectedMistakes()
-    return solve.solve_all(args, H, {game.file_word: value.of(game) for game in solve.named_quantities(args, H)})
+    games = solve.named_quantities(args, H)
+    return solve.solve_all(args, H, [value.of(game) for game in games], [game.file_word for game in games])

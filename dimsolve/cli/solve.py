@@ -14,7 +14,7 @@ import argparse
 import json
 import sys
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import nullcontext
 from fractions import Fraction
@@ -63,7 +63,7 @@ def run(args: argparse.Namespace) -> int:
     if not all(quantity.takes_rules for quantity in named):
         H = as_table(H)
     side_figures = [entry for entry in QUANTITIES if entry.is_side_figure and entry not in named]
-    return solve_all(args, H, {quantity.file_word: quantity for quantity in named}, side_figures)
+    return solve_all(args, H, named, [quantity.file_word for quantity in named], side_figures)
 
 
 def named_quantities(args: argparse.Namespace, H: AnyClass) -> list[Quantity]:
@@ -75,14 +75,18 @@ def named_quantities(args: argparse.Namespace, H: AnyClass) -> list[Quantity]:
 
 
 def solve_all(
-    args: argparse.Namespace, H: AnyClass, named: Mapping[str, Quantity], side_figures: Sequence[Quantity] = ()
+    args: argparse.Namespace,
+    H: AnyClass,
+    named: Sequence[Quantity],
+    words: Sequence[str],
+    side_figures: Sequence[Quantity] = (),
 ) -> int:
-    """Solve, print and prove each quantity, and return the exit status. The keys of `named` go into files' names."""
+    """Solve, print and prove each quantity, and return the exit status. `words` tell their files apart."""
     proofs.check_certificate_options(args)
     given = options.solving_options(args)
-    logs = proofs.for_each_model(given.log, list(named))
-    paths = proofs.certificate_paths(args, list(named), logs)
-    quantities = options.with_parameters(args, list(named.values()), H)
+    logs = proofs.for_each_model(given.log, words)
+    paths = proofs.certificate_paths(args, words, logs)
+    quantities = options.with_parameters(args, named, H)
     is_remote = options.any_given(args, "--scheduler")
     _check(H, quantities, given._replace(executor=Executor() if is_remote else None))  # one that runs nothing
     rows: list[_Solved] = []

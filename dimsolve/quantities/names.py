@@ -10,7 +10,7 @@ from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
-from dimsolve.games.models.arguments import Arguments
+from dimsolve.games.models.arguments import Arguments, value_text
 from dimsolve.games.models.base import BoundModel
 from dimsolve.games.models.built_in import MODELS, usual_models
 from dimsolve.games.models.model import Model
@@ -85,7 +85,10 @@ class Names:
         text = self.as_text(given)
         if text.isidentifier():
             return self._call(text, Arguments())
-        return self.read_node(_parse(text), values)
+        try:
+            return self.read_node(_parse(text), values)
+        except RecursionError:
+            raise InputError(f"the name {text!r:.40} is nested too deeply") from None
 
     def read_all(self, given: Named | Iterable[Named]) -> list[Quantity]:
         """Return the quantities that are named, without repeats."""
@@ -151,7 +154,7 @@ class Names:
             case ast.Constant(None | int() | float() | str() as value):
                 return value
             case ast.Name(word) if word in values:
-                return values[word]
+                return self._as_written(values[word])
             case ast.Name(word) | ast.Call(ast.Name(word)) if self.knows(word):
                 return self.read_node(node, values)
             case ast.Tuple(items):
@@ -175,6 +178,14 @@ class Names:
             "write a number, a fraction, text in quotes, a model, or in a sweep a parameter of the grid"
         )
 
+    def _as_written(self, value: Any) -> Any:
+        """Return a value as its text is read, so that equal names never stand for different values."""
+        with suppress(InputError):
+            written = self._value(_parse(value_text(value)), {})
+            if written == value:
+                return written
+        raise InputError(f"{value!r:.60} cannot stand in a name; use numbers, text, and tuples, lists or sets of them")
+
     def _call(self, word: str, arguments: Arguments) -> Quantity:
         if word in self._sources:
             return self._own_dimension(word, arguments)
@@ -186,6 +197,9 @@ class Names:
     def _own_dimension(self, word: str, arguments: Arguments) -> Dimension:
         """Make a user's model from the arguments. `horizon` and `offsets` are the game's, unless the class has them."""
         source = self._sources[word]
+        for value in (*arguments.positional, *dict(arguments.named).values()):
+            if isinstance(value, Quantity):
+                raise InputError(f"{value} cannot be an argument of {word}; if text is meant, put it in quotes")
         for_game = {"horizon", "offsets"}.intersection(dict(arguments.named))
         if for_game and not isinstance(source, Model):
             for_game -= inspect.signature(source).parameters.keys()

@@ -4,7 +4,6 @@ import re
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from dimsolve.support.errors import InputError
 from dimsolve.support.user_code import digest
 
 _LONGEST_SUFFIX = 40
@@ -42,8 +41,6 @@ def value_text(value: Any) -> str:
     match value:
         case Fraction():
             return str(value)
-        case None | int() | float() | str():
-            return repr(value)
         case list():
             return f"[{', '.join(map(value_text, value))}]"
         case tuple([only]):
@@ -54,4 +51,4 @@ def value_text(value: Any) -> str:
             return "{" + ", ".join(sorted(map(value_text, value))) + "}"
         case dict():
             return "{" + ", ".join(f"{value_text(key)}: {value_text(item)}" for key, item in value.items()) + "}"
-    raise InputError(f"{value!r:.60} cannot stand in a name; use numbers, text, and tuples, lists or sets of them")
+    return repr(value)
