@@ -12,7 +12,7 @@ from dimsolve.games.models.base import BoundModel
 from dimsolve.games.models.feedback import Labels
 from dimsolve.support.errors import InputError
 
-Branch = list[tuple[DrawnNode, DrawnEdge]]  # the way from the root to a node
+RootPath = list[tuple[DrawnNode, DrawnEdge]]  # the way from the root to a node
 
 # What an edge answers, where that is no set of predictions.
 OTHER = "any other"
@@ -80,7 +80,7 @@ def unfold(source: DrawnCertificate | DrawnNode, max_depth: int | None, shared: 
     boxes: list[Box] = []
     first_boxes: dict[int, int] = {}  # of each subtree
     originals: dict[int, int] = {}  # of each box that repeats a subtree
-    stack: list[tuple[DrawnNode, int, Caption | None, Branch]] = [(tree, -1, None, [])]
+    stack: list[tuple[DrawnNode, int, Caption | None, RootPath]] = [(tree, -1, None, [])]
     while stack:
         node, parent, caption, branch = stack.pop()
         number, level = len(boxes), len(branch)
@@ -207,7 +207,7 @@ def _other_predictions(node: DrawnNode, edge: DrawnEdge, certificate: DrawnCerti
     return OTHER if _listed(node) else ANY
 
 
-def _remarks_on(certificate: DrawnCertificate | None) -> Callable[[Hashable, Branch], Remarks]:
+def _remarks_on(certificate: DrawnCertificate | None) -> Callable[[Hashable, RootPath], Remarks]:
     """Return a function from a witness and its branch to its remarks. Mistakes are told where they may be hidden."""
     if certificate is None:
         return lambda witness, branch: Remarks()
@@ -222,7 +222,7 @@ def _remarks_on(certificate: DrawnCertificate | None) -> Callable[[Hashable, Bra
         outcomes = [model.fates(cell, p).get(feedback, (1, 0)) for p in _answered(model, node, edge)]
         return min((loss for loss, _ in outcomes), default=1), max((lies for _, lies in outcomes), default=0)
 
-    def remarks(witness: Hashable, branch: Branch) -> Remarks:
+    def remarks(witness: Hashable, branch: RootPath) -> Remarks:
         if not tells_mistakes and not model.lies:
             return Remarks(offsets.get(witness))
         rounds = [loss_and_lies(problem.H.allowed(witness, node.instance), node, edge) for node, edge in branch]
