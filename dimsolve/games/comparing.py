@@ -16,25 +16,34 @@ class Effect(NamedTuple):
 
 
 def effects(game: Game, budget: Budget) -> list[list[Effect]]:
-    """For each prediction, the replies that answer it."""
-    replies, found = game.menu(0).replies(budget), []
+    """List for each prediction the effects of the replies that answer it."""
+    replies = game.menu(0).replies(budget)
+    found = []
     for reply in replies:
-        dearer = (union(cells for lies, cells in reply.lying if lies > i) for i in range(game.facts.lies + 1))
-        found.append(Effect(tuple(reply.survivors & ~cells for cells in dearer), (reply.charged,)))
+        kept = []
+        for most in range(game.facts.lies + 1):
+            needing_more = union(cells for lies, cells in reply.lying if lies > most)
+            kept.append(reply.survivors & ~needing_more)
+        found.append(Effect(tuple(kept), (reply.charged,)))
     return [[found[r] for r in group] for group in answers(replies, len(game.menu(0).predictions))]
 
 
 def can_imitate(harder: list[list[Effect]], easier: list[list[Effect]], budget: Budget, revealed: bool = False) -> bool:
-    """Whether an adversary can carry any tree of the easier game over, so that the harder's value is never lower.
+    """Tell whether an adversary can carry any tree of the easier game over, so that the harder's value is never lower.
 
     It takes each prediction for one of the easier game, and gives a reply that keeps and charges no less than the
     tree's. With `revealed`, this holds only for trees in which every round is a mistake for the witness.
     """
 
-    def covers(ours: Effect, theirs: Effect) -> bool:
+    def is_as_good(ours: Effect, theirs: Effect) -> bool:
         budget.check()
-        needed = theirs.charged[0] if revealed else -1
+        if len(ours.kept) < len(theirs.kept):
+            return False
+        relevant = theirs.charged[0] if revealed else -1  # all bits
         pairs = [*zip(ours.kept, theirs.kept, strict=False), (*ours.charged, *theirs.charged)]
-        return len(ours.kept) >= len(theirs.kept) and not any(b & needed & ~a for a, b in pairs)
+        return not any(their_cells & relevant & ~our_cells for our_cells, their_cells in pairs)
 
-    return all(any(all(any(covers(a, b) for a in ours) for b in theirs) for theirs in easier) for ours in harder)
+    def matches(our_replies: list[Effect], their_replies: list[Effect]) -> bool:
+        return all(any(is_as_good(ours, theirs) for ours in our_replies) for theirs in their_replies)
+
+    return all(any(matches(our_replies, their_replies) for their_replies in easier) for our_replies in harder)

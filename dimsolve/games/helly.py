@@ -6,34 +6,36 @@ _MOST_STEPS = 30_000
 
 
 def largest_minimal_cover(sets: Sequence[int], everything: int) -> int:
-    """An upper bound on the size of a minimal cover of `everything`; exact unless the enumeration is long.
+    """Return an upper bound on the size of a minimal cover of `everything`. It is exact unless the search is long.
 
     Each member of a minimal cover has an element of its own. Enumerate the covers by their lowest uncovered element,
     and leave a branch as soon as a member loses its last own element.
     """
     trivial = min(len(sets), everything.bit_count())
-    if all((everything ^ s).bit_count() <= 1 for s in sets):  # singletons are shown: any two cover
+    if all((everything ^ member).bit_count() <= 1 for member in sets):  # singletons are shown: any two cover
         return min(trivial, 2)
     largest = steps = 0
+    # The uncovered elements, each chosen member's own elements, and the sets that may still be chosen.
     stack: list[tuple[int, list[int], Sequence[int]]] = [(everything, [], sets)]
     while stack:
-        uncovered, owns, usable = stack.pop()
+        uncovered, own_elements, usable = stack.pop()
         element = uncovered & -uncovered
-        rest = [s for s in usable if not s & element]
-        for s in usable:
-            if not s & element:
+        size = len(own_elements) + 1
+        rest = [other for other in usable if not other & element]
+        for member in usable:
+            if not member & element:
                 continue
-            left = uncovered & ~s
+            left = uncovered & ~member
             if not left:
-                largest = max(largest, len(owns) + 1)
-            elif len(owns) + 1 + min(left.bit_count(), len(rest)) > largest:
-                kept = [*(own & ~s for own in owns), uncovered & s]
-                following = [t for t in rest if t & left]
-                for own in kept:
-                    following = [t for t in following if own & ~t]
-                stack.append((left, kept, following))
-                steps += len(rest) * len(kept)
+                largest = max(largest, size)
+            elif size + min(left.bit_count(), len(rest)) > largest:
+                still_own = [*(own & ~member for own in own_elements), uncovered & member]
+                following = [other for other in rest if other & left]
+                for own in still_own:
+                    following = [other for other in following if own & ~other]
+                stack.append((left, still_own, following))
+                steps += len(rest) * len(still_own)
                 if steps > _MOST_STEPS:
                     return trivial
-            rest.append(s)
+            rest.append(member)
     return largest

@@ -31,6 +31,8 @@ class FeedbackBlock(NamedTuple):
 
 
 class Reply(NamedTuple):
+    """One feedback, and what it does to the cells."""
+
     feedback: Any
     survivors: int  # the cells that can give it
     charged: int  # the survivors for which the round is a mistake
@@ -39,37 +41,40 @@ class Reply(NamedTuple):
 
     @property
     def honest(self) -> int:
+        """The survivors that need no lie."""
         return self.survivors & ~union([cells for _, cells in self.lying])
 
 
 class RoundTable:
-    """`wrong[c]` holds the predictions that can be a mistake for cell c without a lie, and `defined` the cells that can
-    give any feedback. Outside `right[p]` are cells that can give to p whatever mistake they can give to another label.
+    """Every outcome of a round, for an instance with these cells.
+
+    `blocks` has the outcomes by feedback, and `defined` is the cells that can give any.
+    `wrong[c]` holds the predictions that can be a mistake for cell c without a lie.
+    A cell outside `right[p]` can give to p whatever mistake it can give to another label.
     """
 
     def __init__(
         self, model: BoundModel, cells: Sequence[Labels], budget: Budget, predictions: Iterable[Hashable] | None = None
     ) -> None:
         self.model, self.cells = model, cells
-        most = None if model.by_membership and not model.lies else min(MAX_PREDICTIONS, MAX_PAIRS // len(cells)) + 1
-        self.predictions = tuple(islice(model.predictions_at(cells) if predictions is None else predictions, most))
-        if len(self.predictions) == most:
-            raise InputError(
-                f"{model.name} has too many predictions for the {len(cells):,} distinct cells of an instance: "
-                f"the limits are {MAX_PREDICTIONS:,} predictions, and {MAX_PAIRS:,} pairs of a cell and a prediction"
-            )
+        self.predictions = _within_limits(
+            model, len(cells), model.predictions_at(cells) if predictions is None else predictions
+        )
         self.position = {p: i for i, p in enumerate(self.predictions)}
-        self.everything, self.defined = (1 << len(self.predictions)) - 1, 0
-        self.wrong, self.right = [0] * len(cells), [0] * len(self.predictions)
+        self.everything = (1 << len(self.predictions)) - 1
+        self.defined = 0
+        self.wrong = [0] * len(cells)
+        self.right = [0] * len(self.predictions)
         self.blocks: dict[Hashable, list[FeedbackBlock]] = defaultdict(list)
         self._replies: list[Reply] | None = None
         self._named: dict[frozenset[int], frozenset[Hashable]] = {}
         if model.by_membership:
-            self._by_truths(budget)
+            self._fill_by_truths(budget)
         else:
-            self._by_pairs(budget)
+            self._fill_by_pairs(budget)
 
-    def _by_truths(self, budget: Budget) -> None:
+    def _fill_by_truths(self, budget: Budget) -> None:
+        """Run the model twice for each truth: on a prediction inside it, and on one outside."""
         holders: dict[tuple[Labels, int], list[int]] = defaultdict(list)
         for c, cell in enumerate(self.cells):
             budget.check()
@@ -77,27 +82,31 @@ class RoundTable:
                 holders[truth, lies].append(c)
         for (truth, lies), held in holders.items():
             budget.check()
-            rows, hits = sum([1 << c for c in held]), self._inside(truth)
+            rows = sum([1 << c for c in held])
+            hits = self._inside(truth)
             self.defined |= rows
             for i in members(hits):
                 self.right[i] |= rows
-            for c in () if lies else held:
-                self.wrong[c] |= self.everything ^ hits
+            if not lies:
+                for c in held:
+                    self.wrong[c] |= self.everything ^ hits
             for p, alike in self.alike(truth):
                 for feedback, loss in self.model.outcomes(truth, p):
                     self.blocks[feedback].append(FeedbackBlock(rows, alike, loss, lies))
 
     def alike(self, truth: Any) -> list[tuple[Any, int]]:
-        """The predictions in groups that have the same outcomes, each group after one that stands for it."""
+        """Group the predictions by their outcomes. Return pairs of one that stands for a group, and the group."""
         if not self.model.by_membership:
             return [(p, 1 << i) for i, p in enumerate(self.predictions)]
         hits = self._inside(truth)
-        return [group for group in ((_OUTSIDE, self.everything ^ hits), (next(iter(truth)), hits)) if group[1]]
+        groups = [(_OUTSIDE, self.everything ^ hits), (next(iter(truth)), hits)]
+        return [(p, group) for p, group in groups if group]
 
     def _inside(self, truth: Labels) -> int:
         return sum([1 << self.position[label] for label in truth if label in self.position])
 
-    def _by_pairs(self, budget: Budget) -> None:
+    def _fill_by_pairs(self, budget: Budget) -> None:
+        """Run the model on each pair of a cell and a prediction."""
         holders: dict[tuple[Hashable, int, int, int], int] = defaultdict(int)
         for c, cell in enumerate(self.cells):
             answered: dict[tuple[Hashable, tuple[int, int]], int] = defaultdict(int)
@@ -107,35 +116,38 @@ class RoundTable:
                     answered[fate] |= 1 << i
             for (feedback, (loss, lies)), alike in answered.items():
                 holders[feedback, alike, loss, lies] |= 1 << c
-                self.wrong[c] |= alike if loss and not lies else 0
+                if loss and not lies:
+                    self.wrong[c] |= alike
         for (feedback, alike, loss, lies), rows in holders.items():
             self.blocks[feedback].append(FeedbackBlock(rows, alike, loss, lies))
             self.defined |= rows
         self.right = [(1 << len(self.cells)) - 1] * len(self.predictions)
 
     def revealed(self) -> Self:
-        """The easier game in which only mistakes are played, as if the learner were told of them."""
+        """Return the easier game in which only mistakes are played, as if the learner were told of them."""
         other = copy(self)
         charging = {feedback: [block for block in blocks if block.loss] for feedback, blocks in self.blocks.items()}
-        other.blocks, other._replies = {feedback: blocks for feedback, blocks in charging.items() if blocks}, None
+        other.blocks = {feedback: blocks for feedback, blocks in charging.items() if blocks}
+        other._replies = None
         return other
 
     def reply(self, p: Hashable, feedback: Hashable) -> Reply:
-        """The reply to any prediction, listed or not. It has no survivors if no cell can give it."""
-        table, bit = self._with(p)
+        """Return the reply to any prediction, listed or not. It has no survivors if no cell can give it."""
+        table, bit = self._table_listing(p)
         return _joined(feedback, [block for block in table.blocks.get(feedback, ()) if block.predictions & bit], bit)
 
     def charged_by(self, p: Hashable) -> int:
-        """The cells for which any prediction, listed or not, can be a mistake."""
-        table, bit = self._with(p)
+        """Return the cells for which any prediction, listed or not, can be a mistake."""
+        table, bit = self._table_listing(p)
         return sum([1 << c for c, wrong in enumerate(table.wrong) if wrong & bit])
 
-    def _with(self, p: Hashable) -> tuple["RoundTable", int]:
+    def _table_listing(self, p: Hashable) -> tuple["RoundTable", int]:
+        """Return a table that lists the prediction, and its bit there."""
         table = self if p in self.position else RoundTable(self.model, self.cells, Budget(), [p])
         return table, 1 << table.position[p]
 
     def replies(self, budget: Budget) -> list[Reply]:
-        """Each feedback, once for each group of predictions after which it leaves the same cells."""
+        """List each feedback, once for each group of predictions after which it leaves the same cells."""
         if self._replies is None:
             found = []
             for feedback, blocks in self.blocks.items():
@@ -150,10 +162,11 @@ class RoundTable:
         return self._replies
 
     def named(self, positions: frozenset[int]) -> frozenset[Hashable]:
-        """The predictions at these positions. A tree has many edges and few such sets, so each is made once."""
-        return self._named.get(positions) or self._named.setdefault(
-            positions, frozenset(self.predictions[p] for p in positions)
-        )
+        """Return the predictions at these positions. A tree has many edges and few such sets, so each is made once."""
+        named = self._named.get(positions)
+        if named is None:
+            named = self._named[positions] = frozenset(self.predictions[p] for p in positions)
+        return named
 
     @cached_property
     def allowing(self) -> list[int]:
@@ -165,10 +178,27 @@ class RoundTable:
         return allows
 
 
+def _within_limits(model: BoundModel, cells: int, predictions: Iterable[Hashable]) -> tuple[Hashable, ...]:
+    """List the predictions. Where the work grows with their pairs with the cells, refuse too many."""
+    if model.by_membership and not model.lies:
+        return tuple(predictions)
+    most = min(MAX_PREDICTIONS, MAX_PAIRS // cells)
+    listed = tuple(islice(predictions, most + 1))
+    if len(listed) > most:
+        raise InputError(
+            f"{model.name} has too many predictions for the {cells:,} distinct cells of an instance: "
+            f"the limits are {MAX_PREDICTIONS:,} predictions, and {MAX_PAIRS:,} pairs of a cell and a prediction"
+        )
+    return listed
+
+
 def _joined(feedback: Hashable, blocks: Sequence[FeedbackBlock], predictions: int) -> Reply:
-    survivors, lying = union([block.cells for block in blocks if not block.lies]), []
+    """Make one reply of these blocks, in which each cell tells the fewest lies that it can."""
+    survivors = union([block.cells for block in blocks if not block.lies])
+    lying = []
     for lies in sorted({block.lies for block in blocks if block.lies}):
         if cells := union([block.cells for block in blocks if block.lies == lies]) & ~survivors:
             lying.append((int(lies), cells))
             survivors |= cells
-    return Reply(feedback, survivors, union([block.cells for block in blocks if block.loss]), predictions, tuple(lying))
+    charged = union([block.cells for block in blocks if block.loss])
+    return Reply(feedback, survivors, charged, predictions, tuple(lying))

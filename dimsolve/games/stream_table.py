@@ -4,7 +4,6 @@ Such an adversary cannot answer each prediction apart. Its *move* is a truth and
 the feedback and the loss of every prediction at once.
 """
 
-from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import combinations, islice
 from typing import Any, NamedTuple
@@ -35,22 +34,19 @@ class StreamTable(RoundTable):
     """
 
     def __init__(self, model: BoundModel, cells: Sequence[Labels], others: Sequence[Labels], budget: Budget) -> None:
-        explained: dict[Any, dict[int, int]] = defaultdict(dict)
-        for c, cell in enumerate([*cells, *others]):
-            budget.check()
-            for truth, lies in model.truths(cell, model.labels):
-                known = explained[_hashable(model, truth)]
-                if c < len(cells):
-                    known[c] = min(int(lies), known.get(c, lies))
+        explained = _truths(model, cells, others, budget)
         choices = model.predictions(model.labels) if others else model.predictions_at(cells)
-        predictions = list(islice(choices, min(MAX_PAIRS // max(1, len(explained)), MAX_PREDICTIONS) + 1))
+        most = min(MAX_PAIRS // max(1, len(explained)), MAX_PREDICTIONS)
+        predictions = list(islice(choices, most + 1))
         _check_size(model, len(explained), len(predictions))
         super().__init__(model, cells, budget, predictions)
-        self.others, self.moves = others, list[StreamMove]()
-        for truth, lies_of in explained.items():
+        self.others = others
+        self.moves: list[StreamMove] = []
+        for truth, lies in explained.items():
             budget.check()
-            self.moves += [StreamMove(truth, *rest, lies_of) for rest in self._choices(truth)]
+            self.moves += self._moves_with(truth, lies)
             _check_size(model, len(self.moves), len(predictions))
+        # For each prediction, the first move that gives each feedback.
         self._first: list[dict[Hashable, int]] = [{} for _ in self.predictions]
         self.signals = []
         for p, first in enumerate(self._first):
@@ -59,41 +55,59 @@ class StreamTable(RoundTable):
         self.is_blind = all(signals == self.signals[0] for signals in self.signals)
         self.is_open = all(len(first) == len(self.moves) for first in self._first)
 
-    def _choices(self, truth: Any) -> Iterator[tuple[Hashable, int, tuple[Hashable, ...]]]:
+    def _moves_with(self, truth: Any, lies: dict[int, int]) -> Iterator[StreamMove]:
+        """Yield a move for each thing that can be shown of the truth."""
         groups = [(alike, list(dict.fromkeys(self.model.outcomes(truth, p)))) for p, alike in self.alike(truth)]
-        several = any(len(outcomes) > 1 for _, outcomes in groups)
-        by_shown = [{self.model.shown(o[0]) if several else None: o for o in outcomes} for _, outcomes in groups]
-        if any(f.keys() != by_shown[0].keys() or len(f) < len(o) for f, (_, o) in zip(by_shown, groups, strict=True)):
-            raise InputError(
-                f"{self.model.name} has no game against a stream that is fixed in advance: for the truth "
-                f"{spell(truth):.80}, the adversary's choice of feedback depends on the prediction; "
-                "make that choice a part of the truth"
-            )
+        has_choice = any(len(outcomes) > 1 for _, outcomes in groups)
+        by_shown = [
+            {self.model.shown(feedback) if has_choice else None: (feedback, loss) for feedback, loss in outcomes}
+            for _, outcomes in groups
+        ]
+        for (_, outcomes), distinct in zip(groups, by_shown, strict=True):
+            if distinct.keys() != by_shown[0].keys() or len(distinct) < len(outcomes):
+                raise InputError(
+                    f"{self.model.name} has no game against a stream that is fixed in advance: for the truth "
+                    f"{spell(truth):.80}, the adversary's choice of feedback depends on the prediction; "
+                    "make that choice a part of the truth"
+                )
         for shown in by_shown[0]:
-            wrong, feedbacks = 0, list[Hashable]([None] * len(self.predictions))
-            for (alike, _), outcomes in zip(groups, by_shown, strict=True):
-                feedback, loss = outcomes[shown]
-                wrong |= alike if loss else 0
+            wrong = 0
+            feedbacks: list[Hashable] = [None] * len(self.predictions)
+            for (alike, _), distinct in zip(groups, by_shown, strict=True):
+                feedback, loss = distinct[shown]
+                if loss:
+                    wrong |= alike
                 for p in members(alike):
                     feedbacks[p] = feedback
-            yield shown, wrong, tuple(feedbacks)
+            yield StreamMove(truth, shown, wrong, tuple(feedbacks), lies)
 
     def listed(self, prediction: Hashable) -> int | None:
-        """The prediction's position. Where feedback never depends on it, any stands for one that is of no use here."""
+        """Return the prediction's position, or None. If feedback never depends on it, 0 stands for an unlisted one."""
         return self.position.get(prediction, 0 if _shows_alike(self.model) else None)
 
     def move_behind(self, p: int, feedback: Any) -> int | None:
-        """The first move that gives this feedback to a prediction. An unlisted set counts as one of its labels."""
-        stand_ins = [cell for cell in self.others if self.model.any_set and self.model.shows_set and cell <= feedback]
-        return next((self._first[p][told] for told in (feedback, *stand_ins) if told in self._first[p]), None)
+        """Return the first move that gives this feedback to a prediction. An unlisted set counts as a label of it."""
+        readings = [feedback]
+        if self.model.any_set and self.model.shows_set:
+            readings += [cell for cell in self.others if cell <= feedback]
+        return next((self._first[p][told] for told in readings if told in self._first[p]), None)
 
 
-def _hashable(model: BoundModel, truth: Any) -> Any:
-    try:
-        hash(truth)
-    except TypeError:
-        raise InputError(f"the model {model.name}: the truth {truth!r:.80} is not hashable") from None
-    return truth
+def _truths(
+    model: BoundModel, cells: Sequence[Labels], others: Sequence[Labels], budget: Budget
+) -> dict[Any, dict[int, int]]:
+    """Map each truth of the cells and the others to the cells that explain it, each with the fewest lies."""
+    explained: dict[Any, dict[int, int]] = {}
+    for c, cell in enumerate([*cells, *others]):
+        budget.check()
+        for truth, lies in model.truths(cell, model.labels):
+            try:
+                known = explained.setdefault(truth, {})
+            except TypeError:
+                raise InputError(f"the model {model.name}: the truth {truth!r:.80} is not hashable") from None
+            if c < len(cells):
+                known[c] = min(int(lies), known.get(c, lies))
+    return explained
 
 
 def _check_size(model: BoundModel, moves: int, predictions: int) -> None:
@@ -105,7 +119,7 @@ def _check_size(model: BoundModel, moves: int, predictions: int) -> None:
 
 
 def other_cells(model: BoundModel, multi_label: bool) -> list[Labels]:
-    """The cells whose truths, with those of the class, are all that matter for regret.
+    """Return the cells whose truths, with those of the class, are all that matter for regret.
 
     If what is shown does not depend on the prediction, a set that is no cell is no worse for the learner than one
     label of it (docs/randomized.md).
@@ -113,7 +127,8 @@ def other_cells(model: BoundModel, multi_label: bool) -> list[Labels]:
     singletons = [Labels([y]) for y in model.labels]
     if not (model.any_set or multi_label) or _shows_alike(model):
         return singletons
-    if (count := len(model.labels)) > MAX_SET_LABELS:
+    count = len(model.labels)
+    if count > MAX_SET_LABELS:
         raise InputError(
             f"the regret of {model.name} ranges over every set of labels, "
             f"so the limit is {MAX_SET_LABELS} labels, not {count}"
@@ -122,7 +137,7 @@ def other_cells(model: BoundModel, multi_label: bool) -> list[Labels]:
 
 
 def _shows_alike(model: BoundModel) -> bool:
-    """Whether a built-in model's feedback is the same for a right prediction as for a wrong one."""
+    """Tell whether a built-in model's feedback is the same for a right prediction as for a wrong one."""
     if model.is_own:
         return False
     told = [[feedback for feedback, _ in model.outcomes(Labels([0]), p)] for p in model.predictions([0, 1])]

@@ -51,17 +51,17 @@ class BoundModel(Model):
         return not (self.shows_set or self.shows_label or self.is_own)
 
     def truths(self, cell: Labels, labels: Sequence[Hashable]) -> Iterable[tuple[Any, int]]:
-        """A lie is any other label in place of the target's."""
+        """List the truths of a cell. A lie is any other label in place of the target's."""
         if self.lies and cell:
             return [(frozenset([y]), y not in cell) for y in labels]
         return super().truths(cell, labels)
 
     def predictions_at(self, cells: Sequence[Labels]) -> Iterable[Hashable]:
-        """The predictions that matter where these are the cells. With no truth at all, the learner still has one."""
+        """List the predictions that matter for these cells. With no truth at all, the learner still has one."""
         if self.lies:
             return self.predictions(self.labels)
         truths = {truth for cell in cells for truth, _ in self.truths(cell, self.labels)}
-        used = Labels().union(*truths or [self.labels[:1]])
+        used = Labels().union(*truths) if truths else Labels(self.labels[:1])
         return self.predictions(sorted(used, key=self._numbers.__getitem__))
 
     @cached_property
@@ -69,39 +69,41 @@ class BoundModel(Model):
         return {label: y for y, label in enumerate(self.labels)}
 
     def fates(self, cell: Labels, p: Hashable) -> Outcomes:
-        """The feedback that a target with this cell can give to p, each with the fewest lies."""
-        truths = sorted(self.truths(cell, self.labels), key=lambda truth: -truth[1])
+        """Map each feedback that a target with this cell can give to p to its loss and its fewest lies."""
+        truths = sorted(self.truths(cell, self.labels), key=lambda truth: -truth[1])  # the last one stays
         return {feedback: (loss, lies) for truth, lies in truths for feedback, loss in self.outcomes(truth, p)}
 
     def explain(self, cell: Labels, p: Hashable, feedback: Hashable) -> tuple[Any, int]:
-        """A truth of the fewest lies with which the cell gives this feedback, and the loss."""
+        """Return a truth of the fewest lies with which the cell gives this feedback, and the loss."""
         truths = sorted(self.truths(cell, self.labels), key=lambda truth: truth[1])
         return next((truth, loss) for truth, _ in truths for told, loss in self.outcomes(truth, p) if told == feedback)
 
     def loss(self, truth: Any, p: Any, *feedback: Hashable) -> bool:
-        """Whether the round is a mistake; without its feedback, whether it can be."""
+        """Tell whether the round is a mistake; without its feedback, whether it can be."""
         return p not in truth
 
     def shown(self, feedback: Any) -> Hashable:
-        """What a tree's edge holds of the feedback."""
+        """Return what a tree's edge holds of the feedback."""
         return feedback  # type: ignore[no-any-return]
 
     def told(self, shown: Hashable) -> Hashable:
-        """The feedback that an edge stands for."""
+        """Return the feedback that an edge stands for."""
         return shown
 
     def respond(self, correct: Labels, label: Hashable, p: Hashable) -> Hashable:
-        """The feedback in a round of a stream, which has `label` to show if the model shows one."""
+        """Return the feedback in a round of a stream, which has `label` to show if the model shows one."""
         feedbacks = [feedback for feedback, _ in self.outcomes(correct, p)]
         return next((feedback for feedback in feedbacks if self.shown(feedback) == label), feedbacks[0])
 
     def check_prediction(self, p: object) -> Hashable:
+        """Check a user's prediction, and return it in the form that `predictions` gives."""
         return as_label(p, "the prediction")
 
     def check_feedback(self, p: Hashable, feedback: object) -> Hashable:
-        """A user's feedback in the form that `outcomes` gives."""
+        """Check a user's feedback, and return it in the form that `outcomes` gives."""
         return as_label(feedback, f"the feedback of {self.name}")
 
     def check_round(self, prediction: object, feedback: object) -> tuple[Hashable, Any]:
+        """Check both, and return them."""
         p = self.check_prediction(prediction)
         return p, self.check_feedback(p, feedback)

@@ -10,7 +10,9 @@ from dimsolve.support.errors import InputError
 
 
 class BLdim(BoundModel):
-    short_name, options, takes_sets = "bandit", ("lies",), True
+    short_name = "bandit"
+    options = ("lies",)
+    takes_sets = True
 
     def outcomes(self, truth: Labels, p: Hashable) -> list[tuple[Hashable, int]]:
         return [(p in truth, p not in truth)]

@@ -7,7 +7,8 @@ from dimsolve.games.models.feedback import Labels, only_label
 
 
 class Ldim(BoundModel):
-    options, shows_label = ("lies",), True
+    options = ("lies",)
+    shows_label = True
 
     def outcomes(self, truth: Labels, p: Hashable) -> list[tuple[Hashable, int]]:
         return [(only_label(truth, self.name), p not in truth)]

@@ -11,7 +11,10 @@ from dimsolve.support.errors import InputError
 
 
 class LDknown(BoundModel):
-    short_name, takes_sets, any_set, shows_label = "known", True, True, True
+    short_name = "known"
+    takes_sets = True
+    any_set = True
+    shows_label = True
 
     def outcomes(self, truth: Labels, p: Hashable) -> list[tuple[Hashable, int]]:
         wrong = p not in truth
@@ -27,7 +30,8 @@ class LDknown(BoundModel):
         noun = f"the feedback of {self.name}"
         if not isinstance(feedback, tuple | list) or len(feedback) != 2 or not isinstance(feedback[1], bool | np.bool_):
             raise InputError(f"{noun} is a pair (label, True or False for a mistake), not {feedback!r:.80}")
-        label, mistake = as_label(feedback[0], f"the label in {noun}"), bool(feedback[1])
+        label = as_label(feedback[0], f"the label in {noun}")
+        mistake = bool(feedback[1])
         if mistake and label == p:
             raise InputError(f"the feedback shows {label!r} as correct, and also calls the prediction {p!r} a mistake")
         return label, mistake

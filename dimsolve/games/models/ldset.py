@@ -7,7 +7,10 @@ from dimsolve.games.models.feedback import as_set
 
 
 class LDset(BoundModel):
-    short_name, takes_sets, any_set, shows_set = "set", True, True, True
+    short_name = "set"
+    takes_sets = True
+    any_set = True
+    shows_set = True
 
     def check_feedback(self, p: Hashable, feedback: object) -> Hashable:
         return as_set(feedback, f"the feedback of {self.name}")

@@ -8,8 +8,12 @@ from dimsolve.games.models.feedback import Labels
 
 
 class LDunknown(BoundModel):
-    short_name, options = "unknown", ("offsets",)
-    takes_sets = any_set = shows_label = hides_mistakes = True
+    short_name = "unknown"
+    options = ("offsets",)
+    takes_sets = True
+    any_set = True
+    shows_label = True
+    hides_mistakes = True
 
     def outcomes(self, truth: Labels, p: Hashable) -> list[tuple[Hashable, int]]:
         return [(label, p not in truth) for label in in_order(truth)]

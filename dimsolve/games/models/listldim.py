@@ -9,7 +9,10 @@ from dimsolve.support.errors import InputError
 
 
 class ListLdim(BoundModel):
-    short_name, options, shows_label, by_membership = "list", ("list_size", "lies"), True, False
+    short_name = "list"
+    options = ("list_size", "lies")
+    shows_label = True
+    by_membership = False
 
     def predictions(self, labels: Sequence[Hashable]) -> Iterable[Labels]:
         return map(frozenset, combinations(labels, min(self.list_size or 1, len(labels))))

@@ -21,16 +21,16 @@ class Model:
     lies: int = 0
 
     def predictions(self, labels: Sequence[Hashable]) -> Iterable[Hashable]:
-        """What the learner may say."""
+        """List what the learner may say."""
         return labels
 
     def truths(self, cell: frozenset[Hashable], labels: Sequence[Hashable]) -> Iterable[tuple[Any, int]]:
-        """What may be correct in a round if the target has this cell, each with the lies that it takes.
+        """List what may be correct in a round if the target has this cell, each with the lies that it takes.
 
         The cell is the set of labels that the target allows, and is empty where the target is undefined.
         """
         return [(cell, 0)] if cell else []
 
     def outcomes(self, truth: Any, p: Any) -> Iterable[tuple[Hashable, int]]:
-        """What the learner may be told after predicting p, each with its loss, 0 or 1. The adversary picks one."""
+        """List what the learner may be told after predicting p, each with its loss, 0 or 1. The adversary picks."""
         return [(truth, p not in truth)]

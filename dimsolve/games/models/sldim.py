@@ -24,6 +24,7 @@ class SLdim(BoundModel):
 
     @cached_property
     def _holding(self) -> dict[Hashable, list[Labels]]:
+        """For each label, the sets of the family that hold it."""
         holding: dict[Hashable, list[Labels]] = {}
         for shown in self.family or ():
             for label in shown:
