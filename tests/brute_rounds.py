@@ -1,12 +1,19 @@
 """Any game of rounds, played out by value iteration. Nothing here comes from dimsolve.
 
-A game is (predictions, replies, lies). `replies(cell, p)` lists (feedback, loss, lies spent), and an undefined cell is
-empty. A position is a set of (hypothesis, its mistakes so far, its lies so far).
+An undefined cell is empty. A position is a set of (hypothesis, its mistakes so far, its lies so far).
 """
 
 import math
+from collections.abc import Callable
 from functools import cache
 from itertools import combinations, count
+from typing import NamedTuple
+
+
+class Rounds(NamedTuple):
+    predictions: list
+    replies: Callable  # replies(cell, p) lists (feedback, loss, lies spent)
+    lies: int
 
 
 def built_in(model, labels, list_size=None, lies=0, family=None):
@@ -22,7 +29,7 @@ def built_in(model, labels, list_size=None, lies=0, family=None):
             yield from ((feedback, wrong, spent) for feedback in told.get(model, truth))
 
     lists = [frozenset(some) for size in range(1, (list_size or 0) + 1) for some in combinations(labels, size)]
-    return lists or list(labels), replies, lies
+    return Rounds(lists or list(labels), replies, lies)
 
 
 def of_methods(model, labels):
@@ -31,7 +38,7 @@ def of_methods(model, labels):
     def replies(cell, p):
         return [(f, loss, spent) for truth, spent in model.truths(cell, labels) for f, loss in model.outcomes(truth, p)]
 
-    return list(model.predictions(labels)), replies, model.lies
+    return Rounds(list(model.predictions(labels)), replies, model.lies)
 
 
 def start(rows, offsets=None):
@@ -42,22 +49,29 @@ def successors(rows, game, position, x, p, cap=math.inf):
     """The position after each feedback that some hypothesis explains."""
     found = {}
     for h, mistakes, told in position:
-        for feedback, loss, spent in game[1](rows[h][x], p):
-            if told + spent <= game[2]:
+        for feedback, loss, spent in game.replies(rows[h][x], p):
+            if told + spent <= game.lies:
                 found.setdefault(feedback, set()).add((h, min(mistakes + loss, cap), told + spent))
     return {feedback: frozenset(after) for feedback, after in found.items()}
 
 
 def value(rows, game, offsets=None, horizon=None):
     """Mistakes are counted up to a cap that no finite game of this size reaches, and from there on it is infinite."""
-    game = game[0], cache(lambda cell, p, replies=game[1]: list(replies(cell, p))), game[2]
-    cap = max(offsets or [0]) + (len(rows) * (game[2] + 1) + 1 if horizon is None else horizon + 1)
-    moves, waiting = {}, [start(rows, offsets)]
+    predictions, replies_to, lies = game
+    game = Rounds(predictions, cache(lambda cell, p: list(replies_to(cell, p))), lies)
+    most_mistakes = len(rows) * (lies + 1) if horizon is None else horizon
+    cap = max(offsets or [0]) + most_mistakes + 1
+    moves = {}  # for each position, instance and prediction, the positions that can follow
+    waiting = [start(rows, offsets)]
     while waiting:
-        if (position := waiting.pop()) not in moves:
-            asked = range(len(rows[0])) if max(mistakes for _, mistakes, _ in position) < cap else ()
-            moves[position] = [[successors(rows, game, position, x, p, cap).values() for p in game[0]] for x in asked]
-            waiting += [after for instance in moves[position] for replies in instance for after in replies]
+        position = waiting.pop()
+        if position in moves:
+            continue
+        asked = range(len(rows[0])) if max(mistakes for _, mistakes, _ in position) < cap else ()
+        moves[position] = [
+            [successors(rows, game, position, x, p, cap).values() for p in game.predictions] for x in asked
+        ]
+        waiting += [after for instance in moves[position] for replies in instance for after in replies]
     values = {position: max(mistakes for _, mistakes, _ in position) for position in moves}
     for _ in count() if horizon is None else range(horizon):
         before = values
@@ -67,7 +81,8 @@ def value(rows, game, offsets=None, horizon=None):
         }
         if values == before:
             break
-    return math.inf if (found := values[start(rows, offsets)]) == cap else found
+    found = values[start(rows, offsets)]
+    return math.inf if found == cap else found
 
 
 def forced(tree, rows, game, offsets=None, told=lambda shown: shown):
@@ -77,7 +92,7 @@ def forced(tree, rows, game, offsets=None, told=lambda shown: shown):
     def walk(node, position):
         if node.is_leaf:
             return max(mistakes for h, mistakes, _ in position if h == node.witness)
-        replies = ((p, *node.reply(p)) for p in game[0])
+        replies = ((p, *node.reply(p)) for p in game.predictions)
         return min(walk(child, successors(rows, game, position, node.instance, p)[told(y)]) for p, y, child in replies)
 
     return walk(tree, start(rows, offsets))

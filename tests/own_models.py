@@ -62,8 +62,11 @@ class Drawn(Model):
     """Random rules. Most cells have a safe prediction, or else nearly every value would be infinite."""
 
     def __init__(self, rng):
-        self.seed, self.lies, self.choices = rng.random(), rng.choice([0, 0, 1]), "pqr"[: rng.randint(2, 3)]
-        self.visible, self.words = rng.random() < 0.4, rng.randint(2, 4)
+        self.seed = rng.random()
+        self.lies = rng.choice([0, 0, 1])
+        self.choices = "pqr"[: rng.randint(2, 3)]
+        self.visible = rng.random() < 0.4
+        self.words = rng.randint(2, 4)
 
     def draw(self, *key):
         return Random(repr((self.seed, *key)))
@@ -76,10 +79,8 @@ class Drawn(Model):
         return [((tuple(sorted(cell)), i), lies) for i, lies in enumerate(costs)]
 
     def outcomes(self, truth, p):
-        safe, word = (
-            self.draw(truth[0], "safe").choice([*self.choices * 6, None]),
-            self.draw(truth, p).randrange(self.words),
-        )
+        safe = self.draw(truth[0], "safe").choice([*self.choices * 6, None])
+        word = self.draw(truth, p).randrange(self.words)
         loss = p != safe and self.draw(truth[0], p, word).random() < 0.85
         return [((word, loss) if self.visible else word, loss)]
 
@@ -90,7 +91,8 @@ KINDS = ["BLdim", "ListLdim", "lies", "partial", "drawn", "written"]
 def random_question(kind, seed):
     """(H, model, options, the rows as sets, the brute force's game)."""
     rng = Random(f"{kind} {seed}")
-    labels, options = range(rng.randint(2, 4)), {}
+    labels = range(rng.randint(2, 4))
+    options = {}
     model = {
         "lies": rng.choice(["Ldim", "Ldim", "BLdim", "ListLdim"]),
         "partial": rng.choice(["Ldim", "LDset", "LDknown", "LDunknown", "SLdim"]),
@@ -109,8 +111,10 @@ def random_question(kind, seed):
         else brute_rounds.of_methods(model, labels)
     )
     most = 1 if kind == "lies" or model in ("Ldim", "SLdim", "ListLdim") else rng.randint(1, 2)
-    gaps, width = 0.25 if kind == "partial" else rng.choice([0, 0.15]), rng.randint(1, 3)
-    size = rng.randint(1, 3) if game[2] else rng.randint(2, 4 if kind in ("drawn", "written") else 7)
+    gaps = 0.25 if kind == "partial" else rng.choice([0, 0.15])
+    width = rng.randint(1, 3)
+    most_rows = 4 if kind in ("drawn", "written") else 7
+    size = rng.randint(1, 3) if game.lies else rng.randint(2, most_rows)
     rows = [
         [frozenset(rng.sample(labels, 0 if rng.random() < gaps else rng.randint(1, most))) for _ in range(width)]
         for _ in range(size)

@@ -49,7 +49,13 @@ def random_problem(rng, model, hypotheses, instances, labels):
 
 def chain(n):
     """n hypotheses whose LDunknown is 2, though it takes n - 1 rounds to force the second mistake."""
-    rows = [[{0, 1, 2} if x < h - 1 else {0} if x == h else {1} for x in range(n - 1)] for h in range(n)]
+
+    def cell(h, x):
+        if x < h - 1:
+            return {0, 1, 2}
+        return {0} if x == h else {1}
+
+    rows = [[cell(h, x) for x in range(n - 1)] for h in range(n)]
     rows[0][1], rows[1][1], rows[-1][-2] = {0}, {2}, {1}
     return rows
 

@@ -18,12 +18,14 @@ def orbit_union(rng, cells, instances, size, relabellings):
     for _ in range(size):
         waiting = [tuple(rng.choice(cells) for _ in range(instances))]
         while waiting and len(rows) < 2 * size:
-            if (row := waiting.pop()) not in rows:
+            row = waiting.pop()
+            if row not in rows:
                 rows[row] = None
                 waiting += [tuple(frozenset(moved[y] for y in row[x]) for x, moved in one) for one in maps]
         if len(rows) >= size:
             break
-    return rng.sample(list(rows), len(rows) - (rng.random() < 0.2 and len(rows) > 1))
+    spoils_symmetry = rng.random() < 0.2 and len(rows) > 1
+    return rng.sample(list(rows), len(rows) - 1 if spoils_symmetry else len(rows))
 
 
 def shuffled(rows, seed=0):
@@ -55,7 +57,8 @@ KINDS = {
 
 def symmetric_question(kind, seed):
     """(H, model, options, the rows as sets)."""
-    rng, (model, options, labels, sizes, instances, size) = Random(f"{kind} {seed}"), KINDS[kind]
+    rng = Random(f"{kind} {seed}")
+    model, options, labels, sizes, instances, size = KINDS[kind]
     cells = [frozenset(some) for count in sizes for some in combinations(range(labels), count)]
     turns = [[(y + step) % labels for y in range(labels)] for step in range(rng.choice([1, labels]))]
     rows = orbit_union(rng, cells, rng.randint(instances - 1, instances), rng.randint(size // 2, size), turns)

@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from quick_seeds import slow_where
 
 from dimsolve import HypothesisClass, draw, solve_dimension
 from dimsolve.cli import main as program
@@ -36,9 +37,9 @@ def python(*words, **environment):
 
 
 @pytest.mark.skipif(not has_kernel() or os.name != "posix", reason="the search, and ulimit")
-@pytest.mark.parametrize("thread", ["main", "other"])
+@pytest.mark.parametrize("thread", slow_where(["main", "other"], lambda thread: thread == "main"))
 def test_a_search_too_deep_for_its_stack_stops_with_true_bounds(thread, tmp_path):
-    small = ["sh", "-c", 'ulimit -s 256 && exec "$@"', "sh"] * (thread == "main")
+    small = ["sh", "-c", 'ulimit -s 256 && exec "$@"', "sh"] if thread == "main" else []
     done = subprocess.run([*small, sys.executable, "-c", DEEP, tmp_path / "p.json", thread], capture_output=True)
     assert done.returncode == 0, done.stderr
     shallow, (lower, upper, stopped, proved) = map(ast.literal_eval, done.stdout.decode().splitlines())
@@ -47,13 +48,13 @@ def test_a_search_too_deep_for_its_stack_stops_with_true_bounds(thread, tmp_path
 
 
 def test_a_pipe_in_an_old_code_page_gets_the_whole_picture(tmp_path):
-    (H := HypothesisClass({"猫": ["γ"], "é": ["≤"]})).save(path := tmp_path / "class.json")
+    H = HypothesisClass({"猫": ["γ"], "é": ["≤"]})
+    path = tmp_path / "class.json"
+    H.save(path)
     done = python("-m", "dimsolve", "draw", path, "--model=Ldim", PYTHONIOENCODING="cp1252")
     assert done.stdout.decode().splitlines() == draw(solve_dimension(H, "Ldim")).splitlines()
-    for command in ("solve", "catalog", "play"):
-        done = python(
-            "-m", "dimsolve", command, path, *["--model=Ldim"] * (command == "play"), PYTHONIOENCODING="cp1252"
-        )
+    for command in ["solve"], ["catalog"], ["play", "--model=Ldim"]:
+        done = python("-m", "dimsolve", *command, path, PYTHONIOENCODING="cp1252")
         assert (done.returncode, done.stderr) == (0, b"")
 
 
@@ -128,7 +129,7 @@ def test_workers_share_a_containers_memory(container):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="ulimit")
-@pytest.mark.parametrize("blocks", [1, 3, 8])
+@pytest.mark.parametrize("blocks", slow_where([1, 3, 8], lambda blocks: blocks != 3))
 def test_a_refutation_that_a_full_disk_cuts_short_is_an_error(blocks, tmp_path):
     """The limit on a file's size holds for the solver's scratch file, and not for the pipe that takes the proof."""
     words = ["encode", "intervals(9)", "--model=Ldim", "--depth=6", "--proof=/dev/stdout"]
@@ -138,9 +139,11 @@ def test_a_refutation_that_a_full_disk_cuts_short_is_an_error(blocks, tmp_path):
 
 
 @pytest.mark.skipif(os.name != "posix" or not shutil.which("c++"), reason="a compiler")
+@pytest.mark.slow
 def test_a_compiler_that_is_too_old_is_passed_over(tmp_path):
     """It takes the flag for C++20, and has only the library of C++17."""
-    (compiler := tmp_path / "old").write_text('#!/bin/sh\nexec c++ "$@" -std=c++17\n')
+    compiler = tmp_path / "old"
+    compiler.write_text('#!/bin/sh\nexec c++ "$@" -std=c++17\n')
     compiler.chmod(0o755)
     words = [sys.executable, "-m", "cmake", "-S", Path(__file__).parents[2], "-B", tmp_path / "build"]
     done = subprocess.run(words, env=os.environ | {"CXX": str(compiler)}, capture_output=True, text=True)

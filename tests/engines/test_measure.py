@@ -9,6 +9,7 @@ from random import Random
 
 import brute
 import pytest
+from quick_seeds import seeds
 
 from dimsolve import InputError, LimitReached, catalog, families, helly_number, msdim_profile, solve_dimension, verify
 from dimsolve.encodings.solvers import matrix_game
@@ -37,7 +38,8 @@ def least_miss(sets):
         for support in combinations(labels, size):
             for tight in combinations(sets, size):
                 system = [[*(y in shown for y in support), -1, 0] for shown in tight] + [[*[1] * size, 0, 1]]
-                if (found := solve_equations(system)) and min(found[:-1]) >= 0:
+                found = solve_equations(system)
+                if found and min(found[:-1]) >= 0:
                     measure = dict(zip(support, found, strict=False))
                     best = max(best, min(sum(measure.get(y, 0) for y in shown) for shown in sets))
     return 1 - Fraction(best)
@@ -77,7 +79,7 @@ def scales(family):
     return sorted({*values, *((a + b) / 2 for a, b in pairwise(values))})
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", seeds(30, quick=10))
 def test_msdim_and_its_profile_match_the_definition(seed):
     rows, family = drawn(seed)
     engine = ["auto", "auto", "auto", "sat", "cpsat"][seed % 5]
@@ -139,7 +141,8 @@ def test_glop_and_the_exact_simplex_solve_the_same_game(seed, monkeypatch):
     found = []
     for small in (0, 10**6):
         monkeypatch.setattr(matrix_game, "_SMALL", small)
-        check_equilibrium(solved := matrix_game.equilibrium.__wrapped__(wrong, count), wrong, count)
+        solved = matrix_game.equilibrium.__wrapped__(wrong, count)
+        check_equilibrium(solved, wrong, count)
         found.append(solved.value)
     assert found[0] == found[1]
     if count == 4:
@@ -150,7 +153,8 @@ def test_a_large_game_is_solved_from_glops_basis(monkeypatch):
     random = Random(0)
     wrong = tuple(random.getrandbits(30) for _ in range(90))
     monkeypatch.delattr(matrix_game, "_by_pivoting")
-    check_equilibrium(found := matrix_game.equilibrium.__wrapped__(wrong, 30), wrong, 30)
+    found = matrix_game.equilibrium.__wrapped__(wrong, 30)
+    check_equilibrium(found, wrong, 30)
     assert max(weight.denominator for weight in found.replies) > 10**6
 
 
@@ -165,7 +169,8 @@ def test_the_simplex_takes_over_if_the_basis_fails(monkeypatch, fault):
 
 
 def test_a_prediction_that_no_reply_answers_has_value_zero():
-    check_equilibrium(found := matrix_game.equilibrium((0b001, 0b101), 3), (0b001, 0b101), 3)
+    found = matrix_game.equilibrium((0b001, 0b101), 3)
+    check_equilibrium(found, (0b001, 0b101), 3)
     assert found.value == 0
 
 
@@ -174,7 +179,7 @@ def risky(measure, shown, gamma):
     return miss >= gamma and miss > 0
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", seeds(12, quick=3))
 def test_the_randomized_soa_risks_gamma_in_at_most_msdim_rounds(seed):
     rows, family = drawn(seed)
 
@@ -187,7 +192,8 @@ def test_the_randomized_soa_risks_gamma_in_at_most_msdim_rounds(seed):
                 if kept(live, x, shown) == live:
                     assert not risky(measure, shown, gamma)
                 elif kept(live, x, shown):
-                    (taught := deepcopy(learner)).update(x, learner.predict(x), shown)
+                    taught = deepcopy(learner)
+                    taught.update(x, learner.predict(x), shown)
                     worst = max(worst, risky(measure, shown, gamma) + most_risky(taught, kept(live, x, shown), gamma))
         return worst
 

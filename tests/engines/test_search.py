@@ -6,6 +6,7 @@ from random import Random
 import pytest
 from brute import reference
 from own_models import Apple, Silent
+from quick_seeds import seeds, slow_where
 
 from dimsolve import Solver, catalog, solve_dimension, verify
 from dimsolve.engines.base import SWITCHES
@@ -59,7 +60,7 @@ def proved(result, upper=True):
     return verdict.lower, verdict.upper
 
 
-@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("family", slow_where(FAMILIES, lambda name: name not in ("grid", "set", "known", "horizon")))
 def test_wide_classes_match_the_reference(family):
     model, rows, options = FAMILIES[family](Random(family))
     result = solve_dimension(rows, model, engine="search", **options)
@@ -67,7 +68,7 @@ def test_wide_classes_match_the_reference(family):
     assert proved(result) == (result.value, result.value)
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", seeds(3, quick=1))
 @pytest.mark.parametrize("family", FAMILIES)
 def test_no_switch_changes_a_value(family, seed):
     model, rows, options = FAMILIES[family](Random(seed))
@@ -140,12 +141,11 @@ def test_the_tree_of_a_wide_class_keeps_its_names(model, tmp_path):
     assert {node.witness for node in result.tree.nodes() if node.is_leaf} == set(rows)
 
 
-@pytest.mark.parametrize("threads", [1, 3])
 @pytest.mark.parametrize(
     ("H", "model", "options"),
     [
-        (catalog.random_binary(130, 9), "Ldim", {"lies": 1}),
-        (catalog.random_multiclass(70, 5, 4), "Ldim", {"lies": 2}),
+        pytest.param(catalog.random_binary(130, 9), "Ldim", {"lies": 1}, marks=pytest.mark.slow),
+        pytest.param(catalog.random_multiclass(70, 5, 4), "Ldim", {"lies": 2}, marks=pytest.mark.slow),
         (catalog.random_multiclass(66, 3, 4), "ListLdim", {"list_size": 2, "lies": 2}),
         (catalog.random_multiclass(5, 3, 3), "BLdim", {"lies": 1}),
         (catalog.constants(13), "ListLdim", {"list_size": 2, "lies": 1}),  # more predictions than fit in a word
@@ -154,7 +154,9 @@ def test_the_tree_of_a_wide_class_keeps_its_names(model, tmp_path):
         (catalog.random_multiclass(70, 7, 3), Silent(), {"horizon": 3}),
     ],
 )
-def test_the_plain_search_agrees_with_sat_and_the_checker(H, model, options, threads):
-    result = solve_dimension(H, model, engine="search", threads=threads, memory_limit=1 << 22, **options)
-    assert result.value == solve_dimension(H, model, engine="sat", **options).value > 1
-    assert proved(result) == (result.value, result.value)
+def test_the_plain_search_agrees_with_sat_and_the_checker(H, model, options):
+    value = solve_dimension(H, model, engine="sat", **options).value
+    for threads in 1, 3:
+        result = solve_dimension(H, model, engine="search", threads=threads, memory_limit=1 << 22, **options)
+        assert result.value == value > 1
+        assert proved(result) == (value, value)

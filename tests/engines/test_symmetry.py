@@ -8,11 +8,13 @@ import numpy as np
 import pytest
 from brute import reference
 from damage import accepted, certificate
+from quick_seeds import slow_where
 from symmetric import KINDS, shuffled, symmetric_question
 
 from dimsolve import Solver, catalog, solve_dimension, verify
 
-ALWAYS, NEVER = {"without": ["gates"]}, {"without": ["symmetry", "sifting", "sticky-prediction", "order"]}
+ALWAYS = {"without": ["gates"]}
+NEVER = {"without": ["symmetry", "sifting", "sticky-prediction", "order"]}
 
 
 def states(H, model, without=(), **options):
@@ -28,6 +30,7 @@ def test_symmetric_classes_are_solved_and_proved(kind):
         assert verdict.lower == verdict.upper == solve_dimension(H, model, **options, **NEVER).value
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["split", "multiclass", "set", "known", "unknown", "offsets", "horizon", "family"])
 def test_symmetric_classes_match_the_brute_force(kind):
     for seed in range(2):
@@ -90,13 +93,14 @@ def test_orbits_spare_states_that_keys_alone_do_not(search):
     assert states(rows, model, ["gates"]) < states(rows, model, ["gates", "orbits"])
 
 
-@pytest.mark.parametrize("search", [*STRUCTURED, "tall"])
+@pytest.mark.parametrize("search", slow_where([*STRUCTURED, "tall"], lambda search: search == "split"))
 def test_renamings_and_automorphisms_go_into_the_proof(search, tmp_path):
     model, rows = STRUCTURED[search]() if search in STRUCTURED else ("Ldim", shuffled(catalog.intervals(21, 2).rows))
+    path = tmp_path / "proof.json"
     sizes = []
     for without in ["symmetry"], []:
         result = solve_dimension(rows, model, threads=1, without=without)
-        result.certificate(upper=True).save(path := tmp_path / "proof.json")
+        result.certificate(upper=True).save(path)
         assert verify(path, rows).upper == result.value
         upper = json.loads(path.read_text())["upper"]
         sizes.append(len(upper["states"]))

@@ -9,6 +9,7 @@ from random import Random
 import brute_rounds
 import pytest
 from own_models import KINDS, Apple, Bandit, FromFamily, Known, OneLie, Pairs, ShownLabel, random_question, true_value
+from quick_seeds import seeds
 from strategies import random_problem
 
 from dimsolve import (
@@ -35,11 +36,13 @@ WAYS = [
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", seeds(40, quick=6))
 def test_values_trees_and_strategies_agree_with_the_brute_force(kind, seed, tmp_path):
     H, model, options, rows, game = question = random_question(kind, seed)
     expected = true_value(question)
-    for way in WAYS[: 4 if game[2] else None]:
+    for way in WAYS:
+        if game.lies and "block_depth" in way:
+            continue
         if expected == math.inf:
             with pytest.raises(InputError, match="is infinite on this class"):
                 solve_dimension(H, model, **options, **way)
@@ -53,6 +56,7 @@ def test_values_trees_and_strategies_agree_with_the_brute_force(kind, seed, tmp_
         assert (verdict.lower, verdict.upper) == (expected, expected)
 
 
+@pytest.mark.slow
 def test_the_random_questions_are_not_trivial():
     for kind in KINDS:
         values = {true_value(random_question(kind, seed)) for seed in range(40)}
@@ -62,7 +66,8 @@ def test_the_random_questions_are_not_trivial():
 @pytest.mark.parametrize("seed", range(15))
 def test_the_reductions(seed):
     rng = Random(seed)
-    H = catalog.random_multiclass(rng.randint(20, 70), rng.randint(3, 6), labels := rng.randint(3, 5), seed)
+    hypotheses, instances, labels = rng.randint(20, 70), rng.randint(3, 6), rng.randint(3, 5)
+    H = catalog.random_multiclass(hypotheses, instances, labels, seed)
 
     def value(model, **options):
         return solve_dimension(H, model, **options).value
@@ -76,9 +81,9 @@ def test_the_reductions(seed):
     assert solve_dimension(HypothesisClass(H.rows, undefined="*"), "Ldim").value == value("Ldim")
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", seeds(12, quick=4))
 @pytest.mark.parametrize("name", ["Ldim", "LDset", "LDknown", "LDunknown", "SLdim"])
-def test_an_older_model_restated_gives_the_same_value(name, seed, tmp_path):
+def test_a_built_in_model_restated_gives_the_same_value(name, seed, tmp_path):
     rng = Random(seed)
     rows, options = random_problem(rng, name, rng.randint(8, 40), rng.randint(2, 6), rng.randint(2, 5))
     H = HypothesisClass(rows, **options)
@@ -128,7 +133,7 @@ def test_msdim_of_a_partial_class(seed, tmp_path):
 @pytest.mark.parametrize("seed", range(8))
 def test_the_whole_formula_is_satisfiable_up_to_the_value(kind, seed, tmp_path):
     H, model, options, _, game = question = random_question(kind, seed)
-    if game[2]:
+    if game.lies:
         with pytest.raises(InputError, match="cannot count lies"):
             encode(H, model, 1, **options)
         return
