@@ -1,10 +1,11 @@
-"""List the named classes and families, describe one with its known values, or save a class as a file.
+"""List the named classes and families, describe one with its known values, or count what a class holds.
 
 examples:
   dimsolve catalog
   dimsolve catalog intervals
-  dimsolve catalog 'intervals(20, k=2)' --output intervals.csv
-  dimsolve catalog table.csv --family 'hamming(q=2)' --output table.json
+  dimsolve catalog 'intervals(20, k=2)'
+
+To save a class as a file, use `dimsolve show CLASS -o FILE`.
 """
 
 import argparse
@@ -20,13 +21,11 @@ from dimsolve.classes.io.sources import named_families
 from dimsolve.cli import options
 from dimsolve.cli.common import DONE, describes_class, print_table, read_class
 from dimsolve.support.errors import InputError
-from dimsolve.support.output import check_writable
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("source", nargs="?", metavar="NAME", help="a name to describe, or a class or file to build")
     options.add(parser, *options.FILE, "--family")
-    parser.add_argument("-o", "--output", metavar="OUT", help="write the class as .csv, .tsv or .json")
 
 
 def _description(function: Callable[..., Any]) -> str:
@@ -57,10 +56,10 @@ def _print_known(name: str) -> None:
 def run(args: argparse.Namespace) -> int:
     families = named_families(())
     named = {**CATALOG, **families}
-    builds = args.output is not None or describes_class(args)
+    builds = describes_class(args)
     if args.source is None:
         if builds:
-            raise InputError("name a class, as in: dimsolve catalog 'thresholds(8)' --output thresholds.csv")
+            raise InputError("name a class, as in: dimsolve catalog 'thresholds(8)'")
         for title, entries in (("class", CATALOG), ("family (--family)", families)):
             rows = [(usage(name, entry), _description(entry).partition("\n")[0]) for name, entry in entries.items()]
             print_table([title, "what it is"], rows)
@@ -70,11 +69,7 @@ def run(args: argparse.Namespace) -> int:
         print(f"{usage(entry.__name__, entry)}\n\n{_description(entry)}")
         _print_known(entry.__name__)
     else:
-        if args.output is not None:
-            check_writable(args.output)
         H = read_class(args)
-        if args.output is not None:
-            H.save(args.output)
         sizes = {"hypotheses": len(H), "distinct": H.table.distinct, "instances": len(H.instances)}
         sizes |= {"labels": len(H.labels), "sets in the family": len(H.family or ())}
         print_table(list(sizes), [list(sizes.values())])

@@ -49,7 +49,7 @@ def _read_as(args: argparse.Namespace) -> str:
     from dimsolve.classes.io.text_file import suffix_of
 
     suffix = suffix_of(args.source)
-    form = args.form or ("matrix" if args.bare or suffix in ARRAY_SUFFIXES else "table")
+    form = args.form or ("matrix" if suffix in ARRAY_SUFFIXES else "table")
     neighbourhoods = f"{'closed' if args.closed else 'open'} neighbourhoods"
     if not names_a_file(args.source):
         words = ["your own class" if own_names(args.source) else "a named class"]

@@ -76,7 +76,6 @@ _SHARED: dict[str, dict[str, Any]] = {
     "--closed": _switch("each vertex of a graph is in its own neighbourhood"),
     "--directed": _switch("with --as edges, a hypothesis is a vertex's successors"),
     "--transpose": _switch("hypotheses are in columns"),
-    "--bare": _switch("like --as matrix, but refuses what may be edges or records"),
     "--undefined": _value("MARK", "cells that hold this mark are undefined: a partial class"),
     "--empty": _value("LABEL", "what an empty cell holds; for undefined, give --undefined ''"),
     "--family": _value(
@@ -108,7 +107,7 @@ _SHARED: dict[str, dict[str, Any]] = {
     "--json": _switch("print a list with one object for each result"),
 }
 
-FILE = ("--as", "--columns", "--closed", "--directed", "--transpose", "--bare", "--undefined", "--empty")
+FILE = ("--as", "--columns", "--closed", "--directed", "--transpose", "--undefined", "--empty")
 CLASS = ("source", *FILE, "--family")
 MODEL_PARAMETERS = ("--list-size", "--gamma", "--lies", "--horizon")
 GAME = (*MODEL_PARAMETERS, "--offsets")

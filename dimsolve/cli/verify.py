@@ -46,7 +46,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--model", metavar="M", help="what the files must be about, such as 'Ldim(lies=1)' or mine.py:MyModel")
     add("--show-class", action="store_true", help="print the class of each valid file, cut if it is large")
     add("--save-class", metavar="OUT", help="write the class of one valid file as .json, .csv or .tsv")
-    add("--json", action="store_true", help="print the verdict as a JSON object; for several files, a list")
+    options.add(parser, "--json")
     add("--time-limit", type=float, metavar="S", help="for each file; a check that takes longer accepts nothing")
     add_size_option(parser)
 
@@ -97,7 +97,7 @@ def run(args: argparse.Namespace) -> int:
         if args.save_class:
             carried().save(args.save_class)
         if args.json:
-            verdicts.append(({} if is_one else {"certificate": str(path)}) | _as_json(verdict))
+            verdicts.append({"certificate": str(path)} | _as_json(verdict))
         return checker.Proved(
             str(verdict), checker.as_line(verdict, in_full), verdict.family, lambda: _cells(carried())
         )
@@ -105,7 +105,7 @@ def run(args: argparse.Namespace) -> int:
     if not checker.check_all(paths, prove, (lambda _: None) if args.json else print, "dimsolve: "):
         return common.INVALID
     if args.json:
-        print(json.dumps(verdicts[0] if is_one else verdicts, default=in_full))
+        print(json.dumps(verdicts, default=in_full))
     return common.DONE
 
 

@@ -38,7 +38,7 @@ def test_solve_verify_draw_and_play(words, value, run):
     (row,) = json.loads(run("solve", *words, "--json", "--certificate", "c.json", "--upper"))
     assert row["value"] == row["certified_upper"] == value
     about = words[: words.index("--model") + 2]
-    assert json.loads(run("verify", "c.json", "--json", "--class", *about))["upper"] == value
+    assert json.loads(run("verify", "c.json", "--json", "--class", *about))[0]["upper"] == value
     assert run("draw", "c.json") == run("draw", *words, "--threads", "1")
     assert json.loads(run("play", *words, "--json"))["mistakes"] == value
     assert f"mistakes: {value}" in run("play", *words)
@@ -53,6 +53,7 @@ def test_the_table_names_each_parameter(run):
     assert "undefined cells: 2" in run("solve", "gaps.csv", "--undefined", "?")
 
 
+@pytest.mark.slow
 def test_sweep_and_hunt(run):
     assert "AppleTasting is first 1, 2, 3 at n = 1, 2, 3" in run("sweep", "thresholds", "n=1..3", "--model", APPLE)
     assert "Ldim is first 1, 3, 5 at lies = 0, 1, 2" in run("sweep", "constants", "n=2", "lies=0..2")

@@ -35,7 +35,7 @@ def run(words, stdout, stderr=subprocess.PIPE):
         ([*SOLVE, "--certificate=p.json", "--upper"], lambda: verify("p.json").upper == 3),
         ([*HUNT, "Ldim == 1", "--out=find"], lambda: verify("find/Ldim.certificate.json").lower == 1),
         ([*SWEEP, "--out=t.csv"], lambda: len(Path("t.csv").read_text().splitlines()) == 4),
-        (["catalog", "h3()", "--output=h.json"], lambda: load("h.json") == catalog.h3()),
+        (["show", "h3()", "--output=h.json"], lambda: load("h.json") == catalog.h3()),
     ],
 )
 @pytest.mark.slow

@@ -69,7 +69,7 @@ def test_every_command(source, capsys):
         (["show", source, "--transpose"], "transposed"),
         (["core", source, "--model=VC"], "2 hypotheses and 1 instance"),
         (["sweep", source, "horizon=1..4", "--workers=1"], "Ldim is first 1, 2, 3 at horizon = 1, 2, 3"),
-        (["catalog", source, "-o", "saved.csv"], "8"),
+        (["show", source, "-o", "saved.csv"], "8"),
     ]:
         assert main(words) == 0, words
         assert printed in capsys.readouterr().out

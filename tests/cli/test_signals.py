@@ -102,7 +102,7 @@ def test_draw_draws_the_tree_that_it_has(stopped):
 @pytest.mark.slow
 def test_a_sweep_saves_its_finished_cells_and_keeps_an_earlier_table(stopped):
     Path("t.csv").write_text("earlier")
-    printed = stopped("sweep", "mine.py:steps", "n=1..5", "--workers=1", "--out=t.csv", "--certificates=proofs")
+    printed = stopped("sweep", "mine.py:steps", "n=1..5", "--workers=1", "--output=t.csv", "--certificates=proofs")
     assert [line.split()[-1] for line in printed.splitlines()[2:7]] == ["1", "1", "2", "interrupted", "interrupted"]
     with open("t-1.csv", encoding="utf-8-sig") as file:
         assert [row["Ldim"] for row in csv.DictReader(file)][:3] == ["1", "1", "2"]
@@ -118,5 +118,7 @@ def test_core_saves_the_smallest_class_so_far(stopped):
 
 @pytest.mark.slow
 def test_a_hunt_saves_a_find_that_it_was_shrinking(stopped):
-    stopped("hunt", "mine.py:has_three", "--hypotheses=3", "--instances=3", "--single-label", "--workers=1", "--out=f")
+    stopped(
+        "hunt", "mine.py:has_three", "--hypotheses=3", "--instances=3", "--single-label", "--workers=1", "--output=f"
+    )
     assert len(load("f/class.json")) == 3

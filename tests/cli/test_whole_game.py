@@ -36,7 +36,7 @@ def test_every_output_names_the_game(run, flags, game, keys):
     assert game in run("verify", "p.json") and game in run("draw", "p.json") and verify("p.json").game == game
     objects = [
         json.loads(run("solve", "constants(3)", *flags, "--json"))[0],
-        json.loads(run("verify", "p.json", "--json")),
+        json.loads(run("verify", "p.json", "--json"))[0],
         json.loads(run("play", "constants(3)", *flags, "--json")),
     ]
     for found in objects:
@@ -45,7 +45,7 @@ def test_every_output_names_the_game(run, flags, game, keys):
 
 
 def test_a_sweep_names_what_is_not_in_its_grid(run):
-    words = ["sweep", "constants", "n=3", "--workers=1", "--out=t.csv", "--out=t.tex"]
+    words = ["sweep", "constants", "n=3", "--workers=1", "--output=t.csv", "--output=t.tex"]
     printed = run(*words, "--lies=1", "--horizon=4")
     assert all(
         "Ldim(lies 1; horizon 4)" in text for text in (printed, Path("t.csv").read_text(), Path("t.tex").read_text())

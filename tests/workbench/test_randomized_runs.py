@@ -124,7 +124,7 @@ def test_the_command_with_json_and_certificates(capsys):
         ("LDunknown", "4/9", "4/9"),
     ]
     assert main(["verify", "p.LDunknown.json", "--class", "h3", "--json"]) == 0
-    assert json.loads(capsys.readouterr().out).items() >= {"quantity": "minimax_regret", "upper": "4/9"}.items()
+    assert json.loads(capsys.readouterr().out)[0].items() >= {"quantity": "minimax_regret", "upper": "4/9"}.items()
     assert main(["randomized", "thresholds(7)", "--certificate=p.LDset.json"]) == 0  # an old certificate may go
     assert "expected_mistakes(Ldim)   3/2" in capsys.readouterr().out
     assert main(["verify", "--randomized-checker"]) == 0 and "randomized_checker.py" in capsys.readouterr().out
