@@ -9,8 +9,9 @@ from dimsolve.classes.io.expressions import evaluate
 
 
 def random_raters(raters: int, items: int, readers: int, labels: int, seed: int) -> HypothesisClass:
-    """On each item a few raters allow one label, and the rest allow all."""
-    random, every = Random(seed), frozenset(range(labels))
+    """Draw a class in which on each item a few raters allow one label, and the rest allow all."""
+    random = Random(seed)
+    every = frozenset(range(labels))
     said = [{h: random.randrange(labels) for h in random.sample(range(raters), readers)} for _ in range(items)]
     return HypothesisClass([[column.get(h, every) for column in said] for h in range(raters)])
 
@@ -26,7 +27,7 @@ class Case(NamedTuple):
         return f"{self.source.removeprefix('random_')}{family}"
 
     def build(self, seed: int) -> HypothesisClass:
-        """The seed draws a random class, and shuffles the rows of any class."""
+        """Build the class. The seed draws a random one, and shuffles the rows of any."""
         call = f"{self.source[:-1]},seed={seed})" if self.source.startswith("random") else self.source
         H = evaluate(call, CATALOG | {"random_raters": random_raters}, "class")
         order = Random(seed).sample(range(len(H)), len(H))
@@ -37,7 +38,8 @@ class Case(NamedTuple):
             number = {label: y for y, label in enumerate(sorted(frozenset().union(*named)))}
             sets = [{number[label] for label in labels} for labels in named]
         if not H.is_multi_label:
-            columns = Random(seed).sample(range(width := len(H.instances)), width) if self.shuffled else slice(None)
+            width = len(H.instances)
+            columns = Random(seed).sample(range(width), width) if self.shuffled else slice(None)
             return HypothesisClass(H.table.codes[order][:, columns], family=sets)
         rows = H.rows
         return HypothesisClass([rows[h] for h in order])
@@ -96,7 +98,7 @@ LARGE = [
 
 
 def growth(hypotheses: int, instances: int) -> list[Case]:
-    """One random class for each model, with so many times the hypotheses and the instances."""
+    """Return one random class for each model, with so many times the hypotheses and the instances."""
 
     def sized(template: str, n: int, m: int) -> str:
         return template.format(n * hypotheses, m * instances)

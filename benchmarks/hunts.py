@@ -16,13 +16,15 @@ HUNTS = [
     ("LDset <= 2 and LDknown >= 4", 16, 4, 3),
     ("LDknown == 1 and LDunknown >= 3", 8, 5, 2),
 ]
-METHODS, LIMIT = ("sat", "exhaustive", "walk"), 30
+METHODS = ("sat", "exhaustive", "walk")
+LIMIT = 30
 
 
 def main() -> None:
     print(f"| Condition | Sizes | Answer | {' | '.join(METHODS)} |\n|{'---|' * (3 + len(METHODS))}")
     for condition, n, m, labels in HUNTS:
-        answers, cells = set(), []
+        answers = set()
+        cells = []
         for method in METHODS:
             start = time.perf_counter()
             try:

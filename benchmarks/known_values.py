@@ -26,9 +26,11 @@ from dimsolve.classes.io.sources import resolve
 from dimsolve.cli.catalog import known_table
 
 ROOT = Path(__file__).parent.parent
-DATA, PAGE = ROOT / "dimsolve/classes/catalog/known_values.json", ROOT / "docs/known-values.md"
+DATA = ROOT / "dimsolve/classes/catalog/known_values.json"
+PAGE = ROOT / "docs/known-values.md"
 
-BINARY, SETS = ("Ldim", "VC"), ("LDset", "LDknown", "LDunknown")
+BINARY = ("Ldim", "VC")
+SETS = ("LDset", "LDknown", "LDunknown")
 MOST_CELLS = 50_000_000  # so that the certificate stays within what a checker reads by default
 
 BOOK = "Shalev-Shwartz and Ben-David, Understanding Machine Learning, p. 292"
@@ -48,7 +50,8 @@ class Form(NamedTuple):
 
     def __str__(self) -> str:
         cited = f" ({self.source})" if self.source else ""
-        return f"{self.model} = {self.text}{f', for n ≥ {self.least}' * bool(self.least)}{cited}"
+        sizes = f", for n ≥ {self.least}" if self.least else ""
+        return f"{self.model} = {self.text}{sizes}{cited}"
 
 
 class Series(NamedTuple):
@@ -153,12 +156,16 @@ def measure(series: Series, seconds: float) -> dict[str, Any]:
     for model, found in values.items():
         end = time.monotonic() + seconds
         for n in series.sizes or [0]:
-            if time.monotonic() > end or (value := proved(series.call.replace("N", str(n)), model, seconds)) is None:
+            if time.monotonic() > end:
+                break
+            value = proved(series.call.replace("N", str(n)), model, seconds)
+            if value is None:
                 break
             found[n] = value
             if any(form.model == model and n >= form.least and form.value(n) != value for form in series.forms):
                 sys.exit(f"{series.call} at {n} has {model} = {value}, against its closed form")
-    rows, call = [], series.call.replace("N", "n")
+    rows = []
+    call = series.call.replace("N", "n")
     for line, run in groupby(
         sorted(set().union(*values.values())), lambda n: [found.get(n) for found in values.values()]
     ):
@@ -187,10 +194,12 @@ def page(data: dict[str, list[dict[str, Any]]]) -> str:
     for name, entries in data.items():
         parts.append(f"## {name}\n\n`{usage(name, CATALOG[name])}`: {str(CATALOG[name].__doc__).splitlines()[0]}\n")
         for entry in entries:
-            parts += [f"**`{entry['call']}`**\n"] * (len(entries) > 1)
+            if len(entries) > 1:
+                parts.append(f"**`{entry['call']}`**\n")
             header, *rows = known_table(entry)
             parts.append(table(header, rows).rstrip() + "\n")
-            parts += ["".join(f"- {form}\n" for form in entry["forms"])] * bool(entry["forms"])
+            if entry["forms"]:
+                parts.append("".join(f"- {form}\n" for form in entry["forms"]))
             parts.append("\n".join(["```sh", *entry["commands"], "```", ""]))
     return "\n".join(parts)
 

@@ -17,13 +17,15 @@ from dimsolve.classes.io.sources import resolve
 
 
 def measure(H: HypothesisClass, model: str, make: Callable[[], learners.Learner], rounds: int, noise: float) -> None:
-    stream, seconds = learners.random_stream(H, model, rounds, noise=noise, seed=0), []
+    stream = learners.random_stream(H, model, rounds, noise=noise, seed=0)
+    seconds = []
     plain = (
         partial(learners.UniformLearner, H.labels, seed=0) if noise else partial(learners.WeightedMajority, H, model)
     )
     for build in (plain, make):
         start = time.perf_counter()
-        game = learners.play(learner := build(), stream, model=model)
+        learner = build()
+        game = learners.play(learner, stream, model=model)
         seconds.append(time.perf_counter() - start)
     dimension = f"dimension {learner.dimension}, " if hasattr(learner, "dimension") else ""
     print(
@@ -43,7 +45,8 @@ def main() -> None:
         for model in ("LDset", "LDknown", "LDunknown"):
             measure(H, model, partial(learners.SOA, H, model, engine=args.engine), args.rounds or 1000, 0)
         return
-    rounds, options = args.rounds or 10_000, {"engine": args.engine, "seed": 0}
+    rounds = args.rounds or 10_000
+    options = {"engine": args.engine, "seed": 0}
     for model, make, H, scale in (
         ("LDknown", learners.EXP4, catalog.random_multilabel(24, 10, 4, 2), ()),
         ("LDset", learners.SetExperts, catalog.random_multilabel(64, 10, 4, 2), ()),

@@ -40,7 +40,7 @@ def interrupted(work: Callable[[], object], after: float = AFTER) -> None:
 
 
 def delays(work: Callable[..., object], whole: float) -> list[float]:
-    """The longest delay of a time limit and of a Ctrl-C, at five points in work that takes `whole` seconds."""
+    """Return the longest delay of a time limit and of a Ctrl-C, at five points in work of `whole` seconds."""
 
     def limited(after: float) -> None:
         with suppress(LimitReached), warnings.catch_warnings(action="ignore"):

@@ -57,7 +57,8 @@ def timed(H, model, **options):
 def main() -> int:
     print("| Class | Result | Options | Time | As a user's model |\n|---|---|---|---|---|")
     for source, model, options, restated in CASES:
-        result, seconds = timed(H := resolve(source), model, **options)
+        H = resolve(source)
+        result, seconds = timed(H, model, **options)
         ratio = ""
         if restated and result.exact:
             again, longer = timed(H, restated)

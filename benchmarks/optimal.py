@@ -18,18 +18,15 @@ from dimsolve.learners.streams import Example
 
 def worst_case(learner, H, model, rounds, regret):
     sets = H.family or [frozenset(s) for size in range(1, len(H.labels) + 1) for s in combinations(H.labels, size)]
-    examples = [
-        Example(x, correct, y)
-        for x in H.instances
-        for correct in sets
-        for y in ([min(correct)] if model in ("LDset", "SLdim") else correct)
-    ]
+    shown = {correct: [min(correct)] if model in ("LDset", "SLdim") else correct for correct in sets}
+    examples = [Example(x, correct, y) for x in H.instances for correct in sets for y in shown[correct]]
 
     @cache
     def taught(history):
         if not history:
             return learner
-        (later := deepcopy(taught(history[:-1]))).update(*history[-1])
+        later = deepcopy(taught(history[:-1]))
+        later.update(*history[-1])
         return later
 
     @cache
@@ -44,15 +41,15 @@ def worst_case(learner, H, model, rounds, regret):
         for example in examples:
             x, correct, _ = example
             cells = (H.allowed(name, x) for name in H.names)
-            after = [
-                n + (not cell <= correct if H.family else cell != correct)
-                for n, cell in zip(losses, cells, strict=True)
-            ]
+            explained = (cell <= correct if H.family else cell == correct for cell in cells)
+            after = [n if is_explained else n + 1 for n, is_explained in zip(losses, explained, strict=True)]
             if regret or not min(after):
-                risk, longer = 0.0, defaultdict(float)
+                risk = 0.0
+                longer = defaultdict(float)
                 for history, weight in histories.items():
                     for p, chance in chances(history, x).items():
-                        risk += weight * chance * (p not in correct)
+                        if p not in correct:
+                            risk += weight * chance
                         # Of these learners, only those for the other two models read their own prediction.
                         own = p if model in ("LDknown", "LDunknown") else min(correct)
                         longer[*history, (x, own, example.feedback(model, own))] += weight * chance

@@ -36,9 +36,10 @@ BASELINE_SECONDS = 20
 
 
 def prove(H: HypothesisClass, model: str) -> tuple[int, list[float], float]:
-    """The value; the seconds for solving, for proving and saving, and for checking; and the file's megabytes."""
+    """Return the value; the seconds for solving, for proving and saving, and for checking; and the megabytes."""
     with tempfile.TemporaryDirectory() as folder:
-        path, times = Path(folder, "proof.json"), [time.perf_counter()]
+        path = Path(folder, "proof.json")
+        times = [time.perf_counter()]
         result = solve_dimension(H, model)
         times.append(time.perf_counter())
         result.certificate(upper=True).save(path)
@@ -58,11 +59,13 @@ def report(cases: list[Case], with_baseline: bool) -> str:
     rows: list[list[object]] = []
     costs, bare, proved = [], [], []
     for case in cases:
-        value, times, megabytes = prove(H := case.build(0), case.model)
+        H = case.build(0)
+        value, times, megabytes = prove(H, case.model)
         rows.append([f"`{case}`", case.model, value, *(f"{t:.2f} s" for t in times), f"{megabytes:.1f} MB"])
         print(*rows[-1], file=sys.stderr)
         costs.append(sum(times) / times[0])
-        if with_baseline and (run := measure(H, case.model, "baseline", BASELINE_SECONDS)).exact:
+        run = measure(H, case.model, "baseline", BASELINE_SECONDS) if with_baseline else None
+        if run is not None and run.exact:
             bare.append(run.seconds / times[0])
             proved.append(run.seconds / sum(times))
     text = table(["Class", "Model", "Value", "Solve", "Prove and save", "Check", "File"], rows)

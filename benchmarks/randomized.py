@@ -71,7 +71,8 @@ def main():
         with patch.object(*switch):
             other, without = solve(*game)
         agree &= other.lower <= result.value <= other.upper
-        print(f"{name:18}{game[0]:16}{result.game:36}{'>' * (not other.exact)}{without / seconds:.1f}", flush=True)
+        at_least = "" if other.exact else ">"
+        print(f"{name:18}{game[0]:16}{result.game:36}{at_least}{without / seconds:.1f}", flush=True)
     return int(not agree)
 
 

@@ -43,7 +43,9 @@ def report(name: str, values: Sequence[Any]) -> None:
 
 def trichotomy(axes: Axes, quick: bool) -> None:
     """PMB section 5: regret on H3 under the three kinds of feedback"""
-    H, horizons, seeds = catalog.h3(), [1, 3, 10, 30, 100, 300, 1000, 3000], range(2 if quick else 10)
+    H = catalog.h3()
+    seeds = range(2 if quick else 10)
+    horizons = [1, 3, 10, 30, 100, 300, 1000, 3000]
     horizons = horizons[: 5 if quick else None]
     known = Solver(H, "LDknown")
 
@@ -66,9 +68,11 @@ def trichotomy(axes: Axes, quick: bool) -> None:
     ]
     solved = {"LDunknown": range(1, 11), "LDknown": range(1, 6), "LDset": [1, 2, 3, 5, 10, 30, 100, 300]}
     for (name, run, source, bound), (model, rounds), size in zip(curves, solved.items(), (7, 11, 6), strict=True):
-        means, limits = [fmean(run(T, seed) for seed in seeds) for T in horizons], [float(bound(T)) for T in horizons]
+        means = [fmean(run(T, seed) for seed in seeds) for T in horizons]
+        limits = [float(bound(T)) for T in horizons]
         slope = np.polyfit(np.log(horizons[3:]), np.log(means[3:]), 1)[0]
-        name, rounds = f"{name} (slope {abs(slope):.2f})", rounds[: 3 if quick else None]
+        name = f"{name} (slope {abs(slope):.2f})"
+        rounds = rounds[: 3 if quick else None]
         values = [float(minimax_regret(H, model, horizon=T).value) for T in rounds]
         report("T", horizons)
         report(name, means)
@@ -84,7 +88,8 @@ def trichotomy(axes: Axes, quick: bool) -> None:
 
 def gap(axes: Axes, quick: bool) -> None:
     """RST Theorem 2: n constants, and one wrong label revealed"""
-    sizes, deterministic, randomised = range(2, 6 if quick else 13), [], []
+    sizes = range(2, 6 if quick else 13)
+    deterministic, randomised = [], []
     for n in sizes:
         H = catalog.co_singleton_constants(n)
         deterministic.append(play(learners.SOA(H, "SLdim"), learners.TreeAdversary(H, "SLdim")).mistakes)
@@ -101,13 +106,15 @@ def gap(axes: Axes, quick: bool) -> None:
 
 def eight_labels(axes: Axes, quick: bool) -> None:
     """RST Theorem 6: the 8-label example meets the lower bound"""
-    H, horizons, worst = catalog.eight_labels(), range(1, 4 if quick else 7), []
+    H = catalog.eight_labels()
+    horizons = range(1, 4 if quick else 7)
+    worst = []
     for T in horizons:
         streams = product([("x", shown) for shown in H.family or ()], repeat=T)
         games = (play(learners.LastSetLearner([5, 6, 7, 8], seed=0), stream, H=H) for stream in streams)
         regrets = sorted({game.regret(expected=True) for game in games})
         worst.append(regrets[-1])
-        axes.plot([T] * len(regrets), regrets, ".", color="0.6", label="the regret on some stream" * (T == 1))
+        axes.plot([T] * len(regrets), regrets, ".", color="0.6", label="the regret on some stream" if T == 1 else "")
     sup = msdim_profile(H).sup
     report("SLdim, Helly number, sup γ·MSdim", [Solver(H, "SLdim").dimension().value, helly_number(H), sup])
     report("T", horizons)
@@ -137,8 +144,10 @@ def profiles(axes: Axes, quick: bool) -> None:
 
 def batch(axes: Axes, quick: bool) -> None:
     """PMB Corollary 6.3: learning from demonstrations"""
-    H, delta = catalog.random_multilabel(64, 10, 4, 2, seed=0), 0.05
-    sizes, seeds = [10, 30] if quick else [3, 10, 30, 100, 300, 1000, 3000], range(3 if quick else 40)
+    H = catalog.random_multilabel(64, 10, 4, 2, seed=0)
+    delta = 0.05
+    sizes = [10, 30] if quick else [3, 10, 30, 100, 300, 1000, 3000]
+    seeds = range(3 if quick else 40)
     solver = Solver(H, "LDunknown")
     d = solver.dimension().lower
 

@@ -48,10 +48,13 @@ class Run(NamedTuple):
 
 def options_of(way: str) -> dict[str, Any]:
     engine, *settings = way.split(":")
-    pairs = (setting.split("=") for setting in settings)
-    return {"engine": engine} | {
-        k: v.split(",") if k == "without" else int(v) if v.isdecimal() else v for k, v in pairs
-    }
+    options: dict[str, Any] = {"engine": engine}
+    for name, value in (setting.split("=") for setting in settings):
+        if name == "without":
+            options[name] = value.split(",")
+        else:
+            options[name] = int(value) if value.isdecimal() else value
+    return options
 
 
 def peak_megabytes() -> float:
@@ -74,7 +77,9 @@ def measure(H: HypothesisClass, model: str, way: str, limit: float) -> Run:
             runs.append(Run(result.lower, result.upper, result.stats["seconds"], 0, int(result.stats["states"])))
             del result
         return sorted(runs, key=lambda run: run.seconds)[len(runs) // 2]._replace(megabytes=peak_megabytes())
-    search, proved, upper = Baseline(H.rows, model, H.family), [0], float("inf")
+    search = Baseline(H.rows, model, H.family)
+    proved = [0]
+    upper = float("inf")
     signal.signal(signal.SIGALRM, signal.default_int_handler)
     start = time.perf_counter()
     with suppress(KeyboardInterrupt):
@@ -85,7 +90,8 @@ def measure(H: HypothesisClass, model: str, way: str, limit: float) -> Run:
 
 
 def compare(case: Case, ways: list[str], seed: int, limit: float) -> dict[str, Run]:
-    H, runs = case.build(seed), {}
+    H = case.build(seed)
+    runs = {}
     for way in ways:
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
             runs[way] = fresh.submit(measure, H, case.model, way, limit).result()
@@ -151,7 +157,8 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0, help="of the random classes, and of the order of rows")
     parser.add_argument("--out", type=Path, default=Path("build/benchmark"), help="default: build/benchmark")
     args = parser.parse_args()
-    ways, everything = args.way or WAYS, []
+    ways = args.way or WAYS
+    everything = []
     args.out.mkdir(parents=True, exist_ok=True)
     text = (
         f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}. Each cell has the time, "

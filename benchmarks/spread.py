@@ -38,7 +38,8 @@ class InTurn(Executor):
         self.threads = cycle([ThreadPoolExecutor(1) for _ in range(workers)])
 
     def submit(self, work: Any, /, *arguments: Any, **_: Any) -> Future[Any]:
-        (future := next(self.threads).submit(work, *arguments)).result()
+        future = next(self.threads).submit(work, *arguments)
+        future.result()
         return future
 
 
@@ -50,17 +51,24 @@ def on_processes(H: HypothesisClass, model: str, workers: int) -> tuple[float, f
 
 
 def estimate(H: HypothesisClass, model: str) -> tuple[float, float]:
-    """A part can begin once the result that led to it is in, and a question once the one before is over."""
-    free, ready, latest = [0.0] * MANY, dict[Task, float](), [0.0]
+    """Estimate the work and the time on many workers.
+
+    A part can begin once the result that led to it is in, and a question once the one before is over.
+    """
+    free = [0.0] * MANY
+    ready: dict[Task, float] = {}
+    latest = [0.0]
 
     class Timed(Dispatcher):
         def results(self, tasks: Iterable[Task], *others: Any) -> Iterator[dict[Task, Any]]:  # type: ignore[override]
-            for task in (tasks := list(tasks)):
+            tasks = list(tasks)
+            for task in tasks:
                 is_new = all(other.target != task.target for other in ready)
                 ready.setdefault(task, max(free) if is_new else latest[0])
             for found in super().results(tasks, *others):
                 for task, result in found.items():
-                    heapq.heapreplace(free, end := max(free[0], ready[task]) + result["seconds"])
+                    end = max(free[0], ready[task]) + result["seconds"]
+                    heapq.heapreplace(free, end)
                     latest[0] = latest[0] if result["verdict"] == REFUTED else end
                 yield found
 
@@ -72,7 +80,8 @@ def estimate(H: HypothesisClass, model: str) -> tuple[float, float]:
 def main() -> None:
     rows: list[list[object]] = []
     for case in CASES:
-        alone = solve_dimension(H := case.build(0), case.model, threads=1).stats["seconds"]
+        H = case.build(0)
+        alone = solve_dimension(H, case.model, threads=1).stats["seconds"]
         runs = [on_processes(H, case.model, 1), on_processes(H, case.model, 2), estimate(H, case.model)]
         cells = [f"{work / alone:.1f} times the work, {alone / seconds:.1f} times as fast" for work, seconds in runs]
         rows.append([f"`{case}`", case.model, f"{alone:.1f} s", *cells])

@@ -6,23 +6,33 @@ from pathlib import Path
 import dimsolve
 from dimsolve.cli.main import COMMANDS, parser_for
 
-project, release = "dimsolve", dimsolve.__version__
+project = "dimsolve"
+release = dimsolve.__version__
 extensions = ["myst_parser", "sphinx.ext.autodoc"]
 # The source folder is the repository, so that the links that work there work on the site.
-root_doc, include_patterns = "docs/index", ["docs/*.md", "encodings/*.md", "CHANGELOG.md"]
+root_doc = "docs/index"
+include_patterns = ["docs/*.md", "encodings/*.md", "CHANGELOG.md"]
 myst_heading_anchors = 3
-default_role, highlight_language, smartquotes = "code", "text", False
-autodoc_member_order, autodoc_typehints, autodoc_preserve_defaults = "bysource", "none", True
+default_role = "code"
+highlight_language = "text"
+smartquotes = False
+autodoc_member_order = "bysource"
+autodoc_typehints = "none"
+autodoc_preserve_defaults = True
 autodoc_default_options = {"members": True}
-add_module_names, toc_object_entries_show_parents = False, "hide"
-html_theme, html_title, html_show_copyright = "furo", "dimsolve", False
+add_module_names = False
+toc_object_entries_show_parents = "hide"
+html_theme = "furo"
+html_title = "dimsolve"
+html_show_copyright = False
 
 
 def list_parameters(app, what, name, thing, options, lines):
-    """A docstring gives its parameters as `name: meaning`, which becomes an item of a list. Its bars are no markup."""
+    """Turn each `name: meaning` of a docstring into an item of a list, and keep its bars from being markup."""
     is_example = False
     for i, line in enumerate(lines):
-        if not (is_example := line.startswith(">>>") or (is_example and line)):
+        is_example = line.startswith(">>>") or (is_example and line != "")
+        if not is_example:
             lines[i] = re.sub(r"^(\w+(?:, \w+)*): ", r"-   `\1`: ", line).replace("|", r"\|")
 
 

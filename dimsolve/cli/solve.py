@@ -26,8 +26,8 @@ from dimsolve.classes.hypothesis_class import AnyClass, as_table
 from dimsolve.cli import common, options, proofs, runs
 from dimsolve.quantities.built_in import QUANTITIES
 from dimsolve.quantities.names import Names, usual_quantities
-from dimsolve.quantities.quantity import DIMENSION, Options, Quantity
-from dimsolve.quantities.result import Number, Result
+from dimsolve.quantities.quantity import Options, Quantity
+from dimsolve.quantities.result import DIMENSION, Number, Result
 from dimsolve.quantities.solver import solve
 from dimsolve.support.errors import InputError
 from dimsolve.support.fractions import in_brief, in_full

@@ -28,7 +28,7 @@ from dimsolve.cli.common import BAD_INPUT, DONE, STOPPED, print_table, read_clas
 from dimsolve.cli.grid import read_grid
 from dimsolve.cli.outputs import check_outputs, inputs
 from dimsolve.cli.runs import run_options
-from dimsolve.quantities.quantity import DIMENSION
+from dimsolve.quantities.result import DIMENSION
 from dimsolve.support.errors import InputError, in_points
 from dimsolve.workbench.cell import point_text
 from dimsolve.workbench.sweep_plan import RUN_PARAMETERS, read_names

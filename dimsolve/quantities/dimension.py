@@ -133,7 +133,7 @@ class Dimension(Quantity):
                 yield c, [(numbers.setdefault(feedback, len(numbers)), fate) for feedback, fate in fates.items()]
 
     def difference_from(self, verdict: "Verdict") -> str | None:
-        """A bare model stands for every value of its game, the randomised ones included."""
+        """Accept for a bare model every value of its game, the randomised ones included."""
         return super().difference_from(verdict) if self.parameters else None
 
     def _is_stated(self, parameter: str, value: Any, verdict: "Verdict") -> bool:
@@ -153,7 +153,8 @@ def game_title(problem: Problem[Any]) -> str:
     """Name a game as a verdict does, but with a user's arguments as they were written: Near(1; horizon 4)."""
     from dimsolve.proofs.claims import name_of  # the checker is slow to import
 
-    title, model = name_of(problem), problem.model
+    title = name_of(problem)
+    model = problem.model
     if not isinstance(model, UserModel) or not model.arguments:
         return title
     parameters = title.removeprefix(model.name)[1:-1]

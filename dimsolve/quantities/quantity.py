@@ -13,7 +13,7 @@ from dimsolve.games.models.arguments import Arguments
 from dimsolve.games.models.base import BoundModel
 from dimsolve.games.models.feedback import Labels
 from dimsolve.games.problem import misplaced
-from dimsolve.quantities.result import Result
+from dimsolve.quantities.result import DIMENSION, Result
 from dimsolve.support.errors import InputError, whole_number
 from dimsolve.support.limits import Budget
 from dimsolve.support.output import PathLike
@@ -22,8 +22,6 @@ from dimsolve.support.progress import Report
 if TYPE_CHECKING:
     from dimsolve.checker.checker import Verdict
     from dimsolve.quantities.class_formulas import QuantityFormula, UnknownShape
-
-DIMENSION = "dimension"
 
 # The options that only some quantities use. All of them take a memory limit, threads and progress.
 SPECIAL_OPTIONS = ("engine", "block_depth", "without", "executor", "log")

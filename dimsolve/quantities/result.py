@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 Number = int | Fraction
 
+DIMENSION = "dimension"  # the kind of every quantity but the randomised values
+
 _PICTURE_SECONDS = 1.0  # for the tree that a notebook shows unasked
 
 
@@ -32,7 +34,7 @@ class Evidence:
     """
 
     model: str
-    quantity: str = field(default="dimension", kw_only=True)
+    quantity: str = field(default=DIMENSION, kw_only=True)
 
     @property
     def game(self) -> str:

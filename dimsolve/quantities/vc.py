@@ -88,7 +88,7 @@ class VC(Quantity):
         return result(None)
 
     def is_at_most(self, other: Result) -> bool:
-        """A shattered set is a shattered tree of the usual model, if that has no parameters."""
+        """Say so of the usual model without parameters, for which a shattered set is a shattered tree."""
         return other.game == usual_models(multi_label=False)[0].name
 
     def formula(self, shape: "UnknownShape", budget: Budget) -> "QuantityFormula":

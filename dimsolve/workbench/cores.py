@@ -212,7 +212,8 @@ def _meets(test: Condition | Predicate, H: HypothesisClass, values: Values) -> b
 
 def _groups(H: HypothesisClass, number: int, random: Random) -> Iterator[Sequence[int]]:
     """Yield by turns the instances first, the hypotheses first, or both at once. Each finds cores that others miss."""
-    rows, columns = list(range(len(H))), list(range(-len(H.instances), 0))
+    rows = list(range(len(H)))
+    columns = list(range(-len(H.instances), 0))
     for group in ((columns, rows), (rows, columns), (rows + columns,))[number % 3]:
         yield random.sample(group, len(group))
 

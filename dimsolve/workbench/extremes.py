@@ -105,7 +105,7 @@ class Largest(Questions):
         self.next = None
 
     def _raise_bar(self, judge: Judge) -> None:
-        """If the last answer has a find, make that the best, and ask for more."""
+        """Make the last answer's find the best, if it has one, and ask for more."""
         rows = self._last.rows
         if rows is None:
             return
@@ -130,7 +130,8 @@ class Largest(Questions):
     def _conclusion(self, in_haste: bool) -> Hunt:
         if in_haste:
             self._raise_bar(replace(self._last.judge, solving=self._last.judge.solving.after_interrupt()))
-        last, judge = self._last, self._last.judge
+        last = self._last
+        judge = last.judge
         refuted = [judge] if last.none_exists else []
         if self._best is None:
             return conclude(last, in_haste, _refuted=refuted)

@@ -69,7 +69,7 @@ class Hunt:
         return paths
 
     def save_refutations(self, folder: PathLike, *, time_limit: float | None = None) -> list[Path]:
-        """For each size or value that was refuted, write a formula (.cnf) and its DRAT proof. Return the paths.
+        """Write a formula (.cnf) and its DRAT proof for each size or value that was refuted. Return the paths.
 
         Each formula is solved again, on one core. If `time_limit` cuts that short, `LimitReached` is raised.
         """

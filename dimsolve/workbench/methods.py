@@ -22,7 +22,9 @@ from dimsolve.workbench.searching import BATCH, examine, walk
 from dimsolve.workbench.space import Rows, Space
 
 METHODS = ("auto", "exhaustive", "walk", "sat")
-SEED, WALKS, STEPS = USUAL_WALKS = 0, 200, 5000
+SEED = 0
+WALKS = 200
+STEPS = 5000
 
 # The method "auto" lists the first number of classes at once, and the second after a short try of SAT.
 _FEW_CLASSES = 20_000
@@ -48,10 +50,10 @@ class Answer(NamedTuple):
     cases: int = 0
 
 
-Listing = Orbits | OrderedTables
+ClassListing = Orbits | OrderedTables
 
 
-def listing(space: Space, method: str) -> Listing | None:
+def listing(space: Space, method: str) -> ClassListing | None:
     """Return the classes of the space, if the method may list them."""
     is_small = can_number(space) if space.ordered else can_list(space)
     if method in ("walk", "sat") or (method == "auto" and not is_small):
@@ -77,7 +79,7 @@ class Asker:
     unchanged: bool  # the user's word for their code
     progress: bool | Report
     several: bool
-    orbits: Callable[[Space], Listing | None]  # `listing`, which takes a while
+    orbits: Callable[[Space], ClassListing | None]  # `listing`, which takes a while
 
     def ask(self, judge: Judge) -> Answer:
         """Search the judge's space for a class that meets its condition."""
@@ -98,7 +100,7 @@ class Asker:
 
     def _is_worth_a_try(self, judge: Judge) -> bool:
         """Say whether to try SAT first: not for one short list, the user's own walks, or a log of another method."""
-        if (self.seed, self.walks, self.steps) != USUAL_WALKS:
+        if (self.seed, self.walks, self.steps) != (SEED, WALKS, STEPS):
             return False
         orbits = None if self.several else self.orbits(judge.space)
         if orbits is not None and orbits.count() <= _FEW_CLASSES:
@@ -114,7 +116,7 @@ class Asker:
             return task
         return {"sizes": judge.space.sizes, "condition": getattr(judge.condition, "normal_text", None), "task": task}
 
-    def _one_by_one(self, judge: Judge, search: TaskRun, orbits: Listing | None) -> Answer:
+    def _one_by_one(self, judge: Judge, search: TaskRun, orbits: ClassListing | None) -> Answer:
         """Examine every class of a listing or, without one, take walks."""
         work: Callable[[Any], Record]
         tasks: Iterable[Any]

@@ -19,7 +19,7 @@ from dimsolve.support.errors import InputError
 from dimsolve.support.limits import Budget
 from dimsolve.workbench.space import Space
 
-Numbers = NDArray[np.signedinteger[Any]]
+IntArray = NDArray[np.signedinteger[Any]]
 
 _MOST_ENTRIES = 40_000_000
 _LONGEST_SIDE = 1000  # counting takes its square
@@ -94,7 +94,7 @@ class Orbits:
             total += repeat * multisets[-1]
         return total // len(self.images)
 
-    def batches(self, size: int, budget: Budget | None = None) -> Iterator[Numbers]:
+    def batches(self, size: int, budget: Budget | None = None) -> Iterator[IntArray]:
         """Yield every table once, as arrays [table, h, x] of cells with `size` tables each, but for the last."""
         waiting = np.empty((0, self.size), np.int32)
         for multisets in self._multisets(budget or Budget()):
@@ -105,14 +105,14 @@ class Orbits:
         if len(waiting):
             yield self._tables(waiting)
 
-    def _tables(self, multisets: Numbers) -> Numbers:
-        tables: Numbers = self.items[multisets]
+    def _tables(self, multisets: IntArray) -> IntArray:
+        tables: IntArray = self.items[multisets]
         return tables if self.by_rows else tables.transpose(0, 2, 1)
 
-    def _multisets(self, budget: Budget) -> Iterator[Numbers]:
+    def _multisets(self, budget: Budget) -> Iterator[IntArray]:
         """Yield the least multiset of each orbit, in lexicographic order."""
         found = np.flatnonzero(self.images.min(axis=0) == np.arange(len(self.items)))[:, None]
-        prefixes: list[Numbers] = []
+        prefixes: list[IntArray] = []
         while True:
             budget.check()
             if found.shape[1] == self.size:
@@ -123,7 +123,7 @@ class Orbits:
                 return
             found = self._extensions(prefixes.pop())
 
-    def _extensions(self, prefix: Numbers) -> Numbers:
+    def _extensions(self, prefix: IntArray) -> IntArray:
         """Return the least multisets that are `prefix` and one more item.
 
         A symmetry that moves the prefix raises it first at some item. It lowers the longer multiset if it takes the
@@ -141,5 +141,5 @@ class Orbits:
         g, i = np.nonzero((images == floor) & moves & least)
         change = np.sort(np.column_stack([moved[g], images[g, i]]), axis=1) - longer[i]
         least[i[change[np.arange(len(i)), (change != 0).argmax(axis=1)] < 0]] = False
-        kept: Numbers = longer[least]
+        kept: IntArray = longer[least]
         return kept

@@ -6,7 +6,7 @@ import numpy as np
 
 from dimsolve.support.errors import InputError
 from dimsolve.support.limits import Budget
-from dimsolve.workbench.orbits import Numbers
+from dimsolve.workbench.orbits import IntArray
 from dimsolve.workbench.space import Space
 
 _MOST_BITS = 62  # of a table's number
@@ -30,7 +30,7 @@ class OrderedTables:
     def count(self) -> int:
         return int(len(self._cells) ** len(self._places))
 
-    def batches(self, size: int, budget: Budget) -> Iterator[Numbers]:
+    def batches(self, size: int, budget: Budget) -> Iterator[IntArray]:
         """Yield every table once, as arrays [table, h, x] of cells with `size` tables each, but for the last."""
         for start in range(0, self.count(), size):
             budget.check()

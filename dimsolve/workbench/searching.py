@@ -6,7 +6,7 @@ from typing import Any
 
 from dimsolve.support.run_log import Record
 from dimsolve.workbench.evaluate import MET, Judge
-from dimsolve.workbench.orbits import Numbers
+from dimsolve.workbench.orbits import IntArray
 from dimsolve.workbench.space import Rows, Space
 
 # The tables in one task of an exhaustive hunt.
@@ -36,7 +36,7 @@ def is_outcome(space: Space | None, result: Any) -> bool:
     return False
 
 
-def examine(judge: Judge, task: tuple[int, Numbers]) -> Record:
+def examine(judge: Judge, task: tuple[int, IntArray]) -> Record:
     """Go through a batch of tables, and stop at the first that meets the condition."""
     tables = task[1].tolist()
     labels = range(judge.space.labels)

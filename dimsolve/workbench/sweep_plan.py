@@ -11,13 +11,14 @@ from dimsolve.classes.io.json_file import value_to_json
 from dimsolve.games.models.arguments import Arguments
 from dimsolve.quantities.dimension import with_details
 from dimsolve.quantities.names import Named, Names, one_or_several, usual_quantities
-from dimsolve.quantities.quantity import DIMENSION, Quantity, refuse_unused
+from dimsolve.quantities.quantity import Quantity, refuse_unused
+from dimsolve.quantities.result import DIMENSION
 from dimsolve.support.errors import InputError, naming, whole_number
 from dimsolve.support.output import printable
 from dimsolve.support.run_log import Record
 from dimsolve.workbench.condition import refuse_parameters_of_a_class
 
-Point = dict[str, Any]
+GridPoint = dict[str, Any]
 
 # The parameters that a sweep passes to every quantity that takes them. Each may be a keyword or an axis.
 RUN_PARAMETERS = ("gamma", "list_size", "lies", "horizon")
@@ -36,7 +37,7 @@ class CellTask(NamedTuple):
 
 
 class SweepRow(NamedTuple):
-    arguments: Point
+    arguments: GridPoint
     cells: dict[str, CellTask]  # by name. Points may share one: Ldim, say, in a sweep over gamma
 
 
@@ -47,7 +48,7 @@ class SweepPlan(NamedTuple):
 
     columns: dict[str, str]
     rows: dict[str, SweepRow]
-    places: list[tuple[Point, str, str, CellTask]]
+    places: list[tuple[GridPoint, str, str, CellTask]]
 
 
 class NameInGrid:
@@ -55,10 +56,9 @@ class NameInGrid:
 
     def __init__(self, given: Named, names: Names, axes: Iterable[str]) -> None:
         self._names = names
-        self.text = names.as_text(given)
-        self.words = sorted(names.words_in(self.text).intersection(axes))
-        if not self.words:
-            self.text = str(names.read(self.text))
+        self._written = names.as_text(given)
+        self.words = sorted(names.words_in(self._written).intersection(axes))
+        self.text = self._written if self.words else str(names.read(self._written))
         self._read: dict[str, Quantity] = {}
 
     def at(self, point: Mapping[str, Any]) -> Quantity:
@@ -66,7 +66,7 @@ class NameInGrid:
         values = {word: point[word] for word in self.words}
         key = str(Arguments(tuple(values.values())))
         if key not in self._read:
-            self._read[key] = self._names.read(self.text, values)
+            self._read[key] = self._names.read(self._written, values)
             refuse_parameters_of_a_class(self._read[key])
         return self._read[key]
 
@@ -84,7 +84,7 @@ class SweepColumn(NamedTuple):
     named: NameInGrid
     of_game: Quantity | None
 
-    def at(self, point: Point) -> Quantity:
+    def at(self, point: GridPoint) -> Quantity:
         quantity = self.named.at(point)
         return quantity if self.of_game is None else self.of_game.read(Arguments((quantity,)))
 
@@ -98,7 +98,7 @@ class SweepRequest:
 
     axes: dict[str, list[Any]]
     own: list[str]
-    fixed: Point
+    fixed: GridPoint
     family: str | Family | None
     chosen: list[NameInGrid] | None
     kinds: list[str]
@@ -134,7 +134,7 @@ class SweepRequest:
                 plan.places.append((point, repr(keys), title, row.cells.setdefault(cell.name, cell)))
         return plan
 
-    def _task(self, column: SweepColumn, point: Point, keys: Record) -> CellTask:
+    def _task(self, column: SweepColumn, point: GridPoint, keys: Record) -> CellTask:
         parameters = self.fixed | {name: point[name] for name in self.swept}
         quantity = column.at(point).fitted(**parameters)
         quantity.check_parameters()
@@ -146,7 +146,7 @@ class SweepRequest:
             key["quantity"] = quantity.kind
         return CellTask(key, quantity, horizon)
 
-    def _heading(self, column: SweepColumn, point: Point) -> str:
+    def _heading(self, column: SweepColumn, point: GridPoint) -> str:
         """Name a column, with each parameter that is neither in its name nor an axis."""
         named = column.named.at(point)
         given = named.fitted(**self.fixed).parameters
@@ -165,7 +165,7 @@ class SweepRequest:
             return "of the class"
         return printable(self.family) if isinstance(self.family, str) else family_text(self.family)
 
-    def _check_parameters(self, columns: Sequence[SweepColumn], point: Point) -> None:
+    def _check_parameters(self, columns: Sequence[SweepColumn], point: GridPoint) -> None:
         if not columns:
             raise InputError("a sweep needs at least one model")
         for name in self.swept:

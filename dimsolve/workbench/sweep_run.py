@@ -14,7 +14,7 @@ from dimsolve.support.stopping import INTERRUPT
 from dimsolve.workbench.cell import Cell, point_text
 from dimsolve.workbench.cell_tasks import BuildTask, Built, SolveTask, SweepWorker, cell_fields, is_short
 from dimsolve.workbench.proof_folder import Proof, ProofFolder, file_name
-from dimsolve.workbench.sweep_plan import CellTask, Point, SweepPlan, SweepRequest
+from dimsolve.workbench.sweep_plan import CellTask, GridPoint, SweepPlan, SweepRequest
 
 _BUILDS_AT_ONCE = 32  # on an executor whose size is not known
 _MEMORY_SHARE = 4  # no row begins while the classes of unfinished ones take this part of the memory
@@ -45,7 +45,7 @@ class SweepRun:
         """Fill in every cell. The table of proofs is written even if the run is stopped."""
         self._log = log
         self._tell = tell
-        self._done, self._total = 0, self._count(self.plan)
+        self._restart_count()
         tell(0, self._total)
         try:
             # These come first, so that no file joins those of another source.
@@ -120,7 +120,7 @@ class SweepRun:
         names = self._request.names(self._traits)
         if [name.text for name in names] != [name.text for name in before]:
             self.plan = self._request.plan(names)
-            self._done, self._total = 0, self._count(self.plan)
+            self._restart_count()
 
     def _begin(self, row: str) -> Iterable[CellTask]:
         self._planned[row] = self.plan
@@ -183,13 +183,13 @@ class SweepRun:
     def _file(self, row: str, cell: CellTask) -> str:
         return file_name(self.plan.rows[row].arguments, cell.quantity, cell.horizon)
 
-    def _files_of(self, row: str) -> tuple[Point, list[str]]:
+    def _files_of(self, row: str) -> tuple[GridPoint, list[str]]:
         arguments, cells = self.plan.rows[row]
         return arguments, [self._file(row, cell) for cell in cells.values()]
 
-    @staticmethod
-    def _count(plan: SweepPlan) -> int:
-        return sum(len(row.cells) for row in plan.rows.values())
+    def _restart_count(self) -> None:
+        self._done = 0
+        self._total = sum(len(row.cells) for row in self.plan.rows.values())
 
 
 class _Queue(Iterator[BuildTask | SolveTask]):

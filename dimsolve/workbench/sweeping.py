@@ -15,7 +15,7 @@ import numpy as np
 from dimsolve.classes.hypothesis_class import AnyClass, Family, as_family
 from dimsolve.quantities.built_in import QUANTITIES
 from dimsolve.quantities.names import Named
-from dimsolve.quantities.quantity import DIMENSION
+from dimsolve.quantities.result import DIMENSION
 from dimsolve.support.errors import InputError
 from dimsolve.support.output import PathLike
 from dimsolve.support.progress import Report, reporting

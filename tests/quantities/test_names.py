@@ -95,7 +95,7 @@ def test_a_parameter_in_the_name_and_as_a_keyword_must_agree(here):
         lambda: solve_dimension(H, "Ldim(lies=0)", lies=1),
         lambda: solve_dimension(H, "minimax_regret(Ldim, 2)", horizon=3),
         lambda: Solver(H, "ListLdim(2)", list_size=1),
-        lambda: sweep(H, {"lies": [1, 2]}, "Ldim(lies=1)", **here),
+        lambda: sweep(H, {"lies": [0, 1]}, "Ldim(lies=0)", **here),
     ):
         with pytest.raises(InputError, match="given twice"):
             ask()

@@ -239,6 +239,6 @@ def test_bad_hunts(condition, options, message):
 
 def test_a_bad_folder_is_refused_before_the_search(tmp_path, capsys):
     log = tmp_path / "log"
-    words = ["hunt", "LDset > 0", "--hypotheses=2", "--instances=1", f"--log={log}", f"--out={tmp_path}/a/b"]
+    words = ["hunt", "LDset > 0", "--hypotheses=2", "--instances=1", f"--log={log}", f"--output={tmp_path}/a/b"]
     assert main(words) == 2
     assert "does not exist" in capsys.readouterr().err and not log.exists()

@@ -249,7 +249,7 @@ def test_bad_input_is_named(options, message):
 def test_the_command_saves_the_largest_gap_with_the_refutation_of_one_more(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     sizes = ["--hypotheses=4", "--instances=3", "--labels=2", "--workers=1"]
-    assert main(["hunt", "--maximize", "LDunknown - LDset", *sizes, "--proof", "proof", "--out", "gap"]) == 0
+    assert main(["hunt", "--maximize", "LDunknown - LDset", *sizes, "--proof", "proof", "--output", "gap"]) == 0
     assert "It has LDunknown - LDset = 0. No multi-label class" in capsys.readouterr().out
     assert len(load("gap/class.json")) == 1
     assert is_refuted(tmp_path / "proof/none-4x3x2.cnf", tmp_path / "proof/none-4x3x2.drat")

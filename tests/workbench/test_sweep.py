@@ -31,7 +31,7 @@ def values(found):
 @pytest.mark.slow
 def test_intervals_rise_where_the_formula_says(tmp_path, capsys):
     outputs = [tmp_path / f"table.{suffix}" for suffix in ("csv", "tex", "png")]
-    assert main(["sweep", "intervals", "n=1..80", "--workers=1", *(f"--out={path}" for path in outputs)]) == 0
+    assert main(["sweep", "intervals", "n=1..80", "--workers=1", *(f"--output={path}" for path in outputs)]) == 0
     assert "at n = 1, 2, 4, 6, 9, 13, 19, 27, 39, 55, 79\n" in capsys.readouterr().out
     assert outputs[0].read_text().splitlines()[-1] == "80,3241,80,11,11,11,"
     assert r"80 & 3241 & 80 & 11 \\" in outputs[1].read_text()
@@ -185,9 +185,9 @@ def test_a_log_serves_a_larger_grid_and_a_longer_limit(tmp_path):
         ("intervals n=1 --model=Ldim --family=singletons", "belongs to SLdim"),
         ("intervals n=1 horizon=1 --horizon=2", "twice"),
         ("intervals n=1 --x=k", "the parameters are n"),
-        ("intervals n=1 --out=t.docx", ".csv or .tex"),
-        ("intervals n=1 --out=a/t.csv", "does not exist"),
-        ("intervals n=1 --out=t.csv --log=t.csv", "also uses"),
+        ("intervals n=1 --output=t.docx", ".csv or .tex"),
+        ("intervals n=1 --output=a/t.csv", "does not exist"),
+        ("intervals n=1 --output=t.csv --log=t.csv", "also uses"),
         ("mine.py n=1", "file.py:function"),
         ("mine.py:f n=1", "cannot load mine.py"),
     ],
@@ -201,7 +201,7 @@ def test_bad_sweeps(words, message, tmp_path, monkeypatch, capsys):
 
 @pytest.mark.parametrize(
     ("module", "option", "extra"),
-    [("matplotlib.axes", "--out=t.png", "plot"), ("distributed", "--scheduler=127.0.0.1:1", "cluster")],
+    [("matplotlib.axes", "--output=t.png", "plot"), ("distributed", "--scheduler=127.0.0.1:1", "cluster")],
 )
 def test_a_missing_extra_is_named(module, option, extra, monkeypatch, capsys):
     monkeypatch.delitem(sys.modules, "dimsolve.workbench.plots", raising=False)
