@@ -19,7 +19,7 @@ from typing import Any, NamedTuple
 
 from run import table
 
-from dimsolve import InputError, LimitReached, solve_dimension, vc_dimension, verify
+from dimsolve import InputError, LimitReached, solve_dimension, verify
 from dimsolve.classes.catalog import CATALOG
 from dimsolve.classes.io.expressions import usage
 from dimsolve.classes.io.sources import resolve
@@ -141,7 +141,7 @@ def proved(call: str, model: str, seconds: float) -> int | None:
         H = resolve(call)
         if H.table.codes.size > MOST_CELLS:
             return None
-        result = vc_dimension(H, time_limit=seconds) if model == "VC" else solve_dimension(H, model, time_limit=seconds)
+        result = solve_dimension(H, model, time_limit=seconds)
         if not result.exact:
             return None
         with warnings.catch_warnings(action="ignore"):
