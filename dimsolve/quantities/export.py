@@ -11,15 +11,13 @@ from dimsolve.encodings.solvers.dimacs import read_assignment, write_dimacs, wri
 from dimsolve.encodings.tree import Branch, TreeBlock
 from dimsolve.engines.choice import make_settings
 from dimsolve.games.game import State
-from dimsolve.games.models.built_in import find_model
-from dimsolve.games.models.model import Model
-from dimsolve.games.problem import make_problem
 from dimsolve.oracles.table import TableOracle
 from dimsolve.oracles.trees import NodeFactory
 from dimsolve.proofs.certificate import Certificate
-from dimsolve.proofs.claims import name_of
 from dimsolve.proofs.tree import Node
-from dimsolve.proofs.verification import verify
+from dimsolve.quantities.dimension import game_title
+from dimsolve.quantities.names import Named, read_game
+from dimsolve.quantities.verification import verify
 from dimsolve.support.bitsets import lowest
 from dimsolve.support.errors import InputError, whole_number
 from dimsolve.support.limits import Budget, check_time_limit, in_worker
@@ -45,7 +43,7 @@ class TreeFormula:
             raise InputError(f"cannot tell the format of {path}: its name must end in {', '.join(DIMACS + CP_SAT)}")
         with replacing(path) as scratch:
             if suffix in DIMACS:
-                title = f"satisfiable exactly if {name_of(self._problem)} >= {self.depth}"
+                title = f"satisfiable exactly if {game_title(self._problem)} >= {self.depth}"
                 with scratch.open("w", newline="\n") as file:
                     write_dimacs(self._block.formula, [title, *self._block.legend()], file, Budget())
                 return
@@ -108,7 +106,7 @@ def _root(oracle: TableOracle, depth: int, budget: Budget) -> State:
 
 def encode(
     H: Any,
-    model: str | Model,
+    model: Named,
     depth: int,
     *,
     family: Iterable[Iterable[Hashable]] | None = None,
@@ -121,16 +119,18 @@ def encode(
 ) -> TreeFormula:
     """Return the formula that says "H shatters a tree of this depth", for any model without a scale or lies.
 
-    Without `cuts` it has no counting cuts and no symmetry breaking. One that would not fit in `memory_limit` raises
-    `LimitReached` before it is built.
+    The model's name may hold its parameters, as in "ListLdim(2)". Without `cuts` the formula has no counting cuts and
+    no symmetry breaking. One that would not fit in `memory_limit` raises `LimitReached` before it is built.
 
     >>> encode([[0], [1]], "Ldim", 1).read([1, 2, 3, 4, 6, 7, 8, 9]).lower
     1
     """
-    found = find_model(model)
-    if "gamma" in found.options:
-        raise InputError(f"{found.name} has no formula: its covers are fractional")
+    game = read_game(model).with_parameters(family=family, offsets=offsets, horizon=horizon, list_size=list_size)
+    if "gamma" in game.takes:
+        raise InputError(f"{game.name} has no formula: its covers are fractional")
+    if game.lies:
+        raise InputError(f"{game} has no formula to write: that is for games without lies")
     settings = make_settings("sat", memory_limit, None, "whole", () if cuts else ("counting", "symmetry"))
-    problem = make_problem(as_class(H), found, family=family, offsets=offsets, horizon=horizon, list_size=list_size)
+    problem = game.problem(as_class(H))
     budget = Budget(check_time_limit(time_limit))
     return TreeFormula(TableOracle(problem, settings), whole_number(depth, "depth"), budget)

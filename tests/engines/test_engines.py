@@ -85,6 +85,9 @@ def test_every_block_depth_on_lies_lists_and_users_models(seed, block_depth):
         except InputError as error:
             assert lies and block_depth != 1 and "cannot count lies" in str(error)
             continue
+        if block_depth == "whole" and result.stopped == "memory":  # a user's game can last many rounds
+            assert result.lower <= value <= result.upper
+            continue
         told = (lambda y: (y, True)) if model == "LDknown" else (lambda y: y)
         assert result.value == value <= brute_rounds.forced(result.tree, rows, game, options.get("offsets"), told)
         assert result.tree.depth <= options.get("horizon", inf)

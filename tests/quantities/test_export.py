@@ -136,7 +136,24 @@ def test_a_wrong_answer_is_refused(text, cause, tmp_path):
         encode(catalog.thresholds(3), "Ldim", 2).read(tmp_path / "answer")
 
 
+@pytest.mark.parametrize(
+    ("name", "model", "options"),
+    [("ListLdim(2)", "ListLdim", {"list_size": 2}), ("LDunknown(horizon=1)", "LDunknown", {"horizon": 1})],
+)
+def test_a_name_may_hold_its_parameters(name, model, options, tmp_path):
+    rows = [[0, 0], [1, 0], [2, 1], [2, 2]]
+    encode(rows, name, 1).save(tmp_path / "name.cnf")
+    encode(rows, model, 1, **options).save(tmp_path / "keywords.cnf")
+    assert (tmp_path / "name.cnf").read_text() == (tmp_path / "keywords.cnf").read_text()
+    assert encode(rows, name, 1).read(outside(tmp_path / "name.cnf")).lower == 1
+
+
 def test_what_cannot_be_encoded(tmp_path):
+    for name, cause in ("VC", "no game"), ("Ldim(lies=1)", "without lies"), ("MSdim(1/2)", "fractional"):
+        with pytest.raises(InputError, match=cause):
+            encode([[0], [1]], name, 1)
+    with pytest.raises(InputError, match="given twice"):
+        encode([[0], [1]], "ListLdim(2)", 1, list_size=3)
     with pytest.raises(LimitReached, match="above the memory limit"):
         encode(catalog.intervals(60), "Ldim", 30)
     with pytest.raises(InputError, match="fractional"):
