@@ -53,7 +53,10 @@ def test_a_pages_python_runs(page, scratch):
             exec(block, names)
 
 
-@pytest.mark.parametrize("name", DOCUMENTED)
+@pytest.mark.parametrize(
+    "name",  # the workbench's examples start processes
+    [pytest.param(name, marks=pytest.mark.slow) if ".workbench." in name else name for name in DOCUMENTED],
+)
 def test_docstring_examples(name, scratch):
     assert not doctest.testmod(import_module(name)).failed
 

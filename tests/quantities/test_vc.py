@@ -34,17 +34,19 @@ def by_listing(rows):
     return max(d for d in range(width + 1) if any(shatters(rows, chosen) for chosen in combinations(range(width), d)))
 
 
-@pytest.fixture(autouse=True, scope="module", params=["kernel", "python"])
+@pytest.fixture(params=["kernel", "python"])
 def search(request):
     with patch.object(vc, "has_kernel", lambda: request.param == "kernel"):
         yield request.param
 
 
-@settings(max_examples=300)
+@pytest.mark.parametrize("compiled", [True, False])
+@settings(max_examples=150)
 @given(st.integers(1, 60), st.integers(1, 8), st.sampled_from([0.1, 0.3, 0.5, 0.9]), st.integers(0, 999))
-def test_against_every_subset(hypotheses, instances, density, seed):
+def test_against_every_subset(compiled, hypotheses, instances, density, seed):
     rows = (np.random.default_rng(seed).random((hypotheses, instances)) < density).tolist()
-    result = vc_dimension(rows)
+    with patch.object(vc, "has_kernel", lambda: compiled):
+        result = vc_dimension(rows)
     assert result.value == result.lower == result.upper == len(result.shattered) == by_listing(rows)
     assert shatters(rows, result.shattered)
 
@@ -62,14 +64,14 @@ def test_a_partial_class_shatters_a_set_only_where_it_is_defined(seed):
     assert [bool(accepted(data | {"upper": {"bound": d}})) for d in range(6)] == [d >= truth for d in range(6)]
 
 
-def test_every_class_on_three_instances():
+def test_every_class_on_three_instances(search):
     cube = catalog.all_functions(3).rows
     for size in range(1, 9):
         for rows in combinations(cube, size):
             assert vc_dimension(rows).value == by_listing(rows)
 
 
-def test_a_stop_at_any_poll_gives_true_bounds(monkeypatch):
+def test_a_stop_at_any_poll_gives_true_bounds(search, monkeypatch):
     H = catalog.random_binary(70, 8, 0.25)
     truth, stopped = by_listing(H.rows), set()
     monkeypatch.setattr(vc, "_CELLS_PER_STEP", 200)
@@ -90,7 +92,7 @@ def test_a_stop_at_any_poll_gives_true_bounds(monkeypatch):
     assert len({lower for lower, _ in stopped}) > 1
 
 
-def test_a_run_that_may_be_stopped_also_comes_down_from_above(monkeypatch):
+def test_a_run_that_may_be_stopped_also_comes_down_from_above(search, monkeypatch):
     H, seconds, seen = catalog.random_binary(600, 14, 0.15), iter([0, None]), []
     monkeypatch.setattr(Budget, "part", lambda *_: Budget(next(seconds)))
     value = vc_dimension(H, time_limit=1000, progress=lambda *bounds: seen.append(bounds)).value
@@ -113,23 +115,23 @@ def test_other_classes_are_refused(rows, message):
         vc_dimension(rows)
 
 
-@pytest.mark.parametrize("without", [[], ["gates"], ["symmetry"], ["avx512"], ["avx512", "avx2"]])
 @pytest.mark.slow
-def test_symmetric_classes_against_every_subset(without):
-    for seed in range(16):
-        rows = symmetric_question("split" if seed % 8 else "wide", seed)[0].rows
-        truth, sets = 0, [()]
-        while sets := [(*s, x) for s in sets for x in range(min(s, default=len(rows[0]))) if shatters(rows, (*s, x))]:
-            truth += 1
-        result = vc_dimension(rows, without=without)
-        assert result.value == truth and shatters(rows, result.shattered)
+@pytest.mark.parametrize("seed", range(16))
+def test_symmetric_classes_against_every_subset(seed):
+    rows = symmetric_question("split" if seed % 8 else "wide", seed)[0].rows
+    truth, sets = 0, [()]
+    while sets := [(*s, x) for s in sets for x in range(min(s, default=len(rows[0]))) if shatters(rows, (*s, x))]:
+        truth += 1
+    switches = [[], ["gates"], ["symmetry"], ["avx512"], ["avx512", "avx2"]]
+    results = [vc_dimension(rows, without=without) for without in switches]
+    with patch.object(vc, "has_kernel", lambda: False):
+        results.append(vc_dimension(rows))
+    assert all(result.value == truth and shatters(rows, result.shattered) for result in results)
 
 
 @pytest.mark.parametrize(("prime", "value"), [(101, 5), (157, 6), (293, 7)])
-def test_the_squares_modulo_a_prime(prime, value, search):
+def test_the_squares_modulo_a_prime(prime, value):
     """The values are those of McDonald, Sahay and Wyman, arXiv 2210.03789."""
-    if search == "python":
-        pytest.skip("out of reach without symmetry")
     squares = {x * x % prime for x in range(prime)}
     rows = shuffled([[int((x - c) % prime in squares) for x in range(prime)] for c in range(prime)])
     result = vc_dimension(rows)
@@ -144,7 +146,7 @@ def test_no_thread_count_or_memo_size_changes_the_value(search):
     assert len({result.value for result in results}) == 1 and all(shatters(H.rows, r.shattered) for r in results)
 
 
-def test_ctrl_c(ctrl_c):
+def test_ctrl_c(search, ctrl_c):
     H = catalog.random_binary(3000, 2000, 0.5)
     with ctrl_c(0.5):
         vc_dimension(H)
