@@ -54,6 +54,7 @@ def test_solve(source, value, capsys):
 
 
 @pytest.mark.parametrize("source", ["mine.py:steps(7)", "mine.py:ruled(3)"])
+@pytest.mark.slow
 def test_every_command(source, capsys):
     for words, printed in [
         (["solve", source, "--model=Ldim", "--model=VC", "--certificate=p.json", "--upper"], "VC"),

@@ -110,6 +110,7 @@ def test_a_sweep_saves_its_finished_cells_and_keeps_an_earlier_table(stopped):
     assert "all 3 lines" in checked and Path("t.csv").read_text() == "earlier"
 
 
+@pytest.mark.slow
 def test_core_saves_the_smallest_class_so_far(stopped):
     stopped("core", "thresholds(40)", "mine.py:needs_two", "-o", "core.json")
     core = load("core.json")

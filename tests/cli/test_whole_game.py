@@ -44,6 +44,7 @@ def test_every_output_names_the_game(run, flags, game, keys):
         assert {key: found[key] for key in keys} == keys
 
 
+@pytest.mark.slow
 def test_a_sweep_names_what_is_not_in_its_grid(run):
     words = ["sweep", "constants", "n=3", "--workers=1", "--output=t.csv", "--output=t.tex"]
     printed = run(*words, "--lies=1", "--horizon=4")

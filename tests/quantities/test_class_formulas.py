@@ -74,7 +74,7 @@ def admitted(made, case, label_symmetry, tables, ordered=False):
 
 
 @pytest.mark.parametrize(("horizon", "partial"), [(None, False), slow(None, True), slow(2, False)])
-@pytest.mark.parametrize("name", [slow(name) if name in ("LDunknown", "SLdim") else name for name in GAMES])
+@pytest.mark.parametrize("name", [slow(name) if name in ("LDknown", "LDunknown", "SLdim") else name for name in GAMES])
 def test_trees_and_strategies_match_the_brute_force(name, horizon, partial):
     rng, model = Random(name), GAMES[name][0]
     is_small = not isinstance(model, str) or "lie" in name

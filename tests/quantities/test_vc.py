@@ -177,6 +177,7 @@ def test_the_checker_accepts_an_upper_bound_exactly_if_it_is_true(seed):
         assert bool(accepted(data | {"upper": {"bound": bound}})) == (bound >= truth)
 
 
+@pytest.mark.slow
 def test_no_damage_makes_a_false_set_pass(tmp_path):
     vc_dimension(catalog.intervals(3)).certificate().save(path := tmp_path / "set.json")
     data, refused = json.loads(path.read_text()), 0

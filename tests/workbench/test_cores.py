@@ -118,6 +118,7 @@ def test_restrict_takes_instances():
             H.restrict(instances=instances)
 
 
+@pytest.mark.slow
 def test_the_command(tmp_path, capsys):
     answers, saved = str(ROOT / "examples" / "answers.csv"), tmp_path / "core.json"
     for _ in range(2):

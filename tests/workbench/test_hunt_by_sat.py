@@ -50,6 +50,7 @@ def test_sat_and_the_listing_agree_on_every_pair_of_values(first, second, sizes,
     assert answers == {True, False}
 
 
+@pytest.mark.slow
 def test_a_find_past_the_listing_is_solved_again_shrunk_and_certified(tmp_path):
     found = run("LDknown - LDset >= 2", 9, 3, 4)
     assert (found.method, len(found.H), found.minimal, found.total) == ("sat", 8, True, None)

@@ -53,6 +53,7 @@ def test_the_orbits_of_the_listed_tables_partition_all_tables(sizes, by_rows, mo
     assert listing.count() == len(tables)
 
 
+@pytest.mark.slow
 def test_four_by_three_by_three():
     listing = Orbits(Space(4, 3, 3, False, True))
     assert sum(map(len, listing.batches(5000))) == listing.count() == 635_903

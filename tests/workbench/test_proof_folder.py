@@ -104,6 +104,7 @@ def test_both_refuse_a_folder_that_does_not_prove_its_table(damage, message, cap
 
 
 @pytest.mark.parametrize("parting", [";", "\t", ", "])
+@pytest.mark.slow
 def test_a_table_that_was_saved_again(parting):
     run("thresholds", {"n": [2, 3]})
     table = Path("proofs/table.csv")

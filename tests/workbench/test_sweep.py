@@ -99,6 +99,7 @@ def test_a_function_that_cannot_travel_says_why():
     assert "cannot be sent to another process" in cell.error and "lock" in cell.error
 
 
+@pytest.mark.slow
 def test_a_function_in_a_file(tmp_path, capsys):
     (tmp_path / "sweep_neighbour.py").write_text("WIDTH = 2\n")
     (tmp_path / "mine.py").write_text(
