@@ -19,8 +19,8 @@ from run import table
 
 from dimsolve import HypothesisClass, solve_dimension
 from dimsolve.oracles import spread
-from dimsolve.oracles.dispatch import Dispatcher
-from dimsolve.oracles.parts import REFUTED, Task
+from dimsolve.oracles.part_queue import PartQueue
+from dimsolve.oracles.parts import REFUTED, Part
 
 MANY = 64
 CASES = [
@@ -56,24 +56,25 @@ def estimate(H: HypothesisClass, model: str) -> tuple[float, float]:
     A part can begin once the result that led to it is in, and a question once the one before is over.
     """
     free = [0.0] * MANY
-    ready: dict[Task, float] = {}
-    latest = [0.0]
+    ready: dict[Part, float] = {}
+    latest = 0.0
 
-    class Timed(Dispatcher):
-        def results(self, tasks: Iterable[Task], *others: Any) -> Iterator[dict[Task, Any]]:  # type: ignore[override]
-            tasks = list(tasks)
-            for task in tasks:
-                is_new = all(other.target != task.target for other in ready)
-                ready.setdefault(task, max(free) if is_new else latest[0])
-            for found in super().results(tasks, *others):
-                for task, result in found.items():
-                    end = max(free[0], ready[task]) + result["seconds"]
-                    heapq.heapreplace(free, end)
-                    latest[0] = latest[0] if result["verdict"] == REFUTED else end
-                yield found
+    class Timed(PartQueue):
+        def results(self, parts: Iterable[Part], *others: Any) -> Iterator[tuple[Part, Any]]:
+            nonlocal latest
+            parts = list(parts)
+            for part in parts:
+                is_new = all(other.target != part.target for other in ready)
+                ready.setdefault(part, max(free) if is_new else latest)
+            for part, result in super().results(parts, *others):
+                end = max(free[0], ready[part]) + result["seconds"]
+                heapq.heapreplace(free, end)
+                if result["verdict"] != REFUTED:
+                    latest = end
+                yield part, result
 
     # So many workers would reach each part so much earlier in the run.
-    with patch.object(spread, "Dispatcher", Timed), patch.object(spread, "_SHARE", spread._SHARE / MANY):
+    with patch.object(spread, "PartQueue", Timed), patch.object(spread, "_SHARE", spread._SHARE / MANY):
         return solve_dimension(H, model, executor=InTurn(MANY)).stats["part seconds"], max(free)
 
 

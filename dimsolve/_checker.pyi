@@ -1,5 +1,4 @@
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,20 +12,20 @@ _Text = NDArray[np.uint8]
 _Links = tuple[_Numbers, _Numbers]
 _Poll = Callable[[int], None]
 
-class Model:
+_Outcome = tuple[list[int], int, int, list[int], bool]  # cells, loss, lies, predictions, and whether all but those
+
+class RoundTable:
     def __init__(
         self,
-        name: str,
         cells: Sequence[Sequence[int]],
-        family: Sequence[Sequence[int]],
+        feedbacks: Sequence[tuple[Sequence[int], Sequence[_Outcome]]],
+        predictions: int,
+        shows_right_predictions: bool,
         list_size: int,
-        labels: int,
-        lying: bool,
-        stated: Sequence[Sequence[Mapping[Any, tuple[int, int]]]],
         /,
     ) -> None: ...
 
-class Game:
+class Board:
     def __init__(
         self,
         menus: Sequence[tuple[int, Sequence[tuple[list[int], list[tuple[int, int, int]]]]]],
@@ -43,9 +42,9 @@ def find_values(text: _Text, poll: _Poll, /) -> list[tuple[bytes, bytes, int, in
 def read_list(kind: str, texts: list[_Text], poll: _Poll, /) -> tuple[list[_Numbers], list[list[bytes]]] | None: ...
 def check_tree(
     codes: Codes,
-    model: Model,
-    wiring: Sequence[_Numbers],
-    heads: Sequence[tuple[list[int] | None, list[int]]],
+    rules: RoundTable,
+    arrays: Sequence[_Numbers],
+    labels: Sequence[tuple[list[int] | None, int]],
     renamings: Mapping[int, tuple[dict[int, int], dict[int, int], dict[int, dict[int, int]]]],
     room: int,
     poll: _Poll,
@@ -55,7 +54,7 @@ def find_extent(parents: _Numbers, cites: _Links, poll: _Poll, /) -> tuple[int, 
 def check_strategy(
     codes: Codes,
     cells: int,
-    game: Game,
+    board: Board,
     rows: _Numbers,
     tops: _Numbers,
     need: int,
@@ -66,7 +65,7 @@ def check_strategy(
     cites: _Links,
     renamed: _Links,
     matched: _Links,
-    first_version: bool,
+    counts_anywhere: bool,
     threads: int,
     vector_bits: int,
     poll: _Poll,

@@ -31,6 +31,27 @@ def msdim(rows, family, gamma):
     return next(d for d in range(len(rows) + 1) if not reaches(rows, d + 1))
 
 
+def with_costs(rows, game, offsets, horizon):
+    """The largest loss that can be forced. Without a horizon, so many rounds serve the small games of the tests."""
+    predictions, outcomes, lies = game
+
+    @cache
+    def value(alive, rounds):
+        def after(x, p):
+            survivors = {}
+            for h, lost, left in alive:
+                for feedback, loss, lied in outcomes(rows[h][x], p):
+                    if lied <= left:
+                        survivors.setdefault(feedback, set()).add((h, lost + loss, left - lied))
+            return max((value(frozenset(some), rounds - 1) for some in survivors.values()), default=0)
+
+        so_far = max(lost for _, lost, _ in alive)
+        return max([so_far, *(min(after(x, p) for p in predictions) for x in range(len(rows[0])) if rounds)])
+
+    start = frozenset((h, offsets[h] if offsets else 0, lies) for h in range(len(rows)))
+    return value(start, 2 * len(rows) if horizon is None else horizon)
+
+
 @cache
 def _value(text):
     data = json.loads(text)
@@ -49,6 +70,8 @@ def _value(text):
         game = range(len(data["rules"]["predictions"])), lambda cell, p: rounds[cell][p], lies
     else:
         game = brute_rounds.built_in(data["model"], labels or {0}, data.get("list_size"), lies, family)
+    if "unit" in data:
+        return with_costs(rows, game, data.get("offsets"), data.get("horizon"))
     return brute_rounds.value(rows, game, data.get("offsets"), data.get("horizon"))
 
 

@@ -9,19 +9,29 @@ from dimsolve.checker import checker
 from dimsolve.checker.checker import Limits
 from dimsolve.oracles.table import TableOracle
 from dimsolve.proofs.checking import check_text
+from dimsolve.proofs.python_strategy import PythonLister
 from dimsolve.support.limits import Budget
 
 MODELS = ["Ldim", "LDset", "LDknown", "LDunknown", "SLdim", "MSdim", "BLdim", "ListLdim"]
+GAMMAS = ["0", "1/3", "5/12", "1/2", "2/3", "1"]
+FACTORS = ["1", "4/3", "3/2", "2", "3", "4"]
+
+
+def changes(key, old):
+    if type(old) is int:
+        return [old - 1, old + 1, None]
+    if type(old) is bool:
+        return [not old]
+    return [0] if old is None else {"model": MODELS, "gamma": GAMMAS, "factor": FACTORS}.get(key, [])
 
 
 def damaged(data):
-    """Yield after each change: a number moved by one or nulled, an entry dropped, another model, another gamma."""
+    """Yield after each change: a number moved by one or nulled, an entry dropped, another model, gamma or fact."""
 
     def walk(item):
         for key in list(item) if isinstance(item, dict) else range(len(item)):
             old, whole = item[key], copy.copy(item)
-            changes = {"model": MODELS, "gamma": ["0", "1/3", "5/12", "1/2", "2/3", "1"]}.get(key, [])
-            for new in [old - 1, old + 1, None] if type(old) is int else [0] if old is None else changes:
+            for new in changes(key, old):
                 item[key] = new
                 yield
             del item[key]
@@ -43,8 +53,8 @@ def spelt_out(H, model, **options):
     """The same without U6 and U10, so that even a small strategy lists states."""
     with (
         patch.object(TableOracle, "is_compiled", False),
-        patch.object(checker.Game, "is_last", lambda *_: False),
-        patch.object(checker.Game, "has_fixed_predictor", lambda *_: False),
+        patch.object(PythonLister, "is_last", lambda *_: False),
+        patch.object(PythonLister, "has_fixed_predictor", lambda *_: False),
     ):
         return certificate(H, model, **options)
 
@@ -53,7 +63,7 @@ def refusal(data):
     """Why the one-file checker refuses, or None. The checker behind `verify` must come to the same verdict."""
     verdicts, causes = [], []
     text = bytearray(json.dumps(data).encode())
-    for check in (lambda: checker.check(data, Limits()), lambda: check_text(text, Limits(), Budget()).rules.claim):
+    for check in (lambda: checker.check(data, Limits()), lambda: check_text(text, Limits(), Budget()).verdict):
         try:
             verdicts.append(check())
         except checker.InvalidCertificate as error:
@@ -65,4 +75,4 @@ def refusal(data):
 
 def accepted(data):
     """The verdict of both checkers, or None."""
-    return None if refusal(data) else checker.read_claim(data, Limits()).claim
+    return None if refusal(data) else checker.read_claim(data, Limits()).verdict

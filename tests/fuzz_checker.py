@@ -44,7 +44,7 @@ def verdict(check):
 def compare(text):
     fast_checker.VECTOR_BITS = 256 * (len(text) % 3)
     try:
-        fast = verdict(lambda limits, budget: check_text(bytearray(text), limits, budget).rules.claim)
+        fast = verdict(lambda limits, budget: check_text(bytearray(text), limits, budget).verdict)
         plain = verdict(lambda limits, _: checker.check(checker.parse(text, limits), limits))
     except LimitReached:
         return

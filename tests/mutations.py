@@ -2,7 +2,7 @@
 
 import copy
 
-from damage import MODELS
+from damage import FACTORS, MODELS
 
 
 def _containers(item):
@@ -91,8 +91,23 @@ def cite(data, rng):
     data["upper"].setdefault("cites", []).append([rng.randrange(count) for _ in range(rng.randint(2, 4))])
 
 
-def count_covers(data, rng):
-    data["upper"][rng.choice(["helly", "cover"])] = rng.randint(2, 4)
+def claim_facts(data, rng):
+    if data["version"] < 3:
+        data["upper"][rng.choice(["helly", "cover"])] = rng.randint(2, 4)
+    else:
+        key, value = rng.choice([("factor", rng.choice(FACTORS)), ("visible", True), ("halving", True)])
+        data["upper"].setdefault("facts", {})[key] = value
+
+
+def change_menus(data, rng):
+    """The learner keeps to fewer predictions, feedback is left out, or the checker makes its own menus and facts."""
+    upper = data["upper"]
+    if rng.random() < 0.3:
+        del upper[rng.choice(["menus", "facts"])]
+        return
+    menu = rng.choice(upper["menus"])
+    items = menu.setdefault(rng.choice(["predict", "show"]), rng.sample(range(4), 3))
+    del items[rng.randrange(len(items))]
 
 
 def claim_more(data, rng):
@@ -120,8 +135,8 @@ def change_model(data, rng):
         data["upper"]["model"] = rng.choice(MODELS)
 
 
-MUTATIONS = [drop, repeat, swap, redirect, rename_node, rename_state, match_states, cite, count_covers, claim_more]
-MUTATIONS += [change_class, change_model]
+MUTATIONS = [drop, repeat, swap, redirect, rename_node, rename_state, match_states, cite, claim_facts, claim_more]
+MUTATIONS += [change_menus, change_class, change_model]
 
 
 def mutated(data, rng):

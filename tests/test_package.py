@@ -17,7 +17,6 @@ MAY_NAME_A_MODEL = {
     "cli/play.py",
     "quantities/profile.py",
     *(f"learners/{name}.py" for name in ("adversaries", "batch", "experts", "majority", "simple", "soa")),
-    "workbench/sweeping.py",
 }
 
 

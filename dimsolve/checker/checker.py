@@ -1,11 +1,17 @@
 """Check dimsolve certificates, or a folder of them against its table:  python checker.py FILE_OR_FOLDER ...
 
-This file stands alone, and needs only Python 3.10 or later. docs/certificates.md gives the format, and proves the
-rules that are named here (T1 to T5 for the tree, U1 to U13 for the learner's strategy). Exit status: 0 valid,
-1 invalid, 2 unreadable.
+This file stands alone, and needs only Python 3.10 or later. Exit status: 0 valid, 1 invalid, 2 unreadable.
+docs/certificates.md gives the format, and proves the rules that are named here: T1 to T5 for the tree, and U1 to U13
+for the learner's strategy. The parts of this file:
+
+1. JSON, the class and the verdict.
+2. The core, which checks a tree and a strategy on a round table. It knows no model and no version of the format.
+3. The front, which makes the round table of each named model, and reads a file for the core.
+4. Folders of certificates, and the command line.
 """
 
 import argparse
+import base64
 import csv
 import gzip
 import hashlib
@@ -15,53 +21,52 @@ import re
 import runpy
 import sys
 import zlib
+from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
 from fractions import Fraction
 from functools import cache, cached_property, lru_cache, partial, reduce
-from itertools import accumulate, chain, combinations, pairwise, product
+from itertools import accumulate, chain, combinations, pairwise
 from operator import or_
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-FORMAT, VERSION = "dimsolve-certificate", 2
+FORMAT, VERSION = "dimsolve-certificate", 3
 WIRED_FORMAT, RANDOMIZED_FORMAT = "dimsolve-wired-tree", "dimsolve-certificate-randomized"
+DIMENSION = "dimension"  # the quantity of a deterministic learner
+
 MAX_BYTES = 256 << 20  # of a file, unpacked
 MEMORY = 20  # each part of a check may hold this many times as much
 WITNESS_BYTES = 128
-COVER_STEPS, SET_STEPS = 100_000_000, 50_000_000
-MAX_LIES, MAX_LISTS, MAX_SPREAD, MAX_TOSSES = 500, 50_000, 100_000, 4096
+COVER_STEPS = 100_000_000
+SET_STEPS = 50_000_000
+MAX_LIES = 500
+MAX_LISTS = 50_000
+MAX_SPREAD = 100_000  # between two offsets, and of one round's loss
+MAX_TOSSES = 4096
 CERTAIN = 1 << 32  # the chance 1, in U9
-
-MULTI_LABEL = ("LDset", "LDknown", "LDunknown")  # in increasing order
-WITH_FAMILY = ("SLdim", "MSdim")
-SHOWS_A_SET = ("LDset", *WITH_FAMILY)
-WITH_LIES = ("Ldim", "BLdim", "ListLdim")
-IN_VERSION_1 = ("Ldim", *MULTI_LABEL, *WITH_FAMILY)
-DIMENSION = "dimension"
-VC = "VC"  # no game: its proof is a shattered set
-MODELS = (*IN_VERSION_1, "BLdim", "ListLdim", VC)
-NOT_COMPARED, PART = "; no class was given to compare it with", " on a sub-table"
-TOO_MANY_SETS = "there are too many sets of instances to try"
-TABLE, COLUMNS = "table.csv", ["|H|", "|X|", "game", "lower", "upper", "certificate"]  # after the parameters
-FOLDER_VERSION = 2  # of a folder that holds this file; the checker of version 1 has no such line
 LONGEST_PARAMETER = 80  # characters of a family or of offsets in the name of a game
 
 T = TypeVar("T")
 Label = int | str
 Labels = frozenset[Label]
+Cells = frozenset[int]  # positions in Table.cells
 Family = frozenset[frozenset[Hashable]]
-Outcomes = dict[Labels, tuple[int, int]]  # the cells that can give a reply, each with its loss and its lies
 
 
 class InvalidCertificate(ValueError):
     """The file is damaged, or does not prove what it claims. The message says where."""
 
 
-# ---------------------------------------------------------------------------------------------------- reading
+class TooManySets(InvalidCertificate):
+    """The search for a larger shattered set passed its limit."""
+
+
+# ============================================================================= 1. JSON, the class and the verdict
 
 
 class Limits(NamedTuple):
@@ -73,40 +78,51 @@ class Limits(NamedTuple):
         return MEMORY * max(self.max_bytes, MAX_BYTES)
 
     def hold(self, size: int, what: str) -> None:
+        """Refuse the file if a part of its check needs more than the limit."""
         if size > self.memory:
             raise InvalidCertificate(f"{what} would take too much memory; --max-bytes raises the limit")
 
     def each(self, items: Iterable[T]) -> Iterator[T]:
+        """Yield the items, and poll before each."""
         for item in items:
             self.poll()
             yield item
 
 
 def parsed_size(text: bytes | bytearray) -> int:
-    """Roughly the bytes that a piece of JSON takes as Python's values."""
-    return sum(size * text.count(mark) for mark, size in zip(b',.["{', (8, 24, 88, 28, 184), strict=True))
+    """Estimate the bytes that a piece of JSON takes as Python's values."""
+    sizes = {b",": 8, b".": 24, b"[": 88, b'"': 28, b"{": 184}
+    return sum(size * text.count(mark) for mark, size in sizes.items())
 
 
 def read(path: str | PathLike[str], limits: Limits) -> bytearray:
-    """The text of a file, which may be gzipped."""
-    text, size = bytearray(), 0
+    """Return the text of a file, which may be gzipped."""
+    text = bytearray()
+    size = 0
     with open(path, "rb") as file:
         stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
         try:
-            for chunk in limits.each(iter(partial(stream.read, 1 << 20), b"")):
+            while chunk := stream.read(1 << 20):
+                limits.poll()
                 text += chunk
-                limits.hold(size := size + parsed_size(chunk), "the file's values")
-                if len(text) > (most := limits.max_bytes):
-                    raise InvalidCertificate(f"the file holds more than {most:,} bytes; --max-bytes raises the limit")
+                size += parsed_size(chunk)
+                limits.hold(size, "the file's values")
+                if len(text) > limits.max_bytes:
+                    raise InvalidCertificate(
+                        f"the file holds more than {limits.max_bytes:,} bytes; --max-bytes raises the limit"
+                    )
         except (EOFError, zlib.error, gzip.BadGzipFile) as error:
             raise InvalidCertificate(f"the file is damaged: {error}") from None
     return text
 
 
 def parse(text: bytes | bytearray, limits: Limits) -> Any:
+    """Return the JSON value of a text in which no object has a key twice."""
+
     def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         limits.poll()
-        if len(found := dict(pairs)) < len(pairs):
+        found = dict(pairs)
+        if len(found) < len(pairs):
             raise ValueError("an object has the same key twice")
         return found
 
@@ -125,7 +141,7 @@ def parse(text: bytes | bytearray, limits: Limits) -> Any:
 
 
 def record(item: Any, place: str, required: str, optional: str = "") -> dict[str, Any]:
-    """An object with these keys and no others, so that a misspelt one cannot change the claim unseen."""
+    """Return an object that has these keys and no others, so that a misspelt one cannot change the claim unseen."""
     if type(item) is not dict:
         raise InvalidCertificate(f"{place} must be an object")
     for key in required.split():
@@ -138,90 +154,148 @@ def record(item: Any, place: str, required: str, optional: str = "") -> dict[str
 
 def array(item: Any, place: str, least: int = 1, most: float = math.inf) -> list[Any]:
     if type(item) is not list or not least <= len(item) <= most:
-        raise InvalidCertificate(f"{place} must be an array of length {least}{'' if least == most else ' or more'}")
+        longest = {least: "", math.inf: " or more"}.get(most, f" to {most}")
+        raise InvalidCertificate(f"{place} must be an array of length {least}{longest}")
     return item
 
 
 def number(item: Any, place: str, least: int = 0, below: float = math.inf) -> int:
     if type(item) is not int or not least <= item < below:
-        span = f"at least {least}" + (f" and below {below}" if below < math.inf else "")
+        span = f"at least {least}" if below == math.inf else f"at least {least} and below {below}"
         raise InvalidCertificate(f"{place} must be a whole number, {span}, not {item!r:.40}")
     return item
 
 
+def flag(item: Any, place: str) -> bool:
+    if type(item) is not bool:
+        raise InvalidCertificate(f"{place} must be true or false")
+    return item
+
+
+def fraction(item: Any, place: str, span: str, fits: Callable[[Fraction], bool]) -> Fraction:
+    is_fraction = type(item) is str and re.fullmatch(r"[0-9]{1,2000}(/[1-9][0-9]{0,1999})?", item)
+    if not is_fraction or not fits(Fraction(item)):
+        raise InvalidCertificate(f'{place} must be a fraction {span}, as a string such as "1/3", not {item!r:.40}')
+    return Fraction(item)
+
+
 def value_of(item: Any) -> Hashable:
     """Return the value that a label or a name stands for, so that two spellings of one value are equal."""
-    if type(item) not in (dict, list):
-        return item  # type: ignore[no-any-return]
-    for key, kind in (("tuple", tuple), ("set", frozenset)):
-        if type(item) is dict and type(parts := item.get(key)) is list:
-            is_flat = {dict, list}.isdisjoint(map(type, parts))
-            return kind(parts if is_flat else map(value_of, parts))
-    if type(item) is dict and type(text := item.get("fraction")) is str and re.fullmatch(r"-?\d*/?\d*", text):
-        with suppress(ValueError, ZeroDivisionError):
-            return Fraction(text)
-    return json.dumps(item, sort_keys=True).encode()  # as bytes, it equals no value of another form
+    match item:
+        case {"tuple": list(parts)}:
+            return tuple(values_of(parts))
+        case {"set": list(parts)}:
+            return frozenset(values_of(parts))
+        case {"fraction": str(text)} if re.fullmatch(r"-?\d*/?\d*", text):
+            with suppress(ValueError, ZeroDivisionError):
+                return Fraction(text)
+    if type(item) in (dict, list):
+        return json.dumps(item, sort_keys=True).encode()  # as bytes, it equals no value of another form
+    return item  # type: ignore[no-any-return]
+
+
+def values_of(items: list[Any]) -> Iterable[Hashable]:
+    is_flat = {dict, list}.isdisjoint(map(type, items))
+    return items if is_flat else map(value_of, items)
 
 
 def distinct(items: list[Any], place: str, limits: Limits) -> dict[object, int]:
     """Return the position of each value in a list, which may hold none twice."""
-    positions: dict[object, int] = {value_of(item): i for i, item in enumerate(limits.each(items))}
+    positions: dict[object, int] = {value: i for i, value in enumerate(limits.each(values_of(items)))}
     if len(positions) < len(items):
         raise InvalidCertificate(f"{place} holds a value twice")
     return positions
 
 
 class Table:
-    """The class: rows[h][x] is the set of labels that hypothesis h allows at instance x; empty if it is undefined."""
+    """The class. Hypothesis h allows the labels `cells[rows[h][x]]` at instance x; none, if it is undefined there."""
 
     def __init__(self, data: Any, version: int, limits: Limits) -> None:
-        record(data, "class", "rows", "labels instances names family format version")
-        self.version, self.limits, (self.size, self.width) = version, limits, self.shape(data["rows"])
+        self.version = version
+        self.limits = limits
+        is_packed = version >= 3 and type(data) is dict and "rows" not in data
+        required = "labels shape cells bits" if is_packed else "rows"
+        record(data, "class", required, "labels instances names family format version")
+        if is_packed:
+            self.size, self.width = (number(n, "class.shape", 1) for n in array(data["shape"], "class.shape", 2, 2))
+        else:
+            self.size, self.width = self.shape_of(data["rows"])
         self.positions: dict[str, dict[object, int]] = defaultdict(dict)
-        for key, length in (("labels", None), ("instances", self.width), ("names", self.size)):
+        for key, length in ("labels", None), ("instances", self.width), ("names", self.size):
             if key in data:
                 values = array(data[key], f"class.{key}", length or 1, length or math.inf)
                 self.positions[key] = distinct(values, f"class.{key}", limits)
-        self.cells = self.read_rows(data["rows"])
+        self.code_of: dict[Labels, int] = {}
+        self.rows = self.unpack(self.read_planes(data)) if is_packed else self.read_rows(data["rows"])
+        self.cells = list(self.code_of)
         sets = array(data["family"], "class.family") if "family" in data else []
         self.family = [self.labels(labels, f"class.family[{i}]") for i, labels in enumerate(limits.each(sets))]
         self.all_labels = Labels(self.positions["labels"].values()).union(*self.cells, *self.family)
 
-    def shape(self, rows: Any) -> tuple[int, int]:
+    def shape_of(self, rows: Any) -> tuple[int, int]:
         return len(array(rows, "class.rows")), len(array(rows[0], "class.rows[0]"))
 
-    def read_rows(self, rows: Any) -> set[Labels]:
-        """Returns the distinct cells."""
-        self.rows: list[tuple[Labels, ...]] = []
-        cells: dict[Labels, Labels] = {}
-        spelt: dict[str, Labels] = {}  # by repr, which tells 1 from true and 1.0
-
-        def read_cell(item: Any) -> Labels:
-            cell = self.cell(item, "a cell")
-            return spelt.setdefault(repr(item), cells.setdefault(cell, cell))
-
+    def read_rows(self, rows: Any) -> Sequence[Sequence[int]]:
+        """Read rows that are written cell by cell."""
+        found = []
+        codes: dict[str, int] = {}  # by repr, which tells 1 from true and 1.0
         for h, row in enumerate(self.limits.each(rows)):
             try:
-                row = array(row, "it", self.width, self.width)
-                self.rows.append(tuple([spelt.get(repr(item)) or read_cell(item) for item in row]))
+                spellings = list(map(repr, array(row, "it", self.width, self.width)))
+                for spelling, item in dict(zip(spellings, row, strict=True)).items():
+                    if spelling not in codes:
+                        codes[spelling] = self.read_cell(item, "a cell")
             except InvalidCertificate as error:
                 raise InvalidCertificate(f"class.rows[{h}] is not a row of labels: {error}") from None
-        return set(cells)
+            found.append(list(map(codes.__getitem__, spellings)))
+        return found
 
-    def cell(self, item: Any, place: str) -> Labels:
-        if item is None and self.version > 1:
-            return Labels()
-        return self.labels(item if type(item) is list else [item], place)
+    def read_cell(self, item: Any, place: str) -> int:
+        """Return the number of a cell, which is the next one if the cell is new."""
+        is_undefined = item is None and self.version > 1
+        cell = Labels() if is_undefined else self.labels(item if type(item) is list else [item], place)
+        return self.code_of.setdefault(cell, len(self.code_of))
 
-    def column(self, x: int) -> list[Labels]:
+    def read_planes(self, data: dict[str, Any]) -> list[bytearray]:
+        """Read a packed class's cells, and return its planes: each has one bit of every cell's number."""
+        for code, item in enumerate(self.limits.each(array(data["cells"], "class.cells"))):
+            if self.read_cell(item, "class.cells") != code:
+                raise InvalidCertificate("class.cells holds a cell twice")
+        count = max(1, (len(self.code_of) - 1).bit_length())
+        self.limits.hold(self.size * self.width * (8 + count) + 200 * (self.size + self.width), "the class")
+        packed = bytearray()
+        for line in self.limits.each(array(data["bits"], "class.bits")):
+            try:
+                packed += base64.b64decode(line, validate=True)
+            except (TypeError, ValueError):
+                raise InvalidCertificate("class.bits must hold strings in base 64") from None
+        length = (self.size * self.width + 7) // 8
+        if len(packed) != count * length:
+            raise InvalidCertificate(f"class.bits has {len(packed):,} bytes, not {count * length:,}")
+        return [packed[start : start + length] for start in range(0, len(packed), length)]
+
+    def unpack(self, planes: list[bytearray]) -> Sequence[Sequence[int]]:
+        """Return the rows whose cells' numbers have these binary digits, the highest first."""
+        digits = [f"{int.from_bytes(plane, 'big'):0{8 * len(plane)}b}" for plane in self.limits.each(planes)]
+        codes = {tuple(f"{code:0{len(planes)}b}"): code for code in range(len(self.code_of))}
+        found = []
+        for start in self.limits.each(range(0, self.size * self.width, self.width)):
+            row = zip(*(plane[start : start + self.width] for plane in digits), strict=True)
+            try:
+                found.append(list(map(codes.__getitem__, row)))
+            except KeyError:
+                raise InvalidCertificate("class.bits names a cell that class.cells lacks") from None
+        return found
+
+    def column(self, x: int) -> list[int]:
         return [row[x] for row in self.rows]
 
-    def cells_at(self, x: int) -> frozenset[Labels]:
-        return frozenset(self.column(x))
+    def cells_at(self, x: int) -> Cells:
+        return Cells(self.column(x))
 
     def row_keys(self) -> Sequence[Hashable]:
-        """Equal for equal rows."""
-        return self.rows
+        """Return a key for each row, which is the same for equal rows."""
+        return list(map(tuple, self.rows))
 
     def label(self, item: Any, place: str) -> Label:
         if self.positions["labels"]:
@@ -230,11 +304,11 @@ class Table:
             raise InvalidCertificate(f"{place} must be an integer or a string, not {item!r:.40}")
         return item
 
-    def labels(self, items: Any, place: str, least: int = 1) -> Labels:
-        return frozenset([self.label(item, place) for item in array(items, place, least)])
+    def labels(self, items: Any, place: str, most: float = math.inf) -> Labels:
+        return Labels([self.label(item, place) for item in array(items, place, 1, most)])
 
     def find(self, item: Any, key: str, place: str) -> int:
-        """The position of a hypothesis, an instance or a label, given by that position or by a string."""
+        """Return the position of a hypothesis, an instance or a label, which is given by that or by its name."""
         if type(item) is not str:
             count = {"names": self.size, "instances": self.width}.get(key) or len(self.positions[key])
             return number(item, f"{place} (a position among the {key})", 0, count)
@@ -248,7 +322,7 @@ def digest(value: object) -> str:
 
 
 def label_text(value: object) -> str:
-    """Spell a label on one line, the same way in every process."""
+    """Write a label on one line, the same way in every process."""
     if isinstance(value, frozenset):
         return "{" + ",".join(sorted(map(label_text, value))) + "}"
     if isinstance(value, tuple):
@@ -265,9 +339,9 @@ def in_short(parts: Sequence[str], glue: str, noun: str) -> str:
 
 
 def family_text(family: Iterable[Iterable[Hashable]]) -> str:
-    """Spell a family, whatever the order of its sets."""
-    spell = cache(label_text)
-    return in_short(sorted("{" + ",".join(sorted(map(spell, labels))) + "}" for labels in family), " ", "sets")
+    """Write a family, whatever the order of its sets."""
+    text_of = cache(label_text)
+    return in_short(sorted("{" + ",".join(sorted(map(text_of, labels))) + "}" for labels in family), " ", "sets")
 
 
 def game_name(model: str, **parameters: object) -> str:
@@ -276,17 +350,22 @@ def game_name(model: str, **parameters: object) -> str:
     return f"{model}({'; '.join(given)})" if given else model
 
 
-def family_of(data: dict[str, Any]) -> Family | None:
-    """Return the family of a file whose class has been read, in the labels' values, if the model has one."""
-    if data["model"] not in WITH_FAMILY:
-        return None
-    labels = list(map(value_of, data["class"].get("labels", ())))
-    sets = data["class"]["family"]
-    return frozenset(frozenset(labels[y] if labels and type(y) is int else y for y in as_list(s)) for s in sets)
+def in_brief(value: int | Fraction, rounding: Callable[[Fraction], int] = math.trunc) -> str:
+    """Write a number itself if it is short, or else nine decimals. With `floor` or `ceil`, a bound stays one."""
+    is_bound = rounding is not math.trunc
+    if value.denominator < (10**4 if is_bound else 10**12):
+        return str(value)
+    decimals = f"{Decimal(rounding(Fraction(value) * 10**9)).scaleb(-9):f}"
+    return decimals if is_bound else f"{decimals}..."
 
 
-def as_list(cell: Any) -> list[Any]:
-    return cell if type(cell) is list else [] if cell is None else [cell]
+def between(lower: int | Fraction, name: str, upper: int | Fraction | None) -> str:
+    """Write the bounds on a quantity."""
+    if upper is None:
+        return f"{name} >= {in_brief(lower, math.floor)} (no upper bound is proved)"
+    if lower == upper:
+        return f"{name} = {in_brief(lower)}"
+    return f"{in_brief(lower, math.floor)} <= {name} <= {in_brief(upper, math.ceil)}"
 
 
 @dataclass(frozen=True)
@@ -294,18 +373,19 @@ class Verdict:
     """What a certificate proves about the class that it carries. `upper` is None if it proves no upper bound.
 
     With `offsets` or a `horizon` the bounds are those of that game, not of the plain dimension. `family` is a set of
-    sets of labels, for the models that have one. A `subtable` is a part of a larger class. An `own_model` is one whose
-    rules the file states. `compared` says whether the class was compared with a given one; it is None for a claim that
-    has not been checked.
+    sets of labels, for the models that have one. `quantity` is "dimension", "expected_mistakes" or "minimax_regret".
+    A `subtable` is a part of a larger class; of a `wired` tree, the sizes count the leaves and the inner nodes. An
+    `own_model` is one whose rules the file states. `compared` says whether the class was compared with a given one;
+    it is None for a claim that has not been checked.
     """
 
     model: str
-    lower: int
-    upper: int | None
+    lower: int | Fraction
+    upper: int | Fraction | None
     hypotheses: int
     instances: int
     gamma: Fraction | None = None
-    offsets: tuple[int, ...] | None = None
+    offsets: tuple[int | Fraction, ...] | None = None
     horizon: int | None = None
     subtable: bool = False
     list_size: int | None = None
@@ -313,12 +393,13 @@ class Verdict:
     own_model: bool = False
     family: Family | None = None
     quantity: str = DIMENSION
+    wired: bool = False
     compared: bool | None = field(default=None, compare=False, kw_only=True)
 
     @property
     def game(self) -> str:
         """The model, with every parameter that changes its value."""
-        return game_name(
+        name = game_name(
             self.model,
             gamma=self.gamma,
             list_size=self.list_size,
@@ -327,179 +408,127 @@ class Verdict:
             offsets=self.offsets and in_short(list(map(str, self.offsets)), ",", "hypotheses"),
             family=self.family and family_text(self.family),
         )
-
-    def _bounds(self) -> str:
-        if self.upper is None:
-            return f"{self.game} >= {self.lower} (no upper bound is proved)"
-        is_exact = self.lower == self.upper
-        return f"{self.game} = {self.lower}" if is_exact else f"{self.lower} <= {self.game} <= {self.upper}"
+        return name if self.quantity == DIMENSION else f"{self.quantity} of {name}"
 
     def __str__(self) -> str:
-        kind = "model in the file, on the " * self.own_model + ("sub-table" if self.subtable else "class")
-        sizes = f"hypotheses: {self.hypotheses}, instances: {self.instances}"
-        given = f"; it is {'part of ' * self.subtable}the class given" if self.compared else NOT_COMPARED
-        return f"{self._bounds()} for the {kind} in the file ({sizes}){given * (self.compared is not None)}"
+        bounds = between(self.lower, self.game, self.upper)
+        if self.wired:
+            return f"{bounds} for the class given, by a wired tree"
+        subject = "sub-table" if self.subtable else "class"
+        if self.own_model:
+            subject = f"model in the file, on the {subject}"
+        text = f"{bounds} for the {subject} in the file (hypotheses: {self.hypotheses}, instances: {self.instances})"
+        if self.compared is None:
+            return text
+        if not self.compared:
+            return f"{text}; no class was given to compare it with"
+        return f"{text}; it is part of the class given" if self.subtable else f"{text}; it is the class given"
 
 
-class Rules:
-    """One round of the claim's model. The prediction None stands for a label that is in use nowhere.
+# ================================================================================================== 2. The core
+# ------------------------------------------------------------------------------------------------ the round table
 
-    An own model's predictions and feedback are positions, and own[cell][p][feedback] is the loss and the lies.
+UNUSED = None  # the prediction of a label that no cell and no set holds
+
+
+class Cost(NamedTuple):
+    """What a round does to a hypothesis that survives it."""
+
+    loss: int
+    lies: int = 0
+
+
+class Block(NamedTuple):
+    """Each of these cells can give some feedback, at this cost, to these predictions or else to `all_but` these."""
+
+    cells: Cells
+    cost: Cost
+    predictions: Labels
+    all_but: bool
+
+    def answers(self, p: Label | None) -> bool:
+        return (p in self.predictions) != self.all_but
+
+
+class Terms(NamedTuple):
+    """The terms of a game beside its round table. Offsets, like losses and bounds, are whole numbers of a unit.
+
+    The learner makes one prediction. Or it names `list_size` of them, and errs if all are wrong; or it draws one, and
+    errs if the chance of a wrong one is `gamma` or more. In these two cases the table must show the right predictions.
     """
 
-    def __init__(self, table: Table, claim: Verdict, stated: Any = None) -> None:
-        self.table, self.claim, self.model, self.family = table, claim, claim.model, set(table.family)
-        self.limits, self.memory, menu = table.limits, 0, cache(partial(Menu, self))
-        self.menu = cache(lambda x: menu(table.cells_at(x)))
-        self.own: dict[Labels, list[dict[Label, tuple[int, int]]]] = {}
-        if claim.own_model:
-            record(stated, "rules", "predictions feedbacks rounds")
-            predictions = array(stated["predictions"], "rules.predictions")
-            feedbacks = array(stated["feedbacks"], "rules.feedbacks", 0)
-            distinct(predictions, "rules.predictions", self.limits)
-            distinct(feedbacks, "rules.feedbacks", self.limits)
-            self.counts = len(predictions), len(feedbacks)
-            for i, item in enumerate(self.limits.each(array(stated["rounds"], "rules.rounds"))):
-                self._read_round(record(item, f"rules.rounds[{i}]", "cell outcomes"), f"rules.rounds[{i}]")
-            if not table.cells <= self.own.keys():
-                raise InvalidCertificate("rules.rounds lacks a cell of the class")
-
-    def _read_round(self, item: dict[str, Any], place: str) -> None:
-        cell = Labels() if item["cell"] is None else self.table.labels(item["cell"], f"{place}.cell")
-        if cell in self.own:
-            raise InvalidCertificate(f"{place}: the cell is listed twice")
-        self.own[cell] = []
-        for outcomes in array(item["outcomes"], f"{place}.outcomes", self.counts[0], self.counts[0]):
-            self.own[cell].append(found := {})
-            for outcome in array(outcomes, f"{place}: the outcomes of a prediction", 0):
-                feedback, loss, lies = array(outcome, f"{place}: an outcome", 3, 3)
-                if number(feedback, f"{place}: a feedback", 0, self.counts[1]) in found:
-                    raise InvalidCertificate(f"{place}: a prediction has the same feedback twice")
-                loss = number(loss, f"{place}: a loss", 0, 2)
-                found[feedback] = loss, number(lies, f"{place}: lies", 0, self.claim.lies + 1)
-        if len(set(map(bool, self.own[cell]))) > 1:  # the truth is fixed before the prediction
-            raise InvalidCertificate(f"{place}: the cell has outcomes for some predictions, and none for others")
-
-    def word(self, item: Any, place: str, is_feedback: bool = False) -> Label:
-        """A prediction, or what is shown: a label, or a position in an own model's lists."""
-        return number(item, place, 0, self.counts[is_feedback]) if self.own else self.table.label(item, place)
-
-    def fates(self, cells: Collection[Labels], p: Label | None, shown: Labels) -> Outcomes:
-        """Those of the cells that can give this reply to p. Where a built-in model shows mistakes, it must be one."""
-        lying = self.claim.lies and len(self.table.all_labels) > 1
-        if self.own:
-            outcomes = ((cell, self.own[cell][int(p or 0)]) for cell in cells)
-            return {cell: found[feedback] for cell, found in outcomes for feedback in shown if feedback in found}
-        if self.model == "BLdim":
-            return {cell: (1, p in cell) for cell in cells if cell and (lying or p not in cell)}
-        if self.model in ("LDknown", "LDunknown"):
-            able = (cell for cell in cells if shown <= cell)
-            return {cell: (p not in cell, 0) for cell in able if p not in cell or self.model == "LDunknown"}
-        if p in shown:
-            return {}
-        if self.model in WITH_FAMILY:
-            return {cell: (1, 0) for y in shown if (cell := Labels([y])) in cells} if shown in self.family else {}
-        if lying and shown <= self.table.all_labels:
-            return {cell: (1, cell != shown) for cell in cells if cell}
-        return {shown: (1, 0)} if shown in cells else {}
+    lies: int
+    horizon: int | None
+    offsets: tuple[int, ...] | None
+    list_size: int | None
+    gamma: Fraction | None
 
 
-class Reply(NamedTuple):
-    name: Sequence[Label]  # as in an entry of upper.states
-    shown: Labels
-    fates: Outcomes
-    wrong: int = 0  # the predictions that it answers, as a mask over Menu.predictions
+class Rules(ABC):
+    """A class with its round table: for each feedback, the cells that can give it, to which predictions, at what cost.
+
+    A feedback is a set of labels or of numbers. Feedback that is a mistake for nobody may be left out.
+    """
+
+    predictions: Labels | None = None  # None if any label may be predicted
+    # Whether each feedback is the set of predictions that it does not answer, and answers all others alike.
+    shows_right_predictions = False
+
+    def __init__(self, table: Table, terms: Terms) -> None:
+        self.table = table
+        self.terms = terms
+        self.limits = table.limits
+        self.reply_bytes = 0
+
+    @abstractmethod
+    def blocks(self, shown: Labels, cells: Cells) -> list[Block]:
+        """List the ways in which these cells can give a feedback. No two have the same cell and prediction."""
+
+    @abstractmethod
+    def feedbacks(self, cells: Cells) -> Iterable[Labels]:
+        """List every feedback that one of these cells can give."""
+
+    @abstractmethod
+    def in_use(self, cells: Cells) -> Collection[Label]:
+        """List the predictions that may fare otherwise than UNUSED among these cells."""
+
+    @abstractmethod
+    def is_symmetric(self, moved: dict[Label, Label]) -> bool:
+        """Say whether a permutation of the labels maps the round table onto itself."""
 
 
-class Menu:
-    """A round at any instance that has exactly these cells."""
-
-    def __init__(self, rules: Rules, cells: frozenset[Labels]) -> None:
-        self.rules, self.cells = rules, cells
-
-    @cached_property
-    def holding(self) -> dict[Label, set[Labels]]:
-        """Each label in use, with the cells for which it can be right without a lie."""
-        rules, cells = self.rules, self.cells
-        if rules.own:  # every prediction, with the cells for which it is never wrong without a lie
-            predictions = rules.limits.each(range(rules.counts[0]))
-            return {p: {c for c in cells if (1, 0) not in rules.own[c][p].values()} for p in predictions}
-        found = {y: set[Labels]() for y in (rules.table.all_labels if rules.claim.lies else ())}
-        for truth in rules.limits.each(rules.family if rules.model in WITH_FAMILY else cells):
-            held = cells & {Labels([y]) for y in truth} if rules.model in WITH_FAMILY else {truth}
-            for y in truth if held else ():
-                found.setdefault(y, set()).update(held)
-        return found
-
-    @cached_property
-    def predictions(self) -> dict[Any, set[Labels]]:
-        """Those that are worth making, in an order that depends only on the file."""
-        rules, allows, kept = self.rules, self.holding, dict[Label, set[Labels]]()
-        if rules.own:  # U7: one of any predictions with the same outcomes
-            alike = {tuple(frozenset(rules.own[cell][int(p)].items()) for cell in self.cells): p for p in allows}
-            allows = {p: allows[p] for p in alike.values()}
-        for y in rules.limits.each(sorted(allows, key=lambda y: (-len(allows[y]), repr(y)))):
-            if rules.model not in ("LDknown", "LDunknown") or not any(allows[y] <= a for a in kept.values()):  # U7
-                kept[y] = allows[y]
-        if not (size := min(rules.claim.list_size or 0, len(kept))):
-            return kept
-        if math.comb(len(kept), min(size, len(kept) - size, 20)) > MAX_LISTS:
-            raise InvalidCertificate(f"upper: an instance has more than {MAX_LISTS:,} lists")
-        lists = rules.limits.each(combinations(kept, size))
-        return {labels: set[Labels]().union(*map(kept.__getitem__, labels)) for labels in lists}
-
-    @property
-    def everything(self) -> int:
-        return (1 << len(self.predictions)) - 1
-
-    def reply(self, name: list[Any], place: str, position: dict[Any, int] | None = None) -> Reply:
-        """The reply that an entry of the list names. Given each prediction's `position`, it says which it answers."""
-        rules, table, model, p = self.rules, self.rules.table, self.rules.model, None
-        cells: Collection[Labels] = self.cells
-        if rules.own or model in ("LDknown", "LDunknown"):
-            p, shown = rules.word(array(name, place, 2, 2)[0], place), Labels([y := rules.word(name[1], place, True)])
-            cells = cells if rules.own else self.holding.get(y, ())
-        elif model == "BLdim":
-            p, shown = table.label(array(name, place, 1, 1)[0], place), Labels()
-        elif model in WITH_FAMILY:
-            shown = table.family[number(array(name, place, 1, 1)[0], place, 0, len(table.family))]
-        else:
-            shown = table.labels(name, place)
-        wrong = 0 if not position or p is None else 1 << position[p]
-        if position and p is None:
-            right = [y for y in position if not shown.isdisjoint(y)] if rules.claim.list_size else shown
-            wrong = self.everything - sum(1 << position[y] for y in right if y in position)
-        return Reply(name, shown, rules.fates(cells, p, shown), wrong)
-
-    @cached_property
-    def replies(self) -> list[Reply]:
-        """Every reply that is a mistake for somebody (U1)."""
-        rules, position = self.rules, {p: i for i, p in enumerate(self.predictions)}
-        names: Iterable[Iterable[Label]] = sorted((sorted(cell, key=repr) for cell in self.cells if cell), key=repr)
-        if rules.own:
-            names = ((p, f) for p in position for f in sorted({f for cell in self.cells for f in rules.own[cell][p]}))
-        elif rules.model in ("LDknown", "LDunknown"):
-            names = product(position, repeat=2)
-        elif rules.model in WITH_FAMILY:
-            names = ([i] for i in range(len(rules.table.family)))
-        elif rules.model == "BLdim" or rules.claim.lies:
-            names = ([y] for y in sorted(self.holding, key=repr))
-        found = []
-        for name in rules.limits.each(names):
-            reply = self.reply(list(name), "a reply", position)
-            if any(loss for loss, _ in reply.fates.values()):
-                found.append(reply)
-                rules.memory += 600 + 100 * len(reply.fates) + len(position) // 4
-                rules.limits.hold(rules.memory, "the replies")
-        return found
+def renamed(labels: Labels, moved: dict[Label, Label]) -> Labels:
+    return Labels(map(moved.get, labels, labels))
 
 
-# ---------------------------------------------------------------------------------- the lower bound: a tree
+def union(masks: Iterable[int]) -> int:
+    return reduce(or_, masks, 0)
+
+
+def bitset(numbers: Iterable[int]) -> int:
+    packed = bytearray()
+    for n in numbers:
+        if n >> 3 >= len(packed):
+            packed += bytes((n >> 3) + 1)
+        packed[n >> 3] |= 1 << (n & 7)
+    return int.from_bytes(packed, "little")
+
+
+def members(bits: int) -> list[int]:
+    return [found.start() for found in re.finditer("1", f"{bits:b}"[::-1])]
+
+
+def costly(share: Fraction, gamma: Fraction) -> bool:
+    """Say whether a mistake with this probability counts at the scale gamma."""
+    return share >= gamma and share > 0
+
+
+# ---------------------------------------------------------------------------------------- the lower bound: a tree
 
 
 class Edge(NamedTuple):
-    predictions: Labels | None  # None: every label that no other edge lists
-    shown: Labels  # of one label, unless the model shows a set; empty for BLdim
+    predictions: Labels | None  # None: every prediction that no other edge lists
+    shown: Labels
     child: int
     weight: int
 
@@ -518,55 +547,1330 @@ class Node(NamedTuple):
     edges: list[Edge]
     renaming: Renaming | None = None
 
+    @property
+    def children(self) -> list[int]:
+        return [self.subject] if self.renaming else [edge.child for edge in self.edges]
 
-def read_edge(item: Any, place: str, rules: Rules) -> Edge:
-    """All but its child."""
-    table, model = rules.table, rules.model
-    keys = {"MSdim": ("show child weight", ""), "BLdim": ("child", "predict"), "ListLdim": ("show child", "")}
-    record(item, place, *keys.get(model, ("show child", "predict")))
-    if model in WITH_FAMILY and type(item["show"]) is int:
-        shown = table.family[number(item["show"], f"{place}.show (a set of the family)", 0, len(table.family))]
-    elif model in SHOWS_A_SET:
-        shown = table.labels(item["show"], f"{place}.show")
+
+class Below(NamedTuple):
+    """What is known of a subtree."""
+
+    witnesses: dict[int, Cost]  # the least loss and the most lies on a path to each
+    instances: set[int]  # only a renaming needs them
+
+    @property
+    def size(self) -> int:
+        return len(self.witnesses) + len(self.instances)
+
+    def add(self, h: int, path: Cost) -> None:
+        other = self.witnesses.get(h, path)
+        self.witnesses[h] = Cost(min(other.loss, path.loss), max(other.lies, path.lies))
+
+
+def check_tree(nodes: list[Node], bound: int, rules: Rules) -> list[int]:
+    """Check that a tree forces the bound, from the leaves up, and return each node's depth. The root is last."""
+    limits = rules.limits
+    uses = Counter(child for node in limits.each(nodes) for child in node.children)
+    has_renamings = any(node.renaming for node in nodes)
+    cost_of = lru_cache(1 << 16)(partial(edge_cost, rules))
+    below: dict[int, Below] = {}
+    depths: list[int] = []
+    held = 0
+    for n, node in enumerate(limits.each(nodes)):
+        if node.renaming:
+            below[n] = check_copy(node.place, below[node.subject], node.renaming, rules)
+            depths.append(depths[node.subject])
+        elif node.edges:
+            below[n] = check_round(node, below, cost_of, rules)
+            if has_renamings:
+                below[n].instances.update([node.subject], *(below[child].instances for child in node.children))
+            depths.append(1 + max(depths[child] for child in node.children))
+        else:
+            below[n] = Below({node.subject: Cost(0)}, set())
+            depths.append(0)
+        held += below[n].size
+        limits.hold(WITNESS_BYTES * held, "the tree's witnesses")
+        for child in node.children:
+            uses[child] -= 1
+            if not uses[child]:
+                held -= below.pop(child).size
+    check_paths(depths[-1], below[len(nodes) - 1].witnesses.items(), bound, rules)
+    return depths
+
+
+def check_round(node: Node, below: dict[int, Below], cost_of: Callable[..., Cost], rules: Rules) -> Below:
+    """Check a node that asks an instance, and add its round to each path."""
+    edges = node.edges
+    check_answers(node.place, node.subject, edges, rules)
+    listed = Labels().union(*(edge.predictions or () for edge in edges))
+    answered = [edge.predictions for edge in edges]
+    if rules.terms.gamma is not None or rules.terms.list_size:
+        answered = [Labels()] * len(edges)  # T1 has seen to the predictions
+    elif rules.shows_right_predictions and answered.count(None) == len(edges):
+        # The first edge takes what it can. Any other prediction is outside a later set, and so fares as UNUSED does.
+        listed = edges[0].shown - edges[0].shown.intersection(*(edge.shown for edge in edges))
+        answered[1:] = [Labels()] * (len(edges) - 1)
+    here = Below({}, set())
+    for i, edge in enumerate(edges):
+        for h, path in rules.limits.each(below[edge.child].witnesses.items()):
+            try:
+                cost = cost_of(rules.table.rows[h][node.subject], edge.shown, answered[i], listed)
+            except InvalidCertificate as fault:
+                raise InvalidCertificate(f"{node.place}.edges[{i}]: {fault} the witness in row {h}") from None
+            here.add(h, Cost(path.loss + cost.loss, path.lies + cost.lies))
+    return here
+
+
+def check_answers(place: str, x: int, edges: Sequence[Edge], rules: Rules) -> None:
+    """T1: check that a node answers every prediction."""
+    gamma, list_size = rules.terms.gamma, rules.terms.list_size
+    if gamma is not None:
+        total = sum(edge.weight for edge in edges)
+        right = Counter[Label]()
+        for edge in edges:
+            right.update(dict.fromkeys(edge.shown, edge.weight))
+        p, share = right.most_common(1)[0]
+        if not costly(1 - Fraction(share, total), gamma):
+            raise InvalidCertificate(f"{place}: the prediction {p!r} is too seldom wrong for gamma {gamma}")
+    if list_size and len({edge.shown for edge in edges}) <= list_size:
+        raise InvalidCertificate(f"{place}: one list of {list_size} holds every label that is shown")
+    if all(edge.predictions is not None for edge in edges):
+        missing = set(rules.in_use(rules.table.cells_at(x))).difference(*(edge.predictions or () for edge in edges))
+        if missing:
+            raise InvalidCertificate(f"{place}: no edge answers the prediction {min(missing, key=str)!r}")
+
+
+def edge_cost(rules: Rules, cell: int, shown: Labels, answered: Labels | None, listed: Labels) -> Cost:
+    """T2, T3: return the least loss and the most lies of a witness with this cell, over an edge's predictions.
+
+    Those are `answered`, or if that is None all that are not `listed`.
+    """
+    blocks = rules.blocks(shown, Cells([cell]))
+    if rules.predictions is None:
+        special = Labels().union(*(block.predictions for block in blocks))  # any other label fares as UNUSED does
+        tried = [UNUSED, *(special - listed if answered is None else special & answered)]
     else:
-        shown = Labels([rules.word(item["show"], f"{place}.show", True)] if "show" in item else [])
-    listed = Labels(rules.word(p, f"{place}.predict") for p in array(item.get("predict", []), f"{place}.predict", 0))
-    return Edge(listed if "predict" in item else None, shown, 0, number(item.get("weight", 1), f"{place}.weight", 1))
+        tried = [*(rules.predictions - listed if answered is None else answered)]
+    costs = [block.cost for p in tried for block in blocks if block.answers(p)]
+    if not costs or len(costs) < len(tried):
+        can_give = any(block.answers(UNUSED) for block in blocks)
+        raise InvalidCertificate("a prediction is right for" if can_give else "the reply cannot be given by")
+    return Cost(min(cost.loss for cost in costs), max(cost.lies for cost in costs))
 
 
-def read_renaming(item: Any, place: str, rules: Rules) -> Renaming:
-    """T5: at each instance the labels are permuted, in a way that the model cannot notice."""
-    table, renaming = rules.table, Renaming({}, {}, {})
+def check_permutations(place: str, renaming: Renaming, rules: Rules) -> None:
+    """T5: check that the labels at each instance are permuted in a way that the round table cannot notice."""
+    for moved in rules.limits.each(renaming.labels.values()):
+        if set(moved) != set(moved.values()) or not set(moved) <= rules.table.all_labels:
+            raise InvalidCertificate(f"{place}.labels is not a permutation of labels of the class")
+        if not rules.is_symmetric(moved):
+            raise InvalidCertificate(f"{place}.labels: the model can tell these labels apart")
+
+
+def check_copy(place: str, original: Below, renaming: Renaming, rules: Rules) -> Below:
+    """T5: check that each witness's image has the witness's cells, renamed."""
+    check_permutations(place, renaming, rules)
+    rows, cells = rules.table.rows, rules.table.cells
+    copy = Below({}, {renaming.instances.get(x, x) for x in original.instances})
+    for h, path in rules.limits.each(original.witnesses.items()):
+        image = renaming.hypotheses.get(h, h)
+        for x in original.instances:
+            expected = renamed(cells[rows[h][x]], renaming.labels.get(x, {}))
+            if cells[rows[image][renaming.instances.get(x, x)]] != expected:
+                raise InvalidCertificate(f"{place}: the renaming changes the cell of row {h} at instance {x}")
+        copy.add(image, path)
+    return copy
+
+
+def check_paths(depth: int, witnesses: Iterable[tuple[int, Cost]], bound: int, rules: Rules) -> None:
+    """T4: check the root's depth, and each witness's least loss and most lies."""
+    terms = rules.terms
+    if terms.horizon is not None and depth > terms.horizon:
+        raise InvalidCertificate(f"lower.tree has {depth} rounds, but the horizon is {terms.horizon}")
+    for h, (loss, lies) in rules.limits.each(witnesses):
+        total = loss + terms.offsets[h] if terms.offsets else loss
+        if total < bound:
+            raise InvalidCertificate(f"lower.tree: a path costs the witness in row {h} only {total} of {bound}")
+        if lies > terms.lies:
+            raise InvalidCertificate(f"lower.tree: a path takes {lies} lies of row {h}, not {terms.lies}")
+
+
+# ---------------------------------------------------------------------------- the upper bound: menus and facts
+
+
+@dataclass(eq=False)
+class Reply:
+    costs: dict[int, Cost]  # of each cell that survives
+    wrong: int = 0  # the predictions that it answers, as a mask over those of its menu
+
+    @cached_property
+    def honest(self) -> list[int]:
+        """The cells that survive without a lie."""
+        return [cell for cell, cost in self.costs.items() if not cost.lies]
+
+
+def costs_in(blocks: Iterable[Block]) -> dict[int, Cost]:
+    return {cell: block.cost for block in blocks for cell in block.cells}
+
+
+class Menu:
+    """A round at instances that have only these cells, for a learner who keeps to these predictions.
+
+    Each prediction is a set: of one, unless the learner names lists. `shown` is the feedback that matters, or None.
+    """
+
+    def __init__(
+        self, rules: Rules, cells: Cells, predictions: Sequence[Labels], shown: Sequence[Labels] | None = None
+    ) -> None:
+        self.rules = rules
+        self.cells = cells
+        self.shown = shown
+        self.count = len(predictions)
+        self.everything = (1 << self.count) - 1
+        self.naming: dict[Label, int] = defaultdict(int)  # the predictions that hold each label
+        for i, prediction in enumerate(rules.limits.each(predictions)):
+            for p in prediction:
+                self.naming[p] |= 1 << i
+        self.reply = cache(self._reply)
+        self.holding = cache(self._holding)
+        self.blocks = cache(self._blocks)
+
+    def _reply(self, p: Label | None, shown: Labels) -> Reply:
+        """Return the reply of this feedback to any prediction, whether the learner ever meets it or not."""
+        return Reply(costs_in(block for block in self.rules.blocks(shown, self.cells) if block.answers(p)))
+
+    def _holding(self, labels: Labels) -> int:
+        """Return the predictions that hold one of these labels."""
+        return union(self.naming.get(p, 0) for p in labels)
+
+    def _blocks(self, shown: Labels) -> list[tuple[int, Block]]:
+        """List a feedback's blocks, each with its predictions as a mask, where it is a mistake for somebody (U1)."""
+        found = []
+        for block in self.rules.limits.each(self.rules.blocks(shown, self.cells)):
+            named = self.holding(block.predictions)
+            found.append((self.everything ^ named if block.all_but else named, block))
+        charging = union(mask for mask, block in found if block.cost.loss)
+        return [(mask & charging, block) for mask, block in found if mask & charging]
+
+    def _replies(self, shown: Labels) -> Iterator[Reply]:
+        """Yield a feedback once for each group of predictions after which it leaves the same."""
+        blocks, limits = self.blocks(shown), self.rules.limits
+        groups = [union(mask for mask, _ in blocks)] if blocks else []
+        for part in limits.each({mask for mask, _ in blocks}):
+            groups = [side for group in groups for side in (group & part, group & ~part) if side]
+        for group in limits.each(groups):
+            yield Reply(costs_in(block for mask, block in blocks if mask & group), group)
+
+    @cached_property
+    def feedbacks(self) -> Sequence[Labels]:
+        """The feedback that matters. U7: for each that is left out, one that is kept must do all that it does."""
+        every = list(self.rules.feedbacks(self.cells))
+        if self.shown is None:
+            return every
+
+        @cache
+        def effects(shown: Labels) -> dict[tuple[int, Cost], int]:
+            masks: dict[tuple[int, Cost], int] = defaultdict(int)
+            for mask, block in self.blocks(shown):
+                for cell in block.cells:
+                    masks[cell, block.cost] |= mask
+            return masks
+
+        def does_as_much(kept: Labels, other: Labels) -> bool:
+            return all(not mask & ~effects(kept).get(effect, 0) for effect, mask in effects(other).items())
+
+        for other in self.rules.limits.each(set(every).difference(self.shown)):
+            if effects(other) and not any(does_as_much(kept, other) for kept in self.shown):
+                raise InvalidCertificate("upper.menus: a menu leaves out a feedback that matters")
+        return self.shown
+
+    @cached_property
+    def replies(self) -> list[Reply]:
+        found = []
+        for reply in chain.from_iterable(map(self._replies, self.feedbacks)):
+            found.append(reply)
+            self.rules.reply_bytes += 600 + 100 * len(reply.costs) + self.count // 4
+            self.rules.limits.hold(self.rules.reply_bytes, "the replies")
+        return found
+
+    def every_block(self) -> Iterator[tuple[int, Block]]:
+        return chain.from_iterable(map(self.blocks, self.rules.limits.each(self.feedbacks)))
+
+    @cached_property
+    def is_of_use(self) -> bool:
+        """Whether every prediction can be a mistake. If not, the adversary gains nothing here."""
+        return union(mask for mask, _ in self.every_block()) == self.everything
+
+    @cached_property
+    def losses(self) -> set[int]:
+        return {block.cost.loss for _, block in self.every_block()}
+
+    @cached_property
+    def risky(self) -> dict[int, int]:
+        """For each cell, the predictions that can be a mistake for it without a lie."""
+        masks = dict.fromkeys(self.cells, 0)
+        for mask, block in self.every_block():
+            if block.cost.loss and not block.cost.lies:
+                for cell in block.cells:
+                    masks[cell] |= mask
+        return masks
+
+    def has_safe_prediction(self, cells: Iterable[int]) -> bool:
+        return union(self.risky[cell] for cell in cells) != self.everything
+
+    @cached_property
+    def is_resolving(self) -> bool:
+        """Whether those who survive a mistake without a lie always share a safe prediction."""
+
+        def resolves(shown: Labels) -> bool:
+            honest = (cell for _, block in self.blocks(shown) if not block.cost.lies for cell in block.cells)
+            if self.has_safe_prediction(honest):  # whatever was predicted, which spares listing the replies
+                return True
+            return all(self.has_safe_prediction(reply.honest) for reply in self._replies(shown))
+
+        return all(map(resolves, self.rules.limits.each(self.feedbacks)))
+
+    @cached_property
+    def is_shrinking(self) -> bool:
+        """Whether each cell has a safe prediction."""
+        return self.everything not in self.risky.values()
+
+    def has_factor(self, factor: Fraction) -> bool:
+        """U5, U12: say whether any replies that answer every prediction include one that keeps 1/factor or less."""
+        if not self.is_shrinking:
+            return False
+        if factor == 1 or (factor <= 2 and self.is_resolving):
+            return True
+        # Replies that do the same are one. A reply that keeps nobody without a lie keeps little enough.
+        wrong: dict[frozenset[tuple[int, Cost]], int] = defaultdict(int)
+        for reply in self.rules.limits.each(self.replies):
+            if reply.honest:
+                wrong[frozenset(reply.costs.items())] |= reply.wrong
+        honest = [cell for costs in wrong for cell, cost in costs if not cost.lies]
+        is_disjoint = len(honest) == len(set(honest))
+        sets, limits = list(wrong.values()), self.rules.limits
+        if is_disjoint and has_large_covers(sets, self.everything, math.ceil(factor), limits):
+            return True
+        return has_small_covers(sets, self.everything, factor // (factor - 1), limits)
+
+
+def has_small_covers(sets: Sequence[int], everything: int, most: int, limits: Limits) -> bool:
+    """Say whether a search confirms that no cover without a set to spare has more than `most` sets."""
+    stack = [(everything, list[int](), sets)]
+    steps = 0
+    while stack:
+        limits.poll()
+        left, owns, usable = stack.pop()  # owns[i]: what only the i-th chosen set covers, which must not be nothing
+        first = left & -left  # some set must cover this; branch on the last one that does
+        others = [s for s in usable if not s & first]
+        for chosen in [s for s in usable if s & first]:
+            rest = left & ~chosen
+            if len(owns) + 1 + min(rest.bit_count(), len(others)) > most:
+                limits.poll()
+                kept = [*(own & ~chosen for own in owns), left & chosen]
+                steps += len(others) * len(kept)
+                if not rest or steps > COVER_STEPS:
+                    return False
+                following = [s for s in others if s & rest]
+                for own in kept:
+                    following = [s for s in following if own & ~s]
+                stack.append((rest, kept, following))
+            others.append(chosen)
+    return True
+
+
+def has_large_covers(sets: Sequence[int], everything: int, least: int, limits: Limits) -> bool:
+    """Say whether a search confirms that no fewer than `least` sets cover."""
+    size = min(least - 1, len(sets))
+    if size * math.comb(len(sets), min(size, len(sets) - size, 40)) > COVER_STEPS:
+        return False
+    return all(union(some) != everything for some in limits.each(combinations(sets, size)))
+
+
+class Facts(NamedTuple):
+    """What the counting rules rest on."""
+
+    visible: bool  # a mistake costs each survivor 1, and there are no offsets
+    halving: bool  # U4 and U6 hold
+    factor: Fraction | None  # that of U5 and U9
+
+
+def check_facts(facts: Facts, menus: Collection[Menu], rules: Rules) -> None:
+    """Check the facts that a strategy claims against its menus."""
+    losses = set[int]().union(*(menu.losses for menu in menus))
+    useful = [menu for menu in menus if menu.is_of_use]
+    if facts.visible and (rules.terms.offsets or losses - {1}):
+        raise InvalidCertificate("upper: the mistakes of this game are not visible")
+    if facts.halving and (rules.terms.lies or losses - {0, 1} or not all(menu.is_resolving for menu in useful)):
+        raise InvalidCertificate("upper: this game does not halve")
+    if facts.factor and not facts.visible:
+        raise InvalidCertificate("upper: covers cannot be counted in this game")
+    if facts.factor and not all(menu.has_factor(facts.factor) for menu in useful):
+        raise InvalidCertificate(f"upper: the covers at an instance do not confirm the factor {facts.factor}")
+
+
+# ----------------------------------------------------------------------- the upper bound: states and their rounds
+
+
+class State(NamedTuple):
+    """The claim that within `rounds` the adversary cannot give any hypothesis the loss that it needs.
+
+    Bit h of `levels[j]` is set if h is alive and needs at most `need` − j. Only hidden mistakes make several levels.
+    With lies, bit i · size + h is set if h also has i lies or more left.
+    """
+
+    need: int
+    levels: tuple[int, ...]
+    rounds: float
+
+    @property
+    def is_won(self) -> bool:
+        return len(self.levels) > self.need
+
+
+Matches = dict[int, set[int]]  # for each instance of use in a state, those that do the same after a renaming
+
+
+def weight(levels: Sequence[int]) -> int:
+    """Add up 2^j over the live hypotheses, where j is the last level that holds each."""
+    return sum([level.bit_count() << max(j - 1, 0) for j, level in enumerate(levels)])
+
+
+def within(state: State, other: State) -> bool:
+    """U3: say whether `other` is at least as good for the adversary."""
+    mine, theirs = state.levels, other.levels
+    if mine[0] & theirs[0] != mine[0] or state.rounds > other.rounds:
+        return False
+    shift = other.need - state.need
+    if len(mine) + shift > len(theirs):
+        return False
+    return all(level & theirs[max(j + shift, 0)] == level for j, level in enumerate(mine))
+
+
+class Step(NamedTuple):
+    """A reply, as bitsets of hypotheses."""
+
+    wrong: int
+    charged: int  # the survivors for which the round is a mistake
+    by_loss: dict[int, int]  # all survivors
+    liars: dict[int, int]  # those that need 1, 2, ... lies
+
+
+class Board:
+    """The game on bitsets of hypotheses, with a menu for each instance. A state that counting refutes is None."""
+
+    def __init__(self, rules: Rules, menu_at: Sequence[Menu], facts: Facts) -> None:
+        self.rules = rules
+        self.table = rules.table
+        self.limits = rules.limits
+        self.lies = rules.terms.lies
+        self.menu_at = menu_at
+        self.menus = list(dict.fromkeys(menu_at))
+        check_facts(facts, self.menus, rules)
+        self.hidden = not facts.visible
+        self.halving = facts.halving
+        self.factor = max(facts.factor or 0, Fraction(2)) if facts.halving else facts.factor
+        self.heaviest = max([1, *(loss for menu in self.menus for loss in menu.losses)])
+        self.column = cache(self._column)
+        self.steps = cache(self._steps)
+        self.least = [1]  # U4, U5: the fewest hypotheses on which 0, 1, 2, ... mistakes can be forced
+        while self.factor and not self.lies and self.least[-1] <= self.table.size:
+            self.limits.poll()
+            grown = -(-self.least[-1] * self.factor.numerator // self.factor.denominator)
+            self.least.append(max(self.least[-1] + 1, grown))
+        self.chances = [[CERTAIN] * (self.lies + 1)]  # U9: f(need, lies left), rounded up
+
+    @cached_property
+    def tiers(self) -> int:
+        """A factor that copies a bitset once for each number of lies."""
+        return bitset(i * self.table.size for i in range(self.lies + 1))
+
+    def hold(self, bitsets: int, what: str) -> None:
+        self.limits.hold(bitsets * (self.table.size * (self.lies + 1) // 8 + 100), what)
+
+    def _column(self, x: int) -> dict[int, int]:
+        rows = defaultdict(list)
+        for h, cell in enumerate(self.limits.each(self.table.column(x))):
+            rows[cell].append(h)
+        return {cell: bitset(found) for cell, found in self.limits.each(rows.items())}
+
+    def rows(self, x: int, cells: Iterable[int]) -> int:
+        """Return the hypotheses that have one of these cells at x."""
+        column = self.column(x)
+        return sum(column.get(cell, 0) for cell in self.limits.each(cells)) * self.tiers
+
+    def step(self, x: int, reply: Reply) -> Step:
+        by_loss, by_lies = defaultdict(list), defaultdict(list)
+        for cell, cost in reply.costs.items():
+            by_loss[cost.loss].append(cell)
+            by_lies[cost.lies].append(cell)
+        losers = {loss: self.rows(x, cells) for loss, cells in by_loss.items()}
+        liars = {lies: self.rows(x, cells) for lies, cells in by_lies.items() if lies}
+        return Step(reply.wrong, union(rows for loss, rows in losers.items() if loss), losers, liars)
+
+    def _steps(self, x: int) -> list[tuple[Step, int]]:
+        """List each reply at x, with the predictions that it and the later ones answer."""
+        replies = self.menu_at[x].replies
+        later = list(accumulate((reply.wrong for reply in replies[::-1]), or_))[::-1]
+        return [(self.step(x, reply), rest) for reply, rest in zip(replies, later, strict=True)]
+
+    def distinct_rows(self) -> dict[int, Sequence[int]]:
+        """U2: list the rows by their offsets; of equal rows, only the first with the highest."""
+        keys, offsets = self.table.row_keys(), self.rules.terms.offsets
+        rows = range(self.table.size)
+        if not offsets:
+            if len(set(keys)) == len(rows):
+                return {0: rows}
+            firsts = dict(zip(reversed(keys), reversed(rows), strict=True))  # a later entry replaces an earlier one
+            return {0: list(firsts.values())}
+        kept: dict[Hashable, int] = {}
+        found = defaultdict(list)
+        for h in self.limits.each(sorted(rows, key=offsets.__getitem__, reverse=True)):
+            if kept.setdefault(keys[h], h) == h:
+                found[offsets[h]].append(h)
+        return dict(found)
+
+    def start(self, target: int) -> State | None:
+        """Return the state that says: the value is below `target`, which is above every offset."""
+        rows, horizon = self.distinct_rows(), self.rules.terms.horizon
+        longest = sum(map(len, rows.values())) * (self.lies + 1) - 1 if self.factor else math.inf  # U5
+        if self.halving:
+            longest = min(longest, self.table.width)  # U6
+        rounds = horizon if horizon is not None and horizon < longest else math.inf
+        able = [offset for offset in rows if target - offset <= min(longest, rounds) * self.heaviest]  # U2
+        if not able:
+            return None
+        if max(able) - min(able) > MAX_SPREAD:
+            raise InvalidCertificate(f"upper: the offsets are more than {MAX_SPREAD:,} apart")
+        self.hold(max(able) - min(able) + 1, "the states")
+        self.extend_chances(target - min(able))
+
+        def with_offset(offset: int) -> int:
+            some = rows.get(offset, ())
+            return (1 << len(some)) - 1 if len(some) == self.table.size else bitset(self.limits.each(some))
+
+        levels = accumulate(with_offset(offset) * self.tiers for offset in range(max(able), min(able) - 1, -1))
+        start = self.state(target - min(able), list(levels)[::-1], rounds if self.hidden else math.inf)
+        if start:
+            self.hold(sum(2 * len(menu.replies) + len(menu.cells) for menu in self.menu_at), "the replies")
+        return start
+
+    def extend_chances(self, need: int) -> None:
+        while self.lies and self.factor and len(self.chances) <= min(need, MAX_TOSSES):
+            self.limits.poll()
+            more, less = self.factor.as_integer_ratio()
+            pairs = zip(self.chances[-1], [0, *self.chances[-1]], strict=False)
+            self.chances.append([-(-(less * same + (more - less) * fewer) // more) for same, fewer in pairs])
+
+    def state(self, need: int, levels: list[int], rounds: float) -> State | None:
+        """Return the one form of a state: no level is empty, and the first two differ."""
+        while levels and not levels[-1]:
+            levels.pop()
+        while levels and (need > rounds * self.heaviest or levels[:1] == levels[1:2]):  # U2
+            need, levels = need - 1, levels[1:]
+        if len(levels) == 1:
+            return State(need, (levels[0],), rounds) if self.enough(need, levels[0]) else None
+        if not levels or (self.halving and weight(levels) >> need == 0):  # U4
+            return None
+        return State(need, tuple(levels), rounds)
+
+    def enough(self, need: int, alive: int) -> bool:
+        """U4, U5, U9: say whether counting leaves open a state in which all have the same need."""
+        if need <= 0:  # a heavy loss may overshoot
+            return True
+        if not self.lies or not self.factor:
+            return alive.bit_count() >= self.least[min(need, len(self.least) - 1)]
+        size = self.table.size
+        counts = [(alive >> i * size & (1 << size) - 1).bit_count() for i in range(self.lies + 2)]
+        chances = self.chances[min(need, MAX_TOSSES)]
+        volume = sum((counts[i] - counts[i + 1]) * chance for i, chance in enumerate(chances))
+        return need < sum(counts) and volume >= CERTAIN
+
+    def after(self, state: State, step: Step) -> State | None:
+        """Return the state after a reply, or None if that is a mistake for nobody (U1)."""
+        need, levels, rounds = state
+        for lies, liars in step.liars.items():
+            levels = tuple(level & ~liars | level >> lies * self.table.size & liars for level in levels)
+        charged = levels[0] & step.charged
+        if not charged:
+            return None
+        if not self.hidden:
+            return State(need - 1, (charged,), rounds) if self.enough(need - 1, charged) else None
+        raised = [0] * (len(levels) + self.heaviest)
+        for loss, rows in step.by_loss.items():
+            for j, level in enumerate(levels[:1] * loss + levels):
+                raised[j] |= level & rows
+        return self.state(need, raised, rounds - 1)
+
+    def holds(self, state: State, x: int, refuted: Callable[[State], bool] = lambda child: False) -> bool:
+        """U1: say whether the learner has a prediction at x after which every mistake leads to a refuted state."""
+        self.limits.poll()
+        safe = self.menu_at[x].everything
+        for step, rest in self.steps(x):
+            if not safe or safe & ~rest:
+                break
+            child = self.after(state, step) if safe & step.wrong else None
+            if child and not refuted(child):
+                safe &= ~step.wrong
+        return bool(safe)
+
+    def holds_by_drawing(
+        self, state: State, x: int, weights: dict[Label, int], refuted: Callable[[State], bool]
+    ) -> bool:
+        """U1: say the same of a distribution of predictions."""
+        menu, gamma = self.menu_at[x], self.rules.terms.gamma or Fraction(0)
+        for shown in self.limits.each(self.rules.feedbacks(menu.cells)):
+            right = Fraction(sum(weights.get(y, 0) for y in shown), sum(weights.values()))
+            child = self.after(state, self.step(x, menu.reply(UNUSED, shown))) if costly(1 - right, gamma) else None
+            if child and not refuted(child):
+                return False
+        return True
+
+    def is_last(self, state: State) -> bool:
+        """U10: say whether counting refutes the state one round later."""
+        return not state.is_won and all(self.holds(state, x) for x in range(self.table.width))
+
+    def has_fixed_predictor(self, state: State) -> bool:
+        """U6: say whether the most popular prediction at each instance errs less often than any hypothesis needs."""
+        if not self.halving:
+            return False
+        alive = state.levels[0]
+        erring = [alive] + [0] * state.need  # erring[n]: those on which it errs n times or more
+        for x, menu in enumerate(self.menu_at):
+            risks = (
+                alive & union(step.charged for step, _ in self.steps(x) if step.wrong >> p & 1)
+                for p in self.limits.each(range(menu.count))
+            )
+            wrong = min(risks, key=int.bit_count)
+            erring[1:] = [more | fewer & wrong for fewer, more in pairwise(erring)]
+        return not any(level & erring[state.need - j] for j, level in enumerate(state.levels))
+
+    def moves(self, rows: Sequence[int]) -> dict[int, Hashable]:
+        """Describe what the adversary can do to these hypotheses at each instance, naming no prediction or reply."""
+        found: dict[int, Hashable] = {}
+        for x, menu in enumerate(self.menu_at):
+            cells = [self.table.rows[h][x] for h in rows]
+            replies = [(reply.wrong, tuple(map(reply.costs.get, cells))) for reply in self.limits.each(menu.replies)]
+            mistakes = [(wrong, costs) for wrong, costs in replies if any(cost and cost.loss for cost in costs)]
+            answers = {frozenset(costs for wrong, costs in mistakes if wrong >> p & 1) for p in range(menu.count)}
+            if all(answers):
+                found[x] = frozenset(answers)
+        return found
+
+    def live(self, state: State, ranks: Sequence[int]) -> list[int]:
+        """List a state's hypotheses by rank."""
+        return sorted(members(state.levels[0] & (1 << self.table.size) - 1), key=ranks.__getitem__)
+
+    def matched(self, state: State, other: State, ranks: Sequence[int], guides: Sequence[int]) -> list[int]:
+        """List the images that two hypotheses and pairs of instances stand for; none if the states' sizes differ."""
+        cells = self.table.rows
+
+        def by_agreement(rows: list[int], guide: int, *instances: int) -> list[int]:
+            keys = {h: [cells[h][x] != cells[guide][x] for x in instances] for h in self.limits.each(rows)}
+            return sorted(rows, key=keys.__getitem__)
+
+        mine, theirs = self.live(state, ranks), self.live(other, ranks)
+        if len(mine) != len(theirs):
+            return []
+        image = dict(zip(by_agreement(mine, *guides[::2]), by_agreement(theirs, *guides[1::2]), strict=True))
+        return [image[h] for h in mine]
+
+    def renaming(self, state: State, other: State, ranks: Sequence[int], images: Sequence[int]) -> Matches | None:
+        """U11: match the instances, if the state is within the other once its hypotheses are `images`.
+
+        Without images, they are the other's hypotheses in turn.
+        """
+        rows = self.live(state, ranks)
+        images = images or self.live(other, ranks)
+        if len(images) != len(rows):
+            return None
+        tiers = range(0, (self.lies + 1) * self.table.size, self.table.size)
+        pairs = [(tier + h, tier + k) for tier in tiers for h, k in zip(rows, images, strict=True)]
+        held = (set(members(level)) for level in other.levels)
+        pulled_back = other._replace(levels=tuple(bitset(h for h, k in pairs if k in some) for some in held))
+        alike = defaultdict(set)
+        for x, move in self.moves(images).items():
+            alike[move].add(x)
+        matches = {x: alike[move] for x, move in self.moves(rows).items()}
+        return matches if within(state, pulled_back) and all(matches.values()) else None
+
+
+# ------------------------------------------------------------------------- the upper bound: the learner's strategy
+
+
+class Likeness(NamedTuple):
+    """The claim that a state is the original under other names, which are given in one of two ways."""
+
+    state: int
+    original: int
+    images: list[int]
+    guides: list[int]
+
+
+@dataclass
+class Strategy:
+    """A list of states. The start is state 0, and any other follows from its parent by one round."""
+
+    rounds: list[tuple[int, int, Reply]]  # the parent, the instance and the reply of state 1, state 2, ...
+    under: dict[int, list[int]]  # the states that are listed or cited under each
+    likenesses: list[Likeness]
+    ranks: list[int]  # of each hypothesis
+    mixtures: dict[tuple[int, int], dict[Label, int]]  # by state and instance
+    counts_anywhere: bool  # whether a reply may lead to any listed state, in place of U10
+
+
+def place_of(n: int) -> str:
+    return f"upper.states[{n - 1}]" if n else "upper (the start)"
+
+
+def hold_states(board: Board, start: State, count: int, deepest: int) -> None:
+    """Refuse so many states, none more than `deepest` rounds from the start, unless they fit in memory."""
+    levels = min(start.need, len(start.levels) + deepest * board.heaviest) if board.hidden else 1
+    board.hold(count * levels, "the states")
+
+
+def check_strategy(strategy: Strategy, board: Board, start: State) -> None:
+    """Check that every listed state is refuted by looking ahead, to listed states and to the counting rules."""
+    count, under, mixtures = len(strategy.rounds) + 1, strategy.under, strategy.mixtures
+    step_of = lru_cache(256)(board.step)
+    known = {0: start}
+
+    def state_of(n: int) -> State:
+        """Play the rounds that lead to a state. States are too many to keep."""
+        path = []
+        while n not in known:
+            path.append(n)
+            n = strategy.rounds[n - 1][0]
+        state = known[n]
+        for n in board.limits.each(reversed(path)):
+            _, x, reply = strategy.rounds[n - 1]
+            child = board.after(state, step_of(x, reply))
+            if not child:
+                raise InvalidCertificate(f"{place_of(n)}: counting refutes it already")
+            if child.is_won:
+                raise InvalidCertificate(f"{place_of(n)}: the adversary has won")
+            state = child
+        return state
+
+    copies = {like.state for like in strategy.likenesses if like.state != like.original}
+    first: dict[State, int] = {}  # every state, if they count anywhere; a repeat then stands for the first
+    if strategy.counts_anywhere:
+        for n in range(count):
+            known[n] = state_of(n)
+            same = first.setdefault(known[n], n)
+            if same < n:
+                under[same] += under.pop(n, [])
+                copies.add(n)
+        mixtures = {(first[known[n]], x): weights for (n, x), weights in mixtures.items()}
+
+    def refuted(others: list[State], child: State) -> bool:
+        if any(within(child, other) for other in others):
+            return True
+        return child in first if strategy.counts_anywhere else board.is_last(child)
+
+    automorphisms: dict[int, list[Matches]] = defaultdict(list)
+    for n, original, images, guides in strategy.likenesses:
+        if original in copies:
+            raise InvalidCertificate(f"{place_of(n)} is a renaming of a state that is itself only a renaming")
+        state, other = state_of(n), state_of(original)
+        if guides:
+            images = board.matched(state, other, strategy.ranks, guides)
+        matches = board.renaming(state, other, strategy.ranks, images)
+        if matches is None:
+            raise InvalidCertificate(f"{place_of(n)} is not a renaming of state {original}")
+        if n == original:
+            automorphisms[n].append(matches)
+
+    for n in range(count):
+        if n in copies:
+            continue
+        state = state_of(n)
+        is_refuted = partial(refuted, [state_of(other) for other in under.get(n, ())])
+        left = {x for x in range(board.table.width) if not board.holds(state, x, is_refuted)}
+        for x in sorted(unspared(left, automorphisms.get(n, []), board.limits)):
+            if (n, x) not in mixtures or not board.holds_by_drawing(state, x, mixtures[n, x], is_refuted):
+                if board.has_fixed_predictor(state):
+                    break
+                raise InvalidCertificate(f"{place_of(n)}: the learner has no safe prediction at instance {x}")
+
+
+def unspared(left: set[int], automorphisms: list[Matches], limits: Limits) -> set[int]:
+    """U13: return those of the unanswered instances that no automorphisms take to an answered one."""
+    while spared := {x for matches in automorphisms for x in limits.each(left) if not matches[x] <= left}:
+        left = left - spared
+    return left
+
+
+# ------------------------------------------------------------------------------------------------ shattered sets
+
+
+def check_set(chosen: list[int], table: Table) -> None:
+    """Check that these instances of a class with two labels show every pattern, each in a row defined there."""
+    undefined = table.code_of.get(Labels())
+    rows = table.limits.each(zip(*map(table.column, chosen), strict=True))
+    patterns = {row for row in rows if undefined not in row}
+    if chosen and len(patterns) < 1 << len(chosen):
+        raise InvalidCertificate(
+            f"lower.shattered: the class has only {len(patterns)} patterns of {1 << len(chosen)} there"
+        )
+
+
+def check_no_larger_set(bound: int, table: Table) -> None:
+    """Search for a shattered set of bound + 1 instances, and refuse the file if there is one.
+
+    A set grows by one instance at a time, while each pattern keeps the 2^k rows that k more instances need.
+    """
+    labels = [code for cell, code in table.code_of.items() if cell]
+    if len(labels) < 2 or bound + 1 >= table.size.bit_length():
+        return
+    rows = bitset({key: h for h, key in enumerate(table.row_keys())}.values())
+    steps = 0
+
+    def grows(patterns: list[int], cuts: list[tuple[int, ...]], more: int) -> bool:
+        nonlocal steps
+        if not more:
+            return True
+        least = 1 << more - 1
+        for pattern in table.limits.each(sorted(patterns, key=int.bit_count)):
+            steps += (4 + len(cuts)) * (1 + table.size // 1024)
+            if steps > SET_STEPS:
+                raise TooManySets("upper.bound: there are too many sets of instances to try")
+            cuts = [c for c in cuts if (c[0] & pattern).bit_count() >= least and (c[1] & pattern).bit_count() >= least]
+            if len(cuts) < more:
+                return False
+        halves = ([pattern & side for pattern in patterns for side in cut] for cut in cuts)
+        return any(grows(split, cuts[i + 1 :], more - 1) for i, split in enumerate(halves))
+
+    def cut_at(x: int) -> tuple[int, ...]:
+        """Return the rows with one label, and those with the other. An undefined row is on neither side."""
+        column = table.column(x)
+        return tuple(sorted(rows & bitset(h for h, cell in enumerate(column) if cell == y) for y in labels))
+
+    if grows([rows], sorted(set(map(cut_at, table.limits.each(range(table.width))))), bound + 1):
+        raise InvalidCertificate(f"upper.bound: the class shatters {bound + 1} instances")
+
+
+# ================================================================================================= 3. The front
+# -------------------------------------------------------------------------------- the round tables of the models
+
+MISTAKE = Cost(loss=1)
+LIE = Cost(loss=1, lies=1)
+
+
+class ModelRules(Rules):
+    """A model's round table, how a file names its predictions and feedback, and what a strategy need not claim."""
+
+    def read_prediction(self, item: Any, place: str) -> Label:
+        return self.table.label(item, place)
+
+    def read_shown(self, item: Any, place: str) -> Labels:
+        return Labels([self.table.label(item, place)])
+
+    @abstractmethod
+    def read_round(self, name: list[Any], place: str) -> tuple[Label | None, Labels]:
+        """Read the prediction and the feedback of an entry of upper.states."""
+
+    def is_symmetric(self, moved: dict[Label, Label]) -> bool:
+        return True
+
+    def in_use(self, cells: Cells) -> Collection[Label]:
+        return self.allowing(cells).keys()
+
+    def allowing(self, cells: Cells) -> dict[Label, set[int]]:
+        """Return each prediction in use, with the cells for which it can be right without a lie."""
+        found = {y: set[int]() for y in self.table.all_labels} if self.terms.lies else {}
+        for cell in self.limits.each(cells):
+            for y in self.table.cells[cell]:
+                found.setdefault(y, set()).add(cell)
+        return found
+
+    def by_popularity(self, allowing: dict[Label, set[int]]) -> list[Label]:
+        return sorted(allowing, key=lambda p: (-len(allowing[p]), repr(p)))
+
+    def usual_menu(self, cells: Cells) -> Menu:
+        """Make the menu of a strategy that lists none. Where no label is in use, the learner names an empty list."""
+        labels = self.by_popularity(self.allowing(cells))
+        size = min(self.terms.list_size or 1, len(labels))
+        if size > 1 and math.comb(len(labels), min(size, len(labels) - size, 20)) > MAX_LISTS:
+            raise InvalidCertificate(f"upper: an instance has more than {MAX_LISTS:,} lists")
+        return Menu(self, cells, list(map(Labels, combinations(labels, size))))
+
+    @abstractmethod
+    def usual_facts(self, menus: Collection[Menu]) -> Facts:
+        """Return the facts of a strategy that claims none. The core confirms them all the same."""
+
+    @property
+    def can_lie(self) -> bool:
+        return self.terms.lies > 0 and len(self.table.all_labels) > 1
+
+
+class CellShown(ModelRules):
+    """Ldim, LDset and ListLdim: the learner is shown the target's cell or, by a lie, any label."""
+
+    def blocks(self, shown: Labels, cells: Cells) -> list[Block]:
+        honest = cells & {self.table.code_of.get(shown)}
+        found = [Block(honest, MISTAKE, shown, all_but=True)]
+        if self.can_lie and shown <= self.table.all_labels:
+            liars = cells - honest - {self.table.code_of.get(Labels())}
+            found.append(Block(liars, LIE, shown, all_but=True))
+        return [block for block in found if block.cells]
+
+    def feedbacks(self, cells: Cells) -> Iterable[Labels]:
+        if self.can_lie:
+            return [Labels([y]) for y in sorted(self.table.all_labels, key=repr)]
+        return filter(None, map(self.table.cells.__getitem__, sorted(cells)))
+
+    def read_round(self, name: list[Any], place: str) -> tuple[Label | None, Labels]:
+        return UNUSED, self.table.labels(name, place)
+
+    def usual_facts(self, menus: Collection[Menu]) -> Facts:
+        return Facts(visible=True, halving=not self.terms.lies, factor=Fraction((self.terms.list_size or 1) + 1))
+
+
+class SetShown(CellShown):
+    """LDset, whose feedback is written as a set."""
+
+    shows_right_predictions = True
+
+    def read_shown(self, item: Any, place: str) -> Labels:
+        return self.table.labels(item, place)
+
+
+class MistakeKnown(ModelRules):
+    """LDknown: the learner is shown a label that the target allows, and hears that its own was wrong."""
+
+    @cached_property
+    def holders(self) -> dict[Label, set[int]]:
+        return self.allowing(Cells(range(len(self.table.cells))))
+
+    def blocks(self, shown: Labels, cells: Cells) -> list[Block]:
+        (y,) = shown
+        able = sorted(cells & self.holders.get(y, set()))
+        return [Block(Cells([cell]), MISTAKE, self.table.cells[cell], all_but=True) for cell in able]
+
+    def feedbacks(self, cells: Cells) -> Iterable[Labels]:
+        return [Labels([y]) for y in sorted(self.in_use(cells), key=repr)]
+
+    def read_round(self, name: list[Any], place: str) -> tuple[Label | None, Labels]:
+        p, y = array(name, place, 2, 2)
+        return self.read_prediction(p, place), self.read_shown(y, place)
+
+    def usual_menu(self, cells: Cells) -> Menu:
+        """Make the menu without any label whose cells all allow one that is kept."""
+        allowing = self.allowing(cells)
+        kept: list[Label] = []
+        for y in self.limits.each(self.by_popularity(allowing)):
+            if not any(allowing[y] <= allowing[other] for other in kept):
+                kept.append(y)
+        singles = [Labels([y]) for y in kept]
+        return Menu(self, cells, singles or [Labels()], singles)
+
+    def usual_facts(self, menus: Collection[Menu]) -> Facts:
+        return Facts(visible=True, halving=True, factor=None)
+
+
+class MistakeUnknown(MistakeKnown):
+    """LDunknown: the same, but the learner does not hear whether it was wrong."""
+
+    def blocks(self, shown: Labels, cells: Cells) -> list[Block]:
+        wrong = super().blocks(shown, cells)
+        return wrong + [block._replace(cost=Cost(loss=0), all_but=False) for block in wrong]
+
+    def usual_facts(self, menus: Collection[Menu]) -> Facts:
+        return Facts(visible=False, halving=True, factor=None)
+
+
+class FamilyShown(ModelRules):
+    """SLdim and MSdim: the learner is shown a set of the family that holds the target's label."""
+
+    shows_right_predictions = True
+
+    @cached_property
+    def holders(self) -> dict[Labels, Cells]:
+        """The cells that each set holds."""
+        code = {y: code for cell, code in self.table.code_of.items() for y in cell}
+        return {shown: Cells(code[y] for y in shown if y in code) for shown in self.limits.each(self.table.family)}
+
+    def blocks(self, shown: Labels, cells: Cells) -> list[Block]:
+        able = cells & self.holders.get(shown, Cells())
+        return [Block(able, MISTAKE, shown, all_but=True)] if able else []
+
+    def feedbacks(self, cells: Cells) -> Iterable[Labels]:
+        return [shown for shown, able in self.holders.items() if not able.isdisjoint(cells)]
+
+    def allowing(self, cells: Cells) -> dict[Label, set[int]]:
+        found: dict[Label, set[int]] = defaultdict(set)
+        for shown in self.limits.each(self.feedbacks(cells)):
+            able = cells & self.holders[shown]
+            for y in shown:
+                found[y] |= able
+        return found
+
+    def is_symmetric(self, moved: dict[Label, Label]) -> bool:
+        labels = Labels(moved)
+        parted = (shown for shown in self.holders if labels & shown and not labels <= shown)
+        return all(renamed(shown, moved) in self.holders for shown in parted)
+
+    def read_shown(self, item: Any, place: str) -> Labels:
+        if type(item) is int:
+            return self.table.family[number(item, f"{place} (a set of the family)", 0, len(self.table.family))]
+        return self.table.labels(item, place)
+
+    def read_round(self, name: list[Any], place: str) -> tuple[Label | None, Labels]:
+        return UNUSED, self.read_shown(number(array(name, place, 1, 1)[0], place), place)
+
+    def usual_facts(self, menus: Collection[Menu]) -> Facts:
+        return Facts(visible=True, halving=False, factor=Fraction(1))
+
+
+class Bandit(ModelRules):
+    """BLdim: the learner hears only that it was wrong, which is the empty feedback. That may be a lie."""
+
+    def blocks(self, shown: Labels, cells: Cells) -> list[Block]:
+        allowed = {Cells([cell]): self.table.cells[cell] for cell in sorted(cells) if self.table.cells[cell]}
+        found = [Block(cell, MISTAKE, labels, all_but=True) for cell, labels in allowed.items()]
+        if self.can_lie:
+            found += [Block(cell, LIE, labels, all_but=False) for cell, labels in allowed.items()]
+        return found
+
+    def feedbacks(self, cells: Cells) -> Iterable[Labels]:
+        return [Labels()]
+
+    def read_shown(self, item: Any, place: str) -> Labels:
+        raise InvalidCertificate(f"{place}: nothing is shown in this model")
+
+    def read_round(self, name: list[Any], place: str) -> tuple[Label | None, Labels]:
+        return self.read_prediction(array(name, place, 1, 1)[0], place), Labels()
+
+    def usual_facts(self, menus: Collection[Menu]) -> Facts:
+        return Facts(visible=True, halving=False, factor=trivial_factor(menus))
+
+
+def trivial_factor(menus: Iterable[Menu]) -> Fraction:
+    """Return the factor that follows because no cover needs more replies than there are predictions."""
+    most = max([2, *(menu.count for menu in menus)])
+    return Fraction(most, most - 1)
+
+
+class StatedRules(ModelRules):
+    """The table that a file states. `outcomes[cell][p][feedback]` is a cost, and the last two are positions."""
+
+    def __init__(self, table: Table, terms: Terms, data: Any, most_loss: int) -> None:
+        super().__init__(table, terms)
+        record(data, "rules", "predictions feedbacks rounds")
+        predictions = array(data["predictions"], "rules.predictions")
+        self.count = len(distinct(predictions, "rules.predictions", self.limits))
+        self.predictions = Labels(range(self.count))
+        feedbacks = array(data["feedbacks"], "rules.feedbacks", 0)
+        self.feedback_count = len(distinct(feedbacks, "rules.feedbacks", self.limits))
+        self.most_loss = most_loss
+        self.outcomes: dict[Labels, list[dict[int, Cost]]] = {}
+        for i, item in enumerate(self.limits.each(array(data["rounds"], "rules.rounds"))):
+            self.read_cell(record(item, f"rules.rounds[{i}]", "cell outcomes"), f"rules.rounds[{i}]")
+        if not table.code_of.keys() <= self.outcomes.keys():
+            raise InvalidCertificate("rules.rounds lacks a cell of the class")
+        self.blocks_of = cache(self._blocks_of)
+
+    def read_cell(self, item: dict[str, Any], place: str) -> None:
+        cell = Labels() if item["cell"] is None else self.table.labels(item["cell"], f"{place}.cell")
+        if cell in self.outcomes:
+            raise InvalidCertificate(f"{place}: the cell is listed twice")
+        by_prediction = array(item["outcomes"], f"{place}.outcomes", self.count, self.count)
+        self.outcomes[cell] = [self.read_outcomes(outcomes, place) for outcomes in by_prediction]
+        if len(set(map(bool, self.outcomes[cell]))) > 1:  # the truth is fixed before the prediction
+            raise InvalidCertificate(f"{place}: the cell has outcomes for some predictions, and none for others")
+
+    def read_outcomes(self, items: Any, place: str) -> dict[int, Cost]:
+        found = {}
+        for item in array(items, f"{place}: the outcomes of a prediction", 0):
+            feedback, loss, lies = array(item, f"{place}: an outcome", 3, 3)
+            if number(feedback, f"{place}: a feedback", 0, self.feedback_count) in found:
+                raise InvalidCertificate(f"{place}: a prediction has the same feedback twice")
+            number(loss, f"{place}: a loss", 0, self.most_loss + 1)
+            found[feedback] = Cost(loss, number(lies, f"{place}: lies", 0, self.terms.lies + 1))
+        return found
+
+    def _blocks_of(self, cell: int) -> dict[Labels, list[Block]]:
+        answered: dict[tuple[int, Cost], list[Label]] = defaultdict(list)
+        for p, outcomes in enumerate(self.limits.each(self.outcomes[self.table.cells[cell]])):
+            for outcome in outcomes.items():
+                answered[outcome].append(p)
+        found = defaultdict(list)
+        for (feedback, cost), predictions in answered.items():
+            found[Labels([feedback])].append(Block(Cells([cell]), cost, Labels(predictions), all_but=False))
+        return dict(found)
+
+    def blocks(self, shown: Labels, cells: Cells) -> list[Block]:
+        return [block for cell in sorted(cells) for block in self.blocks_of(cell).get(shown, ())]
+
+    def feedbacks(self, cells: Cells) -> Iterable[Labels]:
+        return sorted({shown for cell in cells for shown in self.blocks_of(cell)}, key=min)
+
+    def in_use(self, cells: Cells) -> Collection[Label]:
+        return range(self.count)
+
+    def is_symmetric(self, moved: dict[Label, Label]) -> bool:
+        return moved.keys() <= self.interchangeable
+
+    @cached_property
+    def interchangeable(self) -> Labels:
+        """The labels in the cells, if the table treats them all alike, and otherwise none."""
+        labels = sorted(Labels().union(*self.outcomes), key=repr)
+        swap = dict(zip(labels[:2], reversed(labels[:2]), strict=True))
+        cycle = dict(zip(labels, labels[1:] + labels[:1], strict=True))
+        original = self.without_names({})
+        # These two permutations make all others.
+        return Labels(labels if self.without_names(swap) == self.without_names(cycle) == original else [])
+
+    def without_names(self, moved: dict[Label, Label]) -> tuple[set[Labels], Counter[Hashable]]:
+        """Describe the table once its cells are renamed: a prediction is its replies, and a reply is its costs."""
+        images = {cell: renamed(cell, moved) for cell in self.outcomes}
+        predictions = Counter[Hashable]()
+        for p in self.limits.each(range(self.count)):
+            replies = defaultdict(set)
+            for cell, outcomes in self.outcomes.items():
+                for feedback, cost in outcomes[p].items():
+                    replies[feedback].add((images[cell], cost))
+            predictions[frozenset(map(frozenset, replies.values()))] += 1
+        return set(images.values()), predictions
+
+    def read_prediction(self, item: Any, place: str) -> Label:
+        return number(item, place, 0, self.count)
+
+    def read_shown(self, item: Any, place: str) -> Labels:
+        return Labels([number(item, place, 0, self.feedback_count)])
+
+    def read_round(self, name: list[Any], place: str) -> tuple[Label | None, Labels]:
+        p, feedback = array(name, place, 2, 2)
+        return self.read_prediction(p, place), self.read_shown(feedback, place)
+
+    def usual_menu(self, cells: Cells) -> Menu:
+        """Make the menu with the last of any predictions that have the same outcomes."""
+        tables = {cell: self.outcomes[self.table.cells[cell]] for cell in cells}
+        numbers = self.limits.each(range(self.count))
+        alike = {tuple(frozenset(outcomes[p].items()) for outcomes in tables.values()): p for p in numbers}
+        allowing: dict[Label, set[int]] = {
+            p: {cell for cell in cells if MISTAKE not in tables[cell][p].values()} for p in alike.values()
+        }
+        return Menu(self, cells, [Labels([p]) for p in self.by_popularity(allowing)])
+
+    def usual_facts(self, menus: Collection[Menu]) -> Facts:
+        losses = set[int]().union(*(menu.losses for menu in menus))
+        useful = [menu for menu in menus if menu.is_of_use]
+        visible = not self.terms.offsets and losses <= {1}
+        if losses <= {0, 1} and all(menu.is_resolving for menu in useful):
+            return Facts(visible, not self.terms.lies, Fraction(2) if visible else None)
+        has_factor = visible and all(menu.is_shrinking for menu in useful)
+        return Facts(visible, False, trivial_factor(useful) if has_factor else None)
+
+
+VC = "VC"  # no game: its proof is a shattered set
+RULES: dict[str, type[ModelRules]] = {
+    "Ldim": CellShown,
+    "LDset": SetShown,
+    "LDknown": MistakeKnown,
+    "LDunknown": MistakeUnknown,
+    "SLdim": FamilyShown,
+    "MSdim": FamilyShown,
+    "BLdim": Bandit,
+    "ListLdim": CellShown,
+    VC: CellShown,
+}
+IN_VERSION_1 = ("Ldim", "LDset", "LDknown", "LDunknown", "SLdim", "MSdim")
+MULTI_LABEL = ("LDset", "LDknown", "LDunknown")  # in increasing order
+WITH_FAMILY = ("SLdim", "MSdim")
+WITH_LIES = ("Ldim", "BLdim", "ListLdim")
+
+
+# ------------------------------------------------------------------------------------------------ reading a file
+
+
+class Claim(NamedTuple):
+    """What a file says that it proves. `lower` and `upper` are the verdict's, in the file's unit."""
+
+    verdict: Verdict
+    rules: ModelRules
+    lower: int
+    upper: int | None
+
+
+def read_version(data: Any) -> int:
+    kind = data.get("format") if type(data) is dict else None
+    if kind == WIRED_FORMAT:
+        raise InvalidCertificate("a wired tree holds no class, so only dimsolve's verify(path, H) can check it")
+    if kind == RANDOMIZED_FORMAT:
+        raise InvalidCertificate("this is a certificate for a randomised learner; check it with randomized_checker.py")
+    if kind != FORMAT:
+        raise InvalidCertificate(f'this is not a certificate: it does not say "format": "{FORMAT}"')
+    if number(data.get("version"), "version", 1) > VERSION:
+        raise InvalidCertificate(f"the file has a newer format than version {VERSION}; update dimsolve")
+    return int(data["version"])
+
+
+def read_model(data: dict[str, Any], version: int) -> str:
+    """Return the file's model, and check that the file has the keys that go with it."""
+    model = data.get("model")
+    is_stated = version > 1 and "rules" in data
+    known = tuple(RULES) if version > 1 else IN_VERSION_1
+    if is_stated and (type(model) is not str or not model.isidentifier() or model.lower() in map(str.lower, known)):
+        raise InvalidCertificate(f"model: {model!r:.40} cannot name a model whose rules the file states")
+    if not is_stated and model not in known:
+        raise InvalidCertificate(f"model: {model!r:.40} is not one of {', '.join(known)}")
+    required = {"gamma": model == "MSdim", "list_size": model == "ListLdim", "rules": is_stated}
+    optional = {
+        "offsets": is_stated or model == "LDunknown",
+        "lies": version > 1 and (is_stated or model in WITH_LIES),
+        "unit": version > 2 and is_stated,
+        "horizon subtable": model != VC,
+    }
+    record(
+        data, "the file", f"format version model class lower {keys_of(required)}", f"upper comment {keys_of(optional)}"
+    )
+    if model == VC:
+        record(data["lower"], "lower", "bound shattered")
+    else:
+        record(data["lower"], "lower", "bound tree", "nodes")
+    in_upper = {
+        "states model": True,
+        "mixtures": model == "MSdim",
+        "helly": version == 2 or (version == 1 and model in WITH_FAMILY),
+        "cover": version == 2,
+        "cites": version > 1,
+        "renamed matched order": version > 1 and model != "MSdim",
+        "menus facts": version > 2,
+    }
+    if "upper" in data:
+        record(data["upper"], "upper", "bound", "" if model == VC else keys_of(in_upper))
+    return str(model)
+
+
+def keys_of(allowed: dict[str, bool]) -> str:
+    return " ".join(keys for keys, is_allowed in allowed.items() if is_allowed)
+
+
+def read_terms(data: dict[str, Any], table: Table) -> Terms:
+    offsets = gamma = None
+    if "offsets" in data:
+        offsets = tuple(number(n, "an offset") for n in array(data["offsets"], "offsets", table.size, table.size))
+    if "gamma" in data:
+        gamma = fraction(data["gamma"], "gamma", "between 0 and 1", lambda scale: scale <= 1)
+    return Terms(
+        lies=number(data.get("lies", 0), "lies", 0, MAX_LIES + 1),
+        horizon=number(data["horizon"], "horizon") if "horizon" in data else None,
+        offsets=offsets,
+        list_size=number(data["list_size"], "list_size", 1) if "list_size" in data else None,
+        gamma=gamma,
+    )
+
+
+def named_rules(model: str, table: Table, terms: Terms) -> ModelRules:
+    """Make a named model's round table, if the class fits the model."""
+    takes_sets = model in (*MULTI_LABEL, "BLdim") and not terms.lies
+    if not takes_sets and max(map(len, table.cells)) > 1:
+        game = f"{model} with lies" if terms.lies else model
+        raise InvalidCertificate(f"class.rows: {game} needs one label in each cell")
+    if model in WITH_FAMILY and not table.family:
+        raise InvalidCertificate(f'class has no "family", which {model} needs')
+    if model == VC and len(table.code_of.keys() - {Labels()}) > 2:
+        raise InvalidCertificate("class.rows: VC needs at most two labels")
+    return RULES[model](table, terms)
+
+
+def family_of(data: dict[str, Any]) -> Family | None:
+    """Return the family of a file whose class has been read, in the labels' values, if the model has one."""
+    if data["model"] not in WITH_FAMILY:
+        return None
+    labels = list(map(value_of, data["class"].get("labels", ())))
+    sets = data["class"]["family"]
+    return frozenset(frozenset(labels[y] if labels and type(y) is int else y for y in as_list(s)) for s in sets)
+
+
+def as_list(cell: Any) -> list[Any]:
+    if cell is None:
+        return []
+    return cell if type(cell) is list else [cell]
+
+
+def read_claim(data: Any, limits: Limits, read_table: Callable[[Any, int, Limits], Table] = Table) -> Claim:
+    """Read all of a file but its proofs."""
+    version = read_version(data)
+    model = read_model(data, version)
+    table = read_table(data["class"], version, limits)
+    terms = read_terms(data, table)
+    if "rules" in data:
+        rules: ModelRules = StatedRules(table, terms, data["rules"], MAX_SPREAD if "unit" in data else 1)
+    else:
+        rules = named_rules(model, table, terms)
+    lower = number(data["lower"]["bound"], "lower.bound")
+    upper = number(data["upper"]["bound"], "upper.bound") if "upper" in data else None
+    subtable = flag(data.get("subtable", False), "subtable")
+    if subtable and upper is not None:
+        raise InvalidCertificate("a sub-table proves no upper bound")
+    unit = fraction(data.get("unit", "1"), "unit", "above 0", lambda size: size > 0)
+    scale = unit.numerator if unit.denominator == 1 else unit
+    verdict = Verdict(
+        model,
+        lower * scale,
+        None if upper is None else upper * scale,
+        table.size,
+        table.width,
+        gamma=terms.gamma,
+        offsets=terms.offsets and tuple(offset * scale for offset in terms.offsets),
+        horizon=terms.horizon,
+        subtable=subtable,
+        list_size=terms.list_size,
+        lies=terms.lies,
+        own_model="rules" in data,
+        family=family_of(data),
+    )
+    return Claim(verdict, rules, lower, upper)
+
+
+def read_edge(item: Any, place: str, rules: ModelRules) -> Edge:
+    """Read all of an edge but its child."""
+    if rules.terms.gamma is not None:
+        record(item, place, "show child weight")
+    elif rules.terms.list_size:
+        record(item, place, "show child")
+    else:
+        record(item, place, "child" if isinstance(rules, Bandit) else "show child", "predict")
+    shown = rules.read_shown(item["show"], f"{place}.show") if "show" in item else Labels()
+    predictions = None
+    if "predict" in item:
+        listed = array(item["predict"], f"{place}.predict", 0)
+        predictions = Labels(rules.read_prediction(p, f"{place}.predict") for p in listed)
+    return Edge(predictions, shown, 0, number(item.get("weight", 1), f"{place}.weight", 1))
+
+
+def read_renaming(item: Any, place: str, rules: ModelRules) -> Renaming:
+    """Read all of a renamed node but its original."""
+    table = rules.table
     record(item, place, "renamed", "hypotheses instances labels")
-    for key, kind, found in (
+
+    def rename(moved: dict[Any, Any], old: Label, new: Label, key: str) -> None:
+        if moved.setdefault(old, new) != new:
+            raise InvalidCertificate(f"{place}.{key}: {old!r:.40} is renamed twice")
+
+    renaming = Renaming({}, {}, {})
+    for key, kind, moved in (
         ("hypotheses", "names", renaming.hypotheses),
         ("instances", "instances", renaming.instances),
     ):
         for pair in array(item.get(key, []), f"{place}.{key}", 0):
             old, new = (table.find(one, kind, f"{place}.{key}") for one in array(pair, f"{place}.{key}: a pair", 2, 2))
-            if found.setdefault(old, new) != new:
-                raise InvalidCertificate(f"{place}.{key}: {pair[0]!r:.40} is renamed twice")
+            rename(moved, old, new, key)
     for triple in array(item.get("labels", []), f"{place}.labels", 0):
         x, y, z = array(triple, f"{place}.labels: an entry", 3, 3)
-        moved = renaming.labels.setdefault(table.find(x, "instances", f"{place}.labels"), {})
-        if moved.setdefault(table.label(y, place), table.label(z, place)) != table.label(z, place):
-            raise InvalidCertificate(f"{place}.labels: {y!r:.40} is renamed twice")
-    for moved in rules.limits.each(renaming.labels.values()):
-        if (some := Labels(moved)) != Labels(moved.values()) or not some <= table.all_labels:
-            raise InvalidCertificate(f"{place}.labels is not a permutation of labels of the class")
-        parted = (s for s in rules.family if rules.model in WITH_FAMILY and s & some and not some <= s)
-        if rules.own or any(renamed(s, moved) not in rules.family for s in parted):
-            raise InvalidCertificate(f"{place}.labels: the model can tell these labels apart")
+        at_x = renaming.labels.setdefault(table.find(x, "instances", f"{place}.labels"), {})
+        rename(at_x, table.label(y, place), table.label(z, place), "labels")
     return renaming
 
 
-def renamed(labels: Labels, moved: dict[Label, Label]) -> Labels:
-    return Labels(map(moved.get, labels, labels))
-
-
-def read_tree(lower: dict[str, Any], rules: Rules) -> list[Node]:
-    """Every node after its children, and the root last. A number names an earlier node, so there is no cycle."""
-    table, nodes, named = rules.table, list[Node](), list[int]()
+def read_tree(lower: dict[str, Any], rules: ModelRules) -> list[Node]:
+    """List every node after its children, and the root last. A number names an earlier node, so there is no cycle."""
+    table = rules.table
+    nodes: list[Node] = []
+    named: list[int] = []
     shared = cache(lambda labels: labels)  # one copy of each set
 
     def node(item: Any, place: str) -> int:
@@ -584,8 +1888,8 @@ def read_tree(lower: dict[str, Any], rules: Rules) -> list[Node]:
         return len(nodes) - 1
 
     def edge(item: Any, place: str) -> Edge:
-        predictions, shown, _, weight = read_edge(item, place, rules)
-        return Edge(shared(predictions), shared(shown), node(item["child"], f"{place}.child"), weight)
+        predictions, shown, _, share = read_edge(item, place, rules)
+        return Edge(shared(predictions), shared(shown), node(item["child"], f"{place}.child"), share)
 
     for i, item in enumerate(array(lower.get("nodes", []), "lower.nodes", 0)):
         named.append(node(item, f"lower.nodes[{i}]"))
@@ -593,457 +1897,87 @@ def read_tree(lower: dict[str, Any], rules: Rules) -> list[Node]:
     return nodes[: root + 1]
 
 
-def costly(share: Fraction, gamma: Fraction) -> bool:
-    """Whether a mistake with this probability counts at the scale gamma."""
-    return share >= gamma and share > 0
-
-
-def misses(weights: dict[Label, int], shown: Labels, gamma: Fraction) -> bool:
-    """Whether a distribution of predictions is outside the set often enough to count as a mistake."""
-    return costly(1 - Fraction(sum(weights.get(y, 0) for y in shown), sum(weights.values())), gamma)
-
-
-def check_tree(nodes: list[Node], rules: Rules) -> list[int]:
-    """From the leaves up, find for each witness below a node the fewest mistakes and the most lies. Returns depths."""
-    table, claim, limits = rules.table, rules.claim, rules.limits
-    children = [[node.subject] if node.renaming else [edge.child for edge in node.edges] for node in limits.each(nodes)]
-    uses = Counter(child for some in limits.each(children) for child in some)
-    worst: dict[int, dict[int, tuple[int, int]]] = {}
-    asked: dict[int, set[int]] = {}  # the instances below each node, which only a renaming needs
-    depth, held, renames = list[int](), 0, any(node.renaming for node in nodes)
-
-    @lru_cache(1 << 16)
-    def fate(cell: Labels, predictions: Labels | None, listed: Labels, shown: Labels) -> tuple[int, int] | str:
-        """The least loss and the most lies of a witness with this cell, over an edge's predictions; or its fault."""
-        near = Labels(range(rules.counts[0])) if rules.own else cell | shown  # every other label fares as None does
-        near = Labels() if claim.gamma is not None or claim.list_size else near  # T1 has seen to the predictions
-        answered: list[Label | None] = [*(near - listed if predictions is None else near & predictions)]
-        found = [rules.fates([cell], p, shown).get(cell) for p in (answered if rules.own else [None, *answered])]
-        if None in found or not found:  # T2, T3
-            if found and found[0] and not rules.own:
-                return "a prediction is right for the witness in row {}"
-            return "the witness in row {} cannot give this reply"
-        return min(pair[0] for pair in found if pair), max(pair[1] for pair in found if pair)
-
-    def paths(place: str, x: int, edges: list[Edge]) -> Iterator[tuple[int, tuple[int, int]]]:
-        if rules.model in ("LDset", "SLdim") and all(edge.predictions is None for edge in edges):
-            common = edges[0].shown  # each edge answers the labels that its set is the first to lack
-            for i, (_, shown, child, _) in enumerate(edges[1:], 1):
-                edges[i], common = Edge(common - shown, shown, child, 1), common & shown
-        listed = Labels().union(*(edge.predictions or () for edge in edges))
-        check_answers(place, rules, x, edges, listed)
-        for i, (predictions, shown, child, _) in enumerate(edges):
-            for h, (mistakes, lies) in worst[child].items():
-                if isinstance(cost := fate(table.rows[h][x], predictions, listed, shown), str):
-                    raise InvalidCertificate(f"{place}.edges[{i}]: {cost.format(h)}")
-                yield h, (mistakes + cost[0], lies + cost[1])
-
-    def images(place: str, child: int, renaming: Renaming) -> Iterator[tuple[int, tuple[int, int]]]:
-        for h, path in worst[child].items():
-            for x in asked[child]:  # T5
-                cell = table.rows[renaming.hypotheses.get(h, h)][renaming.instances.get(x, x)]
-                if cell != renamed(table.rows[h][x], renaming.labels.get(x, {})):
-                    raise InvalidCertificate(f"{place}: the renaming changes the cell of row {h} at instance {x}")
-            yield renaming.hypotheses.get(h, h), path
-
-    for n, (place, subject, edges, renaming) in enumerate(limits.each(nodes)):
-        depth.append(max((depth[child] + bool(edges) for child in children[n]), default=0))
-        here = worst[n] = {} if children[n] else {subject: (0, 0)}
-        found = images(place, subject, renaming) if renaming else paths(place, subject, edges[:]) if edges else ()
-        for h, path in limits.each(found):
-            here[h] = (min(other[0], path[0]), max(other[1], path[1])) if (other := here.get(h)) else path
-        below = set[int]([subject] if edges and renames else []).union(*(asked[child] for child in children[n]))
-        asked[n] = {renaming.instances.get(x, x) for x in below} if renaming else below
-        limits.hold(WITNESS_BYTES * (held := held + len(here) + len(asked[n])), "the tree's witnesses")
-        for child in children[n]:
-            uses[child] -= 1
-            if not uses[child]:
-                held -= len(worst.pop(child)) + len(asked.pop(child))
-    check_paths(depth[-1], worst[len(nodes) - 1].items(), rules)
-    return depth
-
-
-def check_answers(place: str, rules: Rules, x: int, edges: list[Edge], listed: Labels) -> None:
-    """T1: a node answers every prediction."""
-    gamma, list_size = rules.claim.gamma, rules.claim.list_size
-    if gamma is not None:
-        total, right = sum(edge.weight for edge in edges), Counter[Label]()
-        for edge in edges:
-            right.update(dict.fromkeys(edge.shown, edge.weight))
-        p, share = right.most_common(1)[0]
-        if not costly(1 - Fraction(share, total), gamma):
-            raise InvalidCertificate(f"{place}: the prediction {p!r} is too seldom wrong for gamma {gamma}")
-    if list_size and len({edge.shown for edge in edges}) <= list_size:
-        raise InvalidCertificate(f"{place}: one list of {list_size} holds every label that is shown")
-    if all(edge.predictions is not None for edge in edges) and (missing := rules.menu(x).holding.keys() - listed):
-        raise InvalidCertificate(f"{place}: no edge answers the prediction {min(missing, key=str)!r}")
-
-
-def check_paths(depth: int, worst: Iterable[tuple[int, tuple[int, int]]], rules: Rules) -> None:
-    """T4, from the root's depth and each witness's fewest mistakes and most lies."""
-    claim = rules.claim
-    if claim.horizon is not None and depth > claim.horizon:
-        raise InvalidCertificate(f"lower.tree has {depth} rounds, but the horizon is {claim.horizon}")
-    for h, (mistakes, lies) in rules.limits.each(worst):
-        if (total := mistakes + (claim.offsets[h] if claim.offsets else 0)) < claim.lower:
-            raise InvalidCertificate(f"lower.tree: a path costs the witness in row {h} only {total} of {claim.lower}")
-        if lies > claim.lies:
-            raise InvalidCertificate(f"lower.tree: a path takes {lies} lies of row {h}, not {claim.lies}")
-
-
-def check_set(items: Any, rules: Rules) -> None:
-    """For VC: with two labels in all, so many instances must show every pattern, each in a row defined there."""
-    table, size = rules.table, rules.claim.lower
-    if len(table.cells - {Labels()}) > 2:
-        raise InvalidCertificate("class.rows: VC needs at most two labels")
-    if size >= table.size.bit_length():
-        raise InvalidCertificate(f"lower.bound: {table.size} hypotheses cannot shatter {size} instances")
-    chosen = [table.find(x, "instances", "lower.shattered") for x in array(items, "lower.shattered", size, size)]
-    patterns = set(filter(all, table.limits.each(zip(*map(table.column, chosen), strict=True))))
-    if size and len(patterns) < 1 << size:
-        raise InvalidCertificate(f"lower.shattered: the class has only {len(patterns)} patterns of {1 << size} there")
-    if rules.claim.upper is not None and rules.claim.upper + 1 < table.size.bit_length():
-        check_no_larger_set(rules.claim.upper, table)
-
-
-def check_no_larger_set(bound: int, table: Table) -> None:
-    """A set grows by one instance at a time, while each pattern keeps the 2^k rows that k more instances need."""
-    rows, steps = bitset({key: h for h, key in enumerate(table.row_keys())}.values()), 0
-
-    def grows(patterns: list[int], cuts: list[tuple[int, ...]], more: int) -> bool:
-        nonlocal steps
-        for pattern in table.limits.each(sorted(patterns, key=int.bit_count) if more else ()):
-            if (steps := steps + (4 + len(cuts)) * (1 + table.size // 1024)) > SET_STEPS:
-                raise InvalidCertificate(f"upper.bound: {TOO_MANY_SETS}")
-            least = 1 << more - 1
-            cuts = [c for c in cuts if (c[0] & pattern).bit_count() >= least and (c[1] & pattern).bit_count() >= least]
-            if len(cuts) < more:
-                return False
-        halves = ([pattern & side for pattern in patterns for side in cut] for cut in cuts)
-        return not more or any(grows(split, cuts[i + 1 :], more - 1) for i, split in enumerate(halves))
-
-    def cut_at(x: int) -> tuple[int, ...]:
-        """The rows with one label, and those with the other. An undefined row is on neither side."""
-        column = table.column(x)
-        return tuple(sorted(rows & bitset(h for h, cell in enumerate(column) if cell == y) for y in labels))
-
-    labels = table.cells - {Labels()}
-    if len(labels) == 2 and grows([rows], sorted(set(map(cut_at, table.limits.each(range(table.width))))), bound + 1):
-        raise InvalidCertificate(f"upper.bound: the class shatters {bound + 1} instances")
-
-
-# ---------------------------------------------------------------------- the upper bound: the learner's strategy
-
-# (need, levels, rounds) says: within `rounds`, the adversary cannot give any hypothesis the mistakes that it needs.
-# Bit h of levels[j] is set if h is alive and needs at most need - j. Only hidden mistakes make several levels.
-# With lies, bit i * size + h is set if h also has i lies or more left.
-State = tuple[int, tuple[int, ...], float]
-Matches = dict[int, set[int]]  # for each instance of use in a state, those that do the same after a renaming
-
-
-def bitset(members: Iterable[int]) -> int:
-    packed = bytearray()
-    for h in members:
-        if h >> 3 >= len(packed):
-            packed += bytes((h >> 3) + 1)
-        packed[h >> 3] |= 1 << (h & 7)
-    return int.from_bytes(packed, "little")
-
-
-def members(bits: int) -> list[int]:
-    return [found.start() for found in re.finditer("1", f"{bits:b}"[::-1])]
-
-
-def weight(levels: Sequence[int]) -> int:
-    """The sum over the live hypotheses of 2^j, where j is the last level that holds each."""
-    return sum([level.bit_count() << max(j - 1, 0) for j, level in enumerate(levels)])
-
-
-def is_won(state: State) -> bool:
-    return len(state[1]) > state[0]
-
-
-def within(state: State, other: State) -> bool:
-    """U3: whether `other` is at least as good for the adversary."""
-    (need, levels, rounds), (their_need, theirs, their_rounds) = state, other
-    if levels[0] & theirs[0] != levels[0] or rounds > their_rounds:
-        return False
-    shift = their_need - need
-    return len(levels) + shift <= len(theirs) and all(
-        level & theirs[max(j + shift, 0)] == level for j, level in enumerate(levels)
-    )
-
-
-def has_small_covers(sets: Sequence[int], everything: int, most: int, limits: Limits) -> bool:
-    """Whether a search confirms that no cover without a set to spare has more than `most` sets."""
-    stack, steps = [(everything, list[int](), sets)], 0
-    while stack:
-        left, owns, usable = stack.pop()  # owns[i]: what only the i-th chosen set covers, which must not be nothing
-        first = left & -left  # some set must cover this; branch on the last one that does
-        others = [s for s in usable if not s & first]
-        for s in limits.each(s for s in usable if s & first):
-            if len(owns) + 1 + min((left & ~s).bit_count(), len(others)) > most:
-                kept = [*(own & ~s for own in owns), left & s]
-                if not left & ~s or (steps := steps + len(others) * len(kept)) > COVER_STEPS:
-                    return False
-                stack.append((left & ~s, kept, [t for t in others if t & left & ~s and all(o & ~t for o in kept)]))
-            others.append(s)
-    return True
-
-
-def has_large_covers(sets: Sequence[int], everything: int, least: int, limits: Limits) -> bool:
-    """Whether a search confirms that no fewer than `least` sets cover."""
-    size = min(least - 1, len(sets))
-    few = (reduce(or_, some, 0) for some in limits.each(combinations(sets, size)))
-    return size * math.comb(len(sets), min(size, len(sets) - size, 40)) <= COVER_STEPS and everything not in few
-
-
-class Step(NamedTuple):
-    """A reply, as bitsets of hypotheses."""
-
-    reply: Reply
-    kept: int  # the survivors
-    charged: int  # those for which the round is a mistake
-    liars: dict[int, int]  # the survivors that need 1, 2, ... lies
-
-
-class Game:
-    """The rules on bitsets of hypotheses. A state that a counting rule refutes comes back as None."""
-
-    def __init__(self, rules: Rules, growth: Fraction | None = None) -> None:
-        self.rules, self.limits, self.lies = rules, rules.limits, rules.claim.lies
-        self.column, self.steps = cache(self._column), cache(self._steps)
-        self.with_offset = cache(lambda n: bitset(self.limits.each(self.by_offset.get(n, ()))) * self.tiers)
-        table, offsets = rules.table, rules.claim.offsets
-        self.hidden, self.halving, self.growth = self._facts()
-        if growth:
-            self._confirm(growth)
-            self.growth = max(growth, self.growth or growth)
-        self.least = [1]  # U4, U5: the fewest hypotheses on which 0, 1, 2, ... mistakes can be forced
-        while self.growth and not self.lies and (last := self.least[-1]) <= table.size:
-            self.limits.poll()
-            self.least.append(max(last + 1, -(-last * self.growth.numerator // self.growth.denominator)))
-        self.chances = [[CERTAIN] * (self.lies + 1)]  # U9: f(need, lies left), rounded up
-        self.by_offset, keys, kept = defaultdict(list), table.row_keys(), dict[Hashable, int]()
-        rows = sorted(range(table.size), key=offsets.__getitem__, reverse=True) if offsets else range(table.size)
-        for h in self.limits.each(rows):
-            if kept.setdefault(keys[h], h) == h:  # U2: of equal rows, the first with the highest offset
-                self.by_offset[offsets[h] if offsets else 0].append(h)
-        longest = len(kept) * (self.lies + 1) - 1 if self.growth else math.inf  # U5
-        self.longest = min(longest, table.width) if self.halving else longest  # U6
-
-    @cached_property
-    def menus(self) -> list[Menu]:
-        return list(dict.fromkeys(map(self.rules.menu, self.limits.each(range(self.rules.table.width)))))
-
-    @cached_property
-    def tiers(self) -> int:
-        """A factor that copies a bitset once for each number of lies."""
-        return bitset(i * self.rules.table.size for i in range(self.lies + 1))
-
-    def _facts(self) -> tuple[bool, bool, Fraction | None]:
-        """Whether mistakes are hidden, whether U4 and U6 hold, and the factor of U5 and U9, if there is one."""
-        rules, claim = self.rules, self.rules.claim
-        if rules.model in WITH_FAMILY:
-            return False, False, Fraction(1)
-        if rules.model == "BLdim":
-            most = max(2, *(len(menu.holding) for menu in self.menus))
-            return False, False, Fraction(most, most - 1)
-        if not rules.own:
-            return rules.model == "LDunknown", not self.lies, Fraction((claim.list_size or 1) + 1)
-        hidden, resolving, shrinking, most = claim.offsets is not None, True, True, 2
-        for menu in self.menus:
-            hidden = hidden or not all(loss for reply in menu.replies for loss, _ in reply.fates.values())
-            if reduce(or_, (reply.wrong for reply in menu.replies), 0) == menu.everything:  # or else it is of no use
-                safe, most = menu.predictions.values(), max(most, len(menu.predictions))
-                honest = {frozenset(c for c, (_, lies) in reply.fates.items() if not lies) for reply in menu.replies}
-                resolving = resolving and all(any(cells <= s for s in safe) for cells in self.limits.each(honest))
-                shrinking = shrinking and menu.cells <= set().union(*safe)
-        if resolving and not (hidden and self.lies):
-            return hidden, not self.lies, Fraction(2)
-        return hidden, False, Fraction(most, most - 1) if shrinking and not hidden else None
-
-    def _confirm(self, growth: Fraction) -> None:
-        """U12: at each instance, any replies that answer every prediction include one that keeps 1/growth or less."""
-        if self.hidden or not self.growth:
-            raise InvalidCertificate("upper: covers cannot be counted in this game")
-        small, large = (cache(partial(test, limits=self.limits)) for test in (has_small_covers, has_large_covers))
-        for menu in self.menus:
-            sets = tuple(reply.wrong for reply in menu.replies)
-            honest = [cell for reply in menu.replies for cell, (_, lies) in reply.fates.items() if not lies]
-            apart = len(honest) == len(set(honest)) and large(sets, menu.everything, math.ceil(growth))
-            if not apart and not small(sets, menu.everything, growth // (growth - 1)):
-                raise InvalidCertificate(f"upper: the covers at an instance do not confirm the factor {growth}")
-
-    def _column(self, x: int) -> dict[Labels, int]:
-        rows = defaultdict(list)
-        for h, cell in enumerate(self.limits.each(self.rules.table.column(x))):
-            rows[cell].append(h)
-        return {cell: bitset(found) for cell, found in self.limits.each(rows.items())}
-
-    def rows(self, x: int, cells: Iterable[Labels]) -> int:
-        return sum(map(self.column(x).__getitem__, self.limits.each(cells))) * self.tiers
-
-    def step(self, x: int, reply: Reply) -> Step:
-        fates = reply.fates
-        liars = {n: self.rows(x, [c for c in fates if fates[c][1] == n]) for n in {n for _, n in fates.values() if n}}
-        return Step(reply, self.rows(x, fates), self.rows(x, [c for c in fates if fates[c][0]]), liars)
-
-    def _steps(self, x: int) -> list[tuple[Step, int]]:
-        """Each reply at x, with the predictions that it and the later ones answer."""
-        replies = self.rules.menu(x).replies
-        later = list(accumulate((reply.wrong for reply in replies[::-1]), or_))[::-1]
-        return [(self.step(x, reply), rest) for reply, rest in zip(replies, later, strict=True)]
-
-    def start(self, target: int) -> State | None:
-        """The state that says: the value is below `target`, which is above every offset."""
-        horizon = self.rules.claim.horizon
-        rounds = horizon if horizon is not None and horizon < self.longest else math.inf
-        able = [offset for offset in self.by_offset if target - offset <= min(self.longest, rounds)]
-        if not able:
-            return None
-        if max(able) - min(able) > MAX_SPREAD:
-            raise InvalidCertificate(f"upper: the offsets are more than {MAX_SPREAD:,} apart")
-        self.hold(max(able) - min(able) + 1, "the states")
-        while self.lies and self.growth and len(self.chances) <= min(target - min(able), MAX_TOSSES):
-            (more, less), last = self.growth.as_integer_ratio(), self.chances[-1]
-            pairs = self.limits.each(zip(last, [0, *last], strict=False))
-            self.chances.append([-(-(less * same + (more - less) * fewer) // more) for same, fewer in pairs])
-        levels = list(accumulate(map(self.with_offset, range(max(able), min(able) - 1, -1))))[::-1]
-        return self.state(target - min(able), levels, rounds if self.hidden else math.inf)
-
-    def hold(self, bitsets: int, what: str) -> None:
-        self.limits.hold(bitsets * (self.rules.table.size * (self.lies + 1) // 8 + 100), what)
-
-    def state(self, need: int, levels: list[int], rounds: float) -> State | None:
-        while levels and not levels[-1]:
-            levels.pop()
-        while levels and (need > rounds or (len(levels) > 1 and levels[0] == levels[1])):  # U2
-            need, levels = need - 1, levels[1:]
-        if len(levels) == 1:
-            return (need, (levels[0],), rounds) if self.enough(need, levels[0]) else None
-        return (need, tuple(levels), rounds) if levels and (not self.halving or weight(levels) >> need) else None  # U4
-
-    def enough(self, need: int, alive: int) -> bool:
-        if not self.lies or not self.growth:
-            return alive.bit_count() >= self.least[min(need, len(self.least) - 1)]
-        size, chances = self.rules.table.size, self.chances[min(need, MAX_TOSSES)]  # U9
-        counts = [(alive >> i * size & (1 << size) - 1).bit_count() for i in range(self.lies + 2)]
-        return need < sum(counts) and sum((counts[i] - counts[i + 1]) * f for i, f in enumerate(chances)) >= CERTAIN
-
-    def after(self, state: State, step: Step) -> State | None:
-        """The state after a reply, or None if it is a mistake for nobody (U1)."""
-        need, levels, rounds = state
-        for lies, liars in step.liars.items():
-            levels = tuple(level & ~liars | level >> lies * self.rules.table.size & liars for level in levels)
-        if not (charged := levels[0] & step.charged):
-            return None
-        if not self.hidden:
-            return (need - 1, (charged,), rounds) if self.enough(need - 1, charged) else None
-        raised = [high & step.kept | low & charged for low, high in zip(levels, (*levels[1:], 0), strict=True)]
-        return self.state(need, [levels[0] & step.kept, *raised], rounds - 1)
-
-    def holds(self, state: State, x: int, refuted: Callable[[State], bool] = lambda child: False) -> bool:
-        """U1: whether the learner has a prediction at x after which every mistake leads to a refuted state."""
-        self.limits.poll()
-        safe = self.rules.menu(x).everything or 1
-        for step, rest in self.steps(x):
-            if not safe or safe & ~rest:
-                break
-            if safe & step.reply.wrong and (child := self.after(state, step)) and not refuted(child):
-                safe &= ~step.reply.wrong
-        return bool(safe)
-
-    def is_last(self, state: State) -> bool:
-        """U10: whether counting refutes the state one round later."""
-        return not is_won(state) and all(self.holds(state, x) for x in range(self.rules.table.width))
-
-    def has_fixed_predictor(self, state: State) -> bool:
-        """U6: whether the most popular prediction at each instance errs less often than any hypothesis needs."""
-        need, levels, _ = state
-        if not self.halving:
-            return False
-        erring = [levels[0]] + [0] * need  # erring[n]: those on which it errs n times or more
-        for x in range(self.rules.table.width):
-            menu = self.rules.menu(x)
-            defined = menu.cells if self.rules.own else menu.cells - {Labels()}
-            risks = (levels[0] & self.rows(x, defined - safe) for safe in menu.predictions.values())
-            wrong = min(risks, key=int.bit_count, default=0)
-            erring[1:] = [more | fewer & wrong for fewer, more in pairwise(erring)]
-        return not any(level & erring[need - j] for j, level in enumerate(levels))
-
-    def moves(self, rows: Sequence[int]) -> dict[int, Hashable]:
-        """What the adversary can do to these hypotheses at each instance, with no names of predictions or replies."""
-        found: dict[int, Hashable] = {}
-        for x in range(self.rules.table.width):
-            menu, cells = self.rules.menu(x), [self.rules.table.rows[h][x] for h in rows]
-            replies = [(reply.wrong, tuple(map(reply.fates.get, cells))) for reply in self.limits.each(menu.replies)]
-            replies = [(wrong, fates) for wrong, fates in replies if any(fate and fate[0] for fate in fates)]
-            answers = {frozenset(f for wrong, f in replies if wrong >> p & 1) for p in range(len(menu.predictions))}
-            if answers and all(answers):
-                found[x] = frozenset(answers)
-        return found
-
-    def live(self, state: State, order: Sequence[int]) -> list[int]:
-        return sorted(members(state[1][0] & (1 << self.rules.table.size) - 1), key=order.__getitem__)
-
-    def images(self, state: State, other: State, order: Sequence[int], entry: Sequence[int]) -> list[int]:
-        """Those that the end of an entry of upper.matched stands for; none if the states' sizes differ."""
-        cells, rows = self.rules.table.rows, self.live(state, order)
-
-        def ranked(some: list[int], model: int, *instances: int) -> list[int]:
-            keys = {h: [cells[h][x] != cells[model][x] for x in instances] for h in self.limits.each(some)}
-            return sorted(some, key=keys.__getitem__)
-
-        mine, theirs = ranked(rows, *entry[::2]), ranked(self.live(other, order), *entry[1::2])
-        return list(map(dict(zip(mine, theirs, strict=True)).__getitem__, rows)) if len(mine) == len(theirs) else []
-
-    def renaming(self, state: State, other: State, order: Sequence[int], images: Sequence[int]) -> Matches | None:
-        """U11: None unless the state is within the other once its hypotheses are `images`, or else the other's."""
-        size, rows = self.rules.table.size, self.live(state, order)
-        if len(images := images or self.live(other, order)) != len(rows):
-            return None
-        pairs = [(h + i * size, k + i * size) for i in range(self.lies + 1) for h, k in zip(rows, images, strict=True)]
-        levels = tuple(bitset(h for h, k in pairs if k in held) for held in (set(members(bits)) for bits in other[1]))
-        alike = defaultdict(set)
-        for x, move in self.moves(images).items():
-            alike[move].add(x)
-        matches = {x: alike[move] for x, move in self.moves(rows).items()}
-        return matches if within(state, (other[0], levels, other[2])) and all(matches.values()) else None
-
-
-def read_game(upper: dict[str, Any], rules: Rules) -> tuple[Game, State | None]:
-    """The game of the strategy, and its start."""
-    table, claim, model = rules.table, rules.claim, upper.get("model", rules.model)
-    if upper["bound"] < claim.lower or upper["bound"] < max(claim.offsets or [0]):
+def read_menus(items: Any, rules: ModelRules) -> list[Menu]:
+    """Return the menu of each instance. The last menu takes all that no other lists."""
+    table = rules.table
+    menu_at: dict[int, Menu] = {}
+    for i, item in enumerate(rules.limits.each(array(items, "upper.menus"))):
+        place = f"upper.menus[{i}]"
+        if i == len(items) - 1:
+            record(item, place, "predict", "show")
+            instances = [x for x in range(table.width) if x not in menu_at]
+        else:
+            listed = array(record(item, place, "predict instances", "show")["instances"], f"{place}.instances")
+            instances = [table.find(x, "instances", f"{place}.instances") for x in listed]
+        if not menu_at.keys().isdisjoint(instances):
+            raise InvalidCertificate(f"{place}: an instance has two menus")
+        if len(items) == 1:  # this spares a look at every cell
+            cells = Cells(range(len(table.cells)))
+        else:
+            cells = Cells().union(*map(table.cells_at, rules.limits.each(instances)))
+        menu_at |= dict.fromkeys(instances, read_menu(item, place, cells, rules))
+    return [menu_at[x] for x in range(table.width)]
+
+
+def read_menu(item: dict[str, Any], place: str, cells: Cells, rules: ModelRules) -> Menu:
+    choices = array(item["predict"], f"{place}.predict", 1, MAX_LISTS if rules.terms.list_size else math.inf)
+    rules.limits.hold(len(choices) * len(choices) // 16, "the replies")
+    if rules.terms.list_size:
+        predictions = [rules.table.labels(some, f"{place}: a list", rules.terms.list_size) for some in choices]
+    else:
+        predictions = [Labels([rules.read_prediction(p, f"{place}.predict")]) for p in choices]
+    if "show" not in item:
+        return Menu(rules, cells, predictions)
+    shown = [rules.read_shown(some, f"{place}.show") for some in array(item["show"], f"{place}.show", 0)]
+    return Menu(rules, cells, predictions, shown)
+
+
+def read_facts(upper: dict[str, Any], rules: ModelRules, menus: Collection[Menu]) -> Facts:
+    if "facts" in upper:
+        item = record(upper["facts"], "upper.facts", "", "visible halving factor")
+        visible, halving = (flag(item.get(key, False), f"upper.facts.{key}") for key in ("visible", "halving"))
+        if "factor" not in item:
+            return Facts(visible, halving, None)
+        return Facts(visible, halving, fraction(item["factor"], "upper.facts.factor", "from 1 up", lambda g: g >= 1))
+    facts = rules.usual_facts(menus)
+    factors = [facts.factor] if facts.factor else []
+    if "helly" in upper:  # versions 1 and 2 claim a factor by the most or the fewest replies in a cover
+        factors.append(1 + Fraction(1, number(upper["helly"], "upper.helly", 2) - 1))
+    if "cover" in upper:
+        factors.append(Fraction(number(upper["cover"], "upper.cover", 2)))
+    return facts._replace(factor=max(factors, default=None))
+
+
+def read_board(upper: dict[str, Any], claim: Claim) -> tuple[ModelRules, Board, State | None]:
+    """Return the round table of a strategy, its board, and its start unless counting refutes that."""
+    rules, model = claim.rules, claim.verdict.model
+    if upper["bound"] < claim.lower or upper["bound"] < max(rules.terms.offsets or [0]):
         raise InvalidCertificate("upper.bound is below lower.bound or an offset")
-    if model != claim.model and not (
-        claim.model in MULTI_LABEL and model in MULTI_LABEL[MULTI_LABEL.index(claim.model) :]  # U8
-    ):
-        raise InvalidCertificate(f"upper.model: a strategy for {model!r:.40} does not bound {claim.model}")
-    sizes = {key: number(upper[key], f"upper.{key}", 2) for key in ("helly", "cover") if key in upper}
-    growth = max((Fraction(k, k - 1 if key == "helly" else 1) for key, k in sizes.items()), default=None)
-    game = Game(rules if model == claim.model else Rules(table, replace(claim, model=model)), growth)
-    if root := game.start(upper["bound"] + 1):
-        hold_replies(game)
-    return game, root
+    played = upper.get("model", model)
+    if played != model:
+        if model not in MULTI_LABEL or played not in MULTI_LABEL[MULTI_LABEL.index(model) :]:  # U8
+            raise InvalidCertificate(f"upper.model: a strategy for {played!r:.40} does not bound {model}")
+        rules = named_rules(played, rules.table, rules.terms)
+    if "menus" in upper:
+        menu_at = read_menus(upper["menus"], rules)
+    else:
+        usual_menu = cache(rules.usual_menu)
+        menu_at = [usual_menu(rules.table.cells_at(x)) for x in rules.limits.each(range(rules.table.width))]
+    board = Board(rules, menu_at, read_facts(upper, rules, set(menu_at)))
+    return rules, board, board.start(upper["bound"] + 1)
 
 
-def hold_replies(game: Game) -> None:
-    menus = map(game.rules.menu, game.limits.each(range(game.rules.table.width)))
-    game.hold(sum(2 * len(menu.replies) + len(menu.cells) for menu in menus), "the replies")
-
-
-def read_step(step: list[Any], place: str, game: Game) -> tuple[int, Reply]:
-    """An entry of upper.states, without its parent."""
-    x = game.rules.table.find(array(step, f"{place}, after the parent,", 2)[0], "instances", f"{place}: the instance")
-    return x, game.rules.menu(x).reply(step[1:], place)
+def read_step(step: list[Any], place: str, rules: ModelRules, board: Board) -> tuple[int, Reply]:
+    """Read an entry of upper.states, without its parent."""
+    x = rules.table.find(array(step, f"{place}, after the parent,", 2)[0], "instances", f"{place}: the instance")
+    return x, board.menu_at[x].reply(*rules.read_round(step[1:], place))
 
 
 def read_links(upper: dict[str, Any], key: str, count: int, table: Table) -> Iterator[list[int]]:
-    """The entries of upper.cites, upper.renamed or upper.matched: states, then hypotheses, then instances."""
+    """Yield the entries of upper.cites, upper.renamed or upper.matched: states, then hypotheses, then instances."""
     for i, entry in enumerate(table.limits.each(array(upper.get(key, []), f"upper.{key}", 0))):
-        size = len(array(entry, place := f"upper.{key}[{i}]", 4 if key == "matched" else 2))
+        place = f"upper.{key}[{i}]"
+        size = len(array(entry, place, 4 if key == "matched" else 2))
         states, rows = {"cites": (size, size), "renamed": (2, size), "matched": (2, 4)}[key]
         if (size - rows) % 2:
             raise InvalidCertificate(f"{place}: the instances must come in pairs")
@@ -1052,151 +1986,66 @@ def read_links(upper: dict[str, Any], key: str, count: int, table: Table) -> Ite
         yield found + [table.find(x, "instances", place) for x in entry[rows:]]
 
 
-def read_order(upper: dict[str, Any], table: Table) -> list[int]:
-    """The rank of each hypothesis."""
+def read_ranks(upper: dict[str, Any], table: Table) -> list[int]:
+    """Return the place of each hypothesis in upper.order."""
+    if "order" not in upper:
+        return list(range(table.size))
     ranks = [-1] * table.size
-    for rank, h in enumerate(array(upper.get("order", list(range(table.size))), "upper.order", table.size, table.size)):
-        table.limits.poll()
+    for rank, h in enumerate(table.limits.each(array(upper["order"], "upper.order", table.size, table.size))):
         ranks[table.find(h, "names", "upper.order")] = rank
     if -1 in ranks:
         raise InvalidCertificate("upper.order holds a hypothesis twice")
     return ranks
 
 
-def read_mixtures(items: Any, table: Table, count: int, gamma: Fraction) -> Iterator[tuple[int, int, set[Labels]]]:
-    """Each state and instance at which the learner randomises, with the sets that then do not count as a mistake."""
+def read_mixtures(items: Any, table: Table, count: int) -> dict[tuple[int, int], dict[Label, int]]:
+    """Return the learner's distribution at each state and instance where it draws."""
+    found = {}
     for i, item in enumerate(table.limits.each(array(items, "upper.mixtures", 0))):
         place = f"upper.mixtures[{i}]"
         pairs = (array(pair, place, 2, 2) for pair in array(record(item, place, "weights at")["weights"], place))
         weights = {table.label(label, place): number(share, f"{place}: a weight", 1) for label, share in pairs}
-        harmless = {shown for shown in table.family if not misses(weights, shown, gamma)}
-        for n, x in (array(pair, f"{place}.at", 2, 2) for pair in array(item["at"], f"{place}.at")):
-            yield number(n, f"{place}.at", 0, count), table.find(x, "instances", place), harmless
+        for pair in array(item["at"], f"{place}.at"):
+            n, x = array(pair, f"{place}.at", 2, 2)
+            found[number(n, f"{place}.at", 0, count), table.find(x, "instances", place)] = weights
+    return found
 
 
-def place_of(n: int) -> str:
-    return f"upper.states[{n - 1}]" if n else "upper (the start)"
-
-
-def hold_states(game: Game, root: State, count: int, deepest: int) -> None:
-    """So many states, none more than `deepest` rounds from the start, must fit in memory."""
-    game.hold(count * (min(root[0], len(root[1]) + deepest) if game.hidden else 1), "the states")
-
-
-def check_strategy(upper: dict[str, Any], rules: Rules) -> None:
-    """Every listed state must be refuted by looking ahead, to listed states and to the counting rules."""
-    (game, root), table, gamma, each = read_game(upper, rules), rules.table, rules.claim.gamma, rules.limits.each
-    if root is None:
-        return
-    entries, depths, below = array(upper.get("states", []), "upper.states", 0), [0], defaultdict(list)
-    for n, entry in enumerate(each(entries), 1):
+def read_strategy(upper: dict[str, Any], rules: ModelRules, board: Board, start: State) -> Strategy:
+    table = rules.table
+    rounds, depths = [], [0]
+    under = defaultdict(list)
+    for n, entry in enumerate(rules.limits.each(array(upper.get("states", []), "upper.states", 0)), 1):
         parent = number(array(entry, place_of(n))[0], f"{place_of(n)}: the parent", 0, n)
-        read_step(entry[1:], place_of(n), game)
+        rounds.append((parent, *read_step(entry[1:], place_of(n), rules, board)))
         depths.append(depths[parent] + 1)
-        below[parent].append(n)
-    for n, *cited in read_links(upper, "cites", len(depths), table):
-        below[n] += cited
-    hold_states(game, root, len(depths) if table.version == 1 else max([0, *map(len, below.values())]), max(depths))
-    renamings = [(key, entry) for key in ("renamed", "matched") for entry in read_links(upper, key, len(depths), table)]
-    copies = {n for _, (n, original, *_) in renamings if n != original}
-    order, symmetries = read_order(upper, table), defaultdict[int, list[Matches]](list)
-    named_step = lru_cache(256)(lambda *step: game.step(*read_step(list(step), "", game)))
-    known: dict[int, State] = {0: root}
-
-    def state_of(n: int) -> State:
-        path = []
-        while n not in known:
-            path.append(n)
-            n = entries[n - 1][0]
-        state = known[n]
-        for n in each(reversed(path)):
-            if not (found := game.after(state, named_step(*entries[n - 1][1:]))) or is_won(state := found):
-                cause = "the adversary has won" if found else "counting refutes it already"
-                raise InvalidCertificate(f"{place_of(n)}: {cause}")
-        return state
-
-    first: dict[State, int] = {}  # in version 1, a state that is listed anywhere is refuted, and a repeat is the first
-    for n in range(len(depths) if table.version == 1 else 0):
-        if (same := first.setdefault(known.setdefault(n, state_of(n)), n)) < n:
-            below[same] += below.pop(n, [])
-            copies.add(n)
-    listed = () if gamma is None else read_mixtures(upper.get("mixtures", []), table, len(depths), gamma)
-    mixtures = {(first[known[n]] if first else n, x): harmless for n, x, harmless in listed}
-
-    def refuted(others: list[State], child: State) -> bool:
-        return child in first or any(within(child, other) for other in others) or (not first and game.is_last(child))
-
-    for key, (n, original, *rest) in renamings:
-        if original in copies:
-            raise InvalidCertificate(f"{place_of(n)} is a renaming of a state that is itself only a renaming")
-        images = rest if key == "renamed" else game.images(state_of(n), state_of(original), order, rest)
-        if (matches := game.renaming(state_of(n), state_of(original), order, images)) is None:
-            raise InvalidCertificate(f"{place_of(n)} is not a renaming of state {original}")
-        symmetries[n] += [matches] * (n == original)
-    for n in (n for n in range(len(depths)) if n not in copies):
-        state, test = state_of(n), partial(refuted, [state_of(other) for other in below.get(n, ())])
-        left = {x for x in range(table.width) if not game.holds(state, x, test)}
-        while alike := {x for matches in symmetries.get(n, ()) for x in each(left) if not matches[x] <= left}:  # U13
-            left -= alike
-        for x in sorted(left):
-            harmless = mixtures.get((n, x), ())
-            after = (game.after(state, step) for step, _ in game.steps(x) if step.reply.shown not in harmless)
-            if not harmless or not all(map(test, filter(None, after))):
-                if game.has_fixed_predictor(state):
-                    break
-                raise InvalidCertificate(f"{place_of(n)}: the learner has no safe prediction at instance {x}")
+        under[parent].append(n)
+    count = len(depths)
+    for n, *cited in read_links(upper, "cites", count, table):
+        under[n] += cited
+    counts_anywhere = table.version == 1
+    hold_states(board, start, count if counts_anywhere else max([0, *map(len, under.values())]), max(depths))
+    likenesses = [Likeness(n, t, rest, []) for n, t, *rest in read_links(upper, "renamed", count, table)]
+    likenesses += [Likeness(n, t, [], rest) for n, t, *rest in read_links(upper, "matched", count, table)]
+    mixtures = read_mixtures(upper.get("mixtures", []), table, count)
+    return Strategy(rounds, under, likenesses, read_ranks(upper, table), mixtures, counts_anywhere)
 
 
-# ---------------------------------------------------------------------------------------------- the whole file
+def check_upper(upper: dict[str, Any], claim: Claim) -> None:
+    rules, board, start = read_board(upper, claim)
+    if start:
+        check_strategy(read_strategy(upper, rules, board, start), board, start)
 
 
-def read_claim(data: Any, limits: Limits, read_table: Callable[[Any, int, Limits], Table] = Table) -> Rules:
-    if type(data) is dict and data.get("format") == WIRED_FORMAT:
-        raise InvalidCertificate("a wired tree holds no class, so only dimsolve's verify(path, H) can check it")
-    if type(data) is dict and data.get("format") == RANDOMIZED_FORMAT:
-        raise InvalidCertificate("this is a certificate for a randomised learner; check it with randomized_checker.py")
-    if type(data) is not dict or data.get("format") != FORMAT:
-        raise InvalidCertificate(f'this is not a certificate: it does not say "format": "{FORMAT}"')
-    if (version := number(data.get("version"), "version", 1)) > VERSION:
-        raise InvalidCertificate(f"the file has a newer format than version {VERSION}; update dimsolve")
-    model, own, known = data.get("model"), version > 1 and "rules" in data, MODELS if version > 1 else IN_VERSION_1
-    if own and (type(model) is not str or not model.isidentifier() or model.lower() in map(str.lower, MODELS)):
-        raise InvalidCertificate(f"model: {model!r:.40} cannot name a model whose rules the file states")
-    if not own and model not in known:
-        raise InvalidCertificate(f"model: {model!r:.40} is not one of {', '.join(known)}")
-    required = {"MSdim": "gamma", "ListLdim": "list_size"}.get(str(model), "rules" * own)
-    optional = " offsets" * (own or model == "LDunknown") + " lies" * (version > 1 and (own or model in WITH_LIES))
-    optional += " upper" + " horizon subtable" * (model != VC)
-    record(data, "the file", f"format version model class lower {required}", f"comment{optional}")
-    table, gamma, offsets, upper = read_table(data["class"], version, limits), None, None, None
-    lies = number(data.get("lies", 0), "lies", 0, MAX_LIES + 1)
-    list_size = number(data["list_size"], "list_size", 1) if "list_size" in data else None
-    if not own and (lies or model not in (*MULTI_LABEL, "BLdim")) and max(map(len, table.cells)) > 1:
-        raise InvalidCertificate(f"class.rows: {model}{' with lies' * bool(lies)} needs one label in each cell")
-    if model in WITH_FAMILY and not table.family:
-        raise InvalidCertificate(f'class has no "family", which {model} needs')
-    if model == "MSdim":
-        text = data["gamma"]
-        if (
-            type(text) is not str
-            or not re.fullmatch(r"[0-9]{1,2000}(/[1-9][0-9]{0,1999})?", text)
-            or Fraction(text) > 1
-        ):
-            raise InvalidCertificate(f'gamma must be a string such as "1/3", between 0 and 1, not {text!r:.40}')
-        gamma = Fraction(text)
-    if "offsets" in data:
-        offsets = tuple(number(n, "an offset") for n in array(data["offsets"], "offsets", table.size, table.size))
-    horizon = number(data["horizon"], "horizon") if "horizon" in data else None
-    keys = ("bound shattered",) if model == VC else ("bound tree", "nodes")
-    lower = number(record(data["lower"], "lower", *keys)["bound"], "lower.bound")
-    if type(subtable := data.get("subtable", False)) is not bool or (subtable and "upper" in data):
-        raise InvalidCertificate("subtable must be true or false, and a sub-table proves no upper bound")
-    if "upper" in data:
-        optional = "states model" + " helly" * (model in WITH_FAMILY) + " mixtures" * (model == "MSdim")
-        optional += " helly cover cites" * (version > 1) + " renamed matched order" * (version > 1 and model != "MSdim")
-        upper = number(record(data["upper"], "upper", "bound", optional * (model != VC))["bound"], "upper.bound")
-    game = gamma, offsets, horizon, subtable, list_size, lies, own, family_of(data)
-    return Rules(table, Verdict(str(model), lower, upper, table.size, table.width, *game), data.get("rules"))
+def check_shattered(items: Any, claim: Claim) -> None:
+    """Check both bounds on the VC dimension."""
+    table = claim.rules.table
+    if claim.lower >= table.size.bit_length():
+        raise InvalidCertificate(f"lower.bound: {table.size} hypotheses cannot shatter {claim.lower} instances")
+    chosen = array(items, "lower.shattered", claim.lower, claim.lower)
+    check_set([table.find(x, "instances", "lower.shattered") for x in chosen], table)
+    if claim.upper is not None:
+        check_no_larger_set(claim.upper, table)
 
 
 @contextmanager
@@ -1208,19 +2057,28 @@ def shallow() -> Iterator[None]:
 
 
 @shallow()
+def check_proofs(data: Any, limits: Limits) -> Claim:
+    """Return the claim of a certificate's JSON value. Raise `InvalidCertificate` unless all of it is proved."""
+    claim = read_claim(data, limits)
+    if claim.verdict.model == VC:
+        check_shattered(data["lower"]["shattered"], claim)
+        return claim
+    check_tree(read_tree(data["lower"], claim.rules), claim.lower, claim.rules)
+    if "upper" in data:
+        check_upper(data["upper"], claim)
+    return claim
+
+
 def check(data: Any, limits: Limits) -> Verdict:
-    """What the JSON value of a certificate proves. Raises `InvalidCertificate` unless it proves all that it claims."""
-    rules = read_claim(data, limits)
-    if rules.model == VC:
-        check_set(data["lower"]["shattered"], rules)
-    else:
-        check_tree(read_tree(data["lower"], rules), rules)
-        if rules.claim.upper is not None:
-            check_strategy(data["upper"], rules)
-    return rules.claim
+    return check_proofs(data, limits).verdict
 
 
-# --------------------------------------------------------------------------------------- a table of certificates
+# ============================================================================== 4. Folders, and the command line
+
+TABLE = "table.csv"
+COLUMNS = ["|H|", "|X|", "game", "lower", "upper", "certificate"]  # after the parameters
+PART = " on a sub-table"
+FOLDER_VERSION = 2  # of a folder that holds this file; the checker of version 1 has no such line
 
 
 class Proved(NamedTuple):
@@ -1232,21 +2090,27 @@ class Proved(NamedTuple):
     cells: Callable[[], Hashable]  # gives equal values for equal classes
 
 
-def as_line(verdict: Verdict, spell: Callable[[Any], str] = str) -> list[str]:
-    game = verdict.game + " by the file's rules" * verdict.own_model + PART * verdict.subtable
-    upper = "" if verdict.upper is None else spell(verdict.upper)
-    return [str(verdict.hypotheses), str(verdict.instances), game, spell(verdict.lower), upper]
+def as_line(verdict: Verdict, text_of: Callable[[Any], str] = str) -> list[str]:
+    """Return what a folder's table says of a verdict."""
+    game = verdict.game
+    if verdict.own_model:
+        game += " by the file's rules"
+    if verdict.subtable:
+        game += PART
+    upper = "" if verdict.upper is None else text_of(verdict.upper)
+    return [str(verdict.hypotheses), str(verdict.instances), game, text_of(verdict.lower), upper]
 
 
 def read_lines(folder: Path) -> tuple[list[str], list[list[str]]]:
-    """The parameters, and the lines."""
-    if not (path := folder / TABLE).is_file():
+    """Return the parameters of a folder's table, and its lines."""
+    path = folder / TABLE
+    if not path.is_file():
         raise InvalidCertificate(f"{folder} has no {TABLE}; name its certificates one by one")
     try:
         text = path.read_text("utf-8-sig")
         parting = re.search(rf"([,;\t]) *\"?{COLUMNS[-1]}\"? *$", text, re.MULTILINE)  # a spreadsheet has its own
-        read = csv.reader(text.split("\n"), delimiter=parting[1] if parting else ",", strict=True)
-        header, *lines = [list(map(str.strip, line)) for line in read if "".join(line).strip()] or [[]]
+        rows = csv.reader(text.split("\n"), delimiter=parting[1] if parting else ",", strict=True)
+        header, *lines = [list(map(str.strip, row)) for row in rows if "".join(row).strip()] or [[]]
     except (UnicodeError, csv.Error) as error:
         raise InvalidCertificate(f"{path} is not CSV in UTF-8: {error}") from None
     if header[-len(COLUMNS) :] != COLUMNS or not lines or any(len(line) != len(header) for line in lines):
@@ -1264,15 +2128,16 @@ def certificates_in(folder: Path) -> set[str]:
 
 
 def check_nothing_unlisted(folder: Path, listed: Iterable[str]) -> None:
-    """A file that no line names would pass for a checked one. Only a folder of version 1 may have such files."""
+    """Refuse a file that no line names, which would pass for a checked one. A folder of version 1 may have some."""
     checker = folder / "checker.py"
     is_version_1 = checker.is_file() and b"FOLDER_VERSION" not in checker.read_bytes()
-    if not is_version_1 and (unlisted := certificates_in(folder).difference(listed)):
+    unlisted = certificates_in(folder).difference(listed)
+    if unlisted and not is_version_1:
         raise InvalidCertificate(f"{folder} holds {min(unlisted)!r:.80}, which {TABLE} does not list")
 
 
 def check_line(stated: list[str], proved: Proved, name: str) -> None:
-    """A line must say what its file proves. The tables of version 1 leave the family out of the game."""
+    """Check that a line says what its file proves. The tables of version 1 leave the family out of the game."""
     for column, ours, theirs in zip(COLUMNS, proved.line, stated, strict=False):
         spellings = [ours]
         if column == "game" and proved.family:
@@ -1288,7 +2153,10 @@ def check_all(
     tell: Callable[[str], None] = print,
     program: str = "",
 ) -> bool:
-    """Whether every file is valid, and every folder's files prove its table. `prove` also gets a line's parameters."""
+    """Say whether every file is valid, and every folder's files prove its table.
+
+    `prove` checks one file. For a line of a table it is also given the line's parameters.
+    """
     faults: list[str] = []
 
     @contextmanager
@@ -1300,74 +2168,111 @@ def check_all(
             print(f"{program}invalid certificate: {faults[-1]}", file=sys.stderr)
 
     def check_folder(folder: Path) -> None:
-        (parameters, lines), before = read_lines(folder), len(faults)
-        classes, families = dict[tuple[str, ...], Hashable](), dict[tuple[str, ...], Family]()
+        parameters, lines = read_lines(folder)
+        earlier_faults = len(faults)
+        classes: dict[tuple[str, ...], Hashable] = {}
+        families: dict[tuple[str, ...], Family] = {}
         for *values, name in lines:
-            point, stated = dict(zip(parameters, values, strict=False)), values[len(parameters) :]
-            place = ", ".join(f"{key} = {value}" for key, value in point.items()) or name
+            point, stated = tuple(values[: len(parameters)]), values[len(parameters) :]
+            arguments = dict(zip(parameters, point, strict=True))
+            place = ", ".join(f"{key} = {value}" for key, value in arguments.items()) or name
             with noting(f"{folder / TABLE}: {place}, {stated[2]}: "):
                 if Path(name).name != name or not (folder / name).is_file():
                     raise InvalidCertificate(f"the folder has no certificate {name!r:.80}")
-                proved = prove(folder / name, point)
+                proved = prove(folder / name, arguments)
                 check_line(stated, proved, name)
-                is_whole, key = not stated[2].endswith(PART), tuple(values[: len(parameters)])
-                if is_whole and classes.setdefault(key, cells := proved.cells()) != cells:
-                    raise InvalidCertificate(f"{name} is about another class than an earlier line for this point")
-                if proved.family and families.setdefault(key, proved.family) != proved.family:
+                if not stated[2].endswith(PART):
+                    cells = proved.cells()
+                    if classes.setdefault(point, cells) != cells:
+                        raise InvalidCertificate(f"{name} is about another class than an earlier line for this point")
+                if proved.family and families.setdefault(point, proved.family) != proved.family:
                     raise InvalidCertificate(f"{name} is about another family than an earlier line for this point")
                 tell(f"valid: {place}: {proved.verdict}")
         check_nothing_unlisted(folder, (line[-1] for line in lines))
-        exact = sum(line[-3] == line[-2] for line in lines)
-        if len(faults) == before:
-            tell(f"valid: all {len(lines)} lines of {folder / TABLE} are proved, {exact} of them as exact values")
+        exact = [line for line in lines if line[-3] == line[-2]]
+        if len(faults) == earlier_faults:
+            tell(f"valid: all {len(lines)} lines of {folder / TABLE} are proved, {len(exact)} of them as exact values")
 
     for path in map(Path, paths):
-        place = f"{path}: " * (len(paths) > 1)
+        place = f"{path}: " if len(paths) > 1 else ""
         with noting(place):
-            check_folder(path) if path.is_dir() else tell(f"valid: {place}{prove(path, None).verdict}")
+            if path.is_dir():
+                check_folder(path)
+            else:
+                tell(f"valid: {place}{prove(path, None).verdict}")
     return not faults
 
 
-def class_text(data: dict[str, Any]) -> tuple[list[list[str]], list[list[str]]]:
-    """The class of a valid file: its table under a header of instances, and its labels and family."""
-    rows, labels = data["rows"], data.get("labels")
+def class_text(data: dict[str, Any], rows: Iterable[Iterable[Any]]) -> tuple[list[list[str]], list[list[str]]]:
+    """Write out a valid file's class, given its rows: the table under a header, and then the labels and the family."""
+    labels = data.get("labels")
 
-    def spell(value: Any) -> str:
+    def name_text(value: Any) -> str:
         is_tuple = type(value) is dict and type(value.get("tuple")) is list
-        return f"({', '.join(map(spell, value['tuple']))})" if is_tuple else json.dumps(value)
+        return f"({', '.join(map(name_text, value['tuple']))})" if is_tuple else json.dumps(value)
 
-    def cell(item: Any) -> str:
-        return "|".join(sorted({spell(labels[y] if labels and type(y) is int else y) for y in as_list(item)})) or "*"
+    def cell_text(item: Any) -> str:
+        values = (labels[y] if labels and type(y) is int else y for y in as_list(item))
+        return "|".join(sorted(set(map(name_text, values)))) or "*"
 
-    names, instances = data.get("names", range(len(rows))), data.get("instances", range(len(rows[0])))
-    table = [["", *map(spell, instances)], *([spell(h), *map(cell, row)] for h, row in zip(names, rows, strict=True))]
-    return table, [
-        [f"{key}:", *map(how, data[key])] for key, how in (("labels", spell), ("family", cell)) if key in data
-    ]
+    cells = [list(map(cell_text, row)) for row in rows]
+    names, instances = data.get("names", range(len(cells))), data.get("instances", range(len(cells[0])))
+    table = [["", *map(name_text, instances)]]
+    table += [[name_text(h), *row] for h, row in zip(names, cells, strict=True)]
+    lists = [("labels", name_text), ("family", cell_text)]
+    return table, [[f"{key}:", *map(text_of, data[key])] for key, text_of in lists if key in data]
 
 
-def prove_alone(path: Path, limits: Limits, shows: bool) -> Proved:
-    """A randomised game's file goes to the checker for those, which must lie beside this one."""
-    data, text = None, read(path, limits)
-    if RANDOMIZED_FORMAT.encode() in text and (beside := Path(__file__).with_name("randomized_checker.py")).is_file():
-        other = runpy.run_path(str(beside))
-        try:
-            if type(found := other["parse"](text)) is dict and found.get("format") == RANDOMIZED_FORMAT:
-                other["check"](data := found, limits.max_bytes)
-        except other["InvalidCertificate"] as error:
-            raise InvalidCertificate(str(error)) from None
-    if data is None:
-        claim = replace(check(data := parse(text, limits), limits), compared=False)
-        verdict, line = str(claim), as_line(claim)
+def randomized_verdict(data: dict[str, Any], lower: Any, upper: Any) -> Verdict:
+    """Return the verdict on a randomised game's file, with the bounds that its own checker has read."""
+    rows = data["class"]["rows"]
+    given = {key: data[key] for key in ("quantity", "horizon", "list_size", "lies") if key in data}
+    own_model = "rules" in data
+    return Verdict(
+        data["model"], lower, upper, len(rows), len(rows[0]), own_model=own_model, family=family_of(data), **given
+    )
+
+
+def check_randomized(text: bytearray, limits: Limits) -> tuple[dict[str, Any], str] | None:
+    """Have a randomised game's file checked by the checker for those, which must lie beside this one.
+
+    Return its JSON value and that checker's verdict, or None if it is no such file.
+    """
+    beside = Path(__file__).with_name("randomized_checker.py")
+    if RANDOMIZED_FORMAT.encode() not in text or not beside.is_file():
+        return None
+    other = runpy.run_path(str(beside))
+    try:
+        data = other["parse"](text)
+        if type(data) is not dict or data.get("format") != RANDOMIZED_FORMAT:
+            return None
+        other["check"](data, limits.max_bytes)
+    except other["InvalidCertificate"] as error:
+        raise InvalidCertificate(str(error)) from None
+    return data, other["verdict"](data)
+
+
+def prove_alone(path: Path, limits: Limits, shows_class: bool) -> Proved:
+    text = read(path, limits)
+    if randomized := check_randomized(text, limits):
+        data, sentence = randomized
+        verdict = randomized_verdict(data, data["lower"]["bound"], data.get("upper", {}).get("bound"))
     else:
-        rows, given = data["class"]["rows"], {key: data[key] for key in ("horizon", "list_size", "lies") if key in data}
-        bounds = data["lower"]["bound"], data.get("upper", {}).get("bound")
-        given |= {"own_model": "rules" in data, "family": family_of(data)}
-        line = as_line(claim := Verdict(data["model"], *bounds, len(rows), len(rows[0]), **given))
-        verdict, line[2] = other["verdict"](data), f"{data['quantity']} of {line[2]}"
-    for row in chain(*class_text(data["class"])) if shows else ():
-        print(*row, sep="\t")
-    return Proved(verdict, line, claim.family, lambda: digest([row[1:] for row in class_text(data["class"])[0][1:]]))
+        data = parse(text, limits)
+        claim = check_proofs(data, limits)
+        verdict = replace(claim.verdict, compared=False)
+        sentence = str(verdict)
+
+    def written() -> tuple[list[list[str]], list[list[str]]]:
+        table = data["class"]
+        if "rows" in table:
+            return class_text(table, table["rows"])
+        return class_text(table, ([table["cells"][code] for code in row] for row in claim.rules.table.rows))
+
+    if shows_class:
+        for row in chain(*written()):
+            print(*row, sep="\t")
+    return Proved(sentence, as_line(verdict), verdict.family, lambda: digest([row[1:] for row in written()[0][1:]]))
 
 
 def main() -> int:
@@ -1375,7 +2280,8 @@ def main() -> int:
     parser.add_argument("paths", nargs="+", metavar="FILE_OR_FOLDER")
     parser.add_argument("--show-class", action="store_true", help="print the class of each valid file")
     parser.add_argument("--max-bytes", type=int, default=MAX_BYTES, help="the largest file to read, unpacked")
-    limits = Limits((args := parser.parse_args()).max_bytes)
+    args = parser.parse_args()
+    limits = Limits(args.max_bytes)
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

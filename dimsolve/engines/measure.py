@@ -16,20 +16,22 @@ class MeasureEngine:
     """A fractional cover holds a plain one, so a state that the engine for plain covers refutes is refuted."""
 
     def __init__(self, game: Game, gamma: Fraction, plain: Engine, memory: int) -> None:
-        self.game, self.gamma, self.plain = game, gamma, plain
+        self.game = game
+        self.gamma = gamma
+        self.plain = plain
         self.memo: MutableMapping[State, Move | None] = new_memo(game, memory)
         self.options: Options | None = None
         self.counts: Counter[str] = Counter()
         # The uniform distribution on a minimal cover of k replies makes each prediction wrong with probability 1/k.
-        self.same = gamma * 2 <= 1 and all(gamma * menu.branching <= 1 for menu in game.menus)
+        self.is_plain = gamma * 2 <= 1 and all(gamma * menu.branching <= 1 for menu in game.menus)
 
     def shatters(self, state: State, budget: Budget) -> bool:
-        if self.same:
+        if self.is_plain:
             return self.plain.shatters(state, budget)
         return unwind(self._solve(state, budget)) is not None
 
     def move(self, state: State, budget: Budget) -> Move:
-        if self.same:
+        if self.is_plain:
             x, replies, _ = self.plain.move(state, budget)
             cover = self.game.menu(x).minimal_cover(replies)
             return Move(x, cover, [Fraction(1, len(cover))] * len(cover))
@@ -48,13 +50,14 @@ class MeasureEngine:
         if self.plain.shatters(state, budget):
             self.options = self.options or Options(self.game, budget)
             for option in self.options.at(state, budget):
-                if move := (yield self._cover(option, budget)):
+                move = yield self._cover(option, budget)
+                if move:
                     break
         self.memo[state] = move
         return move
 
     def _cover(self, option: Candidate, budget: Budget) -> Recursive[Move | None]:
-        """Suppose that every unrefuted child shatters, and test only those that the best distribution uses."""
+        """Find a fractional cover. Suppose that every open child shatters, and test those that the best one uses."""
         hopeful = dict(sorted(zip(option.replies, option.children, strict=True), key=lambda pair: pair[0].wrong))
         predictions = len(self.game.menu(option.instance).predictions)
         while hopeful:

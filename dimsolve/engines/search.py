@@ -31,43 +31,63 @@ class _Compiled(NamedTuple):
 _compiled: WeakKeyDictionary[Menu, _Compiled] = WeakKeyDictionary()
 
 
-def _compile(menu: Menu, plain: bool, budget: Budget) -> _Compiled:
-    if menu not in _compiled:
-        fates: list[tuple[int, int, int]] = []
-        feedbacks: list[int] = []
-        if isinstance(menu, LabelMenu):
-            slots, wrong, splits = menu.allows, b"", False
-        else:
-            replies = menu.replies(budget)
-            slots, width = [reply.survivors for reply in replies], bytes_for(len(menu.predictions))
-            wrong = b"".join(reply.wrong.to_bytes(width, "little") for reply in replies)
-            shown: dict[object, int] = {}
-            feedbacks = [shown.setdefault(reply.feedback, len(shown)) for reply in replies]
-            splits = not slots or (len(menu.palette) == 2 and sorted(slots) == [1, 2])
-            if plain:
-                parts = {(r, *fate): cells for r, reply in enumerate(replies) for fate, cells in _parts(reply) if cells}
-                slots, fates = list(parts.values()), list(parts)
-        cells = []
-        for mask in slots:
-            budget.check()
-            cells.append([menu.palette[i] for i in members(mask)])
-        compiled = _kernel.Menu(cells, len(menu.predictions), wrong, fates, feedbacks)
-        _compiled[menu] = _Compiled(compiled, len(slots), splits)
-    return _compiled[menu]
+def _compile(menu: Menu, is_plain: bool, budget: Budget) -> _Compiled:
+    """Return a menu as the kernel takes it: *slots*, each a set of cells. The plain search has one for each cost."""
+    if menu in _compiled:
+        return _compiled[menu]
+    if isinstance(menu, LabelMenu):
+        compiled = _Compiled(compile_menu(menu, menu.allows, [], budget), len(menu.allows), splits=False)
+    else:
+        replies = menu.replies(budget)
+        slots = [reply.survivors for reply in replies]
+        splits = not slots or (len(menu.palette) == 2 and sorted(slots) == [1, 2])
+        parts = {}
+        if is_plain:
+            parts = {(r, *cost): cells for r, reply in enumerate(replies) for cost, cells in by_cost(reply).items()}
+            slots = list(parts.values())
+        numbers: dict[object, int] = {}
+        feedbacks = [numbers.setdefault(reply.feedback, len(numbers)) for reply in replies]
+        kernel_menu = compile_menu(menu, slots, [reply.wrong for reply in replies], budget, list(parts), feedbacks)
+        compiled = _Compiled(kernel_menu, len(slots), splits)
+    _compiled[menu] = compiled
+    return compiled
 
 
-def _parts(reply: Reply) -> Iterator[tuple[tuple[int, int], int]]:
-    """The survivors by their loss and their lies."""
+def compile_menu(
+    menu: Menu,
+    slots: Sequence[int],
+    wrong: Sequence[int],
+    budget: Budget,
+    costs: Sequence[tuple[int, int, int]] = (),
+    feedbacks: Sequence[int] = (),
+) -> _kernel.Menu:
+    """Hand the kernel masks over a menu's palette, and masks over its predictions."""
+    cells = []
+    for mask in slots:
+        budget.check()
+        cells.append([menu.palette[i] for i in members(mask)])
+    width = bytes_for(len(menu.predictions))
+    packed = b"".join(mask.to_bytes(width, "little") for mask in wrong)
+    return _kernel.Menu(cells, len(menu.predictions), packed, costs, feedbacks)
+
+
+def by_cost(reply: Reply) -> dict[tuple[int, int], int]:
+    """Sort a reply's survivors by their loss and their lies."""
+    found = {}
     for lies, cells in (0, reply.honest), *reply.lying:
-        yield from (((0, lies), cells & ~reply.charged), ((1, lies), cells & reply.charged))
+        found[0, lies] = cells & ~reply.charged
+        found[1, lies] = cells & reply.charged
+    return {cost: cells for cost, cells in found.items() if cells}
 
 
 def bytes_for(bits: int) -> int:
+    """Count the bytes of the whole words that hold so many bits."""
     return (bits + 63) // 64 * 8
 
 
 @contextmanager
 def within_memory() -> Iterator[None]:
+    """Raise the kernel's lack of memory as a limit."""
     try:
         yield
     except MemoryError:
@@ -75,7 +95,7 @@ def within_memory() -> Iterator[None]:
 
 
 def to_question(tiers: Iterable[int], hypotheses: int, depth: int, rounds: int | None) -> Question:
-    """From the tiers of each level in turn."""
+    """Pack a state for the kernel, from the tiers of each level in turn."""
     width = bytes_for(hypotheses)
     return b"".join([tier.to_bytes(width, "little") for tier in tiers]), min(depth, _FAR), rounds and min(rounds, _FAR)
 
@@ -91,13 +111,14 @@ def _make_kernel(
     budget: Budget,
 ) -> _kernel.Kernel:
     fastest = [name not in settings.without for name in _INSTRUCTION_SETS].index(True)
-    threads, memory = min(settings.threads or cores(), 256), min(settings.memory, _MOST_MEMORY)
+    threads = min(settings.threads or cores(), 256)
+    memory = min(settings.memory, _MOST_MEMORY)
     without = list(settings.without)
     return _kernel.Kernel(codes, shape, menus, menu_of, growth, lies, without, fastest, threads, memory, budget.check)
 
 
 def set_finder(codes: Any, settings: Settings, budget: Budget) -> Callable[[int, Budget], Sequence[int]]:
-    """For a table of two kinds of cell, the search for so many shattered instances. It gives none if there are none."""
+    """Return a search for so many shattered instances of a table with two kinds of cell. It may find none."""
     split = _kernel.Menu([[0], [1]], 2, b"", [], [])
     with within_memory():
         kernel = _make_kernel(codes, "split", [split], [0] * codes.shape[1], (2, 1), 0, settings, budget)
@@ -111,20 +132,24 @@ def set_finder(codes: Any, settings: Settings, budget: Budget) -> Callable[[int,
 
 class SearchEngine:
     def __init__(self, game: Game, settings: Settings, budget: Budget) -> None:
-        self.game, self.memory = game, min(settings.memory, _MOST_MEMORY)
-        labels = isinstance(game.menus[0], LabelMenu)
-        plain = bool(game.facts.lies or game.facts.trap or (game.hides_mistakes and not labels))
-        menus = [_compile(menu, plain, budget) for menu in game.menus]
-        if sum(menus[i].slots for i in game.menu_of) * bytes_for(game.hypotheses) > max(
-            settings.memory, default_memory()
-        ):
+        self.game = game
+        self.memory = min(settings.memory, _MOST_MEMORY)
+        shows_labels = isinstance(game.menus[0], LabelMenu)
+        is_plain = bool(game.facts.lies or game.facts.trap or (game.hides_mistakes and not shows_labels))
+        menus = [_compile(menu, is_plain, budget) for menu in game.menus]
+        table_bytes = sum(menus[i].slots for i in game.menu_of) * bytes_for(game.hypotheses)
+        if table_bytes > max(settings.memory, default_memory()):
             raise LimitReached("memory", "the game's table would not fit in the memory limit")
-        if labels:
+        if shows_labels:
             shape = "offset" if game.hides_mistakes else "revealed"
+        elif is_plain:
+            shape = "plain"
         else:
-            shape = "plain" if plain else "split" if all(menu.splits for menu in menus) else "cover"
-        compiled, lies = [menu.menu for menu in menus], game.facts.lies
-        self.kernel = _make_kernel(game.table.codes, shape, compiled, game.menu_of, game.growth, lies, settings, budget)
+            shape = "split" if all(menu.splits for menu in menus) else "cover"
+        compiled = [menu.menu for menu in menus]
+        self.kernel = _make_kernel(
+            game.table.codes, shape, compiled, game.menu_of, game.growth, game.facts.lies, settings, budget
+        )
 
     def shatters(self, state: State, budget: Budget) -> bool:
         with within_memory():

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from fractions import Fraction
 from threading import Lock
 
-import numpy as np
 from cachetools import LRUCache
 
 from dimsolve.classes.hypothesis_class import HypothesisClass
-from dimsolve.classes.table import Table
+from dimsolve.classes.table import Table, used_codes
 from dimsolve.games.facts import find_trap, has_one_reply_per_feedback, is_resolving, is_visible, shown_labels
 from dimsolve.games.game import Facts, Game
 from dimsolve.games.menus import LabelMenu, Menu, ReplyMenu
@@ -19,65 +18,63 @@ from dimsolve.support.limits import Budget
 
 MAX_PALETTE = 20_000
 
-_SMALL_PALETTE, _TINY_PALETTE, _SMALL_TABLE = 32, 8, 256
+_SMALL_PALETTE = 32
+_TINY_PALETTE = 8  # for a model whose table takes a call for each pair of a cell and a prediction
+_SMALL_TABLE = 256
 
 # Small classes are solved by the million, and nearly all of them have the same few cells.
 _shared: LRUCache[object, tuple[list[Menu], Facts]] = LRUCache(256)
 _sharing = Lock()
 
+Palette = Sequence[int]
 
-def build_game(
-    problem: Problem[HypothesisClass], budget: Budget, helly: bool = True, parent_game: Game | None = None
-) -> Game:
-    """Build the problem's game, or the easier form of `parent_game` in which the learner is told of its mistakes."""
+
+def build_game(problem: Problem[HypothesisClass], budget: Budget, helly: bool = True) -> Game:
+    """Run a problem's model on the cells of its class, and return the game. `helly` allows a search among covers."""
     H, model = problem.H, problem.model
-    with_offsets = parent_game is None and (model.hides_mistakes or problem.offsets is not None)
 
-    def menus(palettes: Sequence[Sequence[int]]) -> tuple[list[Menu], Facts]:
-        if parent_game is None:
-            tables = [RoundTable(model, [H.cell_sets[code] for code in palette], budget) for palette in palettes]
-        elif labels := [menu.told() for menu in parent_game.menus if isinstance(menu, LabelMenu)]:
-            return list(labels), parent_game.facts._replace(hides_mistakes=False, visible=True)
-        else:
-            tables = [menu.table.revealed() for menu in parent_game.menus]
-        return _menus(palettes, tables, with_offsets, helly, budget)
+    def menus_for(palettes: Sequence[Palette]) -> tuple[list[Menu], Facts]:
+        tables = [RoundTable(model, [H.cell_sets[code] for code in palette], budget) for palette in palettes]
+        return _menus(palettes, tables, model.hides_mistakes or problem.offsets is not None, helly, budget)
 
     # A few spare cells at an instance cost less than looking for them, unless they weaken the counting bound.
     if not model.is_own and len(H.table.cells) <= (_SMALL_PALETTE if model.by_membership else _TINY_PALETTE):
-        key = (
-            model,
-            repr(model.labels),
-            H.table.cells,
-            parent_game is None,
-            helly,
-        )  # the repr tells the label 1 from True
+        key = model, repr(model.labels), H.table.cells, helly  # the repr tells the label 1 from True
         with _sharing:
             found = _shared.get(key)
         if found is None:
-            found = menus([range(len(H.table.cells))])
+            found = menus_for([range(len(H.table.cells))])
             with _sharing:
                 _shared[key] = found
-        if H.table.codes.size <= _SMALL_TABLE or found[1].growth >= 2:
-            return Game(H.table, *found, [0] * len(H.instances))
-    palettes, menu_of = (
-        ([m.palette for m in parent_game.menus], parent_game.menu_of) if parent_game else _palettes(H.table, budget)
-    )
-    return Game(H.table, *menus(palettes), menu_of)
+        menus, facts = found
+        if H.table.codes.size <= _SMALL_TABLE or facts.growth >= 2:
+            return Game(H.table, menus, facts, [0] * len(H.instances))
+    palettes, menu_of = _palettes(H.table, budget)
+    return Game(H.table, *menus_for(palettes), menu_of)
+
+
+def reveal_mistakes(game: Game, budget: Budget, helly: bool = True) -> Game:
+    """Return the easier form of an offset game, in which the learner is told of its mistakes."""
+    menus: list[Menu] = [menu.told for menu in game.menus if isinstance(menu, LabelMenu)]
+    if menus:
+        facts = game.facts._replace(hides_mistakes=False, visible=True)
+    else:
+        tables = [menu.table.revealed() for menu in game.menus]
+        menus, facts = _menus([menu.palette for menu in game.menus], tables, False, helly, budget)
+    return Game(game.table, menus, facts, game.menu_of)
 
 
 def _menus(
-    palettes: Sequence[Sequence[int]], tables: list[RoundTable], with_offsets: bool, helly: bool, budget: Budget
+    palettes: Sequence[Palette], tables: list[RoundTable], with_offsets: bool, helly: bool, budget: Budget
 ) -> tuple[list[Menu], Facts]:
-    visible, lies = all(is_visible(table, budget) for table in tables), tables[0].model.lies
+    """Make a menu of each round table, all in one form, and find the facts of their game."""
+    visible = all(is_visible(table, budget) for table in tables)
     hidden = with_offsets or not visible
+    lies = tables[0].model.lies
     if not lies and (hidden or not all(map(has_one_reply_per_feedback, tables))):  # listed replies are searched faster
-        labels: list[Menu] = []
-        for palette, table in zip(palettes, tables, strict=True):
-            if (feedbacks := shown_labels(table, hidden, budget)) is None:
-                break
-            labels.append(LabelMenu(palette, table, feedbacks, revealed=not hidden))
-        else:
-            return labels, Facts(hidden, visible, True, Fraction(2), lies, False)
+        labels = _label_menus(palettes, tables, hidden, budget)
+        if labels is not None:
+            return labels, Facts(hidden, visible, halving=True, growth=Fraction(2), lies=lies, trap=False)
     menus = [ReplyMenu(palette, table, budget) for palette, table in zip(palettes, tables, strict=True)]
     resolves = {menu: is_resolving(menu.table, budget) for menu in menus if menu.listed}
     halving = all(resolves.values()) and not lies
@@ -89,13 +86,26 @@ def _menus(
     return list(menus), Facts(hidden, visible, halving, growth, lies, trap)
 
 
-def _palettes(table: Table, budget: Budget) -> tuple[Sequence[Sequence[int]], Sequence[int]]:
-    """The distinct palettes, and each instance's."""
-    numbers: dict[tuple[int, ...], int] = {}
+def _label_menus(
+    palettes: Sequence[Palette], tables: list[RoundTable], hidden: bool, budget: Budget
+) -> list[Menu] | None:
+    """Make the menus of a game in which every feedback amounts to a label that the target allows; else None."""
+    menus: list[Menu] = []
+    for palette, table in zip(palettes, tables, strict=True):
+        feedbacks = shown_labels(table, hidden, budget)
+        if feedbacks is None:
+            return None
+        menus.append(LabelMenu(palette, table, feedbacks, revealed=not hidden))
+    return menus
+
+
+def _palettes(table: Table, budget: Budget) -> tuple[list[Palette], list[int]]:
+    """List the distinct palettes, and give the number of each instance's."""
+    numbers: dict[Palette, int] = {}
     chosen = []
     for column in table.codes.T:
         budget.check()
-        palette = tuple(np.unique(column).tolist())
+        palette = tuple(used_codes(column, len(table.cells)))
         if len(palette) > MAX_PALETTE:
             raise InputError(f"an instance has {len(palette):,} distinct cells; the limit is {MAX_PALETTE:,}")
         chosen.append(numbers.setdefault(palette, len(numbers)))

@@ -1,7 +1,8 @@
 """A class and its menus as a game on bitsets of hypotheses: states, steps, and the bounds that close a state."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from math import comb, inf
@@ -46,14 +47,28 @@ class State(NamedTuple):
         """The sum of 2^offset."""
         return self.space.bit_count() + sum(level.bit_count() << j for j, level in enumerate(self.owed))
 
+    @property
+    def is_won(self) -> bool:
+        """Whether some hypothesis has all the mistakes that it needs."""
+        return len(self.owed) >= self.depth
+
+    @property
+    def position(self) -> Position:
+        """The position whose value reaches `depth` if the state shatters."""
+        exactly = (low ^ high for low, high in zip(self.levels, (*self.owed, 0), strict=True))
+        return {offset: rows for offset, rows in enumerate(exactly) if rows}
+
     def within(self, other: "State") -> bool:
-        """Whether `other` is at least as good for the adversary."""
+        """Say whether `other` is at least as good for the adversary."""
+        if self.space & ~other.space:
+            return False
         if other.rounds is not None and (self.rounds is None or self.rounds > other.rounds):
             return False
-        shift, theirs = other.depth - self.depth, other.levels
-        return all(
-            j + shift < len(theirs) and not level & ~theirs[max(j + shift, 0)] for j, level in enumerate(self.levels)
-        )
+        shift = other.depth - self.depth
+        theirs = other.levels
+        if len(self.levels) + shift > len(theirs):
+            return False
+        return not any(level & ~theirs[max(j + shift, 0)] for j, level in enumerate(self.levels))
 
 
 LOST = State(0, 1)
@@ -80,50 +95,86 @@ class Facts(NamedTuple):
 
 @lru_cache(maxsize=256)
 def fewest_hypotheses(growth: tuple[int, int], most: int) -> tuple[int, ...]:
-    """The sizes that shatter depth 0, 1, 2, ... at this growth, up to the first above `most`."""
+    """List the fewest hypotheses that shatter depth 0, 1, 2, ... at this growth, up to the first above `most`."""
+    more, less = growth
     sizes = [1]
     while sizes[-1] <= most:
-        sizes.append(max(sizes[-1] + 1, -(-sizes[-1] * growth[0] // growth[1])))
+        grown = (sizes[-1] * more + less - 1) // less
+        sizes.append(max(sizes[-1] + 1, grown))
     return tuple(sizes)
 
 
 def tiers_for(hypotheses: int, lies: int) -> int:
-    """The factor that copies a bitset into every tier."""
+    """Return the factor that copies a bitset into every tier."""
     return sum([1 << i * hypotheses for i in range(lies + 1)]) if lies else 1
 
 
-class Game:
-    """The game at instance x follows `menus[menu_of[x]]`.
+def nested(position: Position) -> list[int]:
+    """List, for each offset from a position's lowest to its highest, the hypotheses that have at least that."""
+    top, base = max(position), min(position)
+    if top - base > _WIDEST_SPREAD:
+        raise LimitReached("memory", f"offsets that are more than {_WIDEST_SPREAD:,} apart would not fit in memory")
+    levels = [position[top]]
+    for offset in range(top - 1, base - 1, -1):
+        levels.append(levels[-1] | position.get(offset, 0))
+    return levels[::-1]
 
-    In a cover game every survivor of a reply is charged. In an offset game (`hides_mistakes`) some are not.
+
+def tidied(levels: Sequence[int], depth: int, rounds: int | None) -> State | None:
+    """Return the state of nested bitsets, without those who cannot get there in time; None if nobody is left."""
+    count = len(levels)
+    while count and not levels[count - 1]:
+        count -= 1
+    first = 0 if rounds is None else max(0, depth - rounds)
+    if first >= count:
+        return None
+    while first + 1 < count and levels[first + 1] == levels[first]:
+        first += 1
+    return State(levels[first], depth - first, tuple(levels[first + 1 : count]), rounds)
+
+
+@dataclass(eq=False, repr=False)
+class Game:
+    """A class in a model, as plain data. The search, the prover and the players all read this, and no model.
+
+    The game at instance x follows `menus[menu_of[x]]`, which holds its round table. In a cover game every survivor of
+    a reply is charged. In an offset game (`hides_mistakes`) some are not.
     """
 
-    def __init__(self, table: Table, menus: Sequence[Menu], facts: Facts, menu_of: Sequence[int]) -> None:
-        self.table, self.menus, self.facts, self.menu_of = table, menus, facts, menu_of
-        self.hypotheses, self.instances = len(table.codes), len(menu_of)
+    table: Table
+    menus: Sequence[Menu]
+    facts: Facts
+    menu_of: Sequence[int]
+
+    def __post_init__(self) -> None:
+        facts = self.facts
+        self.hypotheses = len(self.table.codes)
+        self.instances = len(self.menu_of)
         self.bits = self.hypotheses * (facts.lies + 1)
-        self.hides_mistakes, self.asks_once = facts.hides_mistakes, facts.halving
+        self.hides_mistakes = facts.hides_mistakes
+        self.asks_once = facts.halving  # no tree needs an instance twice on one path
         self.tiers = tiers_for(self.hypotheses, facts.lies)
         self.growth = more, less = facts.growth.as_integer_ratio()  # fractions are slow, and small games are many
         self._counts_sizes = more > less and not facts.lies
         self._fewest = fewest_hypotheses(self.growth, 2 << self.hypotheses.bit_length()) if self._counts_sizes else ()
 
     def fewest(self, depth: int) -> int:
-        """A state of less weight does not shatter this depth."""
+        """Return the least weight of a state that shatters this depth."""
         if not self._counts_sizes:
             return 1 if self.facts.trap else depth + 1
         return 1 << depth if self.hides_mistakes else self._fewest[min(depth, len(self._fewest) - 1)]
 
     def has_volume(self, space: int, depth: int) -> bool:
-        """Berlekamp's count of the ways to place the lies that are left, for any growth."""
+        """Say whether Berlekamp's count of the ways to place the lies that are left allows this depth."""
         if not self.facts.lies:
             return True
-        (more, less), sizes = self.growth, map(int.bit_count, self.split(space)[: depth + 1])
+        more, less = self.growth
+        sizes = map(int.bit_count, self.split(space)[: depth + 1])
         ways = sum(size * comb(depth, i) * (more - less) ** i * less ** (depth - i) for i, size in enumerate(sizes))
         return bool(ways >= more**depth)
 
     def split(self, space: int) -> list[int]:
-        """The tiers of a bitset."""
+        """Return the tiers of a bitset."""
         everyone = (1 << self.hypotheses) - 1
         return [space >> i * self.hypotheses & everyone for i in range(self.facts.lies + 1)]
 
@@ -142,7 +193,7 @@ class Game:
         return LRUCache(max(1, _MASK_BYTES // (largest * (self.bits // 7 + 100))))
 
     def rows(self, x: int, cells: Iterable[int]) -> list[int]:
-        """For each mask over the palette of x, the hypotheses whose cell at x is in it, in every tier."""
+        """Return, for each mask over the palette of x, the hypotheses whose cell at x is in it, in every tier."""
         known = self._masks.get(x)
         if known is None:
             known = self._masks[x] = {}
@@ -155,14 +206,16 @@ class Game:
         return from_flags(chosen[self.table.codes[:, x]]) * self.tiers
 
     def live_cells(self, space: int, x: int) -> dict[int, int]:
-        """The cells of the palette of x that some of the hypotheses have, with the number of those."""
+        """Count the hypotheses of a bitset that have each cell of the palette of x, if any has it."""
         holders = self.rows(x, [1 << c for c in range(len(self.menu(x).palette))])
         space &= (1 << self.hypotheses) - 1
-        return {c: live.bit_count() for c, rows in enumerate(holders) if (live := rows & space)}
+        return {c: (rows & space).bit_count() for c, rows in enumerate(holders) if rows & space}
 
     def trap(self, space: int, budget: Budget) -> tuple[int, list[int]] | None:
-        """An instance, and hypotheses on which it can force mistakes for ever. Without them the value is finite."""
-        for x in range(self.instances if self.facts.trap else 0):
+        """Find an instance, and hypotheses on which it forces mistakes for ever. Without them the value is finite."""
+        if not self.facts.trap:
+            return None
+        for x in range(self.instances):
             budget.check()
             live = sum([1 << c for c in self.live_cells(space, x)])
             if cells := find_trap(self.menu(x).table, live, self.facts.visible, budget):
@@ -170,69 +223,56 @@ class Game:
         return None
 
     def longest(self, size: int, rounds: int | None = None) -> float:
-        """The most rounds that a tree on `size` bits needs."""
+        """Return the most rounds that a tree on `size` bits needs."""
         if self.facts.trap or (self.hides_mistakes and not self.facts.halving):
             return inf if rounds is None else rounds
-        return min(size - 1, self.instances if self.asks_once else size, size if rounds is None else rounds)
+        longest = min(size - 1, self.instances) if self.asks_once else size - 1
+        return longest if rounds is None else min(longest, rounds)
 
     def bounds(self, position: Position, rounds: int | None) -> tuple[int, int]:
-        """A lower and an upper bound on the value, without search. With no horizon the position must have no trap."""
+        """Bound the value from below and above, without search. With no horizon the position must have no trap."""
         if not position:
             return -1, -1
-        top, size = max(position), sum(mask.bit_count() for mask in position.values())
+        top = max(position)
         if self.facts.trap and rounds is not None:
             return top, top + rounds
+        size = sum(rows.bit_count() for rows in position.values())
         reach = range(int(min(size - 1, self.longest(size, rounds))))
         return top, top + bisect_left(reach, True, key=lambda d: self.state(position, top + d + 1, rounds) is LOST)
 
     def nest(self, position: Position, target: int, rounds: int | None) -> tuple[list[int], int]:
-        """The hypotheses that can still reach `target` as nested bitsets, and the depth above the lowest of them."""
+        """Return the hypotheses that can still reach `target` as nested bitsets, and the depth above the lowest."""
         top = max(position, default=0)
         if top >= target:
             return [position.get(top, 0)], 0
-        reach = self.longest(sum(mask.bit_count() for mask in position.values()), rounds)
-        base = min((offset for offset in position if offset + reach >= target), default=None)
-        if base is None:
-            return [0], 1
-        if top - base > _WIDEST_SPREAD:
-            raise LimitReached("memory", f"offsets that are more than {_WIDEST_SPREAD:,} apart would not fit in memory")
-        levels = [position[top]]
-        for offset in range(top - 1, base - 1, -1):
-            levels.append(levels[-1] | position.get(offset, 0))
-        return levels[::-1], target - base
+        reach = self.longest(sum(rows.bit_count() for rows in position.values()), rounds)
+        able = {offset: rows for offset, rows in position.items() if target - offset <= reach}
+        return (nested(able), target - min(able)) if able else ([0], 1)
 
     def state(self, position: Position, target: int, rounds: int | None) -> State:
-        """The question whether the position's value is at least `target`."""
+        """Return the question whether the position's value is at least `target`."""
         if len(position) == 1 and rounds is None:  # the usual question, which small classes ask by the million
             ((offset, space),) = position.items()
             depth = max(target - offset, 0)
-            possible = depth <= self.longest(size := space.bit_count()) and size >= self.fewest(depth)
-            return State(space, depth) if possible and self.has_volume(space, depth) else LOST
+            size = space.bit_count()
+            is_possible = depth <= self.longest(size) and size >= self.fewest(depth)
+            return State(space, depth) if is_possible and self.has_volume(space, depth) else LOST
         return self.normal(*self.nest(position, target, rounds), rounds if self.hides_mistakes else None)
 
     def normal(self, levels: Sequence[int], depth: int, rounds: int | None) -> State:
-        """The one state for nested bitsets of offset 0, 1, 2, ..., or `LOST` if a bound closes it."""
-        count = len(levels)
-        while count and not levels[count - 1]:
-            count -= 1
-        if not count:
-            return LOST
-        if count > depth:
+        """Return the one state for nested bitsets of offset 0, 1, 2, ..., or `LOST` if a bound closes it."""
+        if len(levels) > depth and levels[depth]:
             return State(levels[depth], 0)
-        first = 0 if rounds is None else max(0, depth - rounds)  # the others cannot get there in time
-        if first >= count:
+        state = tidied(levels, depth, rounds)
+        if state is None or state.weight < self.fewest(state.depth) or not self.has_volume(state.space, state.depth):
             return LOST
-        while first + 1 < count and levels[first + 1] == levels[first]:
-            first += 1
-        space = levels[first]
-        if rounds is not None and rounds >= self.longest(space.bit_count()):
-            rounds = None
-        state = State(space, depth - first, tuple(levels[first + 1 : count]), rounds)
-        return state if state.weight >= self.fewest(state.depth) and self.has_volume(space, state.depth) else LOST
+        if rounds is not None and rounds >= self.longest(state.space.bit_count()):
+            return state._replace(rounds=None)
+        return state
 
     def after(self, position: Position, x: int, reply: Reply) -> Position:
-        """The position after any reply at x."""
-        kept, charged = self.rows(x, (reply.survivors, reply.charged * self.hides_mistakes))
+        """Return the position after any reply at x. Offsets rise only where mistakes are hidden."""
+        kept, charged = self.rows(x, (reply.survivors, reply.charged if self.hides_mistakes else 0))
         after: dict[int, int] = {}
         for offset, rows in position.items():
             rows = self._lied(rows, x, reply)
@@ -242,22 +282,31 @@ class Game:
         return after
 
     def _lied(self, space: int, x: int, reply: Reply) -> int:
-        """The bitset once the reply's lies are spent."""
+        """Return a bitset once the reply's lies are spent."""
         for lies, cells in reply.lying:
             (liars,) = self.rows(x, [cells])
             space = space & ~liars | space >> lies * self.hypotheses & liars
         return space
 
-    def children(self, state: State, x: int, replies: Sequence[Reply]) -> list[State]:
-        """The state after each reply at x."""
-        space, depth, _, rounds = state
+    def levels_after(self, state: State, x: int, replies: Sequence[Reply]) -> Iterator[list[int]]:
+        """Yield the nested bitsets of a state after each reply at x; none, if the reply charges nobody."""
         survivors = self.rows(x, [reply.survivors for reply in replies])
-        if not self.hides_mistakes and not self.facts.lies:
-            needed = self.fewest(depth - 1)
-            return [State(s, depth - 1) if (s := space & kept).bit_count() >= needed else LOST for kept in survivors]
-        found, left = [], None if rounds is None else rounds - 1
-        for reply, kept, charged in zip(replies, survivors, self.rows(x, [r.charged for r in replies]), strict=True):
-            levels = [self._lied(level, x, reply) for level in state.levels] if reply.lying else state.levels
-            raised = [(high | low & charged) & kept for low, high in zip(levels, (*levels[1:], 0), strict=True)]
-            found.append(self.normal([levels[0] & kept, *raised], depth, left) if levels[0] & charged else LOST)
-        return found
+        losers = self.rows(x, [reply.charged for reply in replies])
+        before = state.levels
+        for reply, kept, charged in zip(replies, survivors, losers, strict=True):
+            levels = [self._lied(level, x, reply) for level in before] if reply.lying else before
+            if levels[0] & charged:
+                pairs = zip(levels, (*levels[1:], 0), strict=True)
+                yield [levels[0] & kept, *[(high | low & charged) & kept for low, high in pairs]]
+            else:
+                yield []
+
+    def children(self, state: State, x: int, replies: Sequence[Reply]) -> list[State]:
+        """Return the state after each reply at x."""
+        if self.hides_mistakes or self.facts.lies:
+            rounds = None if state.rounds is None else state.rounds - 1
+            return [self.normal(levels, state.depth, rounds) for levels in self.levels_after(state, x, replies)]
+        depth = state.depth - 1
+        needed = self.fewest(depth)
+        spaces = [state.space & kept for kept in self.rows(x, [reply.survivors for reply in replies])]
+        return [State(space, depth) if space.bit_count() >= needed else LOST for space in spaces]

@@ -4,6 +4,7 @@ A menu depends only on the cells that occur at the instance, its *palette*, so i
 over positions in the palette, not over hypotheses.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping, Sequence
 from copy import copy
 from fractions import Fraction
@@ -24,20 +25,22 @@ _MOST_REPLIES = 4_000_000
 _MOST_COVERS = 60_000
 
 
-class Menu:
+class Menu(ABC):
     """`predictions` are positions in the table's, and a reply's `wrong` is a mask over them.
 
     `stand_in[p]` is the place in `predictions` of one that is at least as good as the table's p.
     """
 
     def __init__(self, palette: Sequence[int], table: RoundTable, merits: Sequence[int]) -> None:
-        """A prediction whose mask in `merits` lies inside another's is never worth making."""
-        self.palette, self.table = palette, table
+        """Keep each prediction whose mask in `merits` lies inside no other's."""
+        self.palette = palette
+        self.table = table
         kept: dict[int, int] = {}
         self.stand_in = [0] * len(merits)
         self.predictions: list[int] = []
         for p in sorted(range(len(merits)), key=lambda p: -merits[p].bit_count()):
-            better = kept.get(merit := merits[p])
+            merit = merits[p]
+            better = kept.get(merit)
             if better is None and len(merits) <= _MOST_COMPARED:
                 better = next((i for other, i in kept.items() if not merit & ~other), None)
             if better is None:
@@ -46,8 +49,14 @@ class Menu:
             self.stand_in[p] = better
         self.everything = (1 << len(self.predictions)) - 1
 
+    @abstractmethod
     def replies(self, budget: Budget) -> Sequence[Reply]:
-        raise NotImplementedError
+        """List the replies that are a mistake for somebody."""
+
+    @cached_property
+    def named_predictions(self) -> list[Hashable]:
+        """The predictions as the model has them."""
+        return [self.table.predictions[p] for p in self.predictions]
 
     @property
     def branching(self) -> int:
@@ -59,7 +68,8 @@ class Menu:
         before = [0]
         for reply in replies:
             before.append(before[-1] | reply.wrong)
-        kept, after = [], 0
+        kept = []
+        after = 0
         for i in reversed(range(len(replies))):
             if before[i] | after != self.everything:
                 kept.append(replies[i])
@@ -72,7 +82,8 @@ class ReplyMenu(Menu):
 
     def __init__(self, palette: Sequence[int], table: RoundTable, budget: Budget) -> None:
         charging = [reply for reply in table.replies(budget) if reply.charged]
-        escapes, spared = [0] * len(table.predictions), []
+        escapes = [0] * len(table.predictions)  # the replies that do not answer each prediction
+        spared = []  # the predictions that each reply does not answer
         for i, reply in enumerate(charging):
             budget.check()
             spared.append(list(members(table.everything ^ reply.wrong)))
@@ -98,18 +109,23 @@ class ReplyMenu(Menu):
     @cached_property
     def is_disjoint(self) -> bool:
         """Whether no cell can give two replies without a lie."""
-        return sum(masks := [reply.honest for reply in self.listed]) == union(masks)
+        honest = [reply.honest for reply in self.listed]
+        return sum(honest) == union(honest)
 
     def growth(self, resolving: bool, helly: bool, budget: Budget) -> Fraction:
-        """Among replies that answer every prediction, one keeps at most 1/growth of the hypotheses without a lie.
+        """Return a factor g such that of any replies that answer every prediction, one keeps at most 1/g.
 
-        Mistakes must be visible, and there must be no trap.
+        That counts the hypotheses that survive without a lie. Mistakes must be visible, and there must be no trap.
+        Only with `helly` are the covers searched.
         """
         budget.check()
         if not self.is_disjoint:
-            return Fraction(2) if resolving else Fraction(self.branching, self.branching - 1) if helly else Fraction(1)
+            if resolving:
+                return Fraction(2)
+            return Fraction(self.branching, self.branching - 1) if helly else Fraction(1)
         # Without a trap, a reply that covers alone keeps nobody without a lie, so 2 holds for it too.
-        fewest, wrong = 2, [reply.wrong for reply in self.listed]
+        fewest = 2
+        wrong = [reply.wrong for reply in self.listed]
         while helly and fewest < len(wrong) and comb(len(wrong), fewest) <= _MOST_COVERS:
             for some in combinations(wrong, fewest):
                 budget.check()
@@ -130,19 +146,28 @@ class LabelMenu(Menu):
     def __init__(
         self, palette: Sequence[int], table: RoundTable, feedbacks: Mapping[int, Hashable], revealed: bool
     ) -> None:
-        super().__init__(palette, table, allows := table.allowing)
-        self.allows, self.feedbacks = [allows[p] for p in self.predictions], feedbacks
+        super().__init__(palette, table, table.allowing)
+        self.allows = [table.allowing[p] for p in self.predictions]
+        self.feedbacks = feedbacks
         self.revealed = revealed
         self._replies: list[Reply] | None = None
 
+    @cached_property
     def told(self) -> Self:
         """The same menu with mistakes revealed."""
         other = copy(self)
-        other.revealed, other._replies = True, None
+        other.revealed = True
+        other._replies = None
         return other
 
+    @property
+    def useful_feedbacks(self) -> list[Hashable]:
+        """The feedback of the replies. That of any other label leaves the adversary no more."""
+        can_err = union(self.table.defined & ~cells for cells in self.allows)
+        return [self.feedbacks[p] for p, cells in zip(self.predictions, self.allows, strict=True) if cells & can_err]
+
     def reply(self, prediction: int, shown: int) -> Reply:
-        """The reply for two positions in `predictions`."""
+        """Return the reply for two positions in `predictions`."""
         charged = self.allows[shown] & ~self.allows[prediction]
         survivors = charged if self.revealed else self.allows[shown]
         return Reply(self.feedbacks[self.predictions[shown]], survivors, charged, 1 << prediction)
@@ -165,7 +190,7 @@ class LabelMenu(Menu):
 
 
 def answers(replies: Sequence[Reply], predictions: int) -> list[list[int]]:
-    """For each prediction, the positions of the replies that answer it."""
+    """List, for each prediction, the positions of the replies that answer it."""
     found: list[list[int]] = [[] for _ in range(predictions)]
     for i, reply in enumerate(replies):
         for p in members(reply.wrong):

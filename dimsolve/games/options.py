@@ -11,7 +11,9 @@ from dimsolve.games.menus import answers
 from dimsolve.support.bitsets import members, to_flags, union
 from dimsolve.support.limits import Budget
 
-_FEW_REPLIES, _MOST_ENTRIES, _MOST_LEVELS = 32, 1 << 21, 400
+_FEW_REPLIES = 32
+_MOST_ENTRIES = 1 << 21
+_MOST_LEVELS = 400  # past this, a weight may overflow a float
 
 
 class Candidate(NamedTuple):
@@ -33,7 +35,7 @@ class Options:
         self._screen = _Screen(game, budget) if pays and not game.facts.lies else None
 
     def at(self, state: State, budget: Budget) -> Iterator[Candidate]:
-        """Without repeats."""
+        """Yield the candidates at a state, without repeats."""
         screen = self._screen if state.depth < _MOST_LEVELS else None
         instances = screen.ranked(state) if screen else range(self.game.instances)
         found = filter(None, (self._candidate(state, x, budget) for x in instances))
@@ -74,7 +76,9 @@ class _Screen:
     """Weighs every child at once, in floats, so that only the instances that are tried have their children made."""
 
     def __init__(self, game: Game, budget: Budget) -> None:
-        self.game, instances, self.cells = game, [], 0
+        self.game = game
+        self.cells = 0
+        instances = []
         kept: list[list[int]] = []
         charged: list[list[int]] = []
         answering: list[list[int]] = []
@@ -85,7 +89,8 @@ class _Screen:
             menu = game.menu(x)
             replies = menu.replies(budget)
             self.places[:, x] = self.cells + np.searchsorted(menu.palette, game.table.codes[:, x])
-            if all(groups := answers(replies, len(menu.predictions))):
+            groups = answers(replies, len(menu.predictions))
+            if all(groups):
                 instances.append(x)
                 predictions.append([len(answering) + p for p in range(len(groups))])
                 answering += [[len(kept) + r for r in group] for group in groups]
@@ -98,13 +103,14 @@ class _Screen:
         )
 
     def ranked(self, state: State) -> list[int]:
-        """The instances that may pass counting. High offsets count for more in the order, since they end a tree."""
+        """List the instances that may pass counting. High offsets count for more in the order: they end a tree."""
         game = self.game
         if not len(self.instances):
             return []
         offsets = sum((to_flags(level, game.hypotheses) for level in state.levels), np.full(game.hypotheses, -1))
         live = np.flatnonzero(offsets >= 0)
-        places, offsets = self.places[live].ravel(), offsets[live]
+        places = self.places[live].ravel()
+        offsets = offsets[live]
 
         def weights(base: float) -> np.ndarray:
             cells = np.bincount(places, np.repeat(base**offsets, game.instances), self.cells)
@@ -115,8 +121,9 @@ class _Screen:
             return np.where(charged > 0, kept + (base - 1) * charged, 0)
 
         plain = weights(2.0)
-        passes = plain >= game.fewest(state.depth - (not game.hides_mistakes)) * (1 - 1e-9)  # rounding may only let in
-        merits = (weights(4.0) if game.hides_mistakes else plain) * passes
+        needed = game.fewest(state.depth if game.hides_mistakes else state.depth - 1)
+        passes = plain >= needed * (1 - 1e-9)  # rounding may only let in
+        merits = np.where(passes, weights(4.0) if game.hides_mistakes else plain, 0)
         best = np.maximum.reduceat(merits[self.answering.positions], self.answering.starts)
         hardest = np.minimum.reduceat(best, self.predictions.starts)
         order = np.argsort(-hardest, kind="stable")[: np.count_nonzero(hardest)]

@@ -4,64 +4,77 @@ import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from dimsolve.classes.given_by_rule import GivenByRule
+from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.games.problem import Problem
 from dimsolve.oracles.protocol import Oracle
-from dimsolve.oracles.proving import FIRST_SHARE, prove
 from dimsolve.oracles.table import TableOracle, TablePosition
 from dimsolve.proofs.certificate import Certificate
 from dimsolve.proofs.claims import name_of
+from dimsolve.proofs.proving import FIRST_SHARE, prove_upper
 from dimsolve.proofs.tree import Node
-from dimsolve.proofs.wired import WiredCertificate
+from dimsolve.proofs.verification import Subject
+from dimsolve.proofs.wired import wired_claim, wired_text
 from dimsolve.proofs.wired_tree import WiredNode
 from dimsolve.support.bitsets import to_flags
 from dimsolve.support.errors import LimitReached
 from dimsolve.support.limits import GRACE, Budget
 
-_MOST_UNFOLDED_ROUNDS, _MOST_UNFOLDED_CELLS = 16, 1 << 24
+_MOST_UNFOLDED_ROUNDS = 16
+_MOST_UNFOLDED_CELLS = 1 << 24
 
 
 def best_tree(
     oracle: Oracle[Any], at: Any, build: Callable[[Budget], Node], lower: int, budget: Budget
 ) -> tuple[Node, int]:
-    """The tree that `build` gives for `lower`, or else the deepest within the limits; and the bound that it proves."""
+    """Return the tree that `build` gives for `lower`, or else the deepest within the limits; and what it proves."""
     try:
         return build(Budget(max(FIRST_SHARE * budget.remaining, GRACE), budget.report)), lower
     except LimitReached as limit:
-        reason, budget = limit.reason, budget.part(budget.remaining / 2)
+        reason = limit.reason
     # Only a table's tree can be stopped: that of a rule class is found by solving.
-    tree = oracle.tree(at, proved := max(at.offsets), budget)
+    budget = budget.part(budget.remaining / 2)
+    proved = max(at.offsets)
+    tree = oracle.tree(at, proved, budget)
     with suppress(LimitReached):
         for depth in range(proved + 1, lower):
             budget.check()
-            tree, proved = oracle.tree(at, depth, budget), depth
-    name = name_of(oracle.problem)
-    _warn(f"only {name} >= {proved}, not >= {lower}", reason)
+            tree = oracle.tree(at, depth, budget)
+            proved = depth
+    _warn(f"only {name_of(oracle.problem)} >= {proved}, not >= {lower}", reason)
     return tree, proved
 
 
 def certify(
     oracle: TableOracle, at: TablePosition, tree: Node, lower: int, upper: int | None, budget: Budget
 ) -> Certificate:
-    """The certificate of a version space carries the version space as its class."""
-    problem, size = oracle.problem, len(oracle.problem.H)
-    offsets = np.full(size, -1, object if max(at.offsets) >> 62 else np.int64)
-    for offset, mask in at.offsets.items():
-        offsets[to_flags(mask & (1 << size) - 1, size)] = offset
-    rows = np.flatnonzero(offsets >= 0)
-    H = problem.H if len(rows) == size else problem.H.restrict(problem.H.names[h] for h in rows.tolist())
-    problem = replace(problem, H=H, offsets=tuple(offsets[rows].tolist()) if max(at.offsets) else None)
+    """Make the certificate of a table's position from its tree, and prove `upper` unless that is None."""
+    problem = _problem_at(oracle, at)
     if upper is None:
-        return Certificate(problem, tree, lower)
-    strategy, stopped = prove(oracle, problem, rows, upper, budget)
-    if stopped:
-        name = name_of(problem)
-        _warn(f"only {name} <= {strategy.bound}, not <= {upper}" if strategy else "no upper bound", stopped)
-    return Certificate(problem, tree, lower, _strategy=strategy)
+        return Certificate._of_game(problem, tree, lower)
+    strategy, stopped = prove_upper(oracle, at.searched, upper, partial(oracle.lister, at), budget)
+    if stopped and strategy:
+        _warn(f"only {name_of(problem)} <= {strategy.bound}, not <= {upper}", stopped)
+    elif stopped:
+        _warn("no upper bound", stopped)
+    return Certificate._of_game(problem, tree, lower, strategy)
+
+
+def _problem_at(oracle: TableOracle, at: TablePosition) -> Problem[HypothesisClass]:
+    """Return the problem whose class is a position's version space, with the position's offsets."""
+    whole, rows = oracle.problem.H, oracle.rows_of(at)
+    H = whole if len(rows) == len(whole) else whole.restrict(whole.names[h] for h in rows.tolist())
+    if not max(at.offsets):
+        return replace(oracle.problem, H=H, offsets=None)
+    offsets = np.zeros(len(whole), object)
+    for offset, members in at.offsets.items():
+        offsets[to_flags(members & (1 << len(whole)) - 1, len(whole))] = offset
+    return replace(oracle.problem, H=H, offsets=tuple(offsets[rows].tolist()))
 
 
 def _warn(proved: str, limit: str) -> None:
@@ -69,24 +82,27 @@ def _warn(proved: str, limit: str) -> None:
 
 
 def certify_by_rule(problem: Problem[GivenByRule], tree: Node, lower: int) -> Certificate:
-    """For a class given by a rule, the certificate carries the rows and columns that the tree uses.
+    """Make the certificate of a class given by a rule. It carries the rows and columns that the tree uses.
 
-    Those of a wired tree may be far too many, and then it carries the wiring.
+    Those of a wired tree may be far too many, and then it carries the tree's circuit.
     """
+    subject = Subject.of(problem)
     if isinstance(tree, WiredNode) and not _has_small_table(tree):
-        return WiredCertificate(problem, tree, lower, subtable=True, _wiring=tree.tree.wiring)  # type: ignore[arg-type]
+        text = partial(wired_text, problem, tree.tree.wiring)
+        return Certificate(wired_claim(problem, lower), problem.H, subject, text, (problem, tree))
     nodes = tree.nodes()
     witnesses = list(dict.fromkeys(node.witness for node in nodes if node.is_leaf))
     instances = list(dict.fromkeys(node.instance for node in reversed(nodes) if not node.is_leaf))
     by_name = problem.offsets_by_name()
     offsets = tuple(by_name[witness] for witness in witnesses) if by_name else None
     part = Problem(problem.H._sub_table(witnesses, instances), problem.model, offsets, problem.horizon)
-    return Certificate(part, tree, lower, subtable=True, _whole=problem.H)
+    return replace(Certificate._of_game(part, tree, lower, subtable=True), _subject=subject)
 
 
 def _has_small_table(tree: Node) -> bool:
-    """A sub-table is the better certificate while it is small, since checking it needs no solver and no class."""
-    level, instances = [tree], set[object]()
+    """Say whether a tree's sub-table is small. It is then the better certificate: checking it needs no solver."""
+    level = [tree]
+    instances: set[object] = set()
     for _ in range(tree.depth):
         instances.update(node.instance for node in level)
         if tree.depth > _MOST_UNFOLDED_ROUNDS or len(instances) << tree.depth > _MOST_UNFOLDED_CELLS:

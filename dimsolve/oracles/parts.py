@@ -2,86 +2,84 @@
 
 import threading
 import time
+from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
 import cloudpickle
-import numpy as np
 
-from dimsolve.checker.checker import Game, InvalidCertificate, State, hold_replies
-from dimsolve.oracles.kernel_strategy import KernelLister
-from dimsolve.oracles.proving import checkers_game
-from dimsolve.oracles.strategy import position_of
-from dimsolve.oracles.table import TableOracle
-from dimsolve.proofs.flat_tree import FlatTree, flatten
+from dimsolve.games.game import State
+from dimsolve.oracles.table import TableOracle, TablePosition
+from dimsolve.proofs.counting import Counting
+from dimsolve.proofs.flat_tree import FlatTree, Vocabulary, flatten
+from dimsolve.proofs.kernel_strategy import KernelLister
 from dimsolve.support.errors import LimitReached
 from dimsolve.support.limits import Budget
 
 SHATTERS, REFUTED, SPLIT = "shatters", "refuted", "split"
 
 
-class Task(NamedTuple):
-    """The state is one of the checker's game, in the question whether the value reaches `target`."""
+class Part(NamedTuple):
+    """What to do with a state that has come up in the question whether the value reaches `target`."""
 
     kind: Literal["settle", "tree", "listing"]
     state: State
     target: int
 
 
-class Worker:
-    """A class's oracle, with the checker's game."""
+class PartWorker:
+    """Does the parts of one problem, and keeps its memo between them."""
 
     def __init__(self, oracle: TableOracle) -> None:
-        self.oracle, self._clock = oracle, Budget()  # the checker's game polls one budget for life
-        self._game: Game | None = None
-        self._lister: tuple[int, KernelLister] | None = None
+        self.oracle = oracle
+        self._whole = oracle.position()
+        self._counting: Counting | None = None
+        self._listers: dict[int, KernelLister] = {}
+
+    def counting(self, budget: Budget) -> Counting:
+        if self._counting is None:
+            self._counting = Counting(self.oracle.game(budget))
+        return self._counting
 
     def start(self, target: int, budget: Budget) -> State | None:
-        """None if counting refutes the target."""
-        problem, self._clock.deadline = self.oracle.problem, budget.deadline
-        try:
-            if self._game is None:
-                hold_replies(game := checkers_game(self.oracle, problem, max(problem.offsets or [0]), self._clock)[0])
-                self._game = game
-            return self._game.start(target)
-        except InvalidCertificate as error:
-            raise LimitReached("memory", str(error)) from None
+        """Return the first state of the question; None if counting refutes the target."""
+        return self.counting(budget).start(self._whole.searched, target, self._whole.rounds, budget)
 
     def lister(self, target: int, budget: Budget) -> KernelLister:
+        """Return a lister for the question. With lies, a higher target needs a new one, with more counts."""
         self.start(target, budget)
-        assert self._game is not None
-        tosses, rows = len(self._game.chances), np.arange(len(self.oracle.problem.H))
-        if self._lister is None or self._lister[0] != tosses:  # the table of U9 grows with the target
-            self._lister = tosses, KernelLister(self.oracle, self._game, rows, budget)
-        return self._lister[1]
+        counting = self.counting(budget)
+        if len(counting.chances) not in self._listers:
+            lister = KernelLister(self.oracle, counting, self.oracle.rows_of(self._whole), budget)
+            self._listers = {len(counting.chances): lister}
+        return self._listers[len(counting.chances)]
 
-    def do(self, task: Task, seconds: float, budget: Budget) -> Any:
-        """A part that is not settled in so many seconds is to be split."""
-        kind, state, target = task
-        if kind == "tree":
-            return self._tree(state, budget)
-        if kind == "listing":
-            return self.lister(target, budget).listing(state, lambda done: budget.check(), budget)
-        with self.oracle.compiled(budget):  # or else a large class could use up every part's time
-            begun, states = time.perf_counter(), self.oracle.stats()["states"]
+    def do(self, part: Part, seconds: float, budget: Budget) -> Any:
+        """Return a part's tree, its listing, or its verdict. One that is not settled in so many seconds is split."""
+        at = TablePosition(part.state.position, None, part.state.rounds)
+        if part.kind == "tree":
+            return _without_names(flatten(self.oracle.tree(at, part.state.depth, budget), budget))
+        if part.kind == "listing":
+            return self.lister(part.target, budget).listing(part.state, lambda done: budget.check(), budget)
+        with self.oracle.compiled(budget):  # built first, or else a large class could use up every part's time
+            begun = time.perf_counter()
+            states_before = self.oracle.stats()["states"]
         try:
-            verdict = (
-                SHATTERS if self.oracle.reaches(position_of(state), state[0], _Share(budget, seconds)) else REFUTED
-            )
+            verdict = SHATTERS if self.oracle.reaches(at, part.state.depth, _Share(budget, seconds)) else REFUTED
         except LimitReached as limit:
             if limit.reason != "time" or not budget.remaining:
                 raise
             verdict = SPLIT
-        states = self.oracle.stats()["states"] - states
+        states = self.oracle.stats()["states"] - states_before
         return {"verdict": verdict, "seconds": round(time.perf_counter() - begun, 6), "states": states}
 
-    def _tree(self, state: State, budget: Budget) -> FlatTree:
-        """Without the class's names, which whoever asked has already."""
-        flat = flatten(self.oracle.tree(position_of(state), state[0], budget), budget)
-        return FlatTree(flat.wiring, flat.depths, flat.heads, flat.renamings, (), ())
+
+def _without_names(tree: FlatTree) -> FlatTree:
+    """Leave out the class's names, which whoever asked has already."""
+    return replace(tree, vocabulary=Vocabulary(stated=tree.vocabulary.stated))
 
 
 class _Share(Budget):
-    """Ends early if the whole budget is cut short."""
+    """Some seconds of a budget, which end early if the whole is cut short."""
 
     def __init__(self, whole: Budget, seconds: float) -> None:
         super().__init__(seconds)
@@ -92,37 +90,39 @@ class _Share(Budget):
         super().check()
 
 
-class Order(NamedTuple):
-    """A task as it is sent. The pickled `oracle` goes only to a worker that has asked for it."""
+class SentPart(NamedTuple):
+    """A part as it is sent. The pickled `oracle` goes only to a worker that has said that it lacks the class."""
 
     run: str
     oracle: bytes | None
-    task: Task
+    part: Part
     seconds: float
     time_limit: float
 
 
-_kept = threading.local()
-_under_way: dict[Budget, str] = {}
+_latest = threading.local()
+_running: dict[Budget, str] = {}
 
 
-def run_part(order: Order) -> Any:
-    """None if this thread lacks the class. It keeps that of the latest run, with its memo."""
-    if getattr(_kept, "run", None) != order.run:
-        if order.oracle is None:
+def run_part(sent: SentPart) -> Any:
+    """Do a part on this worker, which keeps the latest class and its memo. Return None if it lacks the class."""
+    if getattr(_latest, "run", None) != sent.run:
+        if sent.oracle is None:
             return None
-        _kept.worker, _kept.run = Worker(cloudpickle.loads(order.oracle)), order.run
-    _under_way[budget := Budget(order.time_limit)] = order.run
+        _latest.worker = PartWorker(cloudpickle.loads(sent.oracle))
+        _latest.run = sent.run
+    budget = Budget(sent.time_limit)
+    _running[budget] = sent.run
     try:
-        return _kept.worker.do(order.task, order.seconds, budget)
+        return _latest.worker.do(sent.part, sent.seconds, budget)
     except LimitReached as limit:
         return limit
     finally:
-        del _under_way[budget]
+        del _running[budget]
 
 
 def call_off(run: str) -> None:
-    """Stop the run's tasks on the threads of this process."""
-    for budget, its in _under_way.copy().items():
-        if its == run:
+    """Stop a run's parts on the threads of this process."""
+    for budget, its_run in _running.copy().items():
+        if its_run == run:
             budget.deadline = 0

@@ -13,16 +13,18 @@ from concurrent.futures import Executor
 from contextlib import contextmanager
 from typing import Any
 
-from dimsolve.checker.checker import State
 from dimsolve.classes.hypothesis_class import HypothesisClass
+from dimsolve.games.game import Game, State
 from dimsolve.games.problem import Problem
-from dimsolve.oracles.dispatch import Dispatcher
-from dimsolve.oracles.kernel_strategy import Listing, Lost, Top
-from dimsolve.oracles.parts import REFUTED, SHATTERS, SPLIT, Task, Worker
-from dimsolve.oracles.table import TableOracle
+from dimsolve.oracles.part_queue import PartQueue
+from dimsolve.oracles.parts import REFUTED, SHATTERS, SPLIT, Part, PartWorker
+from dimsolve.oracles.table import TableOracle, TablePosition
 from dimsolve.oracles.top_tree import TopTree
+from dimsolve.proofs.counting import Counting
+from dimsolve.proofs.kernel_strategy import Lost, Top
 from dimsolve.proofs.model_table import rules_to_json, state_rules
-from dimsolve.proofs.strategy import Strategy
+from dimsolve.proofs.proving import Lister
+from dimsolve.proofs.strategy import Listing, Strategy
 from dimsolve.proofs.tree import Node
 from dimsolve.support.limits import Budget
 from dimsolve.support.output import PathLike
@@ -30,88 +32,123 @@ from dimsolve.support.run_log import Record, RunLog
 from dimsolve.support.user_code import digest
 
 # A part's time is a share of the time so far, so the parts are few, and none keeps the other workers idle for long.
-_SHARE, _LEAST_SECONDS, _MOST_SECONDS = 0.25, 0.25, 300.0
-_PATIENCE = 4
+_SHARE = 0.25
+_LEAST_SECONDS, _MOST_SECONDS = 0.25, 300.0
+_PATIENCE = 4  # the top is listed again only after this many times as long as listing it took
 
 
-class Spread:
+@contextmanager
+def in_parts(oracle: TableOracle, executor: Executor | None, log: PathLike | None) -> Iterator[TableOracle]:
+    """Yield an oracle for the same problem whose questions, trees and strategies are shared among workers.
+
+    The log is open within the block. The oracle can still make its proofs afterwards.
+    """
+    spread = SpreadOracle(oracle, executor)
+    with spread.running(log):
+        yield spread
+
+
+class SpreadOracle(TableOracle):
+    """Every question must be about the whole class. A pickle is a plain oracle."""
+
     def __init__(self, oracle: TableOracle, executor: Executor | None) -> None:
-        self._local = Worker(TableOracle(oracle.problem, oracle.settings))
-        self._dispatcher, self._log = Dispatcher(executor, self._local), RunLog(None, {}, _is_result)
+        super().__init__(oracle.problem, oracle.settings)
+        self._local = PartWorker(oracle)
+        self._queue = PartQueue(executor, self._local, self._seconds)
+        self._log = RunLog(None, {}, _is_result)
         self._verdicts: dict[State, str] = {}
-        self._top = TopTree(self._local.oracle)
-        self._begun, self._stats = time.monotonic(), Counter[str]()
+        self._top = TopTree(self._local)
+        self._begun = time.monotonic()
+        self._stats = Counter[str]()
 
     @contextmanager
-    def running(self, log: PathLike | None) -> Iterator[None]:
-        """The log is open meanwhile."""
+    def running(self, log: PathLike | None = None) -> Iterator[None]:
+        """Keep the log open within the block, and leave no part running after it."""
         try:
             if log is not None:
-                self._log = RunLog(log, _run_of(self._local.oracle.problem), _is_result)
+                self._log = RunLog(log, _run_of(self.problem), _is_result)
             yield
         finally:
-            self._dispatcher.stop()
+            self._queue.stop()
             self._log.close()
             self._log = RunLog(None, {}, _is_result)
+
+    def game(self, budget: Budget | None = None) -> Game:
+        return self._local.oracle.game(budget)
 
     def stats(self) -> Counter[str]:
         return self._stats
 
-    def reaches(self, target: int, budget: Budget) -> bool:
+    def reaches(self, at: TablePosition, target: int, budget: Budget) -> bool:
+        state = self.game(budget).state(at.searched, target, at.rounds)
+        if not state.space or not state.depth:
+            return bool(state.space)
         start = self._local.start(target, budget)
         return start is not None and self._settle(start, target, budget) is None
 
-    def tree(self, target: int, budget: Budget) -> Node:
-        with self.running(None):
+    def tree(self, at: TablePosition, target: int, budget: Budget) -> Node:
+        if target <= max(at.offsets):
+            return super().tree(at, target, budget)
+        with self.running():
             start = self._local.start(target, budget)
             if start is None or self._settle(start, target, budget):
                 raise RuntimeError("the solver found no tree for a state that shatters; please report this")
-            tasks = [Task("tree", state, target) for state in self._top.parts(start, budget)]
-            return self._top.joined(start, self._gather(tasks, "building the tree", budget), budget)
+            parts = [Part("tree", state, target) for state in self._top.parts(start, budget)]
+            return self._top.joined(start, self._gather(parts, "building the tree", budget), budget)
 
-    def strategy(self, bound: int, start: State, budget: Budget) -> Strategy:
-        with self.running(None):
-            if not (top := self._settle(start, bound + 1, budget)):
+    def lister(self, at: TablePosition, counting: Counting, budget: Budget) -> Lister:
+        return self._strategy
+
+    def _strategy(self, bound: int, start: State, budget: Budget) -> Strategy:
+        with self.running():
+            top = self._settle(start, bound + 1, budget)
+            if top is None:
                 raise RuntimeError("the solver found no strategy for a state that is refuted; please report this")
-            tasks = [Task("listing", state, bound + 1) for state in top.parts.values()]
-            listed = self._gather(tasks, f"proving the bound {bound}", budget)
+            parts = [Part("listing", state, bound + 1) for state in top.parts.values()]
+            listed = self._gather(parts, f"proving the bound {bound}", budget)
             listing = top.listing.joined({n: listed[state] for n, state in top.parts.items()})
             return self._local.lister(bound + 1, budget).strategy(bound, listing)
 
     def _settle(self, start: State, target: int, budget: Budget) -> Top | None:
-        """The top of a strategy whose parts are all refuted, or None if the state shatters."""
+        """Return the top of a strategy whose parts are all refuted, or None if the state shatters."""
         while (verdict := self._recall(start, budget)) != SHATTERS:
-            top: Top | Lost = Top(Listing.empty(), {0: start})
+            top: Top | Lost = Top(Listing.of(), {0: start})
             begun = time.monotonic()
             if verdict == SPLIT:
                 split = [state for state, its in self._verdicts.items() if its == SPLIT]
                 top = self._local.lister(target, budget).top(start, split, self._top.shattering, budget)
             if isinstance(top, Lost):
-                self._verdicts[top.state], self._top.shattering[top.state] = SHATTERS, top.instance
-            elif self._refute([*top.parts.values()], target, time.monotonic() - begun, budget):
+                self._verdicts[top.state] = SHATTERS
+                self._top.shattering[top.state] = top.instance
+            elif self._refute(list(top.parts.values()), target, time.monotonic() - begun, budget):
                 return top
         return None
 
-    def _refute(self, parts: list[State], target: int, listed_in: float, budget: Budget) -> bool:
-        """Whether all are refuted. Once one is not, it stops as soon as listing the top again is worth its time."""
-        due, refuted = time.monotonic() + _PATIENCE * listed_in, True
-        verdicts = [self._recall(state, budget) for state in parts]
-        if SHATTERS in verdicts or SPLIT in verdicts:
+    def _refute(self, states: list[State], target: int, listed_in: float, budget: Budget) -> bool:
+        """Say whether all are refuted. Once one is not, stop as soon as listing the top again is worth its time."""
+        due = time.monotonic() + _PATIENCE * listed_in
+        verdicts = {state: self._recall(state, budget) for state in states}
+        if {SHATTERS, SPLIT}.intersection(verdicts.values()):
             return False
-        tasks = [Task("settle", state, target) for state, verdict in zip(parts, verdicts, strict=True) if not verdict]
-        for found in self._dispatcher.results(tasks, self._seconds, budget):
-            for task, result in found.items():
-                self._log.add(_name_of(task.state), result)
-                self._note(task.state, result["verdict"])
-                self._stats.update({"parts": 1, "part seconds": result["seconds"], "states": result["states"]})
-                refuted &= result["verdict"] == REFUTED
-            if not refuted and time.monotonic() >= due:
+        are_refuted = True
+        parts = [Part("settle", state, target) for state, verdict in verdicts.items() if not verdict]
+        for part, result in self._queue.results(parts, budget):
+            self._take_verdict(part, result)
+            are_refuted = are_refuted and result["verdict"] == REFUTED
+            if not are_refuted and time.monotonic() >= due:
                 break
-        return refuted
+        return are_refuted
+
+    def _take_verdict(self, part: Part, result: Record) -> None:
+        self._log.add(_name_of(part.state), result)
+        self._note(part.state, result["verdict"])
+        self._stats.update({"parts": 1, "part seconds": result["seconds"], "states": result["states"]})
 
     def _recall(self, state: State, budget: Budget) -> str | None:
+        """Return a state's verdict from this run or from the log, if it has one."""
         budget.check()
-        if state not in self._verdicts and (logged := self._log.get(_name_of(state))):
+        logged = None if state in self._verdicts else self._log.get(_name_of(state))
+        if logged:
             self._note(state, logged["verdict"])
         return self._verdicts.get(state)
 
@@ -123,41 +160,34 @@ class Spread:
     def _seconds(self) -> float:
         return min(max(_SHARE * (time.monotonic() - self._begun), _LEAST_SECONDS), _MOST_SECONDS)
 
-    def _gather(self, tasks: list[Task], doing: str, budget: Budget) -> dict[State, Any]:
+    def _gather(self, parts: list[Part], doing: str, budget: Budget) -> dict[State, Any]:
+        """Return the trees or the listings of these parts."""
         gathered: dict[State, Any] = {}
-        for found in self._dispatcher.results(tasks, self._seconds, budget):
-            gathered |= {task.state: result for task, result in found.items() if task.kind != "settle"}
-            budget.report(f"{doing}: {len(gathered):,} of {len(tasks):,} parts")
+        for part, result in self._queue.results(parts, budget):
+            if part.kind != "settle":  # an earlier call may have left such a one running
+                gathered[part.state] = result
+            budget.report(f"{doing}: {len(gathered):,} of {len(parts):,} parts")
         return gathered
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return TableOracle, (self.problem, self.settings)
 
 
 def _run_of(problem: Problem[HypothesisClass]) -> Record:
-    """All that a state's verdict depends on. The offsets and the horizon are in the states."""
+    """Return all that a state's verdict depends on, for a log. The offsets and the horizon are in the states."""
     H, model = problem.H, problem.model
     place = {label: y for y, label in enumerate(model.labels)}
     family = sorted(sorted(place[label] for label in shown) for shown in model.family or ())
     table = H.table.codes.shape, hashlib.sha256(H.table.codes.data).hexdigest(), H.table.cells, len(place), family
-    rules = digest(repr(rules_to_json(state_rules(model, H), H))) if model.is_own else None
+    rules = digest(repr(rules_to_json(state_rules(model, H, Budget()), H))) if model.is_own else None
     game = {"model": model.name, "rules": rules, "list_size": model.list_size, "lies": model.lies}
     return {"command": "solve", "class": digest(repr(table)), **game}
 
 
 def _name_of(state: State) -> Record:
-    need, levels, rounds = state
-    live = hashlib.sha256(" ".join(map(hex, levels)).encode()).hexdigest()[:32]
-    return {"need": need, "rounds": rounds if isinstance(rounds, int) else None, "live": live}
+    live = hashlib.sha256(" ".join(map(hex, state.levels)).encode()).hexdigest()[:32]
+    return {"need": state.depth, "rounds": state.rounds, "live": live}
 
 
 def _is_result(result: Any) -> bool:
     return isinstance(result, dict) and result.get("verdict") in (SHATTERS, REFUTED, SPLIT)
-
-
-@contextmanager
-def in_parts(oracle: TableOracle, executor: Executor | None, log: PathLike | None) -> Iterator[TableOracle]:
-    """Yield an oracle for the same problem whose questions, trees and strategies are shared among workers.
-
-    The log is open within the block. The oracle can still make its proofs afterwards.
-    """
-    oracle.spread = Spread(oracle, executor)
-    with oracle.spread.running(log):
-        yield oracle

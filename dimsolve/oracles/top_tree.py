@@ -1,17 +1,14 @@
 """The top of a tree whose lower parts are grown by workers."""
 
 from collections.abc import Mapping
-from itertools import accumulate, takewhile
-from operator import or_
+from itertools import takewhile
 
 import numpy as np
 
-from dimsolve.checker.checker import State, is_won, within
-from dimsolve.games.game import Move
-from dimsolve.oracles.strategy import position_of
-from dimsolve.oracles.table import TableOracle
+from dimsolve.games.game import Move, State
+from dimsolve.oracles.parts import PartWorker
 from dimsolve.oracles.trees import NodeFactory, make_edges
-from dimsolve.proofs.flat_tree import EdgeLabel, FlatTree, Renaming, TreeArrays
+from dimsolve.proofs.flat_tree import EdgeLabel, FlatTree, TreeArrays, TreeRenaming, Vocabulary
 from dimsolve.proofs.tree import Node
 from dimsolve.support.bitsets import lowest
 from dimsolve.support.limits import Budget
@@ -20,56 +17,40 @@ Branches = list[tuple[EdgeLabel, State]]
 
 
 class TopTree:
-    def __init__(self, oracle: TableOracle) -> None:
-        self.oracle = oracle
+    def __init__(self, worker: PartWorker) -> None:
+        self.worker = worker
         # In the order in which they were found. One that was split has its instance; a part has None.
         self.shattering: dict[State, int | None] = {}
         self._branches: dict[State, Branches] = {}
 
     def parts(self, start: State, budget: Budget) -> list[State]:
-        """Those whose trees that of `start` needs."""
-        return [state for state in self._below(start, budget) if self.shattering.get(state, 0) is None]
+        """List the parts whose trees that of `start` needs."""
+        states = self._below(start, budget)
+        return [state for state in states if state in self.shattering and self.shattering[state] is None]
 
     def joined(self, start: State, trees: Mapping[State, FlatTree], budget: Budget) -> Node:
-        H, model = self.oracle.problem.H, self.oracle.problem.model
-        pieces: list[tuple[TreeArrays, np.ndarray]] = []
-        heads, renamings, roots, depth = (
-            list[EdgeLabel](),
-            dict[int, Renaming](),
-            dict[State, int](),
-            dict[State, int](),
-        )
-        nodes = edges = 0
+        """Return the tree of `start`, given those of its parts."""
+        joining = _Joining()
+        roots: dict[State, int] = {}
         for state in self._below(start, budget):
-            first, x = len(heads), self.shattering.get(state)
             if state in trees:
-                (subjects, starts, its, children), depths = trees[state].wiring, trees[state].depths
-                subjects, children = subjects.copy(), children + nodes
-                subjects[list(trees[state].renamings)] += nodes
-                renamings |= {n + nodes: renaming for n, renaming in trees[state].renamings.items()}
-                heads += trees[state].heads
-            else:
-                branches = self._branches.get(state, [])
-                subject = lowest(state[1][-1]) if x is None else x
-                subjects, starts, its, children = TreeArrays.of([subject], [[roots[child] for _, child in branches]])
-                depths = np.array([max((depth[child] + 1 for _, child in branches), default=0)], np.int32)
-                heads += [head for head, _ in branches]
-            pieces.append((TreeArrays(subjects, starts[1:] + edges, its + first, children), depths))
-            nodes, edges = nodes + len(subjects), edges + len(children)
-            roots[state], depth[state] = nodes - 1, int(depths[-1])
-        subjects, starts, its, children = map(np.concatenate, zip(*(wiring for wiring, _ in pieces), strict=True))
-        wiring, depths = (
-            TreeArrays(subjects, np.insert(starts, 0, 0), its, children),
-            np.concatenate([d for _, d in pieces]),
-        )
-        return FlatTree(wiring, depths, heads, renamings, H.names, H.instances, model.shows_set, model.shows_label).root
+                roots[state] = joining.add_tree(trees[state])
+                continue
+            branches = self._branches.get(state, [])
+            x = self.shattering.get(state)
+            subject = lowest(state.levels[-1]) if x is None else x
+            roots[state] = joining.add_node(subject, [(label, roots[child]) for label, child in branches])
+        problem = self.worker.oracle.problem
+        stated = next((tree.vocabulary.stated for tree in trees.values() if tree.vocabulary.stated), None)
+        return joining.tree(Vocabulary.of(problem.H, problem.model, stated)).root
 
     def _below(self, start: State, budget: Budget) -> list[State]:
-        """The states of the tree's top, each after its children. Those that are won are leaves."""
+        """List the states of the tree's top, each after its children. Those that are won are leaves."""
         found: dict[State, None] = {}
 
         def visit(state: State) -> None:
-            if (x := self.shattering.get(state)) is not None and state not in found:
+            x = self.shattering.get(state)
+            if x is not None and state not in found:
                 if state not in self._branches:
                     self._branches[state] = self._branch(state, x, budget)
                 for _, child in self._branches[state]:
@@ -80,18 +61,59 @@ class TopTree:
         return list(found)
 
     def _branch(self, state: State, x: int, budget: Budget) -> Branches:
-        """The checker's replies showed that the state shatters. Each has one at least as good among the search's."""
-        game, (need, levels, rounds), offsets = self.oracle.game(budget), state, position_of(state).offsets
-        earlier, children = list(takewhile(state.__ne__, self.shattering)), {}
-        for reply in game.menu(x).replies(budget):
+        """Choose replies at x that answer every prediction, and lead to states that were known to shatter before."""
+        counting = self.worker.counting(budget)
+        menu = counting.game.menu(x)
+        earlier = list(takewhile(lambda other: other != state, self.shattering))
+        children = {}
+        for number, child in counting.children(state, x, budget):
             budget.check()
-            if game.rows(x, [reply.charged])[0] & levels[0] and (after := game.after(offsets, x, reply)):
-                nested = accumulate((after.get(j, 0) for j in range(max(after), -1, -1)), or_)
-                child = need - (not game.hides_mistakes), tuple(nested)[::-1], rounds - 1
-                if known := child if is_won(child) else next((some for some in earlier if within(some, child)), None):
-                    children[reply] = known
-        plan = NodeFactory(self.oracle.problem.H).plan(game, levels[0], Move(x, list(children)))
-        edges = make_edges(game.menu(x), plan, [Node(witness=0)] * len(plan))
-        return [
-            (EdgeLabel(e.predictions, e.shown), children[planned.reply]) for e, planned in zip(edges, plan, strict=True)
-        ]
+            known = child if child.is_won else next((other for other in earlier if other.within(child)), None)
+            if known:
+                children[menu.replies(budget)[number]] = known
+        plan = NodeFactory(self.worker.oracle.problem.H).plan(counting.game, state.space, Move(x, list(children)))
+        edges = make_edges(menu, plan, [Node(witness=0)] * len(plan))
+        return [(EdgeLabel(e.predictions, e.shown), children[its.reply]) for e, its in zip(edges, plan, strict=True)]
+
+
+class _Joining:
+    """The arrays of one tree, made from whole subtrees and single nodes in turn."""
+
+    def __init__(self) -> None:
+        self._pieces: list[TreeArrays] = []  # each with the ends of its nodes' edges, and without the first start
+        self._depths: list[np.ndarray] = []
+        self._root_depths: dict[int, int] = {}
+        self._labels: list[EdgeLabel] = []
+        self._renamings: dict[int, TreeRenaming] = {}
+        self._nodes = 0
+        self._edges = 0
+
+    def add_tree(self, tree: FlatTree) -> int:
+        """Add a subtree, and return the number of its root."""
+        subjects = tree.arrays.subjects.copy()
+        subjects[list(tree.renamings)] += self._nodes
+        self._renamings |= {n + self._nodes: renaming for n, renaming in tree.renamings.items()}
+        arrays = tree.arrays._replace(subjects=subjects, children=tree.arrays.children + self._nodes)
+        return self._add(arrays, tree.depths, list(tree.labels))
+
+    def add_node(self, subject: int, edges: list[tuple[EdgeLabel, int]]) -> int:
+        """Add a node whose children were added before, and return its number."""
+        children = [child for _, child in edges]
+        depth = max((self._root_depths[child] + 1 for child in children), default=0)
+        labels = [label for label, _ in edges]
+        return self._add(TreeArrays.of([subject], [children]), np.array([depth], np.int32), labels)
+
+    def _add(self, arrays: TreeArrays, depths: np.ndarray, labels: list[EdgeLabel]) -> int:
+        ends = arrays.starts[1:] + self._edges
+        self._pieces.append(arrays._replace(starts=ends, labels=arrays.labels + len(self._labels)))
+        self._depths.append(depths)
+        self._labels += labels
+        self._nodes += len(arrays.subjects)
+        self._edges += len(arrays.children)
+        self._root_depths[self._nodes - 1] = int(depths[-1])
+        return self._nodes - 1
+
+    def tree(self, vocabulary: Vocabulary) -> FlatTree:
+        subjects, ends, labels, children = map(np.concatenate, zip(*self._pieces, strict=True))
+        arrays = TreeArrays(subjects, np.insert(ends, 0, 0), labels, children)
+        return FlatTree(arrays, np.concatenate(self._depths), self._labels, self._renamings, vocabulary)

@@ -5,22 +5,23 @@ them, and answers any prediction that none of them allows. That keeps trees over
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 from hashlib import blake2b
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from dimsolve.classes.hypothesis_class import HypothesisClass
+from dimsolve.classes.table import Table
+from dimsolve.engines.game_solver import GameSolver
 from dimsolve.games.game import Game, Move, State
 from dimsolve.games.menus import LabelMenu, Menu
+from dimsolve.games.problem import Problem
 from dimsolve.games.round_table import Reply
 from dimsolve.proofs.tree import Edge, Node
 from dimsolve.support.bitsets import lowest, members, union
 from dimsolve.support.errors import LimitReached
 from dimsolve.support.limits import SMALL_TREE, Budget
 from dimsolve.support.recursion import Recursive, unwind
-
-if TYPE_CHECKING:
-    from dimsolve.oracles.table import TableOracle
 
 _FEW_WITNESSES = 64
 _LATEST = 24
@@ -37,7 +38,7 @@ class Planned(NamedTuple):
 
 
 def plan_edges(menu: Menu, replies: Sequence[Reply], waiting: set[int]) -> list[Planned]:
-    """The replies that answer these predictions."""
+    """Choose the replies that answer these predictions, each with those that it is the first to answer."""
     plan = []
     for reply in replies:
         if answered := frozenset([p for p in waiting if reply.wrong >> menu.stand_in[p] & 1]):
@@ -47,8 +48,9 @@ def plan_edges(menu: Menu, replies: Sequence[Reply], waiting: set[int]) -> list[
 
 
 def make_edges(menu: Menu, plan: Sequence[Planned], children: Sequence[Node]) -> tuple[Edge, ...]:
-    """The first edge takes every prediction that the others do not list."""
-    table, edges = menu.table, list[Edge]()
+    """Give planned edges their children. The first takes every prediction that the others do not list."""
+    table = menu.table
+    edges: list[Edge] = []
     for (reply, answered, weight), child in zip(plan, children, strict=True):
         listed = edges and answered and not table.model.list_size  # a label answers every list that lacks it
         edges.append(Edge(table.named(answered) if listed else None, table.model.shown(reply.feedback), child, weight))
@@ -59,13 +61,14 @@ class NodeFactory:
     """Makes nodes in the user's terms, and only one of any two that are equal."""
 
     def __init__(self, H: HypothesisClass) -> None:
-        self.H, self.nodes = H, dict[object, Node]()
+        self.H = H
+        self.nodes: dict[object, Node] = {}
 
     def leaf(self, h: int) -> Node:
         return self.nodes.get(h) or self.nodes.setdefault(h, Node(witness=self.H.names[h]))
 
     def plan(self, game: Game, space: int, move: Move) -> list[Planned]:
-        """The replies that the node needs. A label that is right for no live hypothesis is answered by any."""
+        """Choose the replies that a node needs. A label that is right for no live hypothesis is answered by any."""
         if move.weights is not None:
             return [Planned(reply, frozenset(), w) for reply, w in zip(move.replies, move.weights, strict=True)]
         menu = game.menu(move.instance)
@@ -84,30 +87,37 @@ class _Subtree(NamedTuple):
 
 class _TreeBuilder:
     def __init__(self, H: HypothesisClass, memory: int, budget: Budget) -> None:
-        self.factory, self.memory, self.budget = NodeFactory(H), memory, budget
+        self.factory = NodeFactory(H)
+        self.memory = memory
+        self.budget = budget
         self.poll = budget.counting("building the tree: {:,} nodes")
         self.by_state: dict[object, _Subtree] = {}
         self.by_witness: dict[tuple[int, int], list[_Subtree]] = {}  # by depth and first witness
 
-    def visit(self, oracle: "TableOracle", state: State) -> Recursive[_Subtree]:
+    def visit(self, solver: GameSolver, state: State) -> Recursive[_Subtree]:
         if not state.depth:
             return self._leaf(state)
-        game = oracle.game(self.budget)
+        game = solver.game(self.budget)
         if game.disjoint:  # no state occurs twice
-            wide = game.hypotheses >= max(_WIDE, 8 * state.space.bit_count()) and state.depth > 5
-            return (yield self._build_on_subclass(oracle, state) if wide else self._expand(oracle, state))
-        key = oracle.parent_game is None, _key(state)
+            is_wide = game.hypotheses >= max(_WIDE, 8 * state.space.bit_count()) and state.depth > 5
+            return (yield self._build_on_subclass(solver, state) if is_wide else self._expand(solver, state))
+        key = game.hides_mistakes, _key(state)
         if key not in self.by_state:
-            if relaxed := oracle.relax(state, self.budget):
+            if relaxed := solver.relax(state, self.budget):
                 self.by_state[key] = yield self.visit(*relaxed)
             else:
-                self.by_state[key] = self._reuse(oracle, state) or (yield self._expand(oracle, state))
+                self.by_state[key] = self._reuse(game, state) or (yield self._expand(solver, state))
         return self.by_state[key]
 
-    def _build_on_subclass(self, oracle: "TableOracle", state: State) -> Recursive[_Subtree]:
-        own = oracle.on_subclass(state.space)
-        everyone = State((1 << len(own.problem.H)) - 1, state.depth)
-        subtree = yield (builder := _TreeBuilder(own.problem.H, self.memory, self.budget)).visit(own, everyone)
+    def _build_on_subclass(self, solver: GameSolver, state: State) -> Recursive[_Subtree]:
+        """Build a subtree in the same game on its own rows alone, whose bitsets are narrow."""
+        game, H = solver.game(), solver.problem.H
+        part = H.restrict([H.names[h] for h in members(state.space)])
+        # The part has fewer cells, and numbers them anew. The menus stay if its table keeps the old numbers.
+        table = Table(game.table.codes[list(members(state.space))], game.table.cells, game.table.labels)
+        narrow = GameSolver(Problem(part, solver.problem.model), solver.settings, replace(game, table=table))
+        builder = _TreeBuilder(part, self.memory, self.budget)
+        subtree = yield builder.visit(narrow, State((1 << len(part)) - 1, state.depth))
         self.memory = builder.memory
         return _Subtree(subtree.root, None)
 
@@ -115,8 +125,9 @@ class _TreeBuilder:
         h = lowest(state.space)
         return _Subtree(self.factory.leaf(h), frozenset([h]))
 
-    def _reuse(self, oracle: "TableOracle", state: State) -> _Subtree | None:
-        if self.by_witness and not oracle.game().hides_mistakes and state.space.bit_count() <= 4 * _FEW_WITNESSES:
+    def _reuse(self, game: Game, state: State) -> _Subtree | None:
+        """Find a subtree of the same depth whose witnesses are all alive."""
+        if self.by_witness and not game.hides_mistakes and state.space.bit_count() <= 4 * _FEW_WITNESSES:
             space = set(members(state.space))
             for h in space:
                 for subtree in self.by_witness.get((state.depth, h), ())[-_LATEST:]:
@@ -124,39 +135,47 @@ class _TreeBuilder:
                         return subtree
         return None
 
-    def _expand(self, oracle: "TableOracle", state: State) -> Recursive[_Subtree]:
+    def _expand(self, solver: GameSolver, state: State) -> Recursive[_Subtree]:
         self.poll(len(self.factory.nodes))
-        game, move = oracle.game(self.budget), oracle.move(state, self.budget)
-        x, plan = move.instance, self.factory.plan(game, state.space, move)
+        game = solver.game(self.budget)
+        move = solver.move(state, self.budget)
+        x = move.instance
+        plan = self.factory.plan(game, state.space, move)
         unanswered = frozenset().union(*(edge.predictions for edge in plan))
         edges: list[Planned] = []
         below: list[_Subtree] = []
         for edge, child in zip(plan, game.children(state, x, [edge.reply for edge in plan]), strict=True):
-            labels = edge.predictions & unanswered
-            if labels or edge.weight:
-                subtree = (yield self.visit(oracle, child)) if child.depth else self._leaf(child)
-                if subtree.witnesses and isinstance(menu := game.menu(x), LabelMenu):
-                    cells = union([1 << menu.palette.index(game.table.codes.item(h, x)) for h in subtree.witnesses])
-                    labels |= {p for p in unanswered if not menu.table.right[p] & cells}
-                unanswered -= labels
-                edges.append(Planned(edge.reply, labels, edge.weight))
+            answered = edge.predictions & unanswered
+            if answered or edge.weight:
+                subtree = (yield self.visit(solver, child)) if child.depth else self._leaf(child)
+                answered |= _wrong_for_all(game, x, subtree.witnesses, unanswered)
+                unanswered -= answered
+                edges.append(Planned(edge.reply, answered, edge.weight))
                 below.append(subtree)
         self.memory -= _NODE_BYTES * (1 + len(edges))
         if self.memory < 0:
             raise LimitReached("memory", "the tree would not fit in the memory limit")
-        known = [subtree.witnesses for subtree in below if subtree.witnesses]
-        witnesses = frozenset().union(*known)
-        few = len(known) == len(below) and len(witnesses) <= _FEW_WITNESSES
-        grown = _Subtree(
-            self.factory.node(game, x, edges, [subtree.root for subtree in below]), witnesses if few else None
-        )
-        if few and not game.hides_mistakes and not game.disjoint and not game.facts.lies:
+        root = self.factory.node(game, x, edges, [subtree.root for subtree in below])
+        witnesses = frozenset().union(*(subtree.witnesses or () for subtree in below))
+        if len(witnesses) > _FEW_WITNESSES or not all(subtree.witnesses for subtree in below):
+            return _Subtree(root, None)
+        grown = _Subtree(root, witnesses)
+        if not (game.hides_mistakes or game.disjoint or game.facts.lies):
             self.by_witness.setdefault((state.depth, min(witnesses)), []).append(grown)
         return grown
 
 
+def _wrong_for_all(game: Game, x: int, witnesses: frozenset[int] | None, predictions: frozenset[int]) -> set[int]:
+    """Return those of the predictions that no witness allows, where a label is shown. Its edge answers them too."""
+    menu = game.menu(x)
+    if not witnesses or not isinstance(menu, LabelMenu):
+        return set()
+    cells = union([1 << menu.palette.index(game.table.codes.item(h, x)) for h in witnesses])
+    return {p for p in predictions if not menu.table.right[p] & cells}
+
+
 def _key(state: State) -> object:
-    """A wide bitset for each node would take far more memory than the tree."""
+    """Return a state or, if it is wide, its digest: a wide bitset for each node would take more than the tree."""
     if state.space.bit_length() <= 512:
         return state
     digest = blake2b(digest_size=24)
@@ -165,8 +184,7 @@ def _key(state: State) -> object:
     return digest.digest(), len(state.owed), state.depth, state.rounds
 
 
-def build_tree(oracle: "TableOracle", root: State, budget: Budget) -> Node:
-    """The tree of a state that shatters."""
-    return unwind(
-        _TreeBuilder(oracle.problem.H, max(oracle.settings.memory, SMALL_TREE), budget).visit(oracle, root)
-    ).root
+def build_tree(solver: GameSolver, root: State, budget: Budget) -> Node:
+    """Return the tree of a state that shatters."""
+    builder = _TreeBuilder(solver.problem.H, max(solver.settings.memory, SMALL_TREE), budget)
+    return unwind(builder.visit(solver, root)).root

@@ -1,44 +1,47 @@
 """A class and the proofs of its bounds, and the file that holds them."""
 
-from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import partial
+from pathlib import Path
 from typing import Any, Self
 
 from dimsolve.checker import checker
-from dimsolve.classes.given_by_rule import GivenByRule
 from dimsolve.classes.hypothesis_class import HypothesisClass, as_class
-from dimsolve.classes.io.json_file import class_parts, value_from_json
-from dimsolve.games.models.base import BoundModel
 from dimsolve.games.models.model import Model
 from dimsolve.games.problem import Problem, make_problem
-from dimsolve.proofs.checking import Checked, check_file, checking
-from dimsolve.proofs.claims import parameters_of
-from dimsolve.proofs.flat_tree import EdgeLabel, FlatTree, Renaming, flatten
-from dimsolve.proofs.model_table import StatedModel, rules_from_json, rules_to_json, state_rules
-from dimsolve.proofs.saving import Savable, Subject
+from dimsolve.proofs.checking import check_file, checking
+from dimsolve.proofs.claims import claim_of
+from dimsolve.proofs.flat_tree import flatten
+from dimsolve.proofs.model_table import rules_from_json
+from dimsolve.proofs.saving import save_proof
 from dimsolve.proofs.strategy import Strategy
+from dimsolve.proofs.strategy_json import strategy_json
 from dimsolve.proofs.tree import Node
-from dimsolve.proofs.writing import dump, tree_parts, upper_parts
+from dimsolve.proofs.tree_json import tree_json, tree_of
+from dimsolve.proofs.verification import Subject
+from dimsolve.proofs.writing import FileNames, dump, problem_json
 from dimsolve.support.errors import InputError, whole_number
 from dimsolve.support.limits import Budget
 from dimsolve.support.output import PathLike
+from dimsolve.support.progress import with_budget
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Certificate(Savable):
-    """A shattered tree for `lower` and, unless `upper` is None, the learner's strategy for `upper`.
+class Certificate:
+    """The proof of `lower` and, unless `upper` is None, that of `upper`, for any quantity.
 
-    It is a claim until `verify` has accepted its file.
+    Its `claim` is what `verify` returns if it accepts the file, and until then it is only a claim. `H` is the class
+    that the file carries, or for a wired tree the rule class.
     """
 
-    _problem: Problem[HypothesisClass]
-    tree: Node
-    lower: int
-    subtable: bool = False
-    _strategy: Strategy | None = None
-    _loaded: bytearray | None = None  # saved again as it was, since its strategy follows its own numbering
-    _whole: GivenByRule | None = None  # the class of which H is a sub-table
+    claim: checker.Verdict
+    H: Any
+    _subject: Subject
+    _pieces: Callable[[Budget], Iterable[bytes | bytearray]]  # of the file's text
+    _drawn: tuple[Problem[Any], Node] | None = None  # a deterministic game, and its tree
+    _shattered: tuple[Hashable, ...] | None = None
 
     @classmethod
     def from_tree(
@@ -56,7 +59,7 @@ class Certificate(Savable):
         lies: int | None = None,
         subtable: bool = False,
     ) -> Self:
-        """The claim that a tree forces `lower` mistakes. `subtable` says that H is a part of a larger class."""
+        """Claim that a tree forces `lower` mistakes. `subtable` says that H is a part of a larger class."""
         problem = make_problem(
             as_class(H),
             model,
@@ -67,7 +70,21 @@ class Certificate(Savable):
             list_size=list_size,
             lies=lies,
         )
-        return cls(problem, tree, whole_number(lower, "lower"), bool(subtable))
+        return cls._of_game(problem, tree, whole_number(lower, "lower"), subtable=bool(subtable))
+
+    @classmethod
+    def _of_game(
+        cls,
+        problem: Problem[HypothesisClass],
+        tree: Node,
+        lower: int,
+        strategy: Strategy | None = None,
+        subtable: bool = False,
+    ) -> Self:
+        """Make the certificate of a deterministic game from its tree and its strategy."""
+        claim = replace(claim_of(problem, lower, strategy.bound if strategy else None), subtable=subtable)
+        pieces = partial(_game_text, problem, claim, tree, strategy)
+        return cls(claim, problem.H, Subject.of(problem), pieces, (problem, tree))
 
     @classmethod
     def load(
@@ -78,103 +95,100 @@ class Certificate(Savable):
         time_limit: float | None = None,
         progress: bool = False,
     ) -> Self:
-        """Check a file as `verify` does, and read it back."""
+        """Check a file as `verify` does, and read it back with its tree."""
         with checking(time_limit, progress) as budget:
             checked = check_file(path, max_bytes, budget)
-            if isinstance(checked, dict) and checked["format"] == checker.RANDOMIZED_FORMAT:
-                raise InputError(f"{path} holds a randomised game's strategies, and no tree; use verify(path)")
-            if isinstance(checked, dict):
+            if checked.verdict is None:
                 raise InputError(f"{path} is a wired tree, which means nothing without its class; use verify(path, H)")
+            if checked.claim is None:
+                raise InputError(f"{path} holds a randomised game's strategies, and no tree; use verify(path)")
             if checked.tree is None:
                 raise InputError(f"{path} holds a shattered set, and no tree; use verify(path)")
-            H, verdict = checked.read_class(), checked.rules.claim
+            if "unit" in checked.data:
+                raise InputError(f"{path} has a unit of loss, which no model here has; use verify(path)")
+            H, verdict = checked.carried, checked.verdict
             options = {key: getattr(verdict, key) for key in ("gamma", "offsets", "horizon", "list_size")}
             if verdict.own_model:
-                problem = make_problem(H, rules_from_json(checked.data, checked.rules, H), **options)
+                problem = make_problem(H, rules_from_json(checked.data, checked.claim, H.labels), **options)
             else:
                 problem = make_problem(H, verdict.model, lies=verdict.lies or None, **options)
-            strategy = None if verdict.upper is None else Strategy(verdict.upper)
-            return cls(problem, _read_tree(checked, problem), verdict.lower, verdict.subtable, strategy, checked.text)
-
-    @property
-    def H(self) -> HypothesisClass:
-        return self._problem.H
+            # It is saved again as it was, since its strategy follows its own numbering.
+            pieces = partial(_as_it_was, checked.text)
+            return cls(verdict, H, Subject.of(problem), pieces, (problem, tree_of(checked, H, problem.model, budget)))
 
     @property
     def model(self) -> str:
-        return self._problem.model.name
+        return self.claim.model
 
     @property
-    def upper(self) -> int | None:
-        return None if self._strategy is None else self._strategy.bound
+    def lower(self) -> int | Fraction:
+        return self.claim.lower
 
     @property
-    def claim(self) -> checker.Verdict:
-        """What `verify` returns if it accepts the file."""
-        sizes: dict[str, Any] = {"hypotheses": len(self.H), "instances": len(self.H.instances)}
-        game = parameters_of(self._problem)
-        return checker.Verdict(lower=self.lower, upper=self.upper, subtable=self.subtable, **sizes, **game)
+    def upper(self) -> int | Fraction | None:
+        return self.claim.upper
 
-    def _subject(self) -> Subject:
-        model = self._problem.model
-        return Subject(self._whole or self.H, model, model.family)
+    @property
+    def subtable(self) -> bool:
+        """Whether `H` is a part of a larger class."""
+        return self.claim.subtable
 
-    def _pieces(self, budget: Budget) -> Iterable[bytes | bytearray]:
-        if self._loaded:
-            return [self._loaded]
-        data, H, model = claim_parts(self._problem, budget)
-        data |= {"subtable": True} if self.subtable else {}
-        data["lower"] = {"bound": self.lower, **tree_parts(flatten(self.tree, budget), H, model, budget)}
-        data |= {"upper": upper_parts(self._strategy)} if self._strategy else {}
-        return map(str.encode, dump(data))
+    @property
+    def tree(self) -> Node:
+        """The shattered tree behind `lower`, in a deterministic game."""
+        return self._game_and_tree()[1]
+
+    @property
+    def _problem(self) -> Problem[Any]:
+        return self._game_and_tree()[0]
+
+    def _game_and_tree(self) -> tuple[Problem[Any], Node]:
+        if self._drawn is None:
+            raise InputError(f"the certificate of {self.claim.game} has no tree")
+        return self._drawn
+
+    @property
+    def shattered(self) -> tuple[Hashable, ...]:
+        """The shattered set behind `lower`, for the VC dimension."""
+        if self._shattered is None:
+            raise InputError(f"the certificate of {self.claim.game} has no shattered set")
+        return self._shattered
+
+    def save(self, path: PathLike, *, time_limit: float | None = None, progress: bool = False) -> None:
+        """Write the file. It is gzipped if its name ends in .gz.
+
+        If the path holds a proof of the same class and game with a tighter bound, that one stays, and this one
+        is saved beside it, as NAME-1.json. If `time_limit` cuts saving short, nothing is written.
+        """
+        self._save(path, time_limit, progress)
+
+    def _save(self, path: PathLike, time_limit: float | None = None, progress: bool = False) -> Path:
+        """Save the file, and return the path that it went to."""
+        with with_budget(time_limit, progress, f"the time limit cut saving short, so {path} is not written") as budget:
+            return save_proof(self._pieces, self.claim, self._subject, path, budget)
+
+    def _text(self, budget: Budget) -> bytearray:
+        text = bytearray()
+        for piece in self._pieces(budget):
+            budget.check()
+            text += piece
+        return text
 
     def __repr__(self) -> str:
         return f"<Certificate: {self.claim}>"
 
 
-def claim_parts(
-    problem: Problem[HypothesisClass], budget: Budget
-) -> tuple[dict[str, Any], HypothesisClass, BoundModel]:
-    """The keys of a file that state a problem; and the class and the model as the file has them."""
-    model = problem.model
-    H = problem.H if model.family is None else problem.H.with_family(model.family)
-    stated = state_rules(model, H) if model.is_own else None
-    data = {
-        "format": checker.FORMAT,
-        "version": checker.VERSION,
-        "model": model.name,
-        "gamma": None if model.gamma is None else str(model.gamma),
-        "list_size": model.list_size,
-        "lies": model.lies or None,
-        "horizon": problem.horizon,
-        "offsets": None if problem.offsets is None else list(problem.offsets),
-        "class": class_parts(H, checker.Limits(poll=budget.check).each),
-        "rules": stated and rules_to_json(stated, H),
+def _game_text(
+    problem: Problem[HypothesisClass], claim: checker.Verdict, tree: Node, strategy: Strategy | None, budget: Budget
+) -> Iterable[bytes]:
+    names = FileNames(problem, budget)
+    proofs = {
+        "subtable": claim.subtable or None,
+        "lower": {"bound": claim.lower, **tree_json(flatten(tree, budget), names, budget)},
+        "upper": strategy and strategy_json(strategy, names, budget),
     }
-    return {key: value for key, value in data.items() if value is not None}, H, stated or model
+    return dump(problem_json(problem, names, budget) | proofs)
 
 
-def _read_tree(checked: Checked, problem: Problem[HypothesisClass]) -> Node:
-    assert checked.tree is not None
-    H, model, (wiring, depths, edges, renamings) = problem.H, problem.model, checked.tree
-    values = [value_from_json(value) for value in checked.data["class"].get("labels", ())]
-    choices, feedbacks = (model.choices, model.feedbacks) if isinstance(model, StatedModel) else (values, values)
-
-    def value(item: checker.Label, values: Sequence[Hashable] = values) -> Hashable:
-        return values[int(item)] if values else item
-
-    def head(edge: checker.Edge) -> EdgeLabel:
-        shown = frozenset(value(item, feedbacks) for item in edge.shown)
-        return EdgeLabel(
-            None if edge.predictions is None else frozenset(value(item, choices) for item in edge.predictions),
-            shown if model.shows_set else next(iter(shown), False),  # an edge that shows nothing says "not right"
-            None if model.gamma is None else edge.weight,
-        )
-
-    def renaming(read: checker.Renaming) -> Renaming:
-        labels = {x: {value(y): value(z) for y, z in moved.items()} for x, moved in read.labels.items()}
-        return Renaming(read.hypotheses, read.instances, labels)
-
-    each = checked.rules.limits.each
-    heads, moved = list(map(head, each(edges))), {n: renaming(read) for n, read in each(renamings.items())}
-    return FlatTree(wiring, depths, heads, moved, H.names, H.instances, model.shows_set, model.shows_label).root
+def _as_it_was(text: bytearray, budget: Budget) -> list[bytearray]:
+    return [text]

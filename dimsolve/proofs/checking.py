@@ -3,47 +3,83 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
+from dataclasses import dataclass
+from functools import cache, cached_property
 from importlib.util import find_spec
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
 from dimsolve.checker import checker, randomized_checker
-from dimsolve.checker.checker import InvalidCertificate, Limits, Rules
+from dimsolve.checker.checker import Claim, InvalidCertificate, Limits, Verdict
 from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.classes.io.json_file import class_from_json
+from dimsolve.classes.numbering import drop_unused
 from dimsolve.classes.table import Numbered
 from dimsolve.proofs.coded_table import CodedTable
-from dimsolve.proofs.flat_tree import CheckedTree, TreeArrays
-from dimsolve.proofs.saving import Savable
+from dimsolve.proofs.flat_tree import Numbers, TreeArrays
 from dimsolve.support.errors import InputError, whole_number
 from dimsolve.support.limits import Budget
 from dimsolve.support.output import PathLike
 from dimsolve.support.progress import with_budget
 
-_OTHER_FORMATS = checker.WIRED_FORMAT, checker.RANDOMIZED_FORMAT
+
+@runtime_checkable
+class Unsaved(Protocol):
+    """A certificate in memory."""
+
+    def _text(self, budget: Budget) -> bytearray: ...
 
 
-@cache
-def has_fast_checker() -> bool:
-    return find_spec("dimsolve._checker") is not None
+class CheckedTree(NamedTuple):
+    """A file's tree, in the file's own numbers."""
+
+    arrays: TreeArrays
+    depths: Numbers
+    edges: list[checker.Edge]
+    renamings: dict[int, checker.Renaming]
 
 
-class Checked(NamedTuple):
+@dataclass
+class CheckedFile:
+    """A file of any format. That of a wired tree has no verdict yet, since it means nothing without its class."""
+
     text: bytearray
     data: dict[str, Any]  # its long lists may be arrays
-    rules: Rules
-    table: CodedTable
-    tree: CheckedTree | None  # VC has none, nor has a file whose proofs were not read
+    verdict: Verdict | None = None
+    claim: Claim | None = None  # of a file that checker.py reads
+    tree: CheckedTree | None = None
 
-    def read_class(self) -> HypothesisClass:
-        each = self.rules.limits.each
-        rows = Numbered(self.table.codes, [list(cell) or None for cell in each(self.table.numbered)], each)
-        return carried_class({**self.data["class"], "rows": rows})
+    @property
+    def table(self) -> CodedTable | None:
+        table = self.claim and self.claim.rules.table
+        return table if isinstance(table, CodedTable) else None
+
+    @cached_property
+    def carried(self) -> HypothesisClass:
+        """The class in the file."""
+        if self.verdict is None:
+            raise InputError("the file is a wired tree, which holds no class")
+        if self.table is None:
+            return _class_of(self.data["class"])
+        rows = drop_unused(self.table.codes, self._cells(self.table))
+        return _class_of(self.data["class"] | {"rows": rows._replace(each=self.table.limits.each)})
+
+    @cached_property
+    def sample(self) -> HypothesisClass:
+        """A class with the file's labels, family and distinct cells. If there is a `table`, row c has its cell c."""
+        if self.table is None:
+            return self.carried
+        cells = self._cells(self.table)
+        rows = Numbered(np.arange(len(cells), dtype=np.uint32)[:, None], cells, self.table.limits.each)
+        return _class_of(self.data["class"] | {"rows": rows, "names": None, "instances": None})
+
+    @staticmethod
+    def _cells(table: CodedTable) -> list[list[checker.Label] | None]:
+        return [list(cell) or None for cell in table.limits.each(table.cells)]
 
 
-def carried_class(data: dict[str, Any]) -> HypothesisClass:
+def _class_of(data: dict[str, Any]) -> HypothesisClass:
     try:
         H = class_from_json(data, partial=True)
     except (InputError, RecursionError) as error:
@@ -52,49 +88,81 @@ def carried_class(data: dict[str, Any]) -> HypothesisClass:
     return H
 
 
+@cache
+def has_fast_checker() -> bool:
+    return find_spec("dimsolve._checker") is not None
+
+
 @contextmanager
 def checking(time_limit: float | None, progress: bool) -> Iterator[Budget]:
+    """Yield the budget of a check, which accepts nothing once the time is up."""
     with with_budget(time_limit, progress, "the time limit cut the check short, so nothing is accepted") as budget:
         yield budget
         budget.check()
 
 
+def check_file(source: PathLike | Unsaved, max_bytes: int, budget: Budget, proofs: bool = True) -> CheckedFile:
+    """Read a file and check it, or without `proofs` only the form of its claim."""
+    limits = Limits(whole_number(max_bytes, "max_bytes"), budget.check)
+    if not isinstance(source, str | os.PathLike | Unsaved):
+        raise InputError(f"give a certificate or its file, such as result.certificate(upper=True), not {source!r:.60}")
+    budget.report("reading the certificate")
+    try:
+        text = source._text(budget) if isinstance(source, Unsaved) else checker.read(source, limits)
+    except OSError as error:
+        raise InputError(f"cannot read {source}: {error.strerror}") from None
+    return check_text(text, limits, budget, proofs)
+
+
+def check_text(text: bytearray, limits: Limits, budget: Budget, proofs: bool = True) -> CheckedFile:
+    if checker.RANDOMIZED_FORMAT.encode() in text:  # its weights may be too long for the other parsers
+        with _one_kind_of_refusal():
+            data = randomized_checker.parse(text, budget.check)
+        if _format_of(data) == checker.RANDOMIZED_FORMAT:
+            return _check_randomized(text, data, limits, budget, proofs)
+    data = _parse(text, limits)
+    if _format_of(data) == checker.RANDOMIZED_FORMAT:
+        return _check_randomized(text, checker.parse(text, limits), limits, budget, proofs)
+    if _format_of(data) == checker.WIRED_FORMAT:
+        return CheckedFile(text, checker.parse(text, limits))
+    with checker.shallow():
+        claim = checker.read_claim(data, limits, CodedTable)
+        checked = CheckedFile(text, data, claim.verdict, claim)
+        if proofs and claim.verdict.model == checker.VC:
+            checker.check_shattered(data["lower"]["shattered"], claim)
+        elif proofs:
+            checked.tree = _check_tree(data["lower"], claim, budget)
+            if "upper" in data:
+                _check_strategy(data["upper"], claim, _needs_plain_checker(data), budget)
+    return checked
+
+
+def _format_of(data: Any) -> Any:
+    return data.get("format") if isinstance(data, dict) else None
+
+
 @contextmanager
-def as_invalid() -> Iterator[None]:
-    """Each checker stands alone, so each has an error of its own."""
+def _one_kind_of_refusal() -> Iterator[None]:
+    """Raise the randomised checker's error as the other's. Each stands alone, so each has its own."""
     try:
         yield
     except randomized_checker.InvalidCertificate as error:
         raise InvalidCertificate(str(error)) from None
 
 
-def check_file(
-    path: PathLike | Savable, max_bytes: int, budget: Budget, proofs: bool = True
-) -> Checked | dict[str, Any]:
-    """Read a file and check it, or without `proofs` only the form of its claim.
-
-    The file of a wired tree or of a randomised game comes back as it was read, for a checker of its own.
-    """
-    limits = Limits(whole_number(max_bytes, "max_bytes"), budget.check)
-    if not isinstance(path, str | os.PathLike | Savable):
-        raise InputError(f"give a certificate or its file, such as result.certificate(upper=True), not {path!r:.60}")
-    budget.report("reading the certificate")
-    try:
-        text = path._text(budget) if isinstance(path, Savable) else checker.read(path, limits)
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
-    if checker.RANDOMIZED_FORMAT.encode() in text:  # its weights may be too long for the other parsers
-        with as_invalid():
-            data = randomized_checker.parse(text, budget.check)
-        if isinstance(data, dict) and data.get("format") == checker.RANDOMIZED_FORMAT:
-            return data
-    if isinstance(data := _parse(text, limits), dict) and data.get("format") in _OTHER_FORMATS:
-        return dict(checker.parse(text, limits))
-    return _check(text, data, limits, budget, proofs)
+def _check_randomized(text: bytearray, data: Any, limits: Limits, budget: Budget, proofs: bool) -> CheckedFile:
+    with _one_kind_of_refusal():
+        if proofs:
+            budget.report("checking the strategies")
+            lower, upper = randomized_checker.check(data, limits.max_bytes, budget.check)
+        else:
+            _, lower, upper = randomized_checker.read_claim(data, limits.max_bytes, budget.check)
+    return CheckedFile(text, data, checker.randomized_verdict(data, lower, upper))
 
 
-def check_text(text: bytearray, limits: Limits, budget: Budget) -> Checked:
-    return _check(text, _parse(text, limits), limits, budget)
+def _needs_plain_checker(data: Any) -> bool:
+    """Say whether a file may need what the compiled checker lacks: exact distributions, or losses of several units."""
+    return not has_fast_checker() or (isinstance(data, dict) and ("gamma" in data or "unit" in data))
 
 
 def _parse(text: bytearray, limits: Limits) -> Any:
@@ -103,41 +171,31 @@ def _parse(text: bytearray, limits: Limits) -> Any:
     from dimsolve.proofs import fast_reading
 
     data = fast_reading.parse(text, limits)
-    is_fractional = isinstance(data, dict) and "gamma" in data  # distributions need exact fractions of any size
-    return fast_reading.parse(text, limits, ["class"]) if is_fractional else data
+    return fast_reading.parse(text, limits, ["class"]) if _needs_plain_checker(data) else data
 
 
-def _check(text: bytearray, data: Any, limits: Limits, budget: Budget, proofs: bool = True) -> Checked:
-    """A tree or a strategy that the compiled checker does not read is checked by the one-file checker's code."""
-    if has_fast_checker():
-        from dimsolve.proofs import fast_checker, fast_reading
-    with checker.shallow():
-        rules = checker.read_claim(data, limits, CodedTable)
-        table, lower, upper = rules.table, data["lower"], data.get("upper")
-        assert isinstance(table, CodedTable)
-        if not proofs:
-            tree = None
-        elif rules.model == checker.VC:
-            checker.check_set(lower["shattered"], rules)
-            tree = None
-        elif has_fast_checker() and isinstance(lower["tree"], fast_reading.Packed):
-            tree = fast_checker.check_tree(lower["tree"], rules, table, budget)
-        else:
-            budget.report("checking the tree")
-            tree = _check_nodes(checker.read_tree(lower, rules), rules)
-        if upper is not None and tree is not None:
-            budget.report("checking the strategy")
-            packed = all(isinstance(upper.get(key, ()), tuple) for key in ("states", "cites", "renamed", "matched"))
-            if has_fast_checker() and packed and rules.claim.gamma is None:
-                fast_checker.check_strategy(upper, rules, table, budget)
-            else:
-                checker.check_strategy(upper, rules)
-    return Checked(text, data, rules, table, tree)
+def _check_tree(lower: dict[str, Any], claim: Claim, budget: Budget) -> CheckedTree:
+    """Check a tree. One that the compiled checker has not read is left to the one-file checker's code."""
+    if isinstance(lower["tree"], tuple):
+        from dimsolve.proofs import fast_checker
 
-
-def _check_nodes(nodes: list[checker.Node], rules: Rules) -> CheckedTree:
-    depths = np.array(checker.check_tree(nodes, rules), np.int32)
-    children = [[edge.child for edge in node.edges] for node in rules.limits.each(nodes)]
-    wiring = TreeArrays.of([node.subject for node in nodes], children)
+        return CheckedTree(*fast_checker.check_tree(lower["tree"], claim, budget))  # type: ignore[arg-type]
+    budget.report("checking the tree")
+    nodes = checker.read_tree(lower, claim.rules)
+    depths = np.array(checker.check_tree(nodes, claim.lower, claim.rules), np.int32)
+    children = [[edge.child for edge in node.edges] for node in claim.rules.limits.each(nodes)]
+    arrays = TreeArrays.of([node.subject for node in nodes], children)
     renamings = {n: node.renaming for n, node in enumerate(nodes) if node.renaming}
-    return CheckedTree(wiring, depths, [edge for node in nodes for edge in node.edges], renamings)
+    return CheckedTree(arrays, depths, [edge for node in nodes for edge in node.edges], renamings)
+
+
+def _check_strategy(upper: dict[str, Any], claim: Claim, is_plain: bool, budget: Budget) -> None:
+    """Check a strategy. One that the compiled checker has not read is left to the one-file checker's code."""
+    budget.report("checking the strategy")
+    long_lists = (upper[key] for key in ("states", "cites", "renamed", "matched") if key in upper)
+    if is_plain or not all(isinstance(items, tuple) for items in long_lists):
+        checker.check_upper(upper, claim)
+        return
+    from dimsolve.proofs import fast_checker
+
+    fast_checker.check_strategy(upper, claim, budget)

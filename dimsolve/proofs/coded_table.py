@@ -1,83 +1,106 @@
-"""The checker's table for a large class: a matrix of cell numbers, not a Python object for each cell."""
+"""The checker's table for a large class: a NumPy matrix of cell numbers, not a Python object for each cell."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
-from numpy.typing import NDArray
 
-from dimsolve.checker.checker import Game, InvalidCertificate, Labels, State, Table
+from dimsolve.checker.checker import Cells, InvalidCertificate, Table
 from dimsolve.classes.table import Codes, Numbered, first_cell
-from dimsolve.support.bitsets import to_flags
 
-_CHUNK = 1 << 22  # cells between two polls
+_CHUNK = 1 << 22  # cells between two polls; a multiple of 8
+
+
+class _Rows(Sequence[Sequence[int]]):
+    """A matrix whose rows give Python's own integers, as the one-file checker expects."""
+
+    def __init__(self, codes: Codes) -> None:
+        self._codes = codes
+
+    def __len__(self) -> int:
+        return len(self._codes)
+
+    @overload
+    def __getitem__(self, h: int) -> Sequence[int]: ...
+    @overload
+    def __getitem__(self, h: slice) -> Sequence[Sequence[int]]: ...
+    def __getitem__(self, h: int | slice) -> Any:
+        return self._codes[h].data
 
 
 class CodedTable(Table):
-    """The cell [h, x] is `numbered[codes[h, x]]`. The class's rows may come `Numbered`, with their cells as JSON."""
+    """The cell [h, x] is `cells[codes[h, x]]`. The class's rows may come `Numbered`, with their cells as JSON."""
 
     codes: Codes
-    numbered: list[Labels]
 
-    def shape(self, rows: Any) -> tuple[int, int]:
-        return (len(rows.codes), rows.codes.shape[1]) if isinstance(rows, Numbered) else super().shape(rows)
+    def shape_of(self, rows: Any) -> tuple[int, int]:
+        return (len(rows.codes), rows.codes.shape[1]) if isinstance(rows, Numbered) else super().shape_of(rows)
 
-    def read_rows(self, rows: Any) -> set[Labels]:
+    def read_rows(self, rows: Any) -> Sequence[Sequence[int]]:
         if not isinstance(rows, Numbered):
-            self.numbered = sorted(super().read_rows(rows), key=lambda cell: sorted(map(repr, cell)))
-            number = {cell: code for code, cell in enumerate(self.numbered)}
-            codes = [np.array([number[cell] for cell in row], np.uint32) for row in self.limits.each(self.rows)]
-            self.codes = np.array(codes, np.min_scalar_type(len(number) - 1))
-            return set(number)
-        number, renumber = {}, []
+            read = super().read_rows(rows)
+            self.codes = np.array([np.array(row, self._code_type) for row in self.limits.each(read)])
+            return read
+        numbers = []
         for code, item in enumerate(self.limits.each(rows.values)):
             try:
-                renumber.append(number.setdefault(self.cell(item, "a cell"), len(number)))
+                numbers.append(self.read_cell(item, "a cell"))
             except InvalidCertificate as error:
                 h, _ = first_cell(rows.codes == code)
                 raise InvalidCertificate(f"class.rows[{h}] is not a row of labels: {error}") from None
-        self.numbered, kind = list(number), np.min_scalar_type(len(number) - 1)
-        same = len(number) == len(renumber)
-        self.codes = rows.codes.astype(kind, copy=False) if same else np.array(renumber, kind)[rows.codes]
-        return set(number)
+        if len(self.code_of) == len(numbers):
+            self.codes = rows.codes.astype(self._code_type, copy=False)
+        else:  # some cell is spelt in two ways
+            self.codes = np.array(numbers, self._code_type)[rows.codes]
+        return _Rows(self.codes)
 
-    @cached_property
-    def rows(self) -> list[tuple[Labels, ...]]:  # type: ignore[override]
-        return [tuple(map(self.numbered.__getitem__, row.tolist())) for row in self.limits.each(self.codes)]
+    def unpack(self, planes: list[bytearray]) -> Sequence[Sequence[int]]:
+        codes = np.zeros(self.size * self.width, self._code_type)
+        for start in self.limits.each(range(0, len(codes), _CHUNK)):
+            part = codes[start : start + _CHUNK]
+            for plane in planes:
+                part += part
+                part += np.unpackbits(np.frombuffer(plane, np.uint8, offset=start // 8)[: _CHUNK // 8], count=len(part))
+            if part.max() >= len(self.code_of):
+                raise InvalidCertificate("class.bits names a cell that class.cells lacks")
+        self.codes = codes.reshape(self.size, self.width)
+        return _Rows(self.codes)
 
-    @cached_property
-    def code_of(self) -> dict[Labels, int]:
-        return {cell: code for code, cell in enumerate(self.numbered)}
+    @property
+    def _code_type(self) -> np.dtype[Any]:
+        return np.min_scalar_type(len(self.code_of) - 1)
 
     def row_keys(self) -> Sequence[Hashable]:
         return list(self.codes.view(f"V{self.codes[0].nbytes}").ravel().tolist())
 
-    def column(self, x: int) -> list[Labels]:
-        return list(map(self.numbered.__getitem__, self.codes[:, x].tolist()))
+    def column(self, x: int) -> list[int]:
+        return list(self.codes[:, x].tolist())
 
-    def cells_at(self, x: int) -> frozenset[Labels]:
+    def cells_at(self, x: int) -> Cells:
         return self._palettes[x]
 
     @cached_property
-    def _palettes(self) -> list[frozenset[Labels]]:
-        count, found, known = len(self.numbered), list[frozenset[Labels]](), dict[bytes, frozenset[Labels]]()
-        for left in range(0, self.width, columns := max(1, _CHUNK // count)):
-            block = self.codes[:, left : left + columns]
-            present, starts = np.zeros((block.shape[1], count), np.bool_), np.arange(block.shape[1]) * count
-            for top in self.limits.each(range(0, self.size, rows := max(1, (1 << 16) // block.shape[1]))):
-                present.ravel()[block[top : top + rows] + starts] = True
-            for flags in self.limits.each(present):
-                if (key := np.packbits(flags).tobytes()) not in known:
-                    known[key] = frozenset(map(self.numbered.__getitem__, np.flatnonzero(flags).tolist()))
-                found.append(known[key])
+    def _palettes(self) -> list[Cells]:
+        """The cells at each instance. Instances that have the same ones share one set."""
+        known: dict[bytes, Cells] = {}
+        found = []
+        for present in self.limits.each(self._presence()):
+            key = np.packbits(present).tobytes()
+            if key not in known:
+                known[key] = Cells(np.flatnonzero(present).tolist())
+            found.append(known[key])
         return found
 
-
-def last_levels(game: Game, start: State) -> NDArray[np.int32]:
-    """For each row, the last level of the start that holds it, or −1."""
-    size = game.rules.table.size
-    tops = np.full(size, -1, np.int32)
-    for level in game.limits.each(start[1]):
-        tops += to_flags(level & (1 << size) - 1, size)
-    return tops
+    def _presence(self) -> Iterator[Any]:
+        """Yield a flag for each cell at each instance. The matrix is read in blocks, which stay in the cache."""
+        count = len(self.cells)
+        columns = max(1, _CHUNK // count)
+        for left in range(0, self.width, columns):
+            block = self.codes[:, left : left + columns]
+            present = np.zeros((block.shape[1], count), np.bool_)
+            starts = np.arange(block.shape[1]) * count
+            rows = max(1, (1 << 16) // block.shape[1])
+            for top in self.limits.each(range(0, self.size, rows)):
+                present.ravel()[block[top : top + rows] + starts] = True
+            yield from present

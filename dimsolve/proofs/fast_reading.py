@@ -30,7 +30,7 @@ class Packed(NamedTuple):
 
 
 def parse(text: bytearray, limits: Limits, wanted: Iterable[str] = tuple(_LONG)) -> Any:
-    """The rows come `Numbered`, and the other long lists `Packed`, unless they are spelt in an unusual way."""
+    """Parse a file. Its rows come `Numbered`, and its other long lists `Packed`, unless they are spelt unusually."""
     view = np.frombuffer(text, np.uint8)
     spans = {
         (outer[1:-1].decode("latin-1"), inner[1:-1].decode("latin-1")): slice(begin, end)
@@ -39,41 +39,54 @@ def parse(text: bytearray, limits: Limits, wanted: Iterable[str] = tuple(_LONG))
     found: dict[tuple[str, str], Any] = {}
     for outer in wanted:
         texts = {key: view[spans[outer, key]] for key in _LONG[outer] if (outer, key) in spans}
-        if outer != "lower":
-            lists = {key: _pack(_LONG[outer][key], [part], limits) for key, part in texts.items()}
-        else:
+        if outer == "lower":
             parts = [texts.get(key, np.frombuffer(b"[]", np.uint8)) for key in ("nodes", "tree")]
             lists = dict.fromkeys(texts, _pack("tree", parts, limits))
+        else:
+            lists = {key: _pack(_LONG[outer][key], [part], limits) for key, part in texts.items()}
         if None not in lists.values():
             found |= {(outer, key): packed for key, packed in lists.items()}
-    rest, at = bytearray(), 0
-    for span in sorted((spans[place] for place in found), key=lambda span: span.start):
-        rest += text[at : span.start] + b"[]"
-        at = span.stop
     try:
-        data = _parse(rest + text[at:], limits)
+        data = _parse(_without(text, [spans[place] for place in found]), limits)
     except InvalidCertificate:
         if found and len(text) < 1 << 24:  # for the true line and column
             checker.parse(text, limits)
         raise
     for (outer, key), packed in found.items():
-        if key == "rows":
-            packed = Numbered(packed.arrays[0].reshape(-1, packed.arrays[1][0]), packed.pieces[0])
-        data[outer][key] = packed
+        data[outer][key] = _as_rows(packed) if key == "rows" else packed
     return data
 
 
+def _without(text: bytearray, spans: list[slice]) -> bytearray:
+    """Put an empty array in the place of each span."""
+    rest = bytearray()
+    end = 0
+    for span in sorted(spans, key=lambda span: span.start):
+        rest += text[end : span.start] + b"[]"
+        end = span.stop
+    return rest + text[end:]
+
+
+def _as_rows(packed: Packed) -> Numbered:
+    codes, (width,) = packed.arrays
+    return Numbered(codes.reshape(-1, width), packed.pieces[0])  # type: ignore[arg-type]
+
+
 def _pack(kind: str, texts: list[Any], limits: Limits) -> Packed | None:
-    if (found := _checker.read_list(kind, texts, lambda done: limits.poll())) is None:
+    """Read one long list; or return None if it is spelt unusually."""
+    found = _checker.read_list(kind, texts, lambda done: limits.poll())
+    if found is None:
         return None
-    joined = (b",".join(form % text for text in some) for form, some in zip(_WRAPPING[kind], found[1], strict=True))
+    arrays, pieces = found
+    joined = (b",".join(form % text for text in some) for form, some in zip(_WRAPPING[kind], pieces, strict=True))
     try:
-        return Packed(found[0], [_parse(b"[%b]" % text, limits) for text in joined])
+        return Packed(arrays, [_parse(b"[%b]" % text, limits) for text in joined])
     except InvalidCertificate:
         return None
 
 
 def _parse(text: bytes | bytearray, limits: Limits) -> Any:
+    """Parse with Python's own parser, unless the values would not fit."""
     size = 0
     for at in limits.each(range(0, len(text), 1 << 22)):
         size += checker.parsed_size(text[at : at + (1 << 22)])

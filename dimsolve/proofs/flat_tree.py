@@ -1,5 +1,6 @@
 """A tree as arrays, which is how the kernel builds one and how a file holds it. Its `Node`s are made on demand."""
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
@@ -9,7 +10,9 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from dimsolve.checker import checker
+from dimsolve.classes.hypothesis_class import HypothesisClass
+from dimsolve.games.models.base import BoundModel
+from dimsolve.proofs.model_table import StatedModel
 from dimsolve.proofs.tree import Edge, Node
 from dimsolve.support.limits import Budget
 from dimsolve.support.recursion import Recursive, unwind
@@ -22,23 +25,15 @@ class TreeArrays(NamedTuple):
 
     subjects: Numbers  # a node's instance, a leaf's witness, or the node that is renamed
     starts: Numbers
-    heads: Numbers  # for each edge, the position of its `EdgeLabel`
+    labels: Numbers  # for each edge, the position of its `EdgeLabel`
     children: Numbers
 
     @classmethod
     def of(cls, subjects: Sequence[int], children: Sequence[Sequence[int]]) -> Self:
-        """With a head of its own for each edge."""
-        starts, ends = np.cumsum([0, *map(len, children)]), [child for some in children for child in some]
+        """Make the arrays of nodes that have these children, with a label of its own for each edge."""
+        starts = np.cumsum([0, *map(len, children)])
+        ends = [child for some in children for child in some]
         return cls(*(np.array(numbers, np.int32) for numbers in (subjects, starts, range(len(ends)), ends)))
-
-
-class CheckedTree(NamedTuple):
-    """A file's tree, in the file's own numbers."""
-
-    wiring: TreeArrays
-    depths: Numbers
-    heads: list[checker.Edge]
-    renamings: dict[int, checker.Renaming]
 
 
 class EdgeLabel(NamedTuple):
@@ -49,134 +44,204 @@ class EdgeLabel(NamedTuple):
     weight: int | None = None
 
 
-class Renaming(NamedTuple):
-    """Of rows, of columns, and of the labels at each column as it was before. What is not named stays."""
+class TreeRenaming(NamedTuple):
+    """New names for rows, for columns, and for the labels at each column as it was before. What is not named stays."""
 
     rows: dict[int, int]
     columns: dict[int, int]
     labels: dict[int, dict[Any, Any]]
 
-    def after(self, inner: Self) -> "Renaming":
+    def after(self, inner: Self) -> "TreeRenaming":
+        """Return the renaming that applies `inner`, and then this one."""
         labels = {
             x: _composed(self.labels.get(inner.columns.get(x, x), {}), inner.labels.get(x, {}))
             for x in {*self.labels, *inner.labels, *inner.columns}
         }
-        return Renaming(_composed(self.rows, inner.rows), _composed(self.columns, inner.columns), labels)
+        return TreeRenaming(_composed(self.rows, inner.rows), _composed(self.columns, inner.columns), labels)
 
 
 def _composed(outer: dict[Any, Any], inner: dict[Any, Any]) -> dict[Any, Any]:
     return outer | {old: outer.get(new, new) for old, new in inner.items()}
 
 
-_SAME = Renaming({}, {}, {})
+_SAME = TreeRenaming({}, {}, {})
+
+
+class Vocabulary(NamedTuple):
+    """What a tree's numbers stand for, and what its edges show. `stated` is needed to rename a user's labels."""
+
+    names: Sequence[Hashable] = ()
+    instances: Sequence[Hashable] = ()
+    shows_set: bool = False
+    shows_label: bool = False
+    stated: StatedModel | None = None
+
+    @classmethod
+    def of(cls, H: HypothesisClass, model: BoundModel, stated: StatedModel | None = None) -> Self:
+        return cls(H.names, H.instances, model.shows_set, model.shows_label, stated)
+
+
+class _Used(NamedTuple):
+    """The rows and the columns that a subtree uses."""
+
+    rows: frozenset[int]
+    columns: frozenset[int]
 
 
 @dataclass(frozen=True, eq=False)
 class FlatTree:
-    wiring: TreeArrays
+    arrays: TreeArrays
     depths: Numbers
-    heads: Sequence[EdgeLabel]
-    renamings: dict[int, Renaming]  # by node
-    names: Sequence[Hashable]
-    instances: Sequence[Hashable]
-    shows_set: bool = False
-    shows_label: bool = False
+    labels: Sequence[EdgeLabel]
+    renamings: dict[int, TreeRenaming]  # by node
+    vocabulary: Vocabulary
     _made: dict[object, "FlatNode"] = field(default_factory=dict)
-    _below: dict[int, tuple[frozenset[int], frozenset[int]]] = field(default_factory=dict)
+    _used: dict[int, _Used] = field(default_factory=dict)
 
     @property
     def root(self) -> Node:
         return self.node(len(self.depths) - 1)
 
-    def node(self, n: int, renaming: Renaming = _SAME) -> "FlatNode":
+    def node(self, n: int, renaming: TreeRenaming = _SAME) -> "FlatNode":
+        """Return a node under new names. It is made only once."""
         while n in self.renamings:
-            n, renaming = int(self.wiring.subjects[n]), renaming.after(self.renamings[n])
+            renaming = renaming.after(self.renamings[n])
+            n = int(self.arrays.subjects[n])
         key: object = n
         if not self.depths[n]:
-            key = ~renaming.rows.get(row := int(self.wiring.subjects[n]), row)
+            witness = int(self.arrays.subjects[n])
+            key = "leaf", renaming.rows.get(witness, witness)
         elif any(renaming):  # copies that have the same witnesses in the same places are as good as one another
-            rows, columns = ([*some] for some in self.below(n))
+            rows, columns = map(list, self.used_by(n))
             key = n, *map(renaming.rows.get, rows, rows), *map(renaming.columns.get, columns, columns)
-        return self._made.get(key) or self._made.setdefault(key, FlatNode(self, n, renaming))
+        if key not in self._made:
+            self._made[key] = FlatNode(self, n, renaming)
+        return self._made[key]
 
-    def edges(self, n: int, renaming: Renaming) -> tuple[Edge, ...]:
-        span, moved = self._span(n), renaming.labels.get(int(self.wiring.subjects[n]))
-        heads = [self.heads[i] for i in self.wiring.heads[span].tolist()]
+    def edges(self, n: int, renaming: TreeRenaming) -> tuple[Edge, ...]:
+        span = self._span(n)
+        labels = [self.labels[i] for i in self.arrays.labels[span].tolist()]
+        children = [self.node(child, renaming) for child in self.arrays.children[span].tolist()]
+        moved = renaming.labels.get(int(self.arrays.subjects[n]))
+        if moved and self.vocabulary.stated:
+            return _renamed_by_table(labels, children, moved, self.vocabulary.stated)
         if moved:
-            heads = [self._renamed(head, moved) for head in heads]
-        if self.shows_set and heads and all(head.predictions is None and head.weight is None for head in heads):
-            common = heads[0].shown  # each edge answers the labels that its set is the first to lack
-            for i, head in enumerate(heads[1:], 1):
-                heads[i], common = EdgeLabel(common - head.shown, head.shown), common & head.shown
-        total = sum(head.weight or 0 for head in heads)
+            labels = [self._renamed(label, moved) for label in labels]
+        is_unlisted = all(label.predictions is None and label.weight is None for label in labels)
+        if labels and is_unlisted and self.vocabulary.shows_set:
+            labels = _with_predictions(labels)
+        total = sum(label.weight or 0 for label in labels)
         return tuple(
-            Edge(predictions, shown, self.node(child, renaming), Fraction(weight, total) if weight else None)
-            for (predictions, shown, weight), child in zip(heads, self.wiring.children[span].tolist(), strict=True)
+            Edge(predictions, shown, child, Fraction(weight, total) if weight else None)
+            for (predictions, shown, weight), child in zip(labels, children, strict=True)
         )
 
-    def below(self, n: int) -> tuple[frozenset[int], frozenset[int]]:
-        """The rows and the columns that a subtree uses."""
-        return self._below.get(n) or unwind(self._gather(n))
+    def used_by(self, n: int) -> _Used:
+        return self._used.get(n) or unwind(self._gather(n))
 
-    def _gather(self, n: int) -> Recursive[tuple[frozenset[int], frozenset[int]]]:
-        if n not in self._below:
-            subject, children = int(self.wiring.subjects[n]), self.wiring.children[self._span(n)].tolist()
-            rows, columns = (set(), {subject}) if children else ({subject}, set[int]())
-            if renaming := self.renamings.get(n):
-                some, others = yield self._gather(subject)
-                rows, columns = {renaming.rows.get(h, h) for h in some}, {renaming.columns.get(x, x) for x in others}
+    def _gather(self, n: int) -> Recursive[_Used]:
+        if n in self._used:
+            return self._used[n]
+        subject = int(self.arrays.subjects[n])
+        children = self.arrays.children[self._span(n)].tolist()
+        if renaming := self.renamings.get(n):
+            original = yield self._gather(subject)
+            rows = {renaming.rows.get(h, h) for h in original.rows}
+            columns = {renaming.columns.get(x, x) for x in original.columns}
+        elif children:
+            rows, columns = set(), {subject}
             for child in children:
-                some, others = yield self._gather(child)
-                rows, columns = rows | some, columns | others
-            self._below[n] = frozenset(rows), frozenset(columns)
-        return self._below[n]
+                below = yield self._gather(child)
+                rows |= below.rows
+                columns |= below.columns
+        else:
+            rows, columns = {subject}, set()
+        self._used[n] = _Used(frozenset(rows), frozenset(columns))
+        return self._used[n]
 
     def _span(self, n: int) -> slice:
-        return slice(*self.wiring.starts[n : n + 2].tolist())
+        return slice(*self.arrays.starts[n : n + 2].tolist())
 
-    def _renamed(self, head: EdgeLabel, moved: dict[Any, Any]) -> EdgeLabel:
-        def each(labels: Iterable[Hashable]) -> frozenset[Hashable]:
+    def _renamed(self, label: EdgeLabel, moved: dict[Any, Any]) -> EdgeLabel:
+        def images(labels: Iterable[Hashable]) -> frozenset[Hashable]:
             return frozenset(moved.get(y, y) for y in labels)
 
-        predictions, shown, weight = head
-        shown = each(shown) if self.shows_set else moved.get(shown, shown) if self.shows_label else shown
-        return EdgeLabel(predictions and each(predictions), shown, weight)
+        predictions, shown, weight = label
+        if self.vocabulary.shows_set:
+            shown = images(shown)
+        elif self.vocabulary.shows_label:
+            shown = moved.get(shown, shown)
+        return EdgeLabel(predictions and images(predictions), shown, weight)
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(replace(self, _made={}, _below={}))
+        return vars(replace(self, _made={}, _used={}))
+
+
+def _with_predictions(labels: list[EdgeLabel]) -> list[EdgeLabel]:
+    """Give each edge after the first the labels that its set is the first to lack."""
+    found = [labels[0]]
+    common = labels[0].shown
+    for label in labels[1:]:
+        found.append(EdgeLabel(common - label.shown, label.shown))
+        common = common & label.shown
+    return found
+
+
+def _renamed_by_table(
+    labels: list[EdgeLabel], children: Sequence[Node], moved: dict[Any, Any], stated: StatedModel
+) -> tuple[Edge, ...]:
+    """Rename the edges of a user's model, whose table says which prediction and feedback each becomes."""
+    image_of = stated.renamed_rounds(moved)
+    assert image_of is not None, "labels are renamed only where the model treats them alike"
+    unlisted = set(stated.choices).difference(*(label.predictions or () for label in labels))
+    edges = []
+    for label, child in zip(labels, children, strict=True):
+        answered = defaultdict(set)  # by the new feedback, which may depend on the prediction
+        for p in stated.choices:
+            if p in (unlisted if label.predictions is None else label.predictions):
+                prediction, feedback = image_of[p, label.shown]
+                answered[feedback].add(prediction)
+        edges += [Edge(frozenset(predictions), feedback, child) for feedback, predictions in answered.items()]
+    return tuple(edges)
 
 
 class FlatNode(Node):
     __slots__ = ("flat", "n", "renaming")
 
-    def __init__(self, flat: FlatTree, n: int, renaming: Renaming) -> None:
-        self.flat, self.n, self.renaming = flat, n, renaming
-        self.depth, subject = int(flat.depths[n]), int(flat.wiring.subjects[n])
-        self.instance = flat.instances[renaming.columns.get(subject, subject)] if self.depth else None
-        self.witness = None if self.depth else flat.names[renaming.rows.get(subject, subject)]
+    def __init__(self, flat: FlatTree, n: int, renaming: TreeRenaming) -> None:
+        self.flat = flat
+        self.n = n
+        self.renaming = renaming
+        self.depth = int(flat.depths[n])
+        subject = int(flat.arrays.subjects[n])
+        self.instance = flat.vocabulary.instances[renaming.columns.get(subject, subject)] if self.depth else None
+        self.witness = None if self.depth else flat.vocabulary.names[renaming.rows.get(subject, subject)]
 
     def __getattr__(self, name: str) -> tuple[Edge, ...]:
-        """Called only until the slot of the edges is filled."""
+        """Make the edges. Python calls this only until their slot is filled."""
         if name != "edges":
             raise AttributeError(f"'Node' object has no attribute {name!r}")
         self.edges = self.flat.edges(self.n, self.renaming)
         return self.edges
 
     def _witnesses(self) -> list[Hashable]:
-        rows = {self.renaming.rows.get(h, h) for h in self.flat.below(self.n)[0]}
-        return [self.flat.names[h] for h in sorted(rows)]
+        rows = {self.renaming.rows.get(h, h) for h in self.flat.used_by(self.n).rows}
+        return [self.flat.vocabulary.names[h] for h in sorted(rows)]
 
     def __reduce__(self) -> tuple[Any, ...]:
         return FlatTree.node, (self.flat, self.n, self.renaming)
 
 
 def flatten(tree: Node, budget: Budget) -> FlatTree:
+    """Return the arrays of any tree."""
     if isinstance(tree, FlatNode) and tree is tree.flat.root:
         return tree.flat
     number: dict[Node, int] = {}
     names: dict[Hashable, int] = {}
     instances: dict[Hashable, int] = {}
-    subjects, children, heads = list[int](), list[list[int]](), list[EdgeLabel]()
+    subjects: list[int] = []
+    children: list[list[int]] = []
+    labels: list[EdgeLabel] = []
 
     def visit(node: Node) -> Recursive[None]:
         budget.check()
@@ -185,9 +250,8 @@ def flatten(tree: Node, budget: Budget) -> FlatTree:
             if edge.child not in number:
                 yield visit(edge.child)
         scale = lcm(*(edge.weight.denominator for edge in edges if edge.weight))
-        heads.extend(
-            EdgeLabel(e.predictions, e.shown, None if e.weight is None else int(e.weight * scale)) for e in edges
-        )
+        for predictions, shown, _, weight in edges:
+            labels.append(EdgeLabel(predictions, shown, None if weight is None else int(weight * scale)))
         known, subject = (instances, node.instance) if edges else (names, node.witness)
         number[node] = len(subjects)
         subjects.append(known.setdefault(subject, len(known)))
@@ -195,4 +259,4 @@ def flatten(tree: Node, budget: Budget) -> FlatTree:
 
     unwind(visit(tree))
     depths = np.array([node.depth for node in number], np.int32)
-    return FlatTree(TreeArrays.of(subjects, children), depths, heads, {}, list(names), list(instances))
+    return FlatTree(TreeArrays.of(subjects, children), depths, labels, {}, Vocabulary(list(names), list(instances)))

@@ -1,7 +1,9 @@
 """A user's model in a certificate: what its methods returned for the class's cells, and never its code."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from dimsolve.checker import checker
@@ -12,6 +14,10 @@ from dimsolve.games.models.base import BoundModel, Outcomes
 from dimsolve.games.models.feedback import Labels
 from dimsolve.games.models.user_model import UserModel
 from dimsolve.support.errors import InputError, naming
+from dimsolve.support.limits import Budget
+
+Exchange = tuple[Hashable, Hashable]  # a prediction, and the feedback to it
+Effect = frozenset[tuple[Labels, tuple[int, int]]]  # of a reply: the cells that survive, with their losses and lies
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,47 +34,105 @@ class StatedModel(UserModel):
     def fates(self, cell: Labels, p: Hashable) -> Outcomes:
         return self.stated[cell, p]
 
+    def renamed_rounds(
+        self, moved: Mapping[Hashable, Hashable], budget: Budget | None = None
+    ) -> dict[Exchange, Exchange] | None:
+        """Say what each prediction and feedback become when the labels are renamed; None if the table can tell."""
+        key = frozenset(moved.items())
+        if key not in self._renamings:
+            self._renamings[key] = self._match(moved, budget or Budget())
+        return self._renamings[key]
 
-def state_rules(model: BoundModel, H: HypothesisClass) -> StatedModel:
+    @cached_property
+    def _renamings(self) -> dict[object, dict[Exchange, Exchange] | None]:
+        return {}
+
+    def _match(self, moved: Mapping[Hashable, Hashable], budget: Budget) -> dict[Exchange, Exchange] | None:
+        cells = {cell: cell for cell, _ in self.stated}
+        images = {cell: _renamed(cell, moved) for cell in cells}
+        unmatched = defaultdict(list)  # the predictions, by the effects of their replies
+        for p in self.choices:
+            budget.check()
+            feedback_with = {effect: feedback for feedback, effect in self._effects(p, cells).items()}
+            unmatched[frozenset(feedback_with)].append((p, feedback_with))
+        found: dict[Exchange, Exchange] = {}
+        for p in self.choices:
+            budget.check()
+            effects = self._effects(p, images)
+            alike = unmatched[frozenset(effects.values())]
+            if not alike:
+                return None
+            image, feedback_with = alike.pop()
+            found |= {(p, feedback): (image, feedback_with[effect]) for feedback, effect in effects.items()}
+        return found
+
+    def _effects(self, p: Hashable, images: Mapping[Labels, Labels]) -> dict[Hashable, Effect]:
+        """Return the effect of each feedback to p, with each cell called by its image."""
+        survivors = defaultdict(set)
+        for cell, image in images.items():
+            for feedback, cost in self.stated[cell, p].items():
+                survivors[feedback].add((image, cost))
+        return {feedback: frozenset(some) for feedback, some in survivors.items()}
+
+
+def _renamed(cell: Labels, moved: Mapping[Hashable, Hashable]) -> Labels:
+    return Labels(moved.get(y, y) for y in cell)
+
+
+def state_rules(model: BoundModel, H: HypothesisClass, budget: Budget) -> StatedModel:
+    """Run a user's model on every cell of a class."""
     choices = tuple(model.predictions(model.labels))
-    stated = {(cell, p): model.fates(cell, p) for cell in H.cell_sets for p in choices}
-    feedbacks = tuple(in_order({feedback for fates in stated.values() for feedback in fates}))
+    stated: dict[tuple[Labels, Hashable], Outcomes] = {}
+    for cell in H.cell_sets:
+        budget.check()
+        stated |= {(cell, p): model.fates(cell, p) for p in choices}
+    feedbacks = tuple(in_order({feedback for outcomes in stated.values() for feedback in outcomes}))
     return StatedModel(
         model.labels, lies=model.lies, title=model.name, choices=choices, feedbacks=feedbacks, stated=stated
     )
 
 
+def symmetric_rules(model: BoundModel, H: HypothesisClass, budget: Budget) -> StatedModel | None:
+    """Return a user's model on a class if it treats all the labels in the cells alike, so that they may be renamed."""
+    labels = in_order(Labels().union(*H.cell_sets))
+    swap = dict(zip(labels[:2], reversed(labels[:2]), strict=True))
+    cycle = dict(zip(labels, labels[1:] + labels[:1], strict=True))
+    generators = swap, cycle  # of all permutations
+    if any({_renamed(cell, moved) for cell in H.cell_sets} != set(H.cell_sets) for moved in generators):
+        return None
+    stated = state_rules(model, H, budget)
+    return None if any(stated.renamed_rounds(moved, budget) is None for moved in generators) else stated
+
+
 def rules_to_json(model: StatedModel, H: HypothesisClass) -> dict[str, Any]:
+    """Make the "rules" of a file."""
     number = {feedback: i for i, feedback in enumerate(model.feedbacks)}
 
     def outcomes(cell: Labels) -> list[list[list[int]]]:
-        return [sorted([number[f], *fate] for f, fate in model.fates(cell, p).items()) for p in model.choices]
+        return [sorted([number[f], *cost] for f, cost in model.fates(cell, p).items()) for p in model.choices]
 
     with naming(f"the model {model.name}"):
-        data = {
-            "predictions": list(map(value_to_json, model.choices)),
-            "feedbacks": list(map(value_to_json, model.feedbacks)),
-        }
+        predictions = list(map(value_to_json, model.choices))
+        feedbacks = list(map(value_to_json, model.feedbacks))
     cells = zip(H.table.cells, H.cell_sets, strict=True)
-    return {
-        **data,
-        "rounds": [{"cell": list(positions) or None, "outcomes": outcomes(cell)} for positions, cell in cells],
-    }
+    rounds = [{"cell": list(positions) or None, "outcomes": outcomes(cell)} for positions, cell in cells]
+    return {"predictions": predictions, "feedbacks": feedbacks, "rounds": rounds}
 
 
-def rules_from_json(data: dict[str, Any], rules: checker.Rules, H: HypothesisClass) -> StatedModel:
-    """From a file that the checker has accepted, and what it reads of the claim."""
+def rules_from_json(data: dict[str, Any], claim: checker.Claim, labels: Sequence[Hashable]) -> StatedModel:
+    """Return the model of a file whose claim the checker has read. `labels` are those of the file's class."""
+    assert isinstance(claim.rules, checker.StatedRules)
     try:
-        choices, feedbacks = (tuple(map(value_from_json, data["rules"][key])) for key in ("predictions", "feedbacks"))
+        choices = tuple(map(value_from_json, data["rules"]["predictions"]))
+        feedbacks = tuple(map(value_from_json, data["rules"]["feedbacks"]))
     except (InputError, RecursionError) as error:
         raise checker.InvalidCertificate(f"rules: {error}") from None
-    stated = {
-        (frozenset(H.labels[int(y)] if "labels" in data["class"] else y for y in cell), p): {
-            feedbacks[int(f)]: fate for f, fate in fates.items()
-        }
-        for cell, outcomes in rules.own.items()
-        for p, fates in zip(choices, outcomes, strict=True)
-    }
+    stated: dict[tuple[Labels, Hashable], Outcomes] = {}
+    for written, by_prediction in claim.rules.outcomes.items():
+        cell = Labels(labels[int(y)] for y in written) if "labels" in data["class"] else Labels(written)
+        for p, outcomes in zip(choices, by_prediction, strict=True):
+            stated[cell, p] = {feedbacks[f]: cost for f, cost in outcomes.items()}
+    verdict = claim.verdict
     return StatedModel(
-        H.labels, lies=rules.claim.lies, title=rules.model, choices=choices, feedbacks=feedbacks, stated=stated
+        tuple(labels), lies=verdict.lies, title=verdict.model, choices=choices, feedbacks=feedbacks, stated=stated
     )

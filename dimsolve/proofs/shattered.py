@@ -2,66 +2,51 @@
 
 import warnings
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass, replace
-from typing import Any, Self
+from functools import partial
 
 from dimsolve.checker import checker
 from dimsolve.classes.hypothesis_class import HypothesisClass
-from dimsolve.classes.io.json_file import class_parts
+from dimsolve.proofs.certificate import Certificate
 from dimsolve.proofs.checking import check_file
-from dimsolve.proofs.saving import Savable, Subject
-from dimsolve.proofs.writing import dump
+from dimsolve.proofs.verification import Subject
+from dimsolve.proofs.writing import class_json, dump
 from dimsolve.support.errors import LimitReached
 from dimsolve.support.limits import Budget
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class SetCertificate(Savable):
-    """A class and a set of instances that it shatters. It is a claim until `verify` has accepted its file."""
+def certify_set(H: HypothesisClass, shattered: tuple[Hashable, ...], upper: int | None, budget: Budget) -> Certificate:
+    """Make the certificate of a shattered set. It claims `upper` too, if the checker's own search gets through."""
+    certificate = _certificate(H, shattered, upper)
+    if upper is None:
+        return certificate
+    try:
+        check_file(certificate, checker.MAX_BYTES, budget)
+        return certificate
+    except LimitReached as limit:
+        cause = str(limit)
+    except checker.TooManySets:
+        cause = "there are too many sets of instances to try"
+    except checker.InvalidCertificate as error:
+        raise RuntimeError(f"the checker refuses the solver's answer ({error}); please report this") from None
+    warnings.warn(f"the certificate proves no upper bound: {cause}", stacklevel=3)
+    return _certificate(H, shattered, None)
 
-    H: HypothesisClass
-    shattered: tuple[Hashable, ...]
-    upper: int | None = None  # the checker finds its proof by itself
-    model = checker.VC
 
-    @property
-    def lower(self) -> int:
-        return len(self.shattered)
+def _certificate(H: HypothesisClass, shattered: tuple[Hashable, ...], upper: int | None) -> Certificate:
+    claim = checker.Verdict(checker.VC, len(shattered), upper, len(H), len(H.instances))
+    return Certificate(
+        claim, H, Subject(H, checker.VC, None), partial(_text, H, shattered, upper), _shattered=shattered
+    )
 
-    @property
-    def claim(self) -> checker.Verdict:
-        """What `verify` returns if it accepts the file."""
-        return checker.Verdict(self.model, self.lower, self.upper, len(self.H), len(self.H.instances))
 
-    def _subject(self) -> Subject:
-        return Subject(self.H, self.model, None)
-
-    def _pieces(self, budget: Budget) -> Iterable[bytes]:
-        data = {
+def _text(H: HypothesisClass, shattered: tuple[Hashable, ...], upper: int | None, budget: Budget) -> Iterable[bytes]:
+    return dump(
+        {
             "format": checker.FORMAT,
             "version": checker.VERSION,
-            "model": self.model,
-            "class": class_parts(self.H, checker.Limits(poll=budget.check).each),
-            "lower": {"bound": self.lower, "shattered": list(map(self.H.column_of, self.shattered))},
+            "model": checker.VC,
+            "class": class_json(H, budget),
+            "lower": {"bound": len(shattered), "shattered": list(map(H.column_of, shattered))},
+            "upper": None if upper is None else {"bound": upper},
         }
-        return map(str.encode, dump(data | ({} if self.upper is None else {"upper": {"bound": self.upper}})))
-
-    def _with_upper(self, upper: int, budget: Budget) -> Self:
-        """With that claim too, if the checker gets through its search."""
-        try:
-            check_file(both := replace(self, upper=upper), checker.MAX_BYTES, budget)
-            return both
-        except (LimitReached, checker.InvalidCertificate) as error:
-            if isinstance(error, checker.InvalidCertificate) and checker.TOO_MANY_SETS not in str(error):
-                raise RuntimeError(f"the checker refuses the solver's answer ({error}); please report this") from None
-            warnings.warn(f"the certificate proves no upper bound: {str(error).rpartition(': ')[2]}", stacklevel=3)
-            return self
-
-    def __repr__(self) -> str:
-        return f"<Certificate: {self.claim}>"
-
-
-def certify_set(H: HypothesisClass, shattered: tuple[Hashable, ...], upper: int | None, budget: Budget) -> Any:
-    """Make the certificate of a shattered set. It claims `upper` too, if the checker gets through its search."""
-    certificate = SetCertificate(H, shattered)
-    return certificate if upper is None else certificate._with_upper(upper, budget)
+    )

@@ -26,7 +26,9 @@ class Node:
     __slots__ = ("depth", "edges", "instance", "witness")
 
     def __init__(self, instance: Hashable = None, edges: Iterable[Edge] = (), witness: Hashable = None) -> None:
-        self.instance, self.edges, self.witness = instance, tuple(edges), witness
+        self.instance = instance
+        self.edges = tuple(edges)
+        self.witness = witness
         self.depth: int = max((edge.child.depth + 1 for edge in self.edges), default=0)
 
     @property
@@ -34,31 +36,31 @@ class Node:
         return not self.depth
 
     def reply(self, prediction: Any) -> tuple[Any, "Node"]:
-        """What the adversary shows, and the next node, for a label, a list, or a mapping of labels to chances."""
+        """Return what the adversary shows, and the next node, for a label, a list, or labels with their chances."""
         if self.is_leaf:
             raise InputError("a leaf has no replies")
-        if self.edges[0].weight is not None:
-            measure = prediction if hasattr(prediction, "keys") else {prediction: 1}
-            edge = min(self.edges, key=lambda edge: sum(measure.get(label, 0) for label in edge.shown))
-        elif (
-            len(self.edges) > 1
-            and all(e.predictions is None for e in self.edges)
-            and isinstance(prediction, Set | list)
-        ):
-            if not (answers := [edge for edge in self.edges if edge.shown not in prediction]):
-                raise InputError(f"the list {prediction!r:.80} is longer than those that this tree answers")
-            edge = answers[0]
-        elif isinstance(prediction, Mapping | list | set):
-            raise InputError(f"this tree answers one label, not {prediction!r}")
-        else:
-            edge = next((edge for edge in self.edges if edge.predictions and prediction in edge.predictions), None) or (
-                next((edge for edge in self.edges if edge.predictions is None), self.edges[0])
-            )
+        edge = self._edge_for(prediction)
         return edge.shown, edge.child
 
+    def _edge_for(self, prediction: Any) -> Edge:
+        unlisted = [edge for edge in self.edges if edge.predictions is None]
+        if self.edges[0].weight is not None:
+            chances = prediction if hasattr(prediction, "keys") else {prediction: 1}
+            return min(self.edges, key=lambda edge: sum(chances.get(label, 0) for label in edge.shown))
+        if isinstance(prediction, Set | list) and len(unlisted) == len(self.edges) > 1:
+            for edge in self.edges:
+                if edge.shown not in prediction:
+                    return edge
+            raise InputError(f"the list {prediction!r:.80} is longer than those that this tree answers")
+        if isinstance(prediction, Mapping | list | set):
+            raise InputError(f"this tree answers one label, not {prediction!r}")
+        listing = [edge for edge in self.edges if edge.predictions and prediction in edge.predictions]
+        return (listing or unlisted or self.edges)[0]
+
     def nodes(self) -> list["Node"]:
-        """Every distinct node, each after its children; this one is last."""
-        found, seen = [self], {id(self)}
+        """List every distinct node, each after its children; this one is last."""
+        found = [self]
+        seen = {id(self)}
         for node in found:
             for edge in node.edges:
                 if id(edge.child) not in seen:

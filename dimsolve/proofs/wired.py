@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from dimsolve.checker.checker import WIRED_FORMAT, InvalidCertificate, Verdict, array, number, record
@@ -14,58 +14,41 @@ from dimsolve.games.models.built_in import MODELS, find_model
 from dimsolve.games.models.feedback import spell
 from dimsolve.games.models.model import Model
 from dimsolve.games.problem import Problem, make_problem
-from dimsolve.proofs.certificate import Certificate
-from dimsolve.proofs.claims import parameters_of
+from dimsolve.proofs.claims import claim_of
+from dimsolve.proofs.writing import dump
 from dimsolve.support.errors import InputError
 from dimsolve.support.limits import Budget
 
 VERSION = 1
 
 
-@dataclass(frozen=True)
-class WiredVerdict(Verdict):
-    """`hypotheses` and `instances` count the tree's leaves and its inner nodes."""
-
-    def __str__(self) -> str:
-        return f"{self.game} >= {self.lower} (no upper bound is proved) for the class given, by a wired tree"
+def wired_claim(problem: Problem[GivenByRule], rounds: int) -> Verdict:
+    """Return the claim of a wired tree, whose sizes count its leaves and its inner nodes."""
+    leaves = 1 << rounds
+    return replace(claim_of(problem, rounds), hypotheses=leaves, instances=leaves - 1, subtable=True, wired=True)
 
 
-def _verdict(problem: Problem[Any], rounds: int) -> Verdict:
-    sizes: dict[str, Any] = {"hypotheses": 1 << rounds, "instances": (1 << rounds) - 1}
-    return WiredVerdict(lower=rounds, upper=None, subtable=True, **sizes, **parameters_of(problem))
-
-
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class WiredCertificate(Certificate):
-    """Its `H` is the rule class."""
-
-    _wiring: TreeCircuit
-
-    @property
-    def claim(self) -> Verdict:
-        return _verdict(self._problem, self.lower)
-
-    def _pieces(self, budget: Budget) -> Iterable[bytes]:
-        H, model, wiring = self._problem.H, self._problem.model, self._wiring
-        assert isinstance(H, GivenByRule)
-        data = {
-            "format": WIRED_FORMAT,
-            "version": VERSION,
-            "model": model.name,
-            "list_size": model.list_size,
-            "family": model.family and sets_to_json(model.family),
-            "horizon": self._problem.horizon,
-            "ranges": H._ranges(),
-            "answers": [sets_to_json(cells) for cells in wiring.cells],
-            "gates": [["xor" if is_xor else "and", *operands] for is_xor, operands in wiring.gates],
-            "instances": wiring.instances,
-            "witness": wiring.witness,
-        }
-        lines = (f' "{key}": {json.dumps(value)}' for key, value in data.items() if value is not None)
-        return [("{\n" + ",\n".join(lines) + "\n}\n").encode()]
+def wired_text(problem: Problem[GivenByRule], circuit: TreeCircuit, budget: Budget) -> Iterable[bytes]:
+    """Return the text of a wired tree's file."""
+    model = problem.model
+    data = {
+        "format": WIRED_FORMAT,
+        "version": VERSION,
+        "model": model.name,
+        "list_size": model.list_size,
+        "family": model.family and sets_to_json(model.family),
+        "horizon": problem.horizon,
+        "ranges": problem.H._ranges(),
+        "answers": [sets_to_json(cells) for cells in circuit.cells],
+        "gates": [["xor" if is_xor else "and", *operands] for is_xor, operands in circuit.gates],
+        "instances": circuit.instances,
+        "witness": circuit.witness,
+    }
+    return dump(data)
 
 
 def check_wired(data: dict[str, Any], H: Any, model: str | Model | None, budget: Budget) -> Verdict:
+    """Check a wired tree against the rule class that it is about."""
     if number(data.get("version"), "version", 1) > VERSION:
         raise InvalidCertificate(f"the file has a newer format than version {VERSION}; update dimsolve")
     required = "format version model ranges answers gates instances witness"
@@ -85,35 +68,37 @@ def check_wired(data: dict[str, Any], H: Any, model: str | Model | None, budget:
     try:
         family = family_from_json(data["family"]) if "family" in data else None
         problem = make_problem(H, found, family=family, list_size=data.get("list_size"), horizon=data.get("horizon"))
-        wiring = _read_wiring(data, H, budget)
+        circuit = _read_circuit(data, H, budget)
     except (InputError, RecursionError) as error:
         raise InvalidCertificate(str(error)) from None
     if problem.model.family and H.family and set(H.family) != set(problem.model.family):
         raise InvalidCertificate("family: the file is about another family")
-    if problem.horizon is not None and len(wiring.instances) > problem.horizon:
+    if problem.horizon is not None and len(circuit.instances) > problem.horizon:
         raise InvalidCertificate("the tree has more rounds than the horizon")
-    _check_answers(wiring, problem.model, H, budget)
-    if fault := H._fault(wiring, budget):
-        raise InvalidCertificate(
-            f"on the path of the answers {''.join(str(int(a)) for a in fault.answers)}, {fault.cause}"
-        )
-    return replace(_verdict(problem, len(wiring.instances)), compared=True)
+    _check_answers(circuit, problem.model, H, budget)
+    if fault := H._fault(circuit, budget):
+        answers = "".join("1" if answer else "0" for answer in fault.answers)
+        raise InvalidCertificate(f"on the path of the answers {answers}, {fault.cause}")
+    return replace(wired_claim(problem, len(circuit.instances)), compared=True)
 
 
-def _read_wiring(data: dict[str, Any], H: GivenByRule, budget: Budget) -> TreeCircuit:
-    if len(instances := array(data["instances"], "instances")) > MAX_ROUNDS:
+def _read_circuit(data: dict[str, Any], H: GivenByRule, budget: Budget) -> TreeCircuit:
+    instances = array(data["instances"], "instances")
+    if len(instances) > MAX_ROUNDS:
         raise InvalidCertificate(f"instances: the limit is {MAX_ROUNDS:,} rounds")
     needs = [0, 0, *range(1, len(instances) + 1)]  # for each variable, the answers that must have been given
 
     def literals(item: Any, place: str, least: int, most: float) -> int:
-        """The answers that they need."""
+        """Check an array of literals, and return the answers that they need."""
         budget.check()
-        if 0 in (found := [number(v, place, 1 - len(needs), len(needs)) for v in array(item, place, least, most)]):
+        found = [number(v, place, 1 - len(needs), len(needs)) for v in array(item, place, least, most)]
+        if 0 in found:
             raise InvalidCertificate(f"{place}: 0 is no literal")
         return max(needs[abs(literal)] for literal in found)
 
     for i, gate in enumerate(array(data["gates"], "gates", 0)):
-        if array(gate, place := f"gates[{i}]")[0] not in ("and", "xor"):
+        place = f"gates[{i}]"
+        if array(gate, place)[0] not in ("and", "xor"):
             raise InvalidCertificate(f'{place} must start with "and" or "xor"')
         needs.append(literals(gate[1:], f"the operands of {place}", 2, 2 if gate[0] == "xor" else len(gate)))
     h_bits, x_bits = (sum(max(1, (high - low).bit_length()) for low, high in side) for side in H._ranges().values())
@@ -128,15 +113,15 @@ def _read_wiring(data: dict[str, Any], H: GivenByRule, budget: Budget) -> TreeCi
     return TreeCircuit(cells, [(gate[0] == "xor", gate[1:]) for gate in data["gates"]], instances, data["witness"])
 
 
-def _check_answers(wiring: TreeCircuit, model: BoundModel, H: GivenByRule, budget: Budget) -> None:
-    """Every prediction needs an answer, and a feedback that all its cells can give truthfully as a mistake."""
-    if any(not cells <= set(H.cell_sets) for cells in wiring.cells):
+def _check_answers(circuit: TreeCircuit, model: BoundModel, H: GivenByRule, budget: Budget) -> None:
+    """Check that every prediction has an answer, and a feedback that all its cells can give truthfully as a mistake."""
+    if any(not cells <= set(H.cell_sets) for cells in circuit.cells):
         raise InvalidCertificate("answers: the file is about another class, which has other sets of labels")
     for p in model.predictions(model.labels):
         budget.check()
         mistakes = (
             [{told for told, fate in model.fates(cell, p).items() if fate == (1, 0)} for cell in cells]
-            for cells in wiring.cells
+            for cells in circuit.cells
         )
         if not any(set.intersection(*feedbacks) for feedbacks in mistakes):
             raise InvalidCertificate(f"answers: neither makes the prediction {spell(p)} a mistake")

@@ -28,12 +28,15 @@ class WiredNode(Node):
     __slots__ = ("answers", "tree")
 
     def __init__(self, tree: WiredTree, answers: tuple[bool, ...] = ()) -> None:
-        self.tree, self.answers, self.depth = tree, answers, len(tree.wiring.instances) - len(answers)
-        value = (tree.instance if self.depth else tree.hypothesis)(np.array(tree.wiring.run(answers)))
-        self.instance, self.witness = (value, None) if self.depth else (None, value)
+        self.tree = tree
+        self.answers = answers
+        self.depth = len(tree.wiring.instances) - len(answers)
+        bits = np.array(tree.wiring.run(answers))
+        self.instance = tree.instance(bits) if self.depth else None
+        self.witness = None if self.depth else tree.hypothesis(bits)
 
     def __getattr__(self, name: str) -> tuple[Edge, ...]:
-        """Called only until the slot of the edges is filled."""
+        """Make the edges. Python calls this only until their slot is filled."""
         if name != "edges":
             raise AttributeError(f"'Node' object has no attribute {name!r}")
         edges = self.tree.edges if self.depth else ()
@@ -46,7 +49,7 @@ class WiredNode(Node):
         return super().nodes()
 
     def _witnesses(self) -> list[Hashable]:
-        """Every round is a mistake for each of them, so one stands for all."""
+        """List one witness. Every round is a mistake for each of them, so one stands for all."""
         return [WiredNode(self.tree, (*self.answers, *[False] * self.depth)).witness]
 
     def __reduce__(self) -> tuple[Any, ...]:

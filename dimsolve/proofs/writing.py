@@ -1,5 +1,6 @@
-"""The text of a certificate, in pieces. It has a line for each row, node and state, so that a person can read it."""
+"""The text of a certificate, in pieces. It has a line for each node and state, so that a person can read it."""
 
+import base64
 import json
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import islice
@@ -8,16 +9,20 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from dimsolve.checker import checker
 from dimsolve.classes.hypothesis_class import HypothesisClass
-from dimsolve.classes.table import Numbered
+from dimsolve.classes.io.json_file import class_parts
+from dimsolve.classes.table import Codes
 from dimsolve.games.models.base import BoundModel
-from dimsolve.proofs.flat_tree import EdgeLabel, FlatTree, Renaming
-from dimsolve.proofs.model_table import StatedModel
-from dimsolve.proofs.strategy import Links, Strategy
+from dimsolve.games.problem import Problem
+from dimsolve.proofs.model_table import StatedModel, rules_to_json, state_rules
 from dimsolve.support.errors import InputError
 from dimsolve.support.limits import Budget
 
 _CHUNK = 1 << 16
+_MOST_PLAIN_CELLS = 10_000  # nobody reads a larger table by eye
+_CELLS_IN_A_LINE = 24 << 14  # of a packed class; a multiple of 8
+
 compact = json.JSONEncoder(separators=(",", ":")).encode
 
 
@@ -28,16 +33,25 @@ class JsonText(NamedTuple):
     is_array: bool = True
 
 
-def dump(data: dict[str, Any], indent: str = "") -> Iterator[str]:
-    for i, (key, value) in enumerate(data.items()):
-        yield f'{"," if i else "{"}\n{indent} "{key}": '
-        if key in ("class", "rules", "lower", "upper"):
-            yield from dump(value, " ")
+def dump(data: dict[str, Any]) -> Iterator[bytes]:
+    """Yield the text of a file. A key whose value is None is left out."""
+    return map(str.encode, _object(data, ""))
+
+
+def _object(data: dict[str, Any], indent: str) -> Iterator[str]:
+    opening = "{"
+    for key, value in data.items():
+        if value is None:
+            continue
+        yield f'{opening}\n{indent} "{key}": '
+        opening = ","
+        if isinstance(value, dict):
+            yield from [compact(value)] if indent else _object(value, " ")
         elif isinstance(value, JsonText) and not value.is_array:
             yield from value.pieces
         elif isinstance(value, Iterable) and not isinstance(value, str):
-            pieces = iter(_items(value, key in ("rounds", "mixtures", "moves")))
-            yield "[" + next(pieces, "")[1:]
+            pieces = iter(value.pieces if isinstance(value, JsonText) else _items(value))
+            yield "[" + next(pieces, "").removeprefix(",")
             yield from pieces
             yield "]"
         else:
@@ -45,133 +59,107 @@ def dump(data: dict[str, Any], indent: str = "") -> Iterator[str]:
     yield "}" if indent else "\n}\n"
 
 
-def _items(values: Iterable[Any], lines: bool) -> Iterator[str]:
-    if isinstance(values, JsonText):
-        yield from values.pieces
-    elif isinstance(values, Numbered):
-        yield from _rows(values)
-    else:
-        rest = iter(values)
-        while some := list(islice(rest, 1 if lines else _CHUNK)):
-            yield "," + "\n" * lines + compact(some)[1:-1]
+def _items(values: Iterable[Any]) -> Iterator[str]:
+    rest = iter(values)
+    while some := list(islice(rest, _CHUNK)):
+        yield "," + compact(some)[1:-1]
 
 
-def _rows(rows: Numbered) -> Iterator[str]:
-    """Each cell's text is padded with zero bytes to one width, so that a look-up in an array spells many at once."""
-    texts = [f",{compact(cell)}" for cell in rows.each(rows.values)]
-    padded = np.array(texts, f"S{1 << (max(map(len, texts)) - 1).bit_length()}")
-    size, width = rows.codes.shape
-    for top in range(0, size, step := max(1, 16 * _CHUNK // (width * padded.itemsize))):
-        cells = padded.take(rows.codes[top : top + step]).view(np.uint8)
-        lines = np.empty((len(cells), cells.shape[1] + 3), np.uint8)
-        lines[:, 2:-1], lines[:, :3], lines[:, -1] = cells, list(b",\n["), ord("]")
-        yield lines.tobytes().replace(b"\0", b"").decode()
+def in_lines(values: Iterable[Any]) -> JsonText:
+    """Write an array with a line for each item."""
+    return JsonText(f",\n{compact(value)}" for value in values)
 
 
-def _filled(formats: Sequence[str], chosen: NDArray[Any], numbers: NDArray[Any]) -> Iterator[str]:
-    """The chosen formats, each filled with its row of numbers."""
+def filled(formats: Sequence[str], chosen: NDArray[Any], numbers: NDArray[Any]) -> Iterator[str]:
+    """Yield the chosen formats, each filled with its row of numbers. One call of % fills many, which is quick."""
     table = np.array(formats, object)
     for i in range(0, len(chosen), _CHUNK):
         yield "".join(table[chosen[i : i + _CHUNK]].tolist()) % tuple(numbers[i : i + _CHUNK].ravel().tolist())
 
 
-def _links(links: Links) -> JsonText:
-    chosen = np.ones(len(links.numbers), np.uint8)
-    chosen[links.starts[:-1]], chosen[links.starts[1:] - 1] = 0, 2
-    return JsonText(_filled([",\n[%d", ",%d", ",%d]"], chosen, links.numbers))
+def class_json(H: HypothesisClass, budget: Budget, may_pack: bool = True) -> dict[str, Any]:
+    """Make the "class" of a file: cell by cell if it is small, and otherwise packed."""
+    data = class_parts(H, checker.Limits(poll=budget.check).each)
+    codes, cells, each = data["rows"]
+    if may_pack and codes.size > _MOST_PLAIN_CELLS:
+        bits = JsonText(_packed(codes, len(cells)))
+        return data | {"rows": None, "shape": codes.shape, "cells": cells, "bits": bits}
+    return data | {"rows": in_lines([cells[code] for code in row.tolist()] for row in each(codes))}
 
 
-def upper_parts(strategy: Strategy) -> dict[str, Any]:
-    data, states = {"bound": strategy.bound, **strategy.others}, strategy.states
-    if len(states):
-        formats = [f",\n[%d,%d,{','.join(map(str, name))}]" for name in strategy.replies]
-        data["states"] = JsonText(_filled(formats, states[:, 2], states[:, :2]))
-    links = {"cites": strategy.cites, "renamed": strategy.renamed, "matched": strategy.matched}
-    return data | {key: _links(some) for key, some in links.items() if len(some.numbers)}
+def _packed(codes: Codes, count: int) -> Iterator[str]:
+    """Yield the highest bit of every cell's number, then the next of each, and so on, as lines in base 64."""
+    flat = codes.ravel()
+    for bit in reversed(range(max(1, (count - 1).bit_length()))):
+        for start in range(0, len(flat), _CELLS_IN_A_LINE):
+            packed = np.packbits(flat[start : start + _CELLS_IN_A_LINE] & 1 << bit)
+            yield f',\n"{base64.b64encode(packed.data).decode()}"'
 
 
-def tree_parts(flat: FlatTree, H: HypothesisClass, model: BoundModel, budget: Budget) -> dict[str, Any]:
-    """The keys "nodes" and "tree". A leaf is written where it is used."""
-    subjects, starts, heads, children = flat.wiring
-    row, column = _finder(flat.names, H.names, H.row_of), _finder(flat.instances, H.instances, H.column_of)
-    counts = np.diff(starts)
-    is_leaf = counts == 0
-    is_leaf[list(flat.renamings)] = False
-    inner = np.flatnonzero(~is_leaf)
-    written = np.cumsum(~is_leaf) - 1  # the number by which an edge names each node
-    written[is_leaf] = row(subjects[is_leaf])
-    if is_leaf[-1]:
-        return {"tree": JsonText([f'{{"witness":{written[-1]}}}'], False)}
+class FileNames:
+    """How a file names the hypotheses, instances, predictions and feedback of a problem: by their positions."""
 
-    # Each inner node is an opening and its edges, and each of those is a format with one number.
-    child = ["%d", '{"witness":%d}']
-    texts: dict[str, int] = {}
-    kinds = np.array([texts.setdefault(text, len(texts)) for text in _heads(flat.heads, H, model, budget)], np.int32)
-    formats = [f'{{{text}"child":{some}}}{end}' for text in texts for some in child for end in (",", "]}")]
-    opens = starts[inner] + np.arange(len(inner))
-    chosen, numbers = np.zeros((2, len(inner) + len(heads)), np.int32)
-    is_edge = np.ones(len(chosen), np.bool_)
-    is_edge[opens] = False
-    chosen[is_edge], numbers[is_edge] = 4 * kinds[heads] + 2 * is_leaf[children], written[children]
-    chosen[opens + counts[inner]] += 1
-    chosen[opens], numbers[opens[counts[inner] > 0]] = len(formats), column(subjects[counts > 0])
-    formats.append(',\n{"instance":%d,"edges":[')
-    for n, renaming in flat.renamings.items():
-        budget.check()
-        chosen[at := opens[written[n]]], numbers[at] = len(formats), written[subjects[n]]
-        formats.append(f',\n{{"renamed":{child[int(is_leaf[subjects[n]])]}{_renaming(renaming, row, column, H)}}}')
-    root = "".join(_filled(formats, chosen[opens[-1] :], numbers[opens[-1] :]))[2:]
-    return {
-        "nodes": JsonText(_filled(formats, chosen[: opens[-1]], numbers[: opens[-1]])),
-        "tree": JsonText([root], False),
-    }
+    def __init__(self, problem: Problem[HypothesisClass], budget: Budget) -> None:
+        model = problem.model
+        self.H = problem.H if model.family is None else problem.H.with_family(model.family)
+        self.model: BoundModel = state_rules(model, self.H, budget) if model.is_own else model
+        self.labels = _positions(self.H.labels)
+        if isinstance(self.model, StatedModel):
+            self.predictions = _positions(self.model.choices)
+            self.feedbacks = _positions(self.model.feedbacks)
+        else:
+            self.predictions = self.labels
+            self.feedbacks = _positions(model.family) if model.family else self.labels
 
+    def prediction(self, p: Any) -> int | list[int]:
+        return sorted(self.labels[y] for y in p) if self.model.list_size else self.predictions[p]
 
-Finder = Callable[[Any], NDArray[Any]]
+    def shown(self, shown: Any) -> int | list[int] | None:
+        """Name what an edge shows; None in a model that shows nothing."""
+        model = self.model
+        try:
+            if model.shows_set and not model.family:
+                return sorted(self.labels[y] for y in shown)
+            return None if model.is_silent else self.feedbacks[frozenset(shown) if model.shows_set else shown]
+        except (KeyError, TypeError):
+            raise InputError(f"the tree shows {shown!r}, which is no reply of {model.name} on this class") from None
+
+    def rows(self, names: Sequence[Hashable]) -> Callable[[Any], NDArray[Any]]:
+        """Return the function from positions among these names to rows of the file's class, which may be a part."""
+        return _translation(names, self.H.names, self.H.row_of)
+
+    def columns(self, instances: Sequence[Hashable]) -> Callable[[Any], NDArray[Any]]:
+        return _translation(instances, self.H.instances, self.H.column_of)
 
 
-def _finder(theirs: Sequence[Hashable], ours: Sequence[Hashable], find: Callable[[Hashable], int]) -> Finder:
-    """From positions in the tree's class to those in the certificate's, which may be a part of it."""
+def _positions(values: Iterable[Hashable]) -> dict[Hashable, int]:
+    return {value: i for i, value in enumerate(values)}
+
+
+def _translation(
+    theirs: Sequence[Hashable], ours: Sequence[Hashable], find: Callable[[Hashable], int]
+) -> Callable[[Any], NDArray[Any]]:
     if theirs == ours:
         return np.asarray
     return lambda positions: np.array([find(theirs[i]) for i in np.asarray(positions).tolist()], np.int32)
 
 
-def _heads(heads: Sequence[EdgeLabel], H: HypothesisClass, model: BoundModel, budget: Budget) -> Iterator[str]:
-    position = {p: i for i, p in enumerate(model.choices if isinstance(model, StatedModel) else H.labels)}
-    shows = model.feedbacks if isinstance(model, StatedModel) else model.family or H.labels
-    number = {shown: i for i, shown in enumerate(shows)}
-    for predictions, shown, weight in heads:
-        budget.check()
-        data: dict[str, Any] = {}
-        if weight is not None:
-            data["weight"] = weight
-        elif predictions is not None and not model.shows_set:  # a set says what it answers
-            # A label that the class does not have is answered by any edge.
-            data["predict"] = sorted(position[p] for p in predictions if p in position)
-        try:
-            if model.shows_set:
-                data["show"] = number[frozenset(shown)] if model.family else sorted(number[y] for y in shown)
-            elif model.shows_label or model.is_own:
-                data["show"] = number[shown]
-        except (KeyError, TypeError):
-            raise InputError(f"the tree shows {shown!r}, which is no reply of {model.name} on this class") from None
-        yield compact(data)[1:-1] + "," * bool(data)
-
-
-def _renaming(renaming: Renaming, row: Finder, column: Finder, H: HypothesisClass) -> str:
-    position = {y: i for i, y in enumerate(H.labels)} if renaming.labels else {}
-    try:
-        labels = [
-            [x, position[old], position[new]]
-            for x, moved in zip(column(list(renaming.labels)).tolist(), renaming.labels.values(), strict=True)
-            for old, new in moved.items()
-        ]
-    except KeyError as error:
-        raise InputError(f"the tree has the label {error.args[0]!r}, which this class lacks") from None
-    data = {
-        "hypotheses": row([h for pair in renaming.rows.items() for h in pair]).reshape(-1, 2).tolist(),
-        "instances": column([x for pair in renaming.columns.items() for x in pair]).reshape(-1, 2).tolist(),
-        "labels": labels,
+def problem_json(problem: Problem[HypothesisClass], names: FileNames, budget: Budget) -> dict[str, Any]:
+    """Make the keys of a file that state its problem."""
+    model = names.model
+    rules = None
+    if isinstance(model, StatedModel):
+        rules = rules_to_json(model, names.H)
+        rules["rounds"] = in_lines(rules["rounds"])
+    return {
+        "format": checker.FORMAT,
+        "version": checker.VERSION,
+        "model": model.name,
+        "gamma": None if model.gamma is None else str(model.gamma),
+        "list_size": model.list_size,
+        "lies": model.lies or None,
+        "horizon": problem.horizon,
+        "offsets": problem.offsets,
+        "class": class_json(names.H, budget),
+        "rules": rules,
     }
-    return "".join(f',"{key}":{compact(items)}' for key, items in data.items() if items)

@@ -68,7 +68,7 @@ class TreeFormula:
         if not self._block.formula.holds(true):
             raise InputError("the assignment does not satisfy this formula; use the same class, options and release")
         tree = self._tree(self._block.decode(true, Budget()), NodeFactory(self._problem.H))
-        certificate = Certificate(self._problem, tree, self.depth)
+        certificate = Certificate._of_game(self._problem, tree, self.depth)
         verify(certificate)
         return certificate
 

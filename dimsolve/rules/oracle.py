@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.engines.choice import make_settings
-from dimsolve.games.building import build_game
+from dimsolve.games.building import build_game, reveal_mistakes
 from dimsolve.games.game import Game, fewest_hypotheses
 from dimsolve.games.problem import Problem
 from dimsolve.games.round_table import Reply, RoundTable
@@ -173,7 +173,7 @@ class RuleOracle(Shared):
         """Return the game with mistakes revealed and then, if it is another, the model's own."""
         if not self._game.hides_mistakes:
             return [self._game]
-        revealed = build_game(self._one_round, budget, parent_game=self._game)
+        revealed = reveal_mistakes(self._game, budget)
         if self._game.facts.visible and self.problem.offsets is None:
             return [revealed]
         return [revealed, self._game]

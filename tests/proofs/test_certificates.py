@@ -93,7 +93,7 @@ def test_the_file_follows_the_labels_in_use(path):
 
 def test_few_instances_need_no_list(path):
     assert bounds(solve_dimension(list(product(range(4), repeat=4)), "Ldim"), path) == (4, 4)
-    assert json.loads(path.read_text())["upper"] == {"bound": 4}
+    assert json.loads(path.read_text())["upper"].keys() == {"bound", "facts", "menus"}
 
 
 def test_a_deep_tree_with_shared_subtrees(path):

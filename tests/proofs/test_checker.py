@@ -59,26 +59,27 @@ def random_case(rng):
 
 def every_state(data, rng):
     """A strategy that lists every state that can be named, or a random part of them, whether refuted or not."""
-    game, root = checker.read_game(data["upper"], rules := checker.read_claim(data, Limits()))
-    table, claim, keep = rules.table, rules.claim, rng.choice([1, 1, 0.7])
+    kept = {key: data["upper"][key] for key in ("facts", "menus") if "model" not in data["upper"]}
+    data["upper"] = {key: data["upper"][key] for key in ("bound", "model") if key in data["upper"]} | kept
+    rules, board, root = checker.read_board(data["upper"], checker.read_claim(data, Limits()))
+    table, keep = rules.table, rng.choice([1, 1, 0.7])
     labels = range(len(data["class"]["labels"]))
     replies = {
         "LDknown": list(product(labels, repeat=2)),
         "LDunknown": list(product(labels, repeat=2)),
         "SLdim": [[i] for i in range(len(table.family))],
         "MSdim": [[i] for i in range(len(table.family))],
-    }.get(game.rules.model, [s for k in (1, 2, 3) for s in combinations(labels, k)])
+    }.get(data["upper"].get("model", data["model"]), [s for k in (1, 2, 3) for s in combinations(labels, k)])
     states, entries = [root] if root else [], []
     for (parent, state), x, reply in (
         (s, x, r) for s in enumerate(states) for x in range(table.width) for r in replies
     ):
-        child = game.after(state, game.step(*checker.read_step([x, *reply], "", game)))
-        if child and len(child[1]) <= child[0] and child not in states and rng.random() < keep:
+        child = board.after(state, board.step(*checker.read_step([x, *reply], "", rules, board)))
+        if child and not child.is_won and child not in states and rng.random() < keep:
             states.append(child)
             entries.append([parent, x, *reply])
-    data["upper"] = {key: data["upper"][key] for key in ("bound", "model", "helly", "cover") if key in data["upper"]}
     data["upper"] |= {"states": entries, "cites": [[n, *range(len(states))] for n in range(len(states))]}
-    if claim.model == "MSdim" and states:
+    if data["model"] == "MSdim" and states:
         everywhere = [[n, x] for n in range(len(states)) for x in range(table.width)]
         data["upper"]["mixtures"] = [{"weights": [[y, rng.choice([1, 1, 2])] for y in labels], "at": everywhere}]
 
@@ -105,7 +106,7 @@ def test_dominance_compares_what_each_hypothesis_needs():
     def state(needs, rounds):
         live = [n for n in needs if n < 9]
         levels = (sum(1 << h for h, n in enumerate(needs) if n <= most) for most in range(max(live), min(live) - 1, -1))
-        return max(live), tuple(levels), rounds
+        return checker.State(max(live), tuple(levels), rounds)
 
     every = [(needs, rounds) for needs in product((1, 2, 3, 9), repeat=3) if min(needs) < 9 for rounds in (3, 4)]
     for (mine, left), (theirs, more) in product(every, repeat=2):
@@ -137,16 +138,18 @@ def test_the_helly_number_against_all_subfamilies():
             assert checker.has_large_covers(lacking, 63, k, Limits()) == (k <= min(sizes, default=k))
 
 
-def test_a_false_helly_number_is_refused(monkeypatch):
-    data = certificate([[0], [1], [2]], "SLdim", family=PAIRS)
-    data.update(lower={"bound": 0, "tree": {"witness": 0}}, upper={"bound": 1, "helly": 2})
-    assert "do not confirm the factor 2" in refusal(data)
+@pytest.mark.parametrize("version", [2, 3])
+def test_a_false_helly_number_is_refused(version, monkeypatch):
+    def upper(bound, helly):
+        facts = {"facts": {"visible": True, "factor": f"{helly}/{helly - 1}"}} if version == 3 else {"helly": helly}
+        return {"version": version, "upper": {"bound": bound, **facts}}
+
+    data = certificate([[0], [1], [2]], "SLdim", family=PAIRS) | {"lower": {"bound": 0, "tree": {"witness": 0}}}
+    assert "do not confirm the factor 2" in refusal(data | upper(1, 2))
     data = certificate([[0], [1], [2]], "SLdim", family=[*PAIRS, {0}, {1}, {2}])
-    data["upper"] = {"bound": 2, "helly": 3}
-    assert accepted(data)
-    data["upper"]["helly"] = 2
+    assert accepted(data | upper(2, 3))
     monkeypatch.setattr(checker, "COVER_STEPS", 0)
-    assert "do not confirm" in refusal(data)
+    assert "do not confirm" in refusal(data | upper(2, 2))
 
 
 @pytest.mark.parametrize("case", [CASES[1], CASES[5], CASES[7]])
@@ -186,7 +189,7 @@ MALFORMED = {
     "deep tree": (nested(5000), "nested too deeply"),
     "cycle": (edited('"bound": 1,', LOOP), r"nodes\[0\].edges\[0\].child"),
     "huge number": (edited('"bound": 1,', f'"bound": {"9" * 100_000},'), "damaged"),
-    "newer": (edited('"version": 1', '"version": 3, "more": 1'), "newer"),
+    "newer": (edited('"version": 1', '"version": 4, "more": 1'), "newer"),
     "other JSON": (b'{"rows": [[0]]}', "not a certificate"),
     "key twice": (edited('"bound": 1,', '"bound": 2, "bound": 1,'), "twice"),
     "misspelt": (edited('"version": 1', '"version": 1, "horizen": 0'), "horizen"),

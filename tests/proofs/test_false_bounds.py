@@ -19,7 +19,7 @@ from dimsolve.proofs import fast_reading
 
 def claim(model, rows, lower=0, tree=None, upper=None, family=None, **keys):
     table = {"rows": rows, "family": family}
-    data = {"format": checker.FORMAT, "version": 2, "model": model, **keys}
+    data = {"format": checker.FORMAT, "version": 3, "model": model, **keys}
     data["class"] = {key: value for key, value in table.items() if value}
     nodes = []
     data["lower"] = {"bound": lower, "tree": listed(tree or leaf(0), nodes), "nodes": nodes}
@@ -54,9 +54,13 @@ def split(x, if_0, if_1):
 
 
 def stated(*rounds):
-    """Rules with two predictions and two kinds of feedback; rounds[y][p] is the feedback and the loss."""
+    """Rules with two predictions and three kinds of feedback; rounds[y][p] is the feedback and the loss."""
     entries = [{"cell": [y], "outcomes": [[[*fate, 0]] for fate in fates]} for y, fates in enumerate(rounds)]
-    return {"predictions": [0, 1], "feedbacks": [0, 1], "rounds": entries}
+    return {"predictions": [0, 1], "feedbacks": [0, 1, 2], "rounds": entries}
+
+
+def factor(g):
+    return {"facts": {"visible": True, "factor": str(g)}}
 
 
 SPLIT = split(0, leaf(0), leaf(1))
@@ -67,7 +71,8 @@ PAIRS = [[1, 2], [0, 2], [0, 1]]
 # The label 2 at the first instance leaves four hypotheses of dimension 1, which counting cannot tell from a square.
 CUBE = [[*row, 0, 0, 0, 0] for row in product((0, 1), repeat=3)]
 CUBE += [[2, 0, 0, *(int(x == h) for x in range(4))] for h in range(4)]
-SHOWN, MUTE = ([(0, 0), (0, 1)], [(1, 1), (1, 0)]), [(0, 0), (0, 0)]
+SHOWN, MUTE = ([(0, 0), (0, 1)], [(1, 1), (1, 0)]), [(2, 0), (2, 0)]
+DOUBLED = [(0, 0), (0, 2)], [(1, 2), (1, 0)]  # the label is shown, and a mistake costs 2
 BANDIT = {
     "predictions": [0, 1, 2],
     "feedbacks": [0, 1],
@@ -96,8 +101,8 @@ def pair_tree():
 FALSE = {
     "T1 every label has an edge": (
         claim("Ldim", [[0]], 1, node(0, edge(0, leaf(0), [1]))),
-        "rules.menu(x).holding.keys() - listed",
-        "None",
+        "if missing:",
+        "if False:",
     ),
     "T1 every label is often wrong": (
         claim(
@@ -113,60 +118,116 @@ FALSE = {
     ),
     "T2 the witness gives the label": (
         claim("Ldim", [[0]], 1, split(0, leaf(0), leaf(0))),
-        "{shown: (1, 0)} if shown in cells else {}",
-        "dict.fromkeys(cells, (1, 0))",
+        "honest = cells & {self.table.code_of.get(shown)}",
+        "honest = cells",
     ),
     "T2 the set is in the family": (
         claim("SLdim", THREE, 2, pair_tree(), family=THREE),
-        "shown in self.family",
-        "True",
+        "self.holders.get(shown, Cells())",
+        "self.holders.get(shown, cells)",
     ),
     "T3 the prediction is not shown": (
         claim("Ldim", [[0]], 1, node(0, edge(0, leaf(0)))),
-        "if p in shown:",
-        "if False:",
+        "len(costs) < len(tried)",
+        "False",
     ),
     "T3 the witness does not allow it": (
         claim("LDknown", [[[0, 1]]], 1, split(0, leaf(0), leaf(0))),
-        '(p not in cell, 0) for cell in able if p not in cell or self.model == "LDunknown"',
-        "(1, 0) for cell in able",
+        "MISTAKE, self.table.cells[cell], all_but=True)",
+        "MISTAKE, Labels(), all_but=True)",
     ),
-    "T4 enough mistakes": (claim("Ldim", TWO, 2, SPLIT), "else 0)) < claim.lower", "else 0)) < 0"),
-    "T4 the horizon": (claim("Ldim", TWO, 1, SPLIT, horizon=0), "depth > claim.horizon", "False"),
+    "T4 enough mistakes": (claim("Ldim", TWO, 2, SPLIT), "if total < bound:", "if False:"),
+    "T4 the horizon": (claim("Ldim", TWO, 1, SPLIT, horizon=0), "depth > terms.horizon", "False"),
     "T4 few lies": (
         claim("Ldim", TWO, 4, split(0, *[split(0, *[split(0, SPLIT, SPLIT)] * 2)] * 2), lies=1),
-        "lies > claim.lies",
+        "lies > terms.lies",
         "False",
     ),
     "T5 the same cells": (
         with_copy("Ldim", CORNER, {"hypotheses": [[0, 2], [1, 2]]}),
-        "cell != renamed(table.rows[h][x], renaming.labels.get(x, {}))",
-        "False",
+        "!= expected:",
+        "is None:",
     ),
     "T5 a permutation": (
         with_copy("Ldim", CORNER, {"hypotheses": [[0, 2], [1, 2]], "labels": [[1, 1, 0]]}),
-        "!= Labels(moved.values())",
-        "is None",
+        "set(moved) != set(moved.values())",
+        "False",
     ),
     "T5 the family is kept": (
         with_copy("SLdim", UNLIKE, AS_IF_ALIKE, sets=True, family=[[0], [1], [2, 3]]),
-        "renamed(s, moved) not in rules.family",
+        "renamed(shown, moved) in self.holders",
+        "True",
+    ),
+    "T5 stated rules are alike after a cycle": (
+        with_copy("Mine", UNLIKE, AS_IF_ALIKE, rules=stated(*SHOWN, MUTE, MUTE)),
+        "self.without_names(cycle) == original",
+        "original",
+    ),
+    "T5 stated rules are alike after a swap": (
+        with_copy(
+            "Mine",
+            [[0, 0], [0, 1], [1, 0], [1, 2]],
+            {"hypotheses": [[0, 2], [1, 3]], "labels": [[1, 1, 2], [1, 2, 1]]},
+            rules=stated(*SHOWN, *SHOWN),
+        ),
+        "self.without_names(swap) ==",
+        "",
+    ),
+    "T2 each of an edge's predictions has the feedback": (
+        claim("Mine", [[0]], 1, node(0, edge(0, leaf(0))), rules=stated([(0, 1), (1, 0)])),
+        "len(costs) < len(tried)",
         "False",
     ),
-    "T5 stated rules keep their labels": (
-        with_copy("Mine", UNLIKE, AS_IF_ALIKE, rules=stated(*SHOWN, MUTE, MUTE)),
-        "if rules.own or any(",
-        "if any(",
+    "T3 the least loss counts": (
+        claim("Mine", [[0]], 1, node(0, edge(0, leaf(0))), rules=stated(SHOWN[0])),
+        "Cost(min(cost.loss for cost in costs)",
+        "Cost(max(cost.loss for cost in costs)",
+    ),
+    "U1 a visible mistake costs one unit": (
+        claim("Mine", TWO, upper={"bound": 1, **factor(2)}, rules=stated(*DOUBLED), unit="1"),
+        "losses - {1}",
+        "losses - {1, 2}",
+    ),
+    "U1 a visible game has no offsets": (
+        claim(
+            "Mine",
+            [[0, 0], [1, 0], [1, 1]],
+            upper={"bound": 1, "facts": {"visible": True}},
+            offsets=[1, 0, 1],
+            rules=stated(*SHOWN),
+        ),
+        "(rules.terms.offsets or losses",
+        "(losses",
+    ),
+    "U2 the heaviest loss": (
+        claim("Mine", TWO, upper={"bound": 1}, rules=stated(*DOUBLED), unit="1", horizon=1),
+        "min(longest, rounds) * self.heaviest",
+        "min(longest, rounds)",
+    ),
+    "U4 losses of one unit": (
+        claim("Mine", SQUARE, upper={"bound": 2, "facts": {"halving": True}}, rules=stated(*DOUBLED), unit="1"),
+        "or losses - {0, 1} or",
+        "or",
+    ),
+    "U4 no lies": (
+        claim("Ldim", TWO, upper={"bound": 1, "facts": {"visible": True, "halving": True}}, lies=1),
+        "(rules.terms.lies or losses",
+        "(losses",
+    ),
+    "U5 a visible game": (
+        claim("Mine", TWO, upper={"bound": 1, "facts": {"factor": "2"}}, rules=stated(*DOUBLED), unit="1"),
+        "if facts.factor and not facts.visible:",
+        "if False:",
     ),
     "U1 every instance": (
         claim("Ldim", [[0, 0], [0, 1]], upper={"bound": 0}),
-        "range(table.width) if not game.holds",
-        "range(1) if not game.holds",
+        "range(board.table.width) if not board.holds",
+        "range(1) if not board.holds",
     ),
     "U1 no listed state is won": (
         claim("Ldim", TWO, upper={"bound": 0, "states": [[0, 0, 0]]}),
-        "is_won(state := found)",
-        "not (state := found)",
+        "if child.is_won:",
+        "if False:",
     ),
     "U1 a mixture is seldom wrong": (
         claim(
@@ -186,8 +247,8 @@ FALSE = {
     ),
     "U2 the rounds left": (
         claim("LDunknown", SQUARE, upper={"bound": 0}, horizon=1),
-        "need > rounds",
-        "need >= rounds",
+        "need > rounds * self.heaviest",
+        "need >= rounds * self.heaviest",
     ),
     "U3 the same hypotheses": (
         claim("Ldim", CUBE, upper={"bound": 2, "states": [[0, 0, 2]]}),
@@ -196,33 +257,33 @@ FALSE = {
     ),
     "U3 no greater need": (
         claim("Ldim", SQUARE, upper={"bound": 1, "cites": [[0, 0]]}),
-        "shift = their_need - need",
+        "shift = other.need - state.need",
         "shift = 0",
     ),
     "U4 the weight": (
         claim("LDunknown", [[0, 0], [1, 0], [1, 1]], upper={"bound": 1}, offsets=[1, 0, 0]),
-        "weight(levels) >> need)",
-        "weight(levels) > 1 << need)",
+        "weight(levels) >> need == 0",
+        "weight(levels) <= 1 << need",
     ),
     "U4 a resolving game": (
-        claim("Mine", THREE, upper={"bound": 1}, rules=BANDIT),
-        "if resolving and not",
-        "if not",
+        claim("Mine", THREE, upper={"bound": 1, "facts": {"halving": True}}, rules=BANDIT),
+        "or not all(menu.is_resolving for menu in useful)",
+        "",
     ),
     "U5 sets do not halve": (
-        claim("SLdim", THREE, upper={"bound": 1}, family=PAIRS),
-        "return False, False, Fraction(1)",
-        "return False, False, Fraction(2)",
+        claim("SLdim", THREE, upper={"bound": 1, **factor(2)}, family=PAIRS),
+        "factor <= 2 and self.is_resolving",
+        "factor <= 2",
     ),
-    "U5 the most labels": (
-        claim("BLdim", THREE, upper={"bound": 1}),
-        "max(2, *(len(menu.holding) for menu in self.menus))",
-        "2",
+    "U5 the factor is confirmed": (
+        claim("BLdim", THREE, upper={"bound": 1, **factor(2)}),
+        "factor == 1 or",
+        "factor <= 2 or",
     ),
     "U5 each cell has a safe prediction": (
-        claim("Mine", [[0]], upper={"bound": 0}, rules=stated([(0, 1), (0, 1)])),
-        "if shrinking and not hidden",
-        "if not hidden",
+        claim("Mine", [[0]], upper={"bound": 0, **factor(1)}, rules=stated([(0, 1), (0, 1)])),
+        "if not self.is_shrinking:",
+        "if False:",
     ),
     "U6 few errors": (
         claim("Ldim", SQUARE, upper={"bound": 1}),
@@ -236,22 +297,22 @@ FALSE = {
     ),
     "U6 long paths elsewhere": (
         claim("BLdim", THREE, upper={"bound": 1}),
-        "table.width) if self.halving else longest",
-        "table.width)",
+        "if self.halving:\n",
+        "if True:\n",
     ),
-    "U7 all allow the other label": (
-        claim("LDknown", [[pair] for pair in PAIRS], upper={"bound": 0}),
-        "allows[y] <= a",
-        "allows[y] & a",
+    "U7 a kept feedback does as much": (
+        claim("LDknown", [[pair] for pair in PAIRS], upper={"bound": 0, "menus": [{"predict": [0], "show": [0]}]}),
+        "does_as_much(kept, other) for kept",
+        "True for kept",
     ),
     "U8 a harder model": (
         claim("LDknown", [[0, 0], [[0, 2], 1], [1, 0], [1, 2]], upper={"bound": 1, "model": "LDset"}),
-        "MULTI_LABEL[MULTI_LABEL.index(claim.model) :]",
+        "MULTI_LABEL[MULTI_LABEL.index(model) :]",
         "MULTI_LABEL",
     ),
-    "U9 the chances": (claim("Ldim", TWO, upper={"bound": 2}, lies=1), ">= CERTAIN", "> CERTAIN"),
+    "U9 the chances": (claim("Ldim", TWO, upper={"bound": 2}, lies=1), "volume >= CERTAIN", "volume > CERTAIN"),
     "U9 the lives": (claim("Ldim", TWO, upper={"bound": 2}, lies=1), "need < sum(counts)", "need + 1 < sum(counts)"),
-    "U10 the child is not won": (claim("Ldim", TWO, upper={"bound": 0}), "not is_won(state) and all(", "all("),
+    "U10 the child is not won": (claim("Ldim", TWO, upper={"bound": 0}), "not state.is_won and all(", "all("),
     "U10 every instance": (claim("Ldim", SQUARE, upper={"bound": 1}), "all(self.holds(", "any(self.holds("),
     "U11 the same moves": (
         claim(
@@ -272,13 +333,13 @@ FALSE = {
             SQUARE,
             upper={"bound": 1, "states": [[0, 0, 0], [0, 1, 0]], "renamed": [[1, 0, 0, 1], [2, 0, 0, 2]]},
         ),
-        "within(state, (other[0], levels, other[2]))",
+        "within(state, pulled_back)",
         "True",
     ),
     "U11 not of itself": (
         claim("Ldim", SQUARE, upper={"bound": 1, "renamed": [[0, 0]]}),
-        "in renamings if n != original}",
-        "in renamings if n == original}; renamings = []",
+        "if like.state != like.original}",
+        "if like.state == like.original}; strategy.likenesses = []",
     ),
     "U11 not of each other": (
         claim("Ldim", SQUARE, upper={"bound": 1, "states": [[0, 0, 0], [0, 1, 0]], "renamed": [[1, 2], [2, 1]]}),
@@ -312,17 +373,17 @@ FALSE = {
         claim(
             "LDunknown", [[0, 0], [1, 0], [1, 1]], upper={"bound": 1, "renamed": [[0, 0, 2, 1, 0]]}, offsets=[1, 0, 0]
         ),
-        "within(state, (other[0], levels, other[2]))",
+        "within(state, pulled_back)",
         "True",
     ),
     "U12 small covers": (
-        claim("SLdim", THREE, upper={"bound": 1, "helly": 2}, family=PAIRS),
-        "growth // (growth - 1)",
-        "growth // (growth - 1) + 1",
+        claim("SLdim", THREE, upper={"bound": 1, **factor(2)}, family=PAIRS),
+        "factor // (factor - 1)",
+        "factor // (factor - 1) + 1",
     ),
-    "U12 large covers": (claim("Ldim", SQUARE, upper={"bound": 1, "cover": 3}), "math.ceil(growth))", "2)"),
+    "U12 large covers": (claim("Ldim", SQUARE, upper={"bound": 1, **factor(3)}), "math.ceil(factor)", "2"),
     "U12 the replies are disjoint": (
-        claim("SLdim", THREE, upper={"bound": 1, "cover": 3}, family=PAIRS),
+        claim("SLdim", THREE, upper={"bound": 1, **factor(3)}, family=PAIRS),
         "len(honest) == len(set(honest))",
         "True",
     ),

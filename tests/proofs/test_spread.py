@@ -25,7 +25,7 @@ SLOW = catalog.random_multilabel(20000, 30, 4, 2)  # its refutation outlasts the
 @pytest.fixture
 def splitting(monkeypatch):
     """The tasks that were settled or split."""
-    done, do = [], parts.Worker.do
+    done, do = [], parts.PartWorker.do
 
     def at_random(self, task, seconds, budget):
         if task.kind != "settle":
@@ -35,7 +35,7 @@ def splitting(monkeypatch):
             return {"verdict": "split", "seconds": 0, "states": 0}
         return do(self, task, 1000, budget)
 
-    monkeypatch.setattr(parts.Worker, "do", at_random)
+    monkeypatch.setattr(parts.PartWorker, "do", at_random)
     return done
 
 
@@ -81,13 +81,13 @@ def test_the_proofs_of_the_parts_join(kind, splitting, threads):
 
 
 def split_top(monkeypatch, levels):
-    do = parts.Worker.do
+    do = parts.PartWorker.do
 
     def at_the_top(self, task, seconds, budget):
-        is_split = task.kind == "settle" and task.state[0] > task.target - levels
+        is_split = task.kind == "settle" and task.state.depth > task.target - levels
         return {"verdict": "split", "seconds": 0, "states": 0} if is_split else do(self, task, 1000, budget)
 
-    monkeypatch.setattr(parts.Worker, "do", at_the_top)
+    monkeypatch.setattr(parts.PartWorker, "do", at_the_top)
 
 
 def test_one_part_stands_for_its_orbit(monkeypatch, tmp_path):
@@ -171,7 +171,7 @@ def test_a_time_limit_leaves_true_bounds_and_idle_threads(threads):
     result = solve_dimension(catalog.random_multilabel(5000, 40, 6, 3), "LDknown", executor=threads, time_limit=1)
     assert result.value is None and result.stopped == "time" and result.lower <= 8 <= result.upper
     threads.shutdown()
-    assert not parts._under_way
+    assert not parts._running
 
 
 def test_ctrl_c_stops_the_threads_and_keeps_the_log(ctrl_c, threads, tmp_path, monkeypatch):
@@ -180,7 +180,7 @@ def test_ctrl_c_stops_the_threads_and_keeps_the_log(ctrl_c, threads, tmp_path, m
     with ctrl_c(1.5):
         solve_dimension(catalog.random_multilabel(9000, 60, 6, 3), "LDknown", executor=threads, log=tmp_path / "log")
     threads.shutdown()
-    assert logged(tmp_path / "log") and not parts._under_way
+    assert logged(tmp_path / "log") and not parts._running
 
 
 def test_processes_share_a_solve_and_its_proofs(hasty, tmp_path):
@@ -244,16 +244,16 @@ def test_the_command_refuses_before_the_first_model_is_solved(tmp_path):
 
 def test_a_part_that_runs_out_of_memory_costs_no_other(monkeypatch, tmp_path):
     split_top(monkeypatch, 1)
-    H, do, last = catalog.random_multilabel(120, 10, 4, 2), parts.Worker.do, []
+    H, do, last = catalog.random_multilabel(120, 10, 4, 2), parts.PartWorker.do, []
 
     def once_short(self, task, seconds, budget):
-        if task.target == 4 and task.state[0] == 3:  # each of these parts is needed, since the value is 3
+        if task.target == 4 and task.state.depth == 3:  # each of these parts is needed, since the value is 3
             last.append(task)
             if len(last) == 3:
                 raise LimitReached("memory", "no room")
         return do(self, task, seconds, budget)
 
-    monkeypatch.setattr(parts.Worker, "do", once_short)
+    monkeypatch.setattr(parts.PartWorker, "do", once_short)
     assert solve_dimension(H, "LDset", executor=Failing(10**6), log=tmp_path / "log").stopped == "memory"
     assert solve_dimension(H, "LDset", log=tmp_path / "log").value == 3
     assert len(last) == len(set(last)) + 1 > 4

@@ -5,56 +5,57 @@
 
 namespace checker {
 
-class Look {
+class Lookahead {
  public:
-  Look(const Game& game, Vectors vectors, const Crew& crew) : game_(game), vectors_(vectors), crew_(crew) {}
+  Lookahead(const Board& board, Vectors vectors, const Threads& threads)
+      : board_(board), vectors_(vectors), threads_(threads) {}
 
   // U1: an instance at which the learner has no prediction whose replies all lead to refuted states, or -1.
   template <class Refuted>
-  int unanswered(const Sheet& sheet, const State& state, Refuted refuted, Orbits* orbits = nullptr) {
+  int unanswered(const Subtable& subtable, const State& state, Refuted refuted, Orbits* orbits = nullptr) {
     const Count enough = slice(state);
-    const int count = int(sheet.instances.size());
-    for (int b = 0; b < sheet.blocks(); ++b) {
-      crew_.poll();
-      const Block block = sheet.block(b);
+    const int count = int(subtable.instances.size());
+    for (int b = 0; b < subtable.blocks(); ++b) {
+      threads_.poll();
+      const Block block = subtable.block(b);
       if (weights_.size() < block.replies * kSide) weights_.resize(block.replies * kSide);
-      unsigned open = vectors_.weigh(block, slices_, game_.hidden, enough, weights_.data());
+      unsigned open = vectors_.weigh(block, slices_, board_.hidden, enough, weights_.data());
       for (int i = b * kSide; orbits && i < std::min((b + 1) * kSide, count); ++i, open >>= 1)
-        if (!orbits->is_answered(i) && (!(open & 1) || has_prediction(sheet, i, state, enough, refuted)))
+        if (!orbits->is_answered(i) && (!(open & 1) || has_prediction(subtable, i, state, enough, refuted)))
           orbits->answer(i);
       for (; open && !orbits; open &= open - 1)
-        if (const int i = b * kSide + std::countr_zero(open); !has_prediction(sheet, i, state, enough, refuted))
-          return sheet.instances[i];
+        if (const int i = b * kSide + std::countr_zero(open); !has_prediction(subtable, i, state, enough, refuted))
+          return subtable.instances[i];
     }
     for (int i = 0; orbits && i < count; ++i)
-      if (!orbits->is_answered(i)) return sheet.instances[i];
+      if (!orbits->is_answered(i)) return subtable.instances[i];
     return -1;
   }
 
   // U10
-  bool is_last(const Sheet& sheet, const State& state) {
-    return !state.won() && unanswered(sheet, state, [](const State&) { return false; }) < 0;
+  bool is_last(const Subtable& subtable, const State& state) {
+    return !state.won() && unanswered(subtable, state, [](const State&) { return false; }) < 0;
   }
 
-  // U6. The sheet must have every instance.
-  bool has_fixed_predictor(const Sheet& sheet, const State& state) const {
-    if (!game_.halving) return false;
-    const std::size_t words = sheet.words;
+  // U6. The subtable must have every instance.
+  bool has_fixed_predictor(const Subtable& subtable, const State& state) const {
+    if (!board_.halving) return false;
+    const std::size_t words = subtable.words;
     std::vector<Word> erring((state.need + 1) * words), wrong, best;  // erring[n]: it errs n times or more on these
     std::copy_n(state.bits.begin(), words, erring.begin());
-    for (int i = 0; i < int(sheet.instances.size()); ++i) {
+    for (int i = 0; i < int(subtable.instances.size()); ++i) {
       Count fewest = INT64_MAX;
-      for (int p = 0; p < sheet.predictions(i); ++p) {
+      for (int p = 0; p < subtable.predictions(i); ++p) {
         wrong.assign(words, 0);
-        for (std::size_t r = 0; r < sheet.replies(i).size(); ++r)
-          if (crew_.poll(); std::get<0>(sheet.replies(i)[r])[p / 64] >> p % 64 & 1)
-            for (std::size_t w = 0; w < words; ++w) wrong[w] |= sheet.mask(i, r)[w * kSide] & state.bits[w];
+        for (std::size_t r = 0; r < subtable.replies(i).size(); ++r)
+          if (threads_.poll(); std::get<0>(subtable.replies(i)[r])[p / 64] >> p % 64 & 1)
+            for (std::size_t w = 0; w < words; ++w) wrong[w] |= subtable.mask(i, r)[w * kSide] & state.bits[w];
         Count count = 0;
         for (const Word word : wrong) count += std::popcount(word);
         if (count < fewest) fewest = count, best = wrong;
       }
-      for (Count n = sheet.predictions(i) ? state.need : 0; n > 0; --n) {
-        crew_.poll();
+      for (Count n = subtable.predictions(i) ? state.need : 0; n > 0; --n) {
+        threads_.poll();
         for (std::size_t w = 0; w < words; ++w) erring[n * words + w] |= erring[(n - 1) * words + w] & best[w];
       }
     }
@@ -74,20 +75,20 @@ class Look {
 
   // Returns a weight below which counting surely refutes a child. Whatever is not below it is counted again exactly.
   Count slice(const State& state) {
-    const bool weighed = game_.hidden && game_.halving && state.need <= 24;
+    const bool weighed = board_.hidden && board_.halving && state.need <= 24;
     slices_.clear();
     for (int j = 0; j < (weighed ? state.levels : 1); ++j)
       for (int w = 0; w < state.words; ++w) {
         const Word higher = weighed && j + 1 < state.levels ? state.bits[(j + 1) * state.words + w] : 0;
         if (const Word bits = state.bits[j * state.words + w] & ~higher) slices_.push_back({w, j, bits});
       }
-    return weighed ? Count(1) << state.need : game_.hidden ? 1 : game_.fewest(state.need - 1);
+    return weighed ? Count(1) << state.need : board_.hidden ? 1 : board_.fewest(state.need - 1);
   }
 
   // Each reply is judged at most once.
   template <class Refuted>
-  bool has_prediction(const Sheet& sheet, int i, const State& state, Count enough, Refuted refuted) {
-    const std::vector<Reply>& replies = sheet.replies(i);
+  bool has_prediction(const Subtable& subtable, int i, const State& state, Count enough, Refuted refuted) {
+    const std::vector<Reply>& replies = subtable.replies(i);
     heavy_.resize(replies.size());
     std::size_t count = 0;
     for (int r = 0; r < int(replies.size()); ++r) {
@@ -95,17 +96,17 @@ class Look {
       heavy_[count] = {weight - enough + 1, std::get<0>(replies[r]).data(), r}, count += weight != 0;
     }
     heavy_.resize(count);
-    const int predictions = sheet.predictions(i), words = words_for(predictions);
+    const int predictions = subtable.predictions(i), words = words_for(predictions);
     safe_.assign(words, ~Word(0));
     safe_.back() >>= 64 * words - predictions;
     const auto is_threat = [&](Heavy& reply) {
-      crew_.poll(), reply.excess = 0;
-      const Word* mask = sheet.mask(i, reply.number);
-      const auto part = [&](std::size_t k, std::size_t w) { return mask[k * sheet.part() + w * kSide]; };
-      return game_.play(state, part, child_) && !game_.counting_refutes(child_) && !refuted(child_);
+      threads_.poll(), reply.excess = 0;
+      const Word* mask = subtable.mask(i, reply.number);
+      const auto part = [&](std::size_t k, std::size_t w) { return mask[k * subtable.part() + w * kSide]; };
+      return board_.play(state, part, child_) && !board_.counting_refutes(child_) && !refuted(child_);
     };
     while (std::ranges::any_of(safe_, std::identity())) {
-      const int p = likeliest(predictions, game_.shared[game_.menu_of[sheet.instances[i]]]);
+      const int p = likeliest(predictions, board_.shared[board_.menu_of[subtable.instances[i]]]);
       const auto threat = std::ranges::find_if(
           heavy_, [&](Heavy& reply) { return reply.wrong[p / 64] >> p % 64 & 1 && reply.excess && is_threat(reply); });
       if (threat == heavy_.end()) return true;
@@ -139,9 +140,9 @@ class Look {
     return best;
   }
 
-  const Game& game_;
+  const Board& board_;
   const Vectors vectors_;
-  const Crew& crew_;
+  const Threads& threads_;
   std::vector<Slice> slices_;
   std::vector<Count> weights_;
   std::vector<Heavy> heavy_;

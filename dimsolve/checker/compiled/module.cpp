@@ -41,15 +41,15 @@ Table to_table(const Matrix& codes, std::size_t cells) {
 }
 
 // `poll(done)` may raise, to stop the work.
-void run(int threads, nb::handle poll, const std::function<void(Crew&)>& work) {
-  Crew crew;
+void run(int thread_count, nb::handle poll, const std::function<void(Threads&)>& work) {
+  Threads threads;
   try {
     const nb::gil_scoped_release released;
-    crew.run(
-        threads, [&] { work(crew); },
+    threads.run(
+        thread_count, [&] { work(threads); },
         [&] {
           const nb::gil_scoped_acquire held;
-          poll(crew.done.load());
+          poll(threads.done.load());
         });
   } catch (const Refusal& refusal) {
     PyErr_SetObject(PyExc_ValueError, nb::make_tuple(refusal.place, refusal.edge, refusal.cause).ptr());
@@ -61,7 +61,7 @@ void run(int threads, nb::handle poll, const std::function<void(Crew&)>& work) {
 nb::object find_values(const Text& text, nb::handle poll) {
   Outline found;
   try {
-    run(1, poll, [&](Crew& crew) { found = outline(Cursor(view(text), crew)); });
+    run(1, poll, [&](Threads& threads) { found = outline(Cursor(view(text), threads)); });
   } catch (const Unusual&) {
   }
   nb::list values;
@@ -76,11 +76,11 @@ nb::object find_values(const Text& text, nb::handle poll) {
 nb::object read_list(const std::string& kind, const std::vector<Text>& texts, nb::handle poll) {
   Lists lists;
   try {
-    run(1, poll, [&](Crew& crew) {
-      Cursor text(view(texts.at(0)), crew);
+    run(1, poll, [&](Threads& threads) {
+      Cursor text(view(texts.at(0)), threads);
       if (kind == "tree") {
         NodeReader reader(lists);
-        Cursor root(view(texts.at(1)), crew);
+        Cursor root(view(texts.at(1)), threads);
         reader.read_nodes(text), reader.read_named(root), Cursor::require(root.ended());
       } else {
         (kind == "rows" ? read_rows : kind == "states" ? read_states : read_links)(text, lists);
@@ -100,17 +100,32 @@ nb::object read_list(const std::string& kind, const std::vector<Text>& texts, nb
   return nb::make_tuple(arrays, pieces);
 }
 
-// The depth of each node and the root's witnesses as (row, mistakes, lies) end to end: none, without room.
-nb::object check_tree(const Matrix& codes, const Model& model, const std::vector<Array>& wiring,
-                      std::vector<Head> heads, std::map<int, Renaming> renamings, std::size_t room, nb::handle poll) {
-  const Table table = to_table(codes, model.cells.size());
-  const Tree tree{view(wiring[0]), view(wiring[1]),  view(wiring[2]),
-                  view(wiring[3]), std::move(heads), std::move(renamings)};
+using GivenOutcome = std::tuple<std::vector<int>, int, int, Labels, bool>;
+
+void make_round_table(RoundTable* place, std::vector<Labels> cells,
+                      std::vector<std::pair<Labels, std::vector<GivenOutcome>>> given, int predictions,
+                      bool shows_right_predictions, int list_size) {
+  std::vector<Feedback> feedbacks;
+  for (auto& [shown, outcomes] : given) {
+    feedbacks.push_back({std::move(shown), {}});
+    for (auto& [some, loss, lies, labels, all_but] : outcomes)
+      feedbacks.back().outcomes.push_back({std::move(some), loss, lies, std::move(labels), all_but});
+  }
+  new (place) RoundTable{std::move(cells), std::move(feedbacks), predictions, shows_right_predictions, list_size};
+}
+
+// The depth of each node and the root's witnesses as (row, loss, lies) end to end: none, without room.
+nb::object check_tree(const Matrix& codes, const RoundTable& rules, const std::vector<Array>& arrays,
+                      std::vector<EdgeLabel> labels, std::map<int, Renaming> renamings, std::size_t room,
+                      nb::handle poll) {
+  const Table table = to_table(codes, rules.cells.size());
+  const Tree tree{view(arrays[0]), view(arrays[1]),   view(arrays[2]),
+                  view(arrays[3]), std::move(labels), std::move(renamings)};
   Numbers depths, worst;
-  run(1, poll, [&](Crew& crew) {
-    TreeCheck check(table, model, tree, room, crew);
-    for (const auto& [row, mistakes, lies] : check.run().value_or(std::vector<Witness>()))
-      worst.insert(worst.end(), {row, int(mistakes), int(std::min<long>(lies, INT32_MAX))});
+  run(1, poll, [&](Threads& threads) {
+    TreeCheck check(table, rules, tree, room, threads);
+    for (const auto& [row, loss, lies] : check.run().value_or(std::vector<Witness>()))
+      worst.insert(worst.end(), {row, int(loss), int(std::min<long>(lies, INT32_MAX))});
     depths = std::move(check.depths);
   });
   return nb::make_tuple(to_python(std::move(depths)), to_python(std::move(worst)));
@@ -118,15 +133,15 @@ nb::object check_tree(const Matrix& codes, const Model& model, const std::vector
 
 std::pair<int, int> find_extent(const Array& parents, const std::pair<Array, Array>& cites, nb::handle poll) {
   std::pair<int, int> found;
-  run(1, poll, [&](Crew& crew) { found = extent(view(parents), view(cites), crew); });
+  run(1, poll, [&](Threads& threads) { found = extent(view(parents), view(cites), threads); });
   return found;
 }
 
-void check_strategy(const Matrix& codes, std::size_t cells, const Game& game, const Array& rows, const Array& tops,
+void check_strategy(const Matrix& codes, std::size_t cells, const Board& board, const Array& rows, const Array& tops,
                     Count need, std::optional<Count> rounds, const Array& parents, const Array& steps,
                     std::vector<std::array<int, 2>> step, const std::pair<Array, Array>& cites,
-                    const std::pair<Array, Array>& renamed, const std::pair<Array, Array>& matched, bool first_version,
-                    int threads, int vector_bits, nb::handle poll) {
+                    const std::pair<Array, Array>& renamed, const std::pair<Array, Array>& matched,
+                    bool counts_anywhere, int thread_count, int vector_bits, nb::handle poll) {
   const Table table = to_table(codes, cells);
   const auto copy = [](const Array& array) { return Numbers(array.data(), array.data() + array.size()); };
   const Strategy strategy{copy(rows),
@@ -139,10 +154,10 @@ void check_strategy(const Matrix& codes, std::size_t cells, const Game& game, co
                           view(cites),
                           view(renamed),
                           view(matched),
-                          first_version};
+                          counts_anywhere};
   std::optional<StrategyCheck> check;
-  run(1, poll, [&](Crew& crew) { check.emplace(table, game, strategy, Vectors(vector_bits), crew); });
-  run(threads, poll, [&](Crew& crew) { check->work(crew); });
+  run(1, poll, [&](Threads& threads) { check.emplace(table, board, strategy, Vectors(vector_bits), threads); });
+  run(thread_count, poll, [&](Threads& threads) { check->work(threads); });
 }
 
 }  // namespace
@@ -151,17 +166,13 @@ void check_strategy(const Matrix& codes, std::size_t cells, const Game& game, co
 NB_MODULE(_checker, module) {
   using namespace checker;
   module.attr("SOURCES") = DIMSOLVE_DIGEST;
-  nb::class_<Model>(module, "Model")
-      .def("__init__", [](Model* model, std::string name, std::vector<Labels> cells, std::vector<Labels> family,
-                          int list_size, int labels, bool lying, decltype(Model::stated) stated) {
-        new (model) Model{name, std::move(cells), std::move(family), list_size, labels, lying, std::move(stated)};
-      });
-  nb::class_<Game>(module, "Game")
-      .def("__init__", [](Game* game, std::vector<Menu> menus, Numbers menu_of, bool hidden, bool halving, int tiers,
+  nb::class_<RoundTable>(module, "RoundTable").def("__init__", make_round_table);
+  nb::class_<Board>(module, "Board")
+      .def("__init__", [](Board* board, std::vector<Menu> menus, Numbers menu_of, bool hidden, bool halving, int tiers,
                           std::vector<Count> least, std::vector<std::vector<Count>> chances) {
-        new (game)
-            Game{std::move(menus), std::move(menu_of), hidden, halving, tiers, std::move(least), std::move(chances)};
-        game->survey();
+        new (board)
+            Board{std::move(menus), std::move(menu_of), hidden, halving, tiers, std::move(least), std::move(chances)};
+        board->survey();
       });
   module.def("find_values", find_values).def("read_list", read_list).def("check_tree", check_tree);
   module.def("find_extent", find_extent);

@@ -11,7 +11,7 @@ using Form = std::vector<Word>;
 
 struct Move {
   Form form;
-  int index;  // of the instance, on the sheet
+  int index;  // of the instance, on the subtable
 };
 
 // The bits of a set at these places, in their order.
@@ -24,20 +24,20 @@ inline void gather(const Word* from, const std::vector<int>& places, Form& to) {
 
 // The positions of some rows, sorted by where they differ from the `model` at these instances, and then by position.
 inline std::vector<int> by_agreement(const Table& table, const std::vector<int>& rows, int model,
-                                     std::span<const int> instances, const Crew& crew) {
+                                     std::span<const int> instances, const Threads& threads) {
   const std::size_t words = words_for(Count(instances.size())) + 1;  // one more, so that there is a first
   std::vector<int> cells;
   for (const int x : instances) cells.push_back(table.cell(model, x));
   std::vector<Word> differs(rows.size() * words);
   std::vector<std::pair<Word, int>> sorted;
   for (int i = 0; i < int(rows.size()); ++i) {
-    for (std::size_t k = 0; k < instances.size(); k += 64, crew.poll())
+    for (std::size_t k = 0; k < instances.size(); k += 64, threads.poll())
       differs[i * words + k / 64] =
           table.differences(rows[i], instances.subspan(k, std::min<std::size_t>(64, instances.size() - k)), &cells[k]);
     sorted.emplace_back(differs[i * words], i);
   }
   std::sort(sorted.begin(), sorted.end(), [&](const auto& a, const auto& b) {
-    if (crew.poll(); a.first != b.first) return a.first < b.first;
+    if (threads.poll(); a.first != b.first) return a.first < b.first;
     const Word *one = &differs[a.second * words], *other = &differs[b.second * words];
     const auto order = std::lexicographical_compare_three_way(one, one + words, other, other + words);
     return order != 0 ? order < 0 : a.second < b.second;
@@ -49,24 +49,24 @@ inline std::vector<int> by_agreement(const Table& table, const std::vector<int>&
 
 // A form for each instance at which every prediction can be a mistake, sorted. It lists the distinct replies in order,
 // then the distinct sets of them that answer a prediction.
-inline std::vector<Move> moves(const Game& game, const Sheet& sheet, const Crew& crew) {
-  const std::size_t words = sheet.words, length = game.parts() * words;
+inline std::vector<Move> moves(const Board& board, const Subtable& subtable, const Threads& threads) {
+  const std::size_t words = subtable.words, length = board.parts() * words;
   std::vector<Move> found;
   Form contents, answers;
   std::vector<std::size_t> order;
   const auto in_order = [&](const Form& items, std::size_t size) {
     std::sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) {
-      crew.poll();
+      threads.poll();
       return std::ranges::lexicographical_compare(std::span(&items[a * size], size), std::span(&items[b * size], size));
     });
   };
-  for (int i = 0; i < int(sheet.instances.size()); ++i) {
-    const std::vector<Reply>& replies = sheet.replies(i);
+  for (int i = 0; i < int(subtable.instances.size()); ++i) {
+    const std::vector<Reply>& replies = subtable.replies(i);
     contents.clear(), order.clear();
     for (std::size_t r = 0; r < replies.size(); ++r) {
-      crew.poll();
-      for (int k = 0; k < game.parts(); ++k) {
-        const Word* mask = sheet.mask(i, r) + k * sheet.part();
+      threads.poll();
+      for (int k = 0; k < board.parts(); ++k) {
+        const Word* mask = subtable.mask(i, r) + k * subtable.part();
         for (std::size_t w = 0; w < words; ++w) contents.push_back(mask[w * kSide]);
       }
       const auto any = [](std::span<const Word> bits) { return std::ranges::any_of(bits, std::identity()); };
@@ -81,11 +81,11 @@ inline std::vector<Move> moves(const Game& game, const Sheet& sheet, const Crew&
     };
     std::vector<std::size_t> ranks;
     for (const std::size_t r : order) ranks.push_back((form[0] += add(&contents[r * length], length, !form[0])) - 1);
-    const std::size_t set = words_for(Count(form[0])), predictions = sheet.predictions(i);
+    const std::size_t set = words_for(Count(form[0])), predictions = subtable.predictions(i);
     if (!set) continue;
     answers.assign(predictions * set, 0);
     for (std::size_t n = 0; n < order.size(); ++n) {
-      crew.poll();
+      threads.poll();
       for (std::size_t p = 0; p < predictions; ++p)
         answers[p * set + ranks[n] / 64] |= (std::get<0>(replies[order[n]])[p / 64] >> p % 64 & 1) << ranks[n] % 64;
     }
@@ -94,7 +94,7 @@ inline std::vector<Move> moves(const Game& game, const Sheet& sheet, const Crew&
     for (const std::size_t p : order) add(&answers[p * set], set, p == order[0]);
     found.push_back({std::move(form), i});
   }
-  std::ranges::sort(found, [&](const Form& a, const Form& b) { return crew.poll(), a < b; }, &Move::form);
+  std::ranges::sort(found, [&](const Form& a, const Form& b) { return threads.poll(), a < b; }, &Move::form);
   return found;
 }
 
@@ -114,7 +114,7 @@ bool match(std::span<const Move> mine, std::span<const Move> theirs, Visit visit
   return true;
 }
 
-// U13: the instances of a sheet that are answered, with those that an automorphism maps to one of them.
+// U13: the instances of a subtable that are answered, with those that an automorphism maps to one of them.
 class Orbits {
  public:
   explicit Orbits(std::size_t instances) : leads_(instances), answered_(instances) {}

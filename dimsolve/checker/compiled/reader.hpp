@@ -5,9 +5,9 @@
 // spelt in any other way is left to Python whole.
 #pragma once
 
-#include <map>
 #include <string_view>
 #include <tuple>
+#include <unordered_map>
 
 #include "threads.hpp"
 
@@ -33,12 +33,13 @@ class Pieces {
  private:
   static constexpr std::size_t kMost = 1 << 21;
   int letters_[256] = {};
-  std::map<std::string_view, int> longer_;
+  std::unordered_map<std::string_view, int> longer_;
 };
 
 class Cursor {
  public:
-  Cursor(std::string_view text, const Crew& crew) : at_(text.data()), end_(at_ + text.size()), crew_(crew) {}
+  Cursor(std::string_view text, const Threads& threads)
+      : at_(text.data()), end_(at_ + text.size()), threads_(threads) {}
 
   const char* here() { return peek(), at_; }
   bool ended() { return here() == end_; }
@@ -74,7 +75,7 @@ class Cursor {
         require(at_ != first);
         return {first, at_};
       }
-      crew_.poll();
+      threads_.poll();
       depth += (c == '[' || c == '{') - (c == ']' || c == '}');
       if (c == '"') skip_string();
     }
@@ -85,7 +86,7 @@ class Cursor {
   void items(char open, char close, Read read) {
     expect(open);
     if (take(close)) return;
-    do crew_.poll(), read();
+    do threads_.poll(), read();
     while (take(','));
     expect(close);
   }
@@ -109,7 +110,7 @@ class Cursor {
   }
 
   const char *at_, *end_;
-  const Crew& crew_;
+  const Threads& threads_;
 };
 
 // The key of an object in the file, one of its own keys, and the text of that key's value.
@@ -179,7 +180,7 @@ inline void read_links(Cursor& text, Lists& out) {
 // The text of lower.nodes, then that of lower.tree. Nodes are numbered as by the one-file checker's `read_tree`.
 class NodeReader {
  public:
-  enum { kSubjects, kStarts, kHeads, kChildren, kNamed, kRenamed, kArrays };
+  enum { kSubjects, kStarts, kLabels, kChildren, kNamed, kRenamed, kArrays };
 
   explicit NodeReader(Lists& out) : out_(out) {
     out = {std::vector<Numbers>(kArrays), std::vector<Pieces>(2)};
@@ -197,7 +198,7 @@ class NodeReader {
 
  private:
   int add(int subject) {
-    out_.arrays[kSubjects].push_back(subject), out_.arrays[kStarts].push_back(int(out_.arrays[kHeads].size()));
+    out_.arrays[kSubjects].push_back(subject), out_.arrays[kStarts].push_back(int(out_.arrays[kLabels].size()));
     return int(out_.arrays[kSubjects].size()) - 1;
   }
 
@@ -227,23 +228,23 @@ class NodeReader {
     text.expect('{'), text.take_key("\"instance\"");
     const int instance = text.number();
     text.expect(','), Cursor::require(text.take_key("\"edges\""));
-    heads_.clear(), children_.clear();
+    labels_.clear(), children_.clear();
     text.array([&] {
       text.expect('{');
       const char *first = text.here(), *last;
       while (last = text.here(), !text.take_key("\"child\""))
         text.value(), text.expect(':'), text.value(), text.expect(',');
-      heads_.push_back(out_.pieces[0].number({first, last})), children_.push_back(child(text));
+      labels_.push_back(out_.pieces[0].number({first, last})), children_.push_back(child(text));
       text.expect('}');
     });
-    Cursor::require(!heads_.empty());
-    out_.arrays[kHeads].insert(out_.arrays[kHeads].end(), heads_.begin(), heads_.end());
+    Cursor::require(!labels_.empty());
+    out_.arrays[kLabels].insert(out_.arrays[kLabels].end(), labels_.begin(), labels_.end());
     out_.arrays[kChildren].insert(out_.arrays[kChildren].end(), children_.begin(), children_.end());
     return text.expect('}'), add(instance);
   }
 
   Lists& out_;
-  Numbers heads_, children_;
+  Numbers labels_, children_;
 };
 
 }  // namespace checker

@@ -1,6 +1,6 @@
 // The upper bound: every listed state must be refuted by looking ahead, or be a renaming of one that is.
 //
-// No state is stored. Each is played again from the start when it is needed, on the hypotheses of the sheet in hand.
+// No state is stored. Each is played again from the start when it is needed, on the hypotheses of the subtable in hand.
 #pragma once
 
 #include <memory>
@@ -24,7 +24,7 @@ struct Strategy {
   std::span<const int> parents, steps;   // of state 1, state 2, ...
   std::vector<std::array<int, 2>> step;  // an instance, and a reply of its menu
   Links cites, renamed, matched;
-  bool first_version;
+  bool counts_anywhere;
 
   // The entries of "renamed", and then those of "matched".
   int renamings() const { return renamed.size() + matched.size(); }
@@ -32,21 +32,22 @@ struct Strategy {
 };
 
 // The most states that are listed or cited under one, and the most rounds from the start to any.
-inline std::pair<int, int> extent(std::span<const int> parents, Links cites, const Crew& crew) {
+inline std::pair<int, int> extent(std::span<const int> parents, Links cites, const Threads& threads) {
   std::vector<int> under(parents.size() + 1), depth(parents.size() + 1);
-  for (int n = 0; const int parent : parents) crew.poll(), ++under[parent], depth[++n] = depth[parent] + 1;
-  for (int i = 0; i < cites.size(); ++i) crew.poll(), under[cites[i][0]] += int(cites[i].size()) - 1;
+  for (int n = 0; const int parent : parents) threads.poll(), ++under[parent], depth[++n] = depth[parent] + 1;
+  for (int i = 0; i < cites.size(); ++i) threads.poll(), under[cites[i][0]] += int(cites[i].size()) - 1;
   return {std::ranges::max(under), std::ranges::max(depth)};
 }
 
 class StrategyCheck {
  public:
-  StrategyCheck(const Table& table, const Game& game, const Strategy& strategy, Vectors vectors, const Crew& crew)
+  StrategyCheck(const Table& table, const Board& board, const Strategy& strategy, Vectors vectors,
+                const Threads& threads)
       : table_(table),
-        game_(game),
+        board_(board),
         strategy_(strategy),
         vectors_(vectors),
-        whole_(std::make_shared<Sheet>(game, table, strategy.rows, crew)),
+        whole_(std::make_shared<Subtable>(board, table, strategy.rows, threads)),
         count_(int(strategy.parents.size()) + 1),
         parents_(strategy.parents.begin(), strategy.parents.end()),
         index_(table.width),
@@ -55,20 +56,20 @@ class StrategyCheck {
         sizes_(count_, 1) {
     for (int i = 0; i < table.width; ++i) index_[whole_->instances[i]] = i;
     start_ = {strategy.need, strategy.rounds, std::ranges::max(strategy.tops) + 1, whole_->words, {}};
-    start_.bits.resize(std::size_t(start_.levels) * game.tiers * start_.words);
+    start_.bits.resize(std::size_t(start_.levels) * board.tiers * start_.words);
     for (int i = 0; i < whole_->size; ++i) {
-      crew.poll(), place_[strategy.rows[i]] = i;
-      for (std::size_t plane = 0; plane < std::size_t(strategy.tops[i] + 1) * game.tiers; ++plane)
+      threads.poll(), place_[strategy.rows[i]] = i;
+      for (std::size_t plane = 0; plane < std::size_t(strategy.tops[i] + 1) * board.tiers; ++plane)
         start_.bits[plane * start_.words + i / 64] |= Word(1) << i % 64;
     }
-    if (strategy.first_version) find_repeats(crew);
-    for (int n = count_ - 1; n; --n) crew.poll(), sizes_[parents_[n - 1]] += sizes_[n];
-    under_ = group(crew, [&](auto add) {
+    if (strategy.counts_anywhere) find_repeats(threads);
+    for (int n = count_ - 1; n; --n) threads.poll(), sizes_[parents_[n - 1]] += sizes_[n];
+    under_ = group(threads, [&](auto add) {
       for (int n = 1; n < count_; ++n) add(parents_[n - 1], n);
       for (int i = 0; i < strategy.cites.size(); ++i)
         for (const int cited : strategy.cites[i].subspan(1)) add(strategy.cites[i][0], ~cited);
     });
-    renamings_ = group(crew, [&](auto add) {
+    renamings_ = group(threads, [&](auto add) {
       for (int i = 0; i < strategy.renamings(); ++i) {
         const std::span entry = strategy.renaming(i);
         add(entry[1], i), copy_[entry[0]] |= entry[0] != entry[1];
@@ -77,29 +78,30 @@ class StrategyCheck {
     pool_.add({0, whole_});
   }
 
-  // Every thread of the crew calls this.
-  void work(Crew& crew) {
-    Desk desk{crew, {game_, vectors_, crew}, {game_, vectors_, crew}};
-    pool_.work(crew, [&](const Job& job, std::vector<Job>& more) {
-      check(job, more, desk);
-      if (++desk.done % 256 == 0) crew.done += 256;
+  // Every thread of the threads calls this.
+  void work(Threads& threads) {
+    Workspace space{threads, {board_, vectors_, threads}, {board_, vectors_, threads}};
+    pool_.work(threads, [&](const Job& job, std::vector<Job>& more) {
+      check(job, more, space);
+      if (++space.done % 256 == 0) threads.done += 256;
     });
   }
 
  private:
   struct Job {
     int state;
-    std::shared_ptr<const Sheet> sheet;  // has all of its hypotheses
+    std::shared_ptr<const Subtable> subtable;  // has all of its hypotheses
   };
 
   // What one thread works with.
-  struct Desk {
-    const Crew& crew;
-    Look near, far;
+  struct Workspace {
+    const Threads& threads;
+    Lookahead near, far;
     State spread{}, state{}, other{}, spare{};
     std::vector<State> others{};
     std::vector<int> path{};
-    std::vector<int> places{};  // for each hypothesis of the whole sheet, one more than its place in an original, or 0
+    std::vector<int>
+        places{};  // for each hypothesis of the whole subtable, one more than its place in an original, or 0
     std::vector<Slice> slices{};
     std::size_t done = 0;
   };
@@ -111,107 +113,108 @@ class StrategyCheck {
 
   // `list(add)` calls add(state, number) for each number that belongs to a state.
   template <class List>
-  Groups group(const Crew& crew, List list) const {
+  Groups group(const Threads& threads, List list) const {
     Groups groups{std::vector<int>(count_ + 2), {}};
-    list([&](int n, int) { crew.poll(), ++groups.starts[n + 2]; });
+    list([&](int n, int) { threads.poll(), ++groups.starts[n + 2]; });
     std::partial_sum(groups.starts.begin(), groups.starts.end(), groups.starts.begin());
     groups.numbers.resize(groups.starts.back());
-    list([&](int n, int number) { crew.poll(), groups.numbers[groups.starts[n + 1]++] = number; });
+    list([&](int n, int number) { threads.poll(), groups.numbers[groups.starts[n + 1]++] = number; });
     return groups;
   }
 
-  // A spread state has a word for each slice of a sheet's origin, with its bits where the whole sheet has them.
+  // A spread state has a word for each slice of a subtable's origin, with its bits where the whole subtable has them.
   bool play(const State& spread, int n, const std::vector<Slice>& origin, State& to) const {
     const auto [x, reply] = strategy_.step[strategy_.steps[n - 1]];
     const Word* mask = whole_->mask(index_[x], reply);
     const std::size_t part = whole_->part();
     const auto at = [&](std::size_t k, std::size_t w) { return mask[k * part + std::size_t(origin[w].word) * kSide]; };
-    return game_.play(spread, at, to);
+    return board_.play(spread, at, to);
   }
 
   void play_listed(const State& spread, int n, const std::vector<Slice>& origin, State& to) const {
-    if (!play(spread, n, origin, to) || game_.counting_refutes(to)) throw Refusal{n, -1, "counting refutes it already"};
+    if (!play(spread, n, origin, to) || board_.counting_refutes(to))
+      throw Refusal{n, -1, "counting refutes it already"};
     if (to.won()) throw Refusal{n, -1, "the adversary has won"};
   }
 
-  void replay(int n, const std::vector<Slice>& origin, State& spread, Desk& desk) const {
+  void replay(int n, const std::vector<Slice>& origin, State& spread, Workspace& space) const {
     spread.need = start_.need, spread.rounds = start_.rounds, spread.levels = start_.levels;
-    spread.words = int(origin.size()), spread.bits.resize(origin.size() * start_.levels * game_.tiers);
+    spread.words = int(origin.size()), spread.bits.resize(origin.size() * start_.levels * board_.tiers);
     for (std::size_t plane = 0, i = 0; i < spread.bits.size(); ++plane)
       for (const Slice& slice : origin) spread.bits[i++] = start_.bits[plane * start_.words + slice.word] & slice.bits;
-    for (desk.path.clear(); n; n = parents_[n - 1]) desk.path.push_back(n);
-    for (auto step = desk.path.rbegin(); step != desk.path.rend(); ++step)
-      desk.crew.poll(), play(spread, *step, origin, desk.spare), std::swap(spread, desk.spare);
-    if (desk.path.empty()) game_.tidy(spread);
+    for (space.path.clear(); n; n = parents_[n - 1]) space.path.push_back(n);
+    for (auto step = space.path.rbegin(); step != space.path.rend(); ++step)
+      space.threads.poll(), play(spread, *step, origin, space.spare), std::swap(spread, space.spare);
+    if (space.path.empty()) board_.tidy(spread);
   }
 
-  void pack(const State& spread, const Sheet& sheet, State& to, Desk& desk) const {
-    to.need = spread.need, to.rounds = spread.rounds, to.levels = spread.levels, to.words = sheet.words;
-    const std::size_t planes = std::size_t(to.levels) * game_.tiers;
+  void pack(const State& spread, const Subtable& subtable, State& to, Workspace& space) const {
+    to.need = spread.need, to.rounds = spread.rounds, to.levels = spread.levels, to.words = subtable.words;
+    const std::size_t planes = std::size_t(to.levels) * board_.tiers;
     to.bits.resize(planes * to.words);
-    desk.slices = sheet.origin;
-    for (int w = 0; Slice& slice : desk.slices) slice.word = w++;
-    vectors_.squeeze({desk.slices, desk.slices.size(), std::size_t(to.words), 1, 1}, spread.bits.data(), to.bits.data(),
-                     planes);
+    space.slices = subtable.origin;
+    for (int w = 0; Slice& slice : space.slices) slice.word = w++;
+    vectors_.squeeze({space.slices, space.slices.size(), std::size_t(to.words), 1, 1}, spread.bits.data(),
+                     to.bits.data(), planes);
   }
 
-  void load(int n, const Sheet& sheet, Desk& desk) const {
-    replay(n, sheet.origin, desk.spread, desk), pack(desk.spread, sheet, desk.state, desk);
+  void load(int n, const Subtable& subtable, Workspace& space) const {
+    replay(n, subtable.origin, space.spread, space), pack(space.spread, subtable, space.state, space);
   }
 
-  // Moves the state that is loaded to a sheet of its own.
-  std::shared_ptr<const Sheet> narrow(int n, const Sheet& sheet, Desk& desk) const {
-    std::vector<Slice> where = slices_of(desk.spread.bits.data(), desk.spread.words);
-    for (Slice& slice : where) slice.word = sheet.origin[slice.word].word;
-    auto own =
-        std::make_shared<Sheet>(sheet, slices_of(desk.state.bits.data(), sheet.words), where, vectors_, desk.crew);
-    return load(n, *own, desk), own;
+  // Moves the state that is loaded to a subtable of its own.
+  std::shared_ptr<const Subtable> narrow(int n, const Subtable& subtable, Workspace& space) const {
+    std::vector<Slice> where = slices_of(space.spread.bits.data(), space.spread.words);
+    for (Slice& slice : where) slice.word = subtable.origin[slice.word].word;
+    auto own = std::make_shared<Subtable>(subtable, slices_of(space.state.bits.data(), subtable.words), where, vectors_,
+                                          space.threads);
+    return load(n, *own, space), own;
   }
 
-  void check(const Job& job, std::vector<Job>& more, Desk& desk) const {
+  void check(const Job& job, std::vector<Job>& more, Workspace& space) const {
     const int n = job.state;
-    std::shared_ptr<const Sheet> sheet = job.sheet;
+    std::shared_ptr<const Subtable> subtable = job.subtable;
     if (copy_[n] && !renamings_[n].empty())
       throw Refusal{strategy_.renaming(renamings_[n][0])[0], -1,
                     "it is a renaming of a state that is itself only a renaming"};
     if (copy_[n] && under_[n].empty()) return;
-    load(n, *sheet, desk);
-    const Count size = desk.state.size(0);
-    const bool pays =
-        Count(sizes_[n]) * (sheet->words - words_for(size)) >= kSheetCost * sheet->words ||
-        (sizes_[n] >= kManyStates && 2 * size <= sheet->size && sheet->instances.size() > Sheet::kManyInstances);
-    if ((pays && listed_.empty()) || !renamings_[n].empty()) sheet = narrow(n, *sheet, desk);
+    load(n, *subtable, space);
+    const Count size = space.state.size(0);
+    const bool pays = Count(sizes_[n]) * (subtable->words - words_for(size)) >= kSubtableCost * subtable->words ||
+                      (sizes_[n] >= kManyStates && 2 * size <= subtable->size &&
+                       subtable->instances.size() > Subtable::kManyInstances);
+    if ((pays && listed_.empty()) || !renamings_[n].empty()) subtable = narrow(n, *subtable, space);
     std::optional<Orbits> orbits;
-    if (!renamings_[n].empty()) check_renamings(n, *sheet, orbits, desk), load(n, *sheet, desk);
+    if (!renamings_[n].empty()) check_renamings(n, *subtable, orbits, space), load(n, *subtable, space);
     std::size_t count = 0;
     for (const int entry : under_[n]) {
-      desk.crew.poll();
+      space.threads.poll();
       if (entry < 0) {
-        replay(~entry, sheet->origin, desk.other, desk);
+        replay(~entry, subtable->origin, space.other, space);
       } else {
-        play_listed(desk.spread, entry, sheet->origin, desk.other), more.push_back({entry, sheet});
+        play_listed(space.spread, entry, subtable->origin, space.other), more.push_back({entry, subtable});
       }
-      if (count == desk.others.size()) desk.others.emplace_back();
-      pack(desk.other, *sheet, desk.others[count++], desk);
+      if (count == space.others.size()) space.others.emplace_back();
+      pack(space.other, *subtable, space.others[count++], space);
     }
     if (copy_[n]) return;
     const auto refuted = [&](const State& child) {
-      for (const State& other : std::span(desk.others.data(), count))
-        if (game_.within(child, other)) return true;
-      return listed_.empty() ? desk.far.is_last(*sheet, child) : std::ranges::binary_search(listed_, child);
+      for (const State& other : std::span(space.others.data(), count))
+        if (board_.within(child, other)) return true;
+      return listed_.empty() ? space.far.is_last(*subtable, child) : std::ranges::binary_search(listed_, child);
     };
-    const int x = desk.near.unanswered(*sheet, desk.state, refuted, orbits ? &*orbits : nullptr);
-    if (x >= 0 && (load(n, *whole_, desk), !desk.near.has_fixed_predictor(*whole_, desk.state)))
+    const int x = space.near.unanswered(*subtable, space.state, refuted, orbits ? &*orbits : nullptr);
+    if (x >= 0 && (load(n, *whole_, space), !space.near.has_fixed_predictor(*whole_, space.state)))
       throw Refusal{n, -1, "the learner has no safe prediction at instance " + std::to_string(x)};
   }
 
-  // U11, for the renamings of the state that is loaded on its own sheet.
-  void check_renamings(int original, const Sheet& sheet, std::optional<Orbits>& orbits, Desk& desk) const {
-    const State theirs = desk.state;
-    const std::vector<Move> usual = moves(game_, sheet, desk.crew);
-    std::vector<int>& places = desk.places;
+  // U11, for the renamings of the state that is loaded on its own subtable.
+  void check_renamings(int original, const Subtable& subtable, std::optional<Orbits>& orbits, Workspace& space) const {
+    const State theirs = space.state;
+    const std::vector<Move> usual = moves(board_, subtable, space.threads);
+    std::vector<int>& places = space.places;
     places.resize(whole_->size);
-    for (int count = 0; const Slice& slice : sheet.origin)
+    for (int count = 0; const Slice& slice : subtable.origin)
       for (Word left = slice.bits; left; left &= left - 1) places[64 * slice.word + std::countr_zero(left)] = ++count;
     std::span<const int> last;
     std::vector<int> to;
@@ -225,52 +228,53 @@ class StrategyCheck {
         if (place_[h] < 0 || !places[place_[h]]) throw refusal;
         images.push_back(places[place_[h]] - 1);
       }
-      const Sheet& wide = n == original ? sheet : *whole_;
-      load(n, wide, desk);
-      if (!desk.state.levels || desk.state.size(0) != (images.empty() ? sheet.size : Count(images.size())))
+      const Subtable& wide = n == original ? subtable : *whole_;
+      load(n, wide, space);
+      if (!space.state.levels || space.state.size(0) != (images.empty() ? subtable.size : Count(images.size())))
         throw refusal;
-      const auto own = n == original ? nullptr : narrow(n, wide, desk);
+      const auto own = n == original ? nullptr : narrow(n, wide, space);
       if (is_matched) {
-        const auto ranked = [&](const Sheet& some, int side) {
+        const auto ranked = [&](const Subtable& some, int side) {
           std::vector<int> rows, instances;
           for (const Slice& slice : some.origin)
             for (Word left = slice.bits; left; left &= left - 1)
               rows.push_back(strategy_.rows[64 * slice.word + std::countr_zero(left)]);
           for (std::size_t k = 4 + side; k < entry.size(); k += 2) instances.push_back(entry[k]);
-          return by_agreement(table_, rows, entry[2 + side], instances, desk.crew);
+          return by_agreement(table_, rows, entry[2 + side], instances, space.threads);
         };
         // The copies of one original usually name it alike.
         bool is_same = entry.size() == last.size();
         for (std::size_t k = 3; is_same && k < entry.size(); k += 2) is_same = entry[k] == last[k];
-        if (!is_same) last = entry, to = ranked(sheet, 1);
-        const std::vector<int> from = ranked(own ? *own : sheet, 0);
+        if (!is_same) last = entry, to = ranked(subtable, 1);
+        const std::vector<int> from = ranked(own ? *own : subtable, 0);
         images.resize(from.size());
         for (std::size_t k = 0; k < from.size(); ++k) images[from[k]] = to[k];
       }
-      State& image = desk.other = theirs;
+      State& image = space.other = theirs;
       if (!images.empty()) {
-        image.words = desk.state.words, image.bits.clear();
+        image.words = space.state.words, image.bits.clear();
         for (std::size_t w = 0; w < theirs.bits.size(); w += theirs.words) gather(&theirs.bits[w], images, image.bits);
       }
-      if (!own && !orbits) orbits.emplace(sheet.instances.size());
-      const std::vector<Move> mine = own ? moves(game_, *own, desk.crew) : std::vector<Move>(),
-                              moved = images.empty() ? std::vector<Move>()
-                                                     : moves(game_, Sheet(sheet, images, desk.crew), desk.crew);
+      if (!own && !orbits) orbits.emplace(subtable.instances.size());
+      const std::vector<Move> mine = own ? moves(board_, *own, space.threads) : std::vector<Move>(),
+                              moved = images.empty()
+                                          ? std::vector<Move>()
+                                          : moves(board_, Subtable(subtable, images, space.threads), space.threads);
       const auto link = [&](auto from, auto to) { own ? void() : orbits->link(from, to); };
-      if (!game_.within(desk.state, image) || !match(own ? mine : usual, images.empty() ? usual : moved, link))
+      if (!board_.within(space.state, image) || !match(own ? mine : usual, images.empty() ? usual : moved, link))
         throw refusal;
     }
-    for (const Slice& slice : sheet.origin) std::fill_n(&places[64 * slice.word], std::bit_width(slice.bits), 0);
+    for (const Slice& slice : subtable.origin) std::fill_n(&places[64 * slice.word], std::bit_width(slice.bits), 0);
   }
 
   // In version 1 a state that is listed anywhere is refuted, and a repeat stands for the first.
-  void find_repeats(const Crew& crew) {
+  void find_repeats(const Threads& threads) {
     std::vector<State> states(count_);
     states[0] = start_;
-    for (int n = 1; n < count_; ++n) crew.poll(), play_listed(states[parents_[n - 1]], n, whole_->origin, states[n]);
+    for (int n = 1; n < count_; ++n) threads.poll(), play_listed(states[parents_[n - 1]], n, whole_->origin, states[n]);
     std::vector<int> order(count_), first(count_);
     std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, [&](int a, int b) { return crew.poll(), states[a] < states[b]; });
+    std::ranges::stable_sort(order, [&](int a, int b) { return threads.poll(), states[a] < states[b]; });
     for (int same = 0; const int n : order) {
       if (!(copy_[n] = !listed_.empty() && listed_.back() == states[n])) listed_.push_back(std::move(states[same = n]));
       first[n] = same;
@@ -278,16 +282,16 @@ class StrategyCheck {
     for (int& parent : parents_) parent = first[parent];
   }
 
-  static constexpr int kSheetCost = 2, kManyStates = 8;  // when a sheet of its own pays
+  static constexpr int kSubtableCost = 2, kManyStates = 8;  // when a subtable of its own pays
 
   const Table& table_;
-  const Game& game_;
+  const Board& board_;
   const Strategy& strategy_;
   const Vectors vectors_;
-  const std::shared_ptr<const Sheet> whole_;
+  const std::shared_ptr<const Subtable> whole_;
   const int count_;
   std::vector<int> parents_;
-  std::vector<int> index_, place_;  // on the whole sheet, of each instance and of each row
+  std::vector<int> index_, place_;  // on the whole subtable, of each instance and of each row
   std::vector<char> copy_;          // whether another state answers for it
   std::vector<int> sizes_;          // the states listed from each one down
   State start_;

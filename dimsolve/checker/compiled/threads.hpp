@@ -21,7 +21,7 @@ struct Refusal {
   std::string cause;
 };
 
-class Crew {
+class Threads {
  public:
   std::atomic<std::size_t> done = 0;  // for the progress line
 
@@ -31,11 +31,11 @@ class Crew {
   }
 
   // Runs `work` on each thread. The first exception, of a thread or of `poll`, stops them all and is thrown again.
-  void run(int threads, const std::function<void()>& work, const std::function<void()>& poll) {
+  void run(int count, const std::function<void()>& work, const std::function<void()>& poll) {
     std::vector<std::thread> running;
     attempt([&] {
-      running.reserve(threads);
-      for (int i = 0; i < threads; ++i) {
+      running.reserve(count);
+      for (int i = 0; i < count; ++i) {
         try {
           running.emplace_back([&] {
             attempt(work);
@@ -83,14 +83,14 @@ class Pool {
   void add(Job job) { shared_.push_back(std::move(job)), ++unclaimed_, ++unfinished_; }
 
   template <class Do>
-  void work(const Crew& crew, Do run) {
-    for (std::vector<Job> own; unfinished_; crew.poll()) {
+  void work(const Threads& threads, Do run) {
+    for (std::vector<Job> own; unfinished_; threads.poll()) {
       if (!claim(own)) {
         std::this_thread::sleep_for(std::chrono::microseconds(50));
         continue;
       }
       while (!own.empty()) {
-        crew.poll();
+        threads.poll();
         const Job job = std::move(own.back());
         own.pop_back();
         run(job, own);

@@ -1,4 +1,5 @@
-// The lower bound: rules T1, T2, T3 and T5. It gives what T4 needs of the root.
+// The lower bound, on a round table: rules T2 and T3, T5 for the cells, and T1 for lists. It gives what T4 needs of
+// the root. The rest of T1 and T5 takes few steps, and fast_checker.py leaves it to the one-file checker.
 #pragma once
 
 #include <array>
@@ -6,6 +7,7 @@
 #include <optional>
 #include <span>
 #include <tuple>
+#include <unordered_map>
 
 #include "table.hpp"
 #include "threads.hpp"
@@ -16,30 +18,45 @@ using Labels = std::vector<int>;  // sorted
 
 inline bool holds(const Labels& labels, int y) { return std::binary_search(labels.begin(), labels.end(), y); }
 
-struct Model {
-  std::string name;  // empty for stated rules
-  std::vector<Labels> cells, family;
-  int list_size;
-  int labels;  // those of the class are the numbers below this
-  bool lying;
-  // For stated rules, [cell][prediction][feedback] is the loss and the lies.
-  std::vector<std::vector<std::map<int, std::array<int, 2>>>> stated;
+// Each of these cells can give some feedback, at this cost, to these predictions or else to all but these.
+struct Outcome {
+  std::vector<int> cells;
+  int loss, lies;
+  Labels predictions;
+  bool all_but;
+
+  bool answers(int p) const { return holds(predictions, p) != all_but; }
 };
 
-// An edge without its child: its predictions, unless it takes all that are not listed, and what it shows.
-using Head = std::tuple<std::optional<Labels>, Labels>;
+struct Feedback {
+  Labels shown;
+  std::vector<Outcome> outcomes;
+};
+
+struct RoundTable {
+  std::vector<Labels> cells;
+  std::vector<Feedback> feedbacks;
+  int predictions;  // 0 if any label may be predicted
+  bool shows_right_predictions;
+  int list_size;
+};
+
+constexpr int kUnused = -1;  // the prediction of a label that no cell and no set holds
+
+// An edge without its child: its predictions, unless it takes all that are not listed, and its feedback.
+using EdgeLabel = std::pair<std::optional<Labels>, int>;
 using Map = std::map<int, int>;
 using Renaming = std::tuple<Map, Map, std::map<int, Map>>;  // of hypotheses, of instances, and of labels at each
 
 struct Tree {
-  std::span<const int> subjects, starts, heads, children;
-  std::vector<Head> head;
+  std::span<const int> subjects, starts, labels, children;
+  std::vector<EdgeLabel> label;
   std::map<int, Renaming> renamings;  // by node
 };
 
 struct Witness {
   int row;
-  long mistakes, lies;  // the fewest, and the most, on a path to it
+  long loss, lies;  // the least, and the most, on a path to it
 };
 
 class TreeCheck {
@@ -47,12 +64,15 @@ class TreeCheck {
   std::vector<int> depths;
 
   // No more than `room` witnesses and instances may be held at once.
-  TreeCheck(const Table& table, const Model& model, const Tree& tree, std::size_t room, Crew& crew)
-      : table_(table), model_(model), tree_(tree), room_(room), crew_(crew), fates_(model.cells.size()) {
-    std::vector<Labels> family = model.family;
-    std::sort(family.begin(), family.end());
-    for (const auto& [_, shown] : tree.head)
-      in_family_.push_back(std::binary_search(family.begin(), family.end(), shown));
+  TreeCheck(const Table& table, const RoundTable& rules, const Tree& tree, std::size_t room, Threads& threads)
+      : table_(table), rules_(rules), tree_(tree), room_(room), threads_(threads), costs_(rules.cells.size()) {
+    for (const Feedback& feedback : rules.feedbacks) {
+      auto& by_cell = outcomes_.emplace_back();
+      for (const Outcome& outcome : feedback.outcomes) {
+        threads.poll();
+        for (const int cell : outcome.cells) by_cell[cell].push_back(&outcome);
+      }
+    }
   }
 
   // The root's witnesses; or nothing, if there is no room.
@@ -63,8 +83,8 @@ class TreeCheck {
       for (const int child : children(n)) ++uses[child];
     below_.resize(count), depths.resize(count);
     std::size_t held = 0;
-    for (int n = 0; n < count; crew_.done.store(++n, std::memory_order_relaxed)) {
-      crew_.poll();
+    for (int n = 0; n < count; threads_.done.store(++n, std::memory_order_relaxed)) {
+      threads_.poll();
       if (const auto found = tree_.renamings.find(n); found != tree_.renamings.end()) {
         rename(n, found->second);
       } else if (children(n).empty()) {
@@ -86,9 +106,10 @@ class TreeCheck {
     std::size_t size() const { return witnesses.size() + instances.size(); }
   };
 
-  struct Fate {
-    long edge = -1;  // for which it was worked out
-    int loss = 0, lies = 0;
+  // That of one cell on one edge: the least loss and the most lies.
+  struct Cost {
+    long edge = -1;
+    int loss = INT32_MAX, lies = 0;
   };
 
   // The predictions that an edge answers: those in `labels`, or with `others` all the rest.
@@ -98,60 +119,71 @@ class TreeCheck {
     bool operator()(int p) const { return holds(*labels, p) != others; }
   };
 
-  bool is(std::string_view name) const { return model_.name == name; }
-
   std::span<const int> children(int n) const {
     if (tree_.renamings.contains(n)) return tree_.subjects.subspan(n, 1);
     return tree_.children.subspan(tree_.starts[n], tree_.starts[n + 1] - tree_.starts[n]);
   }
 
-  void branch(int n) {
-    const int x = tree_.subjects[n], first = tree_.starts[n], edges = tree_.starts[n + 1] - first;
-    const auto head = [&](int i) -> const Head& { return tree_.head[tree_.heads[first + i]]; };
-    int explicit_edges = 0;
-    listed_.clear();
-    for (int i = 0; i < edges; ++i)
-      if (const auto& predictions = std::get<0>(head(i))) {
-        ++explicit_edges, listed_.insert(listed_.end(), predictions->begin(), predictions->end());
-        if (listed_.size() > 1 << 20) crew_.poll(), make_set(listed_);
-      }
-    make_set(listed_);
-    // Where sets say what they answer, the first edge is left with the labels that every set holds.
-    const bool by_sets = !explicit_edges && (is("LDset") || is("SLdim"));
-    if (by_sets)
-      for (const int y : std::get<1>(head(0)))
-        for (int i = 1; i < edges; ++i)
-          if (crew_.poll(); !holds(std::get<1>(head(i)), y)) {
-            listed_.push_back(y);
-            break;
-          }
-    if (model_.list_size) {
-      Labels shown;
-      for (int i = 0; i < edges; ++i) shown.push_back(std::get<1>(head(i))[0]);
-      if (make_set(shown); int(shown.size()) <= model_.list_size)
-        throw Refusal{n, -1, "one list holds every label that is shown"};
-    }
-    if (explicit_edges == edges && !std::ranges::includes(listed_, in_use(x)))
-      throw Refusal{n, -1, "no edge answers some prediction"};
+  const EdgeLabel& label(int edge) const { return tree_.label[tree_.labels[edge]]; }
+  const Labels& shown(int edge) const { return rules_.feedbacks[label(edge).second].shown; }
 
+  // Sets `listed_` to the predictions that are not left to an edge without a list. Returns whether the sets that are
+  // shown say which those are: the first edge then takes what it can.
+  bool find_listed(int first, int end) {
+    listed_.clear();
+    bool by_sets = rules_.shows_right_predictions;
+    for (int edge = first; edge < end; ++edge) {
+      threads_.poll();
+      if (const auto& predictions = label(edge).first) {
+        by_sets = false;
+        listed_.insert(listed_.end(), predictions->begin(), predictions->end());
+        if (listed_.size() > 1 << 20) make_set(listed_);
+      }
+    }
+    make_set(listed_);
+    if (!by_sets) return false;
+    for (const int y : shown(first)) {
+      threads_.poll();
+      int edge = first + 1;
+      while (edge < end && holds(shown(edge), y)) ++edge;
+      if (edge < end) listed_.push_back(y);
+    }
+    return true;
+  }
+
+  // T1, where the learner names a list.
+  void check_lists(int n, int first, int end) const {
+    std::vector<int> feedbacks;
+    for (int edge = first; edge < end; ++edge) feedbacks.push_back(label(edge).second);
+    make_set(feedbacks);
+    if (int(feedbacks.size()) <= rules_.list_size) throw Refusal{n, -1, "one list holds every label that is shown"};
+  }
+
+  void branch(int n) {
+    const int x = tree_.subjects[n], first = tree_.starts[n], end = tree_.starts[n + 1];
+    const bool by_sets = find_listed(first, end);
+    if (rules_.list_size) check_lists(n, first, end);
     Below& here = below_[n];
     if (!tree_.renamings.empty()) here.instances = {x};
     const Labels none;
-    for (int i = 0; i < edges; ++i) {
-      crew_.poll();
-      const int child = tree_.children[first + i];
-      const auto& predictions = std::get<0>(head(i));
-      const bool unneeded = model_.list_size || (by_sets && i);  // these are wrong by what they show
-      const Answered answered{unneeded ? &none : predictions ? &*predictions : &listed_, !unneeded && !predictions};
+    for (int edge = first; edge < end; ++edge) {
+      threads_.poll();
+      const int child = tree_.children[edge];
+      const auto& [predictions, feedback] = label(edge);
+      Answered answered{&listed_, true};
+      if (predictions) answered = {&*predictions, false};
+      if (rules_.list_size || (by_sets && edge != first)) answered = {&none, false};  // they fare as kUnused does
       incoming_ = below_[child].witnesses;
       for (Witness& witness : incoming_) {
         const int cell = table_.cell(witness.row, x);
-        if (fates_[cell].edge != first + i) {
-          crew_.poll(), fates_[cell] = {first + i, 1, 0};
-          if (const char* fault = judge(cell, answered, tree_.heads[first + i], fates_[cell]))
-            throw Refusal{n, i, fault + std::to_string(witness.row)};
+        if (costs_[cell].edge != edge) {
+          threads_.poll();
+          costs_[cell] = {edge};
+          if (const char* fault = find_cost(cell, feedback, answered, costs_[cell]))
+            throw Refusal{n, edge - first, fault + std::to_string(witness.row)};
         }
-        witness.mistakes += fates_[cell].loss, witness.lies += fates_[cell].lies;
+        witness.loss += costs_[cell].loss;
+        witness.lies += costs_[cell].lies;
       }
       take_incoming(here);
       depths[n] = std::max(depths[n], depths[child] + 1);
@@ -162,57 +194,28 @@ class TreeCheck {
     }
   }
 
-  // T2 and T3: the least loss and the most lies of a witness with this cell, or else its fault.
-  const char* judge(int number, Answered answered, int head, Fate& fate) const {
+  // T2 and T3: finds the cost of a witness with this cell, or else returns its fault.
+  const char* find_cost(int cell, int feedback, Answered answered, Cost& cost) const {
     constexpr const char* kUnable = "the reply cannot be given by the witness in row ";
-    constexpr const char* kRight = "a prediction is right for the witness in row ";
-    const Labels &cell = model_.cells[number], &shown = std::get<1>(tree_.head[head]);
-    if (is("")) {
-      bool any = false;
-      for (int p = 0; const auto& outcomes : model_.stated[number]) {
-        if (!answered(p++)) continue;
-        const auto found = outcomes.find(shown[0]);
-        if (found == outcomes.end()) return kUnable;
-        any = true, fate.loss = std::min(fate.loss, found->second[0]),
-        fate.lies = std::max(fate.lies, found->second[1]);
-      }
-      return any ? nullptr : kUnable;
+    const auto found = outcomes_[feedback].find(cell);
+    if (found == outcomes_[feedback].end()) return kUnable;
+    const auto can_answer = [&](int p) {
+      const auto outcome = std::ranges::find_if(found->second, [&](const Outcome* some) { return some->answers(p); });
+      if (outcome == found->second.end()) return false;
+      cost.loss = std::min(cost.loss, (*outcome)->loss);
+      cost.lies = std::max(cost.lies, (*outcome)->lies);
+      return true;
+    };
+    if (rules_.predictions) {
+      for (int p = 0; p < rules_.predictions; ++p)
+        if (answered(p) && !can_answer(p)) return kUnable;
+      return cost.loss == INT32_MAX ? kUnable : nullptr;
     }
-    if (cell.empty()) return kUnable;
-    if (is("BLdim")) return (fate.lies = std::ranges::any_of(cell, answered)) && !model_.lying ? kRight : nullptr;
-    if (is("LDknown") || is("LDunknown")) {
-      fate.loss = std::ranges::none_of(cell, answered);
-      return !holds(cell, shown[0]) ? kUnable : !fate.loss && is("LDknown") ? kRight : nullptr;
-    }
-    if (is("SLdim") ? !in_family_[head] || !holds(shown, cell[0]) : cell != shown) {
-      if (!model_.lying || shown[0] >= model_.labels) return kUnable;
-      fate.lies = 1;
-    }
-    return std::ranges::any_of(shown, answered) ? kRight : nullptr;
-  }
-
-  // T1: the predictions that need an edge.
-  const Labels& in_use(int x) {
-    const auto [known, fresh] = in_use_.try_emplace(x);
-    Labels& labels = known->second;
-    if (!fresh) return labels;
-    if (is("") || model_.lying) {
-      for (int y = 0; y < (is("") ? int(model_.stated[0].size()) : model_.labels); ++y) labels.push_back(y);
-      return labels;
-    }
-    Labels cells;
-    for (int h = 0; h < table_.size; ++h) crew_.poll(), cells.push_back(table_.cell(h, x));
-    make_set(cells);
-    for (const int cell : cells) labels.insert(labels.end(), model_.cells[cell].begin(), model_.cells[cell].end());
-    make_set(labels);
-    if (is("SLdim")) {
-      const Labels held = std::exchange(labels, {});
-      for (const Labels& set : model_.family)
-        if (std::ranges::any_of(set, [&](int y) { return holds(held, y); }))
-          labels.insert(labels.end(), set.begin(), set.end());
-      make_set(labels);
-    }
-    return labels;
+    if (!can_answer(kUnused)) return kUnable;
+    for (const Outcome* outcome : found->second)  // any other label fares as kUnused does
+      for (const int p : outcome->predictions)
+        if (answered(p) && !can_answer(p)) return "a prediction is right for the witness in row ";
+    return nullptr;
   }
 
   // T5
@@ -230,11 +233,11 @@ class TreeCheck {
       const auto moved = labels.find(x);
       below_[n].instances.push_back(image(instances, x));
       for (std::size_t i = 0; i < incoming_.size(); ++i) {
-        crew_.poll();
-        cell = model_.cells[table_.cell(original.witnesses[i].row, x)];
+        threads_.poll();
+        cell = rules_.cells[table_.cell(original.witnesses[i].row, x)];
         if (moved != labels.end())
           for (int& y : cell) y = image(moved->second, y);
-        if (make_set(cell); cell != model_.cells[table_.cell(incoming_[i].row, below_[n].instances.back())])
+        if (make_set(cell); cell != rules_.cells[table_.cell(incoming_[i].row, below_[n].instances.back())])
           throw Refusal{n, -1, "the renaming changes the cell of row " + std::to_string(original.witnesses[i].row)};
       }
     }
@@ -251,7 +254,8 @@ class TreeCheck {
     for (const Witness next : merged_) {
       if (!count || merged_[count - 1].row != next.row) merged_[count++] = next;
       Witness& kept = merged_[count - 1];
-      kept.mistakes = std::min(kept.mistakes, next.mistakes), kept.lies = std::max(kept.lies, next.lies);
+      kept.loss = std::min(kept.loss, next.loss);
+      kept.lies = std::max(kept.lies, next.lies);
     }
     here.witnesses.assign(merged_.begin(), merged_.begin() + count);
   }
@@ -262,14 +266,13 @@ class TreeCheck {
   }
 
   const Table& table_;
-  const Model& model_;
+  const RoundTable& rules_;
   const Tree& tree_;
   const std::size_t room_;
-  Crew& crew_;
-  std::vector<bool> in_family_;  // for each head
-  std::vector<Fate> fates_;      // for each cell
+  Threads& threads_;
+  std::vector<std::unordered_map<int, std::vector<const Outcome*>>> outcomes_;  // by feedback and cell
+  std::vector<Cost> costs_;                                                     // for each cell
   std::vector<Below> below_;
-  std::map<int, Labels> in_use_;
   Labels listed_;
   std::vector<Witness> incoming_, merged_;
 };

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "game.hpp"
+#include "board.hpp"
 
 #ifdef DIMSOLVE_X86
 #include <immintrin.h>

@@ -3,16 +3,20 @@
 import warnings
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import replace
 from decimal import Decimal
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
-from dimsolve.checker.randomized_checker import REGRET
+from dimsolve.checker.randomized_checker import FORMAT, REGRET, VERSION
 from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.games.problem import Problem
 from dimsolve.games.stream_table import StreamMove
-from dimsolve.proofs.randomized import RandomizedCertificate, StatedMoves
-from dimsolve.proofs.writing import JsonText, compact
+from dimsolve.proofs.certificate import Certificate
+from dimsolve.proofs.claims import claim_of
+from dimsolve.proofs.stated_moves import StatedMoves
+from dimsolve.proofs.verification import Subject
+from dimsolve.proofs.writing import JsonText, class_json, compact, dump
 from dimsolve.quantities.randomized.game import StreamGame
 from dimsolve.quantities.randomized.plans import AdversaryPlan, LearnerPlan, whole_weights
 from dimsolve.quantities.randomized.solving import ProvedBound, first_bounds
@@ -31,34 +35,48 @@ def certify(
     game: StreamGame | None,
     sides: Sequence[ProvedBound],
     budget: Budget,
-) -> RandomizedCertificate:
+) -> Certificate:
+    """Make the certificate of the adversary's plan and, if `sides` has that too, of the learner's."""
     model = problem.model
     H = problem.H if model.family is None else problem.H.with_family(model.family)
     stated = StatedMoves(model, H, quantity == REGRET, Budget(budget.remaining + GRACE)) if model.is_own else None
-    given = {"list_size": model.list_size, "lies": model.lies or None, "horizon": problem.horizon}
-    head = {"quantity": quantity, "model": model.name, **given, "rules": stated and stated.rules}
-    proofs, bounds = {}, []
+    data: dict[str, Any] = {
+        "format": FORMAT,
+        "version": VERSION,
+        "quantity": quantity,
+        "model": model.name,
+        "list_size": model.list_size,
+        "lies": model.lies or None,
+        "horizon": problem.horizon,
+        "rules": stated and stated.rules,
+        "class": None,  # made when the text is, in this place
+    }
+    bounds = []
     for i, (side, (bound, plan, _)) in enumerate(zip(("lower", "upper"), sides, strict=False)):
         parts: dict[str, Any] = {"nodes": []}
         if game is not None and plan is not None:
+            writer = _PlanWriter(game, H, stated, budget)
             try:
-                listing = _Listing(game, H, stated, budget)
-                parts = (listing.adversary, listing.learner)[i](plan)
+                parts = writer.adversary(plan) if side == "lower" else writer.learner(plan)
             except LimitReached as limit:
                 bound = first_bounds(game, game.size if problem.horizon is None else problem.horizon)[i].bound
                 warnings.warn(f"{limit}, so the certificate's {side} bound is only {bound}", stacklevel=3)
         bounds.append(as_fraction(bound))
-        proofs[side] = {"bound": in_full(bounds[-1]), **parts}
-    head = {key: value for key, value in head.items() if value is not None}
-    return RandomizedCertificate(H, bounds[0], bounds[1] if bounds[1:] else None, problem, head, proofs)
+        data[side] = {"bound": in_full(bounds[-1]), **parts}
+    claim = replace(claim_of(problem, *bounds), quantity=quantity)
+    return Certificate(claim, H, Subject(H, model, model.family), partial(_text, data, H))
+
+
+def _text(data: dict[str, Any], H: HypothesisClass, budget: Budget) -> Iterable[bytes]:
+    return dump(data | {"class": class_json(H, budget, may_pack=False)})
 
 
 def _array(items: Iterable[str]) -> str:
     return f"[{','.join(items)}]"
 
 
-class _Listing:
-    """It writes the JSON itself, since a weight may be longer than Python's encoder takes."""
+class _PlanWriter:
+    """Lists a plan's nodes. It writes the JSON itself, since a weight may be longer than Python's encoder takes."""
 
     def __init__(self, game: StreamGame, H: HypothesisClass, stated: StatedMoves | None, budget: Budget) -> None:
         self.game, self.stated, self.budget = game, stated, budget

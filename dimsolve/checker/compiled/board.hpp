@@ -38,7 +38,7 @@ struct State {
   }
 };
 
-struct Game {
+struct Board {
   std::vector<Menu> menus;
   std::vector<int> menu_of;  // for each instance
   bool hidden, halving;
@@ -52,12 +52,12 @@ struct Game {
   void survey() {
     for (const auto& [predictions, replies] : menus) {
       shared.push_back(false);
-      for (const auto& [wrong, fates] : replies) {
+      for (const auto& [wrong, costs] : replies) {
         int answered = 0;
         for (const Word word : wrong) answered += std::popcount(word);
         shared.back() |= answered != 1;
-        for (const auto& fate : fates)
-          if (fate[2] && std::ranges::find(lies, fate[2]) == lies.end()) lies.push_back(fate[2]);
+        for (const auto& cost : costs)
+          if (cost[2] && std::ranges::find(lies, cost[2]) == lies.end()) lies.push_back(cost[2]);
       }
     }
   }

@@ -1,11 +1,12 @@
 """Certificates of bandit feedback, lists, lies, partial classes and users' models."""
 
+import json
 import math
 import pickle
 import subprocess
 import sys
 from collections import Counter
-from itertools import chain, islice, permutations, product
+from itertools import chain, combinations, islice, permutations, product
 from pathlib import Path
 
 import pytest
@@ -89,6 +90,19 @@ def true_automorphisms(game, states, copies, size):
     ]
 
 
+def round_names(data):
+    """Every way to name a round in an entry of upper.states."""
+    labels = range(len(data["class"]["labels"]))
+    if "rules" in data:
+        return list(product(*(range(len(data["rules"][key])) for key in ("predictions", "feedbacks"))))
+    return {
+        "LDknown": list(product(labels, repeat=2)),
+        "LDunknown": list(product(labels, repeat=2)),
+        "LDset": [*combinations(labels, 1), *combinations(labels, 2)],
+        "SLdim": [[i] for i in range(len(data["class"].get("family", ())))],
+    }.get(data["model"], [[y] for y in labels])
+
+
 @pytest.mark.parametrize("kind", KINDS)
 def test_no_list_of_states_proves_a_false_upper_bound(kind):
     """Every state that is not yet won is listed, at a bound one below the value; then also with renamings."""
@@ -98,14 +112,15 @@ def test_no_list_of_states_proves_a_false_upper_bound(kind):
         if (bound := data["upper"]["bound"] - 1) < max(options.get("offsets", [0])):
             continue
         data.update(lower={"bound": 0, "tree": {"witness": 0}}, upper={"bound": bound, "states": []})
-        game, start = checker.read_game(data["upper"], checker.read_claim(data, checker.Limits()))
-        states = [start]
+        rules, game, start = checker.read_board(data["upper"], checker.read_claim(data, checker.Limits()))
+        states, names = [start], round_names(data)
         for parent, state in enumerate(states):
             for x in range(len(H.instances)):
-                for step, _ in game.steps(x):
-                    if (child := game.after(state, step)) and not checker.is_won(child) and child not in states:
+                for name in names:
+                    child = game.after(state, game.step(*checker.read_step([x, *name], "", rules, game)))
+                    if child and not child.is_won and child not in states:
                         states.append(child)
-                        data["upper"]["states"].append([parent, x, *step.reply.name])
+                        data["upper"]["states"].append([parent, x, *name])
         data["upper"]["cites"] = [[n, *range(len(states))] for n in range(len(states))]
         assert "no safe prediction" in refusal(data)
         renamed = data["upper"]["renamed"] = true_renamings(game, states[:40], len(H))
@@ -145,9 +160,8 @@ def test_a_saved_file_opens_whole(name, tmp_path):
 
 @pytest.mark.parametrize("name", QUESTIONS)
 def test_version_1_has_none_of_it(name):
-    H, model, options, _ = QUESTIONS[name]
-    data = certificate(H, model, **options)
-    assert data["version"] == 2 and accepted(data) and not accepted({**data, "version": 1})
+    data = json.loads((DATA / f"certificate_v2_{name}.json").read_text())
+    assert accepted(data) and not accepted({**data, "version": 1})
 
 
 def test_the_file_must_be_about_the_model_given(tmp_path):
@@ -180,14 +194,14 @@ def test_stated_rules_never_pass_for_a_built_in_model():
     assert not any(accepted({**data, "model": name}) for name in ("Ldim", "LDIM", "Ldim = 2 and", "VC"))
 
 
-def test_feedback_that_no_file_can_hold_is_refused_by_name():
+def test_feedback_that_no_file_can_hold_is_refused_by_name(tmp_path):
     class Odd(Model):
         def outcomes(self, truth, p):
             return [(range(min(truth)), p not in truth)]
 
     result = solve_dimension([[0], [1]], Odd())
     with pytest.raises(InputError, match=r"the model Odd: range.* cannot be saved"):
-        result.certificate(upper=True)
+        result.certificate(upper=True).save(tmp_path / "c.json")
 
 
 def test_pictures_speak_of_each_model():

@@ -1,0 +1,108 @@
+"""A problem's game and its engine together, with the memo that all questions about its states share."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from threading import RLock
+from typing import TYPE_CHECKING, Any, cast
+
+from dimsolve.classes.hypothesis_class import HypothesisClass
+from dimsolve.engines.base import Engine, Settings
+from dimsolve.engines.choice import build_engine
+from dimsolve.games.building import build_game, reveal_mistakes
+from dimsolve.games.game import Game, Move, State
+from dimsolve.games.problem import Problem
+from dimsolve.support.limits import Budget
+from dimsolve.support.sharing import Shared
+
+if TYPE_CHECKING:
+    from dimsolve.engines.search import SearchEngine
+
+
+class GameSolver(Shared):
+    """Says which states shatter. The game and the engine are built at the first question, within its budget.
+
+    A deep copy shares the solver, and a pickle drops its memo.
+    """
+
+    def __init__(self, problem: Problem[HypothesisClass], settings: Settings, game: Game | None = None) -> None:
+        self.problem = problem
+        self.settings = settings
+        self._game = game
+        self._engine: Engine | None = None
+        self._revealed: GameSolver | None = None  # of the same game with mistakes revealed
+        self._lock = RLock()
+
+    def game(self, budget: Budget | None = None) -> Game:
+        if self._game is None:
+            self._game = build_game(self.problem, budget or Budget(), self._searches_covers)
+        return self._game
+
+    @property
+    def _searches_covers(self) -> bool:
+        return "helly" not in self.settings.without
+
+    @property
+    def is_compiled(self) -> bool:
+        """Whether the kernel alone answers, so that it can also write the proofs."""
+        return self.settings.engine == "search" and self.problem.model.gamma is None
+
+    @contextmanager
+    def compiled(self, budget: Budget) -> "Iterator[SearchEngine]":
+        """Yield the kernel's engine, which no other thread may use meanwhile."""
+        with self._lock:
+            yield cast("SearchEngine", self._built_engine(budget))
+
+    def shatters(self, state: State, budget: Budget) -> bool:
+        if not state.space or not state.depth:
+            return bool(state.space)
+        with self._lock:
+            if self.relax(state, budget) is not None:
+                return True
+            # With one offset and mistakes that show, revealing them has changed nothing.
+            if self._revealed is not None and not state.owed and self.game().facts.visible:
+                return False
+            return self._built_engine(budget).shatters(state, budget)
+
+    def move(self, state: State, budget: Budget) -> Move:
+        """Return the root of a tree for a state that shatters."""
+        with self._lock:
+            return self._built_engine(budget).move(state, budget)
+
+    def relax(self, state: State, budget: Budget) -> "tuple[GameSolver, State] | None":
+        """Find a part of an offset state that shatters even if mistakes are revealed, a far smaller game to search."""
+        if not self.game(budget).hides_mistakes or "relaxation" in self.settings.without:
+            return None
+        with self._lock:
+            if self._revealed is None:
+                settings = self.settings._replace(memory=max(1, self.settings.memory // 4))
+                game = reveal_mistakes(self.game(), budget, self._searches_covers)
+                self._revealed = GameSolver(self.problem, settings, game)
+        for offset, level in reversed(list(enumerate(state.levels))):
+            part = self._revealed.game().state({offset: level}, state.depth, state.rounds)
+            if self._revealed.shatters(part, budget):
+                return self._revealed, part
+        return None
+
+    def stats(self) -> Counter[str]:
+        total = Counter[str]()
+        for part in self._engine, self._revealed:
+            total.update(part.stats() if part else {})
+        return total
+
+    def _built_engine(self, budget: Budget) -> Engine:
+        if self._engine is None:
+            game, settings = self.game(budget), self.settings
+            gamma = self.problem.model.gamma
+            if game.hides_mistakes or gamma is not None:  # a quarter of the memory is the second memo's
+                settings = settings._replace(memory=max(1, settings.memory // 4 * 3))
+            engine = build_engine(game, settings, budget)
+            if gamma is not None:
+                from dimsolve.engines.measure import MeasureEngine
+
+                engine = MeasureEngine(game, gamma, engine, self.settings.memory // 4)
+            self._engine = engine
+        return self._engine
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.problem, self.settings)

@@ -1,0 +1,142 @@
+"""The learner's strategy, as the kernel lists it from the game's menus and a certificate's counting rules."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dimsolve import _kernel
+from dimsolve.engines.game_solver import GameSolver
+from dimsolve.engines.search import Question, by_cost, bytes_for, compile_menu, to_question, within_memory
+from dimsolve.games.game import State
+from dimsolve.games.menus import Menu
+from dimsolve.proofs.counting import Counting
+from dimsolve.proofs.flat_tree import Numbers
+from dimsolve.proofs.strategy import Links, Listing, Strategy
+from dimsolve.support.bitsets import from_flags, to_flags
+from dimsolve.support.limits import Budget
+
+_MISTAKE = 1, 0  # the loss and the lies of an honest mistake
+
+
+class Top(NamedTuple):
+    """The top of a strategy, whose last states are left to be refuted as parts."""
+
+    listing: Listing
+    parts: dict[int, State]  # by their numbers in the listing; the most promising for the adversary first
+
+
+class Lost(NamedTuple):
+    """At this instance every prediction leads to a state that is won, or known to shatter."""
+
+    state: State
+    instance: int
+
+
+class KernelLister:
+    """Lists strategies on some `rows` of a game, for starts no deeper than those that `counting` has seen."""
+
+    def __init__(self, solver: GameSolver, counting: Counting, rows: NDArray[Any], budget: Budget) -> None:
+        self.solver = solver
+        self.game = game = counting.game
+        with solver.compiled(budget) as engine:
+            kernel = engine.kernel
+        # The kernel takes the rows in the order of the search's own table, so that a part of either keeps it.
+        places = kernel.places()[rows]
+        self.order = np.argsort(places, kind="stable")
+        self.places = places[self.order]
+        self.rows = rows[self.order]
+        costs = _costs_in(game.menus, budget)
+        menus = [_with_slots(menu, costs, budget) for menu in game.menus]
+        with within_memory():
+            self.rules = kernel.rules(
+                game.table.codes[self.rows],
+                menus,
+                game.menu_of,
+                costs,
+                game.hides_mistakes,
+                game.facts.halving,
+                [min(size, game.hypotheses + 1) for size in counting.least],
+                counting.chances,
+                budget.check,
+            )
+        self._question = cache(self._as_question)
+        self._state = cache(self._as_state)
+
+    def __call__(self, bound: int, start: State, budget: Budget) -> Strategy:
+        poll = budget.counting(f"proving the bound {bound}: {{:,}} states")
+        return self.strategy(bound, self.listing(start, poll, budget))
+
+    def listing(self, start: State, poll: Callable[[int], None], budget: Budget) -> Listing:
+        """List the states below a start that is refuted. Rows are numbered in the kernel's order."""
+        with self.solver.compiled(budget) as engine, within_memory():
+            found = engine.kernel.prove(self.rules, self.places, self._as_question(start), engine.memory, poll)
+        return _as_listing(*found[:4])
+
+    def top(self, start: State, split: Iterable[State], shattering: Iterable[State], budget: Budget) -> Top | Lost:
+        """List the strategy in the `split` states, if every other state that is not known to shatter is refuted."""
+        with self.solver.compiled(budget) as engine, within_memory():
+            found = engine.kernel.prove_top(
+                self.rules,
+                self.places,
+                self._question(start),
+                list(map(self._question, split)),
+                list(map(self._question, shattering)),
+                engine.memory,
+                lambda done: budget.check(),
+            )
+        if len(found) == 2:
+            return Lost(self._state(found[0]), found[1])
+        parts = {}
+        for number, question in found[4].items():
+            budget.check()
+            parts[number] = self._state(question)
+        return Top(_as_listing(*found[:4]), parts)
+
+    def strategy(self, bound: int, listing: Listing) -> Strategy:
+        """Make the strategy of a listing, whose rows are renumbered in place as the certificate's class has them."""
+        renamed, matched = listing.renamed, listing.matched
+        for links, is_row in (renamed, renamed.places >= 2), (matched, matched.places // 2 == 1):
+            links.numbers[is_row] = self.order[links.numbers[is_row]]
+        order_matters = len(renamed.numbers) + len(matched.numbers) > 0 and (np.diff(self.order) < 0).any()
+        return Strategy(bound, self.game, listing, self.order.tolist() if order_matters else None)
+
+    def _as_question(self, state: State) -> Question:
+        tiers = [tier for level in state.levels for tier in self.game.split(level)]
+        ordered = (from_flags(to_flags(tier, self.game.hypotheses)[self.rows]) for tier in tiers)
+        return to_question(ordered, len(self.rows), state.depth, state.rounds)
+
+    def _as_state(self, question: Question) -> State:
+        packed, depth, rounds = question
+        tiers = np.frombuffer(packed, np.uint8).reshape(-1, self.game.facts.lies + 1, bytes_for(len(self.rows)))
+        flags = np.zeros((*tiers.shape[:2], self.game.hypotheses), np.bool_)
+        flags[..., self.rows] = np.unpackbits(tiers, axis=2, count=len(self.rows), bitorder="little")
+        space, *owed = (from_flags(level.ravel()) for level in flags)
+        return State(space, depth, tuple(owed), rounds)
+
+
+def _as_listing(states: Numbers, *links: tuple[Numbers, Numbers]) -> Listing:
+    return Listing(states.reshape(-1, 3), *(Links(*arrays) for arrays in links))
+
+
+def _costs_in(menus: Iterable[Menu], budget: Budget) -> list[tuple[int, int]]:
+    """List each pair of a loss and a number of lies that some reply has, those with a loss first."""
+    costs = {_MISTAKE}
+    for menu in menus:
+        for reply in menu.replies(budget):
+            budget.check()
+            costs.update(by_cost(reply))
+    return sorted(costs, key=lambda cost: (-cost[0], cost[1]))
+
+
+def _with_slots(menu: Menu, costs: Sequence[tuple[int, int]], budget: Budget) -> _kernel.Menu:
+    """Compile a menu in which each reply has a slot for each cost."""
+    slots, wrong = [], []
+    for reply in menu.replies(budget):
+        budget.check()
+        survivors = by_cost(reply)
+        slots += [survivors.get(cost, 0) for cost in costs]
+        wrong += [reply.wrong] * len(costs)
+    return compile_menu(menu, slots, wrong, budget)
