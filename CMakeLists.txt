@@ -76,9 +76,6 @@ function(add_module name folder)
   file(CONFIGURE OUTPUT ${name}_digest.cpp @ONLY
        CONTENT "namespace dimsolve { extern const char kSourceDigest[] = \"@digest@\"; }\n")
   target_sources(${name} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name}_digest.cpp)
-  if(name STREQUAL "_checker")
-    set_source_files_properties(${folder}/module.cpp PROPERTIES COMPILE_DEFINITIONS DIMSOLVE_DIGEST="${digest}")
-  endif()
 
   # Only on request, since a newer compiler's new warning must not break a user's install.
   if("$ENV{DIMSOLVE_STRICT}")

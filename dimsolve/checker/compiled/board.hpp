@@ -63,7 +63,8 @@ struct Board {
   }
 
   // A reply is so many bitsets: those that it charges, those that it keeps if they are more, and each kind of liar.
-  int parts() const { return 1 + hidden + int(lies.size()); }
+  int kept_part() const { return hidden ? 1 : 0; }
+  int parts() const { return kept_part() + 1 + int(lies.size()); }
   const Menu& menu(int x) const { return menus[menu_of[x]]; }
   Count fewest(Count need) const { return least[std::clamp<Count>(need, 0, Count(least.size()) - 1)]; }
 
@@ -71,13 +72,18 @@ struct Board {
   template <class Part>
   bool play(const State& from, Part part, State& to) const {
     const std::size_t words = from.words, level = words * tiers;
-    to.need = from.need - !hidden, to.rounds = from.rounds - (from.rounds != kNoHorizon);
-    to.levels = from.levels ? from.levels + hidden : 0, to.words = from.words;
+    to.need = hidden ? from.need : from.need - 1;
+    to.rounds = from.rounds == kNoHorizon ? kNoHorizon : from.rounds - 1;
+    to.levels = from.levels && hidden ? from.levels + 1 : from.levels;
+    to.words = from.words;
     to.bits.resize(to.levels * level);
     Word charged = 0;
     if (!to.levels) return false;
     if (!hidden && tiers == 1) {
-      for (std::size_t w = 0; w < words; ++w) charged |= to.bits[w] = from.bits[w] & part(0, w);
+      for (std::size_t w = 0; w < words; ++w) {
+        to.bits[w] = from.bits[w] & part(0, w);
+        charged |= to.bits[w];
+      }
     } else {
       for (std::size_t w = 0; w < words; ++w)
         for (int tier = 0; tier < tiers; ++tier) {
@@ -85,12 +91,13 @@ struct Board {
           for (int j = 0; j < from.levels; ++j) {
             const std::size_t at = j * level + tier * words + w;
             Word alive = from.bits[at];
-            for (int k = 1 + hidden; const int spent : lies) {
+            for (int k = kept_part() + 1; const int spent : lies) {
               const Word liars = part(k++, w);
               alive = (alive & ~liars) | (tier + spent < tiers ? from.bits[at + spent * words] & liars : 0);
             }
-            to.bits[at] = (alive & part(hidden, w)) | raised;
-            charged |= raised = alive & part(0, w);
+            to.bits[at] = (alive & part(kept_part(), w)) | raised;
+            raised = alive & part(0, w);
+            charged |= raised;
           }
           if (hidden) to.bits[from.levels * level + tier * words + w] = raised;
         }
@@ -110,7 +117,8 @@ struct Board {
       ++first;
     state.bits.erase(at(state.levels), state.bits.end());
     state.bits.erase(at(0), at(first));
-    state.levels -= first, state.need -= first;
+    state.levels -= first;
+    state.need -= first;
   }
 
   bool counting_refutes(const State& state) const {
@@ -119,7 +127,8 @@ struct Board {
       Count weight = 0, here = state.size(0);  // in units of the current level, rounded down
       for (int j = 0; j < state.levels; ++j) {
         const Count higher = j + 1 < state.levels ? state.size((j + 1) * tiers) : 0;
-        weight = weight / 2 + here - higher, here = higher;
+        weight = weight / 2 + here - higher;
+        here = higher;
       }
       return halving && !(weight >> std::clamp<Count>(state.need - state.levels + 1, 0, 62));  // U4
     }
@@ -128,7 +137,9 @@ struct Board {
     Count lives = 0, sum = 0, higher = 0;
     for (int tier = tiers - 1; tier >= 0; --tier) {
       const Count here = state.size(tier);
-      lives += here, sum += (here - higher) * chance[tier], higher = here;
+      lives += here;
+      sum += (here - higher) * chance[tier];
+      higher = here;
     }
     return lives <= state.need || sum < chances[0][0];  // U9
   }

@@ -47,12 +47,17 @@ class Lookahead {
       Count fewest = INT64_MAX;
       for (int p = 0; p < subtable.predictions(i); ++p) {
         wrong.assign(words, 0);
-        for (std::size_t r = 0; r < subtable.replies(i).size(); ++r)
-          if (threads_.poll(); std::get<0>(subtable.replies(i)[r])[p / 64] >> p % 64 & 1)
+        for (std::size_t r = 0; r < subtable.replies(i).size(); ++r) {
+          threads_.poll();
+          if (std::get<0>(subtable.replies(i)[r])[p / 64] >> p % 64 & 1)
             for (std::size_t w = 0; w < words; ++w) wrong[w] |= subtable.mask(i, r)[w * kSide] & state.bits[w];
+        }
         Count count = 0;
         for (const Word word : wrong) count += std::popcount(word);
-        if (count < fewest) fewest = count, best = wrong;
+        if (count < fewest) {
+          fewest = count;
+          best = wrong;
+        }
       }
       for (Count n = subtable.predictions(i) ? state.need : 0; n > 0; --n) {
         threads_.poll();
@@ -82,7 +87,8 @@ class Lookahead {
         const Word higher = weighed && j + 1 < state.levels ? state.bits[(j + 1) * state.words + w] : 0;
         if (const Word bits = state.bits[j * state.words + w] & ~higher) slices_.push_back({w, j, bits});
       }
-    return weighed ? Count(1) << state.need : board_.hidden ? 1 : board_.fewest(state.need - 1);
+    if (weighed) return Count(1) << state.need;
+    return board_.hidden ? 1 : board_.fewest(state.need - 1);
   }
 
   // Each reply is judged at most once.
@@ -93,14 +99,16 @@ class Lookahead {
     std::size_t count = 0;
     for (int r = 0; r < int(replies.size()); ++r) {
       const Count weight = weights_[std::size_t(r) * kSide + i % kSide];
-      heavy_[count] = {weight - enough + 1, std::get<0>(replies[r]).data(), r}, count += weight != 0;
+      heavy_[count] = {weight - enough + 1, std::get<0>(replies[r]).data(), r};
+      count += weight != 0;  // keeps it without a branch
     }
     heavy_.resize(count);
     const int predictions = subtable.predictions(i), words = words_for(predictions);
     safe_.assign(words, ~Word(0));
     safe_.back() >>= 64 * words - predictions;
     const auto is_threat = [&](Heavy& reply) {
-      threads_.poll(), reply.excess = 0;
+      threads_.poll();
+      reply.excess = 0;
       const Word* mask = subtable.mask(i, reply.number);
       const auto part = [&](std::size_t k, std::size_t w) { return mask[k * subtable.part() + w * kSide]; };
       return board_.play(state, part, child_) && !board_.counting_refutes(child_) && !refuted(child_);

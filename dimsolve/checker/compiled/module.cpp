@@ -18,6 +18,10 @@
 
 namespace nb = nanobind;
 
+namespace dimsolve {
+extern const char kSourceDigest[];  // from the build
+}
+
 namespace checker {
 namespace {
 
@@ -81,9 +85,15 @@ nb::object read_list(const std::string& kind, const std::vector<Text>& texts, nb
       if (kind == "tree") {
         NodeReader reader(lists);
         Cursor root(view(texts.at(1)), threads);
-        reader.read_nodes(text), reader.read_named(root), Cursor::require(root.ended());
+        reader.read_nodes(text);
+        reader.read_named(root);
+        Cursor::require(root.ended());
+      } else if (kind == "rows") {
+        read_rows(text, lists);
+      } else if (kind == "states") {
+        read_states(text, lists);
       } else {
-        (kind == "rows" ? read_rows : kind == "states" ? read_states : read_links)(text, lists);
+        read_links(text, lists);
       }
       Cursor::require(text.ended());
     });
@@ -165,7 +175,7 @@ void check_strategy(const Matrix& codes, std::size_t cells, const Board& board, 
 
 NB_MODULE(_checker, module) {
   using namespace checker;
-  module.attr("SOURCES") = DIMSOLVE_DIGEST;
+  module.attr("SOURCES") = static_cast<const char*>(dimsolve::kSourceDigest);
   nb::class_<RoundTable>(module, "RoundTable").def("__init__", make_round_table);
   nb::class_<Board>(module, "Board")
       .def("__init__", [](Board* board, std::vector<Menu> menus, Numbers menu_of, bool hidden, bool halving, int tiers,

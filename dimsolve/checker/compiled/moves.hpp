@@ -37,7 +37,8 @@ inline std::vector<int> by_agreement(const Table& table, const std::vector<int>&
     sorted.emplace_back(differs[i * words], i);
   }
   std::sort(sorted.begin(), sorted.end(), [&](const auto& a, const auto& b) {
-    if (threads.poll(); a.first != b.first) return a.first < b.first;
+    threads.poll();
+    if (a.first != b.first) return a.first < b.first;
     const Word *one = &differs[a.second * words], *other = &differs[b.second * words];
     const auto order = std::lexicographical_compare_three_way(one, one + words, other, other + words);
     return order != 0 ? order < 0 : a.second < b.second;
@@ -62,7 +63,8 @@ inline std::vector<Move> moves(const Board& board, const Subtable& subtable, con
   };
   for (int i = 0; i < int(subtable.instances.size()); ++i) {
     const std::vector<Reply>& replies = subtable.replies(i);
-    contents.clear(), order.clear();
+    contents.clear();
+    order.clear();
     for (std::size_t r = 0; r < replies.size(); ++r) {
       threads.poll();
       for (int k = 0; k < board.parts(); ++k) {
@@ -73,14 +75,17 @@ inline std::vector<Move> moves(const Board& board, const Subtable& subtable, con
       if (any({&contents[r * length], words}) && any(std::get<0>(replies[r]))) order.push_back(r);
     }
     in_order(contents, length);
-    Form form{0};
+    Form form{0};  // it starts with the number of distinct replies
     const auto add = [&](const Word* item, std::size_t size, bool first) {
       const bool fresh = first || !std::equal(item, item + size, form.end() - size);
       if (fresh) form.insert(form.end(), item, item + size);
       return fresh;
     };
     std::vector<std::size_t> ranks;
-    for (const std::size_t r : order) ranks.push_back((form[0] += add(&contents[r * length], length, !form[0])) - 1);
+    for (const std::size_t r : order) {
+      if (add(&contents[r * length], length, !form[0])) ++form[0];
+      ranks.push_back(form[0] - 1);
+    }
     const std::size_t set = words_for(Count(form[0])), predictions = subtable.predictions(i);
     if (!set) continue;
     answers.assign(predictions * set, 0);
@@ -89,12 +94,20 @@ inline std::vector<Move> moves(const Board& board, const Subtable& subtable, con
       for (std::size_t p = 0; p < predictions; ++p)
         answers[p * set + ranks[n] / 64] |= (std::get<0>(replies[order[n]])[p / 64] >> p % 64 & 1) << ranks[n] % 64;
     }
-    order.resize(predictions), std::iota(order.begin(), order.end(), 0), in_order(answers, set);
+    order.resize(predictions);
+    std::iota(order.begin(), order.end(), 0);
+    in_order(answers, set);
     if (std::none_of(&answers[order[0] * set], &answers[order[0] * set] + set, std::identity())) continue;
     for (const std::size_t p : order) add(&answers[p * set], set, p == order[0]);
     found.push_back({std::move(form), i});
   }
-  std::ranges::sort(found, [&](const Form& a, const Form& b) { return threads.poll(), a < b; }, &Move::form);
+  std::ranges::sort(
+      found,
+      [&](const Form& a, const Form& b) {
+        threads.poll();
+        return a < b;
+      },
+      &Move::form);
   return found;
 }
 
@@ -122,7 +135,8 @@ class Orbits {
   // A form is a node of its own, so that many equal instances take few links.
   void link(std::span<const Move> mine, std::span<const Move> images) {
     for (const Move& move : images) leads_[move.index].push_back(int(leads_.size()));
-    leads_.emplace_back(), answered_.push_back(false);
+    leads_.emplace_back();
+    answered_.push_back(false);
     for (const Move& move : mine) leads_.back().push_back(move.index);
   }
 

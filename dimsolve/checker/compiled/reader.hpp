@@ -25,7 +25,8 @@ class Pieces {
     int& found = text.size() == 1 ? letters_[static_cast<unsigned char>(text[0])] : longer_[text];
     if (!found) {
       if (texts.size() == kMost) throw Unusual{};
-      texts.push_back(text), found = int(texts.size());
+      texts.push_back(text);
+      found = int(texts.size());
     }
     return found - 1;
   }
@@ -41,7 +42,10 @@ class Cursor {
   Cursor(std::string_view text, const Threads& threads)
       : at_(text.data()), end_(at_ + text.size()), threads_(threads) {}
 
-  const char* here() { return peek(), at_; }
+  const char* here() {
+    peek();
+    return at_;
+  }
   bool ended() { return here() == end_; }
 
   char peek() {
@@ -49,12 +53,18 @@ class Cursor {
     return at_ == end_ ? 0 : *at_;
   }
 
-  bool take(char wanted) { return peek() == wanted && (++at_, true); }
+  bool take(char wanted) {
+    if (peek() != wanted) return false;
+    ++at_;
+    return true;
+  }
   void expect(char wanted) { require(take(wanted)); }
 
   bool take_key(std::string_view quoted) {
     if (!std::string_view(here(), end_).starts_with(quoted)) return false;
-    return at_ += quoted.size(), expect(':'), true;
+    at_ += quoted.size();
+    expect(':');
+    return true;
   }
 
   int number() {
@@ -76,18 +86,28 @@ class Cursor {
         return {first, at_};
       }
       threads_.poll();
-      depth += (c == '[' || c == '{') - (c == ']' || c == '}');
+      if (c == '[' || c == '{') ++depth;
+      if (c == ']' || c == '}') --depth;
       if (c == '"') skip_string();
     }
     throw Unusual{};
+  }
+
+  // A key and its value.
+  void skip_member() {
+    value();
+    expect(':');
+    value();
   }
 
   template <class Read>
   void items(char open, char close, Read read) {
     expect(open);
     if (take(close)) return;
-    do threads_.poll(), read();
-    while (take(','));
+    do {
+      threads_.poll();
+      read();
+    } while (take(','));
     expect(close);
   }
 
@@ -121,7 +141,8 @@ inline Outline outline(Cursor text) {
   const auto key = [&] {
     Cursor::require(text.peek() == '"' && found.size() < 1000);
     const std::string_view quoted = text.value();
-    return text.expect(':'), quoted;
+    text.expect(':');
+    return quoted;
   };
   text.items('{', '}', [&] {
     const std::string_view outer = key();
@@ -157,7 +178,9 @@ inline void read_rows(Cursor& text, Lists& out) {
 inline void read_states(Cursor& text, Lists& out) {
   out = {std::vector<Numbers>(2), std::vector<Pieces>(1)};
   text.array([&] {
-    text.expect('['), out.arrays[0].push_back(text.number()), text.expect(',');
+    text.expect('[');
+    out.arrays[0].push_back(text.number());
+    text.expect(',');
     const std::string_view first = text.value();
     std::string_view last = first;
     while (text.take(',')) last = text.value();
@@ -198,7 +221,8 @@ class NodeReader {
 
  private:
   int add(int subject) {
-    out_.arrays[kSubjects].push_back(subject), out_.arrays[kStarts].push_back(int(out_.arrays[kLabels].size()));
+    out_.arrays[kSubjects].push_back(subject);
+    out_.arrays[kStarts].push_back(int(out_.arrays[kLabels].size()));
     return int(out_.arrays[kSubjects].size()) - 1;
   }
 
@@ -212,35 +236,46 @@ class NodeReader {
     if (!text.take('{')) return earlier(text);
     if (text.take_key("\"witness\"")) {
       const int witness = text.number();
-      return text.expect('}'), add(witness);
+      text.expect('}');
+      return add(witness);
     }
     Cursor::require(text.take_key("\"renamed\""));
     const int original = earlier(text);
     const char* rest = text.here();
-    while (text.take(',')) text.value(), text.expect(':'), text.value();
+    while (text.take(',')) text.skip_member();
     const int n = add(original), piece = out_.pieces[1].number({rest, text.here()});
     out_.arrays[kRenamed].insert(out_.arrays[kRenamed].end(), {n, piece});
-    return text.expect('}'), n;
+    text.expect('}');
+    return n;
   }
 
   int inner_node(Cursor& text) {
     if (Cursor ahead = text; !(ahead.take('{') && ahead.take_key("\"instance\""))) return child(text);
-    text.expect('{'), text.take_key("\"instance\"");
+    text.expect('{');
+    text.take_key("\"instance\"");
     const int instance = text.number();
-    text.expect(','), Cursor::require(text.take_key("\"edges\""));
-    labels_.clear(), children_.clear();
+    text.expect(',');
+    Cursor::require(text.take_key("\"edges\""));
+    labels_.clear();
+    children_.clear();
     text.array([&] {
       text.expect('{');
-      const char *first = text.here(), *last;
-      while (last = text.here(), !text.take_key("\"child\""))
-        text.value(), text.expect(':'), text.value(), text.expect(',');
-      labels_.push_back(out_.pieces[0].number({first, last})), children_.push_back(child(text));
+      const char* first = text.here();
+      const char* last = first;
+      while (!text.take_key("\"child\"")) {
+        text.skip_member();
+        text.expect(',');
+        last = text.here();
+      }
+      labels_.push_back(out_.pieces[0].number({first, last}));
+      children_.push_back(child(text));
       text.expect('}');
     });
     Cursor::require(!labels_.empty());
     out_.arrays[kLabels].insert(out_.arrays[kLabels].end(), labels_.begin(), labels_.end());
     out_.arrays[kChildren].insert(out_.arrays[kChildren].end(), children_.begin(), children_.end());
-    return text.expect('}'), add(instance);
+    text.expect('}');
+    return add(instance);
   }
 
   Lists& out_;

@@ -34,8 +34,15 @@ struct Strategy {
 // The most states that are listed or cited under one, and the most rounds from the start to any.
 inline std::pair<int, int> extent(std::span<const int> parents, Links cites, const Threads& threads) {
   std::vector<int> under(parents.size() + 1), depth(parents.size() + 1);
-  for (int n = 0; const int parent : parents) threads.poll(), ++under[parent], depth[++n] = depth[parent] + 1;
-  for (int i = 0; i < cites.size(); ++i) threads.poll(), under[cites[i][0]] += int(cites[i].size()) - 1;
+  for (int n = 0; const int parent : parents) {
+    threads.poll();
+    ++under[parent];
+    depth[++n] = depth[parent] + 1;
+  }
+  for (int i = 0; i < cites.size(); ++i) {
+    threads.poll();
+    under[cites[i][0]] += int(cites[i].size()) - 1;
+  }
   return {std::ranges::max(under), std::ranges::max(depth)};
 }
 
@@ -58,12 +65,16 @@ class StrategyCheck {
     start_ = {strategy.need, strategy.rounds, std::ranges::max(strategy.tops) + 1, whole_->words, {}};
     start_.bits.resize(std::size_t(start_.levels) * board.tiers * start_.words);
     for (int i = 0; i < whole_->size; ++i) {
-      threads.poll(), place_[strategy.rows[i]] = i;
+      threads.poll();
+      place_[strategy.rows[i]] = i;
       for (std::size_t plane = 0; plane < std::size_t(strategy.tops[i] + 1) * board.tiers; ++plane)
         start_.bits[plane * start_.words + i / 64] |= Word(1) << i % 64;
     }
     if (strategy.counts_anywhere) find_repeats(threads);
-    for (int n = count_ - 1; n; --n) threads.poll(), sizes_[parents_[n - 1]] += sizes_[n];
+    for (int n = count_ - 1; n; --n) {
+      threads.poll();
+      sizes_[parents_[n - 1]] += sizes_[n];
+    }
     under_ = group(threads, [&](auto add) {
       for (int n = 1; n < count_; ++n) add(parents_[n - 1], n);
       for (int i = 0; i < strategy.cites.size(); ++i)
@@ -72,7 +83,8 @@ class StrategyCheck {
     renamings_ = group(threads, [&](auto add) {
       for (int i = 0; i < strategy.renamings(); ++i) {
         const std::span entry = strategy.renaming(i);
-        add(entry[1], i), copy_[entry[0]] |= entry[0] != entry[1];
+        add(entry[1], i);
+        if (entry[0] != entry[1]) copy_[entry[0]] = true;
       }
     });
     pool_.add({0, whole_});
@@ -80,10 +92,10 @@ class StrategyCheck {
 
   // Every thread of the threads calls this.
   void work(Threads& threads) {
-    Workspace space{threads, {board_, vectors_, threads}, {board_, vectors_, threads}};
+    Workspace workspace{threads, {board_, vectors_, threads}, {board_, vectors_, threads}};
     pool_.work(threads, [&](const Job& job, std::vector<Job>& more) {
-      check(job, more, space);
-      if (++space.done % 256 == 0) threads.done += 256;
+      check(job, more, workspace);
+      if (++workspace.done % 256 == 0) threads.done += 256;
     });
   }
 
@@ -115,10 +127,16 @@ class StrategyCheck {
   template <class List>
   Groups group(const Threads& threads, List list) const {
     Groups groups{std::vector<int>(count_ + 2), {}};
-    list([&](int n, int) { threads.poll(), ++groups.starts[n + 2]; });
+    list([&](int n, int) {
+      threads.poll();
+      ++groups.starts[n + 2];
+    });
     std::partial_sum(groups.starts.begin(), groups.starts.end(), groups.starts.begin());
     groups.numbers.resize(groups.starts.back());
-    list([&](int n, int number) { threads.poll(), groups.numbers[groups.starts[n + 1]++] = number; });
+    list([&](int n, int number) {
+      threads.poll();
+      groups.numbers[groups.starts[n + 1]++] = number;
+    });
     return groups;
   }
 
@@ -137,82 +155,100 @@ class StrategyCheck {
     if (to.won()) throw Refusal{n, -1, "the adversary has won"};
   }
 
-  void replay(int n, const std::vector<Slice>& origin, State& spread, Workspace& space) const {
-    spread.need = start_.need, spread.rounds = start_.rounds, spread.levels = start_.levels;
-    spread.words = int(origin.size()), spread.bits.resize(origin.size() * start_.levels * board_.tiers);
+  void replay(int n, const std::vector<Slice>& origin, State& spread, Workspace& workspace) const {
+    spread.need = start_.need;
+    spread.rounds = start_.rounds;
+    spread.levels = start_.levels;
+    spread.words = int(origin.size());
+    spread.bits.resize(origin.size() * start_.levels * board_.tiers);
     for (std::size_t plane = 0, i = 0; i < spread.bits.size(); ++plane)
       for (const Slice& slice : origin) spread.bits[i++] = start_.bits[plane * start_.words + slice.word] & slice.bits;
-    for (space.path.clear(); n; n = parents_[n - 1]) space.path.push_back(n);
-    for (auto step = space.path.rbegin(); step != space.path.rend(); ++step)
-      space.threads.poll(), play(spread, *step, origin, space.spare), std::swap(spread, space.spare);
-    if (space.path.empty()) board_.tidy(spread);
+    for (workspace.path.clear(); n; n = parents_[n - 1]) workspace.path.push_back(n);
+    for (auto step = workspace.path.rbegin(); step != workspace.path.rend(); ++step) {
+      workspace.threads.poll();
+      play(spread, *step, origin, workspace.spare);
+      std::swap(spread, workspace.spare);
+    }
+    if (workspace.path.empty()) board_.tidy(spread);
   }
 
-  void pack(const State& spread, const Subtable& subtable, State& to, Workspace& space) const {
-    to.need = spread.need, to.rounds = spread.rounds, to.levels = spread.levels, to.words = subtable.words;
+  void pack(const State& spread, const Subtable& subtable, State& to, Workspace& workspace) const {
+    to.need = spread.need;
+    to.rounds = spread.rounds;
+    to.levels = spread.levels;
+    to.words = subtable.words;
     const std::size_t planes = std::size_t(to.levels) * board_.tiers;
     to.bits.resize(planes * to.words);
-    space.slices = subtable.origin;
-    for (int w = 0; Slice& slice : space.slices) slice.word = w++;
-    vectors_.squeeze({space.slices, space.slices.size(), std::size_t(to.words), 1, 1}, spread.bits.data(),
+    workspace.slices = subtable.origin;
+    for (int w = 0; Slice& slice : workspace.slices) slice.word = w++;
+    vectors_.squeeze({workspace.slices, workspace.slices.size(), std::size_t(to.words), 1, 1}, spread.bits.data(),
                      to.bits.data(), planes);
   }
 
-  void load(int n, const Subtable& subtable, Workspace& space) const {
-    replay(n, subtable.origin, space.spread, space), pack(space.spread, subtable, space.state, space);
+  void load(int n, const Subtable& subtable, Workspace& workspace) const {
+    replay(n, subtable.origin, workspace.spread, workspace);
+    pack(workspace.spread, subtable, workspace.state, workspace);
   }
 
   // Moves the state that is loaded to a subtable of its own.
-  std::shared_ptr<const Subtable> narrow(int n, const Subtable& subtable, Workspace& space) const {
-    std::vector<Slice> where = slices_of(space.spread.bits.data(), space.spread.words);
+  std::shared_ptr<const Subtable> narrow(int n, const Subtable& subtable, Workspace& workspace) const {
+    std::vector<Slice> where = slices_of(workspace.spread.bits.data(), workspace.spread.words);
     for (Slice& slice : where) slice.word = subtable.origin[slice.word].word;
-    auto own = std::make_shared<Subtable>(subtable, slices_of(space.state.bits.data(), subtable.words), where, vectors_,
-                                          space.threads);
-    return load(n, *own, space), own;
+    auto own = std::make_shared<Subtable>(subtable, slices_of(workspace.state.bits.data(), subtable.words), where,
+                                          vectors_, workspace.threads);
+    load(n, *own, workspace);
+    return own;
   }
 
-  void check(const Job& job, std::vector<Job>& more, Workspace& space) const {
+  void check(const Job& job, std::vector<Job>& more, Workspace& workspace) const {
     const int n = job.state;
     std::shared_ptr<const Subtable> subtable = job.subtable;
     if (copy_[n] && !renamings_[n].empty())
       throw Refusal{strategy_.renaming(renamings_[n][0])[0], -1,
                     "it is a renaming of a state that is itself only a renaming"};
     if (copy_[n] && under_[n].empty()) return;
-    load(n, *subtable, space);
-    const Count size = space.state.size(0);
+    load(n, *subtable, workspace);
+    const Count size = workspace.state.size(0);
     const bool pays = Count(sizes_[n]) * (subtable->words - words_for(size)) >= kSubtableCost * subtable->words ||
                       (sizes_[n] >= kManyStates && 2 * size <= subtable->size &&
                        subtable->instances.size() > Subtable::kManyInstances);
-    if ((pays && listed_.empty()) || !renamings_[n].empty()) subtable = narrow(n, *subtable, space);
+    if ((pays && listed_.empty()) || !renamings_[n].empty()) subtable = narrow(n, *subtable, workspace);
     std::optional<Orbits> orbits;
-    if (!renamings_[n].empty()) check_renamings(n, *subtable, orbits, space), load(n, *subtable, space);
+    if (!renamings_[n].empty()) {
+      check_renamings(n, *subtable, orbits, workspace);
+      load(n, *subtable, workspace);
+    }
     std::size_t count = 0;
     for (const int entry : under_[n]) {
-      space.threads.poll();
+      workspace.threads.poll();
       if (entry < 0) {
-        replay(~entry, subtable->origin, space.other, space);
+        replay(~entry, subtable->origin, workspace.other, workspace);
       } else {
-        play_listed(space.spread, entry, subtable->origin, space.other), more.push_back({entry, subtable});
+        play_listed(workspace.spread, entry, subtable->origin, workspace.other);
+        more.push_back({entry, subtable});
       }
-      if (count == space.others.size()) space.others.emplace_back();
-      pack(space.other, *subtable, space.others[count++], space);
+      if (count == workspace.others.size()) workspace.others.emplace_back();
+      pack(workspace.other, *subtable, workspace.others[count++], workspace);
     }
     if (copy_[n]) return;
     const auto refuted = [&](const State& child) {
-      for (const State& other : std::span(space.others.data(), count))
+      for (const State& other : std::span(workspace.others.data(), count))
         if (board_.within(child, other)) return true;
-      return listed_.empty() ? space.far.is_last(*subtable, child) : std::ranges::binary_search(listed_, child);
+      return listed_.empty() ? workspace.far.is_last(*subtable, child) : std::ranges::binary_search(listed_, child);
     };
-    const int x = space.near.unanswered(*subtable, space.state, refuted, orbits ? &*orbits : nullptr);
-    if (x >= 0 && (load(n, *whole_, space), !space.near.has_fixed_predictor(*whole_, space.state)))
+    const int x = workspace.near.unanswered(*subtable, workspace.state, refuted, orbits ? &*orbits : nullptr);
+    if (x < 0) return;
+    load(n, *whole_, workspace);
+    if (!workspace.near.has_fixed_predictor(*whole_, workspace.state))
       throw Refusal{n, -1, "the learner has no safe prediction at instance " + std::to_string(x)};
   }
 
   // U11, for the renamings of the state that is loaded on its own subtable.
-  void check_renamings(int original, const Subtable& subtable, std::optional<Orbits>& orbits, Workspace& space) const {
-    const State theirs = space.state;
-    const std::vector<Move> usual = moves(board_, subtable, space.threads);
-    std::vector<int>& places = space.places;
+  void check_renamings(int original, const Subtable& subtable, std::optional<Orbits>& orbits,
+                       Workspace& workspace) const {
+    const State theirs = workspace.state;
+    const std::vector<Move> usual = moves(board_, subtable, workspace.threads);
+    std::vector<int>& places = workspace.places;
     places.resize(whole_->size);
     for (int count = 0; const Slice& slice : subtable.origin)
       for (Word left = slice.bits; left; left &= left - 1) places[64 * slice.word + std::countr_zero(left)] = ++count;
@@ -229,10 +265,10 @@ class StrategyCheck {
         images.push_back(places[place_[h]] - 1);
       }
       const Subtable& wide = n == original ? subtable : *whole_;
-      load(n, wide, space);
-      if (!space.state.levels || space.state.size(0) != (images.empty() ? subtable.size : Count(images.size())))
+      load(n, wide, workspace);
+      if (!workspace.state.levels || workspace.state.size(0) != (images.empty() ? subtable.size : Count(images.size())))
         throw refusal;
-      const auto own = n == original ? nullptr : narrow(n, wide, space);
+      const auto own = n == original ? nullptr : narrow(n, wide, workspace);
       if (is_matched) {
         const auto ranked = [&](const Subtable& some, int side) {
           std::vector<int> rows, instances;
@@ -240,28 +276,34 @@ class StrategyCheck {
             for (Word left = slice.bits; left; left &= left - 1)
               rows.push_back(strategy_.rows[64 * slice.word + std::countr_zero(left)]);
           for (std::size_t k = 4 + side; k < entry.size(); k += 2) instances.push_back(entry[k]);
-          return by_agreement(table_, rows, entry[2 + side], instances, space.threads);
+          return by_agreement(table_, rows, entry[2 + side], instances, workspace.threads);
         };
         // The copies of one original usually name it alike.
         bool is_same = entry.size() == last.size();
         for (std::size_t k = 3; is_same && k < entry.size(); k += 2) is_same = entry[k] == last[k];
-        if (!is_same) last = entry, to = ranked(subtable, 1);
+        if (!is_same) {
+          last = entry;
+          to = ranked(subtable, 1);
+        }
         const std::vector<int> from = ranked(own ? *own : subtable, 0);
         images.resize(from.size());
         for (std::size_t k = 0; k < from.size(); ++k) images[from[k]] = to[k];
       }
-      State& image = space.other = theirs;
+      State& image = workspace.other = theirs;
       if (!images.empty()) {
-        image.words = space.state.words, image.bits.clear();
+        image.words = workspace.state.words;
+        image.bits.clear();
         for (std::size_t w = 0; w < theirs.bits.size(); w += theirs.words) gather(&theirs.bits[w], images, image.bits);
       }
       if (!own && !orbits) orbits.emplace(subtable.instances.size());
-      const std::vector<Move> mine = own ? moves(board_, *own, space.threads) : std::vector<Move>(),
-                              moved = images.empty()
-                                          ? std::vector<Move>()
-                                          : moves(board_, Subtable(subtable, images, space.threads), space.threads);
-      const auto link = [&](auto from, auto to) { own ? void() : orbits->link(from, to); };
-      if (!board_.within(space.state, image) || !match(own ? mine : usual, images.empty() ? usual : moved, link))
+      const std::vector<Move> mine = own ? moves(board_, *own, workspace.threads) : std::vector<Move>(),
+                              moved = images.empty() ? std::vector<Move>()
+                                                     : moves(board_, Subtable(subtable, images, workspace.threads),
+                                                             workspace.threads);
+      const auto link = [&](auto from, auto to) {
+        if (!own) orbits->link(from, to);
+      };
+      if (!board_.within(workspace.state, image) || !match(own ? mine : usual, images.empty() ? usual : moved, link))
         throw refusal;
     }
     for (const Slice& slice : subtable.origin) std::fill_n(&places[64 * slice.word], std::bit_width(slice.bits), 0);
@@ -271,12 +313,22 @@ class StrategyCheck {
   void find_repeats(const Threads& threads) {
     std::vector<State> states(count_);
     states[0] = start_;
-    for (int n = 1; n < count_; ++n) threads.poll(), play_listed(states[parents_[n - 1]], n, whole_->origin, states[n]);
+    for (int n = 1; n < count_; ++n) {
+      threads.poll();
+      play_listed(states[parents_[n - 1]], n, whole_->origin, states[n]);
+    }
     std::vector<int> order(count_), first(count_);
     std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, [&](int a, int b) { return threads.poll(), states[a] < states[b]; });
+    std::ranges::stable_sort(order, [&](int a, int b) {
+      threads.poll();
+      return states[a] < states[b];
+    });
     for (int same = 0; const int n : order) {
-      if (!(copy_[n] = !listed_.empty() && listed_.back() == states[n])) listed_.push_back(std::move(states[same = n]));
+      copy_[n] = !listed_.empty() && listed_.back() == states[n];
+      if (!copy_[n]) {
+        same = n;
+        listed_.push_back(std::move(states[n]));
+      }
       first[n] = same;
     }
     for (int& parent : parents_) parent = first[parent];

@@ -27,7 +27,8 @@ inline void flip(Word* square) {
     for (Word* top = square; top != square + 64; top += 2 * size)
       for (int i = 0; i < size; ++i) {
         const Word differ = (top[i] >> size ^ top[i + size]) & low;
-        top[i] ^= differ << size, top[i + size] ^= differ;
+        top[i] ^= differ << size;
+        top[i + size] ^= differ;
       }
   }
 }
@@ -80,7 +81,8 @@ class Subtable {
       for (unsigned useful = vectors.weigh(from.block(b), chosen, false, 1, weights.data()); useful;
            useful &= useful - 1) {
         const int i = b * kSide + std::countr_zero(useful);
-        kept.emplace_back(i, total), total += from.replies(i).size() * reply;
+        kept.emplace_back(i, total);
+        total += from.replies(i).size() * reply;
       }
     const auto columns = std::make_unique_for_overwrite<Word[]>(total);
     for (const auto& [i, start] : kept) {
@@ -106,7 +108,10 @@ class Subtable {
     for (int i = 0; i < int(kept.size()); ++i) {
       threads.poll();
       Word* to = const_cast<Word*>(mask(i, 0));
-      for (const Word word : std::span(&columns[kept[i].second], replies(i).size() * reply)) *to = word, to += kSide;
+      for (const Word word : std::span(&columns[kept[i].second], replies(i).size() * reply)) {
+        *to = word;
+        to += kSide;
+      }
     }
   }
 
@@ -156,7 +161,7 @@ class Subtable {
 
  private:
   int liars(int lies) const {
-    return 1 + board_.hidden + int(std::ranges::find(board_.lies, lies) - board_.lies.begin());
+    return board_.kept_part() + 1 + int(std::ranges::find(board_.lies, lies) - board_.lies.begin());
   }
 
   // The instances are in falling order of their numbers of replies.

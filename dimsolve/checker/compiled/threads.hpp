@@ -40,7 +40,8 @@ class Threads {
           running.emplace_back([&] {
             attempt(work);
             const std::lock_guard locked(mutex_);
-            ++ended_, changed_.notify_one();
+            ++ended_;
+            changed_.notify_one();
           });
         } catch (const std::system_error&) {
           if (running.empty()) throw std::bad_alloc();
@@ -80,7 +81,11 @@ class Threads {
 template <class Job>
 class Pool {
  public:
-  void add(Job job) { shared_.push_back(std::move(job)), ++unclaimed_, ++unfinished_; }
+  void add(Job job) {
+    shared_.push_back(std::move(job));
+    ++unclaimed_;
+    ++unfinished_;
+  }
 
   template <class Do>
   void work(const Threads& threads, Do run) {
@@ -109,7 +114,9 @@ class Pool {
   bool claim(std::vector<Job>& own) {
     const std::lock_guard locked(mutex_);
     if (shared_.empty()) return false;
-    own.push_back(std::move(shared_.back())), shared_.pop_back(), --unclaimed_;
+    own.push_back(std::move(shared_.back()));
+    shared_.pop_back();
+    --unclaimed_;
     return true;
   }
 

@@ -81,7 +81,8 @@ class TreeCheck {
     std::vector<int> uses(count);
     for (int n = 0; n < count; ++n)
       for (const int child : children(n)) ++uses[child];
-    below_.resize(count), depths.resize(count);
+    below_.resize(count);
+    depths.resize(count);
     std::size_t held = 0;
     for (int n = 0; n < count; threads_.done.store(++n, std::memory_order_relaxed)) {
       threads_.poll();

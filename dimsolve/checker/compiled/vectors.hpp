@@ -63,8 +63,14 @@ struct Squeeze {
       for (const Slice& slice : chosen) {
         const Word bits = extract(from[slice.word * from_step], slice.bits);
         const int before = used;
-        partial |= bits << before, used += std::popcount(slice.bits);
-        if (used >= 64) *out = partial, out += to_step, used -= 64, partial = before ? bits >> (64 - before) : 0;
+        partial |= bits << before;
+        used += std::popcount(slice.bits);
+        if (used >= 64) {
+          *out = partial;
+          out += to_step;
+          used -= 64;
+          partial = before ? bits >> (64 - before) : 0;
+        }
       }
       if (used) *out = partial;
     }
