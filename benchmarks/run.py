@@ -2,7 +2,7 @@
 
     python benchmarks/run.py                                   # everything: about a quarter of an hour
     python benchmarks/run.py --suite medium --way search --way search:without=dominance
-    python benchmarks/run.py --suite small --way sat --way sat:block_depth=1 --way sat:without=standing
+    python benchmarks/run.py --suite small --way sat --way sat:block_depth=2
 
 A way is "baseline", or an engine with options. Each run has a process of its own, so that its memory is its own.
 """

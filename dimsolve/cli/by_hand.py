@@ -9,8 +9,10 @@ from dimsolve.classes.views import View
 from dimsolve.cli.common import print_table
 from dimsolve.games.models.base import MAX_PREDICTIONS, BoundModel
 from dimsolve.games.players import Distribution
-from dimsolve.learners.game_state import Option, Umpire, Umpired
+from dimsolve.learners.adversaries import FollowingAdversary
+from dimsolve.learners.follower import Follower, Sequel
 from dimsolve.learners.playing import GivingUp
+from dimsolve.learners.policy import best_prediction
 from dimsolve.learners.transcript import as_words
 from dimsolve.quantities.solver import Solver
 from dimsolve.support.grids import MORE, ends
@@ -57,21 +59,22 @@ def _ask(question: str, choices: Mapping[str, T], hint: Callable[[], str]) -> T:
         print(hint() if word in ("hint", "?") else f"{answer!r:.60} is none of the choices; or type hint, or quit.")
 
 
-def _show(umpire: Umpire, x: Hashable | None = None) -> None:
+def _show(follower: Follower, x: Hashable | None = None) -> None:
     """Print who is alive: on every instance, or if they are too many, on the one that is asked."""
-    alive = umpire.alive()
+    alive = follower.mistakes_by_target()
     if not alive:
         print("\nNo hypothesis explains the feedback so far.")
         return
-    part = umpire.H.restrict(set(alive), [x] if x is not None and len(umpire.H.instances) > _LISTED else None)
+    H = follower.solver.H
+    part = H.restrict(set(alive), [x] if x is not None and len(H.instances) > _LISTED else None)
     view = View(part, 16, _LISTED)
     counts = list(alive.values())
     header, *rows = view.grid()
-    if umpire.policy.hides_mistakes:
+    if follower.hides_mistakes:
         header = [*header, "mistakes if it is the target"]
         rows = [[*row, MORE if h is None else str(counts[h])] for row, h in zip(rows, view.rows, strict=True)]
-    so_far = "" if umpire.policy.hides_mistakes else f"; mistakes so far: {counts[0]}"
-    print(f"\nAlive: {len(alive):,} of {len(umpire.H):,}{so_far}")
+    so_far = "" if follower.hides_mistakes else f"; mistakes so far: {counts[0]}"
+    print(f"\nAlive: {len(alive):,} of {len(H):,}{so_far}")
     print_table(header, rows)
 
 
@@ -91,31 +94,31 @@ class HumanLearner:
         self.solver = solver
         self.H = solver.H
         self.model = solver.model
-        self._umpire = Umpire(solver)
-        rules = self._umpire.policy.model
+        self._follower = Follower.at_start(solver)
+        rules = self._follower.model
         self._choices = _named(islice(rules.predictions(rules.labels), MAX_PREDICTIONS))
         print(f"You are the learner, and {solver.dimension()}. At any prompt, type hint or quit.")
 
     def predict(self, x: Hashable) -> Hashable:
-        _show(self._umpire, x)
+        _show(self._follower, x)
         return _ask(f"The instance is {printable(x)}. Your prediction", self._choices, lambda: self._hint(x))
 
     def _hint(self, x: Hashable) -> str:
-        umpire = self._umpire
+        follower = self._follower
         lines = []
-        if not umpire.alive():
+        if not follower.mistakes_by_target():
             return "With no hypothesis alive, no prediction is better than another."
         for text, p in islice(self._choices.items(), _LISTED):
-            if totals := list(map(umpire.total, umpire.options(x, p))):
+            if totals := [sequel.follower.value() for sequel in follower.sequels(x, p)]:
                 lines.append(f"  after {text}, the adversary can force {max(totals)} in all")
-        return "\n".join([f"The SOA would predict {printable(as_words(umpire.best_prediction(x)))}.", *lines])
+        return "\n".join([f"The SOA would predict {printable(as_words(best_prediction(follower, x)))}.", *lines])
 
     def update(self, x: Hashable, prediction: Hashable, feedback: Any) -> None:
-        is_mistake = self._umpire.advance(x, prediction, feedback).is_mistake
-        print(f"The reply: {_told(self._umpire.policy.model, feedback, is_mistake)}.")
+        _, is_mistake, self._follower = self._follower.sequel(x, prediction, feedback)
+        print(f"The reply: {_told(self._follower.model, feedback, is_mistake)}.")
 
 
-class HumanAdversary(Umpired):
+class HumanAdversary(FollowingAdversary):
     """An adversary that asks the person for each move. Against the SOA, the game ends once no more can be forced."""
 
     def __init__(self, solver: Solver, against_soa: bool) -> None:
@@ -127,41 +130,42 @@ class HumanAdversary(Umpired):
 
     @property
     def finished(self) -> bool:
-        is_over = self._against_soa and self.umpire.total() == max(self.umpire.alive().values())
+        is_over = self._against_soa and self.follower.value() == max(self.follower.mistakes_by_target().values())
         if is_over:
-            _show(self.umpire)
+            _show(self.follower)
             print("No more mistakes can be forced.")
         return is_over
 
     def instance(self) -> Hashable:
         def hint() -> str:
-            tree = self.umpire.tree()
+            tree = self.follower.tree()
             if tree.is_leaf:
                 return "The best learner would make no more mistakes."
-            return f"Ask {printable(tree.instance)}: you can force {self.umpire.total()} in all."
+            return f"Ask {printable(tree.instance)}: you can force {self.follower.value()} in all."
 
-        _show(self.umpire)
+        _show(self.follower)
         while True:
             self._x = _ask("Your instance", self._instances, hint)
-            if self.umpire.can_ask(self._x):
+            if self.follower.can_ask(self._x):
                 return self._x
             print("No live hypothesis can answer there.")
 
     def respond(self, prediction: Hashable, distribution: Distribution | None = None) -> Any:
-        umpire = self.umpire
         letters = chain.from_iterable(product(ascii_lowercase, repeat=n) for n in count(1))
-        options: dict[str, Option] = dict(zip(map("".join, letters), umpire.options(self._x, prediction), strict=False))
+        sequels = self.follower.sequels(self._x, prediction)
+        by_letter: dict[str, Sequel] = dict(zip(map("".join, letters), sequels, strict=False))
         print(f"The learner predicts {printable(as_words(prediction))}. You may reply:")
-        for letter, option in options.items():
-            told = _told(umpire.policy.model, option.feedback, option.is_mistake)
-            print(f"  {letter}) {told}; {len(umpire.alive(option)):,} alive")
+        for letter, (feedback, is_mistake, later) in by_letter.items():
+            told = _told(later.model, feedback, is_mistake)
+            print(f"  {letter}) {told}; {len(later.mistakes_by_target()):,} alive")
+
+        def changes_something(letter: str) -> bool:
+            return by_letter[letter].follower.mistakes_by_target() != self.follower.mistakes_by_target()
 
         def hint() -> str:
-            totals = {letter: umpire.total(option) for letter, option in options.items()}
+            totals = {letter: sequel.follower.value() for letter, sequel in by_letter.items()}
             # A reply that changes nothing keeps the total, and gets no nearer to it.
-            best = max(totals, key=lambda letter: (totals[letter], umpire.alive(options[letter]) != umpire.alive()))
+            best = max(totals, key=lambda letter: (totals[letter], changes_something(letter)))
             return "\n".join([f"Reply {best}.", *(f"  after {k}, you can force {n} in all" for k, n in totals.items())])
 
-        feedback = _ask("Your reply", options, hint).feedback
-        umpire.advance(self._x, prediction, feedback)
-        return feedback
+        return self.answer(self._x, prediction, _ask("Your reply", by_letter, hint))

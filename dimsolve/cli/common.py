@@ -5,8 +5,8 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from dimsolve.classes.formats.json_values import sets_to_json
 from dimsolve.classes.hypothesis_class import AnyClass, HypothesisClass, as_table
-from dimsolve.classes.io.json_file import sets_to_json
 from dimsolve.cli import options
 from dimsolve.support.errors import InputError
 from dimsolve.support.output import printable

@@ -43,12 +43,9 @@ def run(args: argparse.Namespace) -> int:
     named = read_game(args.model)
     H = common.read_class(args)
     (game,) = options.with_parameters(args, [named], H)
-    if game.parameters.get("lies"):
-        raise InputError(f"{game} has no formula to write: that is for games without lies")
-    parameters = game.without("lies").without("gamma").parameters  # `encode` refuses a model with a scale
     budget = Budget(check_time_limit(args.time_limit))
     limits = options.values(args, *options.LIMITS)
-    formula = encode(H, named.model, args.depth, cuts=not args.no_cuts, **parameters, **limits)
+    formula = encode(H, game, args.depth, cuts=not args.no_cuts, **limits)
     if args.output:
         formula.save(args.output)
     if args.assignment:

@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from dimsolve.classes.formats.reading import FORMS
 from dimsolve.classes.hypothesis_class import AnyClass
-from dimsolve.classes.io.reading import FORMS
 from dimsolve.engines.base import ENGINES
 from dimsolve.games.models.built_in import MODELS, owners
 from dimsolve.games.problem import PARAMETERS

@@ -21,9 +21,9 @@ from typing import Any
 import numpy as np
 
 from dimsolve.checker import checker, randomized_checker
+from dimsolve.classes.cell_text import ESCAPE
+from dimsolve.classes.formats.json_values import sets_to_json
 from dimsolve.classes.hypothesis_class import AnyClass, HypothesisClass, as_class
-from dimsolve.classes.io.cells import ESCAPE
-from dimsolve.classes.io.json_file import sets_to_json
 from dimsolve.classes.table import in_order
 from dimsolve.classes.views import View
 from dimsolve.cli import common, options

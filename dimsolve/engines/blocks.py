@@ -10,8 +10,8 @@ from dimsolve.encodings.solvers.backend import Backend
 from dimsolve.encodings.solvers.choice import new_backend
 from dimsolve.encodings.tree import TreeBlock
 from dimsolve.engines.base import Settings, new_memo
+from dimsolve.games.candidates import CandidateFinder
 from dimsolve.games.game import Game, Move, State
-from dimsolve.games.options import Options
 from dimsolve.support.errors import LimitReached
 from dimsolve.support.limits import Budget, in_worker
 from dimsolve.support.recursion import Recursive, unwind
@@ -27,7 +27,7 @@ class BlockEngine:
         self.memo: MutableMapping[State, Move | None] = new_memo(game, settings.memory)  # None for a refuted state
         self.counts = Counter({"formulas": 0, "solver calls": 0, "conflicts": 0, "cuts": 0})
         self._running: Backend | None = None
-        self._options: Options | None = None
+        self._finder: CandidateFinder | None = None
 
     def shatters(self, state: State, budget: Budget) -> bool:
         return self._ask(state, budget) is not None
@@ -105,11 +105,11 @@ class BlockEngine:
     def _level_blocks(self, state: State, budget: Budget) -> Iterator[LevelBlock]:
         """Yield one level for ever more instances at a time, since the first few usually do if any does."""
         game, settings = self.game, self.settings
-        self._options = self._options or Options(game, budget)
+        self._finder = self._finder or CandidateFinder(game, budget)
         child_bytes = len(state.levels) * (game.bits // 7 + 200)
-        if self._options.replies * child_bytes > max(settings.memory, _SMALL_LEVEL):
+        if self._finder.replies * child_bytes > max(settings.memory, _SMALL_LEVEL):
             raise LimitReached("memory", "one level of the tree would not fit in the memory limit")
-        candidates = self._options.at(state, budget)
+        candidates = self._finder.at(state, budget)
         refuted: list[State] = []
         size = _FIRST_BATCH
         while batch := list(islice(candidates, size)):

@@ -6,8 +6,8 @@ from fractions import Fraction
 
 from dimsolve.encodings.solvers.matrix_game import equilibrium
 from dimsolve.engines.base import Engine, new_memo
+from dimsolve.games.candidates import Candidate, CandidateFinder
 from dimsolve.games.game import Game, Move, State
-from dimsolve.games.options import Candidate, Options
 from dimsolve.support.limits import Budget
 from dimsolve.support.recursion import Recursive, unwind
 
@@ -20,7 +20,7 @@ class MeasureEngine:
         self.gamma = gamma
         self.plain = plain
         self.memo: MutableMapping[State, Move | None] = new_memo(game, memory)
-        self.options: Options | None = None
+        self.finder: CandidateFinder | None = None
         self.counts: Counter[str] = Counter()
         # The uniform distribution on a minimal cover of k replies makes each prediction wrong with probability 1/k.
         self.is_plain = gamma * 2 <= 1 and all(gamma * menu.branching <= 1 for menu in game.menus)
@@ -48,18 +48,18 @@ class MeasureEngine:
         self.counts["states"] += 1
         move = None
         if self.plain.shatters(state, budget):
-            self.options = self.options or Options(self.game, budget)
-            for option in self.options.at(state, budget):
-                move = yield self._cover(option, budget)
+            self.finder = self.finder or CandidateFinder(self.game, budget)
+            for candidate in self.finder.at(state, budget):
+                move = yield self._cover(candidate, budget)
                 if move:
                     break
         self.memo[state] = move
         return move
 
-    def _cover(self, option: Candidate, budget: Budget) -> Recursive[Move | None]:
+    def _cover(self, candidate: Candidate, budget: Budget) -> Recursive[Move | None]:
         """Find a fractional cover. Suppose that every open child shatters, and test those that the best one uses."""
-        hopeful = dict(sorted(zip(option.replies, option.children, strict=True), key=lambda pair: pair[0].wrong))
-        predictions = len(self.game.menu(option.instance).predictions)
+        hopeful = dict(sorted(zip(candidate.replies, candidate.children, strict=True), key=lambda pair: pair[0].wrong))
+        predictions = len(self.game.menu(candidate.instance).predictions)
         while hopeful:
             budget.check()
             self.counts["programmes"] += 1
@@ -72,5 +72,5 @@ class MeasureEngine:
                     hopeful = {reply: other for reply, other in hopeful.items() if not other.within(child)}
                     break
             else:
-                return Move(option.instance, list(used), list(used.values()))
+                return Move(candidate.instance, list(used), list(used.values()))
         return None

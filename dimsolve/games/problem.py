@@ -11,8 +11,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from dimsolve.classes.doubts import may_be_sets, refuse_misspelt_family
-from dimsolve.classes.given_by_rule import GivenByRule
-from dimsolve.classes.hypothesis_class import HypothesisClass, as_family
+from dimsolve.classes.hypothesis_class import GivenByRule, HypothesisClass, as_family
 from dimsolve.classes.table import in_order, listed
 from dimsolve.games.models.base import MAX_LIES, BoundModel
 from dimsolve.games.models.built_in import MODELS, find_model, owners

@@ -6,9 +6,10 @@ from functools import cache
 from typing import Any
 
 from dimsolve.classes import families
+from dimsolve.classes.cell_text import parse_cell, parse_label, parse_name
+from dimsolve.classes.formats.text_rows import Row
 from dimsolve.classes.hypothesis_class import HypothesisClass, as_class
-from dimsolve.classes.io.cells import parse_cell, parse_label, parse_name
-from dimsolve.classes.io.text_file import Row, read_rows
+from dimsolve.classes.io.text_file import read_rows
 from dimsolve.classes.label_formats import bit_string_spelling, ranking_spelling, word_length
 from dimsolve.classes.table import in_order
 from dimsolve.learners.applications import as_vector

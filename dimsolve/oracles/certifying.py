@@ -9,8 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from dimsolve.classes.given_by_rule import GivenByRule
-from dimsolve.classes.hypothesis_class import HypothesisClass
+from dimsolve.classes.hypothesis_class import GivenByRule, HypothesisClass
 from dimsolve.games.problem import Problem
 from dimsolve.oracles.protocol import Oracle
 from dimsolve.oracles.table import TableOracle, TablePosition

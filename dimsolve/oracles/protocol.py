@@ -22,47 +22,47 @@ class Oracle(Protocol[P]):
     settings: Settings
 
     def prepared(self, budget: Budget) -> "Oracle[Any]":
-        """The oracle to ask from now on: this one, or a faster one for the same problem."""
+        """Return the oracle to ask from now on: this one, or a faster one for the same problem."""
 
     def position(self, names: Iterable[Hashable] | None = None, offsets: Sequence[int] | None = None) -> P:
-        """The start, for some of the hypotheses or with other offsets."""
+        """Return the start, for some of the hypotheses or with other offsets."""
 
     def first_bounds(self, at: P) -> tuple[int, int] | None:
-        """Bounds that take no time, in case it is up before the game is built; None if the value may be infinite."""
+        """Return bounds that need no game, in case the time is up first; or None if the value may be infinite."""
 
     def bounds(self, at: P, budget: Budget) -> tuple[int, int]:
-        """The bounds of counting. An infinite value raises `InfiniteValue`."""
+        """Return the bounds of counting. An infinite value raises `InfiniteValue`."""
 
     def reaches(self, at: P, target: int, budget: Budget) -> bool:
-        """Whether the value is at least `target`."""
+        """Say whether the value is at least `target`."""
 
     def tree(self, at: P, target: int, budget: Budget) -> Node:
-        """The tree for a target that is reached."""
+        """Return the tree for a target that is reached."""
 
     def stats(self) -> Mapping[str, int]: ...
 
     def hides_mistakes(self, budget: Budget) -> bool:
-        """Whether positions keep offsets. Otherwise a value counts only the mistakes to come."""
+        """Say whether positions keep offsets. Otherwise a value counts only the mistakes to come."""
 
     def round_table(self, x: Any) -> RoundTable: ...
 
     def cells(self, at: P, x: Any) -> dict[int, int]:
-        """The cells of the round table that may be live, each with the number of hypotheses known to have it."""
+        """Return the cells of the round table that may be live, each with the number of hypotheses known to have it."""
 
     def holders(self, x: Any, cells: int) -> NDArray[np.bool_] | None:
-        """For each hypothesis, whether it has one of these cells; None if they are too many to list."""
+        """Flag the hypotheses that have one of these cells. Return None if they are too many to list."""
 
     def live(self, at: P) -> frozenset[Hashable] | None:
-        """The names of the live hypotheses; None if they are too many to list."""
+        """Return the names of the live hypotheses; None if they are too many to list."""
 
     def after(self, at: P, x: Any, reply: Reply, rounds: int | None) -> P:
-        """The position that a reply would leave, with so many rounds to go."""
+        """Return the position that a reply would leave, with so many rounds to go."""
 
     def advance(self, at: P, x: Any, reply: Reply) -> P | None:
-        """The same for a round that was really played; None if no hypothesis explains it."""
+        """Return the position after a round that was really played, or None if no hypothesis explains it."""
 
     def highest(self, children: Sequence[P], budget: Budget) -> int:
-        """The highest value among the positions, or −1."""
+        """Return the highest value among the positions, or −1."""
 
     def best(self, choices: Sequence[int], children: Callable[[int], Sequence[P]], budget: Budget) -> int:
-        """The first of the choices whose children's highest value is least."""
+        """Return the first of the choices whose children's highest value is least."""

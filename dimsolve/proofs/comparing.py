@@ -8,8 +8,7 @@ import numpy as np
 
 from dimsolve.checker.checker import VC, InvalidCertificate, Verdict
 from dimsolve.checker.randomized_checker import REGRET
-from dimsolve.classes.given_by_rule import GivenByRule
-from dimsolve.classes.hypothesis_class import HypothesisClass, as_class, as_table
+from dimsolve.classes.hypothesis_class import GivenByRule, HypothesisClass, as_class, as_table
 from dimsolve.classes.table import Codes, first_cell, in_order
 from dimsolve.games.models.base import BoundModel
 from dimsolve.games.models.built_in import find_model

@@ -7,8 +7,8 @@ from functools import cached_property
 from typing import Any
 
 from dimsolve.checker import checker
+from dimsolve.classes.formats.json_values import value_from_json, value_to_json
 from dimsolve.classes.hypothesis_class import HypothesisClass
-from dimsolve.classes.io.json_file import value_from_json, value_to_json
 from dimsolve.classes.table import in_order
 from dimsolve.games.models.base import BoundModel, Outcomes
 from dimsolve.games.models.feedback import Labels
@@ -17,7 +17,7 @@ from dimsolve.support.errors import InputError, naming
 from dimsolve.support.limits import Budget
 
 Exchange = tuple[Hashable, Hashable]  # a prediction, and the feedback to it
-Effect = frozenset[tuple[Labels, tuple[int, int]]]  # of a reply: the cells that survive, with their losses and lies
+_CellsLeft = frozenset[tuple[Labels, tuple[int, int]]]  # of a reply: the cells that survive, with their losses and lies
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +66,7 @@ class StatedModel(UserModel):
             found |= {(p, feedback): (image, feedback_with[effect]) for feedback, effect in effects.items()}
         return found
 
-    def _effects(self, p: Hashable, images: Mapping[Labels, Labels]) -> dict[Hashable, Effect]:
+    def _effects(self, p: Hashable, images: Mapping[Labels, Labels]) -> dict[Hashable, _CellsLeft]:
         """Return the effect of each feedback to p, with each cell called by its image."""
         survivors = defaultdict(set)
         for cell, image in images.items():

@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from dimsolve.checker import checker
-from dimsolve.proofs.verification import Subject as Subject
-from dimsolve.proofs.verification import claim_about, is_invalid
+from dimsolve.proofs.verification import Subject, claim_about, is_invalid
 from dimsolve.support.errors import InputError, LimitReached
 from dimsolve.support.limits import Budget
 from dimsolve.support.output import PathLike, free_name, replacing

@@ -3,8 +3,8 @@
 from collections.abc import Hashable
 from typing import Any
 
+from dimsolve.classes.formats.json_values import value_to_json
 from dimsolve.classes.hypothesis_class import HypothesisClass
-from dimsolve.classes.io.json_file import value_to_json
 from dimsolve.classes.table import in_order
 from dimsolve.games.models.base import BoundModel
 from dimsolve.games.stream_table import StreamMove, StreamTable, other_cells

@@ -1,15 +1,14 @@
-"""`verify`: a file is checked, and then compared with the user's class and model."""
+"""Checking a file, and then comparing it with the user's class and model."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, NamedTuple, Self
 
-from dimsolve.checker import checker
 from dimsolve.checker.checker import InvalidCertificate, Verdict
 from dimsolve.classes.hypothesis_class import AnyClass, Family, HypothesisClass
 from dimsolve.games.models.model import Model
 from dimsolve.games.problem import Problem
-from dimsolve.proofs.checking import Unsaved, check_file, checking
+from dimsolve.proofs.checking import Unsaved, check_file
 from dimsolve.proofs.comparing import compare
 from dimsolve.proofs.wired import check_wired
 from dimsolve.support.errors import InputError, LimitReached
@@ -29,34 +28,6 @@ class Subject(NamedTuple):
     @classmethod
     def of(cls, problem: Problem[Any]) -> Self:
         return cls(problem.H, problem.model, problem.model.family)
-
-
-def verify(
-    path: PathLike | Unsaved,
-    H: Any = None,
-    *,
-    model: str | Model | None = None,
-    max_bytes: int = checker.MAX_BYTES,
-    time_limit: float | None = None,
-    progress: bool = False,
-) -> Verdict:
-    """Check a certificate or its file from the definitions alone. Return what it proves, or raise `InvalidCertificate`.
-
-    With H, the file must be about H: the same cells in the same order and, if H has a family, the same family.
-    The bounds of a randomised game are `Fraction`s, and its verdict has a `quantity`.
-    A wired tree needs its `RuleClass` as H, and is checked by a SAT solver.
-    With `model`, it must be about that model; a `Model` of your own is run again, and must give the file's rules.
-    The verdict's `game` says, with every parameter, which game its `lower` and `upper` bound.
-    `max_bytes` is the largest file to read, unpacked. A check that `time_limit` cuts short raises `LimitReached`.
-    `progress` shows a line on a terminal.
-
-    >>> from dimsolve import solve_dimension
-    >>> H = [[{1, 2}], [{0, 2}], [{0, 1}]]
-    >>> print(verify(solve_dimension(H, "LDset").certificate(upper=True), H))
-    LDset = 1 for the class in the file (hypotheses: 3, instances: 1); it is the class given
-    """
-    with checking(time_limit, progress) as budget:
-        return verified(path, H, model, max_bytes, budget)[0]
 
 
 def verified(

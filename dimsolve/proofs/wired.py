@@ -6,8 +6,9 @@ from dataclasses import replace
 from typing import Any
 
 from dimsolve.checker.checker import WIRED_FORMAT, InvalidCertificate, Verdict, array, number, record
-from dimsolve.classes.given_by_rule import GivenByRule
-from dimsolve.classes.io.json_file import family_from_json, sets_to_json, value_from_json
+from dimsolve.classes.formats.json_values import sets_to_json, value_from_json
+from dimsolve.classes.hypothesis_class import GivenByRule
+from dimsolve.classes.io.json_file import family_from_json
 from dimsolve.classes.tree_circuit import MAX_ROUNDS, TreeCircuit
 from dimsolve.games.models.base import BoundModel
 from dimsolve.games.models.built_in import MODELS, find_model

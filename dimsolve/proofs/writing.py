@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dimsolve.checker import checker
+from dimsolve.classes.formats.json_values import class_parts
 from dimsolve.classes.hypothesis_class import HypothesisClass
-from dimsolve.classes.io.json_file import class_parts
 from dimsolve.classes.table import Codes
 from dimsolve.games.models.base import BoundModel
 from dimsolve.games.problem import Problem

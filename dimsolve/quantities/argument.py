@@ -5,7 +5,7 @@ from copy import copy
 from dataclasses import dataclass
 from typing import Any
 
-from dimsolve.classes.given_by_rule import GivenByRule
+from dimsolve.classes.hypothesis_class import GivenByRule
 from dimsolve.classes.tree_circuit import MAX_ROUNDS, Fault
 from dimsolve.oracles.certifying import certify_by_rule
 from dimsolve.proofs.certificate import Certificate

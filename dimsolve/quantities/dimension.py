@@ -7,8 +7,7 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
-from dimsolve.classes.given_by_rule import GivenByRule
-from dimsolve.classes.hypothesis_class import Family
+from dimsolve.classes.hypothesis_class import Family, GivenByRule
 from dimsolve.engines.choice import make_settings
 from dimsolve.games.models.arguments import Arguments
 from dimsolve.games.models.base import BoundModel

@@ -7,8 +7,7 @@ from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
 
-from dimsolve.classes.given_by_rule import GivenByRule
-from dimsolve.classes.hypothesis_class import as_class
+from dimsolve.classes.hypothesis_class import GivenByRule, as_class
 from dimsolve.games.models.arguments import Arguments
 from dimsolve.games.models.base import BoundModel
 from dimsolve.games.models.feedback import Labels

@@ -111,8 +111,7 @@ class SetEvidence(Evidence):
     def certificate(self, upper: bool, budget: Budget) -> "Certificate":
         from dimsolve.proofs.shattered import certify_set
 
-        certificate: Certificate = certify_set(self.H, self.instances, self.upper if upper else None, budget)
-        return certificate
+        return certify_set(self.H, self.instances, self.upper if upper else None, budget)
 
     def in_words(self) -> str:
         return f"shattered instances: {', '.join(map(str, self.instances)) or 'none'}"

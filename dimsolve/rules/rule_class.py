@@ -6,8 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from dimsolve.classes.given_by_rule import GivenByRule
-from dimsolve.classes.hypothesis_class import Family, HypothesisClass, as_family
+from dimsolve.classes.hypothesis_class import Family, GivenByRule, HypothesisClass, as_family
 from dimsolve.classes.table import MAX_CELLS, check_size, first_cell, in_order, listed
 from dimsolve.classes.tree_circuit import Fault, TreeCircuit
 from dimsolve.encodings.circuit import TRUE, Circuit

@@ -4,10 +4,6 @@ import re
 import unicodedata
 from fractions import Fraction
 
-from dimsolve.support.grids import as_tabular
-
-tabular = as_tabular
-
 # Each word is a character, and then the name of its command.
 _MATH = (
     "αalpha βbeta γgamma δdelta εvarepsilon ϵepsilon ζzeta ηeta θtheta ιiota κkappa λlambda μmu µmu νnu ξxi πpi ρrho "

@@ -51,7 +51,7 @@ class Parcel(Generic[T]):
 
 
 def _attempt(work: Parcel[Callable[[Any], Any]], task: Any, call: str) -> Any:
-    """On a worker. `call` is new each time, since Dask answers a call that it has seen from its cache."""
+    """Run a task on a worker. `call` is new each time, since Dask answers a call that it has seen from its cache."""
     try:
         return work.open()(task)
     except (Exception, SystemExit) as error:
@@ -59,7 +59,7 @@ def _attempt(work: Parcel[Callable[[Any], Any]], task: Any, call: str) -> Any:
 
 
 def _serve(parent: int) -> None:
-    """In a worker: leave Ctrl-C to the parent, and end with the parent even if that is killed."""
+    """Set a worker up to leave Ctrl-C to its parent, and to end with the parent even if that is killed."""
 
     def watch() -> None:
         with suppress(psutil.NoSuchProcess):
@@ -93,11 +93,13 @@ class Runner:
     def results(
         self, work: Callable[[T], Any], tasks: Iterable[T], budget: Budget | None = None
     ) -> Generator[tuple[T, Any], None, None]:
-        """Each task with `work(task)` or a `Failure`, in any order. Closing it gives up the tasks that are left.
+        """Yield each task with `work(task)` or a `Failure`, in any order. Closing this gives up the tasks left.
 
         An iterator that has run out is asked again after each result, so a result may lead to further tasks.
         """
-        portable, waiting, budget = Parcel(work), iter(tasks), budget or Budget()
+        portable = Parcel(work)
+        waiting = iter(tasks)
+        budget = budget or Budget()
         # A process that dies fails every task that it had been given. These are then run alone, to find the cause.
         while suspects := (yield from self._until_broken(portable, waiting, self._window, budget)):
             for suspect in suspects:
@@ -107,12 +109,14 @@ class Runner:
     def _until_broken(
         self, work: Parcel[Any], tasks: Iterator[T], window: int, budget: Budget
     ) -> Generator[tuple[T, Any], None, list[T]]:
+        """Yield results until the tasks run out or a process dies. Return the tasks that were lost with it."""
         running: dict[Future[Any], T] = {}
         suspects: list[T] = []
         with self._executor(min(window, self._workers)) as executor:
             try:
                 while True:
-                    for task in islice(tasks, 0 if suspects else window - len(running)):
+                    room = 0 if suspects else window - len(running)
+                    for task in islice(tasks, room):
                         running[_submit(executor, work, task)] = task
                     if not running:
                         return suspects
@@ -126,11 +130,12 @@ class Runner:
                         else:
                             yield task, future.result() if error is None else Failure(describe(error))
             finally:
-                for future in running if self._given is not None else ():
-                    future.cancel()
+                if self._given is not None:  # our own pool is shut down with its tasks
+                    for future in running:
+                        future.cancel()
 
     def _is_death(self, error: BaseException | None) -> bool:
-        """Whether a task was lost with its process, and can be run again. A user's pool that is broken stays so."""
+        """Say whether a task was lost with its process, and can be run again. A user's broken pool stays broken."""
         if self._given is None:
             return isinstance(error, BrokenExecutor)
         return type(error).__name__ == "KilledWorker"  # Dask's, which need not be installed

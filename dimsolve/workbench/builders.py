@@ -7,8 +7,7 @@ from functools import partial, wraps
 from typing import Any, NamedTuple
 
 from dimsolve.classes.catalog import CATALOG
-from dimsolve.classes.given_by_rule import GivenByRule
-from dimsolve.classes.hypothesis_class import HypothesisClass
+from dimsolve.classes.hypothesis_class import GivenByRule, HypothesisClass
 from dimsolve.classes.io.expressions import OwnClass, evaluate, own_names, with_own
 from dimsolve.support.errors import InputError
 from dimsolve.workbench.condition import is_bare_function

@@ -9,8 +9,7 @@ from typing import Any, NamedTuple
 
 import cloudpickle
 
-from dimsolve.classes.given_by_rule import GivenByRule
-from dimsolve.classes.hypothesis_class import AnyClass, Family, HypothesisClass, as_class, as_table
+from dimsolve.classes.hypothesis_class import AnyClass, Family, GivenByRule, HypothesisClass, as_class, as_table
 from dimsolve.classes.io.sources import fit_family
 from dimsolve.quantities.quantity import Quantity
 from dimsolve.support.errors import InputError, LimitReached

@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 
 from dimsolve.checker import checker
 from dimsolve.checker.checker import InvalidCertificate, Verdict
-from dimsolve.classes.io.cells import spreadsheet_bytes, spreadsheet_text
-from dimsolve.proofs.saving import Subject, claims_more, warn_if_large
-from dimsolve.proofs.verification import claim_about, is_invalid
+from dimsolve.classes.cell_text import spreadsheet_bytes, spreadsheet_text
+from dimsolve.proofs.saving import claims_more, warn_if_large
+from dimsolve.proofs.verification import Subject, claim_about, is_invalid
 from dimsolve.quantities.quantity import Quantity
 from dimsolve.quantities.result import Number, Result
 from dimsolve.quantities.verification import checker_files

@@ -6,8 +6,8 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from dimsolve.checker.checker import family_text
+from dimsolve.classes.formats.json_values import value_to_json
 from dimsolve.classes.hypothesis_class import Family
-from dimsolve.classes.io.json_file import value_to_json
 from dimsolve.games.models.arguments import Arguments
 from dimsolve.quantities.dimension import with_details
 from dimsolve.quantities.names import Named, Names, one_or_several, usual_quantities

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 
-from dimsolve.proofs.saving import Subject
+from dimsolve.proofs.verification import Subject
 from dimsolve.support import machine
 from dimsolve.support.errors import InputError
 from dimsolve.support.progress import Report

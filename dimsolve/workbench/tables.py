@@ -8,11 +8,11 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from dimsolve.classes.io.cells import spreadsheet_bytes, spreadsheet_text
+from dimsolve.classes.cell_text import spreadsheet_bytes, spreadsheet_text
 from dimsolve.support import grids
 from dimsolve.support.errors import InputError, in_points
 from dimsolve.support.fractions import in_full
-from dimsolve.support.latex import latex, number, tabular, variable
+from dimsolve.support.latex import latex, number, variable
 from dimsolve.support.output import PathLike, check_writable, printable, replacing
 from dimsolve.support.stopping import stop_text
 from dimsolve.workbench.cell import Cell, point_text
@@ -96,7 +96,7 @@ class Sweep:
             return number(item) or latex(printable(item))
 
         header = [*map(variable, self.parameters), "$|H|$", "$|X|$", *map(latex, self.games)]
-        return tabular([header, *(list(map(spelt, row)) for row in self.table()[1:])], "r" * len(header))
+        return grids.as_tabular([header, *(list(map(spelt, row)) for row in self.table()[1:])], "r" * len(header))
 
     def plot(self, *, x: str | None = None, ax: "Axes | None" = None) -> "Axes":
         """Draw the values against `x`, by default the parameter with the most values. Bounds are drawn as bars."""

@@ -265,10 +265,10 @@ def test_the_command(tmp_path, capsys):
     assert sorted(catalog.__all__) == sorted(["CATALOG", *catalog.CATALOG])
     assert main(["catalog", "intervals"]) == 0
     assert capsys.readouterr().out.startswith("intervals(n, k=1)\n\nUnions of")
-    assert main(["catalog", "h3", "-o", str(tmp_path / "h3.csv")]) == 0
+    assert main(["show", "h3", "-o", str(tmp_path / "h3.csv")]) == 0
     assert load(tmp_path / "h3.csv") == catalog.h3()
-    assert main(["catalog", "constants(3)", "--family", "co-singletons", "-o", str(tmp_path / "c.json")]) == 0
+    assert main(["show", "constants(3)", "--family", "co-singletons", "-o", str(tmp_path / "c.json")]) == 0
     assert load(tmp_path / "c.json") == catalog.co_singleton_constants(3)
-    assert main(["catalog", "eight_labels", "-o", str(tmp_path / "h3.csv")]) == 2
+    assert main(["show", "eight_labels", "-o", str(tmp_path / "h3.csv")]) == 2
     assert "save it as .json" in capsys.readouterr().err
     assert load(tmp_path / "h3.csv") == catalog.h3()

@@ -83,7 +83,7 @@ def test_cells(read, text, rows):
     ],
 )
 def test_bare_matrices(read, text, rows):
-    assert read(text, bare=True).rows == rows
+    assert read(text, form="matrix").rows == rows
 
 
 @pytest.mark.parametrize(
@@ -149,7 +149,7 @@ def test_an_ambiguous_or_bad_csv_is_refused(read, text, message):
 )
 def test_what_is_no_bare_matrix_is_refused(read, text, message):
     with pytest.raises(InputError, match=message):
-        read(text, bare=True)
+        read(text, form="matrix")
 
 
 def test_files_that_pandas_writes(tmp_path):

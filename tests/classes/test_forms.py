@@ -331,8 +331,7 @@ def test_nan_in_an_array_is_undefined_only_if_the_user_says_so(tmp_path):
         (lines(RECORDS), {"form": "records", "columns": "1,2,2"}, "distinct columns"),
         (lines(ROWS), {"form": "grid"}, "unknown form"),
         (lines(ROWS), {"form": "matrix", "closed": True}, "--closed needs a graph.*square table"),
-        (lines(ROWS), {"form": "words", "bare": True}, "--bare.*cannot go with"),
-        ("%%MatrixMarket matrix coordinate pattern general\n2 2 1\n1 1\n", {"bare": True}, "suffix .mtx"),
+        ("%%MatrixMarket matrix coordinate pattern general\n2 2 1\n1 1\n", {"form": "matrix"}, "suffix .mtx"),
     ],
 )
 def test_what_is_not_the_form_named_is_refused(read, text, options, message):

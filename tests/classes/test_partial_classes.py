@@ -67,7 +67,7 @@ def test_combining_keeps_undefined_cells():
 def test_a_csv_with_a_mark(text, mark, bare, tmp_path):
     lines = [[f"h{h}"] * (not bare) + list(map(str, row)) for h, row in enumerate(marked(text))]
     (tmp_path / "c.csv").write_text("name,a,b,c\n" * (not bare) + "\n".join(map(",".join, lines)))
-    H = load(tmp_path / "c.csv", bare=bare, undefined=mark)
+    H = load(tmp_path / "c.csv", form="matrix" if bare else None, undefined=mark)
     assert (H.rows, H.labels) == (ROWS, (0, 1))
 
 

@@ -10,7 +10,7 @@ from dimsolve import Solver, catalog, expected_mistakes
 from dimsolve.cli.by_hand import HumanAdversary, HumanLearner
 from dimsolve.cli.main import main
 from dimsolve.learners import SOA, play, random_stream
-from dimsolve.learners.game_state import AdaptiveAdversary
+from dimsolve.learners.adversaries import AdaptiveAdversary
 
 
 @pytest.fixture

@@ -197,14 +197,14 @@ def test_the_checker_runs_by_itself(tmp_path):
 
 def test_the_command(tmp_path, capsys):
     assert main(["verify", str(BY_HAND), "--json"]) == 0
-    assert json.loads(capsys.readouterr().out).items() >= {"model": "LDset", "lower": 1, "upper": 1}.items()
+    assert json.loads(capsys.readouterr().out)[0].items() >= {"model": "LDset", "lower": 1, "upper": 1}.items()
     (tmp_path / "class.csv").write_text("h,x\na,green|blue\nb,red|blue\nc,red|green\n")
     assert main(["verify", str(BY_HAND), "--class", str(tmp_path / "class.csv")]) == 0
     assert main(["verify", str(BY_HAND), "--class", "h3()"]) == 1
     assert main(["verify", str(BY_HAND), "--max-bytes", "100"]) == 1
     assert main(["verify", str(tmp_path / "class.csv")]) == 1
     assert main(["verify", str(tmp_path / "none.json")]) == 2
-    assert main(["verify", str(BY_HAND), "--bare"]) == 2
+    assert main(["verify", str(BY_HAND), "--transpose"]) == 2
     capsys.readouterr()
     assert main(["verify", "--checker"]) == 0
     assert capsys.readouterr().out.strip() == checker.__file__

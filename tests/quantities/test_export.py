@@ -18,8 +18,8 @@ from dimsolve.cli.main import main
 from dimsolve.encodings.level import LevelBlock
 from dimsolve.encodings.solvers.dimacs import write_dimacs
 from dimsolve.games.building import build_game
+from dimsolve.games.candidates import CandidateFinder
 from dimsolve.games.game import State
-from dimsolve.games.options import Options
 from dimsolve.games.problem import make_problem
 from dimsolve.support.limits import Budget
 
@@ -179,7 +179,7 @@ def test_the_worked_trees_are_current(name, rows, model, options, tmp_path):
 def test_the_worked_level_is_current():
     H, budget, text = HypothesisClass([[{1, 2}], [{0, 2}], [{0, 1}]]), Budget(), io.StringIO()
     game, state = build_game(make_problem(H, "LDset"), budget), State(0b111, 1)
-    block = LevelBlock(game, state, list(Options(game, budget).at(state, budget)), {}, True, budget)
+    block = LevelBlock(game, state, list(CandidateFinder(game, budget).at(state, budget)), {}, True, budget)
     write_dimacs(block.formula, ["one level of LDset on H3: see level.md"], text, budget)
     assert text.getvalue() == (WORKED / "level.cnf").read_text()
     draft = block.read(set(outside(WORKED / "level.cnf")), budget)

@@ -55,14 +55,13 @@ def load(
     transpose: bool = False,
     undefined: Hashable = None,
     empty: Hashable = None,
-    bare: bool = False,
 ) -> HypothesisClass:
     """Read a class from a file: text, JSON, an array, a workbook or a graph. Its family becomes `H.family`.
 
     form: what the file holds. It is never guessed: without it, a file must show that it is a table, or is refused.
         "table": a header of instances, then a row for each hypothesis, name first; `a|b` is a set. This also says
         that the labels are meant as they stand.
-        "matrix": cells alone. `bare=True` reads the same, but refuses what may be edges or records.
+        "matrix": cells alone, with neither header nor names.
         "words": a hypothesis on each line, and a label in each character.
         "sets": a hypothesis on each line, as the instances that it contains.
         "edges": a graph; the hypotheses are its neighbourhoods.
@@ -76,20 +75,16 @@ def load(
     empty: the label that an empty cell stands for.
     """
     suffix = suffix_of(path)
-    if bare and form not in (None, "matrix"):
-        raise InputError(f"--bare says that the file is a matrix, so it cannot go with --as {form}")
     if directed and form != "edges" and suffix not in GRAPH_SUFFIXES:
         raise InputError("--directed belongs to --as edges")
     if closed and form in ("sets", "records"):
         raise InputError("--closed belongs to a graph, or to a square table or matrix of 0s and 1s")
-    how = Reading.checked("matrix" if bare else form, columns, directed, transpose, undefined, empty)
+    how = Reading.checked(form, columns, directed, transpose, undefined, empty)
     refuse_suffix(path)
     content = read_bytes(path)
     try:
         with naming(path):
             H = _read(content, suffix, how)
-            if bare and form is None:  # it says only that there is no header, which is true of edges too
-                _refuse_other_form(H)
             H = _closed(H) if closed else H
             return H.transpose() if transpose else H
     except RecursionError:

@@ -9,17 +9,12 @@ from typing import Any
 from dimsolve.classes.formats.json_values import (
     CLASS_FORMAT,
     CLASS_VERSION,
-    class_parts,
-    sets_to_json,
     value_from_json,
-    value_to_json,
 )
 from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.classes.numbering import number_rows
 from dimsolve.classes.table import Each, Numbered, check_size
 from dimsolve.support.errors import InputError, naming
-
-__all__ = ["class_from_json", "class_parts", "family_from_json", "sets_to_json", "value_from_json", "value_to_json"]
 
 _OPTIONAL_KEYS = ("format", "version", "comment", "labels", "instances", "names", "family")
 _UNDEFINED = object()

@@ -47,7 +47,7 @@ def resolve(source: PathLike, *, family: str | None = None, transpose: bool = Fa
 
 def _build(text: str, transpose: bool, reading: dict[str, Any]) -> AnyClass:
     """Return the class of an expression. The options that describe a file are refused."""
-    given = {key: value for key, value in reading.items() if key != "bare" and value not in (None, False)}
+    given = {key: value for key, value in reading.items() if value not in (None, False)}
     must_be_listed = given.get("form") == "table" and bool(own_names(text))
     if must_be_listed:
         del given["form"]

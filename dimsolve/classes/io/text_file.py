@@ -12,8 +12,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from dimsolve.classes.formats.text_rows import Row as Row
-from dimsolve.classes.formats.text_rows import split_lines, split_rows
+from dimsolve.classes.formats.text_rows import Row, split_lines, split_rows
 from dimsolve.support.errors import InputError, describe, naming
 from dimsolve.support.output import PathLike
 

@@ -13,7 +13,7 @@ from flint import fmpq, fmpq_mat
 from dimsolve.support.errors import LimitReached
 from dimsolve.support.limits import Budget
 
-Row = Mapping[int, int | fmpq]
+Coefficients = Mapping[int, int | fmpq]
 
 _SHORT = 4
 _LARGEST_CORE = 400  # FLINT cannot be interrupted
@@ -21,7 +21,7 @@ _ENTRY_BYTES = 400
 
 
 def solve_system(
-    rows: Sequence[Row], right: Sequence[int | fmpq], memory: int, budget: Budget
+    rows: Sequence[Coefficients], right: Sequence[int | fmpq], memory: int, budget: Budget
 ) -> dict[int, fmpq] | None:
     """Return the value of each unknown that the rows name; None unless there is exactly one solution."""
     left: dict[int, dict[int, fmpq]] = {}  # the rows that are not yet eliminated

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from flint import fmpq
 
-from dimsolve.encodings.solvers.elimination import Row, solve_system
+from dimsolve.encodings.solvers.elimination import Coefficients, solve_system
 from dimsolve.support.errors import LimitReached
 from dimsolve.support.limits import USUAL_MEMORY, Budget, in_worker
 
@@ -40,7 +40,7 @@ class Program:
         self.costs = costs
         self.memory = memory
         self.entries = 0
-        self.rows: list[tuple[Row, int]] = []
+        self.rows: list[tuple[Coefficients, int]] = []
         self._lp = pywraplp.Solver.CreateSolver("GLOP")
         # Without presolve, a solve goes on from the last basis.
         self._lp.SetSolverSpecificParametersAsString("use_preprocessing: false use_dual_simplex: true")
@@ -54,7 +54,7 @@ class Program:
             self._variables[j] = self._lp.NumVar(0, self._lp.infinity(), "")
         return self._variables[j]
 
-    def add(self, rows: Iterable[tuple[Row, int]], budget: Budget) -> None:
+    def add(self, rows: Iterable[tuple[Coefficients, int]], budget: Budget) -> None:
         """Add rows, each with its floor."""
         for row, floor in rows:
             budget.check()

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from flint import fmpq
 
-from dimsolve.encodings.solvers.elimination import Row
+from dimsolve.encodings.solvers.elimination import Coefficients
 from dimsolve.encodings.solvers.linear import Point, program_bytes
 from dimsolve.quantities.randomized.arrays import Arrays, GameSymmetry
 from dimsolve.quantities.randomized.histories import ONE, ZERO, Frees, HistoryTree, Indices, Rationals, spread
@@ -73,7 +73,7 @@ class HiddenProgram(HistoryProgram):
         self.program.add(self._rows(budget), budget)
         return self.program.estimate(budget)
 
-    def _rows(self, budget: Budget) -> Iterator[tuple[Row, int]]:
+    def _rows(self, budget: Budget) -> Iterator[tuple[Coefficients, int]]:
         """Yield the rows that make a stake cover each choice, and then those that make the weights add up to 1."""
         first_stake = self.variables.max() + 1
         stakes = first_stake + self.orbits(self.game.size, lambda symmetry: symmetry.hypotheses, budget)

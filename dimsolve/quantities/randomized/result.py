@@ -62,8 +62,7 @@ class PlayersEvidence(Evidence):
         from dimsolve.quantities.randomized.certifying import certify
 
         sides = (self.lower, self.upper) if upper else (self.lower,)
-        certificate: Any = certify(self.quantity, self.problem, self.played, sides, budget)
-        return certificate  # type: ignore[no-any-return]
+        return certify(self.quantity, self.problem, self.played, sides, budget)
 
 
 def solve_game(

@@ -13,7 +13,7 @@ from flint import fmpq
 from numpy.typing import NDArray
 
 from dimsolve.encodings.solvers.automorphisms import orbits
-from dimsolve.encodings.solvers.elimination import Row
+from dimsolve.encodings.solvers.elimination import Coefficients
 from dimsolve.encodings.solvers.linear import Point
 from dimsolve.quantities.randomized.arrays import Arrays
 from dimsolve.quantities.randomized.histories import ONE, ZERO, Frees, HistoryTree, Indices, Rationals
@@ -130,7 +130,7 @@ class SequenceProgram(HistoryProgram):
                 return None
             point = found
 
-    def _rows(self, chosen: Indices, budget: Budget) -> Iterator[tuple[Row, int]]:
+    def _rows(self, chosen: Indices, budget: Budget) -> Iterator[tuple[Coefficients, int]]:
         """Yield the rows of the weights that some leaves meet for the first time, and then those of the leaves."""
         rows: list[Counter[int]] = [Counter({0: 1}) for _ in chosen]
         for streams, nodes, actions, wrong in self.meetings(self.leaves[chosen], None, budget):
@@ -145,7 +145,7 @@ class SequenceProgram(HistoryProgram):
             self.listed[len(self.program.rows)] = int(self.leaves[leaf])
             yield row, int(self.gains[leaf])
 
-    def _weight_row(self, node: int, x: int) -> tuple[Row, int]:
+    def _weight_row(self, node: int, x: int) -> tuple[Coefficients, int]:
         """Return the row by which the weights at an instance add up to that of the action before; at the root, to 1."""
         row = self.choice_row(node, x)
         self.constrained.update(row)

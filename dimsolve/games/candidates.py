@@ -25,7 +25,7 @@ class Candidate(NamedTuple):
     hardest: int  # the weight of the lightest child that a cover needs
 
 
-class Options:
+class CandidateFinder:
     def __init__(self, game: Game, budget: Budget) -> None:
         self.game = game
         menus = [(game.menus[i].replies(budget), n) for i, n in Counter(game.menu_of).items()]
@@ -40,11 +40,11 @@ class Options:
         instances = screen.ranked(state) if screen else range(self.game.instances)
         found = filter(None, (self._candidate(state, x, budget) for x in instances))
         seen = set()
-        for option in found if screen else sorted(found, key=lambda option: -option.hardest):
-            key = frozenset(zip([reply.wrong for reply in option.replies], option.children, strict=True))
+        for candidate in found if screen else sorted(found, key=lambda candidate: -candidate.hardest):
+            key = frozenset(zip([reply.wrong for reply in candidate.replies], candidate.children, strict=True))
             if key not in seen:
                 seen.add(key)
-                yield option
+                yield candidate
 
     def _candidate(self, state: State, x: int, budget: Budget) -> Candidate | None:
         menu = self.game.menu(x)

@@ -1,5 +1,0 @@
-"""`GivenByRule` is in `hypothesis_class`."""
-
-from dimsolve.classes.hypothesis_class import GivenByRule
-
-__all__ = ["GivenByRule"]
