@@ -97,7 +97,7 @@ def test_any_stray_text_among_numbers_is_a_likely_gap(read, gap):
 @pytest.mark.parametrize("separator", ", \t")
 def test_edges_are_a_matrix_only_if_that_is_said_outright(read, separator):
     text = lines(PETERSEN, separator)
-    assert "an edge of a graph" in message(read, text)
+    assert "--as edges" in message(read, text)
     assert read(text, form="matrix").rows == list(map(list, PETERSEN))
 
 

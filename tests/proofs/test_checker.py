@@ -32,6 +32,7 @@ CASES = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("model", "rows", "options"), CASES)
 def test_no_damaged_file_proves_a_false_bound(model, rows, options):
     data, outcomes = certificate(rows, model, **options), Counter()
@@ -84,6 +85,7 @@ def every_state(data, rng):
         data["upper"]["mixtures"] = [{"weights": [[y, rng.choice([1, 1, 2])] for y in labels], "at": everywhere}]
 
 
+@pytest.mark.slow
 def test_no_list_of_states_proves_a_false_upper_bound():
     rng, refused = random.Random(1), Counter()
     for _ in range(600):

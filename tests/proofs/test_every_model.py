@@ -13,6 +13,7 @@ import pytest
 from brute_files import is_true
 from damage import accepted, certificate, damaged, refusal
 from own_models import KINDS, Apple, Bandit, OneLie, Pairs, Silent, random_question, true_value
+from quick_seeds import slow_where
 
 from dimsolve import (
     Certificate,
@@ -44,7 +45,7 @@ def check_damage(question):
     assert outcomes[True] and outcomes[False]
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", slow_where(KINDS, lambda kind: kind != "ListLdim"))
 def test_no_damaged_file_proves_a_false_bound(kind):
     for question in interesting(kind, range(12)):
         check_damage(question)
@@ -60,7 +61,7 @@ def check_counting(question):
         assert not accepted({**data, "lower": {"bound": 0, "tree": {"witness": 0}}, "upper": {"bound": bound}})
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", slow_where(KINDS, lambda kind: kind != "ListLdim"))
 def test_no_counting_rule_is_used_where_it_is_false(kind):
     for seed in range(150):
         check_counting(random_question(kind, seed))
@@ -103,7 +104,7 @@ def round_names(data):
     }.get(data["model"], [[y] for y in labels])
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", slow_where(KINDS, lambda kind: kind != "ListLdim"))
 def test_no_list_of_states_proves_a_false_upper_bound(kind):
     """Every state that is not yet won is listed, at a bound one below the value; then also with renamings."""
     refused = copies = 0

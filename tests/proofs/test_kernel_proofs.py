@@ -50,6 +50,7 @@ def test_a_saved_file_with_every_kind_of_link_opens_whole():
     assert forced(loaded.tree, loaded.H.rows, "SLdim", PAIRS) == 8
 
 
+@pytest.mark.slow
 def test_a_tree_of_2_to_the_39_paths_is_walked_drawn_played_and_checked(tmp_path, capsys):
     result = solve_dimension(H := catalog.co_singleton_constants(40), "SLdim")
     result.certificate(upper=True).save(tmp_path / "c.json")

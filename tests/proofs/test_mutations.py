@@ -12,6 +12,7 @@ from brute_files import is_true
 from damage import accepted, certificate, spelt_out
 from mutations import MUTATIONS, mutated
 from own_models import KINDS, Apple, random_question, true_value
+from quick_seeds import slow_where
 from strategies import MODELS, SEPARATING, random_problem
 from symmetric import symmetric_question
 
@@ -38,7 +39,9 @@ def originals(kind):
     return [*found, certificate(catalog.thresholds(3), Apple())]
 
 
-@pytest.mark.parametrize("kind", [*MODELS, "MSdim", *KINDS, "from the kernel"])
+@pytest.mark.parametrize(
+    "kind", slow_where([*MODELS, "MSdim", *KINDS, "from the kernel"], lambda kind: kind != "LDset")
+)
 def test_no_mutation_proves_a_false_bound(kind, tmp_path):
     rng, outcomes, files = Random(kind), Counter(), originals(kind)
     assert all(map(accepted, files))
@@ -55,7 +58,7 @@ def test_no_mutation_proves_a_false_bound(kind, tmp_path):
 
 
 @pytest.mark.parametrize("bits", [0, 256, 512])
-@pytest.mark.parametrize("model", ["Ldim", "LDknown", "LDunknown", "SLdim"])
+@pytest.mark.parametrize("model", slow_where(["Ldim", "LDknown", "LDunknown", "SLdim"], lambda model: model != "Ldim"))
 def test_the_checkers_agree_on_classes_of_many_words(model, bits, monkeypatch):
     monkeypatch.setattr(fast_checker, "VECTOR_BITS", bits)
     rng, outcomes = Random(model), Counter()

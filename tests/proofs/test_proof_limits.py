@@ -49,7 +49,7 @@ def proved(certificate):
     return certificate.lower, certificate.upper
 
 
-@pytest.mark.parametrize("engine", ["search", "sat"])
+@pytest.mark.parametrize("engine", ["search", pytest.param("sat", marks=pytest.mark.slow)])
 def test_a_proof_stopped_at_any_poll_claims_only_what_it_proves(engine):
     seen = set()
     for last in stops():

@@ -12,6 +12,7 @@ from random import Random
 import brute_streams
 import own_models
 import pytest
+from quick_seeds import seeds
 from randomized_questions import KINDS, random_question
 
 from dimsolve import (
@@ -64,7 +65,7 @@ def mutated(data, rng, keys):
     return data
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", seeds(4, quick=1))
 @pytest.mark.parametrize("kind", KINDS)
 def test_no_changed_strategy_proves_more_than_the_value(kind, seed, path):
     question, rng = random_question(kind, seed, work=500), Random(seed)

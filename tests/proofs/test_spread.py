@@ -90,6 +90,7 @@ def split_top(monkeypatch, levels):
     monkeypatch.setattr(parts.PartWorker, "do", at_the_top)
 
 
+@pytest.mark.slow
 def test_one_part_stands_for_its_orbit(monkeypatch, tmp_path):
     split_top(monkeypatch, 1)
     rows, counts = shuffled(catalog.halfspaces(5, 2).rows), []
@@ -183,6 +184,7 @@ def test_ctrl_c_stops_the_threads_and_keeps_the_log(ctrl_c, threads, tmp_path, m
     assert logged(tmp_path / "log") and not parts._running
 
 
+@pytest.mark.slow
 def test_processes_share_a_solve_and_its_proofs(hasty, tmp_path):
     with ProcessPoolExecutor(2, get_context("spawn")) as executor:
         result = solve_dimension(SLOW, "LDset", executor=executor, log=tmp_path / "log")
@@ -192,6 +194,7 @@ def test_processes_share_a_solve_and_its_proofs(hasty, tmp_path):
     assert any(line["result"]["verdict"] == "split" for line in logged(tmp_path / "log"))
 
 
+@pytest.mark.slow
 def test_a_cluster_that_loses_a_worker_gives_the_same_value(hasty, tmp_path, capsys):
     distributed = pytest.importorskip("distributed")
     options = {"host": "127.0.0.1", "processes": True, "dashboard_address": None, "scheduler_port": 0}
@@ -244,16 +247,21 @@ def test_the_command_refuses_before_the_first_model_is_solved(tmp_path):
 
 def test_a_part_that_runs_out_of_memory_costs_no_other(monkeypatch, tmp_path):
     split_top(monkeypatch, 1)
-    H, do, last = catalog.random_multilabel(120, 10, 4, 2), parts.PartWorker.do, []
+    H, do = catalog.random_multilabel(120, 10, 4, 2), parts.PartWorker.do
+    too_large, done = [], []
 
-    def once_short(self, task, seconds, budget):
-        if task.target == 4 and task.state.depth == 3:  # each of these parts is needed, since the value is 3
-            last.append(task)
-            if len(last) == 3:
-                raise LimitReached("memory", "no room")
+    def short_of_memory_for_one(self, task, seconds, budget):
+        is_last_question = task.target == 4 and task.state.depth == 3  # the value is 3
+        if is_last_question and len(done) == 2 and not too_large:
+            too_large.append(task)
+        if task in too_large:
+            raise LimitReached("memory", "no room")
+        if is_last_question:
+            done.append(task)
         return do(self, task, seconds, budget)
 
-    monkeypatch.setattr(parts.PartWorker, "do", once_short)
+    monkeypatch.setattr(parts.PartWorker, "do", short_of_memory_for_one)
     assert solve_dimension(H, "LDset", executor=Failing(10**6), log=tmp_path / "log").stopped == "memory"
+    too_large.clear()
     assert solve_dimension(H, "LDset", log=tmp_path / "log").value == 3
-    assert len(last) == len(set(last)) + 1 > 4
+    assert len(done) == len(set(done)) > 4
