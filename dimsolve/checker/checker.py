@@ -10,7 +10,6 @@ for the learner's strategy. The parts of this file:
 4. Folders of certificates, and the command line.
 """
 
-import argparse
 import base64
 import csv
 import gzip
@@ -41,6 +40,7 @@ DIMENSION = "dimension"  # the quantity of a deterministic learner
 
 MAX_BYTES = 256 << 20  # of a file, unpacked
 MEMORY = 20  # each part of a check may hold this many times as much
+CHUNK = 1 << 20  # bytes between two polls
 WITNESS_BYTES = 128
 COVER_STEPS = 100_000_000
 SET_STEPS = 50_000_000
@@ -89,30 +89,33 @@ class Limits(NamedTuple):
             yield item
 
 
-def parsed_size(text: bytes | bytearray) -> int:
-    """Estimate the bytes that a piece of JSON takes as Python's values."""
-    sizes = {b",": 8, b".": 24, b"[": 88, b'"': 28, b"{": 184}
-    return sum(size * text.count(mark) for mark, size in sizes.items())
+def hold_values(text: bytes | bytearray, limits: Limits, what: str, share: int = 1) -> None:
+    """Refuse a piece of JSON if, as Python's values, it would take more than one part in `share` of the memory."""
+    sizes = {b",": 8, b".": 24, b"[": 88, b'"': 28, b"{": 184}  # the bytes that each mark stands for
+    if share * max(sizes.values()) * len(text) <= limits.memory:
+        return
+    total = 0
+    for start in limits.each(range(0, len(text), CHUNK)):
+        total += sum(size * text.count(mark, start, start + CHUNK) for mark, size in sizes.items())
+        limits.hold(share * total, what)
 
 
 def read(path: str | PathLike[str], limits: Limits) -> bytearray:
     """Return the text of a file, which may be gzipped."""
     text = bytearray()
-    size = 0
     with open(path, "rb") as file:
         stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
         try:
-            while chunk := stream.read(1 << 20):
+            while chunk := stream.read(CHUNK):
                 limits.poll()
                 text += chunk
-                size += parsed_size(chunk)
-                limits.hold(size, "the file's values")
                 if len(text) > limits.max_bytes:
                     raise InvalidCertificate(
                         f"the file holds more than {limits.max_bytes:,} bytes; --max-bytes raises the limit"
                     )
         except (EOFError, zlib.error, gzip.BadGzipFile) as error:
             raise InvalidCertificate(f"the file is damaged: {error}") from None
+    hold_values(text, limits, "the file's values")
     return text
 
 
@@ -2276,6 +2279,8 @@ def prove_alone(path: Path, limits: Limits, shows_class: bool) -> Proved:
 
 
 def main() -> int:
+    import argparse  # late, since dimsolve imports this file for every proof
+
     parser = argparse.ArgumentParser(description="Check dimsolve certificates, or a folder of them against its table.")
     parser.add_argument("paths", nargs="+", metavar="FILE_OR_FOLDER")
     parser.add_argument("--show-class", action="store_true", help="print the class of each valid file")

@@ -87,10 +87,8 @@ def _pack(kind: str, texts: list[Any], limits: Limits) -> Packed | None:
 
 def _parse(text: bytes | bytearray, limits: Limits) -> Any:
     """Parse with Python's own parser, unless the values would not fit."""
-    size = 0
-    for at in limits.each(range(0, len(text), 1 << 22)):
-        size += checker.parsed_size(text[at : at + (1 << 22)])
-        limits.hold(_SHARE * size, "the file is damaged, or not in the form that dimsolve writes: its values")
+    what = "the file is damaged, or not in the form that dimsolve writes: its values"
+    checker.hold_values(text, limits, what, _SHARE)
     collecting = gc.isenabled()
     gc.disable()  # collections would triple the time, and nothing here has a cycle
     try:

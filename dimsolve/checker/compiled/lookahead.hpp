@@ -81,12 +81,18 @@ class Lookahead {
   // Returns a weight below which counting surely refutes a child. Whatever is not below it is counted again exactly.
   Count slice(const State& state) {
     const bool weighed = board_.hidden && board_.halving && state.need <= 24;
-    slices_.clear();
-    for (int j = 0; j < (weighed ? state.levels : 1); ++j)
-      for (int w = 0; w < state.words; ++w) {
-        const Word higher = weighed && j + 1 < state.levels ? state.bits[(j + 1) * state.words + w] : 0;
-        if (const Word bits = state.bits[j * state.words + w] & ~higher) slices_.push_back({w, j, bits});
+    const int levels = weighed ? state.levels : 1;
+    if (room_.size() < std::size_t(levels) * state.words) room_.resize(std::size_t(levels) * state.words);
+    Slice* end = room_.data();
+    for (int j = 0; j < levels; ++j) {
+      const Word* level = &state.bits[std::size_t(j) * state.words];
+      for (int w = 0, words = state.words; w < words; ++w) {
+        const Word bits = j + 1 < levels ? level[w] & ~level[words + w] : level[w];
+        *end = {w, j, bits};
+        end += bits != 0;  // keeps it without a branch
       }
+    }
+    slices_ = {room_.data(), end};
     if (weighed) return Count(1) << state.need;
     return board_.hidden ? 1 : board_.fewest(state.need - 1);
   }
@@ -151,8 +157,9 @@ class Lookahead {
   const Board& board_;
   const Vectors vectors_;
   const Threads& threads_;
-  std::vector<Slice> slices_;
-  std::vector<Count> weights_;
+  std::vector<Slice> room_;
+  std::span<const Slice> slices_;  // of the state in hand, at the start of `room_`
+  AlignedVector<Count> weights_;
   std::vector<Heavy> heavy_;
   std::vector<Word> safe_, liked_, totals_;
   State child_;

@@ -61,11 +61,19 @@ void run(int thread_count, nb::handle poll, const std::function<void(Threads&)>&
   }
 }
 
+// Runs work whose time goes with the size of its input. A thread would take longer to start than short work takes.
+void run_linear(std::size_t size, nb::handle poll, const std::function<void(Threads&)>& work) {
+  constexpr std::size_t kShort = 4 << 20;
+  if (size > kShort) return run(1, poll, work);
+  Threads never_stopped;
+  work(never_stopped);
+}
+
 // Each value as (outer key, inner key, begin, end); none if the text is unusual.
 nb::object find_values(const Text& text, nb::handle poll) {
   Outline found;
   try {
-    run(1, poll, [&](Threads& threads) { found = outline(Cursor(view(text), threads)); });
+    run_linear(text.size(), poll, [&](Threads& threads) { found = outline(Cursor(view(text), threads)); });
   } catch (const Unusual&) {
   }
   nb::list values;
@@ -79,8 +87,10 @@ nb::object find_values(const Text& text, nb::handle poll) {
 // The arrays and the pieces of a long list, or None if it is unusual. A tree is its nodes and then its root.
 nb::object read_list(const std::string& kind, const std::vector<Text>& texts, nb::handle poll) {
   Lists lists;
+  std::size_t size = 0;
+  for (const Text& text : texts) size += text.size();
   try {
-    run(1, poll, [&](Threads& threads) {
+    run_linear(size, poll, [&](Threads& threads) {
       Cursor text(view(texts.at(0)), threads);
       if (kind == "tree") {
         NodeReader reader(lists);
@@ -143,7 +153,8 @@ nb::object check_tree(const Matrix& codes, const RoundTable& rules, const std::v
 
 std::pair<int, int> find_extent(const Array& parents, const std::pair<Array, Array>& cites, nb::handle poll) {
   std::pair<int, int> found;
-  run(1, poll, [&](Threads& threads) { found = extent(view(parents), view(cites), threads); });
+  run_linear(parents.size() + cites.second.size(), poll,
+             [&](Threads& threads) { found = extent(view(parents), view(cites), threads); });
   return found;
 }
 

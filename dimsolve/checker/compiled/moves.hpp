@@ -22,32 +22,6 @@ inline void gather(const Word* from, const std::vector<int>& places, Form& to) {
     to[start + i / 64] |= (from[places[i] / 64] >> places[i] % 64 & 1) << i % 64;
 }
 
-// The positions of some rows, sorted by where they differ from the `model` at these instances, and then by position.
-inline std::vector<int> by_agreement(const Table& table, const std::vector<int>& rows, int model,
-                                     std::span<const int> instances, const Threads& threads) {
-  const std::size_t words = words_for(Count(instances.size())) + 1;  // one more, so that there is a first
-  std::vector<int> cells;
-  for (const int x : instances) cells.push_back(table.cell(model, x));
-  std::vector<Word> differs(rows.size() * words);
-  std::vector<std::pair<Word, int>> sorted;
-  for (int i = 0; i < int(rows.size()); ++i) {
-    for (std::size_t k = 0; k < instances.size(); k += 64, threads.poll())
-      differs[i * words + k / 64] =
-          table.differences(rows[i], instances.subspan(k, std::min<std::size_t>(64, instances.size() - k)), &cells[k]);
-    sorted.emplace_back(differs[i * words], i);
-  }
-  std::sort(sorted.begin(), sorted.end(), [&](const auto& a, const auto& b) {
-    threads.poll();
-    if (a.first != b.first) return a.first < b.first;
-    const Word *one = &differs[a.second * words], *other = &differs[b.second * words];
-    const auto order = std::lexicographical_compare_three_way(one, one + words, other, other + words);
-    return order != 0 ? order < 0 : a.second < b.second;
-  });
-  std::vector<int> order;
-  for (const auto& [_, i] : sorted) order.push_back(i);
-  return order;
-}
-
 // A form for each instance at which every prediction can be a mistake, sorted. It lists the distinct replies in order,
 // then the distinct sets of them that answer a prediction.
 inline std::vector<Move> moves(const Board& board, const Subtable& subtable, const Threads& threads) {

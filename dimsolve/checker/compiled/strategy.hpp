@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 
+#include "agreement.hpp"
 #include "lookahead.hpp"
 
 namespace checker {
@@ -50,8 +51,7 @@ class StrategyCheck {
  public:
   StrategyCheck(const Table& table, const Board& board, const Strategy& strategy, Vectors vectors,
                 const Threads& threads)
-      : table_(table),
-        board_(board),
+      : board_(board),
         strategy_(strategy),
         vectors_(vectors),
         whole_(std::make_shared<Subtable>(board, table, strategy.rows, threads)),
@@ -70,6 +70,7 @@ class StrategyCheck {
       for (std::size_t plane = 0; plane < std::size_t(strategy.tops[i] + 1) * board.tiers; ++plane)
         start_.bits[plane * start_.words + i / 64] |= Word(1) << i % 64;
     }
+    if (strategy.matched.size()) agreement_.emplace(table, threads);
     if (strategy.counts_anywhere) find_repeats(threads);
     for (int n = count_ - 1; n; --n) {
       threads.poll();
@@ -200,6 +201,16 @@ class StrategyCheck {
     return own;
   }
 
+  // Whether a state of this size, with those listed below it, is checked sooner on a subtable of its own.
+  bool narrowing_pays(int n, Count size, const Subtable& subtable) const {
+    // Each listed state weighs the children of about one more state for each instance (U10).
+    const double weighings = double(sizes_[n]) * double(subtable.instances.size());
+    const bool saves_words = weighings * (subtable.words - words_for(size)) >= kSubtableCost * subtable.words;
+    const bool saves_instances =
+        sizes_[n] >= kManyStates && 2 * size <= subtable.size && subtable.instances.size() > Subtable::kManyInstances;
+    return saves_words || saves_instances;
+  }
+
   void check(const Job& job, std::vector<Job>& more, Workspace& workspace) const {
     const int n = job.state;
     std::shared_ptr<const Subtable> subtable = job.subtable;
@@ -209,10 +220,8 @@ class StrategyCheck {
     if (copy_[n] && under_[n].empty()) return;
     load(n, *subtable, workspace);
     const Count size = workspace.state.size(0);
-    const bool pays = Count(sizes_[n]) * (subtable->words - words_for(size)) >= kSubtableCost * subtable->words ||
-                      (sizes_[n] >= kManyStates && 2 * size <= subtable->size &&
-                       subtable->instances.size() > Subtable::kManyInstances);
-    if ((pays && listed_.empty()) || !renamings_[n].empty()) subtable = narrow(n, *subtable, workspace);
+    if ((narrowing_pays(n, size, *subtable) && listed_.empty()) || !renamings_[n].empty())
+      subtable = narrow(n, *subtable, workspace);
     std::optional<Orbits> orbits;
     if (!renamings_[n].empty()) {
       check_renamings(n, *subtable, orbits, workspace);
@@ -276,7 +285,7 @@ class StrategyCheck {
             for (Word left = slice.bits; left; left &= left - 1)
               rows.push_back(strategy_.rows[64 * slice.word + std::countr_zero(left)]);
           for (std::size_t k = 4 + side; k < entry.size(); k += 2) instances.push_back(entry[k]);
-          return by_agreement(table_, rows, entry[2 + side], instances, workspace.threads);
+          return agreement_->order(rows, entry[2 + side], instances, workspace.threads);
         };
         // The copies of one original usually name it alike.
         bool is_same = entry.size() == last.size();
@@ -334,9 +343,9 @@ class StrategyCheck {
     for (int& parent : parents_) parent = first[parent];
   }
 
-  static constexpr int kSubtableCost = 2, kManyStates = 8;  // when a subtable of its own pays
+  static constexpr double kSubtableCost = 20;  // in weighings
+  static constexpr int kManyStates = 8;
 
-  const Table& table_;
   const Board& board_;
   const Strategy& strategy_;
   const Vectors vectors_;
@@ -346,6 +355,7 @@ class StrategyCheck {
   std::vector<int> index_, place_;  // on the whole subtable, of each instance and of each row
   std::vector<char> copy_;          // whether another state answers for it
   std::vector<int> sizes_;          // the states listed from each one down
+  std::optional<Agreement> agreement_;
   State start_;
   std::vector<State> listed_;  // sorted; only in version 1
   Groups under_;               // the states listed under each, and the complements of those cited

@@ -48,21 +48,21 @@ class Subtable {
     std::iota(instances.begin(), instances.end(), 0);
     std::ranges::stable_sort(instances, std::greater(), [&](int x) { return std::get<1>(board.menu(x)).size(); });
     lay_out(threads);
-    std::vector<Word> with_cell(table.cells);
+    std::vector<Word> with_cell(std::size_t(table.cells) * kSide);
     for (int w = 0; w < words; ++w) {
       const std::span some = std::span(rows).subspan(64 * w, std::min(64, size - 64 * w));
-      for (int i = 0; i < table.width; ++i) {
+      for (int first = 0; first < table.width; first += kSide) {
         threads.poll();
-        for (int bit = 0; const int h : some) with_cell[table.cell(h, instances[i])] |= Word(1) << bit++;
-        for (int r = 0; const auto& [_, costs] : replies(i)) {
-          Word* word = const_cast<Word*>(mask(i, r++)) + w * kSide;
-          for (const auto [cell, loss, lies] : costs) {
-            if (loss) word[0] |= with_cell[cell];
-            if (board.hidden) word[part()] |= with_cell[cell];
-            if (lies) word[part() * liars(lies)] |= with_cell[cell];
-          }
+        const std::span block = std::span(instances).subspan(first, std::min(kSide, table.width - first));
+        table.visit(some, block, [&](int bit, int side, int cell) {
+          with_cell[std::size_t(cell) * kSide + side] |= Word(1) << bit;
+        });
+        for (int side = 0; side < int(block.size()); ++side) fill_word(first + side, w, &with_cell[side]);
+        if (table.cells <= 64) {
+          std::ranges::fill(with_cell, 0);
+        } else {
+          table.visit(some, block, [&](int, int side, int cell) { with_cell[std::size_t(cell) * kSide + side] = 0; });
         }
-        for (const int h : some) with_cell[table.cell(h, instances[i])] = 0;
       }
     }
   }
@@ -164,6 +164,19 @@ class Subtable {
     return board_.kept_part() + 1 + int(std::ranges::find(board_.lies, lies) - board_.lies.begin());
   }
 
+  // Writes word w of each reply at an instance, from the hypotheses that have each cell. Those are kSide words apart.
+  void fill_word(int i, int w, const Word* with_cell) {
+    for (int r = 0; const auto& [_, costs] : replies(i)) {
+      Word* word = const_cast<Word*>(mask(i, r++)) + w * kSide;
+      for (const auto [cell, loss, lies] : costs) {
+        const Word holders = with_cell[std::size_t(cell) * kSide];
+        if (loss) word[0] |= holders;
+        if (board_.hidden) word[part()] |= holders;
+        if (lies) word[part() * liars(lies)] |= holders;
+      }
+    }
+  }
+
   // The instances are in falling order of their numbers of replies.
   void lay_out(const Threads& threads) {
     const int count = int(instances.size());
@@ -184,7 +197,8 @@ class Subtable {
 
   const Board& board_;
   std::vector<std::size_t> first_;  // the first reply of each block
-  std::vector<Word> masks_, wrong_, all_;
+  AlignedVector<Word> masks_;
+  std::vector<Word> wrong_, all_;
 };
 
 }  // namespace checker

@@ -18,17 +18,18 @@ struct Table {
     return bytes == 2 ? static_cast<const std::uint16_t*>(codes)[i] : static_cast<const std::int32_t*>(codes)[i];
   }
 
-  // A bit for each of up to 64 instances, the first highest: whether the row has another cell there than the one given.
-  std::uint64_t differences(int h, std::span<const int> instances, const int* given) const {
-    const auto compare = [&](const auto* row) {
-      std::uint64_t bits = 0;
-      for (const int x : instances) bits += bits + (row[x] != *given++);
-      return bits;
+  // Calls use(i, k, cell) with the cell of the i-th of these rows at the k-th of these instances, row by row.
+  template <class Use>
+  void visit(std::span<const int> rows, std::span<const int> instances, Use use) const {
+    const auto read = [&](const auto* matrix) {
+      for (int i = 0; i < int(rows.size()); ++i) {
+        const auto* row = matrix + std::size_t(rows[i]) * width;
+        for (int k = 0; k < int(instances.size()); ++k) use(i, k, int(row[instances[k]]));
+      }
     };
-    const std::size_t i = std::size_t(h) * width;
-    if (bytes == 1) return compare(static_cast<const std::uint8_t*>(codes) + i);
-    return bytes == 2 ? compare(static_cast<const std::uint16_t*>(codes) + i)
-                      : compare(static_cast<const std::int32_t*>(codes) + i);
+    if (bytes == 1) return read(static_cast<const std::uint8_t*>(codes));
+    if (bytes == 2) return read(static_cast<const std::uint16_t*>(codes));
+    read(static_cast<const std::int32_t*>(codes));
   }
 };
 

@@ -121,7 +121,8 @@ class TreeCheck {
   };
 
   std::span<const int> children(int n) const {
-    if (tree_.renamings.contains(n)) return tree_.subjects.subspan(n, 1);
+    const bool has_edges = tree_.starts[n + 1] > tree_.starts[n];
+    if (!has_edges && tree_.renamings.contains(n)) return tree_.subjects.subspan(n, 1);
     return tree_.children.subspan(tree_.starts[n], tree_.starts[n + 1] - tree_.starts[n]);
   }
 
@@ -166,6 +167,7 @@ class TreeCheck {
     if (rules_.list_size) check_lists(n, first, end);
     Below& here = below_[n];
     if (!tree_.renamings.empty()) here.instances = {x};
+    gathered_.clear();
     const Labels none;
     for (int edge = first; edge < end; ++edge) {
       threads_.poll();
@@ -186,13 +188,14 @@ class TreeCheck {
         witness.loss += costs_[cell].loss;
         witness.lies += costs_[cell].lies;
       }
-      take_incoming(here);
+      gather_incoming();
       depths[n] = std::max(depths[n], depths[child] + 1);
       if (!here.instances.empty()) {
         here.instances.insert(here.instances.end(), below_[child].instances.begin(), below_[child].instances.end());
         make_set(here.instances);
       }
     }
+    here.witnesses = gathered_;
   }
 
   // T2 and T3: finds the cost of a witness with this cell, or else returns its fault.
@@ -244,13 +247,16 @@ class TreeCheck {
     }
     make_set(below_[n].instances);
     std::ranges::sort(incoming_, {}, &Witness::row);
-    take_incoming(below_[n]);
+    gathered_.clear();
+    gather_incoming();
+    below_[n].witnesses = gathered_;
     depths[n] = depths[tree_.subjects[n]];
   }
 
-  void take_incoming(Below& here) {
-    merged_.clear();
-    std::ranges::merge(here.witnesses, incoming_, std::back_inserter(merged_), {}, &Witness::row, &Witness::row);
+  // Adds the incoming witnesses to those gathered, and keeps the worst of a row's paths.
+  void gather_incoming() {
+    merged_.resize(gathered_.size() + incoming_.size());
+    std::ranges::merge(gathered_, incoming_, merged_.begin(), {}, &Witness::row, &Witness::row);
     std::size_t count = 0;
     for (const Witness next : merged_) {
       if (!count || merged_[count - 1].row != next.row) merged_[count++] = next;
@@ -258,7 +264,8 @@ class TreeCheck {
       kept.loss = std::min(kept.loss, next.loss);
       kept.lies = std::max(kept.lies, next.lies);
     }
-    here.witnesses.assign(merged_.begin(), merged_.begin() + count);
+    merged_.resize(count);
+    gathered_.swap(merged_);
   }
 
   static void make_set(std::vector<int>& items) {
@@ -275,7 +282,7 @@ class TreeCheck {
   std::vector<Cost> costs_;                                                     // for each cell
   std::vector<Below> below_;
   Labels listed_;
-  std::vector<Witness> incoming_, merged_;
+  std::vector<Witness> incoming_, gathered_, merged_;
 };
 
 }  // namespace checker

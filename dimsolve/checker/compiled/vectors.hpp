@@ -1,6 +1,7 @@
 // The two loops that take most of the time, plain and with the wide instructions of x86-64.
 #pragma once
 
+#include <new>
 #include <span>
 
 #include "board.hpp"
@@ -12,6 +13,23 @@
 namespace checker {
 
 constexpr int kSide = 8;  // instances that lie side by side
+
+// Starts each array on a cache line, so that no load of a vector needs two lines.
+template <class T>
+struct Aligned {
+  using value_type = T;
+  static constexpr std::align_val_t kLine{64};
+
+  Aligned() = default;
+  template <class Other>
+  Aligned(const Aligned<Other>&) {}
+  T* allocate(std::size_t count) { return static_cast<T*>(::operator new(count * sizeof(T), kLine)); }
+  void deallocate(T* items, std::size_t) { ::operator delete(items, kLine); }
+  bool operator==(const Aligned&) const = default;
+};
+
+template <class T>
+using AlignedVector = std::vector<T, Aligned<T>>;
 
 // Some bits of one word of a bitset, each of weight 2^shift.
 struct Slice {

@@ -246,14 +246,7 @@ class Prover {
       // Near the start it pays to look at every child before choosing, and of two the lighter may be the harder.
       if (state.depth >= kCarefulDepth) std::ranges::for_each(children, make);
       const bool two_are_open = count == 2 && first[0].status == Child::kOpen && first[1].status == Child::kOpen;
-      if (state.depth >= kComparedDepth && two_are_open) {
-        const int one = count_candidates(worker, view, first[0]);
-        const int other = count_candidates(worker, view, first[1]);
-        if (one != other) {
-          first[0].cost = one;
-          first[1].cost = other;
-        }
-      }
+      if (state.depth >= kComparedDepth && two_are_open) compare(worker, view, first[0], first[1]);
       const bool indifferent = count > 2 && search_.is_indifferent(state.depth, candidate.score, scan.need, heaviest);
       const PredictionChooser chooser(worker, rules_, menu, children);
       const bool sticks = search_.has_sticky_predictions() && may_stick(scan.count, view.frame.instances);
@@ -281,6 +274,21 @@ class Prover {
       child.bits = bits;
       bits += child.levels * child.level_words();
     }
+  }
+
+  // Gives two open children their numbers of candidates as their costs. The lighter often has none, and is closed.
+  void compare(Worker& worker, const View& view, Child& one, Child& other) const {
+    Child& lighter = one.cost <= other.cost ? one : other;
+    Child& heavier = one.cost <= other.cost ? other : one;
+    const int few = count_candidates(worker, view, lighter);
+    if (!few) {
+      lighter.status = Child::kClosed;  // U10
+      return;
+    }
+    const int many = count_candidates(worker, view, heavier);
+    if (few == many) return;
+    lighter.cost = few;
+    heavier.cost = many;
   }
 
   int count_candidates(Worker& worker, const View& view, const Child& child) const {

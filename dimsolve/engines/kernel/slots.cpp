@@ -42,32 +42,43 @@ void SlotFrames::list_predictions(Arena& arena, Frame& frame) const {
   frame.everything = everything;
 }
 
-// Reads the matrix in strips of 64 rows and a block of columns, which stay in the cache.
+// Reads the matrix in strips of 64 rows and a block of columns, which stay in the cache. A strip is read row by row,
+// so that one write does not wait for the last.
 template <class Code>
 void SlotFrames::fill(const Code* matrix, const Poll& poll) {
   const std::size_t stride = std::size_t(root_.words) * kLanes;
   const std::size_t instances = root_.instances;
   Word* masks = table_.take<Word>(slots_of(root_) * stride);
   root_.masks = masks;
-  std::vector<Word> holders(std::size_t(*std::max_element(matrix, matrix + root_.size * instances)) + 1);
+  const std::size_t cells = std::size_t(std::ranges::max(std::span(matrix, root_.size * instances))) + 1;
+  std::vector<Word> holders(cells * kLanes);  // [cell][lane]
   PollEvery polling(1 << 22, poll);
-  for (int b = 0; b < blocks_for(root_.instances); ++b)
-    for (int w = 0; w < root_.words; ++w) {
+  for (int w = 0; w < root_.words; ++w)
+    for (int b = 0; b < blocks_for(root_.instances); ++b) {
+      const int* columns = root_.instance + b * kLanes;
+      const int lanes = std::min(kLanes, root_.instances - b * kLanes);
+      const auto for_each_cell = [&](auto change) {
+        const Code* row = matrix + std::size_t(w) * 64 * instances;
+        for (int h = 0, rows = std::min(64, root_.size - w * 64); h < rows; ++h, row += instances)
+          for (int lane = 0; lane < lanes; ++lane) change(holders[std::size_t(row[columns[lane]]) * kLanes + lane], h);
+      };
+      for_each_cell([](Word& some, int h) { some |= Word(1) << h; });
       Word* block = masks + root_.first[b] * stride + w * kLanes;
       for (std::size_t s = 0; s < root_.first[b + 1] - root_.first[b]; ++s) std::fill_n(block + s * stride, kLanes, 0);
-      for (int i = b * kLanes; i < std::min((b + 1) * kLanes, root_.instances); ++i) {
-        const Code* codes = matrix + std::size_t(w) * 64 * instances + root_.instance[i];
-        const int rows = std::min(64, root_.size - w * 64);
-        for (int h = 0; h < rows; ++h) holders[codes[h * instances]] |= Word(1) << h;
+      for (int lane = 0; lane < lanes; ++lane) {
         std::size_t work = 128;
-        Word* slot = block + i % kLanes;
-        for (const auto& cells : game_.menus[root_.instance[i]]->cells) {
-          for (const std::uint32_t cell : cells) *slot |= cell < holders.size() ? holders[cell] : 0;
+        Word* slot = block + lane;
+        for (const auto& survivors : game_.menus[columns[lane]]->cells) {
+          for (const std::size_t cell : survivors) *slot |= cell < cells ? holders[cell * kLanes + lane] : 0;
           slot += stride;
-          work += cells.size();
+          work += survivors.size();
         }
-        for (int h = 0; h < rows; ++h) holders[codes[h * instances]] = 0;
         polling.spend(work);
+      }
+      if (cells <= 64) {
+        std::ranges::fill(holders, 0);
+      } else {
+        for_each_cell([](Word& some, int) { some = 0; });
       }
     }
 }
