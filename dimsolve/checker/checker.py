@@ -10,6 +10,7 @@ for the learner's strategy. The parts of this file:
 4. Folders of certificates, and the command line.
 """
 
+import argparse
 import base64
 import csv
 import gzip
@@ -2279,8 +2280,6 @@ def prove_alone(path: Path, limits: Limits, shows_class: bool) -> Proved:
 
 
 def main() -> int:
-    import argparse  # late, since dimsolve imports this file for every proof
-
     parser = argparse.ArgumentParser(description="Check dimsolve certificates, or a folder of them against its table.")
     parser.add_argument("paths", nargs="+", metavar="FILE_OR_FOLDER")
     parser.add_argument("--show-class", action="store_true", help="print the class of each valid file")

@@ -42,7 +42,7 @@ class Table:
     @cached_property
     def twins(self) -> NDArray[np.intp] | None:
         """For each row, the first row that is equal to it. None if no row repeats."""
-        rows: list[bytes] = self.codes.view(f"V{self.codes[0].nbytes}").ravel().tolist()
+        rows = row_keys(self.codes, len(self.cells))
         if len(set(rows)) == len(rows):
             return None
         first: dict[bytes, int] = {}
@@ -121,6 +121,12 @@ def renumber(codes: Codes, new_codes: Sequence[int] | NDArray[Any]) -> Codes:
         translated = codes.tobytes().translate(look_up[:256].tobytes().ljust(256))
         return np.frombuffer(translated, np.uint8).reshape(codes.shape)
     return look_up[codes]
+
+
+def row_keys(codes: Codes, cell_count: int) -> list[bytes]:
+    """Return a key for each row, which is the same for equal rows and for no others."""
+    rows = np.packbits(codes, axis=1) if cell_count <= 2 else codes  # shorter keys hash sooner
+    return list(rows.view(f"V{rows[0].nbytes}").ravel().tolist())
 
 
 def first_cell(flags: NDArray[np.bool_]) -> tuple[int, int]:

@@ -7,7 +7,7 @@ from typing import Any, overload
 import numpy as np
 
 from dimsolve.checker.checker import Cells, InvalidCertificate, Table
-from dimsolve.classes.table import Codes, Numbered, first_cell
+from dimsolve.classes.table import Codes, Numbered, first_cell, row_keys
 
 _CHUNK = 1 << 22  # cells between two polls; a multiple of 8
 
@@ -72,7 +72,7 @@ class CodedTable(Table):
         return np.min_scalar_type(len(self.code_of) - 1)
 
     def row_keys(self) -> Sequence[Hashable]:
-        return list(self.codes.view(f"V{self.codes[0].nbytes}").ravel().tolist())
+        return row_keys(self.codes, len(self.code_of))
 
     def column(self, x: int) -> list[int]:
         return list(self.codes[:, x].tolist())

@@ -84,7 +84,8 @@ def class_json(H: HypothesisClass, budget: Budget, may_pack: bool = True) -> dic
     if may_pack and codes.size > _MOST_PLAIN_CELLS:
         bits = JsonText(_packed(codes, len(cells)))
         return data | {"rows": None, "shape": codes.shape, "cells": cells, "bits": bits}
-    return data | {"rows": in_lines([cells[code] for code in row.tolist()] for row in each(codes))}
+    texts = np.array([compact(cell) for cell in each(cells)], object)
+    return data | {"rows": JsonText(f",\n[{','.join(texts[row].tolist())}]" for row in each(codes))}
 
 
 def _packed(codes: Codes, count: int) -> Iterator[str]:
