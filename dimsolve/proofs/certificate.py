@@ -32,11 +32,11 @@ from dimsolve.support.progress import with_budget
 class Certificate:
     """The proof of `lower` and, unless `upper` is None, that of `upper`, for any quantity.
 
-    Its `claim` is what `verify` returns if it accepts the file, and until then it is only a claim. `H` is the class
-    that the file carries, or for a wired tree the rule class.
+    It is only a claim until `verify` has accepted its file. `H` is the class that the file carries, or for a wired tree
+    the rule class.
     """
 
-    claim: checker.Verdict
+    _claim: checker.Verdict
     H: Any
     _subject: Subject
     _pieces: Callable[[Budget], Iterable[bytes | bytearray]]  # of the file's text
@@ -115,6 +115,11 @@ class Certificate:
             # It is saved again as it was, since its strategy follows its own numbering.
             pieces = partial(_as_it_was, checked.text)
             return cls(verdict, H, Subject.of(problem), pieces, (problem, tree_of(checked, H, problem.model, budget)))
+
+    @property
+    def claim(self) -> checker.Verdict:
+        """What `verify` returns if it accepts the file."""
+        return self._claim
 
     @property
     def model(self) -> str:
