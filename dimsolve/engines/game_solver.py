@@ -85,9 +85,10 @@ class GameSolver(Shared):
         return None
 
     def stats(self) -> Counter[str]:
-        total = Counter[str]()
-        for part in self._engine, self._revealed:
-            total.update(part.stats() if part else {})
+        total = self._engine.stats() if self._engine else Counter[str]()
+        if self._revealed:
+            total = total.copy()
+            total.update(self._revealed.stats())
         return total
 
     def _built_engine(self, budget: Budget) -> Engine:

@@ -124,6 +124,8 @@ class Quantity(ABC):
 
     def read(self, arguments: Arguments) -> Self:
         """Return the quantity that this word stands for with these arguments."""
+        if not arguments:
+            return self
         given = dict(zip(self.needs, arguments.positional, strict=False)) | dict(arguments.named)
         if len(given) < len(arguments.positional) + len(arguments.named) or given.keys() - self.takes:
             allowed = ", ".join(f"{name}=" for name in self.takes)
