@@ -32,6 +32,7 @@ class Board:
         menu_of: Sequence[int],
         hidden: bool,
         halving: bool,
+        threshold: tuple[int, int, bool],
         tiers: int,
         least: Sequence[int],
         chances: Sequence[Sequence[int]],

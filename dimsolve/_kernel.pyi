@@ -33,7 +33,7 @@ class Kernel:
         shape: str,
         menus: list[Menu],
         menu_of: Sequence[int],
-        growth: tuple[int, int],
+        bounds: tuple[tuple[int, int], int, tuple[int, int, bool]],
         lies: int,
         without: Sequence[str],
         instruction_set: int,

@@ -95,7 +95,8 @@ def claim_facts(data, rng):
     if data["version"] < 3:
         data["upper"][rng.choice(["helly", "cover"])] = rng.randint(2, 4)
     else:
-        key, value = rng.choice([("factor", rng.choice(FACTORS)), ("visible", True), ("halving", True)])
+        facts = {"factor": rng.choice(FACTORS), "overlap": rng.choice(["1/3", "1/2", "2/3"])}
+        key, value = rng.choice([*facts.items(), ("visible", True), ("halving", True)])
         data["upper"].setdefault("facts", {})[key] = value
 
 

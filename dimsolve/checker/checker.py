@@ -1,7 +1,7 @@
 """Check dimsolve certificates, or a folder of them against its table:  python checker.py FILE_OR_FOLDER ...
 
 This file stands alone, and needs only Python 3.10 or later. Exit status: 0 valid, 1 invalid, 2 unreadable.
-docs/certificates.md gives the format, and proves the rules that are named here: T1 to T5 for the tree, and U1 to U13
+docs/certificates.md gives the format, and proves the rules that are named here: T1 to T5 for the tree, and U1 to U14
 for the learner's strategy. The parts of this file:
 
 1. JSON, the class and the verdict.
@@ -43,6 +43,7 @@ MAX_BYTES = 256 << 20  # of a file, unpacked
 MEMORY = 20  # each part of a check may hold this many times as much
 CHUNK = 1 << 20  # bytes between two polls
 WITNESS_BYTES = 128
+FINEST_OVERLAP = 240
 COVER_STEPS = 100_000_000
 SET_STEPS = 50_000_000
 MAX_LIES = 500
@@ -839,6 +840,15 @@ class Menu:
         """Whether each cell has a safe prediction."""
         return self.everything not in self.risky.values()
 
+    def has_overlap(self, share: Fraction) -> bool:
+        """U14: say whether this share of each cell's safe predictions is safe for any other cell too."""
+        safe_sets = {self.everything ^ risky for risky in self.risky.values()}
+        for safe in self.rules.limits.each(safe_sets):
+            common = min((safe & other).bit_count() for other in safe_sets)
+            if common < share * safe.bit_count():
+                return False
+        return True
+
     def has_factor(self, factor: Fraction) -> bool:
         """U5, U12: say whether any replies that answer every prediction include one that keeps 1/factor or less."""
         if not self.is_shrinking:
@@ -897,6 +907,7 @@ class Facts(NamedTuple):
     visible: bool  # a mistake costs each survivor 1, and there are no offsets
     halving: bool  # U4 and U6 hold
     factor: Fraction | None  # that of U5 and U9
+    overlap: Fraction = Fraction(0)  # that of U14
 
 
 def check_facts(facts: Facts, menus: Collection[Menu], rules: Rules) -> None:
@@ -911,6 +922,8 @@ def check_facts(facts: Facts, menus: Collection[Menu], rules: Rules) -> None:
         raise InvalidCertificate("upper: covers cannot be counted in this game")
     if facts.factor and not all(menu.has_factor(facts.factor) for menu in useful):
         raise InvalidCertificate(f"upper: the covers at an instance do not confirm the factor {facts.factor}")
+    if facts.overlap and not all(menu.has_overlap(facts.overlap) for menu in useful):
+        raise InvalidCertificate(f"upper: the cells at an instance do not have the overlap {facts.overlap}")
 
 
 # ----------------------------------------------------------------------- the upper bound: states and their rounds
@@ -977,11 +990,15 @@ class Board:
         self.heaviest = max([1, *(loss for menu in self.menus for loss in menu.losses)])
         self.column = cache(self._column)
         self.steps = cache(self._steps)
-        self.least = [1]  # U4, U5: the fewest hypotheses on which 0, 1, 2, ... mistakes can be forced
+        # U4, U14: with hidden mistakes, the sum of 2^-need must reach the threshold, or pass it if that is no tie.
+        meeting = 1 / (1 - facts.overlap)
+        self.threshold = (1 + meeting) / 2
+        self.must_pass = meeting.denominator != 1
+        self.least = [1]  # U5, U14: with visible ones, the fewest hypotheses on which 0, 1, 2, ... can be forced
         while self.factor and not self.lies and self.least[-1] <= self.table.size:
             self.limits.poll()
             grown = -(-self.least[-1] * self.factor.numerator // self.factor.denominator)
-            self.least.append(max(self.least[-1] + 1, grown))
+            self.least.append(max(self.least[-1] + 1, grown, math.ceil(meeting) + 1))
         self.chances = [[CERTAIN] * (self.lies + 1)]  # U9: f(need, lies left), rounded up
 
     @cached_property
@@ -1072,15 +1089,21 @@ class Board:
             levels.pop()
         while levels and (need > rounds * self.heaviest or levels[:1] == levels[1:2]):  # U2
             need, levels = need - 1, levels[1:]
-        if len(levels) == 1:
-            return State(need, (levels[0],), rounds) if self.enough(need, levels[0]) else None
-        if not levels or (self.halving and weight(levels) >> need == 0):  # U4
+        if not levels:
             return None
-        return State(need, tuple(levels), rounds)
+        is_open = self.is_heavy(need, levels) if self.hidden else self.enough(need, levels[0])
+        return State(need, tuple(levels), rounds) if is_open else None
+
+    def is_heavy(self, need: int, levels: list[int]) -> bool:
+        """U4, U14: say whether counting leaves a state open, where mistakes are hidden."""
+        if not self.halving or len(levels) > need:
+            return True
+        surplus = weight(levels) * self.threshold.denominator - (self.threshold.numerator << need)
+        return surplus > 0 if self.must_pass else surplus >= 0
 
     def enough(self, need: int, alive: int) -> bool:
-        """U4, U5, U9: say whether counting leaves open a state in which all have the same need."""
-        if need <= 0:  # a heavy loss may overshoot
+        """U4, U5, U9, U14: say whether counting leaves a state open, where mistakes are visible."""
+        if need <= 0:
             return True
         if not self.lies or not self.factor:
             return alive.bit_count() >= self.least[min(need, len(self.least) - 1)]
@@ -1938,11 +1961,16 @@ def read_menu(item: dict[str, Any], place: str, cells: Cells, rules: ModelRules)
 
 def read_facts(upper: dict[str, Any], rules: ModelRules, menus: Collection[Menu]) -> Facts:
     if "facts" in upper:
-        item = record(upper["facts"], "upper.facts", "", "visible halving factor")
+        item = record(upper["facts"], "upper.facts", "", "visible halving factor overlap")
         visible, halving = (flag(item.get(key, False), f"upper.facts.{key}") for key in ("visible", "halving"))
-        if "factor" not in item:
-            return Facts(visible, halving, None)
-        return Facts(visible, halving, fraction(item["factor"], "upper.facts.factor", "from 1 up", lambda g: g >= 1))
+        factor = None
+        if "factor" in item:
+            factor = fraction(item["factor"], "upper.facts.factor", "from 1 up", lambda g: g >= 1)
+        span = f"below 1, with a denominator of at most {FINEST_OVERLAP}"
+        overlap = fraction(
+            item.get("overlap", "0"), "upper.facts.overlap", span, lambda c: c < 1 and c.denominator <= FINEST_OVERLAP
+        )
+        return Facts(visible, halving, factor, overlap)
     facts = rules.usual_facts(menus)
     factors = [facts.factor] if facts.factor else []
     if "helly" in upper:  # versions 1 and 2 claim a factor by the most or the fewest replies in a cover

@@ -35,12 +35,8 @@ class GameSolver(Shared):
 
     def game(self, budget: Budget | None = None) -> Game:
         if self._game is None:
-            self._game = build_game(self.problem, budget or Budget(), self._searches_covers)
+            self._game = build_game(self.problem, budget or Budget(), self.settings.without)
         return self._game
-
-    @property
-    def _searches_covers(self) -> bool:
-        return "helly" not in self.settings.without
 
     @property
     def is_compiled(self) -> bool:
@@ -76,7 +72,7 @@ class GameSolver(Shared):
         with self._lock:
             if self._revealed is None:
                 settings = self.settings._replace(memory=max(1, self.settings.memory // 4))
-                game = reveal_mistakes(self.game(), budget, self._searches_covers)
+                game = reveal_mistakes(self.game(), budget, self.settings.without)
                 self._revealed = GameSolver(self.problem, settings, game)
         for offset, level in reversed(list(enumerate(state.levels))):
             part = self._revealed.game().state({offset: level}, state.depth, state.rounds)

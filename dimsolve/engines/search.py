@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 from dimsolve import _kernel
 from dimsolve.engines.base import Settings
-from dimsolve.games.game import Game, Move, Reply, State
+from dimsolve.games.game import Game, Move, Reply, State, Threshold, bounds_of_overlap
 from dimsolve.games.menus import LabelMenu, Menu
 from dimsolve.support.bitsets import members
 from dimsolve.support.errors import LimitReached
@@ -105,7 +105,7 @@ def _make_kernel(
     shape: str,
     menus: list[_kernel.Menu],
     menu_of: Sequence[int],
-    growth: tuple[int, int],
+    bounds: tuple[tuple[int, int], int, Threshold],
     lies: int,
     settings: Settings,
     budget: Budget,
@@ -114,14 +114,15 @@ def _make_kernel(
     threads = min(settings.threads or cores(), 256)
     memory = min(settings.memory, _MOST_MEMORY)
     without = list(settings.without)
-    return _kernel.Kernel(codes, shape, menus, menu_of, growth, lies, without, fastest, threads, memory, budget.check)
+    return _kernel.Kernel(codes, shape, menus, menu_of, bounds, lies, without, fastest, threads, memory, budget.check)
 
 
 def set_finder(codes: Any, settings: Settings, budget: Budget) -> Callable[[int, Budget], Sequence[int]]:
     """Return a search for so many shattered instances of a table with two kinds of cell. It may find none."""
     split = _kernel.Menu([[0], [1]], 2, b"", [], [])
+    bounds = (2, 1), *bounds_of_overlap(0, 1)
     with within_memory():
-        kernel = _make_kernel(codes, "split", [split], [0] * codes.shape[1], (2, 1), 0, settings, budget)
+        kernel = _make_kernel(codes, "split", [split], [0] * codes.shape[1], bounds, 0, settings, budget)
 
     def find(size: int, budget: Budget) -> Sequence[int]:
         with within_memory():
@@ -147,8 +148,9 @@ class SearchEngine:
         else:
             shape = "split" if all(menu.splits for menu in menus) else "cover"
         compiled = [menu.menu for menu in menus]
+        bounds = game.growth, game.fewest_for_one_mistake, game.threshold
         self.kernel = _make_kernel(
-            game.table.codes, shape, compiled, game.menu_of, game.growth, game.facts.lies, settings, budget
+            game.table.codes, shape, compiled, game.menu_of, bounds, game.facts.lies, settings, budget
         )
 
     def shatters(self, state: State, budget: Budget) -> bool:

@@ -1,6 +1,6 @@
 """From a problem to its game: a round table for each palette, the form of menu that fits them, and their facts."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from fractions import Fraction
 from threading import Lock
 
@@ -8,7 +8,14 @@ from cachetools import LRUCache
 
 from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.classes.table import Table, used_codes
-from dimsolve.games.facts import find_trap, has_one_reply_per_feedback, is_resolving, is_visible, shown_labels
+from dimsolve.games.facts import (
+    find_trap,
+    has_one_reply_per_feedback,
+    is_resolving,
+    is_visible,
+    overlap_at,
+    shown_labels,
+)
 from dimsolve.games.game import Facts, Game
 from dimsolve.games.menus import LabelMenu, Menu, ReplyMenu
 from dimsolve.games.problem import Problem
@@ -29,17 +36,17 @@ _sharing = Lock()
 Palette = Sequence[int]
 
 
-def build_game(problem: Problem[HypothesisClass], budget: Budget, helly: bool = True) -> Game:
-    """Run a problem's model on the cells of its class, and return the game. `helly` allows a search among covers."""
+def build_game(problem: Problem[HypothesisClass], budget: Budget, without: Collection[str] = ()) -> Game:
+    """Run a problem's model on the cells of its class, and return the game. `without` names switches that are off."""
     H, model = problem.H, problem.model
 
     def menus_for(palettes: Sequence[Palette]) -> tuple[list[Menu], Facts]:
         tables = [RoundTable(model, [H.cell_sets[code] for code in palette], budget) for palette in palettes]
-        return _menus(palettes, tables, model.hides_mistakes or problem.offsets is not None, helly, budget)
+        return _menus(palettes, tables, model.hides_mistakes or problem.offsets is not None, without, budget)
 
     # A few spare cells at an instance cost less than looking for them, unless they weaken the counting bound.
     if not model.is_own and len(H.table.cells) <= (_SMALL_PALETTE if model.by_membership else _TINY_PALETTE):
-        key = model, repr(model.labels), H.table.cells, helly  # the repr tells the label 1 from True
+        key = model, repr(model.labels), H.table.cells, frozenset(without)  # the repr tells the label 1 from True
         with _sharing:
             found = _shared.get(key)
         if found is None:
@@ -47,27 +54,56 @@ def build_game(problem: Problem[HypothesisClass], budget: Budget, helly: bool = 
             with _sharing:
                 _shared[key] = found
         menus, facts = found
-        if H.table.codes.size <= _SMALL_TABLE or facts.growth >= 2:
+        is_small = H.table.codes.size <= _SMALL_TABLE
+        if is_small or facts.growth >= 2:
+            if (
+                not is_small and H.is_multi_label and not facts.overlap
+            ):  # cells that do not meet may never share an instance
+                at_instances = ((menus[0], palette) for palette in _each_palette(H.table, budget))
+                facts = _with_overlap(facts, at_instances, without, budget)
             return Game(H.table, menus, facts, [0] * len(H.instances))
     palettes, menu_of = _palettes(H.table, budget)
     return Game(H.table, *menus_for(palettes), menu_of)
 
 
-def reveal_mistakes(game: Game, budget: Budget, helly: bool = True) -> Game:
+def reveal_mistakes(game: Game, budget: Budget, without: Collection[str] = ()) -> Game:
     """Return the easier form of an offset game, in which the learner is told of its mistakes."""
     menus: list[Menu] = [menu.told for menu in game.menus if isinstance(menu, LabelMenu)]
     if menus:
         facts = game.facts._replace(hides_mistakes=False, visible=True)
     else:
         tables = [menu.table.revealed() for menu in game.menus]
-        menus, facts = _menus([menu.palette for menu in game.menus], tables, False, helly, budget)
+        menus, facts = _menus([menu.palette for menu in game.menus], tables, False, without, budget)
     return Game(game.table, menus, facts, game.menu_of)
 
 
 def _menus(
+    palettes: Sequence[Palette], tables: list[RoundTable], with_offsets: bool, without: Collection[str], budget: Budget
+) -> tuple[list[Menu], Facts]:
+    """Make a menu of each round table, and find the facts of their game."""
+    menus, facts = _in_one_form(palettes, tables, with_offsets, "helly" not in without, budget)
+    return menus, _with_overlap(facts, ((menu, range(len(menu.palette))) for menu in menus), without, budget)
+
+
+def _with_overlap(
+    facts: Facts, instances: Iterable[tuple[Menu, Iterable[int]]], without: Collection[str], budget: Budget
+) -> Facts:
+    """Add the least overlap at any instance, each given as its menu and the places of its cells in that."""
+    is_counted = facts.halving if facts.hides_mistakes else facts.growth > 1 and not facts.lies
+    if not is_counted or "overlap" in without:
+        return facts
+    least = Fraction(1)
+    for menu, cells in instances:
+        least = min(least, overlap_at(menu.table, cells, menu.predictions, budget))
+        if not least:
+            break
+    return facts._replace(overlap=least) if least < 1 else facts
+
+
+def _in_one_form(
     palettes: Sequence[Palette], tables: list[RoundTable], with_offsets: bool, helly: bool, budget: Budget
 ) -> tuple[list[Menu], Facts]:
-    """Make a menu of each round table, all in one form, and find the facts of their game."""
+    """Make menus that all name labels, or else all list replies, with every fact but the overlap."""
     visible = all(is_visible(table, budget) for table in tables)
     hidden = with_offsets or not visible
     lies = tables[0].model.lies
@@ -102,11 +138,14 @@ def _label_menus(
 def _palettes(table: Table, budget: Budget) -> tuple[list[Palette], list[int]]:
     """List the distinct palettes, and give the number of each instance's."""
     numbers: dict[Palette, int] = {}
-    chosen = []
+    chosen = [numbers.setdefault(palette, len(numbers)) for palette in _each_palette(table, budget)]
+    return list(numbers), chosen
+
+
+def _each_palette(table: Table, budget: Budget) -> Iterator[Palette]:
     for column in table.codes.T:
         budget.check()
         palette = tuple(used_codes(column, len(table.cells)))
         if len(palette) > MAX_PALETTE:
             raise InputError(f"an instance has {len(palette):,} distinct cells; the limit is {MAX_PALETTE:,}")
-        chosen.append(numbers.setdefault(palette, len(numbers)))
-    return list(numbers), chosen
+        yield palette

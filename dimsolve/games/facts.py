@@ -1,10 +1,14 @@
 """What a round table shows about its game. Every bound rests on these; docs/models.md has the proofs."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
+from fractions import Fraction
 
 from dimsolve.games.round_table import RoundTable
 from dimsolve.support.bitsets import members, union
 from dimsolve.support.limits import Budget
+
+_MOST_COMPARED = 256  # sets of safe predictions
+_FINEST_SHARE = 240  # a certificate takes no overlap with a larger denominator
 
 
 def is_visible(table: RoundTable, budget: Budget) -> bool:
@@ -24,6 +28,25 @@ def is_resolving(table: RoundTable, budget: Budget, always: bool = False) -> boo
         if (always or reply.charged) and union(table.wrong[c] for c in members(reply.honest)) == table.everything:
             return False
     return True
+
+
+def overlap_at(table: RoundTable, cells: Iterable[int], predictions: Iterable[int], budget: Budget) -> Fraction:
+    """Return a share of each cell's safe predictions that are safe for any other cell too; 1 if one is safe for all."""
+    offered = union(1 << p for p in predictions)
+    safe_sets = {offered & ~table.wrong[c] for c in cells}
+    if offered & ~union(offered & ~safe for safe in safe_sets):
+        return Fraction(1)
+    if len(safe_sets) > _MOST_COMPARED:
+        return Fraction(0)
+    shares = []
+    for safe in safe_sets:
+        budget.check()
+        common = min((safe & other).bit_count() for other in safe_sets)
+        if not common:
+            return Fraction(0)
+        shares.append(Fraction(common, safe.bit_count()))
+    share = min(shares)
+    return share if share.denominator <= _FINEST_SHARE else Fraction(int(share * _FINEST_SHARE), _FINEST_SHARE)
 
 
 def find_trap(table: RoundTable, cells: int, visible: bool, budget: Budget) -> int:

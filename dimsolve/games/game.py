@@ -91,16 +91,38 @@ class Facts(NamedTuple):
     growth: Fraction  # each mistake takes this many times the hypotheses; 1 if nothing of the kind is known
     lies: int
     trap: bool  # some version space may have an infinite value
+    overlap: Fraction = Fraction(0)  # this share of any cell's safe predictions is safe for any other cell
+
+
+class Threshold(NamedTuple):
+    """In a halving game, a state that is not won is refuted if its sum of 2^−need is below `more` / `less`."""
+
+    more: int
+    less: int
+    is_refuted_too: bool  # whether a state of exactly that sum is
+
+    def least_weight(self, depth: int) -> int:
+        """Return the least sum of 2^offset that it leaves open at this depth."""
+        whole, rest = divmod(self.more << depth, self.less)
+        return whole + 1 if rest or self.is_refuted_too else whole
 
 
 @lru_cache(maxsize=256)
-def fewest_hypotheses(growth: tuple[int, int], most: int) -> tuple[int, ...]:
+def bounds_of_overlap(shared: int, whole: int) -> tuple[int, Threshold]:
+    """Return what the overlap shared / whole gives: the fewest hypotheses for one mistake, and the threshold (U14)."""
+    lacking = whole - shared
+    fewest = -(-whole // lacking) + 1
+    return fewest, Threshold(whole + lacking, 2 * lacking, is_refuted_too=whole % lacking != 0)
+
+
+@lru_cache(maxsize=256)
+def fewest_hypotheses(growth: tuple[int, int], most: int, for_one_mistake: int = 2) -> tuple[int, ...]:
     """List the fewest hypotheses that shatter depth 0, 1, 2, ... at this growth, up to the first above `most`."""
     more, less = growth
     sizes = [1]
     while sizes[-1] <= most:
         grown = (sizes[-1] * more + less - 1) // less
-        sizes.append(max(sizes[-1] + 1, grown))
+        sizes.append(max(sizes[-1] + 1, grown, for_one_mistake))
     return tuple(sizes)
 
 
@@ -156,10 +178,21 @@ class Game:
         self.tiers = tiers_for(self.hypotheses, facts.lies)
         self.growth = more, less = facts.growth.as_integer_ratio()  # fractions are slow, and small games are many
         self._counts_sizes = more > less and not facts.lies
-        self._fewest = fewest_hypotheses(self.growth, 2 << self.hypotheses.bit_length()) if self._counts_sizes else ()
+        self.fewest_for_one_mistake, self.threshold = bounds_of_overlap(*facts.overlap.as_integer_ratio())
+        self._fewest: Sequence[int] = ()
+        if self._counts_sizes:
+            self._fewest = fewest_hypotheses(
+                self.growth, 2 << self.hypotheses.bit_length(), self.fewest_for_one_mistake
+            )
+
+    def least_weight(self, depth: int) -> int:
+        """Return the least weight of a state that shatters this depth, and is not won already."""
+        if self.hides_mistakes and self.facts.halving and depth:
+            return self.threshold.least_weight(depth)
+        return self.fewest(depth)
 
     def fewest(self, depth: int) -> int:
-        """Return the least weight of a state that shatters this depth."""
+        """Return the least weight of a state that shatters this depth, even if it is won already."""
         if not self._counts_sizes:
             return 1 if self.facts.trap else depth + 1
         return 1 << depth if self.hides_mistakes else self._fewest[min(depth, len(self._fewest) - 1)]
@@ -255,7 +288,7 @@ class Game:
             ((offset, space),) = position.items()
             depth = max(target - offset, 0)
             size = space.bit_count()
-            is_possible = depth <= self.longest(size) and size >= self.fewest(depth)
+            is_possible = depth <= self.longest(size) and size >= self.least_weight(depth)
             return State(space, depth) if is_possible and self.has_volume(space, depth) else LOST
         return self.normal(*self.nest(position, target, rounds), rounds if self.hides_mistakes else None)
 
@@ -264,7 +297,9 @@ class Game:
         if len(levels) > depth and levels[depth]:
             return State(levels[depth], 0)
         state = tidied(levels, depth, rounds)
-        if state is None or state.weight < self.fewest(state.depth) or not self.has_volume(state.space, state.depth):
+        if state is None or state.weight < self.least_weight(state.depth):
+            return LOST
+        if not self.has_volume(state.space, state.depth):
             return LOST
         if rounds is not None and rounds >= self.longest(state.space.bit_count()):
             return state._replace(rounds=None)

@@ -1,4 +1,4 @@
-"""The counting rules that a certificate may use, on a game's own states: U2, U4, U5 and U9 of docs/certificates.md.
+"""The counting rules that a certificate may use, on a game's states: U2, U4, U5, U9 and U14 of docs/certificates.md.
 
 The search prunes by whatever is true. A strategy may leave out only what a checker will find refuted, and must leave
 out all of that, so these follow the format to the letter.
@@ -29,7 +29,7 @@ class Counting:
         if self.factor and game.facts.lies:
             self.chances = [[_CERTAIN] * (game.facts.lies + 1)]
         elif self.factor:
-            self.least = fewest_hypotheses(self.factor.as_integer_ratio(), game.hypotheses)
+            self.least = fewest_hypotheses(self.factor.as_integer_ratio(), game.hypotheses, game.fewest_for_one_mistake)
 
     def start(self, position: Position, target: int, horizon: int | None, budget: Budget) -> State | None:
         """Return the question whether a position reaches a target above its offsets; None if counting refutes it."""
@@ -67,8 +67,11 @@ class Counting:
                 yield number, child
 
     def _refutes(self, state: State) -> bool:
-        if state.owed:
-            return self.game.facts.halving and state.weight >> state.depth == 0
+        facts = self.game.facts
+        if state.is_won:
+            return False
+        if facts.hides_mistakes:
+            return facts.halving and state.weight < self.game.threshold.least_weight(state.depth)
         if not self.chances:
             return state.space.bit_count() < self.least[min(state.depth, len(self.least) - 1)]
         counts = [*(tier.bit_count() for tier in self.game.split(state.space)), 0]

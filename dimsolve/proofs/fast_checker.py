@@ -274,6 +274,7 @@ def _compile_board(board: Board, rounds: list[tuple[int, Reply]]) -> tuple[_chec
         [position[menu] for menu in board.menu_at],
         board.hidden,
         board.halving,
+        (board.threshold.numerator, board.threshold.denominator, board.must_pass),
         board.lies + 1,
         [min(size, board.table.size + 1) for size in board.least],
         board.chances if board.lies and board.factor else [],

@@ -20,6 +20,8 @@ def strategy_json(strategy: Strategy, names: FileNames, budget: Budget) -> dict[
     facts: dict[str, Any] = {"visible": not game.facts.hides_mistakes, "halving": game.facts.halving}
     if factor := claimed_factor(game):
         facts["factor"] = str(factor)
+    if game.facts.overlap:
+        facts["overlap"] = str(game.facts.overlap)
     return {
         "bound": strategy.bound,
         "facts": facts,

@@ -8,7 +8,7 @@ from brute import reference
 from own_models import Apple, Silent
 from quick_seeds import seeds, slow_where
 
-from dimsolve import Solver, catalog, solve_dimension, verify
+from dimsolve import HypothesisClass, Solver, catalog, solve_dimension, verify
 from dimsolve.engines.base import SWITCHES
 
 
@@ -48,6 +48,8 @@ FAMILIES = {
     "known": lambda rng: ("LDknown", sets(rng, rng.randint(70, 200), 6, 4, 2), {}),
     "known, many cells": lambda rng: ("LDknown", sets(rng, 140, 3, 9, 2), {}),
     "unknown": lambda rng: ("LDunknown", sets(rng, rng.randint(70, 140), 5, 3, 2), {}),
+    "unknown, cells meet": lambda rng: ("LDunknown", sets(rng, rng.randint(20, 70), 4, 5, 3), {}),
+    "unknown, many labels": lambda rng: ("LDunknown", sets(rng, 20, 3, rng.choice([9, 20]), 5), {}),
     "offsets": lambda rng: ("LDunknown", sets(rng, 70, 4, 4, 2), {"offsets": [rng.randrange(3) for _ in range(70)]}),
     "horizon": lambda rng: ("LDunknown", sets(rng, 70, 5, 3, 2), {"horizon": rng.randint(3, 4)}),
     "balls": lambda rng: ("SLdim", points(rng, rng.randint(20, 80), 3, 8), {"family": balls(3)}),
@@ -96,7 +98,7 @@ LONG = {
     "split": lambda rng: ("Ldim", [[int(rng.random() < 0.15) for _ in range(60)] for _ in range(3000)], {}),
     "cover": lambda rng: ("LDset", sets(rng, 2500, 14, 4, 2), {}),
     "revealed": lambda rng: ("LDknown", sets(rng, 800, 16, 4, 2), {}),
-    "offset": lambda rng: ("LDunknown", sets(rng, 50, 9, 3, 2), {}),
+    "offset": lambda rng: ("LDunknown", sets(rng, 45, 9, 5, 3), {}),
     "family": lambda rng: ("SLdim", points(rng, 150, 8, 16), {"family": balls(4)}),
 }
 
@@ -118,6 +120,37 @@ def test_one_thread_gives_the_same_proofs_each_time(shape, tmp_path):
     for name in "ab":
         solve_dimension(rows, model, threads=1, **options).certificate(upper=True).save(tmp_path / f"{name}.json")
     assert (tmp_path / "a.json").read_bytes() == (tmp_path / "b.json").read_bytes()
+
+
+def raters(rng, count, items, readers, labels):
+    """On each item a few raters allow one label, and the others allow all."""
+    said = [{h: rng.randrange(labels) for h in rng.sample(range(count), readers)} for _ in range(items)]
+    return [[{column[h]} if h in column else set(range(labels)) for column in said] for h in range(count)]
+
+
+@pytest.mark.parametrize("without", [[], ["rows"], ["avx512"], ["avx512", "avx2"]], ids=str)
+@pytest.mark.parametrize("threads", [1, 3])
+def test_the_beam_finds_a_tree_in_far_fewer_states(threads, without):
+    rows = raters(Random(1), 28, 100, 6, 4)
+    result = solve_dimension(rows, "LDunknown", threads=threads, without=without)
+    assert proved(result) == (4, 4)
+    if threads == 1:
+        assert (
+            4 * result.stats["states"] < solve_dimension(rows, "LDunknown", threads=1, without=["beam"]).stats["states"]
+        )
+
+
+@pytest.mark.parametrize("seed", seeds(20, quick=4))
+def test_a_beam_that_misses_changes_no_value(seed):
+    """These are near the counting bound, so the two searches take many turns. Some cells are undefined."""
+    rng = Random(seed)
+    rows = raters(rng, rng.randint(9, 12), rng.randint(17, 40), 4, 3)
+    for _ in range(5):
+        rng.choice(rows)[rng.randrange(17)] = "*"
+    H = HypothesisClass(rows, undefined="*")
+    options = {"horizon": rng.choice([None, 5, 6]), "offsets": [rng.randrange(2) for _ in rows]}
+    value = solve_dimension(H, "LDunknown", without=SWITCHES, **options).value
+    assert proved(solve_dimension(H, "LDunknown", **options)) == (value, value)
 
 
 def test_symmetry_settles_a_class_with_exponentially_many_states():

@@ -14,7 +14,7 @@ from symmetric import KINDS, shuffled, symmetric_question
 from dimsolve import Solver, catalog, solve_dimension, verify
 
 ALWAYS = {"without": ["gates"]}
-NEVER = {"without": ["symmetry", "sifting", "sticky-prediction", "order"]}
+NEVER = {"without": ["symmetry", "sifting", "sticky-prediction", "beam"]}
 
 
 def states(H, model, without=(), **options):

@@ -63,15 +63,21 @@ def factor(g):
     return {"facts": {"visible": True, "factor": str(g)}}
 
 
+def overlap(share, **facts):
+    return {"facts": {"halving": True, "overlap": share, **facts}}
+
+
 SPLIT = split(0, leaf(0), leaf(1))
 TWO, THREE = [[0], [1]], [[0], [1], [2]]
 SQUARE = [[0, 0], [0, 1], [1, 0], [1, 1]]
 CORNER = SQUARE[:3]
 PAIRS = [[1, 2], [0, 2], [0, 1]]
+H3 = [[pair] for pair in PAIRS]
 # The label 2 at the first instance leaves four hypotheses of dimension 1, which counting cannot tell from a square.
 CUBE = [[*row, 0, 0, 0, 0] for row in product((0, 1), repeat=3)]
 CUBE += [[2, 0, 0, *(int(x == h) for x in range(4))] for h in range(4)]
 SHOWN, MUTE = ([(0, 0), (0, 1)], [(1, 1), (1, 0)]), [(2, 0), (2, 0)]
+UNTOLD = [(2, 0), (2, 1)], [(2, 1), (2, 0)]  # the feedback is always the same
 DOUBLED = [(0, 0), (0, 2)], [(1, 2), (1, 0)]  # the label is shown, and a mistake costs 2
 BANDIT = {
     "predictions": [0, 1, 2],
@@ -215,7 +221,7 @@ FALSE = {
         "(losses",
     ),
     "U5 a visible game": (
-        claim("Mine", TWO, upper={"bound": 1, "facts": {"factor": "2"}}, rules=stated(*DOUBLED), unit="1"),
+        claim("Mine", TWO, upper={"bound": 1, "facts": {"factor": "1"}}, rules=stated(*UNTOLD), horizon=4),
         "if facts.factor and not facts.visible:",
         "if False:",
     ),
@@ -262,8 +268,8 @@ FALSE = {
     ),
     "U4 the weight": (
         claim("LDunknown", [[0, 0], [1, 0], [1, 1]], upper={"bound": 1}, offsets=[1, 0, 0]),
-        "weight(levels) >> need == 0",
-        "weight(levels) <= 1 << need",
+        "else surplus >= 0",
+        "else surplus > 0",
     ),
     "U4 a resolving game": (
         claim("Mine", THREE, upper={"bound": 1, "facts": {"halving": True}}, rules=BANDIT),
@@ -386,6 +392,31 @@ FALSE = {
         claim("SLdim", THREE, upper={"bound": 1, **factor(3)}, family=PAIRS),
         "len(honest) == len(set(honest))",
         "True",
+    ),
+    "U14 the cells meet": (
+        claim("LDunknown", TWO, upper={"bound": 0, **overlap("1/3")}),
+        "if facts.overlap and not all(",
+        "if False and not all(",
+    ),
+    "U14 the share": (
+        claim("LDunknown", H3, upper={"bound": 0, **overlap("2/3")}),
+        "if common < share * safe.bit_count():",
+        "if not common:",
+    ),
+    "U14 the threshold": (
+        claim("LDunknown", H3, upper={"bound": 0, **overlap("1/2")}),
+        "(1 + meeting) / 2",
+        "(1 + meeting) / 2 + Fraction(1, 240)",
+    ),
+    "U14 a tie is open if tops can make it": (
+        claim("LDunknown", H3, upper={"bound": 0, **overlap("1/2")}),
+        "meeting.denominator != 1",
+        "True",
+    ),
+    "U14 the fewest for one mistake": (
+        claim("LDknown", H3, upper={"bound": 0, **overlap("1/2", visible=True)}),
+        "math.ceil(meeting) + 1",
+        "math.ceil(meeting) + 2",
     ),
 }
 

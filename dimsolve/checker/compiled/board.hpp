@@ -1,4 +1,4 @@
-// States of the learner's game, a round on them, and the rules that count: U2 to U5, and U9.
+// States of the learner's game, a round on them, and the rules that count: U2 to U5, U9 and U14.
 #pragma once
 
 #include <algorithm>
@@ -38,10 +38,20 @@ struct State {
   }
 };
 
+// U4, U14: with hidden mistakes, the sum of 2^-need must reach more / less, or pass it.
+struct Threshold {
+  Count more, less;
+  bool must_pass;
+
+  // The least whole number that does, in units of 2^-need.
+  Count least(Count need) const { return ((more << need) + (must_pass ? less : less - 1)) / less; }
+};
+
 struct Board {
   std::vector<Menu> menus;
   std::vector<int> menu_of;  // for each instance
   bool hidden, halving;
+  Threshold threshold;
   int tiers;
   std::vector<Count> least;                 // the fewest hypotheses for each need
   std::vector<std::vector<Count>> chances;  // [need][lies]; empty unless U9 holds
@@ -123,16 +133,8 @@ struct Board {
 
   bool counting_refutes(const State& state) const {
     if (!state.levels) return true;
-    if (state.levels > 1) {
-      Count weight = 0, here = state.size(0);  // in units of the current level, rounded down
-      for (int j = 0; j < state.levels; ++j) {
-        const Count higher = j + 1 < state.levels ? state.size((j + 1) * tiers) : 0;
-        weight = weight / 2 + here - higher;
-        here = higher;
-      }
-      return halving && !(weight >> std::clamp<Count>(state.need - state.levels + 1, 0, 62));  // U4
-    }
-    if (chances.empty()) return state.size(0) < fewest(state.need);  // U4, U5
+    if (hidden) return halving && !state.won() && is_light(state);
+    if (chances.empty()) return state.size(0) < fewest(state.need);  // U4, U5, U14
     const auto& chance = chances[std::clamp<Count>(state.need, 0, Count(chances.size()) - 1)];
     Count lives = 0, sum = 0, higher = 0;
     for (int tier = tiers - 1; tier >= 0; --tier) {
@@ -142,6 +144,20 @@ struct Board {
       higher = here;
     }
     return lives <= state.need || sum < chances[0][0];  // U9
+  }
+
+  // U4, U14. The weight is in units of the current level. It is rounded up if it must pass the threshold, and down if
+  // it must reach it, which keeps the comparison exact.
+  bool is_light(const State& state) const {
+    const int rounding = threshold.must_pass ? 1 : 0;
+    Count weight = 0, here = state.size(0);
+    for (int j = 0; j < state.levels; ++j) {
+      const Count higher = j + 1 < state.levels ? state.size((j + 1) * tiers) : 0;
+      weight = (weight + rounding) / 2 + (here - higher) * threshold.less;
+      here = higher;
+    }
+    const Count least_need = std::min<Count>(state.need - state.levels + 1, 50);  // no class weighs that much
+    return weight < (threshold.more << least_need) + rounding;
   }
 
   // U3

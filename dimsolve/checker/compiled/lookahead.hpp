@@ -86,14 +86,15 @@ class Lookahead {
     Slice* end = room_.data();
     for (int j = 0; j < levels; ++j) {
       const Word* level = &state.bits[std::size_t(j) * state.words];
+      const int gain = weighed && j + 1 == state.need ? kWinningShift : j;
       for (int w = 0, words = state.words; w < words; ++w) {
         const Word bits = j + 1 < levels ? level[w] & ~level[words + w] : level[w];
-        *end = {w, j, bits};
+        *end = {w, j, bits, gain};
         end += bits != 0;  // keeps it without a branch
       }
     }
     slices_ = {room_.data(), end};
-    if (weighed) return Count(1) << state.need;
+    if (weighed) return board_.threshold.least(state.need);
     return board_.hidden ? 1 : board_.fewest(state.need - 1);
   }
 
@@ -153,6 +154,8 @@ class Lookahead {
       best = safe_[p / 64] >> p % 64 & 1 && totals_[p] < totals_[best] ? p : best;
     return best;
   }
+
+  static constexpr int kWinningShift = 31;  // the last mistake that a hypothesis needs outweighs any threshold
 
   const Board& board_;
   const Vectors vectors_;

@@ -189,10 +189,12 @@ NB_MODULE(_checker, module) {
   module.attr("SOURCES") = static_cast<const char*>(dimsolve::kSourceDigest);
   nb::class_<RoundTable>(module, "RoundTable").def("__init__", make_round_table);
   nb::class_<Board>(module, "Board")
-      .def("__init__", [](Board* board, std::vector<Menu> menus, Numbers menu_of, bool hidden, bool halving, int tiers,
-                          std::vector<Count> least, std::vector<std::vector<Count>> chances) {
-        new (board)
-            Board{std::move(menus), std::move(menu_of), hidden, halving, tiers, std::move(least), std::move(chances)};
+      .def("__init__", [](Board* board, std::vector<Menu> menus, Numbers menu_of, bool hidden, bool halving,
+                          std::tuple<Count, Count, bool> threshold, int tiers, std::vector<Count> least,
+                          std::vector<std::vector<Count>> chances) {
+        const auto [more, less, must_pass] = threshold;
+        new (board) Board{std::move(menus), std::move(menu_of), hidden, halving, {more, less, must_pass}, tiers,
+                          std::move(least), std::move(chances)};
         board->survey();
       });
   module.def("find_values", find_values).def("read_list", read_list).def("check_tree", check_tree);

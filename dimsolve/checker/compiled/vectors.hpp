@@ -31,10 +31,11 @@ struct Aligned {
 template <class T>
 using AlignedVector = std::vector<T, Aligned<T>>;
 
-// Some bits of one word of a bitset, each of weight 2^shift.
+// Some bits of one word of a bitset, each of weight 2^shift. A mistake adds 2^gain.
 struct Slice {
   int word, shift;
   Word bits;
+  int gain = 0;
 };
 
 // The replies of kSide instances.
@@ -55,7 +56,7 @@ inline unsigned weigh_plainly(const Block& block, std::span<const Slice> state, 
       Count charged = 0, kept = 0;
       for (const Slice& slice : state) {
         const Word* mask = block.masks + r * block.reply + std::size_t(slice.word) * kSide + side;
-        charged += Count(std::popcount(*mask & slice.bits)) << slice.shift;
+        charged += Count(std::popcount(*mask & slice.bits)) << slice.gain;
         if (hidden) kept += Count(std::popcount(mask[block.part] & slice.bits)) << slice.shift;
       }
       const bool heavy = charged && charged + kept >= enough;
@@ -129,7 +130,7 @@ template <bool Hidden, std::size_t Few>
       __m256i charged = zero, kept = zero;
       for (const Slice& slice : Few ? std::span<const Slice>(few, Few) : state) {
         const Word* mask = masks + std::size_t(slice.word) * kSide;
-        charged += Hidden ? count_256(mask, slice.bits) << slice.shift : count_256(mask, slice.bits);
+        charged += Hidden ? count_256(mask, slice.bits) << slice.gain : count_256(mask, slice.bits);
         if (Hidden) kept += count_256(mask + part, slice.bits) << slice.shift;
       }
       const __m256i heavy = _mm256_cmpgt_epi64(charged, zero) & _mm256_cmpgt_epi64(charged + kept, light);
@@ -155,7 +156,7 @@ template <bool Hidden, std::size_t Few>
     for (const Slice& slice : Few ? std::span<const Slice>(few, Few) : state) {
       const Word* mask = masks + std::size_t(slice.word) * kSide;
       const __m512i bits = _mm512_set1_epi64(slice.bits), ones = _mm512_popcnt_epi64(_mm512_loadu_si512(mask) & bits);
-      charged += Hidden ? ones << slice.shift : ones;
+      charged += Hidden ? ones << slice.gain : ones;
       if (Hidden) kept += _mm512_popcnt_epi64(_mm512_loadu_si512(mask + part) & bits) << slice.shift;
     }
     const __mmask8 heavy = _mm512_mask_cmpge_epi64_mask(_mm512_test_epi64_mask(charged, charged), charged + kept,

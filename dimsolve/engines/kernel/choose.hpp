@@ -82,7 +82,8 @@ class PredictionChooser {
   const std::span<Child> children_;
 };
 
-// The sticky prediction of each instance, as the offset search has it; -1 where it has too many replies to weigh.
+// The sticky prediction of each instance, as the search has it where mistakes are revealed; -1 where it has too many
+// replies to weigh.
 inline std::vector<int> sticky_predictions(Worker& worker, const Rules& rules) {
   const Frame& frame = rules.root();
   std::vector<int> sticky(frame.instances, -1);

@@ -11,12 +11,10 @@ namespace dimsolve {
 class CoverSearch final : public SlotSearch {
  public:
   CoverSearch(Game game, Switches switches, const Loops& loops, const Poll& poll)
-      : SlotSearch(std::move(game), switches, loops, poll) {
+      : SlotSearch(std::move(game), switches, loops, poll), least_(game_.bounds.fewest(root_.size)) {
     for (const Menu* menu : game_.menus) exact_scan_ &= menu->predictions <= 64;
-    const auto [more, less] = game_.growth;
+    const auto [more, less] = game_.bounds.growth;
     halves_ = more >= 2 * less;
-    for (Weight size = 1; size <= root_.size; size = std::max(size + 1, (size * more + less - 1) / less))
-      least_.push_back(size);
   }
 
   bool shatters(Worker& worker, const Frame& frame, Position state, Move* move) const override {
@@ -80,9 +78,7 @@ class CoverSearch final : public SlotSearch {
     const int scans = count * std::max(2, slots(frame.instance[0]) / 2);
     if (count && !move && depth > 2 && worth_repacking(frame, size, scans)) {
       node.frame = repack(worker, frame, terms, size, can_cover);
-      Word* all = arena.take<Word>(node.frame.words);
-      fill_lowest(all, size);
-      node.space = all;
+      node.space = everyone_in(arena, node.frame);
       renumber(frame, node.frame, {candidates, std::size_t(count)}, [&](int from, int to) {
         for (int s = slots(frame.instance[from]); s--;) node.sizes(to)[s * kLanes] = node.sizes(from)[s * kLanes];
       });
@@ -190,7 +186,7 @@ class CoverSearch final : public SlotSearch {
       for (int w = 0; w < frame.words; ++w) {
         const Word bits = node.space[w] & survivors[w * kLanes];
         node.child[w] = bits;
-        node.terms[count] = {std::uint32_t(w), 0, bits};
+        node.terms[count] = {std::uint32_t(w), bits};
         count += node.child[w] != 0;
       }
       return Terms{node.terms, count};

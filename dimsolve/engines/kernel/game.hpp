@@ -41,10 +41,35 @@ struct Codes {
   }
 };
 
+// With hidden mistakes, a state that is not won is refuted if its sum of 2^-need is below more / less.
+struct Threshold {
+  Weight more, less;
+  bool is_refuted_too;  // whether a state of exactly that sum is
+
+  // The least sum of 2^offset that it leaves open.
+  Weight least_weight(int depth) const { return ((more << depth) + (is_refuted_too ? less : less - 1)) / less; }
+};
+
+// The counting bounds of a game.
+struct Bounds {
+  std::pair<Weight, Weight> growth;  // each mistake takes first / second times the hypotheses, and at least one more
+  Weight fewest_for_one_mistake;
+  Threshold threshold;
+
+  // With visible mistakes, the fewest hypotheses that shatter depth 0, 1, 2, ..., up to the first above `most`.
+  std::vector<Weight> fewest(Weight most) const {
+    const auto [more, less] = growth;
+    std::vector<Weight> sizes{1};
+    while (sizes.back() <= most)
+      sizes.push_back(std::max({sizes.back() + 1, (sizes.back() * more + less - 1) / less, fewest_for_one_mistake}));
+    return sizes;
+  }
+};
+
 struct Game {
   Codes codes;
-  std::vector<const Menu*> menus;    // for each instance
-  std::pair<Weight, Weight> growth;  // each mistake takes first / second times the hypotheses, and at least one more
+  std::vector<const Menu*> menus;  // for each instance
+  Bounds bounds;
   int lies;
 };
 

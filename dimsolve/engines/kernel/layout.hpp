@@ -18,6 +18,10 @@ using Colour = std::uint32_t;
 // Instances are stored in blocks of this many, side by side, so that one vector instruction serves a block.
 constexpr int kLanes = 8;
 
+// In a table of rows, whether one hypothesis allows one label at each of so many instances.
+using Piece = std::uint16_t;
+constexpr int kInstancesInAPiece = 16, kMostLabelsInARow = 16;
+
 struct Key {
   Word low = 0, high = 0;
   auto operator<=>(const Key&) const = default;
@@ -33,17 +37,43 @@ struct Frame {
   const Word* wrong = nullptr;         // [slot][lane]: the first 64 predictions that a reply answers
   const Word* everything = nullptr;    // [block][lane]: the first 64 predictions
   const Key* keys = nullptr;           // a random key for each hypothesis
+  const Piece* const* rows = nullptr;  // the row of each hypothesis, if the search has a table of rows
 };
 
-// One word of a version space that is not zero. Each of its hypotheses weighs 2^shift.
+// One word of a version space that is not zero.
 struct Term {
-  std::uint32_t word, shift;
+  std::uint32_t word;
   Word bits;
 };
 
-struct Terms {
-  const Term* at;
+// The same in the offset game, for hypotheses of one offset. Each has this weight, and gains so much by a mistake.
+struct WeighedTerm {
+  Word bits;
+  std::uint32_t word, weight, gain;
+};
+
+template <class Item>
+struct Items {
+  const Item* at;
   int count;
+};
+
+using Terms = Items<Term>;
+using WeighedTerms = Items<WeighedTerm>;
+
+// A hypothesis of the offset game as its row, [piece][label], with its weight.
+struct WeighedRow {
+  const Piece* row;
+  float weight;
+};
+
+// The same state for a scan by rows. The weights are whole numbers, and add up to less than 2^23, so sums are exact.
+struct WeighedRows {
+  const WeighedRow* at;
+  int count, tops;  // the tops, who need one more mistake, come last
+  int pieces, labels;
+  float gain;  // a mistake adds this many times a hypothesis's weight; more than 1 in the beam
+  float total;
 };
 
 // An instance that counting does not rule out. `score` is the weight of the lightest child that it needs.
@@ -52,6 +82,9 @@ struct Candidate {
   int index;
   int hint;  // the learner's most promising prediction
 };
+
+// The work below a child of the offset game goes as the fourth power of its share above the counting bound, plus this.
+constexpr float kLeastExcess = 0.05f;
 
 constexpr int kSiftedWords = 7;  // the most that a frame may have for sifting
 constexpr int kUnscored = 0;  // as `enough` for a scan of covers: all of the candidates, in less time, without scores
@@ -63,8 +96,8 @@ static inline Colour blend(Colour c) {
   return c ^ c >> 16;
 }
 
-// What a mistake does to a hypothesis's weight, where slots are labels. If it is revealed, only the charged survive.
-enum class Charge { kRevealed, kDoubles, kQuadruples };
+// The numbers that `scan_offsets` needs for its own use.
+constexpr std::size_t offset_scratch(std::size_t terms, std::size_t labels) { return (terms + 4 * labels) * kLanes; }
 
 // The inner loops, for one instruction set. A scan writes the candidates and returns their number, stopping early
 // once it has `enough`.
@@ -82,8 +115,14 @@ struct Loops {
   // t in slot k weighs worth[t][k] < 2^32, and a reply's weight is written to its first slot; 0 if it charges nobody.
   int (*scan_fates)(const Frame&, Terms, const Weight* worth, int fates, int charging, Weight need, int enough,
                     Weight* counts, Candidate* out);
-  // `scratch` holds kLanes numbers for each slot of a block and for each term.
-  int (*scan_labels)(const Frame&, Terms, Weight need, Charge, int enough, Weight* scratch, Candidate* out);
+  // Where slots are labels and mistakes are revealed. `scratch` holds kLanes numbers for each term.
+  int (*scan_labels)(const Frame&, Terms, Weight need, int enough, Weight* scratch, Candidate* out);
+  // Where they are hidden. A child weighs what its survivors do, with the gains of those that are charged.
+  int (*scan_offsets)(const Frame&, WeighedTerms, Weight need, int enough, Weight* scratch, Candidate* out);
+  // The same by rows, over the instances of the first frame.
+  int (*scan_rows)(const WeighedRows&, Weight need, Candidate* out);
+  // Whether at some instance every label is lacked by one of these rows that is defined there.
+  bool (*share_no_label)(const Piece* const* rows, int count, int pieces, int labels);
   // As `sift_covers`, with mistakes revealed.
   void (*sift_labels)(const Frame&, const Word* spaces, int count, Weight need, bool* open);
   // The sum of its hypotheses' random keys names a version space in every frame.

@@ -116,87 +116,18 @@ int covers(const Frame& frame, std::size_t step, Weigh weigh, Weight need, int e
   return int(end - out);
 }
 
-// Against prediction p, label y keeps the weight w(y) and charges w(y) - w(y and p). If the mistake is revealed the
-// child is the charged part; if not, it is all of w(y) with the charged part added `Extra` times.
-template <int N, bool Revealed, int Extra = 1>
-int labels(const Frame& frame, Terms given, Weight need, int enough, Weight* scratch, Candidate* out) {
-  const LocalTerms<N> held(given);
-  const Term* term = held.terms.at;
-  const int terms = N ? N : given.count;
-  const std::size_t stride = std::size_t(frame.words) * kLanes;
-  Candidate* end = out;
-  Vector few[N ? N : 1];
-  Weight* const weights = Revealed ? nullptr : scratch + std::size_t(terms) * kLanes;
-  const auto weigh = [&](Vector bits, int t) { return Revealed ? ones(bits) : ones(bits) << term[t].shift; };
-  // For each term, the hypotheses that do not allow the prediction in hand.
-  const auto outside = [&](int t) { return N ? few[t] : load(scratch + t * kLanes); };
-  const auto set_outside = [&](int t, Vector bits) {
-    if constexpr (N > 0) {
-      few[t] = bits;
-    } else {
-      store(scratch + t * kLanes, bits);
-    }
-  };
-
-  for (int x = 0; x < frame.instances; x += kWidth) {
-    const int slots = int(frame.first[x / kLanes + 1] - frame.first[x / kLanes]);
-    const Word* masks = frame.masks + frame.first[x / kLanes] * stride + x % kLanes;
-    const auto mask = [&](int y, int t) { return load(masks + y * stride + term[t].word * kLanes); };
-    const auto child = [&](int y) {
-      Vector charged{};
-      for (int t = 0; t < terms; ++t) charged += weigh(mask(y, t) & outside(t), t);
-      if constexpr (Revealed) return charged;
-      return charged > 0 ? Extra * charged + load(weights + y * kLanes) : charged;
-    };
-
-    // The weighted majority alone refutes most instances.
-    Vector heaviest = all(-1);
-    for (int t = 0; t < terms; ++t) set_outside(t, Vector{});
-    for (int y = 0; y < slots; ++y) {
-      Vector weight{};
-      for (int t = 0; t < terms; ++t) weight += weigh(mask(y, t) & all(term[t].bits), t);
-      if (!Revealed) store(weights + y * kLanes, weight);
-      for (int t = 0; t < terms; ++t) set_outside(t, weight > heaviest ? ~mask(y, t) & all(term[t].bits) : outside(t));
-      heaviest = larger(heaviest, weight);
-    }
-    Vector score{};
-    for (int y = 0; y < slots; ++y) score = larger(score, child(y));
-    if (!at_least(score, all(need))) continue;
-
-    Vector cheapest = all(INT64_MAX);
-    Vector hint{};
-    for (int p = 0; p < slots; ++p) {
-      for (int t = 0; t < terms; ++t) set_outside(t, ~mask(p, t) & all(term[t].bits));
-      Vector worst{}, excess{};
-      for (int y = 0; y < slots; ++y) {
-        if (y == p) continue;
-        const Vector weight = child(y);
-        worst = larger(worst, weight);
-        excess += larger(weight - all(need - 1), Vector{});
-      }
-      score = smaller(score, worst);
-      hint = excess < cheapest ? all(p) : hint;
-      cheapest = smaller(cheapest, excess);
-      if (!at_least(score, all(need))) break;
-    }
-    if (const unsigned lanes = at_least(score, all(need))) {
-      end = emit(lanes, x, score, hint, end);
-      if (end - out >= enough) break;
-    }
-  }
-  return int(end - out);
-}
-
 int scan_splits(const Frame& frame, Terms terms, Weight size, Weight need, int enough, Candidate* out) {
-  return unrolled(terms, [&](auto n) { return splits<decltype(n)::terms>(frame, terms, size, need, enough, out); });
+  return unrolled(terms.count,
+                  [&](auto n) { return splits<decltype(n)::terms>(frame, terms, size, need, enough, out); });
 }
 
 int keep_splits(const Frame& frame, Terms terms, Weight size, Weight need, std::uint8_t* usable) {
-  return unrolled(terms, [&](auto n) { return kept_splits<decltype(n)::terms>(frame, terms, size, need, usable); });
+  return unrolled(terms.count,
+                  [&](auto n) { return kept_splits<decltype(n)::terms>(frame, terms, size, need, usable); });
 }
 
 int scan_covers(const Frame& frame, Terms terms, Weight need, int enough, Weight* counts, Candidate* out) {
-  return unrolled(terms, [&](auto n) {
+  return unrolled(terms.count, [&](auto n) {
     constexpr int N = decltype(n)::terms;
     const LocalTerms<N> held(terms);
     return covers(frame, 1, [&](const Word* slot) { return count<N>(slot, held.terms); }, need, enough, counts, out);
@@ -222,18 +153,18 @@ template <int N>
 }
 
 bool has_cover(const Frame& frame, Terms terms, Weight need) {
-  return unrolled(terms, [&](auto n) {
+  return unrolled(terms.count, [&](auto n) {
     return any_cover<decltype(n)::terms>(frame, LocalTerms<decltype(n)::terms>(terms).terms, need);
   });
 }
 
 template <class Scan>
 void sift(const Frame& frame, const Word* spaces, int count, bool* open, Scan scan) {
-  unrolled({nullptr, frame.words}, [&](auto n) {
+  unrolled(frame.words, [&](auto n) {
     constexpr int N = decltype(n)::terms ? decltype(n)::terms : kSiftedWords;
     for (int i = 0; i < count; ++i) {
       Term terms[N];
-      for (int w = 0; w < N; ++w) terms[w] = {std::uint32_t(w), 0, *spaces++};
+      for (int w = 0; w < N; ++w) terms[w] = {std::uint32_t(w), *spaces++};
       open[i] = scan(Unrolled<N>{}, Terms{terms, N});
     }
     return 0;
@@ -243,12 +174,6 @@ void sift(const Frame& frame, const Word* spaces, int count, bool* open, Scan sc
 void sift_covers(const Frame& frame, const Word* spaces, int count, Weight need, bool* open) {
   sift(frame, spaces, count, open,
        [&](auto n, Terms terms) { return any_cover<decltype(n)::terms>(frame, terms, need); });
-}
-
-void sift_labels(const Frame& frame, const Word* spaces, int count, Weight need, bool* open) {
-  Candidate found[kLanes];
-  sift(frame, spaces, count, open,
-       [&](auto n, Terms terms) { return labels<decltype(n)::terms, true>(frame, terms, need, 1, nullptr, found); });
 }
 
 int scan_fates(const Frame& frame, Terms terms, const Weight* worth, int fates, int charging, Weight need, int enough,
@@ -264,15 +189,6 @@ int scan_fates(const Frame& frame, Terms terms, const Weight* worth, int fates, 
     return charged > 0 ? total : charged;
   };
   return covers(frame, fates, weigh, need, enough, counts, out);
-}
-
-int scan_labels(const Frame& frame, Terms terms, Weight need, Charge charge, int enough, Weight* scratch,
-                Candidate* out) {
-  if (charge == Charge::kQuadruples) return labels<0, false, 3>(frame, terms, need, enough, scratch, out);
-  return unrolled(terms, [&](auto n) {
-    return charge == Charge::kRevealed ? labels<decltype(n)::terms, true>(frame, terms, need, enough, scratch, out)
-                                       : labels<decltype(n)::terms, false>(frame, terms, need, enough, scratch, out);
-  });
 }
 
 }  // namespace

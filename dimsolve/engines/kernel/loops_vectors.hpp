@@ -80,8 +80,8 @@ struct Unrolled {
 };
 
 template <class Scan>
-int unrolled(Terms terms, Scan scan) {
-  switch (terms.count) {
+int unrolled(int terms, Scan scan) {
+  switch (terms) {
     case 1:
       return scan(Unrolled<1>{});
     case 2:

@@ -30,6 +30,9 @@ class Memo {
     return Verdict::kOpen;
   }
 
+  // Starts to load a key's bucket, so that other work hides the wait.
+  void prefetch(Key key) const { __builtin_prefetch(&buckets()[index(key, bits_)], 1); }
+
   // Returns whether the key is new.
   bool store(Key key, int depth, bool shatters) {
     if (depth > UINT16_MAX) return false;

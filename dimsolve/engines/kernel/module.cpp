@@ -65,9 +65,16 @@ auto to_callback(nb::handle check) {
   };
 }
 
-Game to_game(const Matrix& codes, const nb::list& menus, const std::vector<int>& menu_of,
-             std::pair<Weight, Weight> growth, int lies) {
-  Game game{{codes.data(), int(codes.itemsize()), int(codes.shape(0)), int(codes.shape(1))}, {}, growth, lies};
+using GivenBounds = std::tuple<std::pair<Weight, Weight>, Weight, std::tuple<Weight, Weight, bool>>;
+
+Bounds to_bounds(const GivenBounds& given) {
+  const auto& [growth, fewest_for_one_mistake, threshold] = given;
+  const auto [more, less, is_refuted_too] = threshold;
+  return {growth, fewest_for_one_mistake, {more, less, is_refuted_too}};
+}
+
+Game to_game(const Matrix& codes, const nb::list& menus, const std::vector<int>& menu_of, Bounds bounds, int lies) {
+  Game game{{codes.data(), int(codes.itemsize()), int(codes.shape(0)), int(codes.shape(1))}, {}, bounds, lies};
   for (const int menu : menu_of) game.menus.push_back(nb::cast<const Menu*>(menus[menu]));
   return game;
 }
@@ -101,19 +108,20 @@ struct RulesWithArrays {
 class Kernel {
  public:
   Kernel(Matrix codes, const std::string& shape, const nb::list& menus, const std::vector<int>& menu_of,
-         std::pair<Weight, Weight> growth, int lies, const std::vector<std::string>& without, int instruction_set,
-         int threads, std::size_t memory, nb::handle check)
+         const GivenBounds& bounds, int lies, const std::vector<std::string>& without, int instruction_set, int threads,
+         std::size_t memory, nb::handle check)
       : codes_(codes), menus_(menus), loops_(*instruction_sets().at(instruction_set).second), pool_(threads, memory) {
-    Game game = to_game(codes, menus, menu_of, growth, lies);
+    Game game = to_game(codes, menus, menu_of, to_bounds(bounds), lies);
     const auto on = [&](const char* rule) { return std::ranges::find(without, rule) == without.end(); };
-    const Switches switches{.dominance = on("dominance"),
+    const Switches switches{.beam = on("beam"),
+                            .dominance = on("dominance"),
                             .gates = on("gates"),
                             .last_levels = on("last-levels"),
                             .look_ahead = on("look-ahead"),
                             .orbits = on("orbits"),
-                            .order = on("order"),
                             .relaxation = on("relaxation"),
                             .repack = on("repack"),
+                            .rows = on("rows"),
                             .sifting = on("sifting"),
                             .sticky_prediction = on("sticky-prediction"),
                             .symmetry = on("symmetry")};
@@ -126,8 +134,10 @@ class Kernel {
       search_ = make_cover_search(std::move(game), switches, loops_, poll);
     } else if (shape == "plain") {
       search_ = make_plain_search(std::move(game), switches, loops_, poll);
+    } else if (shape == "revealed") {
+      search_ = make_revealed_search(std::move(game), switches, loops_, poll);
     } else {
-      search_ = make_offset_search(std::move(game), switches, loops_, poll, shape == "revealed");
+      search_ = make_offset_search(std::move(game), switches, loops_, poll);
     }
   }
 
@@ -179,7 +189,7 @@ class Kernel {
                          std::vector<std::pair<int, int>> fates, bool hidden, bool halving, std::vector<Weight> least,
                          std::vector<std::vector<Weight>> chances, nb::handle check) const {
     std::unique_ptr<RulesWithArrays> kept(new RulesWithArrays{codes, menus, {}});
-    Game game = to_game(codes, menus, menu_of, {}, search_->game().lies);
+    Game game = to_game(codes, menus, menu_of, search_->game().bounds, search_->game().lies);
     const Poll poll = to_callback(check);
     {
       const nb::gil_scoped_release released;
@@ -286,8 +296,8 @@ NB_MODULE(_kernel, module) {
       });
   nb::class_<RulesWithArrays>(module, "Rules");
   nb::class_<Kernel>(module, "Kernel")
-      .def(nb::init<Matrix, const std::string&, const nb::list&, const std::vector<int>&, std::pair<Weight, Weight>,
-                    int, const std::vector<std::string>&, int, int, std::size_t, nb::handle>())
+      .def(nb::init<Matrix, const std::string&, const nb::list&, const std::vector<int>&, const GivenBounds&, int,
+                    const std::vector<std::string>&, int, int, std::size_t, nb::handle>())
       .def("shatters", &Kernel::shatters)
       .def("move", &Kernel::move)
       .def("shattered_set", &Kernel::shattered_set)

@@ -16,7 +16,7 @@ class PlainSearch final : public SlotSearch {
       : SlotSearch(std::move(game), switches, loops, poll),
         tiers_(game_.lies + 1),
         shares_((kDeepestPly + 1) * tiers_, 1) {
-    const auto [more, less] = game_.growth;
+    const auto [more, less] = game_.bounds.growth;
     // Without a counting bound, the weights of halving still put the moves in order.
     const double kept = more > less ? double(less) / double(more) : 0.5;
     enough_ = more > less ? 1 - kMargin : 0;

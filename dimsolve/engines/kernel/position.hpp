@@ -16,10 +16,16 @@ inline Terms terms_of(Arena& arena, const Word* set, int words) {
   Term* terms = arena.take<Term>(words);
   int count = 0;
   for (int w = 0; w < words; ++w) {
-    terms[count] = {std::uint32_t(w), 0, set[w]};
+    terms[count] = {std::uint32_t(w), set[w]};
     count += set[w] != 0;
   }
   return {terms, count};
+}
+
+inline const Word* everyone_in(Arena& arena, const Frame& frame) {
+  Word* all = arena.take<Word>(frame.words);
+  fill_lowest(all, frame.size);
+  return all;
 }
 
 inline std::int64_t slots_of(const Frame& frame) { return std::int64_t(frame.first[blocks_for(frame.instances)]); }

@@ -126,9 +126,7 @@ class Prover {
 
     std::vector<Sibling> siblings;
     // Heavy children come first, since they may hold the others.
-    std::sort(scan.candidates, scan.candidates + scan.count, [](const Candidate& a, const Candidate& b) {
-      return a.score != b.score ? a.score > b.score : a.index < b.index;
-    });
+    std::sort(scan.candidates, scan.candidates + scan.count, IsBetter());
     for (const Candidate& candidate : std::span(scan.candidates, scan.count))
       if (!spare || !spare[candidate.index]) answer(worker, view, state, number, scan, candidate, siblings);
     cite(number, siblings);
@@ -236,7 +234,7 @@ class Prover {
       Weight heaviest = 0;
       for (int reply = 0, replies = rules_.replies(menu); reply < replies; ++reply) {
         const Weight weight = rules_.weight(scan, view.frame, index, reply);
-        first[count].cost = weight - scan.need + 1;
+        first[count].cost = rules_.cost(weight, scan.need);
         first[count].reply = reply;
         first[count].status = Child::kUnmade;
         count += weight >= scan.need;

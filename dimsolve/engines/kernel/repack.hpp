@@ -8,6 +8,16 @@
 
 namespace dimsolve {
 
+// The items of the `size` hypotheses in `space`, if a frame has such items.
+template <class Item>
+const Item* of_members(Arena& arena, const Item* items, Terms space, int size) {
+  if (!items) return nullptr;
+  Item* const kept = arena.take<Item>(size);
+  Item* next = kept;
+  for_each_member(space, [&](std::size_t h) { *next++ = items[h]; });
+  return kept;
+}
+
 // Writes every instance of a frame, for the hypotheses in `space` alone, to the same place in another.
 inline void pack_frame(Worker& worker, const Loops& loops, const Frame& from, Terms space, const Frame& to) {
   const Arena::Scope scope(worker.arena);
@@ -31,12 +41,11 @@ Frame repacked(Worker& worker, const Loops& loops, const Frame& from, Terms spac
   to.size = size;
   to.words = words_for(size);
   to.instances = 0;
-  Key* keys = arena.take<Key>(size);
   int* instance = arena.take<int>(from.instances);
-  to.keys = keys;
+  to.keys = of_members(arena, from.keys, space, size);
+  to.rows = of_members(arena, from.rows, space, size);
   to.instance = instance;
   to.masks = arena.take<Word>(std::size_t(slots_of(from)) * to.words * kLanes);
-  for_each_member(space, [&](std::size_t h) { *keys++ = from.keys[h]; });
   const auto slots = [&](int i) { return int(from.first[i / kLanes + 1] - from.first[i / kLanes]); };
   const auto at = [&](int i) { return const_cast<Word*>(column(to, i)); };
   const auto clear = [&](int i, int slot) {
@@ -60,6 +69,17 @@ Frame repacked(Worker& worker, const Loops& loops, const Frame& from, Terms spac
   }
   for (int i = to.instances; i % kLanes; ++i) clear(i, 0);
   return to;
+}
+
+// Gives the candidates, which are in order, their indices in a frame that lacks only useless instances.
+template <class Moved>
+void renumber(const Frame& from, const Frame& to, std::span<Candidate> candidates, Moved moved) {
+  for (int index = 0; Candidate& candidate : candidates) {
+    while (to.instance[index] != from.instance[candidate.index]) ++index;
+    if (index == candidate.index) continue;
+    moved(candidate.index, index);
+    candidate.index = index;
+  }
 }
 
 }  // namespace dimsolve

@@ -33,7 +33,10 @@ class Rules {
         charging_(int(std::ranges::count(fates_, 1, &std::pair<int, int>::first))),
         counting_(std::move(counting)),
         loops_(loops),
-        frames_(game_, loops, poll) {}
+        frames_(game_, loops, poll) {
+    if (counting_.halving) least_weight_ = game_.bounds.threshold.least_weight(kWholeIfHalving);
+    if (!counting_.chances.empty()) least_weight_ = Weight(1) << kWhole;
+  }
 
   const Frame& root() const { return frames_.root(); }
   const Loops& loops() const { return loops_; }
@@ -77,13 +80,20 @@ class Rules {
             const int need = state.depth - level - loss;
             worth[count * stride_ + k++] = lies > tier || need >= state.rounds ? 0 : share(need, tier - lies);
           }
-          terms[count++] = {std::uint32_t(w), 0, bits};
+          terms[count++] = {std::uint32_t(w), bits};
         }
     worker.spend(slots_of(frame) * count + 20);
-    if (counting_.halving || !counting_.chances.empty()) scan.need = Weight(1) << kWhole;
+    scan.need = least_weight_;
     scan.count = loops_.scan_fates(frame, {terms, count}, worth, stride_, charging_, scan.need, enough, weights,
                                    scan.candidates);
     return scan;
+  }
+
+  // A guess at the work below a child that a scan leaves open. It is the search's own guess.
+  Weight cost(Weight weight, Weight need) const {
+    if (!counting_.hidden || !counting_.halving) return weight - need + 1;
+    const double excess = std::min(double(weight) / double(need) - 1 + kLeastExcess, 16.0);
+    return Weight(excess * excess * excess * excess * (1 << 20)) + 1;
   }
 
   // The child of a reply, in normal form.
@@ -105,15 +115,20 @@ class Rules {
     return state.child(child).normal();
   }
 
-  // Whether counting refutes the state: U4, U5 and U9, without rounding.
+  // Whether counting refutes the state: U4, U5, U9 and U14, without rounding.
   bool refutes(Position state) const {
     const auto size = [&](int level, int tier) {
       return level < state.levels && tier < state.tiers ? size_of(state.plane(level, tier), state.words) : 0;
     };
     Weight total = 0, lives = 0;
-    if (state.levels != 1) {
-      for (int j = 0; j < state.levels; ++j) total = total / 2 + size(j, 0) - size(j + 1, 0);
-      return !state.levels || (counting_.halving && !(total >> std::min(state.depth + 1 - state.levels, 62)));
+    if (!state.levels) return true;
+    if (counting_.hidden) {
+      if (!counting_.halving || state.won()) return false;
+      // In units of the current level. Rounding towards the side on which a tie falls keeps the comparison exact.
+      const auto [more, less, is_refuted_too] = game_.bounds.threshold;
+      const int rounding = is_refuted_too ? 1 : 0;
+      for (int j = 0; j < state.levels; ++j) total = (total + rounding) / 2 + (size(j, 0) - size(j + 1, 0)) * less;
+      return total < (more << std::min(state.depth + 1 - state.levels, 50)) + rounding;
     }
     if (counting_.chances.empty()) return size(0, 0) < least(state.depth);
     for (int i = 0; i < state.tiers; ++i) {
@@ -188,7 +203,8 @@ class Rules {
   }
 
  private:
-  static constexpr int kWhole = 30;  // a hypothesis that needs no more mistakes weighs 2 to this power
+  // The sum 1 weighs 2 to these powers in a scan. The second leaves room for a last mistake to outweigh any threshold.
+  static constexpr int kWhole = 30, kWholeIfHalving = 24;
 
   template <class T>
   static const T& at_most(const std::vector<T>& items, int i) {
@@ -199,6 +215,7 @@ class Rules {
   Weight chance(int depth, int lies) const { return at_most(counting_.chances, depth)[lies]; }
 
   Weight share(int need, int lies) const {
+    if (counting_.halving) return need > 0 ? Weight(1) << std::max(kWholeIfHalving - need, 0) : Weight(1) << 31;
     if (counting_.chances.empty()) return Weight(1) << std::clamp(kWhole - need + lies, 0, kWhole);
     const Weight unit = chance(0, 0) >> kWhole;
     return (chance(need, lies) + unit - 1) / unit;
@@ -210,6 +227,7 @@ class Rules {
   const Counting counting_;
   const Loops& loops_;
   const SlotFrames frames_;
+  Weight least_weight_ = 1;  // of a child that a scan leaves open, with hidden mistakes or with lies
 };
 
 }  // namespace dimsolve

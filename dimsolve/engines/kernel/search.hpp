@@ -16,7 +16,7 @@ namespace dimsolve {
 
 // The pruning rules that are on. docs/engines.md describes each.
 struct Switches {
-  bool dominance, gates, last_levels, look_ahead, orbits, order, relaxation, repack, sifting, sticky_prediction,
+  bool beam, dominance, gates, last_levels, look_ahead, orbits, relaxation, repack, rows, sifting, sticky_prediction,
       symmetry;
 };
 
@@ -158,8 +158,8 @@ class Search {
 // The searches, each in the file of its name. Building the table can take long, so they poll.
 std::unique_ptr<Search> make_split_search(Game game, Switches switches, const Loops& loops, const Poll& poll);
 std::unique_ptr<Search> make_cover_search(Game game, Switches switches, const Loops& loops, const Poll& poll);
-std::unique_ptr<Search> make_offset_search(Game game, Switches switches, const Loops& loops, const Poll& poll,
-                                           bool revealed);
+std::unique_ptr<Search> make_revealed_search(Game game, Switches switches, const Loops& loops, const Poll& poll);
+std::unique_ptr<Search> make_offset_search(Game game, Switches switches, const Loops& loops, const Poll& poll);
 std::unique_ptr<Search> make_plain_search(Game game, Switches switches, const Loops& loops, const Poll& poll);
 
 // A state's entry in the memo. Its key is worked out only if it is needed.

@@ -57,17 +57,6 @@ class SlotSearch : public Search {
     return frames_.repack(worker, frame, space, size, all, live);
   }
 
-  // Gives the candidates, which are in order, their indices in a frame that lacks only useless instances.
-  template <class Moved>
-  static void renumber(const Frame& from, const Frame& to, std::span<Candidate> candidates, Moved moved) {
-    for (int index = 0; Candidate& candidate : candidates) {
-      while (to.instance[index] != from.instance[candidate.index]) ++index;
-      if (index == candidate.index) continue;
-      moved(candidate.index, index);
-      candidate.index = index;
-    }
-  }
-
   // `scans` is a guess at how many scans the state's children will take.
   bool worth_repacking(const Frame& frame, int size, int scans) const {
     const int words = words_for(size);

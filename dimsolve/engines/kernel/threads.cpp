@@ -47,6 +47,7 @@ void ThreadPool::tick(Worker& worker) {
   worker.next_tick = worker.work + kWorkBetweenTicks;
   entries_.fetch_add(std::exchange(worker.stored, 0), std::memory_order_relaxed);
   if (stop_.load(std::memory_order_relaxed)) throw Stopped{};
+  if (worker.work > worker.turn_ends) throw TurnOver{};
   if (&worker != &leader_) {
     if (paused_) {
       table_.unlock_shared();

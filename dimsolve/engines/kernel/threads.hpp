@@ -11,7 +11,9 @@
 #include <atomic>
 #include <chrono>
 #include <functional>
+#include <optional>
 #include <shared_mutex>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -43,7 +45,8 @@ class PollEvery {
   std::size_t work_ = 0;
 };
 
-struct Stopped {};  // unwinds a thread when another has the answer
+struct Stopped {};   // unwinds a thread when another has the answer
+struct TurnOver {};  // unwinds a search that takes turns with another
 
 class ThreadPool;
 
@@ -67,6 +70,7 @@ struct alignas(64) Worker {
   ThreadPool& pool;
   Arena arena;
   std::int64_t work = 0, next_tick = 0;  // in vector operations: all so far, and that at the next look at the clock
+  std::int64_t turn_ends = INT64_MAX;    // and that at which its turn is over
   std::size_t states = 0, stored = 0;
   Gate symmetry_gate;
   unsigned settled = 0;             // the latest colourings in a row that one round of refining settled
@@ -149,29 +153,53 @@ inline void Worker::spend(std::int64_t more) {
 
 inline void Worker::remember(Key key, int depth, bool shatters) { stored += pool.memo.store(key, depth, shatters); }
 
-constexpr int kSharedPlies = 4;
+// What `search` returns within so much work, or nothing. The memo keeps what it has settled for its next turn.
+template <class Task>
+std::optional<bool> for_a_turn(Worker& worker, std::int64_t work, Task search) {
+  struct Turn {
+    Worker& worker;
+    ~Turn() { worker.turn_ends = INT64_MAX; }
+  } turn{worker};
+  worker.turn_ends = worker.work + work;
+  try {
+    return search();
+  } catch (const TurnOver&) {
+    return {};
+  }
+}
 
-// Whether `works` holds for some candidate. They are tried best first, those that other threads are on last.
+// Whether `works` holds for some of these. If they are `shared`, those that other threads are on are left for last.
 template <class Works>
-bool any_candidate(Worker& worker, Key key, int ply, Candidate* candidates, int count, Works works) {
-  const auto before = [](const Candidate& a, const Candidate& b) {
-    return a.score != b.score ? a.score > b.score : a.index < b.index;
-  };
-  // In a proof the best one nearly always works, so the others are not sorted until it fails.
-  std::iter_swap(candidates, std::min_element(candidates, candidates + count, before));
-  if (works(candidates[0])) return true;
-  std::sort(candidates + 1, candidates + count, before);
-  int deferred = 0;
-  for (int i = 1; i < count; ++i) {
+bool any_in_order(Worker& worker, Key key, bool shared, std::span<Candidate> candidates, Works works) {
+  std::size_t deferred = 0;
+  for (std::size_t i = 0; i < candidates.size(); ++i) {
     const Word tag = key.low + Word(i);
-    std::atomic<Word>* mark = ply < kSharedPlies ? worker.pool.mark(tag) : nullptr;
+    std::atomic<Word>* mark = shared ? worker.pool.mark(tag) : nullptr;
     if (mark && mark->exchange(tag, std::memory_order_relaxed) == tag) {
       std::swap(candidates[deferred++], candidates[i]);
     } else if (works(candidates[i])) {
       return true;
     }
   }
-  return std::any_of(std::make_reverse_iterator(candidates + deferred), std::make_reverse_iterator(candidates), works);
+  return std::any_of(candidates.rend() - deferred, candidates.rend(), works);
+}
+
+struct IsBetter {
+  bool operator()(const Candidate& a, const Candidate& b) const {
+    return a.score != b.score ? a.score > b.score : a.index < b.index;
+  }
+};
+
+constexpr int kSharedPlies = 4;
+
+// Whether `works` holds for some candidate. They are tried best first, and near the root the threads share them.
+template <class Works>
+bool any_candidate(Worker& worker, Key key, int ply, Candidate* candidates, int count, Works works) {
+  // In a proof the best one nearly always works, so the others are not sorted until it fails.
+  std::iter_swap(candidates, std::min_element(candidates, candidates + count, IsBetter()));
+  if (works(candidates[0])) return true;
+  std::sort(candidates + 1, candidates + count, IsBetter());
+  return any_in_order(worker, key, ply < kSharedPlies, {candidates + 1, candidates + count}, works);
 }
 
 }  // namespace dimsolve

@@ -46,7 +46,7 @@ class VcSearch {
     int count = 0;
     for (int at = begin, end = begin + size, next; at < end; at = next) {
       next = std::min(end, at / 64 * 64 + 64);
-      terms[count++] = {std::uint32_t(at / 64), 0, ~Word(0) >> (64 - (next - at)) << at % 64};
+      terms[count++] = {std::uint32_t(at / 64), ~Word(0) >> (64 - (next - at)) << at % 64};
     }
     return {{terms, count}, size};
   }
@@ -125,7 +125,7 @@ class VcSearch {
         half = {{terms, 0}, 0};
         for (const Term& term : std::span(node.blocks[b].terms.at, node.blocks[b].terms.count))
           if (const Word bits = term.bits & (side[std::size_t(term.word) * kLanes] ^ flip)) {
-            *terms++ = {term.word, 0, bits};
+            *terms++ = {term.word, bits};
             ++half.terms.count;
             half.size += std::popcount(bits);
           }
