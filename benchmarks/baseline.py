@@ -30,13 +30,17 @@ class Baseline:
         columns = [_holders(column) for column in zip(*table, strict=True)]
         labels = frozenset().union(*(cell for column in columns for cell in column), *family or ())
         self.allows = [{y: sum(m for cell, m in column.items() if y in cell) for y in labels} for column in columns]
+        self.halves = model != "SLdim"  # each mistake takes twice the hypotheses, and not only one more
         self.search: Any
         if model == "LDunknown":
+            self.game = "offsets"
             self.search = cache(self._offsets)
         elif model == "Ldim" and len(labels) <= 2:
+            self.game = "splits"
             self.sides = [min(column.values()) for column in columns]
             self.search = cache(self._splits)
         else:
+            self.game = "covers"
             self.rounds = [self._round(*pair, family or ()) for pair in zip(columns, self.allows, strict=True)]
             self.search = cache(self._covers)
 
@@ -76,7 +80,7 @@ class Baseline:
     def _covers(self, space: int, depth: int) -> bool:
         if not depth:
             return True
-        need, found = depth if self.model == "SLdim" else 1 << depth - 1, []
+        need, found = 1 << depth - 1 if self.halves else depth, []
         for masks, wrong in self.rounds:
             sizes = [(space & mask).bit_count() for mask in masks]
             if max(sizes, default=0) < need:

@@ -1,10 +1,11 @@
-"""Every engine and the baseline, side by side. Writes results.md and cactus.png, and fails if two answers disagree.
+"""Every engine and the baselines, side by side. Writes results.md and cactus.png, and fails if two answers disagree.
 
     python benchmarks/run.py                                   # everything: about a quarter of an hour
     python benchmarks/run.py --suite medium --way search --way search:without=dominance
     python benchmarks/run.py --suite small --way sat --way sat:block_depth=2
 
-A way is "baseline", or an engine with options. Each run has a process of its own, so that its memory is its own.
+A way is "baseline" (in Python), "compiled" (the same in C++), or an engine with options. Each run has a process of its
+own, so that its memory is its own.
 """
 
 import argparse
@@ -14,19 +15,23 @@ import platform
 import resource
 import signal
 import sys
+import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from statistics import geometric_mean
 from typing import Any, NamedTuple
 
+import compiled_baseline
 from baseline import Baseline
 from cases import SUITES, Case, growth
 
 from dimsolve import HypothesisClass, solve_dimension
 
-WAYS = ["baseline", "search", "sat", "cpsat"]
+BASELINES = ["baseline", "compiled"]
+WAYS = [*BASELINES, "search", "sat", "cpsat"]
 
 
 class Run(NamedTuple):
@@ -89,12 +94,33 @@ def measure(H: HypothesisClass, model: str, way: str, limit: float) -> Run:
     return Run(proved[-1], upper, time.perf_counter() - start, peak_megabytes(), search.states)
 
 
+@cache
+def compiled_program() -> tuple[Path, object]:
+    """Return the compiled baseline, and the folder that lasts as long as it is held."""
+    folder = tempfile.TemporaryDirectory()
+    return compiled_baseline.build(Path(folder.name)), folder
+
+
+def measure_compiled(H: HypothesisClass, model: str, program: Path, limit: float) -> Run:
+    """Its time is the median of up to five runs, as an engine's is."""
+    prepared = Baseline(H.rows, model, H.family)
+    runs: list[compiled_baseline.Outcome] = []
+    while len(runs) < 5 and sum(run.seconds for run in runs) < 1:
+        runs.append(compiled_baseline.solve(program, prepared, limit))
+    run = sorted(runs, key=lambda run: run.seconds)[len(runs) // 2]
+    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1024 if sys.platform == "linux" else 1)
+    return Run(run.proved, run.proved if run.is_value else float("inf"), run.seconds, peak / 1e6, run.states)
+
+
 def compare(case: Case, ways: list[str], seed: int, limit: float) -> dict[str, Run]:
     H = case.build(seed)
     runs = {}
     for way in ways:
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
-            runs[way] = fresh.submit(measure, H, case.model, way, limit).result()
+            if way == "compiled":
+                runs[way] = fresh.submit(measure_compiled, H, case.model, compiled_program()[0], limit).result()
+            else:
+                runs[way] = fresh.submit(measure, H, case.model, way, limit).result()
         print(f"{case.model:10}{case!s:50}{way:12}{runs[way]}", file=sys.stderr)
     if max(run.lower for run in runs.values()) > min(run.upper for run in runs.values()):
         sys.exit(f"the answers disagree on {case}: {runs}")
@@ -110,16 +136,26 @@ def table(header: list[str], rows: list[list[object]]) -> str:
     return "".join(f"| {' | '.join(map(str, row))} |\n" for row in [header, ["---"] * len(header), *rows])
 
 
+def speed(results: list[dict[str, Run]], way: str, other: str) -> str:
+    """Say how many times as fast one way is as another, in geometric mean, on the classes that both settle."""
+    ratios = [runs[other].seconds / runs[way].seconds for runs in results if runs[way].exact and runs[other].exact]
+    if not ratios:
+        return "—"
+    figures = (float(f"{ratio:.3g}") for ratio in (geometric_mean(ratios), min(ratios), max(ratios)))
+    return "{:,g} times ({:,g} to {:,g})".format(*figures) + f", on {len(ratios)}"
+
+
 def report(results: dict[Case, dict[str, Run]], ways: list[str]) -> str:
     rows: list[list[object]] = [[f"`{c}`", c.model, value(runs), *runs.values()] for c, runs in results.items()]
-    text = table(["Class", "Model", "Value", *ways], rows)
-    for way in ways[1:]:
-        both = [(runs[ways[0]], runs[way]) for runs in results.values() if runs[ways[0]].exact and runs[way].exact]
-        if ratios := [first.seconds / other.seconds for first, other in both]:
-            figures = (float(f"{ratio:.3g}") for ratio in (geometric_mean(ratios), min(ratios), max(ratios)))
-            spread = "{:,g} times ({:,g} to {:,g})".format(*figures)
-            text += f"\n- `{way}` is {spread} as fast as `{ways[0]}`, on the {len(ratios)} classes that both settle."
-    return text + "\n"
+    others = [way for way in ways if way in BASELINES] or ways[:1]
+    speeds: list[list[object]] = []
+    for way in [way for way in ways if way not in others]:
+        models = dict.fromkeys(case.model for case in results) if way.startswith("search") else {}
+        for model in ["all", *models]:
+            some = [runs for case, runs in results.items() if model in ("all", case.model)]
+            speeds.append([f"`{way}`", model, *(speed(some, way, other) for other in others)])
+    header = ["Way", "Model", *(f"As fast as `{other}`" for other in others)]
+    return f"{table(['Class', 'Model', 'Value', *ways], rows)}\n{table(header, speeds)}"
 
 
 def growth_report(seed: int, limit: float) -> str:
