@@ -113,3 +113,11 @@ def test_the_tree_of_a_shuffled_class_is_renamed_too():
     rows = shuffled(list(product(range(12), repeat=2)))
     data = certificate(rows, "SLdim", family=[set(range(12)) - {y} for y in range(12)])
     assert data["lower"]["bound"] == 22 and len(data["lower"]["nodes"]) < 20_000
+
+
+def test_hypotheses_are_matched_by_more_instances_than_fit_in_a_word(tmp_path):
+    H = shuffled(catalog.intervals(70).rows)
+    path = tmp_path / "proof.json"
+    solve_dimension(H, "Ldim", **ALWAYS).certificate(upper=True).save(path)
+    assert max(map(len, json.loads(path.read_text())["upper"]["matched"])) > 4 + 2 * 64
+    assert verify(path, H).upper == 10

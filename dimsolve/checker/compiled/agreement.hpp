@@ -1,7 +1,7 @@
 // U11: the order of hypotheses by where they agree with one of them, which says who is whose image in "matched".
 //
-// A strategy may need this for many thousands of large states. So the table is packed, eight instances to a byte, and
-// the hypotheses are sorted by one byte of their keys at a time.
+// A strategy may need this for many thousands of large states. So the table is packed, 64 instances to a word, and the
+// hypotheses are sorted by the digits of their keys, without comparing them.
 #pragma once
 
 #include <map>
@@ -13,86 +13,118 @@
 
 namespace checker {
 
+// One side of an entry of "matched": a row of the table, and the instances at which the others are compared with it.
+struct Guide {
+  int row;
+  std::vector<int> instances;
+  bool operator==(const Guide&) const = default;
+};
+
 class Agreement {
  public:
-  Agreement(const Table& table, const Threads& threads)
-      : planes_(std::max<int>(1, std::bit_width(unsigned(table.cells - 1)))),
-        row_bytes_(std::size_t(planes_) * ((table.width + 7) / 8)),
-        packed_(row_bytes_ * table.size) {
-    for (int h = 0; h < table.size; ++h, threads.poll())
-      for (int x = 0; x < table.width; ++x)
-        for (int plane = 0, cell = table.cell(h, x); plane < planes_; ++plane)
-          packed_[h * row_bytes_ + std::size_t(x / 8) * planes_ + plane] |= std::uint8_t((cell >> plane & 1) << x % 8);
+  // It packs these rows of the table, in this order, which keeps a state's hypotheses close together.
+  Agreement(const Table& table, const std::vector<int>& rows, const Threads& threads)
+      : table_(table),
+        planes_(std::max<int>(1, std::bit_width(unsigned(table.cells - 1)))),
+        size_(rows.size()),
+        packed_(size_ * planes_ * words_for(table.width)) {
+    for (int word = 0; word < words_for(table.width); ++word)
+      for (std::size_t place = 0; place < size_; ++place, threads.poll())
+        pack(rows[place], word, &packed_[(word * size_ + place) * planes_]);
   }
 
-  // The positions of some rows, sorted by where they differ from the `guide` at these instances, and then by position.
-  std::vector<int> order(const std::vector<int>& rows, int guide, std::span<const int> instances,
-                         const Threads& threads) const {
-    std::vector<Keyed> sorted(rows.size()), spare(rows.size());
-    for (int i = 0; Keyed& item : sorted) item.position = i++;
+  // The positions of some `places` among the packed rows, sorted by where they differ from the guide, then by position.
+  std::vector<int> order(const std::vector<int>& places, const Guide& guide, const Threads& threads) const {
+    // An item has a position in its low bits, and above them a bit for each instance.
+    const int low = std::max<int>(1, std::bit_width(places.size()));
+    const Word position = (Word(1) << low) - 1;
+    std::vector<Word> items(places.size()), spare(places.size());
+    std::iota(items.begin(), items.end(), 0);
     // Each sort is stable, so the instances that matter least come first.
-    while (!instances.empty()) {
-      const std::span last = instances.last(std::min<std::size_t>(64, instances.size()));
-      instances = instances.first(instances.size() - last.size());
-      for (Keyed& item : sorted) item.key = 0;
-      for (const auto& [byte, key_bits] : key_bits_by_byte(last)) {
+    for (std::span<const int> left = guide.instances; !left.empty();) {
+      const std::span last = left.last(std::min<std::size_t>(64 - low, left.size()));
+      left = left.first(left.size() - last.size());
+      for (const auto& [word, key_bits] : key_bits_by_word(last, low)) {
         threads.poll();
-        const std::array<Word, 256> keys = keys_of_bytes(key_bits);
-        for (Keyed& item : sorted) item.key |= keys[differences(rows[item.position], guide, byte)];
+        add_keys(items, position, places, guide.row, word, key_bits);
       }
-      for (int shift = 0; shift < int(last.size()); shift += 8, threads.poll()) {
-        sort_by_byte(sorted, shift, spare);
-        sorted.swap(spare);
-      }
+      sort_by_bits(items, low, int(last.size()), spare, threads);
+      for (Word& item : items) item &= position;
     }
-    std::vector<int> positions(rows.size());
-    std::ranges::transform(sorted, positions.begin(), &Keyed::position);
-    return positions;
+    return {items.begin(), items.end()};
   }
 
  private:
-  struct Keyed {
-    Word key;
-    int position;
-  };
+  static constexpr int kMostDigitBits = 11;
 
-  // For each bit of a packed byte, the bits of the key that stand for its instance.
-  using KeyBits = std::array<Word, 8>;
+  // For each bit of a packed word, the bits of an item that stand for its instance.
+  using KeyBits = std::array<Word, 64>;
 
-  // The first of up to 64 instances has the highest bit of the key.
-  static std::map<int, KeyBits> key_bits_by_byte(std::span<const int> instances) {
+  // Adds each binary digit of a row's cells, at the instances of one word, to a word of its own.
+  void pack(int row, int word, Word* planes) const {
+    for (int x = 64 * word; x < std::min(64 * word + 64, table_.width); ++x)
+      for (int plane = 0, cell = table_.cell(row, x); plane < planes_; ++plane)
+        planes[plane] |= Word(cell >> plane & 1) << x % 64;
+  }
+
+  // The last of the instances has the bit `low`, and the first the highest.
+  static std::map<int, KeyBits> key_bits_by_word(std::span<const int> instances, int low) {
     std::map<int, KeyBits> found;
-    for (std::size_t bit = instances.size(); const int x : instances) found[x / 8][x % 8] |= Word(1) << --bit;
+    for (std::size_t bit = low + instances.size(); const int x : instances) found[x / 64][x % 64] |= Word(1) << --bit;
     return found;
   }
 
-  static std::array<Word, 256> keys_of_bytes(const KeyBits& key_bits) {
-    std::array<Word, 256> keys;
-    keys[0] = 0;
-    for (int bit = 0; bit < 8; ++bit)
-      for (int lower = 0; lower < 1 << bit; ++lower) keys[lower | 1 << bit] = keys[lower] | key_bits[bit];
-    return keys;
+  // Sets the bit of each instance of one word at which an item's cell differs from the guide's.
+  void add_keys(std::vector<Word>& items, Word position, const std::vector<int>& places, int guide, int word,
+                const KeyBits& key_bits) const {
+    Word of_byte[8][256];
+    for (int byte = 0; byte < 8; ++byte) {
+      of_byte[byte][0] = 0;
+      for (int bit = 0; bit < 8; ++bit)
+        for (int lower = 0; lower < 1 << bit; ++lower)
+          of_byte[byte][lower | 1 << bit] = of_byte[byte][lower] | key_bits[8 * byte + bit];
+    }
+    const std::size_t planes = planes_;
+    const Word* words = &packed_[word * size_ * planes];
+    std::vector<Word> theirs(planes);
+    pack(guide, word, theirs.data());
+    const Word first_plane = theirs[0];
+    for (Word& item : items) {
+      const Word* mine = words + places[item & position] * planes;
+      Word differences = mine[0] ^ first_plane;
+      for (std::size_t plane = 1; plane < planes; ++plane) differences |= mine[plane] ^ theirs[plane];
+      Word key = 0;
+      for (int byte = 0; byte < 8; ++byte) key |= of_byte[byte][differences >> 8 * byte & 255];
+      item |= key;
+    }
   }
 
-  // A bit for each of the eight instances of a byte: whether the two rows have different cells there.
-  unsigned differences(int one, int other, std::size_t byte) const {
-    const std::uint8_t* mine = &packed_[one * row_bytes_ + byte * planes_];
-    const std::uint8_t* theirs = &packed_[other * row_bytes_ + byte * planes_];
-    unsigned bits = mine[0] ^ theirs[0];
-    for (int plane = 1; plane < planes_; ++plane) bits |= mine[plane] ^ theirs[plane];
-    return bits;
+  // A stable sort by so many bits from `low` up. Each pass counts the digits for the next.
+  static void sort_by_bits(std::vector<Word>& items, int low, int count, std::vector<Word>& spare,
+                           const Threads& threads) {
+    const int widest = std::clamp(low - 2, 4, kMostDigitBits);
+    const int passes = (count + widest - 1) / widest;
+    const int bits = (count + passes - 1) / passes;
+    const Word digit = (Word(1) << bits) - 1;
+    std::array<int, 1 << kMostDigitBits> starts, counts;
+    std::fill_n(counts.begin(), digit + 1, 0);
+    for (const Word item : items) ++counts[item >> low & digit];
+    for (int shift = low; shift < low + count; shift += bits, threads.poll()) {
+      std::exclusive_scan(counts.begin(), counts.begin() + digit + 1, starts.begin(), 0);
+      std::fill_n(counts.begin(), digit + 1, 0);
+      for (const Word item : items) {
+        const Word rest = item >> shift;
+        spare[starts[rest & digit]++] = item;
+        ++counts[rest >> bits & digit];
+      }
+      items.swap(spare);
+    }
   }
 
-  static void sort_by_byte(const std::vector<Keyed>& items, int shift, std::vector<Keyed>& sorted) {
-    std::array<int, 256> starts{};
-    for (const Keyed& item : items) ++starts[item.key >> shift & 255];
-    std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), 0);
-    for (const Keyed& item : items) sorted[starts[item.key >> shift & 255]++] = item;
-  }
-
+  const Table& table_;
   const int planes_;  // the bits of a cell's number
-  const std::size_t row_bytes_;
-  std::vector<std::uint8_t> packed_;  // [row][byte][plane]
+  const std::size_t size_;
+  std::vector<Word> packed_;  // [word][place][plane]
 };
 
 }  // namespace checker

@@ -18,8 +18,12 @@ struct Move {
 inline void gather(const Word* from, const std::vector<int>& places, Form& to) {
   const std::size_t start = to.size();
   to.resize(start + words_for(Count(places.size())));
-  for (std::size_t i = 0; i < places.size(); ++i)
-    to[start + i / 64] |= (from[places[i] / 64] >> places[i] % 64 & 1) << i % 64;
+  for (std::size_t first = 0; first < places.size(); first += 64) {
+    Word bits = 0;
+    for (std::size_t i = first; i < std::min(first + 64, places.size()); ++i)
+      bits |= (from[unsigned(places[i]) / 64] >> unsigned(places[i]) % 64 & 1) << i % 64;
+    to[start + first / 64] = bits;
+  }
 }
 
 // A form for each instance at which every prediction can be a mistake, sorted. It lists the distinct replies in order,
@@ -37,13 +41,14 @@ inline std::vector<Move> moves(const Board& board, const Subtable& subtable, con
   };
   for (int i = 0; i < int(subtable.instances.size()); ++i) {
     const std::vector<Reply>& replies = subtable.replies(i);
-    contents.clear();
+    contents.resize(replies.size() * length);
     order.clear();
     for (std::size_t r = 0; r < replies.size(); ++r) {
       threads.poll();
       for (int k = 0; k < board.parts(); ++k) {
         const Word* mask = subtable.mask(i, r) + k * subtable.part();
-        for (std::size_t w = 0; w < words; ++w) contents.push_back(mask[w * kSide]);
+        Word* to = &contents[r * length + k * words];
+        for (std::size_t w = 0; w < words; ++w) to[w] = mask[w * kSide];
       }
       const auto any = [](std::span<const Word> bits) { return std::ranges::any_of(bits, std::identity()); };
       if (any({&contents[r * length], words}) && any(std::get<0>(replies[r]))) order.push_back(r);

@@ -70,7 +70,7 @@ class StrategyCheck {
       for (std::size_t plane = 0; plane < std::size_t(strategy.tops[i] + 1) * board.tiers; ++plane)
         start_.bits[plane * start_.words + i / 64] |= Word(1) << i % 64;
     }
-    if (strategy.matched.size()) agreement_.emplace(table, threads);
+    if (strategy.matched.size()) agreement_.emplace(table, strategy.rows, threads);
     if (strategy.counts_anywhere) find_repeats(threads);
     for (int n = count_ - 1; n; --n) {
       threads.poll();
@@ -117,6 +117,12 @@ class StrategyCheck {
         places{};  // for each hypothesis of the whole subtable, one more than its place in an original, or 0
     std::vector<Slice> slices{};
     std::size_t done = 0;
+  };
+
+  // A state's hypotheses in the order that a guide gives.
+  struct Ranking {
+    Guide guide;
+    std::vector<int> order;
   };
 
   struct Groups {
@@ -261,8 +267,8 @@ class StrategyCheck {
     places.resize(whole_->size);
     for (int count = 0; const Slice& slice : subtable.origin)
       for (Word left = slice.bits; left; left &= left - 1) places[64 * slice.word + std::countr_zero(left)] = ++count;
-    std::span<const int> last;
-    std::vector<int> to;
+    std::vector<Ranking> rankings;
+    std::vector<Word> turned;  // the subtable's rows, once they are needed
     for (const int i : renamings_[original]) {
       const std::span entry = strategy_.renaming(i);
       const int n = entry[0];
@@ -278,26 +284,7 @@ class StrategyCheck {
       if (!workspace.state.levels || workspace.state.size(0) != (images.empty() ? subtable.size : Count(images.size())))
         throw refusal;
       const auto own = n == original ? nullptr : narrow(n, wide, workspace);
-      if (is_matched) {
-        const auto ranked = [&](const Subtable& some, int side) {
-          std::vector<int> rows, instances;
-          for (const Slice& slice : some.origin)
-            for (Word left = slice.bits; left; left &= left - 1)
-              rows.push_back(strategy_.rows[64 * slice.word + std::countr_zero(left)]);
-          for (std::size_t k = 4 + side; k < entry.size(); k += 2) instances.push_back(entry[k]);
-          return agreement_->order(rows, entry[2 + side], instances, workspace.threads);
-        };
-        // The copies of one original usually name it alike.
-        bool is_same = entry.size() == last.size();
-        for (std::size_t k = 3; is_same && k < entry.size(); k += 2) is_same = entry[k] == last[k];
-        if (!is_same) {
-          last = entry;
-          to = ranked(subtable, 1);
-        }
-        const std::vector<int> from = ranked(own ? *own : subtable, 0);
-        images.resize(from.size());
-        for (std::size_t k = 0; k < from.size(); ++k) images[from[k]] = to[k];
-      }
+      if (is_matched) images = matched_images(entry, own.get(), subtable, rankings, workspace.threads);
       State& image = workspace.other = theirs;
       if (!images.empty()) {
         image.words = workspace.state.words;
@@ -305,10 +292,12 @@ class StrategyCheck {
         for (std::size_t w = 0; w < theirs.bits.size(); w += theirs.words) gather(&theirs.bits[w], images, image.bits);
       }
       if (!own && !orbits) orbits.emplace(subtable.instances.size());
-      const std::vector<Move> mine = own ? moves(board_, *own, workspace.threads) : std::vector<Move>(),
-                              moved = images.empty() ? std::vector<Move>()
-                                                     : moves(board_, Subtable(subtable, images, workspace.threads),
-                                                             workspace.threads);
+      std::vector<Move> mine, moved;
+      if (own) mine = moves(board_, *own, workspace.threads);
+      if (!images.empty()) {
+        if (turned.empty()) turned = subtable.rows(workspace.threads);
+        moved = moves(board_, Subtable(subtable, turned, images, workspace.threads), workspace.threads);
+      }
       const auto link = [&](auto from, auto to) {
         if (!own) orbits->link(from, to);
       };
@@ -316,6 +305,35 @@ class StrategyCheck {
         throw refusal;
     }
     for (const Slice& slice : subtable.origin) std::fill_n(&places[64 * slice.word], std::bit_width(slice.bits), 0);
+  }
+
+  // The images that an entry of "matched" stands for. Without a subtable of its `own`, it is an automorphism.
+  //
+  // The entries of one original usually name it alike on one side, so `rankings` keeps its first order and its latest.
+  std::vector<int> matched_images(std::span<const int> entry, const Subtable* own, const Subtable& original,
+                                  std::vector<Ranking>& rankings, const Threads& threads) const {
+    const auto guide_of = [&](int side) {
+      Guide guide{entry[2 + side], {}};
+      for (std::size_t k = 4 + side; k < entry.size(); k += 2) guide.instances.push_back(entry[k]);
+      return guide;
+    };
+    const auto ranked = [&](const Subtable& some, const Guide& guide) {
+      std::vector<int> alive(some.size);
+      for (int* next = alive.data(); const Slice& slice : some.origin)
+        for (Word left = slice.bits; left; left &= left - 1) *next++ = 64 * slice.word + std::countr_zero(left);
+      return agreement_->order(alive, guide, threads);
+    };
+    const auto of_original = [&](const Guide& guide) {
+      if (const auto known = std::ranges::find(rankings, guide, &Ranking::guide); known != rankings.end())
+        return known->order;
+      if (rankings.size() == 2) rankings.pop_back();
+      return rankings.emplace_back(Ranking{guide, ranked(original, guide)}).order;
+    };
+    const std::vector<int> from = own ? ranked(*own, guide_of(0)) : of_original(guide_of(0));
+    const std::vector<int> to = of_original(guide_of(1));
+    std::vector<int> images(from.size());
+    for (std::size_t k = 0; k < from.size(); ++k) images[from[k]] = to[k];
+    return images;
   }
 
   // In version 1 a state that is listed anywhere is refuted, and a repeat stands for the first.

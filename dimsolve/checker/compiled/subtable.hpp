@@ -20,17 +20,17 @@ inline std::vector<Slice> slices_of(const Word* bits, int words) {
   return slices;
 }
 
-// Bit j of word i changes places with bit i of word j, in 64 words.
-inline void flip(Word* square) {
-  for (int size = 1; size < 64; size *= 2) {
-    const Word low = ~Word(0) / ((Word(1) << size) + 1);  // the bits whose position lacks `size`
-    for (Word* top = square; top != square + 64; top += 2 * size)
-      for (int i = 0; i < size; ++i) {
-        const Word differ = (top[i] >> size ^ top[i + size]) & low;
-        top[i] ^= differ << size;
-        top[i + size] ^= differ;
-      }
-  }
+// Bit j of word i changes places with bit i of word j, in 64 words. Each step exchanges blocks of one size.
+template <int Size = 1>
+void flip(Word* square) {
+  constexpr Word kLow = ~Word(0) / ((Word(1) << Size) + 1);  // the bits whose position lacks `Size`
+  for (Word* top = square; top != square + 64; top += 2 * Size)
+    for (int i = 0; i < Size; ++i) {
+      const Word differ = (top[i] >> Size ^ top[i + Size]) & kLow;
+      top[i] ^= differ << Size;
+      top[i + Size] ^= differ;
+    }
+  if constexpr (Size < 32) flip<2 * Size>(square);
 }
 
 class Subtable {
@@ -115,29 +115,30 @@ class Subtable {
     }
   }
 
-  // The same instances, on the hypotheses at these places of a subtable. They are moved as rows of 64 bitsets at a
-  // time.
-  Subtable(const Subtable& from, const std::vector<int>& places, const Threads& threads)
+  // The same instances, on the hypotheses at these places of a subtable, whose `rows` are given.
+  Subtable(const Subtable& from, const std::vector<Word>& rows, const std::vector<int>& places, const Threads& threads)
       : size(int(places.size())), words(words_for(size)), instances(from.instances), board_(from.board_) {
     lay_out(threads);
-    const std::size_t bitsets = first_.back() * board_.parts() * kSide;
-    std::vector<Word> rows(64 * std::size_t(from.words));
-    for (std::size_t begin = 0; begin < bitsets; begin += 64) {
-      const std::size_t count = std::min<std::size_t>(64, bitsets - begin);
-      const auto at = [&](const Subtable& subtable, std::size_t k, std::size_t w) {
-        return (begin + k) / kSide * subtable.part() + w * kSide + k % kSide;
-      };
-      for (std::size_t w = 0; w < std::size_t(from.words); ++w, threads.poll()) {
-        for (std::size_t k = 0; k < count; ++k) rows[64 * w + k] = from.masks_[at(from, k, w)];
-        flip(&rows[64 * w]);
-      }
+    for (std::size_t begin = 0; begin < bitsets(); begin += 64)
       for (std::size_t w = 0; w < std::size_t(words); ++w, threads.poll()) {
         Word square[64] = {};
-        for (std::size_t h = 64 * w; h < std::min(64 * w + 64, places.size()); ++h) square[h % 64] = rows[places[h]];
+        for (std::size_t h = 64 * w; h < std::min(64 * w + 64, places.size()); ++h)
+          square[h % 64] = rows[begin * from.words + places[h]];
         flip(square);
-        for (std::size_t k = 0; k < count; ++k) masks_[at(*this, k, w)] = square[k];
+        for (std::size_t k = begin; k < std::min(begin + 64, bitsets()); ++k) masks_[at(k, w)] = square[k - begin];
       }
-    }
+  }
+
+  // The table turned over, so that a hypothesis can be moved whole: for each 64 bitsets, a word for each hypothesis.
+  std::vector<Word> rows(const Threads& threads) const {
+    std::vector<Word> found(words_for(Count(bitsets())) * std::size_t(64) * words);
+    for (std::size_t begin = 0; begin < bitsets(); begin += 64)
+      for (std::size_t w = 0; w < std::size_t(words); ++w, threads.poll()) {
+        Word* square = &found[begin * words + 64 * w];
+        for (std::size_t k = begin; k < std::min(begin + 64, bitsets()); ++k) square[k - begin] = masks_[at(k, w)];
+        flip(square);
+      }
+    return found;
   }
 
   int predictions(int i) const { return std::get<0>(board_.menu(instances[i])); }
@@ -160,6 +161,11 @@ class Subtable {
   }
 
  private:
+  std::size_t bitsets() const { return first_.back() * board_.parts() * kSide; }
+  std::size_t at(std::size_t bitset, std::size_t w) const {
+    return bitset / kSide * part() + w * kSide + bitset % kSide;
+  }
+
   int liars(int lies) const {
     return board_.kept_part() + 1 + int(std::ranges::find(board_.lies, lies) - board_.lies.begin());
   }

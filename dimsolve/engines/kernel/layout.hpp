@@ -118,7 +118,7 @@ struct Loops {
   // Where slots are labels and mistakes are revealed. `scratch` holds kLanes numbers for each term.
   int (*scan_labels)(const Frame&, Terms, Weight need, int enough, Weight* scratch, Candidate* out);
   // Where they are hidden. A child weighs what its survivors do, with the gains of those that are charged.
-  int (*scan_offsets)(const Frame&, WeighedTerms, Weight need, int enough, Weight* scratch, Candidate* out);
+  int (*scan_offsets)(const Frame&, WeighedTerms, Weight need, Weight* scratch, Candidate* out);
   // The same by rows, over the instances of the first frame.
   int (*scan_rows)(const WeighedRows&, Weight need, Candidate* out);
   // Whether at some instance every label is lacked by one of these rows that is defined there.

@@ -94,7 +94,7 @@ void sift_labels(const Frame& frame, const Word* spaces, int count, Weight need,
 
 // The gains of those who allow both p and y serve two children, so each pair of labels is weighed once.
 template <int N>
-int offsets(const Frame& frame, WeighedTerms given, Weight need, int enough, Weight* scratch, Candidate* out) {
+int offsets(const Frame& frame, WeighedTerms given, Weight need, Weight* scratch, Candidate* out) {
   const WeighedTerm* term = given.at;
   const int terms = N ? N : given.count;
   const std::size_t stride = std::size_t(frame.words) * kLanes;
@@ -157,17 +157,13 @@ int offsets(const Frame& frame, WeighedTerms given, Weight need, int enough, Wei
       cheapest = smaller(cheapest, own.excess);
       if (!at_least(score, all(need))) break;
     }
-    if (const unsigned lanes = at_least(score, all(need))) {
-      end = emit(lanes, x, score, hint, end);
-      if (end - out >= enough) break;
-    }
+    if (const unsigned lanes = at_least(score, all(need))) end = emit(lanes, x, score, hint, end);
   }
   return int(end - out);
 }
 
-int scan_offsets(const Frame& frame, WeighedTerms terms, Weight need, int enough, Weight* scratch, Candidate* out) {
-  return unrolled(terms.count,
-                  [&](auto n) { return offsets<decltype(n)::terms>(frame, terms, need, enough, scratch, out); });
+int scan_offsets(const Frame& frame, WeighedTerms terms, Weight need, Weight* scratch, Candidate* out) {
+  return unrolled(terms.count, [&](auto n) { return offsets<decltype(n)::terms>(frame, terms, need, scratch, out); });
 }
 
 }  // namespace

@@ -47,6 +47,7 @@ unsigned at_least(Floats a, Floats b) {
 #endif
 #endif
 
+// The place of a pair of labels in a triangle of them.
 constexpr int pair_of(int p, int y) { return p >= y ? p * (p + 1) / 2 + y : y * (y + 1) / 2 + p; }
 
 // Adds to each label the instances of one piece at which a row is defined, and lacks that label.
@@ -61,7 +62,7 @@ constexpr int pair_of(int p, int y) { return p >= y ? p * (p + 1) / 2 + y : y * 
 template <int K, bool Hints>
 int rows(const WeighedRows& state, Weight least, Candidate* out) {
   constexpr int kMost = K ? K : kMostLabelsInARow;
-  constexpr float kWon = 1u << 31;
+  constexpr float kWon = 1u << 31;  // the weight of a child in which a top is charged
   const int labels = K ? K : state.labels;
   const int pairs = pair_of(labels, 0);
   const Floats need = Floats{} + float(least);

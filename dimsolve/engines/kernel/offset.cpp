@@ -18,7 +18,7 @@ class OffsetSearch final : public RevealedSearch {
   bool shatters(Worker& worker, const Frame& frame, Position at, Move* move) const override {
     if (at.revealed) return RevealedSearch::shatters(worker, frame, at, move);
     const OffsetState state = OffsetState::of(at);
-    const auto search_fully = [&] { return solve(worker, frame, state, 0, move); };
+    const auto search_fully = [&] { return solve(worker, frame, state, 0, 0, move); };
     if (!switches_.beam) return search_fully();
     // Most questions of a proof are small, and are refuted. A move is wanted only where there is a tree.
     if (!move)
@@ -51,9 +51,11 @@ class OffsetSearch final : public RevealedSearch {
 
  private:
   static constexpr std::int64_t kFirstTurn = 1 << 16;
+  static constexpr int kFewCandidates = 4, kMostUnremembered = 2;
   static constexpr int kLead = 16;  // the more promising search gets so many times the work of the other
 
-  bool solve(Worker& worker, const Frame& wide, OffsetState state, int ply, Move* move) const {
+  // `unremembered` counts the states just above this one that have kept out of the memo.
+  bool solve(Worker& worker, const Frame& wide, OffsetState state, int ply, int unremembered, Move* move) const {
     if (!state.normalise()) return false;
     Arena& arena = worker.arena;
     const Arena::Scope scope(arena);
@@ -64,18 +66,18 @@ class OffsetSearch final : public RevealedSearch {
       if (state.depth == 1) return false;
     }
     Weighing weighing = state.counted(arena);
-    const Key key = state.key(arena, wide, loops_);
-    const auto known = [&] { return move ? Verdict::kOpen : worker.pool.memo.find(key, state.depth); };
+    MemoLookup lookup(worker, state.depth, !move, [&] { return state.key(arena, wide, loops_); });
     const bool scan_first = 2 * slots_of(wide) * weighing.terms.count <= kCheapScan;
-    worker.pool.memo.prefetch(key);
-    std::span<Candidate> candidates;
-    if (scan_first) {
-      candidates = table_.scan(worker, wide, weighing, need);
-      if (candidates.empty()) return false;
-    }
-    if (const Verdict verdict = known(); verdict != Verdict::kOpen) return verdict == Verdict::kShatters;
-    if (!scan_first) candidates = table_.scan(worker, wide, weighing, need);
+    if (!scan_first && lookup.knows()) return lookup.shatters();
+    const std::span candidates = table_.scan(worker, wide, weighing, need);
     const int count = int(candidates.size());
+    if (scan_first && !count) return false;
+    // Most states have few candidates, are seldom met again, and take less to search than to look up. Some state on
+    // every short path is looked up all the same, so little is lost where they are met again.
+    const bool uses_memo =
+        !scan_first || count > kFewCandidates || ply < kSharedPlies || unremembered == kMostUnremembered;
+    if (scan_first && uses_memo && lookup.knows()) return lookup.shatters();
+    const Key key = uses_memo ? lookup.key() : Key{};
 
     guard_stack(ply);
     Frame frame = wide;
@@ -102,14 +104,15 @@ class OffsetSearch final : public RevealedSearch {
         };
         const auto wins = [&](int prediction, int label) {
           const OffsetState next = state.after(children.allowing(prediction), children.allowing(label), child);
-          return next.won() ||
-                 siblings.find_or_solve(child, [&] { return solve(worker, frame, next, ply + 1, nullptr); });
+          return next.won() || siblings.find_or_solve(child, [&] {
+            return solve(worker, frame, next, ply + 1, uses_memo ? 0 : unremembered + 1, nullptr);
+          });
         };
         return answers_all(worker, candidate.index, labels, candidate.hint, move, heavy, wins);
       };
       shatters = any_move(worker, frame, state.position(), key, ply, candidates.data(), count, move, works);
     }
-    worker.remember(key, state.depth, shatters);
+    if (uses_memo) worker.remember(key, state.depth, shatters);
     return shatters;
   }
 

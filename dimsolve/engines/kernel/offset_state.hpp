@@ -8,10 +8,11 @@
 
 namespace dimsolve {
 
+// A state's hypotheses with their weights.
 struct Weighing {
-  WeighedTerms terms;  // the lowest offset first
-  float gain;
-  int size = 0, tops = 0;
+  WeighedTerms terms;      // the lowest offset first
+  float gain;              // a mistake adds this many times a hypothesis's weight
+  int size = 0, tops = 0;  // how many there are of each
   Weight total = 0;
 };
 

@@ -46,7 +46,7 @@ class OffsetTable {
       worker.spend(by_bitsets + 20);
       Candidate* candidates = arena.take<Candidate>(frame.instances + kLanes);
       Weight* scratch = arena.take<Weight>(offset_scratch(terms.count, labels_));
-      return {candidates, std::size_t(loops_.scan_offsets(frame, terms, need, INT_MAX, scratch, candidates))};
+      return {candidates, std::size_t(loops_.scan_offsets(frame, terms, need, scratch, candidates))};
     }
     worker.spend(by_rows + 20);
     WeighedRow* const rows = arena.take<WeighedRow>(weighing.size);
