@@ -26,7 +26,7 @@ MANY = 64
 CASES = [
     Case("random_multiclass(20000,40,5)", "Ldim"),
     Case("random_multilabel(5000,40,6,3)", "LDknown"),
-    Case("random_multilabel(100,12,3,2)", "LDunknown"),
+    Case("random_multilabel(130,14,5,3)", "LDunknown"),
     Case("intervals(24,3)", "Ldim", shuffled=True),
 ]
 

@@ -56,9 +56,8 @@ def build_game(problem: Problem[HypothesisClass], budget: Budget, without: Colle
         menus, facts = found
         is_small = H.table.codes.size <= _SMALL_TABLE
         if is_small or facts.growth >= 2:
-            if (
-                not is_small and H.is_multi_label and not facts.overlap
-            ):  # cells that do not meet may never share an instance
+            # Two cells that do not meet may never be at one instance.
+            if not is_small and H.is_multi_label and not facts.overlap:
                 at_instances = ((menus[0], palette) for palette in _each_palette(H.table, budget))
                 facts = _with_overlap(facts, at_instances, without, budget)
             return Game(H.table, menus, facts, [0] * len(H.instances))
