@@ -38,7 +38,7 @@ class Run(NamedTuple):
     lower: int
     upper: float
     seconds: float
-    megabytes: float
+    megabytes: float | None
     states: int
 
     @property
@@ -48,7 +48,8 @@ class Run(NamedTuple):
     def __str__(self) -> str:
         if not self.exact:
             return "—"
-        return f"{self.seconds:.3g} s, {self.megabytes:.0f} MB, {self.states:,}"
+        memory = "" if self.megabytes is None else f"{self.megabytes:.0f} MB, "
+        return f"{self.seconds:.3g} s, {memory}{self.states:,}"
 
 
 def options_of(way: str) -> dict[str, Any]:
@@ -102,14 +103,13 @@ def compiled_program() -> tuple[Path, object]:
 
 
 def measure_compiled(H: HypothesisClass, model: str, program: Path, limit: float) -> Run:
-    """Its time is the median of up to five runs, as an engine's is."""
+    """Its time is the median of up to five runs, as an engine's is. Its memory is not measured."""
     prepared = Baseline(H.rows, model, H.family)
     runs: list[compiled_baseline.Outcome] = []
     while len(runs) < 5 and sum(run.seconds for run in runs) < 1:
         runs.append(compiled_baseline.solve(program, prepared, limit))
     run = sorted(runs, key=lambda run: run.seconds)[len(runs) // 2]
-    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1024 if sys.platform == "linux" else 1)
-    return Run(run.proved, run.proved if run.is_value else float("inf"), run.seconds, peak / 1e6, run.states)
+    return Run(run.proved, run.proved if run.is_value else float("inf"), run.seconds, None, run.states)
 
 
 def compare(case: Case, ways: list[str], seed: int, limit: float) -> dict[str, Run]:
@@ -177,7 +177,8 @@ def cactus(results: list[dict[str, Run]], ways: list[str], path: Path) -> None:
     panels = {"seconds": "seconds", "megabytes": "peak memory (MB)", "states": "states visited"}
     for axes, (field, title) in zip(figure.subplots(1, 3), panels.items(), strict=True):
         for way, marker in zip(ways, "osD^v<>" * len(ways), strict=False):
-            costs = sorted(getattr(runs[way], field) for runs in results if runs[way].exact)
+            measured = (getattr(runs[way], field) for runs in results if runs[way].exact)
+            costs = sorted(cost for cost in measured if cost is not None)
             axes.plot(range(1, len(costs) + 1), costs, marker=marker, markersize=3, label=way)
         axes.set(xlabel=f"classes settled, of {len(results)}", ylabel=title, yscale="log")
         axes.grid(alpha=0.3)
