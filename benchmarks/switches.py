@@ -32,7 +32,7 @@ SUITED = [
     ("dominance", Case("intervals(400)", "Ldim")),
     ("last-levels", Case("random_multilabel(560,20,6,3)", "LDknown")),
     ("look-ahead", Case("intervals(105)", "Ldim")),
-    ("relaxation", Case("random_multilabel(190,15,4,2)", "LDunknown")),
+    ("relaxation", Case("random_multiclass(2000,12,3)", "LDunknown")),
     ("helly", Case("random_multiclass(280,10,24)", "SLdim", ("ranking", 4, 1))),
     ("avx512", RANDOM[1]),
     ("avx512,avx2", RANDOM[1]),
