@@ -17,6 +17,7 @@ import signal
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from functools import cache
@@ -70,6 +71,14 @@ def peak_megabytes() -> float:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
 
 
+def median_run(run_once: Callable[[], Run]) -> Run:
+    """Return the median of up to five runs, since short runs are noisy."""
+    runs: list[Run] = []
+    while len(runs) < 5 and sum(run.seconds for run in runs) < 1:
+        runs.append(run_once())
+    return sorted(runs, key=lambda run: run.seconds)[len(runs) // 2]
+
+
 def measure(H: HypothesisClass, model: str, way: str, limit: float) -> Run:
     """Building the class and importing a solver are not timed, nor is the baseline's preparation.
 
@@ -77,12 +86,12 @@ def measure(H: HypothesisClass, model: str, way: str, limit: float) -> Run:
     """
     if way != "baseline":
         solve_dimension([[0], [1]], "Ldim", **options_of(way))
-        runs: list[Run] = []
-        while len(runs) < 5 and sum(run.seconds for run in runs) < 1:  # short runs are noisy
+
+        def run_once() -> Run:
             result = solve_dimension(H, model, time_limit=limit, **options_of(way))
-            runs.append(Run(result.lower, result.upper, result.stats["seconds"], 0, int(result.stats["states"])))
-            del result
-        return sorted(runs, key=lambda run: run.seconds)[len(runs) // 2]._replace(megabytes=peak_megabytes())
+            return Run(result.lower, result.upper, result.stats["seconds"], None, int(result.stats["states"]))
+
+        return median_run(run_once)._replace(megabytes=peak_megabytes())
     search = Baseline(H.rows, model, H.family)
     proved = [0]
     upper = float("inf")
@@ -105,11 +114,12 @@ def compiled_program() -> tuple[Path, object]:
 def measure_compiled(H: HypothesisClass, model: str, program: Path, limit: float) -> Run:
     """Its time is the median of up to five runs, as an engine's is. Its memory is not measured."""
     prepared = Baseline(H.rows, model, H.family)
-    runs: list[compiled_baseline.Outcome] = []
-    while len(runs) < 5 and sum(run.seconds for run in runs) < 1:
-        runs.append(compiled_baseline.solve(program, prepared, limit))
-    run = sorted(runs, key=lambda run: run.seconds)[len(runs) // 2]
-    return Run(run.proved, run.proved if run.is_value else float("inf"), run.seconds, None, run.states)
+
+    def run_once() -> Run:
+        proved, is_value, seconds, states = compiled_baseline.solve(program, prepared, limit)
+        return Run(proved, proved if is_value else float("inf"), seconds, None, states)
+
+    return median_run(run_once)
 
 
 def compare(case: Case, ways: list[str], seed: int, limit: float) -> dict[str, Run]:

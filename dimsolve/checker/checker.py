@@ -990,8 +990,8 @@ class Board:
         self.heaviest = max([1, *(loss for menu in self.menus for loss in menu.losses)])
         self.column = cache(self._column)
         self.steps = cache(self._steps)
-        # U4, U14: with hidden mistakes, the sum of 2^-need must reach the threshold, or pass it if that is no tie.
-        meeting = 1 / (1 - facts.overlap)
+        # U4, U14: with hidden mistakes, the sum of 2^-need must reach the threshold, or pass it unless m is whole.
+        meeting = 1 / (1 - facts.overlap)  # m
         self.threshold = (1 + meeting) / 2
         self.must_pass = meeting.denominator != 1
         self.least = [1]  # U5, U14: with visible ones, the fewest hypotheses on which 0, 1, 2, ... can be forced

@@ -2,6 +2,8 @@
 
 from collections.abc import Hashable, Iterable
 from fractions import Fraction
+from functools import reduce
+from operator import and_
 
 from dimsolve.games.round_table import RoundTable
 from dimsolve.support.bitsets import members, union
@@ -34,7 +36,7 @@ def overlap_at(table: RoundTable, cells: Iterable[int], predictions: Iterable[in
     """Return a share of each cell's safe predictions that are safe for any other cell too; 1 if one is safe for all."""
     offered = union(1 << p for p in predictions)
     safe_sets = {offered & ~table.wrong[c] for c in cells}
-    if offered & ~union(offered & ~safe for safe in safe_sets):
+    if reduce(and_, safe_sets, offered):
         return Fraction(1)
     if len(safe_sets) > _MOST_COMPARED:
         return Fraction(0)

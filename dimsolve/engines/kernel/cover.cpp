@@ -78,7 +78,7 @@ class CoverSearch final : public SlotSearch {
     const int scans = count * std::max(2, slots(frame.instance[0]) / 2);
     if (count && !move && depth > 2 && worth_repacking(frame, size, scans)) {
       node.frame = repack(worker, frame, terms, size, can_cover);
-      node.space = everyone_in(arena, node.frame);
+      node.space = everyone(arena, size);
       renumber(frame, node.frame, {candidates, std::size_t(count)}, [&](int from, int to) {
         for (int s = slots(frame.instance[from]); s--;) node.sizes(to)[s * kLanes] = node.sizes(from)[s * kLanes];
       });

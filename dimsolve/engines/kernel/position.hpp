@@ -22,9 +22,10 @@ inline Terms terms_of(Arena& arena, const Word* set, int words) {
   return {terms, count};
 }
 
-inline const Word* everyone_in(Arena& arena, const Frame& frame) {
-  Word* all = arena.take<Word>(frame.words);
-  fill_lowest(all, frame.size);
+// The set of all the hypotheses of a frame of this size.
+inline const Word* everyone(Arena& arena, int size) {
+  Word* all = arena.take<Word>(words_for(size));
+  fill_lowest(all, size);
   return all;
 }
 

@@ -50,7 +50,7 @@ RevealedSearch::RevealedSearch(Game game, Switches switches, const Loops& loops,
       fewest_(game_.bounds.fewest(root_.size)),
       sticky_(root_.instances) {
   Arena arena;
-  const Terms whole = terms_of(arena, everyone_in(arena, root_), root_.words);
+  const Terms whole = terms_of(arena, everyone(arena, root_.size), root_.words);
   WeighedLabel* replies = arena.take<WeighedLabel>(slots(root_.instance[0]));
   PollEvery polling(1 << 22, poll);
   for (int i = 0; i < root_.instances; ++i) {
@@ -110,7 +110,7 @@ bool RevealedSearch::shatters_if_revealed(Worker& worker, const Frame& wide, con
   if (count && !move && depth > 2 && worth_repacking(wide, size, count * std::max(2, most_labels / 2))) {
     frame = repack(worker, wide, terms, size, shares_no_label);
     renumber(wide, frame, {candidates, std::size_t(count)}, [](int, int) {});
-    space = everyone_in(arena, frame);
+    space = everyone(arena, size);
     terms = terms_of(arena, space, frame.words);
   }
   Siblings siblings(arena, frame.words, switches_.dominance && depth > 1 ? 8 : 0);

@@ -87,10 +87,8 @@ class SplitSearch final : public Search {
     bool shatters;
     if (shrunk) {
       const Frame packed = repack(worker, frame, state.terms, state.size);
-      Word* all = worker.arena.take<Word>(packed.words);
-      fill_lowest(all, packed.size);
-      state.space = all;
-      state.terms = terms_of(worker.arena, all, packed.words);
+      state.space = everyone(worker.arena, packed.size);
+      state.terms = terms_of(worker.arena, state.space, packed.words);
       state.count = loops_.scan_splits(packed, state.terms, state.size, 1 << (depth - 1), INT_MAX, state.candidates);
       shatters = expand(worker, packed, state, ply, move);
     } else {
@@ -150,8 +148,7 @@ class SplitSearch final : public Search {
     const int words = words_for(size);
     bool* wanted = arena.zeroed<bool>(from.instances);
     for (const Candidate& candidate : std::span(live, count)) wanted[candidate.index] = true;
-    Word* all = arena.take<Word>(words);
-    fill_lowest(all, size);
+    const Word* all = everyone(arena, size);
     const std::size_t mask = std::bit_ceil(std::size_t(2 * count)) - 1;
     auto* seen = arena.zeroed<std::pair<Colour, int>>(mask + 1);  // a hash, and one more than the column's index
     return repacked(worker, loops_, from, space, size, wanted, [&](const Frame& to, const Word* packed, int) {
