@@ -31,7 +31,7 @@ GAMES = [
     ("h3", "LDknown", 4, True, True),
     ("h3", "LDknown", 5, True, True),
 ]
-NO_SYMMETRY = arrays.Arrays, "symmetries", lambda self, budget: []
+NO_SYMMETRY = arrays.Arrays, "symmetries", lambda self, timer: []
 TECHNIQUES = [
     ("equal sub-tables", ("intervals(16)", "Ldim", None, False), (subtables, "_MOST_ENTRIES", 0)),
     ("symmetry", ("constants(5)", "Ldim", 30, True), NO_SYMMETRY),

@@ -2,7 +2,7 @@
 
 Short calls: `sat` on the small suite. Long calls: hunts by SAT. The last column is the most conflicts that a solver
 took on a pigeonhole formula when it was given 200, since limits and Ctrl-C wait for that.
-Kissat takes no assumptions and no further clauses, and Lingeling no budget, so neither can serve.
+Kissat takes no assumptions and no further clauses, and Lingeling no budget of conflicts, so neither can serve.
 """
 
 import argparse

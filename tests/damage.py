@@ -10,7 +10,7 @@ from dimsolve.checker.checker import Limits
 from dimsolve.oracles.table import TableOracle
 from dimsolve.proofs.checking import check_text
 from dimsolve.proofs.python_strategy import PythonLister
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 MODELS = ["Ldim", "LDset", "LDknown", "LDunknown", "SLdim", "MSdim", "BLdim", "ListLdim"]
 GAMMAS = ["0", "1/3", "5/12", "1/2", "2/3", "1"]
@@ -46,7 +46,7 @@ def damaged(data):
 
 def certificate(H, model, **options):
     """The JSON value of a file with both proofs."""
-    return json.loads(b"".join(solve_dimension(H, model, **options).certificate(upper=True)._pieces(Budget())))
+    return json.loads(b"".join(solve_dimension(H, model, **options).certificate(upper=True)._pieces(Timer())))
 
 
 def spelt_out(H, model, **options):
@@ -63,7 +63,7 @@ def refusal(data):
     """Why the one-file checker refuses, or None. The checker behind `verify` must come to the same verdict."""
     verdicts, causes = [], []
     text = bytearray(json.dumps(data).encode())
-    for check in (lambda: checker.check(data, Limits()), lambda: check_text(text, Limits(), Budget()).verdict):
+    for check in (lambda: checker.check(data, Limits()), lambda: check_text(text, Limits(), Timer()).verdict):
         try:
             verdicts.append(check())
         except checker.InvalidCertificate as error:

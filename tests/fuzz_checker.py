@@ -14,7 +14,7 @@ from dimsolve import InputError, InvalidCertificate, LimitReached, catalog
 from dimsolve.checker import checker
 from dimsolve.proofs import fast_checker
 from dimsolve.proofs.checking import check_text
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 
 def seeds():
@@ -34,9 +34,9 @@ def seeds():
 
 
 def verdict(check):
-    budget = Budget(0.5)
+    timer = Timer(0.5)
     try:
-        return check(checker.Limits(poll=budget.check), budget)
+        return check(checker.Limits(poll=timer.check), timer)
     except InvalidCertificate:
         return None
 
@@ -44,7 +44,7 @@ def verdict(check):
 def compare(text):
     fast_checker.VECTOR_BITS = 256 * (len(text) % 3)
     try:
-        fast = verdict(lambda limits, budget: check_text(bytearray(text), limits, budget).verdict)
+        fast = verdict(lambda limits, timer: check_text(bytearray(text), limits, timer).verdict)
         plain = verdict(lambda limits, _: checker.check(checker.parse(text, limits), limits))
     except LimitReached:
         return

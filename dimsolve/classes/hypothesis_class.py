@@ -54,7 +54,7 @@ from dimsolve.classes.table import (
 from dimsolve.classes.tree_circuit import Fault, TreeCircuit
 from dimsolve.classes.views import COLUMNS, ROWS, View, dataframe
 from dimsolve.support.errors import InputError, whole_number
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 from dimsolve.support.output import PathLike
 from dimsolve.support.sharing import Shared
 
@@ -501,7 +501,7 @@ class GivenByRule(Shared, ABC):
         """Refuse a table unless the rule gives every one of its cells."""
 
     @abstractmethod
-    def _whole_table(self, budget: Budget) -> HypothesisClass:
+    def _whole_table(self, timer: Timer) -> HypothesisClass:
         """List the class as a table."""
 
     @abstractmethod
@@ -517,7 +517,7 @@ class GivenByRule(Shared, ABC):
         """Return plain values that, with the labels and the cells, settle the whole table."""
 
     @abstractmethod
-    def _fault(self, wiring: TreeCircuit, budget: Budget) -> Fault | None:
+    def _fault(self, wiring: TreeCircuit, timer: Timer) -> Fault | None:
         """Return a path on which the tree breaks the rule, if there is one."""
 
     @abstractmethod
@@ -537,6 +537,6 @@ def as_class(H: Any) -> HypothesisClass:
     return HypothesisClass(H)
 
 
-def as_table(H: Any, budget: Budget | None = None) -> HypothesisClass:
+def as_table(H: Any, timer: Timer | None = None) -> HypothesisClass:
     """Take what `as_class` takes, or list a class that is given by a rule."""
-    return H._whole_table(budget or Budget()) if isinstance(H, GivenByRule) else as_class(H)
+    return H._whole_table(timer or Timer()) if isinstance(H, GivenByRule) else as_class(H)

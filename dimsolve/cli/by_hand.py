@@ -70,10 +70,10 @@ def _show(follower: Follower, x: Hashable | None = None) -> None:
     view = View(part, 16, _LISTED)
     counts = list(alive.values())
     header, *rows = view.grid()
-    if follower.hides_mistakes:
+    if follower.keeps_offsets:
         header = [*header, "mistakes if it is the target"]
         rows = [[*row, MORE if h is None else str(counts[h])] for row, h in zip(rows, view.rows, strict=True)]
-    so_far = "" if follower.hides_mistakes else f"; mistakes so far: {counts[0]}"
+    so_far = "" if follower.keeps_offsets else f"; mistakes so far: {counts[0]}"
     print(f"\nAlive: {len(alive):,} of {len(H):,}{so_far}")
     print_table(header, rows)
 

@@ -16,7 +16,7 @@ from dimsolve.quantities.dimension import game_title
 from dimsolve.quantities.export import encode
 from dimsolve.quantities.names import read_game
 from dimsolve.support.errors import InputError
-from dimsolve.support.limits import Budget, check_time_limit
+from dimsolve.support.limits import Timer, check_time_limit
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -43,7 +43,7 @@ def run(args: argparse.Namespace) -> int:
     named = read_game(args.model)
     H = common.read_class(args)
     (game,) = options.with_parameters(args, [named], H)
-    budget = Budget(check_time_limit(args.time_limit))
+    timer = Timer(check_time_limit(args.time_limit))
     limits = options.values(args, *options.LIMITS)
     formula = encode(H, game, args.depth, cuts=not args.no_cuts, **limits)
     if args.output:
@@ -54,7 +54,7 @@ def run(args: argparse.Namespace) -> int:
             certificate.save(args.certificate)
         print(f"checked: {certificate.claim.game} >= {certificate.lower}")
     if args.proof:
-        if not formula.refute(args.proof, time_limit=budget.remaining):
+        if not formula.refute(args.proof, time_limit=timer.remaining):
             print(f"dimsolve: depth {args.depth} is shattered, so there is no refutation to write", file=sys.stderr)
             return common.BAD_INPUT
         print(f"unsatisfiable: {game_title(formula._problem)} is below {args.depth}")

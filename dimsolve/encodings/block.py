@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 from dimsolve.encodings.formula import Formula
 from dimsolve.games.game import Move, State
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 
 class Draft(NamedTuple):
@@ -18,7 +18,7 @@ class Draft(NamedTuple):
 class Block(Protocol):
     formula: Formula
 
-    def read(self, true: Container[int], budget: Budget) -> Draft:
+    def read(self, true: Container[int], timer: Timer) -> Draft:
         """Return the top of the tree that a model of the formula describes."""
 
     def cut(self, refuted: State) -> None:

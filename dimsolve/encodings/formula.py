@@ -4,7 +4,7 @@ from collections.abc import Container, Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 Clause = tuple[int, ...]
 
@@ -55,7 +55,7 @@ def at_most_one_clauses(literals: Sequence[int], spare: Formula) -> Iterator[Cla
         earlier = so_far
 
 
-def count_clauses(count: Count, spare: Formula, budget: Budget) -> Iterator[Clause]:
+def count_clauses(count: Count, spare: Formula, timer: Timer) -> Iterator[Clause]:
     """Yield the clauses of a weighted sequential counter. PySAT's own take neither weights nor a guard."""
     rest = sum(count.weights)
     if rest < count.bound:
@@ -64,7 +64,7 @@ def count_clauses(count: Count, spare: Formula, budget: Budget) -> Iterator[Clau
     # owing[k] says that the literals not yet read must still weigh k.
     owing = {count.bound: count.guard}
     for literal, weight in zip(count.literals, count.weights, strict=True):
-        budget.check()
+        timer.check()
         rest -= weight
         still_owed = sorted({*owing, *(k - weight for k in owing)})
         later = {k: spare.new()[0] for k in still_owed if 0 < k <= rest}
@@ -75,7 +75,7 @@ def count_clauses(count: Count, spare: Formula, budget: Budget) -> Iterator[Clau
         owing = later
 
 
-def as_clauses(formula: Formula, budget: Budget) -> Formula:
+def as_clauses(formula: Formula, timer: Timer) -> Formula:
     """Return a copy that has clauses alone."""
     plain = Formula()
     plain.variables = formula.variables
@@ -83,5 +83,5 @@ def as_clauses(formula: Formula, budget: Budget) -> Formula:
     for literals in formula.at_most_one:
         plain.clauses += at_most_one_clauses(literals, plain)
     for count in formula.counts:
-        plain.clauses += count_clauses(count, plain, budget)
+        plain.clauses += count_clauses(count, plain, timer)
     return plain

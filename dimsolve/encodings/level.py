@@ -11,7 +11,7 @@ from dimsolve.encodings.formula import Formula
 from dimsolve.games.candidates import Candidate
 from dimsolve.games.game import Game, Move, State
 from dimsolve.games.menus import answers
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 
 class LevelBlock:
@@ -27,7 +27,7 @@ class LevelBlock:
         candidates: Sequence[Candidate],
         settled: Mapping[State, Move | None],
         dominance: bool,
-        budget: Budget,
+        timer: Timer,
     ) -> None:
         self.game = game
         self.state = state
@@ -41,18 +41,18 @@ class LevelBlock:
         formula.order = list(self.asks)
         formula.add(*self.asks)
         for ask, candidate in zip(self.asks, candidates, strict=True):
-            budget.check()
+            timer.check()
             for child in candidate.children:
                 if child not in self.shatters:
                     (self.shatters[child],) = formula.new()
             for replies in answers(candidate.replies, len(game.menu(candidate.instance).predictions)):
                 formula.add(-ask, *{self.shatters[candidate.children[r]] for r in replies})
         for child in list(self.shatters):
-            budget.check()
+            timer.check()
             if child in settled and settled[child] is None:
                 self.cut(child)
 
-    def read(self, true: Container[int], budget: Budget) -> Draft:
+    def read(self, true: Container[int], timer: Timer) -> Draft:
         """Return the instance that a model asks, with a minimal set of its replies."""
         asked = next(candidate for ask, candidate in zip(self.asks, self.candidates, strict=True) if ask in true)
         pairs = zip(asked.replies, asked.children, strict=True)

@@ -15,7 +15,7 @@ from dimsolve.games.menus import answers
 from dimsolve.games.round_table import Reply
 from dimsolve.support.bitsets import members, union
 from dimsolve.support.errors import InputError, LimitReached
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 # The Python objects and the solver's copy together: about 100 bytes for CaDiCaL, and up to 280 for CP-SAT.
 _BYTES_PER_LITERAL = 300
@@ -61,7 +61,7 @@ class Branch:
 
 def rounds_needed(game: Game, state: State) -> int:
     """Return a number of levels that is enough for the state's tree, if it has one."""
-    if not game.hides_mistakes or not state.depth:
+    if not game.keeps_offsets or not state.depth:
         return state.depth
     size = state.space.bit_count()
     # Every round charges somebody, so in the end somebody has all the mistakes.
@@ -75,7 +75,7 @@ class TreeBlock:
     """
 
     def __init__(
-        self, game: Game, state: State, most_levels: int | None, without: Container[str], memory: int, budget: Budget
+        self, game: Game, state: State, most_levels: int | None, without: Container[str], memory: int, timer: Timer
     ) -> None:
         if game.facts.lies:
             raise InputError(
@@ -86,10 +86,10 @@ class TreeBlock:
         needed = rounds_needed(game, state)
         self.height = needed if most_levels is None else min(most_levels, needed)
         self.is_whole = self.height == needed
-        too_deep_to_count = game.hides_mistakes and state.depth > _DEEPEST_COUNT
+        too_deep_to_count = game.keeps_offsets and state.depth > _DEEPEST_COUNT
         self.counting = "counting" not in without and not too_deep_to_count
         self.symmetry = "symmetry" not in without
-        self.askables = self._find_askables(budget)
+        self.askables = self._find_askables(timer)
         self.width = max((len(askable.slots) for askable in self.askables), default=0)
         size = self._estimate_literals() * _BYTES_PER_LITERAL
         if size > memory:
@@ -102,14 +102,14 @@ class TreeBlock:
         (true,) = self.formula.new()
         self.formula.add(true)
         self.root = _Vertex(true, dict.fromkeys(self.offsets, (true,)))
-        self.last_layer = self._add_layers(budget)
+        self.last_layer = self._add_layers(timer)
         self._frontier: dict[State, list[int]] = {}  # of the last draft, each with its `Branch.levels`
 
-    def read(self, true: Container[int], budget: Budget) -> Draft:
+    def read(self, true: Container[int], timer: Timer) -> Draft:
         """Return the moves of the tree that a model describes, and the states below them that are not yet won."""
         moves = []
         self._frontier = {}
-        stack = [(self.decode(true, budget), self.state.rounds)]
+        stack = [(self.decode(true, timer), self.state.rounds)]
         while stack:
             branch, rounds = stack.pop()
             state = self.game.normal(branch.levels, self.state.depth, rounds)
@@ -125,19 +125,19 @@ class TreeBlock:
         """Make every edge of the last level leave some hypothesis better off than the refuted state does."""
         levels = self._frontier[refuted]
         better = dict.fromkeys(members(self.state.space & ~levels[0]), 0)  # the charges with which h does better
-        if self.game.hides_mistakes:
+        if self.game.keeps_offsets:
             for offset, level in enumerate(levels):
                 better.update((h, offset + 1 - self.offsets[h]) for h in members(level))
         for vertex in self.last_layer:
             alive = vertex.alive
             self.formula.add(-vertex.used, *(alive[h][i] for h, i in better.items() if i < len(alive[h])))
 
-    def decode(self, true: Container[int], budget: Budget) -> Branch:
+    def decode(self, true: Container[int], timer: Timer) -> Branch:
         """Follow the instances and replies that a model picks, and work out the survivors anew."""
         root = Branch(list(self.state.levels))
         stack = [(self.root, root)]
         while stack:
-            budget.check()
+            timer.check()
             vertex, branch = stack.pop()
             is_won = len(branch.levels) > self.state.depth
             if vertex.asks and not is_won:
@@ -160,21 +160,21 @@ class TreeBlock:
             yield f"{name}: used {vertex.used}, {parts}"
             stack += reversed([(f"{name}.{k}", child) for k, child in enumerate(vertex.children)])
 
-    def _find_askables(self, budget: Budget) -> list[_Askable]:
+    def _find_askables(self, timer: Timer) -> list[_Askable]:
         """Return the instances at which every prediction has an answer. With symmetry, equal ones are merged."""
         found: dict[object, _Askable] = {}
         for x in range(self.game.instances):
-            if askable := self._askable(x, budget):
+            if askable := self._askable(x, timer):
                 wrong = tuple(reply.wrong for reply in askable.replies)
                 key = (wrong, tuple(askable.survivors), tuple(askable.charged)) if self.symmetry else x
                 found.setdefault(key, askable)
         return list(found.values())
 
-    def _askable(self, x: int, budget: Budget) -> _Askable | None:
+    def _askable(self, x: int, timer: Timer) -> _Askable | None:
         menu, space = self.game.menu(x), self.state.space
         replies, survivors, charged = [], [], []
-        for reply in menu.replies(budget):
-            budget.check()
+        for reply in menu.replies(timer):
+            timer.check()
             kept, owing = self.game.rows(x, (reply.survivors, reply.charged))
             if owing & space:
                 replies.append(reply)
@@ -203,7 +203,7 @@ class TreeBlock:
         for_order = max((len(askable.replies) for askable in self.askables), default=0) ** 2
         total, nodes = 0, 1
         for level in range(1, self.height + 1):
-            tiers = min(level, self.state.depth) + 1 if self.game.hides_mistakes else 1
+            tiers = min(level, self.state.depth) + 1 if self.game.keeps_offsets else 1
             for_count = 5 * hypotheses * tiers * self._least_weight(level) if self._has_count(level) else 0
             per_edge = 7 * hypotheses * tiers + for_count + for_order
             total += nodes * (per_node * min(tiers, 2) + self.width * per_edge)
@@ -212,32 +212,32 @@ class TreeBlock:
                 break
         return total
 
-    def _add_layers(self, budget: Budget) -> list[_Vertex]:
+    def _add_layers(self, timer: Timer) -> list[_Vertex]:
         """Add the constraints level by level, and return the vertices of the last level."""
         layer = [self.root]
         for level in range(1, self.height + 1):
             if not layer:
                 break
             for vertex in layer:
-                self._add_node(vertex, level, budget)
+                self._add_node(vertex, level, timer)
             layer = [child for vertex in layer for child in vertex.children]
         for vertex in layer:
-            budget.check()
+            timer.check()
             self.formula.add(-vertex.used, *(self._witnesses(vertex) if self.is_whole else _survivors(vertex)))
         return layer
 
-    def _add_node(self, vertex: _Vertex, level: int, budget: Budget) -> None:
+    def _add_node(self, vertex: _Vertex, level: int, timer: Timer) -> None:
         """Let the vertex ask an instance, and give it edges, at this level, that answer every prediction."""
         formula = self.formula
         vertex.asks = formula.new(len(self.askables))
         formula.at_most_one.append(vertex.asks)
-        early_ends = self._witnesses(vertex) if self.game.hides_mistakes else []
+        early_ends = self._witnesses(vertex) if self.game.keeps_offsets else []
         formula.add(-vertex.used, *vertex.asks, *early_ends)
-        vertex.children = [self._add_edge(vertex, k, level, budget) for k in range(self.width)]
+        vertex.children = [self._add_edge(vertex, k, level, timer) for k in range(self.width)]
         for ask, askable in zip(vertex.asks, self.askables, strict=True):
             edges = list(zip(vertex.children, askable.slots, strict=False))
             for replies in askable.answers:
-                budget.check()
+                timer.check()
                 formula.add(-ask, *(edge.picks[r - slot.start] for edge, slot in edges for r in replies if r in slot))
         if self.symmetry:
             self._order_edges(vertex.children)
@@ -251,7 +251,7 @@ class TreeBlock:
                 for r, pick in enumerate(right.picks):
                     self.formula.add(-pick, *left.picks[: r + 1])
 
-    def _add_edge(self, parent: _Vertex, k: int, level: int, budget: Budget) -> _Vertex:
+    def _add_edge(self, parent: _Vertex, k: int, level: int, timer: Timer) -> _Vertex:
         """Add the parent's k-th edge, which takes a reply and keeps the hypotheses that survive it."""
         formula = self.formula
         (used,) = formula.new()
@@ -261,28 +261,28 @@ class TreeBlock:
         formula.clauses += [(-pick, used) for pick in picks]
         edge = _Vertex(used, {}, picks)
         for h, above in parent.alive.items():
-            budget.check()
-            most_charges = min(len(above), self.state.depth - self.offsets[h]) if self.game.hides_mistakes else 0
+            timer.check()
+            most_charges = min(len(above), self.state.depth - self.offsets[h]) if self.game.keeps_offsets else 0
             edge.alive[h] = formula.new(1 + most_charges)
             formula.add(-edge.alive[h][0], above[0])
         survives = {h: tiers[0] for h, tiers in edge.alive.items()}
         for ask, askable in zip(parent.asks, self.askables, strict=True):
-            self._add_support(ask, _picks(edge, askable, k), askable.survivors, survives, budget)
-        if self.game.hides_mistakes:
-            self._add_charges(parent, k, edge, budget)
+            self._add_support(ask, _picks(edge, askable, k), askable.survivors, survives, timer)
+        if self.game.keeps_offsets:
+            self._add_charges(parent, k, edge, timer)
         if self._has_count(level):
             self._add_count(edge, self._least_weight(level))
         return edge
 
-    def _add_charges(self, parent: _Vertex, k: int, edge: _Vertex, budget: Budget) -> None:
+    def _add_charges(self, parent: _Vertex, k: int, edge: _Vertex, timer: Timer) -> None:
         """Make an edge of an offset game charge somebody, and count each hypothesis's charges in unary."""
         formula = self.formula
         charged = dict(zip(edge.alive, formula.new(len(edge.alive)), strict=True))
         for ask, askable in zip(parent.asks, self.askables, strict=True):
-            self._add_support(ask, _picks(edge, askable, k), askable.charged, charged, budget)
+            self._add_support(ask, _picks(edge, askable, k), askable.charged, charged, timer)
         formula.add(-edge.used, *charged.values())
         for h, tiers in edge.alive.items():
-            budget.check()
+            timer.check()
             above = parent.alive[h]
             formula.add(-charged[h], tiers[0])
             for i in range(1, len(tiers)):
@@ -291,12 +291,12 @@ class TreeBlock:
                 formula.add(-tiers[i], charged[h], *above[i : i + 1])
 
     def _add_support(
-        self, ask: int, picks: dict[int, int], masks: Sequence[int], claims: dict[int, int], budget: Budget
+        self, ask: int, picks: dict[int, int], masks: Sequence[int], claims: dict[int, int], timer: Timer
     ) -> None:
         """Under `ask`, let the claim about h hold only if the edge picks a reply whose mask holds h."""
         backing: dict[int, list[int]] = {h: [] for h in claims}
         for r, pick in picks.items():
-            budget.check()
+            timer.check()
             for h in members(masks[r]):
                 backing[h].append(pick)
         self.formula.clauses += [(-ask, -claims[h], *backing[h]) for h in claims]
@@ -307,13 +307,13 @@ class TreeBlock:
         weights: list[int] = []
         for h, tiers in edge.alive.items():
             literals += tiers
-            weight = 1 << self.offsets[h] if self.game.hides_mistakes else 1
+            weight = 1 << self.offsets[h] if self.game.keeps_offsets else 1
             weights += [weight, *(weight << i for i in range(len(tiers) - 1))]  # each charge doubles the sum
         self.formula.counts.append(Count(edge.used, literals, weights, least_weight))
 
     def _least_weight(self, level: int) -> int:
         """Return the counting bound under an edge of this level."""
-        return self.game.fewest(self.state.depth if self.game.hides_mistakes else self.state.depth - level)
+        return self.game.fewest(self.state.depth if self.game.keeps_offsets else self.state.depth - level)
 
     def _has_count(self, level: int) -> bool:
         has_witnesses = self.is_whole and level == self.height  # which say more than a count
@@ -321,7 +321,7 @@ class TreeBlock:
 
     def _witnesses(self, vertex: _Vertex) -> list[int]:
         """Return the literals of which each lets a path end at this vertex."""
-        if not self.game.hides_mistakes:
+        if not self.game.keeps_offsets:
             return _survivors(vertex)
         depth = self.state.depth
         return [v for h, tiers in vertex.alive.items() for v in tiers[depth - self.offsets[h] :]]

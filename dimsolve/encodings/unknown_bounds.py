@@ -55,7 +55,7 @@ class UnknownGame:
         self.game = game
         self.horizon = horizon
         self.circuit = table.circuit
-        self.answers = effects(game, table.budget)  # for each prediction, the replies that answer it
+        self.answers = effects(game, table.timer)  # for each prediction, the replies that answer it
         self.replies = list(dict.fromkeys(reply for group in self.answers for reply in group))
         self.literals = _EffectAlgebra(TRUE, self.circuit.all, self.circuit.any)
 
@@ -103,7 +103,7 @@ class UnknownGame:
             table.make_room(holds.cache_info().currsize)
             if rounds == 0:
                 return -self._has_witness(fates(history))
-            parts = [-self._has_witness(fates(history))] if game.hides_mistakes else []
+            parts = [-self._has_witness(fates(history))] if game.keeps_offsets else []
             played = dict(history)
             rounds_left = None if rounds is None else rounds - 1
             for x in range(table.instances):
@@ -113,18 +113,18 @@ class UnknownGame:
                 safe = {}
                 for reply in self.replies:
                     new = after(effect, reply)
-                    if not new.kept[-1] or (new == effect and game.hides_mistakes):
+                    if not new.kept[-1] or (new == effect and game.keeps_offsets):
                         safe[reply] = TRUE
                     else:
                         safe[reply] = holds(tuple(sorted((played | {x: new}).items())), rounds_left)
                 parts.append(circuit.any([circuit.all([safe[reply] for reply in group]) for group in self.answers]))
             return circuit.all(parts)
 
-        return holds((), self.horizon if game.hides_mistakes else bound + 1)
+        return holds((), self.horizon if game.keeps_offsets else bound + 1)
 
     def _start(self, depth: int, true: int = TRUE, false: int = FALSE) -> Effect:
         """Return the effect of no round. It counts charges only where mistakes are hidden: elsewhere the rounds do."""
-        charged = (false,) * depth if self.game.hides_mistakes else ()
+        charged = (false,) * depth if self.game.keeps_offsets else ()
         return Effect((true,) * (self.game.facts.lies + 1), charged)
 
     def _effect_on(self, cell: range, effect: Effect) -> Effect:
@@ -139,7 +139,7 @@ class UnknownGame:
         """Let the node ask an instance, and return the nodes under its edges."""
         table, circuit, game = self.table, self.circuit, self.game
         asks = table.choice((level, 0), table.instances)
-        circuit.add(-node.used, *asks, self._has_witness(node.fates) if game.hides_mistakes else FALSE)
+        circuit.add(-node.used, *asks, self._has_witness(node.fates) if game.keeps_offsets else FALSE)
         if game.asks_once:
             for earlier in node.asked_above:
                 circuit.clauses += [(-a, -b) for a, b in zip(earlier, asks, strict=True)]
@@ -150,7 +150,7 @@ class UnknownGame:
             table.make_room()
             pairs = zip(node.fates, column, strict=True)
             fates = [self.literals.then(fate, self._picked(edge, cell)) for fate, cell in pairs]
-            if not game.hides_mistakes and not game.facts.lies:
+            if not game.keeps_offsets and not game.facts.lies:
                 alive = (fate.kept[0] for fate in fates)
                 circuit.add(-goes_on, table.count(alive, game.fewest(depth - level - 1)))
             children.append(_OpenNode(goes_on, fates, [*node.asked_above, asks]))

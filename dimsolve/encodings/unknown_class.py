@@ -9,7 +9,7 @@ from dimsolve.encodings.circuit import TRUE, Circuit
 from dimsolve.encodings.formula import Formula, as_clauses
 from dimsolve.encodings.integers import Arithmetic, number, weighted
 from dimsolve.support.errors import LimitReached
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 # The circuit, its clauses and the solver's copy together, as measured.
 BYTES_PER_VARIABLE = 1300
@@ -19,12 +19,12 @@ class UnknownClass:
     """`allows[h][x][y]` says that h allows y at x. Each cell is one of `cells`, and a mask is over those."""
 
     def __init__(
-        self, sizes: tuple[int, int, int], cells: Sequence[tuple[int, ...]], memory: int, budget: Budget
+        self, sizes: tuple[int, int, int], cells: Sequence[tuple[int, ...]], memory: int, timer: Timer
     ) -> None:
         self.hypotheses, self.instances, self.labels = sizes
         self.cells = cells
         self.memory = memory
-        self.budget = budget
+        self.timer = timer
         self.circuit = Circuit()
         self.make_room(4 * self.hypotheses * self.instances * self.labels)
         self.allows = [[self.circuit.new(self.labels) for _ in range(self.instances)] for _ in range(self.hypotheses)]
@@ -39,7 +39,7 @@ class UnknownClass:
 
     def make_room(self, variables: float = 0) -> None:
         """Heed the limits, if so many more variables are to come."""
-        self.budget.check()
+        self.timer.check()
         if (self.circuit.variables + variables) * BYTES_PER_VARIABLE > self.memory:
             raise LimitReached("memory", f"the formula would pass the memory limit of {self.memory / 1e6:.4g} MB")
 
@@ -110,7 +110,7 @@ class UnknownClass:
 
     def formula(self) -> Formula:
         """Return clauses alone. A gate is defined only in the directions of its use (Plaisted and Greenbaum)."""
-        formula = as_clauses(self.circuit, self.budget)
+        formula = as_clauses(self.circuit, self.timer)
         gates = self.circuit.gates
         stack = [literal for clause in formula.clauses for literal in clause]
         defined = set()
@@ -118,7 +118,7 @@ class UnknownClass:
             literal = stack.pop()
             if literal in defined or abs(literal) not in gates:
                 continue
-            self.budget.check()
+            self.timer.check()
             defined.add(literal)
             for clause in gates[abs(literal)].implied(literal > 0):
                 formula.add(-literal, *clause)

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple, Protocol
 from cachetools import LRUCache
 
 from dimsolve.games.game import Game, Move, State
-from dimsolve.support.limits import USUAL_MEMORY, Budget
+from dimsolve.support.limits import USUAL_MEMORY, Timer
 
 ENGINES = ("auto", "search", "sat", "cpsat")
 
@@ -45,11 +45,11 @@ class Settings(NamedTuple):
 class Engine(Protocol):
     """States are never won or lost already. A limit raises `LimitReached`, and leaves the engine usable."""
 
-    def shatters(self, state: State, budget: Budget) -> bool:
+    def shatters(self, state: State, timer: Timer) -> bool:
         """Return whether the adversary can force the state's depth."""
         ...
 
-    def move(self, state: State, budget: Budget) -> Move:
+    def move(self, state: State, timer: Timer) -> Move:
         """Return the root of a tree for a state that shatters."""
         ...
 
@@ -62,5 +62,5 @@ def new_memo(game: Game, memory: int) -> LRUCache[State, Any]:
     """Return a memo of a move for each state, which forgets the oldest when it fills `memory` bytes."""
     bitset_bytes = game.bits // 7 + 40
     move_bytes = 500 + 8 * max(len(menu.predictions) for menu in game.menus)
-    levels = game.hypotheses.bit_length() if game.hides_mistakes else 1
+    levels = game.hypotheses.bit_length() if game.keeps_offsets else 1
     return LRUCache(max(1, memory // (move_bytes + 2 * levels * bitset_bytes)))

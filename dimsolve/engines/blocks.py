@@ -13,7 +13,7 @@ from dimsolve.engines.base import Settings, new_memo
 from dimsolve.games.candidates import CandidateFinder
 from dimsolve.games.game import Game, Move, State
 from dimsolve.support.errors import LimitReached
-from dimsolve.support.limits import Budget, in_worker
+from dimsolve.support.limits import Timer, in_worker
 from dimsolve.support.recursion import Recursive, unwind
 
 _FIRST_BATCH = 4
@@ -29,23 +29,23 @@ class BlockEngine:
         self._running: Backend | None = None
         self._finder: CandidateFinder | None = None
 
-    def shatters(self, state: State, budget: Budget) -> bool:
-        return self._ask(state, budget) is not None
+    def shatters(self, state: State, timer: Timer) -> bool:
+        return self._ask(state, timer) is not None
 
-    def move(self, state: State, budget: Budget) -> Move:
-        move = self._ask(state, budget)
+    def move(self, state: State, timer: Timer) -> Move:
+        move = self._ask(state, timer)
         assert move is not None
         return move
 
     def stats(self) -> Counter[str]:
         return self.counts
 
-    def _ask(self, state: State, budget: Budget) -> Move | None:
+    def _ask(self, state: State, timer: Timer) -> Move | None:
         """Settle a state off the main thread, where Ctrl-C cannot land inside a solver."""
         if state in self.memo:
             return self.memo[state]
         try:
-            return in_worker(lambda own: unwind(self._solve(state, own)), budget, self._interrupt)
+            return in_worker(lambda own: unwind(self._solve(state, own)), timer, self._interrupt)
         finally:
             self._running = None
 
@@ -53,21 +53,21 @@ class BlockEngine:
         if running := self._running:
             running.interrupt()
 
-    def _solve(self, state: State, budget: Budget) -> Recursive[Move | None]:
+    def _solve(self, state: State, timer: Timer) -> Recursive[Move | None]:
         """Return the root of a shattered tree for the state, or None if there is none."""
         if state in self.memo:
             return self.memo[state]
         self.counts["states"] += 1
-        for block in self._blocks(state, budget):
+        for block in self._blocks(state, timer):
             solver = self._new_solver(block)
             while True:
                 self._running = solver
-                true = solver.solve(budget)
+                true = solver.solve(timer)
                 if true is None:
                     break
-                draft = block.read(true, budget)
+                draft = block.read(true, timer)
                 for child in draft.frontier:
-                    if not child.space or (yield self._solve(child, budget)) is None:
+                    if not child.space or (yield self._solve(child, timer)) is None:
                         block.cut(child)
                         self.counts["cuts"] += 1
                         break
@@ -93,29 +93,29 @@ class BlockEngine:
             return new_backend(settings.engine, block.formula, settings.threads or 0, self.counts)
         return new_backend(settings.engine, block.formula, 1, self.counts, short_calls=True)
 
-    def _blocks(self, state: State, budget: Budget) -> Iterator[Block]:
+    def _blocks(self, state: State, timer: Timer) -> Iterator[Block]:
         """Yield formulas such that the state shatters exactly if one of them leads to a tree."""
         settings = self.settings
         if settings.block_depth in (None, 1):
-            yield from self._level_blocks(state, budget)
+            yield from self._level_blocks(state, timer)
         else:
             levels = None if settings.block_depth == "whole" else settings.block_depth
-            yield TreeBlock(self.game, state, levels, settings.without, settings.memory, budget)
+            yield TreeBlock(self.game, state, levels, settings.without, settings.memory, timer)
 
-    def _level_blocks(self, state: State, budget: Budget) -> Iterator[LevelBlock]:
+    def _level_blocks(self, state: State, timer: Timer) -> Iterator[LevelBlock]:
         """Yield one level for ever more instances at a time, since the first few usually do if any does."""
         game, settings = self.game, self.settings
-        self._finder = self._finder or CandidateFinder(game, budget)
+        self._finder = self._finder or CandidateFinder(game, timer)
         child_bytes = len(state.levels) * (game.bits // 7 + 200)
         if self._finder.replies * child_bytes > max(settings.memory, _SMALL_LEVEL):
             raise LimitReached("memory", "one level of the tree would not fit in the memory limit")
-        candidates = self._finder.at(state, budget)
+        candidates = self._finder.at(state, timer)
         refuted: list[State] = []
         size = _FIRST_BATCH
         while batch := list(islice(candidates, size)):
-            block = LevelBlock(game, state, batch, self.memo, "dominance" not in settings.without, budget)
+            block = LevelBlock(game, state, batch, self.memo, "dominance" not in settings.without, timer)
             for child in refuted:
-                budget.check()
+                timer.check()
                 block.cut(child)
             yield block
             refuted = block.refuted

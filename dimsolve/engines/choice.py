@@ -9,7 +9,7 @@ from typing import Any
 from dimsolve.engines.base import ENGINES, SWITCHES, Engine, Settings
 from dimsolve.games.game import Game
 from dimsolve.support.errors import InputError, whole_number
-from dimsolve.support.limits import Budget, check_memory_limit
+from dimsolve.support.limits import Timer, check_memory_limit
 
 _NO_KERNEL = "dimsolve was installed without its search kernel, which needs a C++20 compiler"
 
@@ -62,12 +62,12 @@ def make_settings(
     )
 
 
-def build_engine(game: Game, settings: Settings, budget: Budget) -> Engine:
+def build_engine(game: Game, settings: Settings, timer: Timer) -> Engine:
     """Return the engine that the settings name. Its library is imported only now."""
     if settings.engine == "search":
         from dimsolve.engines.search import SearchEngine
 
-        return SearchEngine(game, settings, budget)
+        return SearchEngine(game, settings, timer)
     from dimsolve.engines.blocks import BlockEngine
 
     return BlockEngine(game, settings)

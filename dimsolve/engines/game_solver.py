@@ -12,7 +12,7 @@ from dimsolve.engines.choice import build_engine
 from dimsolve.games.building import build_game, reveal_mistakes
 from dimsolve.games.game import Game, Move, State
 from dimsolve.games.problem import Problem
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 from dimsolve.support.sharing import Shared
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 class GameSolver(Shared):
-    """Says which states shatter. The game and the engine are built at the first question, within its budget.
+    """Says which states shatter. The game and the engine are built at the first question, within its timer.
 
     A deep copy shares the solver, and a pickle drops its memo.
     """
@@ -33,9 +33,9 @@ class GameSolver(Shared):
         self._revealed: GameSolver | None = None  # of the same game with mistakes revealed
         self._lock = RLock()
 
-    def game(self, budget: Budget | None = None) -> Game:
+    def game(self, timer: Timer | None = None) -> Game:
         if self._game is None:
-            self._game = build_game(self.problem, budget or Budget(), self.settings.without)
+            self._game = build_game(self.problem, timer or Timer(), self.settings.without)
         return self._game
 
     @property
@@ -44,39 +44,39 @@ class GameSolver(Shared):
         return self.settings.engine == "search" and self.problem.model.gamma is None
 
     @contextmanager
-    def compiled(self, budget: Budget) -> "Iterator[SearchEngine]":
+    def compiled(self, timer: Timer) -> "Iterator[SearchEngine]":
         """Yield the kernel's engine, which no other thread may use meanwhile."""
         with self._lock:
-            yield cast("SearchEngine", self._built_engine(budget))
+            yield cast("SearchEngine", self._built_engine(timer))
 
-    def shatters(self, state: State, budget: Budget) -> bool:
+    def shatters(self, state: State, timer: Timer) -> bool:
         if not state.space or not state.depth:
             return bool(state.space)
         with self._lock:
-            if self.relax(state, budget) is not None:
+            if self.relax(state, timer) is not None:
                 return True
             # With one offset and mistakes that show, revealing them has changed nothing.
             if self._revealed is not None and not state.owed and self.game().facts.visible:
                 return False
-            return self._built_engine(budget).shatters(state, budget)
+            return self._built_engine(timer).shatters(state, timer)
 
-    def move(self, state: State, budget: Budget) -> Move:
+    def move(self, state: State, timer: Timer) -> Move:
         """Return the root of a tree for a state that shatters."""
         with self._lock:
-            return self._built_engine(budget).move(state, budget)
+            return self._built_engine(timer).move(state, timer)
 
-    def relax(self, state: State, budget: Budget) -> "tuple[GameSolver, State] | None":
+    def relax(self, state: State, timer: Timer) -> "tuple[GameSolver, State] | None":
         """Find a part of an offset state that shatters even if mistakes are revealed, a far smaller game to search."""
-        if not self.game(budget).hides_mistakes or "relaxation" in self.settings.without:
+        if not self.game(timer).keeps_offsets or "relaxation" in self.settings.without:
             return None
         with self._lock:
             if self._revealed is None:
                 settings = self.settings._replace(memory=max(1, self.settings.memory // 4))
-                game = reveal_mistakes(self.game(), budget, self.settings.without)
+                game = reveal_mistakes(self.game(), timer, self.settings.without)
                 self._revealed = GameSolver(self.problem, settings, game)
         for offset, level in reversed(list(enumerate(state.levels))):
             part = self._revealed.game().state({offset: level}, state.depth, state.rounds)
-            if self._revealed.shatters(part, budget):
+            if self._revealed.shatters(part, timer):
                 return self._revealed, part
         return None
 
@@ -87,13 +87,13 @@ class GameSolver(Shared):
             total.update(self._revealed.stats())
         return total
 
-    def _built_engine(self, budget: Budget) -> Engine:
+    def _built_engine(self, timer: Timer) -> Engine:
         if self._engine is None:
-            game, settings = self.game(budget), self.settings
+            game, settings = self.game(timer), self.settings
             gamma = self.problem.model.gamma
-            if game.hides_mistakes or gamma is not None:  # a quarter of the memory is the second memo's
+            if game.keeps_offsets or gamma is not None:  # a quarter of the memory is the second memo's
                 settings = settings._replace(memory=max(1, settings.memory // 4 * 3))
-            engine = build_engine(game, settings, budget)
+            engine = build_engine(game, settings, timer)
             if gamma is not None:
                 from dimsolve.engines.measure import MeasureEngine
 

@@ -12,7 +12,7 @@ from dimsolve.games.game import Game, Move, Reply, State, Threshold, bounds_of_o
 from dimsolve.games.menus import LabelMenu, Menu
 from dimsolve.support.bitsets import members
 from dimsolve.support.errors import LimitReached
-from dimsolve.support.limits import Budget, default_memory
+from dimsolve.support.limits import Timer, default_memory
 from dimsolve.support.machine import cores
 
 _INSTRUCTION_SETS = _kernel.instruction_sets()
@@ -31,14 +31,14 @@ class _Compiled(NamedTuple):
 _compiled: WeakKeyDictionary[Menu, _Compiled] = WeakKeyDictionary()
 
 
-def _compile(menu: Menu, is_plain: bool, budget: Budget) -> _Compiled:
+def _compile(menu: Menu, is_plain: bool, timer: Timer) -> _Compiled:
     """Return a menu as the kernel takes it: *slots*, each a set of cells. The plain search has one for each cost."""
     if menu in _compiled:
         return _compiled[menu]
     if isinstance(menu, LabelMenu):
-        compiled = _Compiled(compile_menu(menu, menu.allows, [], budget), len(menu.allows), splits=False)
+        compiled = _Compiled(compile_menu(menu, menu.allows, [], timer), len(menu.allows), splits=False)
     else:
-        replies = menu.replies(budget)
+        replies = menu.replies(timer)
         slots = [reply.survivors for reply in replies]
         splits = not slots or (len(menu.palette) == 2 and sorted(slots) == [1, 2])
         parts = {}
@@ -47,7 +47,7 @@ def _compile(menu: Menu, is_plain: bool, budget: Budget) -> _Compiled:
             slots = list(parts.values())
         numbers: dict[object, int] = {}
         feedbacks = [numbers.setdefault(reply.feedback, len(numbers)) for reply in replies]
-        kernel_menu = compile_menu(menu, slots, [reply.wrong for reply in replies], budget, list(parts), feedbacks)
+        kernel_menu = compile_menu(menu, slots, [reply.wrong for reply in replies], timer, list(parts), feedbacks)
         compiled = _Compiled(kernel_menu, len(slots), splits)
     _compiled[menu] = compiled
     return compiled
@@ -57,14 +57,14 @@ def compile_menu(
     menu: Menu,
     slots: Sequence[int],
     wrong: Sequence[int],
-    budget: Budget,
+    timer: Timer,
     costs: Sequence[tuple[int, int, int]] = (),
     feedbacks: Sequence[int] = (),
 ) -> _kernel.Menu:
     """Hand the kernel masks over a menu's palette, and masks over its predictions."""
     cells = []
     for mask in slots:
-        budget.check()
+        timer.check()
         cells.append([menu.palette[i] for i in members(mask)])
     width = bytes_for(len(menu.predictions))
     packed = b"".join(mask.to_bytes(width, "little") for mask in wrong)
@@ -108,41 +108,41 @@ def _make_kernel(
     bounds: tuple[tuple[int, int], int, Threshold],
     lies: int,
     settings: Settings,
-    budget: Budget,
+    timer: Timer,
 ) -> _kernel.Kernel:
     fastest = [name not in settings.without for name in _INSTRUCTION_SETS].index(True)
     threads = min(settings.threads or cores(), 256)
     memory = min(settings.memory, _MOST_MEMORY)
     without = list(settings.without)
-    return _kernel.Kernel(codes, shape, menus, menu_of, bounds, lies, without, fastest, threads, memory, budget.check)
+    return _kernel.Kernel(codes, shape, menus, menu_of, bounds, lies, without, fastest, threads, memory, timer.check)
 
 
-def set_finder(codes: Any, settings: Settings, budget: Budget) -> Callable[[int, Budget], Sequence[int]]:
+def set_finder(codes: Any, settings: Settings, timer: Timer) -> Callable[[int, Timer], Sequence[int]]:
     """Return a search for so many shattered instances of a table with two kinds of cell. It may find none."""
     split = _kernel.Menu([[0], [1]], 2, b"", [], [])
     bounds = (2, 1), *bounds_of_overlap(0, 1)
     with within_memory():
-        kernel = _make_kernel(codes, "split", [split], [0] * codes.shape[1], bounds, 0, settings, budget)
+        kernel = _make_kernel(codes, "split", [split], [0] * codes.shape[1], bounds, 0, settings, timer)
 
-    def find(size: int, budget: Budget) -> Sequence[int]:
+    def find(size: int, timer: Timer) -> Sequence[int]:
         with within_memory():
-            return kernel.shattered_set(size, budget.check)
+            return kernel.shattered_set(size, timer.check)
 
     return find
 
 
 class SearchEngine:
-    def __init__(self, game: Game, settings: Settings, budget: Budget) -> None:
+    def __init__(self, game: Game, settings: Settings, timer: Timer) -> None:
         self.game = game
         self.memory = min(settings.memory, _MOST_MEMORY)
         shows_labels = isinstance(game.menus[0], LabelMenu)
-        is_plain = bool(game.facts.lies or game.facts.trap or (game.hides_mistakes and not shows_labels))
-        menus = [_compile(menu, is_plain, budget) for menu in game.menus]
+        is_plain = bool(game.facts.lies or game.facts.trap or (game.keeps_offsets and not shows_labels))
+        menus = [_compile(menu, is_plain, timer) for menu in game.menus]
         table_bytes = sum(menus[i].slots for i in game.menu_of) * bytes_for(game.hypotheses)
         if table_bytes > max(settings.memory, default_memory()):
             raise LimitReached("memory", "the game's table would not fit in the memory limit")
         if shows_labels:
-            shape = "offset" if game.hides_mistakes else "revealed"
+            shape = "offset" if game.keeps_offsets else "revealed"
         elif is_plain:
             shape = "plain"
         else:
@@ -150,20 +150,20 @@ class SearchEngine:
         compiled = [menu.menu for menu in menus]
         bounds = game.growth, game.fewest_for_one_mistake, game.threshold
         self.kernel = _make_kernel(
-            game.table.codes, shape, compiled, game.menu_of, bounds, game.facts.lies, settings, budget
+            game.table.codes, shape, compiled, game.menu_of, bounds, game.facts.lies, settings, timer
         )
 
-    def shatters(self, state: State, budget: Budget) -> bool:
+    def shatters(self, state: State, timer: Timer) -> bool:
         with within_memory():
-            return self.kernel.shatters(self.question(state), budget.check)
+            return self.kernel.shatters(self.question(state), timer.check)
 
-    def move(self, state: State, budget: Budget) -> Move:
+    def move(self, state: State, timer: Timer) -> Move:
         with within_memory():
-            x, slots = self.kernel.move(self.question(state), budget.check)
+            x, slots = self.kernel.move(self.question(state), timer.check)
         menu = self.game.menu(x)
         if isinstance(menu, LabelMenu):
             return Move(x, [menu.reply(p, y) for p, y in zip(slots[::2], slots[1::2], strict=True)])
-        return Move(x, [menu.replies(budget)[slot] for slot in slots])
+        return Move(x, [menu.replies(timer)[slot] for slot in slots])
 
     def stats(self) -> Counter[str]:
         return Counter({"states": self.kernel.states, "memo bytes": self.kernel.memo_bytes})

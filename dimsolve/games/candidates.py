@@ -9,7 +9,7 @@ import numpy as np
 from dimsolve.games.game import Game, Reply, State
 from dimsolve.games.menus import answers
 from dimsolve.support.bitsets import members, to_flags, union
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 _FEW_REPLIES = 32
 _MOST_ENTRIES = 1 << 21
@@ -26,19 +26,19 @@ class Candidate(NamedTuple):
 
 
 class CandidateFinder:
-    def __init__(self, game: Game, budget: Budget) -> None:
+    def __init__(self, game: Game, timer: Timer) -> None:
         self.game = game
-        menus = [(game.menus[i].replies(budget), n) for i, n in Counter(game.menu_of).items()]
+        menus = [(game.menus[i].replies(timer), n) for i, n in Counter(game.menu_of).items()]
         self.replies = sum(len(replies) * n for replies, n in menus)
         entries = sum((r.survivors.bit_count() + r.wrong.bit_count()) * n for replies, n in menus for r in replies)
         pays = self.replies > _FEW_REPLIES and max(entries, game.table.codes.size) <= _MOST_ENTRIES
-        self._screen = _Screen(game, budget) if pays and not game.facts.lies else None
+        self._screen = _Screen(game, timer) if pays and not game.facts.lies else None
 
-    def at(self, state: State, budget: Budget) -> Iterator[Candidate]:
+    def at(self, state: State, timer: Timer) -> Iterator[Candidate]:
         """Yield the candidates at a state, without repeats."""
         screen = self._screen if state.depth < _MOST_LEVELS else None
         instances = screen.ranked(state) if screen else range(self.game.instances)
-        found = filter(None, (self._candidate(state, x, budget) for x in instances))
+        found = filter(None, (self._candidate(state, x, timer) for x in instances))
         seen = set()
         for candidate in found if screen else sorted(found, key=lambda candidate: -candidate.hardest):
             key = frozenset(zip([reply.wrong for reply in candidate.replies], candidate.children, strict=True))
@@ -46,12 +46,12 @@ class CandidateFinder:
                 seen.add(key)
                 yield candidate
 
-    def _candidate(self, state: State, x: int, budget: Budget) -> Candidate | None:
+    def _candidate(self, state: State, x: int, timer: Timer) -> Candidate | None:
         menu = self.game.menu(x)
-        replies = menu.replies(budget)
+        replies = menu.replies(timer)
         children: list[State] = []
         for start in range(0, len(replies), 64):
-            budget.check()
+            timer.check()
             children += self.game.children(state, x, replies[start : start + 64])
         live = [pair for pair in zip(replies, children, strict=True) if pair[1].space]
         if union(reply.wrong for reply, _ in live) != menu.everything:
@@ -75,7 +75,7 @@ class _Groups:
 class _Screen:
     """Weighs every child at once, in floats, so that only the instances that are tried have their children made."""
 
-    def __init__(self, game: Game, budget: Budget) -> None:
+    def __init__(self, game: Game, timer: Timer) -> None:
         self.game = game
         self.cells = 0
         instances = []
@@ -85,9 +85,9 @@ class _Screen:
         predictions: list[list[int]] = []
         self.places = np.empty(game.table.codes.shape, np.intp)  # each cell's place among all the palettes
         for x in range(game.instances):
-            budget.check()
+            timer.check()
             menu = game.menu(x)
-            replies = menu.replies(budget)
+            replies = menu.replies(timer)
             self.places[:, x] = self.cells + np.searchsorted(menu.palette, game.table.codes[:, x])
             groups = answers(replies, len(menu.predictions))
             if all(groups):
@@ -115,15 +115,15 @@ class _Screen:
         def weights(base: float) -> np.ndarray:
             cells = np.bincount(places, np.repeat(base**offsets, game.instances), self.cells)
             charged = np.add.reduceat(cells[self.charged.positions], self.charged.starts)
-            if not game.hides_mistakes:
+            if not game.keeps_offsets:
                 return charged
             kept = np.add.reduceat(cells[self.kept.positions], self.kept.starts)
             return np.where(charged > 0, kept + (base - 1) * charged, 0)
 
         plain = weights(2.0)
-        needed = game.fewest(state.depth if game.hides_mistakes else state.depth - 1)
+        needed = game.fewest(state.depth if game.keeps_offsets else state.depth - 1)
         passes = plain >= needed * (1 - 1e-9)  # rounding may only let in
-        merits = np.where(passes, weights(4.0) if game.hides_mistakes else plain, 0)
+        merits = np.where(passes, weights(4.0) if game.keeps_offsets else plain, 0)
         best = np.maximum.reduceat(merits[self.answering.positions], self.answering.starts)
         hardest = np.minimum.reduceat(best, self.predictions.starts)
         order = np.argsort(-hardest, kind="stable")[: np.count_nonzero(hardest)]

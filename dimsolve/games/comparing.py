@@ -5,7 +5,7 @@ from typing import NamedTuple
 from dimsolve.games.game import Game
 from dimsolve.games.menus import answers
 from dimsolve.support.bitsets import union
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 
 class Effect(NamedTuple):
@@ -15,9 +15,9 @@ class Effect(NamedTuple):
     charged: tuple[int, ...]  # charged[i]: those that are charged more than i times
 
 
-def effects(game: Game, budget: Budget) -> list[list[Effect]]:
+def effects(game: Game, timer: Timer) -> list[list[Effect]]:
     """List for each prediction the effects of the replies that answer it."""
-    replies = game.menu(0).replies(budget)
+    replies = game.menu(0).replies(timer)
     found = []
     for reply in replies:
         kept = []
@@ -28,7 +28,7 @@ def effects(game: Game, budget: Budget) -> list[list[Effect]]:
     return [[found[r] for r in group] for group in answers(replies, len(game.menu(0).predictions))]
 
 
-def can_imitate(harder: list[list[Effect]], easier: list[list[Effect]], budget: Budget, revealed: bool = False) -> bool:
+def can_imitate(harder: list[list[Effect]], easier: list[list[Effect]], timer: Timer, revealed: bool = False) -> bool:
     """Tell whether an adversary can carry any tree of the easier game over, so that the harder's value is never lower.
 
     It takes each prediction for one of the easier game, and gives a reply that keeps and charges no less than the
@@ -36,7 +36,7 @@ def can_imitate(harder: list[list[Effect]], easier: list[list[Effect]], budget: 
     """
 
     def is_as_good(ours: Effect, theirs: Effect) -> bool:
-        budget.check()
+        timer.check()
         if len(ours.kept) < len(theirs.kept):
             return False
         relevant = theirs.charged[0] if revealed else -1  # all bits

@@ -7,32 +7,32 @@ from operator import and_
 
 from dimsolve.games.round_table import RoundTable
 from dimsolve.support.bitsets import members, union
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 _MOST_COMPARED = 256  # sets of safe predictions
 _FINEST_SHARE = 240  # a certificate takes no overlap with a larger denominator
 
 
-def is_visible(table: RoundTable, budget: Budget) -> bool:
+def is_visible(table: RoundTable, timer: Timer) -> bool:
     """Tell whether a feedback that charges one survivor charges all."""
     for blocks in table.blocks.values():
-        budget.check()
+        timer.check()
         charging = union([block.predictions for block in blocks if block.loss])
         if any(block.predictions & charging for block in blocks if not block.loss):
             return False
     return True
 
 
-def is_resolving(table: RoundTable, budget: Budget, always: bool = False) -> bool:
+def is_resolving(table: RoundTable, timer: Timer, always: bool = False) -> bool:
     """Tell whether after each mistake, or `always`, some prediction is never wrong for any survivor, lies apart."""
-    for reply in table.replies(budget):
-        budget.check()
+    for reply in table.replies(timer):
+        timer.check()
         if (always or reply.charged) and union(table.wrong[c] for c in members(reply.honest)) == table.everything:
             return False
     return True
 
 
-def overlap_at(table: RoundTable, cells: Iterable[int], predictions: Iterable[int], budget: Budget) -> Fraction:
+def overlap_at(table: RoundTable, cells: Iterable[int], predictions: Iterable[int], timer: Timer) -> Fraction:
     """Return a share of each cell's safe predictions that are safe for any other cell too; 1 if one is safe for all."""
     offered = union(1 << p for p in predictions)
     safe_sets = {offered & ~table.wrong[c] for c in cells}
@@ -42,7 +42,7 @@ def overlap_at(table: RoundTable, cells: Iterable[int], predictions: Iterable[in
         return Fraction(0)
     shares = []
     for safe in safe_sets:
-        budget.check()
+        timer.check()
         common = min((safe & other).bit_count() for other in safe_sets)
         if not common:
             return Fraction(0)
@@ -51,7 +51,7 @@ def overlap_at(table: RoundTable, cells: Iterable[int], predictions: Iterable[in
     return share if share.denominator <= _FINEST_SHARE else Fraction(int(share * _FINEST_SHARE), _FINEST_SHARE)
 
 
-def find_trap(table: RoundTable, cells: int, visible: bool, budget: Budget) -> int:
+def find_trap(table: RoundTable, cells: int, visible: bool, timer: Timer) -> int:
     """Return a trap among the cells, or 0 if there is none.
 
     In a *trap*, every prediction has a reply that keeps all of the cells, without a lie, and charges one. The adversary
@@ -63,10 +63,10 @@ def find_trap(table: RoundTable, cells: int, visible: bool, budget: Budget) -> i
             return 1 << c
     if visible:
         return 0
-    replies = [(reply.honest, reply.charged & reply.honest, reply.wrong) for reply in table.replies(budget)]
+    replies = [(reply.honest, reply.charged & reply.honest, reply.wrong) for reply in table.replies(timer)]
     stack, seen = [cells], {cells}
     while stack:
-        budget.check()
+        timer.check()
         cells = stack.pop()
         charging = [(kept & cells, wrong) for kept, charged, wrong in replies if charged & cells]
         safe = table.everything & ~union(wrong for kept, wrong in charging if kept == cells)
@@ -85,7 +85,7 @@ def has_one_reply_per_feedback(table: RoundTable) -> bool:
     return all(len({block.predictions for block in blocks if block.loss}) <= 1 for blocks in table.blocks.values())
 
 
-def shown_labels(table: RoundTable, hidden: bool, budget: Budget) -> dict[int, Hashable] | None:
+def shown_labels(table: RoundTable, hidden: bool, timer: Timer) -> dict[int, Hashable] | None:
     """Return the feedback that names each prediction, or None unless all feedback is of that kind.
 
     Feedback *names* a prediction if it amounts to saying that the target allows it. Unless mistakes are `hidden`, only
@@ -93,7 +93,7 @@ def shown_labels(table: RoundTable, hidden: bool, budget: Budget) -> dict[int, H
     """
     feedback_keeping: dict[int, Hashable] = {}  # by its survivors
     for feedback, blocks in table.blocks.items():
-        budget.check()
+        timer.check()
         charging: dict[int, int] = {}  # the predictions, by the cells
         sparing: dict[int, int] = {}
         survivors = 0

@@ -17,7 +17,7 @@ from dimsolve.games.menus import Menu, ReplyMenu
 from dimsolve.games.round_table import Reply as Reply
 from dimsolve.support.bitsets import from_flags, lowest, members
 from dimsolve.support.errors import LimitReached
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 # The live hypotheses, as bitsets by offset. Without offsets it is {0: version space}; no bitset is empty.
 # With lies a bitset has a tier of n bits for each: bit i·n + h says that h is alive, and has i lies or more left.
@@ -85,7 +85,7 @@ class Move(NamedTuple):
 class Facts(NamedTuple):
     """What the round tables show of a game."""
 
-    hides_mistakes: bool  # states keep offsets
+    keeps_offsets: bool  # states keep offsets
     visible: bool  # every survivor of a mistake is charged
     halving: bool  # the learner can keep the sum of 2^offset from growing, and no instance is of use twice
     growth: Fraction  # each mistake takes this many times the hypotheses; 1 if nothing of the kind is known
@@ -160,7 +160,7 @@ class Game:
     """A class in a model, as plain data. The search, the prover and the players all read this, and no model.
 
     The game at instance x follows `menus[menu_of[x]]`, which holds its round table. In a cover game every survivor of
-    a reply is charged. In an offset game (`hides_mistakes`) some are not.
+    a reply is charged. In an offset game (`keeps_offsets`) some are not.
     """
 
     table: Table
@@ -173,7 +173,7 @@ class Game:
         self.hypotheses = len(self.table.codes)
         self.instances = len(self.menu_of)
         self.bits = self.hypotheses * (facts.lies + 1)
-        self.hides_mistakes = facts.hides_mistakes
+        self.keeps_offsets = facts.keeps_offsets
         self.asks_once = facts.halving  # no tree needs an instance twice on one path
         self.tiers = tiers_for(self.hypotheses, facts.lies)
         self.growth = more, less = facts.growth.as_integer_ratio()  # fractions are slow, and small games are many
@@ -187,7 +187,7 @@ class Game:
 
     def least_weight(self, depth: int) -> int:
         """Return the least weight of a state that shatters this depth, and is not won already."""
-        if self.hides_mistakes and self.facts.halving and depth:
+        if self.keeps_offsets and self.facts.halving and depth:
             return self.threshold.least_weight(depth)
         return self.fewest(depth)
 
@@ -195,7 +195,7 @@ class Game:
         """Return the least weight of a state that shatters this depth, even if it is won already."""
         if not self._counts_sizes:
             return 1 if self.facts.trap else depth + 1
-        return 1 << depth if self.hides_mistakes else self._fewest[min(depth, len(self._fewest) - 1)]
+        return 1 << depth if self.keeps_offsets else self._fewest[min(depth, len(self._fewest) - 1)]
 
     def has_volume(self, space: int, depth: int) -> bool:
         """Say whether Berlekamp's count of the ways to place the lies that are left allows this depth."""
@@ -218,7 +218,7 @@ class Game:
     def disjoint(self) -> bool:
         """Whether no hypothesis survives two replies at one instance, in a cover game that halves."""
         menus = (isinstance(menu, ReplyMenu) and menu.is_disjoint for menu in self.menus)
-        return self.facts.halving and not self.hides_mistakes and all(menus)
+        return self.facts.halving and not self.keeps_offsets and all(menus)
 
     @cached_property
     def _masks(self) -> LRUCache[int, dict[int, int]]:
@@ -244,20 +244,20 @@ class Game:
         space &= (1 << self.hypotheses) - 1
         return {c: (rows & space).bit_count() for c, rows in enumerate(holders) if rows & space}
 
-    def trap(self, space: int, budget: Budget) -> tuple[int, list[int]] | None:
+    def trap(self, space: int, timer: Timer) -> tuple[int, list[int]] | None:
         """Find an instance, and hypotheses on which it forces mistakes for ever. Without them the value is finite."""
         if not self.facts.trap:
             return None
         for x in range(self.instances):
-            budget.check()
+            timer.check()
             live = sum([1 << c for c in self.live_cells(space, x)])
-            if cells := find_trap(self.menu(x).table, live, self.facts.visible, budget):
+            if cells := find_trap(self.menu(x).table, live, self.facts.visible, timer):
                 return x, [lowest(rows & space) for rows in self.rows(x, [1 << c for c in members(cells)])]
         return None
 
     def longest(self, size: int, rounds: int | None = None) -> float:
         """Return the most rounds that a tree on `size` bits needs."""
-        if self.facts.trap or (self.hides_mistakes and not self.facts.halving):
+        if self.facts.trap or (self.keeps_offsets and not self.facts.halving):
             return inf if rounds is None else rounds
         longest = min(size - 1, self.instances) if self.asks_once else size - 1
         return longest if rounds is None else min(longest, rounds)
@@ -290,7 +290,7 @@ class Game:
             size = space.bit_count()
             is_possible = depth <= self.longest(size) and size >= self.least_weight(depth)
             return State(space, depth) if is_possible and self.has_volume(space, depth) else LOST
-        return self.normal(*self.nest(position, target, rounds), rounds if self.hides_mistakes else None)
+        return self.normal(*self.nest(position, target, rounds), rounds if self.keeps_offsets else None)
 
     def normal(self, levels: Sequence[int], depth: int, rounds: int | None) -> State:
         """Return the one state for nested bitsets of offset 0, 1, 2, ..., or `LOST` if a bound closes it."""
@@ -307,7 +307,7 @@ class Game:
 
     def after(self, position: Position, x: int, reply: Reply) -> Position:
         """Return the position after any reply at x. Offsets rise only where mistakes are hidden."""
-        kept, charged = self.rows(x, (reply.survivors, reply.charged if self.hides_mistakes else 0))
+        kept, charged = self.rows(x, (reply.survivors, reply.charged if self.keeps_offsets else 0))
         after: dict[int, int] = {}
         for offset, rows in position.items():
             rows = self._lied(rows, x, reply)
@@ -338,7 +338,7 @@ class Game:
 
     def children(self, state: State, x: int, replies: Sequence[Reply]) -> list[State]:
         """Return the state after each reply at x."""
-        if self.hides_mistakes or self.facts.lies:
+        if self.keeps_offsets or self.facts.lies:
             rounds = None if state.rounds is None else state.rounds - 1
             return [self.normal(levels, state.depth, rounds) for levels in self.levels_after(state, x, replies)]
         depth = state.depth - 1

@@ -17,7 +17,7 @@ from dimsolve.games.helly import largest_minimal_cover
 from dimsolve.games.round_table import Reply, RoundTable
 from dimsolve.support.bitsets import members, union
 from dimsolve.support.errors import LimitReached
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 # Comparing all pairs of predictions stops paying for itself past this many.
 _MOST_COMPARED = 400
@@ -50,7 +50,7 @@ class Menu(ABC):
         self.everything = (1 << len(self.predictions)) - 1
 
     @abstractmethod
-    def replies(self, budget: Budget) -> Sequence[Reply]:
+    def replies(self, timer: Timer) -> Sequence[Reply]:
         """List the replies that are a mistake for somebody."""
 
     @cached_property
@@ -80,12 +80,12 @@ class Menu(ABC):
 class ReplyMenu(Menu):
     """Listed replies. One that charges nobody is left out: it only shrinks the version space."""
 
-    def __init__(self, palette: Sequence[int], table: RoundTable, budget: Budget) -> None:
-        charging = [reply for reply in table.replies(budget) if reply.charged]
+    def __init__(self, palette: Sequence[int], table: RoundTable, timer: Timer) -> None:
+        charging = [reply for reply in table.replies(timer) if reply.charged]
         escapes = [0] * len(table.predictions)  # the replies that do not answer each prediction
         spared = []  # the predictions that each reply does not answer
         for i, reply in enumerate(charging):
-            budget.check()
+            timer.check()
             spared.append(list(members(table.everything ^ reply.wrong)))
             for p in spared[-1]:
                 escapes[p] |= 1 << i
@@ -93,13 +93,13 @@ class ReplyMenu(Menu):
         bits = {p: 1 << i for i, p in enumerate(self.predictions)}
         self.listed: list[Reply] = []
         for reply, others in zip(charging, spared, strict=True):
-            budget.check()
+            timer.check()
             if wrong := self.everything - sum(bits.get(p, 0) for p in others):
                 self.listed.append(reply._replace(wrong=wrong))
         if union(reply.wrong for reply in self.listed) != self.everything:
             self.listed = []
 
-    def replies(self, budget: Budget) -> Sequence[Reply]:
+    def replies(self, timer: Timer) -> Sequence[Reply]:
         return self.listed
 
     @cached_property
@@ -112,13 +112,13 @@ class ReplyMenu(Menu):
         honest = [reply.honest for reply in self.listed]
         return sum(honest) == union(honest)
 
-    def growth(self, resolving: bool, helly: bool, budget: Budget) -> Fraction:
+    def growth(self, resolving: bool, helly: bool, timer: Timer) -> Fraction:
         """Return a factor g such that of any replies that answer every prediction, one keeps at most 1/g.
 
         That counts the hypotheses that survive without a lie. Mistakes must be visible, and there must be no trap.
         Only with `helly` are the covers searched.
         """
-        budget.check()
+        timer.check()
         if not self.is_disjoint:
             if resolving:
                 return Fraction(2)
@@ -128,7 +128,7 @@ class ReplyMenu(Menu):
         wrong = [reply.wrong for reply in self.listed]
         while helly and fewest < len(wrong) and comb(len(wrong), fewest) <= _MOST_COVERS:
             for some in combinations(wrong, fewest):
-                budget.check()
+                timer.check()
                 if union(some) == self.everything:
                     return Fraction(fewest)
             fewest += 1
@@ -172,12 +172,12 @@ class LabelMenu(Menu):
         survivors = charged if self.revealed else self.allows[shown]
         return Reply(self.feedbacks[self.predictions[shown]], survivors, charged, 1 << prediction)
 
-    def replies(self, budget: Budget) -> Sequence[Reply]:
+    def replies(self, timer: Timer) -> Sequence[Reply]:
         if self._replies is None:
             count = len(self.predictions)
             merged: dict[tuple[int, int], Reply] = {}
             for p in range(count):
-                budget.check()
+                timer.check()
                 if len(merged) > _MOST_REPLIES:
                     raise LimitReached("memory", f"{count} labels at one instance give too many replies to list")
                 for y in range(count):

@@ -14,7 +14,7 @@ from dimsolve.games.models.base import MAX_PREDICTIONS, BoundModel
 from dimsolve.games.models.feedback import Labels
 from dimsolve.support.bitsets import members, union
 from dimsolve.support.errors import InputError
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 MAX_PAIRS = 5_000_000
 
@@ -54,7 +54,7 @@ class RoundTable:
     """
 
     def __init__(
-        self, model: BoundModel, cells: Sequence[Labels], budget: Budget, predictions: Iterable[Hashable] | None = None
+        self, model: BoundModel, cells: Sequence[Labels], timer: Timer, predictions: Iterable[Hashable] | None = None
     ) -> None:
         self.model, self.cells = model, cells
         self.predictions = _within_limits(
@@ -69,19 +69,19 @@ class RoundTable:
         self._replies: list[Reply] | None = None
         self._named: dict[frozenset[int], frozenset[Hashable]] = {}
         if model.by_membership:
-            self._fill_by_truths(budget)
+            self._fill_by_truths(timer)
         else:
-            self._fill_by_pairs(budget)
+            self._fill_by_pairs(timer)
 
-    def _fill_by_truths(self, budget: Budget) -> None:
+    def _fill_by_truths(self, timer: Timer) -> None:
         """Run the model twice for each truth: on a prediction inside it, and on one outside."""
         holders: dict[tuple[Labels, int], list[int]] = defaultdict(list)
         for c, cell in enumerate(self.cells):
-            budget.check()
+            timer.check()
             for truth, lies in self.model.truths(cell, self.model.labels):
                 holders[truth, lies].append(c)
         for (truth, lies), held in holders.items():
-            budget.check()
+            timer.check()
             rows = sum([1 << c for c in held])
             hits = self._inside(truth)
             self.defined |= rows
@@ -105,13 +105,13 @@ class RoundTable:
     def _inside(self, truth: Labels) -> int:
         return sum([1 << self.position[label] for label in truth if label in self.position])
 
-    def _fill_by_pairs(self, budget: Budget) -> None:
+    def _fill_by_pairs(self, timer: Timer) -> None:
         """Run the model on each pair of a cell and a prediction."""
         holders: dict[tuple[Hashable, int, int, int], int] = defaultdict(int)
         for c, cell in enumerate(self.cells):
             answered: dict[tuple[Hashable, tuple[int, int]], int] = defaultdict(int)
             for i, p in enumerate(self.predictions):
-                budget.check()
+                timer.check()
                 for fate in self.model.fates(cell, p).items():
                     answered[fate] |= 1 << i
             for (feedback, (loss, lies)), alike in answered.items():
@@ -143,20 +143,20 @@ class RoundTable:
 
     def _table_listing(self, p: Hashable) -> tuple["RoundTable", int]:
         """Return a table that lists the prediction, and its bit there."""
-        table = self if p in self.position else RoundTable(self.model, self.cells, Budget(), [p])
+        table = self if p in self.position else RoundTable(self.model, self.cells, Timer(), [p])
         return table, 1 << table.position[p]
 
-    def replies(self, budget: Budget) -> list[Reply]:
+    def replies(self, timer: Timer) -> list[Reply]:
         """List each feedback, once for each group of predictions after which it leaves the same cells."""
         if self._replies is None:
             found = []
             for feedback, blocks in self.blocks.items():
                 groups = [union(block.predictions for block in blocks)]
                 for part in {block.predictions for block in blocks}:
-                    budget.check()
+                    timer.check()
                     groups = [side for group in groups for side in (group & part, group & ~part) if side]
                 for group in sorted(groups):
-                    budget.check()
+                    timer.check()
                     found.append(_joined(feedback, [block for block in blocks if block.predictions & group], group))
             self._replies = found
         return self._replies

@@ -13,7 +13,7 @@ from dimsolve.games.models.feedback import Labels, spell
 from dimsolve.games.round_table import MAX_PAIRS, RoundTable
 from dimsolve.support.bitsets import members
 from dimsolve.support.errors import InputError
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 MAX_SET_LABELS = 12  # where every set of labels must be listed
 
@@ -33,24 +33,24 @@ class StreamTable(RoundTable):
     if that does not depend on p, and *open* if the learner can tell all moves apart.
     """
 
-    def __init__(self, model: BoundModel, cells: Sequence[Labels], others: Sequence[Labels], budget: Budget) -> None:
-        explained = _truths(model, cells, others, budget)
+    def __init__(self, model: BoundModel, cells: Sequence[Labels], others: Sequence[Labels], timer: Timer) -> None:
+        explained = _truths(model, cells, others, timer)
         choices = model.predictions(model.labels) if others else model.predictions_at(cells)
         most = min(MAX_PAIRS // max(1, len(explained)), MAX_PREDICTIONS)
         predictions = list(islice(choices, most + 1))
         _check_size(model, len(explained), len(predictions))
-        super().__init__(model, cells, budget, predictions)
+        super().__init__(model, cells, timer, predictions)
         self.others = others
         self.moves: list[StreamMove] = []
         for truth, lies in explained.items():
-            budget.check()
+            timer.check()
             self.moves += self._moves_with(truth, lies)
             _check_size(model, len(self.moves), len(predictions))
         # For each prediction, the first move that gives each feedback.
         self._first: list[dict[Hashable, int]] = [{} for _ in self.predictions]
         self.signals = []
         for p, first in enumerate(self._first):
-            budget.check()
+            timer.check()
             self.signals.append([first.setdefault(move.feedbacks[p], m) for m, move in enumerate(self.moves)])
         self.is_blind = all(signals == self.signals[0] for signals in self.signals)
         self.is_open = all(len(first) == len(self.moves) for first in self._first)
@@ -94,12 +94,12 @@ class StreamTable(RoundTable):
 
 
 def _truths(
-    model: BoundModel, cells: Sequence[Labels], others: Sequence[Labels], budget: Budget
+    model: BoundModel, cells: Sequence[Labels], others: Sequence[Labels], timer: Timer
 ) -> dict[Any, dict[int, int]]:
     """Map each truth of the cells and the others to the cells that explain it, each with the fewest lies."""
     explained: dict[Any, dict[int, int]] = {}
     for c, cell in enumerate([*cells, *others]):
-        budget.check()
+        timer.check()
         for truth, lies in model.truths(cell, model.labels):
             try:
                 known = explained.setdefault(truth, {})

@@ -16,7 +16,7 @@ from dimsolve.learners.follower import Follower, Sequel
 from dimsolve.quantities.names import Named
 from dimsolve.quantities.solver import Solver
 from dimsolve.support.errors import InputError
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 
 @runtime_checkable
@@ -62,7 +62,7 @@ class _TreeWalk:
     @property
     def target(self) -> Hashable:
         """A hypothesis that explains all feedback: of the witnesses still ahead, the one owed most mistakes."""
-        if not self.solver._oracle.hides_mistakes(Budget()):
+        if not self.solver._oracle.keeps_offsets(Timer()):
             node = self._node
             while not node.is_leaf:
                 node = node.edges[0].child

@@ -10,7 +10,7 @@ from dimsolve.oracles.protocol import Oracle
 from dimsolve.proofs.tree import Node
 from dimsolve.quantities.solver import Solver
 from dimsolve.support.bitsets import union
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 from dimsolve.support.sharing import Shared
 
 
@@ -28,7 +28,7 @@ class Follower(Shared):
 
     solver: Solver
     oracle: Oracle[Any]
-    hides_mistakes: bool
+    keeps_offsets: bool
     position: Any
     rounds_left: int | None
     mistakes: int = 0  # so far; where they are hidden, the position counts them for each hypothesis instead
@@ -36,17 +36,17 @@ class Follower(Shared):
     @classmethod
     def at_start(cls, solver: Solver) -> Self:
         """Return the solver's game before its first round."""
-        oracle = solver._prepared(Budget(solver._time_limit))
-        hides_mistakes = oracle.hides_mistakes(Budget(solver._time_limit))
-        return cls(solver, oracle, hides_mistakes, oracle.position(), solver._problem.horizon)
+        oracle = solver._prepared(Timer(solver._time_limit))
+        keeps_offsets = oracle.keeps_offsets(Timer(solver._time_limit))
+        return cls(solver, oracle, keeps_offsets, oracle.position(), solver._problem.horizon)
 
     @property
     def model(self) -> BoundModel:
         return self.solver._problem.model
 
-    def budget(self) -> Budget:
+    def timer(self) -> Timer:
         """Return the time for one question."""
-        return Budget(self.solver._time_limit)
+        return Timer(self.solver._time_limit)
 
     def reply(self, x: Hashable, prediction: Hashable, feedback: object) -> Reply:
         """Check a user's prediction and feedback, and return what they do to the cells at x."""
@@ -59,17 +59,17 @@ class Follower(Shared):
         if position is None:
             return None
         rounds_left = None if self.rounds_left is None else max(self.rounds_left - 1, 0)
-        mistakes = self.mistakes + 1 if reply.charged and not self.hides_mistakes else self.mistakes
+        mistakes = self.mistakes + 1 if reply.charged and not self.keeps_offsets else self.mistakes
         return replace(self, position=position._replace(rounds=rounds_left), rounds_left=rounds_left, mistakes=mistakes)
 
     def sequels(self, x: Hashable, prediction: Hashable) -> list[Sequel]:
         """Return every way in which the adversary can answer a prediction."""
-        budget = self.budget()
-        table = RoundTable(self.model, self.oracle.round_table(x).cells, budget, [prediction])
+        timer = self.timer()
+        table = RoundTable(self.model, self.oracle.round_table(x).cells, timer, [prediction])
         sequels = []
-        for reply in table.replies(budget):
+        for reply in table.replies(timer):
             if later := self.after(x, reply):
-                is_mistake = None if self.hides_mistakes else bool(reply.charged)
+                is_mistake = None if self.keeps_offsets else bool(reply.charged)
                 sequels.append(Sequel(reply.feedback, is_mistake, later))
         return sequels
 
@@ -79,11 +79,11 @@ class Follower(Shared):
 
     def value(self) -> int:
         """Return the mistakes so far, plus those that can still be forced on the best learner."""
-        return self.mistakes + self.oracle.highest([self.position], self.budget())
+        return self.mistakes + self.oracle.highest([self.position], self.timer())
 
     def tree(self) -> Node:
         """Return a tree that forces the value from here. It is a leaf if no more can be forced."""
-        return self.oracle.tree(self.position, self.value() - self.mistakes, self.budget())
+        return self.oracle.tree(self.position, self.value() - self.mistakes, self.timer())
 
     def version_space(self) -> frozenset[Hashable] | None:
         """Return the names of the live hypotheses, or None if a rule class has too many to list."""

@@ -14,7 +14,7 @@ from dimsolve.games.models.feedback import Labels
 from dimsolve.games.round_table import RoundTable
 from dimsolve.learners.follower import Follower
 from dimsolve.support.bitsets import members, union
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 
 def best_prediction(follower: Follower, x: Hashable) -> Hashable:
@@ -24,30 +24,30 @@ def best_prediction(follower: Follower, x: Hashable) -> Hashable:
     cells = oracle.cells(follower.position, x)
     choices = _in_order_of_ties(table, cells)
     # One that is right whatever is shown has the least score, unless another teaches more, and needs no search.
-    if not model.lies and (model.by_membership or not follower.hides_mistakes):
+    if not model.lies and (model.by_membership or not follower.keeps_offsets):
         risky = union([table.wrong[c] for c in cells])
         for p in choices:
             if not risky >> p & 1:
                 return table.predictions[p]
     if len(choices) == 1:
         return table.predictions[choices[0]]
-    return table.predictions[oracle.best(choices, _children(follower, x, table), follower.budget())]
+    return table.predictions[oracle.best(choices, _children(follower, x, table), follower.timer())]
 
 
 def scores(follower: Follower, x: Hashable) -> dict[Hashable, int]:
     """Return, for each prediction, the highest value that a reply can leave: −1 if no reply counts."""
     oracle, model = follower.oracle, follower.model
-    budget = follower.budget()
+    timer = follower.timer()
     table = oracle.round_table(x)
     predictions = model.predictions(model.labels)
     if not model.by_membership:
-        table = RoundTable(model, table.cells, budget, predictions)
+        table = RoundTable(model, table.cells, timer, predictions)
         predictions = table.predictions
     elif unused := [p for p in predictions if p not in table.position]:
         # The labels that no cell at x uses fare alike, so one at the end of the table stands for all.
-        table = RoundTable(model, table.cells, budget, [*table.predictions, unused[0]])
+        table = RoundTable(model, table.cells, timer, [*table.predictions, unused[0]])
     children = _children(follower, x, table)
-    by_position = [oracle.highest(children(p), budget) for p in range(len(table.predictions))]
+    by_position = [oracle.highest(children(p), timer) for p in range(len(table.predictions))]
     return {p: by_position[table.position.get(p, -1)] for p in predictions}
 
 
@@ -58,17 +58,17 @@ def best_distribution(follower: Follower, x: Hashable) -> dict[Hashable, Fractio
     """
     oracle, gamma = follower.oracle, follower.model.gamma
     assert gamma is not None
-    budget = follower.budget()
+    timer = follower.timer()
     table = oracle.round_table(x)
     labels = [table.predictions[p] for p in _in_order_of_ties(table, oracle.cells(follower.position, x))]
-    children = {reply.feedback: oracle.after(follower.position, x, reply, None) for reply in table.replies(budget)}
-    ceiling = max((oracle.bounds(child, budget)[1] for child in children.values()), default=-1)
+    children = {reply.feedback: oracle.after(follower.position, x, reply, None) for reply in table.replies(timer)}
+    ceiling = max((oracle.bounds(child, timer)[1] for child in children.values()), default=-1)
     best: dict[Hashable, Fraction] = {}
     for depth in range(ceiling, -1, -1):
-        keeping = [shown for shown, child in children.items() if oracle.reaches(child, depth, budget)]
+        keeping = [shown for shown, child in children.items() if oracle.reaches(child, depth, timer)]
         if not keeping:
             continue
-        risk, chances = _least_risk(keeping, labels, budget)
+        risk, chances = _least_risk(keeping, labels, timer)
         if risk and risk >= gamma:
             # If no set keeps more, every distribution ties, and the one that concedes least here is played.
             best = best or chances
@@ -79,16 +79,14 @@ def best_distribution(follower: Follower, x: Hashable) -> dict[Hashable, Fractio
     return {label: best[label] for label in sorted(best, key=follower.model._numbers.__getitem__)}
 
 
-def _least_risk(
-    sets: list[Labels], labels: list[Hashable], budget: Budget
-) -> tuple[Fraction, dict[Hashable, Fraction]]:
+def _least_risk(sets: list[Labels], labels: list[Hashable], timer: Timer) -> tuple[Fraction, dict[Hashable, Fraction]]:
     """Return the least chance of missing the worst of the sets, and a distribution that attains it."""
     first_in_same_sets: dict[tuple[bool, ...], Hashable] = {}
     for label in labels:
         first_in_same_sets.setdefault(tuple(label in shown for shown in sets), label)
     choices = list(first_in_same_sets.values())
     wrong = tuple(_bitset(i for i, label in enumerate(choices) if label not in shown) for shown in sets)
-    risk, _, chances = equilibrium(wrong, len(choices), budget)
+    risk, _, chances = equilibrium(wrong, len(choices), timer)
     return risk, {label: chance for label, chance in zip(choices, chances, strict=True) if chance}
 
 
@@ -117,8 +115,8 @@ def _children(follower: Follower, x: Hashable, table: RoundTable) -> Callable[[i
     rounds_left = follower.rounds_left - 1 if follower.rounds_left else None
     replies = [
         reply
-        for reply in table.replies(follower.budget())
-        if reply.survivors & live and (reply.charged or follower.hides_mistakes)
+        for reply in table.replies(follower.timer())
+        if reply.survivors & live and (reply.charged or follower.keeps_offsets)
     ]
     after = cache(lambda reply: oracle.after(follower.position, x, reply, rounds_left))
 

@@ -58,7 +58,7 @@ class SOA:
     @property
     def offsets(self) -> tuple[int, ...] | None:
         """Where mistakes are hidden and the hypotheses can be listed: the mistakes so far if each is the target."""
-        if not self._start.hides_mistakes:
+        if not self._start.keeps_offsets:
             return None
         names = self._start.version_space()
         if names is None:
@@ -85,7 +85,7 @@ class SOA:
         if later is None:
             raise unexplained(x, prediction, feedback)
         self._follower = later
-        if later.hides_mistakes:
+        if later.keeps_offsets:
             self._charge(x, later.model.check_prediction(prediction), reply)
 
     def _charge(self, x: Hashable, prediction: Hashable, reply: Reply) -> None:

@@ -22,41 +22,41 @@ from dimsolve.proofs.wired import wired_claim, wired_text
 from dimsolve.proofs.wired_tree import WiredNode
 from dimsolve.support.bitsets import to_flags
 from dimsolve.support.errors import LimitReached
-from dimsolve.support.limits import GRACE, Budget
+from dimsolve.support.limits import GRACE, Timer
 
 _MOST_UNFOLDED_ROUNDS = 16
 _MOST_UNFOLDED_CELLS = 1 << 24
 
 
 def best_tree(
-    oracle: Oracle[Any], at: Any, build: Callable[[Budget], Node], lower: int, budget: Budget
+    oracle: Oracle[Any], at: Any, build: Callable[[Timer], Node], lower: int, timer: Timer
 ) -> tuple[Node, int]:
     """Return the tree that `build` gives for `lower`, or else the deepest within the limits; and what it proves."""
     try:
-        return build(Budget(max(FIRST_SHARE * budget.remaining, GRACE), budget.report)), lower
+        return build(Timer(max(FIRST_SHARE * timer.remaining, GRACE), timer.report)), lower
     except LimitReached as limit:
         reason = limit.reason
     # Only a table's tree can be stopped: that of a rule class is found by solving.
-    budget = budget.part(budget.remaining / 2)
+    timer = timer.part(timer.remaining / 2)
     proved = max(at.offsets)
-    tree = oracle.tree(at, proved, budget)
+    tree = oracle.tree(at, proved, timer)
     with suppress(LimitReached):
         for depth in range(proved + 1, lower):
-            budget.check()
-            tree = oracle.tree(at, depth, budget)
+            timer.check()
+            tree = oracle.tree(at, depth, timer)
             proved = depth
     _warn(f"only {name_of(oracle.problem)} >= {proved}, not >= {lower}", reason)
     return tree, proved
 
 
 def certify(
-    oracle: TableOracle, at: TablePosition, tree: Node, lower: int, upper: int | None, budget: Budget
+    oracle: TableOracle, at: TablePosition, tree: Node, lower: int, upper: int | None, timer: Timer
 ) -> Certificate:
     """Make the certificate of a table's position from its tree, and prove `upper` unless that is None."""
     problem = _problem_at(oracle, at)
     if upper is None:
         return Certificate._of_game(problem, tree, lower)
-    strategy, stopped = prove_upper(oracle, at.searched, upper, partial(oracle.lister, at), budget)
+    strategy, stopped = prove_upper(oracle, at.searched, upper, partial(oracle.lister, at), timer)
     if stopped and strategy:
         _warn(f"only {name_of(problem)} <= {strategy.bound}, not <= {upper}", stopped)
     elif stopped:

@@ -13,7 +13,7 @@ import cloudpickle
 from dimsolve.oracles.parts import Part, PartWorker, SentPart, call_off, run_part
 from dimsolve.oracles.table import TableOracle
 from dimsolve.support.errors import InputError, LimitReached, describe
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 from dimsolve.support.running import Failure, Runner
 
 _FEWEST, _MOST = 2, 10_000  # parts that are out at once
@@ -32,7 +32,7 @@ class PartQueue(Iterator[SentPart]):
         self._window = _FEWEST
         self._waiting: deque[tuple[Part, bytes | None]] = deque()
         self._out: dict[Part, float] = {}  # with the time at which each was sent
-        self._budget = Budget()
+        self._timer = Timer()
         self._arrivals: Generator[tuple[SentPart, Any], None, None] | None = None
 
     def __next__(self) -> SentPart:
@@ -41,16 +41,16 @@ class PartQueue(Iterator[SentPart]):
             raise StopIteration
         part, oracle = self._waiting.popleft()
         self._out[part] = time.monotonic()
-        return SentPart(self._run, oracle, part, self._seconds(), self._budget.remaining)
+        return SentPart(self._run, oracle, part, self._seconds(), self._timer.remaining)
 
-    def results(self, parts: Iterable[Part], budget: Budget) -> Iterator[tuple[Part, Any]]:
+    def results(self, parts: Iterable[Part], timer: Timer) -> Iterator[tuple[Part, Any]]:
         """Yield each part with its result. If it is left early, a later call also yields those that had begun."""
         wanted = dict.fromkeys(parts)
         if self._runner is not None:
-            yield from self._from_executor(self._runner, wanted, budget)
+            yield from self._from_executor(self._runner, wanted, timer)
         for part in wanted:
-            budget.check()
-            yield part, self._local.do(part, self._seconds(), budget)
+            timer.check()
+            yield part, self._local.do(part, self._seconds(), timer)
 
     def stop(self) -> None:
         """Give up the parts that are out."""
@@ -60,12 +60,12 @@ class PartQueue(Iterator[SentPart]):
         self._out.clear()
         call_off(self._run)
 
-    def _from_executor(self, runner: Runner, wanted: dict[Part, None], budget: Budget) -> Iterator[tuple[Part, Any]]:
+    def _from_executor(self, runner: Runner, wanted: dict[Part, None], timer: Timer) -> Iterator[tuple[Part, Any]]:
         """Yield results, and take their parts out of `wanted`. After a setback, only those that are out are awaited."""
-        if self._arrivals is None or budget is not self._budget:
+        if self._arrivals is None or timer is not self._timer:
             self.stop()
-            self._budget = budget
-            self._arrivals = runner.results(run_part, self, budget)
+            self._timer = timer
+            self._arrivals = runner.results(run_part, self, timer)
         self._waiting = deque((part, None) for part in wanted if part not in self._out)
         setback: Failure | LimitReached | None = None
         while wanted and (self._waiting or self._out):

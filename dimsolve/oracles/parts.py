@@ -13,7 +13,7 @@ from dimsolve.proofs.counting import Counting
 from dimsolve.proofs.flat_tree import FlatTree, Vocabulary, flatten
 from dimsolve.proofs.kernel_strategy import KernelLister
 from dimsolve.support.errors import LimitReached
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 SHATTERS, REFUTED, SPLIT = "shatters", "refuted", "split"
 
@@ -35,38 +35,38 @@ class PartWorker:
         self._counting: Counting | None = None
         self._listers: dict[int, KernelLister] = {}
 
-    def counting(self, budget: Budget) -> Counting:
+    def counting(self, timer: Timer) -> Counting:
         if self._counting is None:
-            self._counting = Counting(self.oracle.game(budget))
+            self._counting = Counting(self.oracle.game(timer))
         return self._counting
 
-    def start(self, target: int, budget: Budget) -> State | None:
+    def start(self, target: int, timer: Timer) -> State | None:
         """Return the first state of the question; None if counting refutes the target."""
-        return self.counting(budget).start(self._whole.searched, target, self._whole.rounds, budget)
+        return self.counting(timer).start(self._whole.searched, target, self._whole.rounds, timer)
 
-    def lister(self, target: int, budget: Budget) -> KernelLister:
+    def lister(self, target: int, timer: Timer) -> KernelLister:
         """Return a lister for the question. With lies, a higher target needs a new one, with more counts."""
-        self.start(target, budget)
-        counting = self.counting(budget)
+        self.start(target, timer)
+        counting = self.counting(timer)
         if len(counting.chances) not in self._listers:
-            lister = KernelLister(self.oracle, counting, self.oracle.rows_of(self._whole), budget)
+            lister = KernelLister(self.oracle, counting, self.oracle.rows_of(self._whole), timer)
             self._listers = {len(counting.chances): lister}
         return self._listers[len(counting.chances)]
 
-    def do(self, part: Part, seconds: float, budget: Budget) -> Any:
+    def do(self, part: Part, seconds: float, timer: Timer) -> Any:
         """Return a part's tree, its listing, or its verdict. One that is not settled in so many seconds is split."""
         at = TablePosition(part.state.position, None, part.state.rounds)
         if part.kind == "tree":
-            return _without_names(flatten(self.oracle.tree(at, part.state.depth, budget), budget))
+            return _without_names(flatten(self.oracle.tree(at, part.state.depth, timer), timer))
         if part.kind == "listing":
-            return self.lister(part.target, budget).listing(part.state, lambda done: budget.check(), budget)
-        with self.oracle.compiled(budget):  # built first, or else a large class could use up every part's time
+            return self.lister(part.target, timer).listing(part.state, lambda done: timer.check(), timer)
+        with self.oracle.compiled(timer):  # built first, or else a large class could use up every part's time
             begun = time.perf_counter()
             states_before = self.oracle.stats()["states"]
         try:
-            verdict = SHATTERS if self.oracle.reaches(at, part.state.depth, _Share(budget, seconds)) else REFUTED
+            verdict = SHATTERS if self.oracle.reaches(at, part.state.depth, _Share(timer, seconds)) else REFUTED
         except LimitReached as limit:
-            if limit.reason != "time" or not budget.remaining:
+            if limit.reason != "time" or not timer.remaining:
                 raise
             verdict = SPLIT
         states = self.oracle.stats()["states"] - states_before
@@ -78,10 +78,10 @@ def _without_names(tree: FlatTree) -> FlatTree:
     return replace(tree, vocabulary=Vocabulary(stated=tree.vocabulary.stated))
 
 
-class _Share(Budget):
-    """Some seconds of a budget, which end early if the whole is cut short."""
+class _Share(Timer):
+    """Some seconds of a timer, which end early if the whole is cut short."""
 
-    def __init__(self, whole: Budget, seconds: float) -> None:
+    def __init__(self, whole: Timer, seconds: float) -> None:
         super().__init__(seconds)
         self.whole = whole
 
@@ -101,7 +101,7 @@ class SentPart(NamedTuple):
 
 
 _latest = threading.local()
-_running: dict[Budget, str] = {}
+_running: dict[Timer, str] = {}
 
 
 def run_part(sent: SentPart) -> Any:
@@ -111,18 +111,18 @@ def run_part(sent: SentPart) -> Any:
             return None
         _latest.worker = PartWorker(cloudpickle.loads(sent.oracle))
         _latest.run = sent.run
-    budget = Budget(sent.time_limit)
-    _running[budget] = sent.run
+    timer = Timer(sent.time_limit)
+    _running[timer] = sent.run
     try:
-        return _latest.worker.do(sent.part, sent.seconds, budget)
+        return _latest.worker.do(sent.part, sent.seconds, timer)
     except LimitReached as limit:
         return limit
     finally:
-        del _running[budget]
+        del _running[timer]
 
 
 def call_off(run: str) -> None:
     """Stop a run's parts on the threads of this process."""
-    for budget, its_run in _running.copy().items():
+    for timer, its_run in _running.copy().items():
         if its_run == run:
-            budget.deadline = 0
+            timer.deadline = 0

@@ -10,7 +10,7 @@ from dimsolve.engines.base import Settings
 from dimsolve.games.problem import Problem
 from dimsolve.games.round_table import Reply, RoundTable
 from dimsolve.proofs.tree import Node
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 P = TypeVar("P")
 
@@ -21,7 +21,7 @@ class Oracle(Protocol[P]):
     problem: Problem[Any]
     settings: Settings
 
-    def prepared(self, budget: Budget) -> "Oracle[Any]":
+    def prepared(self, timer: Timer) -> "Oracle[Any]":
         """Return the oracle to ask from now on: this one, or a faster one for the same problem."""
 
     def position(self, names: Iterable[Hashable] | None = None, offsets: Sequence[int] | None = None) -> P:
@@ -30,18 +30,18 @@ class Oracle(Protocol[P]):
     def first_bounds(self, at: P) -> tuple[int, int] | None:
         """Return bounds that need no game, in case the time is up first; or None if the value may be infinite."""
 
-    def bounds(self, at: P, budget: Budget) -> tuple[int, int]:
+    def bounds(self, at: P, timer: Timer) -> tuple[int, int]:
         """Return the bounds of counting. An infinite value raises `InfiniteValue`."""
 
-    def reaches(self, at: P, target: int, budget: Budget) -> bool:
+    def reaches(self, at: P, target: int, timer: Timer) -> bool:
         """Say whether the value is at least `target`."""
 
-    def tree(self, at: P, target: int, budget: Budget) -> Node:
+    def tree(self, at: P, target: int, timer: Timer) -> Node:
         """Return the tree for a target that is reached."""
 
     def stats(self) -> Mapping[str, int]: ...
 
-    def hides_mistakes(self, budget: Budget) -> bool:
+    def keeps_offsets(self, timer: Timer) -> bool:
         """Say whether positions keep offsets. Otherwise a value counts only the mistakes to come."""
 
     def round_table(self, x: Any) -> RoundTable: ...
@@ -61,8 +61,8 @@ class Oracle(Protocol[P]):
     def advance(self, at: P, x: Any, reply: Reply) -> P | None:
         """Return the position after a round that was really played, or None if no hypothesis explains it."""
 
-    def highest(self, children: Sequence[P], budget: Budget) -> int:
+    def highest(self, children: Sequence[P], timer: Timer) -> int:
         """Return the highest value among the positions, or −1."""
 
-    def best(self, choices: Sequence[int], children: Callable[[int], Sequence[P]], budget: Budget) -> int:
+    def best(self, choices: Sequence[int], children: Callable[[int], Sequence[P]], timer: Timer) -> int:
         """Return the first of the choices whose children's highest value is least."""

@@ -26,7 +26,7 @@ from dimsolve.proofs.model_table import rules_to_json, state_rules
 from dimsolve.proofs.proving import Lister
 from dimsolve.proofs.strategy import Listing, Strategy
 from dimsolve.proofs.tree import Node
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 from dimsolve.support.output import PathLike
 from dimsolve.support.run_log import Record, RunLog
 from dimsolve.support.user_code import digest
@@ -73,66 +73,66 @@ class SpreadOracle(TableOracle):
             self._log.close()
             self._log = RunLog(None, {}, _is_result)
 
-    def game(self, budget: Budget | None = None) -> Game:
-        return self._local.oracle.game(budget)
+    def game(self, timer: Timer | None = None) -> Game:
+        return self._local.oracle.game(timer)
 
     def stats(self) -> Counter[str]:
         return self._stats
 
-    def reaches(self, at: TablePosition, target: int, budget: Budget) -> bool:
-        state = self.game(budget).state(at.searched, target, at.rounds)
+    def reaches(self, at: TablePosition, target: int, timer: Timer) -> bool:
+        state = self.game(timer).state(at.searched, target, at.rounds)
         if not state.space or not state.depth:
             return bool(state.space)
-        start = self._local.start(target, budget)
-        return start is not None and self._settle(start, target, budget) is None
+        start = self._local.start(target, timer)
+        return start is not None and self._settle(start, target, timer) is None
 
-    def tree(self, at: TablePosition, target: int, budget: Budget) -> Node:
+    def tree(self, at: TablePosition, target: int, timer: Timer) -> Node:
         if target <= max(at.offsets):
-            return super().tree(at, target, budget)
+            return super().tree(at, target, timer)
         with self.running():
-            start = self._local.start(target, budget)
-            if start is None or self._settle(start, target, budget):
+            start = self._local.start(target, timer)
+            if start is None or self._settle(start, target, timer):
                 raise RuntimeError("the solver found no tree for a state that shatters; please report this")
-            parts = [Part("tree", state, target) for state in self._top.parts(start, budget)]
-            return self._top.joined(start, self._gather(parts, "building the tree", budget), budget)
+            parts = [Part("tree", state, target) for state in self._top.parts(start, timer)]
+            return self._top.joined(start, self._gather(parts, "building the tree", timer), timer)
 
-    def lister(self, at: TablePosition, counting: Counting, budget: Budget) -> Lister:
+    def lister(self, at: TablePosition, counting: Counting, timer: Timer) -> Lister:
         return self._strategy
 
-    def _strategy(self, bound: int, start: State, budget: Budget) -> Strategy:
+    def _strategy(self, bound: int, start: State, timer: Timer) -> Strategy:
         with self.running():
-            top = self._settle(start, bound + 1, budget)
+            top = self._settle(start, bound + 1, timer)
             if top is None:
                 raise RuntimeError("the solver found no strategy for a state that is refuted; please report this")
             parts = [Part("listing", state, bound + 1) for state in top.parts.values()]
-            listed = self._gather(parts, f"proving the bound {bound}", budget)
+            listed = self._gather(parts, f"proving the bound {bound}", timer)
             listing = top.listing.joined({n: listed[state] for n, state in top.parts.items()})
-            return self._local.lister(bound + 1, budget).strategy(bound, listing)
+            return self._local.lister(bound + 1, timer).strategy(bound, listing)
 
-    def _settle(self, start: State, target: int, budget: Budget) -> Top | None:
+    def _settle(self, start: State, target: int, timer: Timer) -> Top | None:
         """Return the top of a strategy whose parts are all refuted, or None if the state shatters."""
-        while (verdict := self._recall(start, budget)) != SHATTERS:
+        while (verdict := self._recall(start, timer)) != SHATTERS:
             top: Top | Lost = Top(Listing.of(), {0: start})
             begun = time.monotonic()
             if verdict == SPLIT:
                 split = [state for state, its in self._verdicts.items() if its == SPLIT]
-                top = self._local.lister(target, budget).top(start, split, self._top.shattering, budget)
+                top = self._local.lister(target, timer).top(start, split, self._top.shattering, timer)
             if isinstance(top, Lost):
                 self._verdicts[top.state] = SHATTERS
                 self._top.shattering[top.state] = top.instance
-            elif self._refute(list(top.parts.values()), target, time.monotonic() - begun, budget):
+            elif self._refute(list(top.parts.values()), target, time.monotonic() - begun, timer):
                 return top
         return None
 
-    def _refute(self, states: list[State], target: int, listed_in: float, budget: Budget) -> bool:
+    def _refute(self, states: list[State], target: int, listed_in: float, timer: Timer) -> bool:
         """Say whether all are refuted. Once one is not, stop as soon as listing the top again is worth its time."""
         due = time.monotonic() + _PATIENCE * listed_in
-        verdicts = {state: self._recall(state, budget) for state in states}
+        verdicts = {state: self._recall(state, timer) for state in states}
         if {SHATTERS, SPLIT}.intersection(verdicts.values()):
             return False
         are_refuted = True
         parts = [Part("settle", state, target) for state, verdict in verdicts.items() if not verdict]
-        for part, result in self._queue.results(parts, budget):
+        for part, result in self._queue.results(parts, timer):
             self._take_verdict(part, result)
             are_refuted = are_refuted and result["verdict"] == REFUTED
             if not are_refuted and time.monotonic() >= due:
@@ -144,9 +144,9 @@ class SpreadOracle(TableOracle):
         self._note(part.state, result["verdict"])
         self._stats.update({"parts": 1, "part seconds": result["seconds"], "states": result["states"]})
 
-    def _recall(self, state: State, budget: Budget) -> str | None:
+    def _recall(self, state: State, timer: Timer) -> str | None:
         """Return a state's verdict from this run or from the log, if it has one."""
-        budget.check()
+        timer.check()
         logged = None if state in self._verdicts else self._log.get(_name_of(state))
         if logged:
             self._note(state, logged["verdict"])
@@ -160,13 +160,13 @@ class SpreadOracle(TableOracle):
     def _seconds(self) -> float:
         return min(max(_SHARE * (time.monotonic() - self._begun), _LEAST_SECONDS), _MOST_SECONDS)
 
-    def _gather(self, parts: list[Part], doing: str, budget: Budget) -> dict[State, Any]:
+    def _gather(self, parts: list[Part], doing: str, timer: Timer) -> dict[State, Any]:
         """Return the trees or the listings of these parts."""
         gathered: dict[State, Any] = {}
-        for part, result in self._queue.results(parts, budget):
+        for part, result in self._queue.results(parts, timer):
             if part.kind != "settle":  # an earlier call may have left such a one running
                 gathered[part.state] = result
-            budget.report(f"{doing}: {len(gathered):,} of {len(parts):,} parts")
+            timer.report(f"{doing}: {len(gathered):,} of {len(parts):,} parts")
         return gathered
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -179,7 +179,7 @@ def _run_of(problem: Problem[HypothesisClass]) -> Record:
     place = {label: y for y, label in enumerate(model.labels)}
     family = sorted(sorted(place[label] for label in shown) for shown in model.family or ())
     table = H.table.codes.shape, hashlib.sha256(H.table.codes.data).hexdigest(), H.table.cells, len(place), family
-    rules = digest(repr(rules_to_json(state_rules(model, H, Budget()), H))) if model.is_own else None
+    rules = digest(repr(rules_to_json(state_rules(model, H, Timer()), H))) if model.is_own else None
     game = {"model": model.name, "rules": rules, "list_size": model.list_size, "lies": model.lies}
     return {"command": "solve", "class": digest(repr(table)), **game}
 

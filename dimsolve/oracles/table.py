@@ -15,7 +15,7 @@ from dimsolve.oracles.trees import build_tree
 from dimsolve.proofs.tree import Node
 from dimsolve.support.bitsets import from_flags, lowest, to_flags, union
 from dimsolve.support.errors import InfiniteValue, InputError
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 if TYPE_CHECKING:
     from dimsolve.proofs.counting import Counting
@@ -41,7 +41,7 @@ class TablePosition(NamedTuple):
 class TableOracle(GameSolver):
     """An `Oracle`, whose methods that protocol describes."""
 
-    def prepared(self, budget: Budget) -> Self:
+    def prepared(self, timer: Timer) -> Self:
         return self
 
     def position(self, names: Iterable[Hashable] | None = None, offsets: Sequence[int] | None = None) -> TablePosition:
@@ -74,37 +74,37 @@ class TableOracle(GameSolver):
             return None if at.rounds is None else (top, top + at.rounds)
         return top, top + max(union(at.offsets.values()).bit_count() - 1, 0)
 
-    def bounds(self, at: TablePosition, budget: Budget) -> tuple[int, int]:
-        game, H = self.game(budget), self.problem.H
-        trap = game.trap(union(at.searched.values()), budget) if at.rounds is None else None
+    def bounds(self, at: TablePosition, timer: Timer) -> tuple[int, int]:
+        game, H = self.game(timer), self.problem.H
+        trap = game.trap(union(at.searched.values()), timer) if at.rounds is None else None
         if trap:
             x, rows = trap
             raise _infinite(self.problem.model.name, H.instances[x], [H.names[h] for h in rows])
         return game.bounds(at.searched, at.rounds)
 
-    def reaches(self, at: TablePosition, target: int, budget: Budget) -> bool:
-        return self.shatters(self.game(budget).state(at.searched, target, at.rounds), budget)
+    def reaches(self, at: TablePosition, target: int, timer: Timer) -> bool:
+        return self.shatters(self.game(timer).state(at.searched, target, at.rounds), timer)
 
-    def tree(self, at: TablePosition, target: int, budget: Budget) -> Node:
+    def tree(self, at: TablePosition, target: int, timer: Timer) -> Node:
         H = self.problem.H
         if not at.offsets:
             raise InputError("an empty version space has no tree")
         top = max(at.offsets)
         if target <= top:
             return Node(witness=H.names[lowest(at.searched[top])])
-        state = self.game(budget).state(at.searched, target, at.rounds)
+        state = self.game(timer).state(at.searched, target, at.rounds)
         if not self.is_compiled:
-            return build_tree(self, state, budget)
+            return build_tree(self, state, timer)
         from dimsolve.proofs.kernel_tree import grow_tree
 
-        return grow_tree(self, state, self.rows_of(at).size == len(H), budget)
+        return grow_tree(self, state, self.rows_of(at).size == len(H), timer)
 
-    def lister(self, at: TablePosition, counting: "Counting", budget: Budget) -> "Lister":
+    def lister(self, at: TablePosition, counting: "Counting", timer: Timer) -> "Lister":
         """Return what lists the learner's strategies from a position: the kernel if it solves the game, or Python."""
         if self.is_compiled:
             from dimsolve.proofs.kernel_strategy import KernelLister
 
-            return KernelLister(self, counting, self.rows_of(at), budget)
+            return KernelLister(self, counting, self.rows_of(at), timer)
         from dimsolve.proofs.python_strategy import list_states
 
         return partial(list_states, self, counting)
@@ -114,8 +114,8 @@ class TableOracle(GameSolver):
         size = len(self.problem.H)
         return np.flatnonzero(to_flags(union(at.offsets.values()) & (1 << size) - 1, size))
 
-    def hides_mistakes(self, budget: Budget) -> bool:
-        return self.game(budget).hides_mistakes
+    def keeps_offsets(self, timer: Timer) -> bool:
+        return self.game(timer).keeps_offsets
 
     def round_table(self, x: Hashable) -> RoundTable:
         return self.game().menu(self.problem.H.column_of(x)).table
@@ -138,38 +138,38 @@ class TableOracle(GameSolver):
         after = self.after(at, x, reply, None)
         return after if after.offsets else None
 
-    def highest(self, children: Sequence[TablePosition], budget: Budget) -> int:
-        downwards = range(self._ceiling(children, budget), -1, -1)
-        return next((d for d in downwards if self._any_reaches(children, d, budget)), -1)
+    def highest(self, children: Sequence[TablePosition], timer: Timer) -> int:
+        downwards = range(self._ceiling(children, timer), -1, -1)
+        return next((d for d in downwards if self._any_reaches(children, d, timer)), -1)
 
-    def best(self, choices: Sequence[int], children: Callable[[int], Sequence[TablePosition]], budget: Budget) -> int:
+    def best(self, choices: Sequence[int], children: Callable[[int], Sequence[TablePosition]], timer: Timer) -> int:
         best, *rivals = choices
         # The best choice's score is at most the bar, which comes down only while some rival may be under it.
-        bar = self._ceiling(children(best), budget) if rivals else -1
-        while bar >= 0 and not all(self._surely_reaches(children(choice), bar, budget) for choice in rivals):
-            if self._any_reaches(children(best), bar, budget):
-                while rivals and self._any_reaches(children(rivals[0]), bar, budget):
+        bar = self._ceiling(children(best), timer) if rivals else -1
+        while bar >= 0 and not all(self._surely_reaches(children(choice), bar, timer) for choice in rivals):
+            if self._any_reaches(children(best), bar, timer):
+                while rivals and self._any_reaches(children(rivals[0]), bar, timer):
                     del rivals[0]
                 best, *rivals = rivals or [best]
             bar -= 1
         return best
 
-    def _ceiling(self, children: Sequence[TablePosition], budget: Budget) -> int:
-        return max((self.bounds(child, budget)[1] for child in children), default=-1)
+    def _ceiling(self, children: Sequence[TablePosition], timer: Timer) -> int:
+        return max((self.bounds(child, timer)[1] for child in children), default=-1)
 
     def _states(self, children: Sequence[TablePosition], target: int) -> list[State]:
         """List the questions whether each child reaches a target, those likeliest to be won first."""
         states = {self.game().state(child.searched, target, child.rounds): None for child in children}
         return sorted((state for state in states if state.space), key=lambda state: state.depth - log2(state.weight))
 
-    def _any_reaches(self, children: Sequence[TablePosition], target: int, budget: Budget) -> bool:
-        if self._surely_reaches(children, target, budget):
+    def _any_reaches(self, children: Sequence[TablePosition], target: int, timer: Timer) -> bool:
+        if self._surely_reaches(children, target, timer):
             return True
-        return any(self.shatters(state, budget) for state in self._states(children, target))
+        return any(self.shatters(state, timer) for state in self._states(children, target))
 
-    def _surely_reaches(self, children: Sequence[TablePosition], target: int, budget: Budget) -> bool:
+    def _surely_reaches(self, children: Sequence[TablePosition], target: int, timer: Timer) -> bool:
         """Say yes only without a search among offsets, which can take far longer than all else in a game."""
-        return any(not state.depth or self.relax(state, budget) for state in self._states(children, target))
+        return any(not state.depth or self.relax(state, timer) for state in self._states(children, target))
 
 
 def _infinite(model: str, x: Hashable, names: Sequence[Hashable]) -> InfiniteValue:

@@ -11,7 +11,7 @@ from dimsolve.oracles.trees import NodeFactory, make_edges
 from dimsolve.proofs.flat_tree import EdgeLabel, FlatTree, TreeArrays, TreeRenaming, Vocabulary
 from dimsolve.proofs.tree import Node
 from dimsolve.support.bitsets import lowest
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 Branches = list[tuple[EdgeLabel, State]]
 
@@ -23,16 +23,16 @@ class TopTree:
         self.shattering: dict[State, int | None] = {}
         self._branches: dict[State, Branches] = {}
 
-    def parts(self, start: State, budget: Budget) -> list[State]:
+    def parts(self, start: State, timer: Timer) -> list[State]:
         """List the parts whose trees that of `start` needs."""
-        states = self._below(start, budget)
+        states = self._below(start, timer)
         return [state for state in states if state in self.shattering and self.shattering[state] is None]
 
-    def joined(self, start: State, trees: Mapping[State, FlatTree], budget: Budget) -> Node:
+    def joined(self, start: State, trees: Mapping[State, FlatTree], timer: Timer) -> Node:
         """Return the tree of `start`, given those of its parts."""
         joining = _Joining()
         roots: dict[State, int] = {}
-        for state in self._below(start, budget):
+        for state in self._below(start, timer):
             if state in trees:
                 roots[state] = joining.add_tree(trees[state])
                 continue
@@ -44,7 +44,7 @@ class TopTree:
         stated = next((tree.vocabulary.stated for tree in trees.values() if tree.vocabulary.stated), None)
         return joining.tree(Vocabulary.of(problem.H, problem.model, stated)).root
 
-    def _below(self, start: State, budget: Budget) -> list[State]:
+    def _below(self, start: State, timer: Timer) -> list[State]:
         """List the states of the tree's top, each after its children. Those that are won are leaves."""
         found: dict[State, None] = {}
 
@@ -52,7 +52,7 @@ class TopTree:
             x = self.shattering.get(state)
             if x is not None and state not in found:
                 if state not in self._branches:
-                    self._branches[state] = self._branch(state, x, budget)
+                    self._branches[state] = self._branch(state, x, timer)
                 for _, child in self._branches[state]:
                     visit(child)
             found[state] = None
@@ -60,17 +60,17 @@ class TopTree:
         visit(start)
         return list(found)
 
-    def _branch(self, state: State, x: int, budget: Budget) -> Branches:
+    def _branch(self, state: State, x: int, timer: Timer) -> Branches:
         """Choose replies at x that answer every prediction, and lead to states that were known to shatter before."""
-        counting = self.worker.counting(budget)
+        counting = self.worker.counting(timer)
         menu = counting.game.menu(x)
         earlier = list(takewhile(lambda other: other != state, self.shattering))
         children = {}
-        for number, child in counting.children(state, x, budget):
-            budget.check()
+        for number, child in counting.children(state, x, timer):
+            timer.check()
             known = child if child.is_won else next((other for other in earlier if other.within(child)), None)
             if known:
-                children[menu.replies(budget)[number]] = known
+                children[menu.replies(timer)[number]] = known
         plan = NodeFactory(self.worker.oracle.problem.H).plan(counting.game, state.space, Move(x, list(children)))
         edges = make_edges(menu, plan, [Node(witness=0)] * len(plan))
         return [(EdgeLabel(e.predictions, e.shown), children[its.reply]) for e, its in zip(edges, plan, strict=True)]

@@ -20,7 +20,7 @@ from dimsolve.games.round_table import Reply
 from dimsolve.proofs.tree import Edge, Node
 from dimsolve.support.bitsets import lowest, members, union
 from dimsolve.support.errors import LimitReached
-from dimsolve.support.limits import SMALL_TREE, Budget
+from dimsolve.support.limits import SMALL_TREE, Timer
 from dimsolve.support.recursion import Recursive, unwind
 
 _FEW_WITNESSES = 64
@@ -86,24 +86,24 @@ class _Subtree(NamedTuple):
 
 
 class _TreeBuilder:
-    def __init__(self, H: HypothesisClass, memory: int, budget: Budget) -> None:
+    def __init__(self, H: HypothesisClass, memory: int, timer: Timer) -> None:
         self.factory = NodeFactory(H)
         self.memory = memory
-        self.budget = budget
-        self.poll = budget.counting("building the tree: {:,} nodes")
+        self.timer = timer
+        self.poll = timer.counting("building the tree: {:,} nodes")
         self.by_state: dict[object, _Subtree] = {}
         self.by_witness: dict[tuple[int, int], list[_Subtree]] = {}  # by depth and first witness
 
     def visit(self, solver: GameSolver, state: State) -> Recursive[_Subtree]:
         if not state.depth:
             return self._leaf(state)
-        game = solver.game(self.budget)
+        game = solver.game(self.timer)
         if game.disjoint:  # no state occurs twice
             is_wide = game.hypotheses >= max(_WIDE, 8 * state.space.bit_count()) and state.depth > 5
             return (yield self._build_on_subclass(solver, state) if is_wide else self._expand(solver, state))
-        key = game.hides_mistakes, _key(state)
+        key = game.keeps_offsets, _key(state)
         if key not in self.by_state:
-            if relaxed := solver.relax(state, self.budget):
+            if relaxed := solver.relax(state, self.timer):
                 self.by_state[key] = yield self.visit(*relaxed)
             else:
                 self.by_state[key] = self._reuse(game, state) or (yield self._expand(solver, state))
@@ -116,7 +116,7 @@ class _TreeBuilder:
         # The part has fewer cells, and numbers them anew. The menus stay if its table keeps the old numbers.
         table = Table(game.table.codes[list(members(state.space))], game.table.cells, game.table.labels)
         narrow = GameSolver(Problem(part, solver.problem.model), solver.settings, replace(game, table=table))
-        builder = _TreeBuilder(part, self.memory, self.budget)
+        builder = _TreeBuilder(part, self.memory, self.timer)
         subtree = yield builder.visit(narrow, State((1 << len(part)) - 1, state.depth))
         self.memory = builder.memory
         return _Subtree(subtree.root, None)
@@ -127,7 +127,7 @@ class _TreeBuilder:
 
     def _reuse(self, game: Game, state: State) -> _Subtree | None:
         """Find a subtree of the same depth whose witnesses are all alive."""
-        if self.by_witness and not game.hides_mistakes and state.space.bit_count() <= 4 * _FEW_WITNESSES:
+        if self.by_witness and not game.keeps_offsets and state.space.bit_count() <= 4 * _FEW_WITNESSES:
             space = set(members(state.space))
             for h in space:
                 for subtree in self.by_witness.get((state.depth, h), ())[-_LATEST:]:
@@ -137,8 +137,8 @@ class _TreeBuilder:
 
     def _expand(self, solver: GameSolver, state: State) -> Recursive[_Subtree]:
         self.poll(len(self.factory.nodes))
-        game = solver.game(self.budget)
-        move = solver.move(state, self.budget)
+        game = solver.game(self.timer)
+        move = solver.move(state, self.timer)
         x = move.instance
         plan = self.factory.plan(game, state.space, move)
         unanswered = frozenset().union(*(edge.predictions for edge in plan))
@@ -160,7 +160,7 @@ class _TreeBuilder:
         if len(witnesses) > _FEW_WITNESSES or not all(subtree.witnesses for subtree in below):
             return _Subtree(root, None)
         grown = _Subtree(root, witnesses)
-        if not (game.hides_mistakes or game.disjoint or game.facts.lies):
+        if not (game.keeps_offsets or game.disjoint or game.facts.lies):
             self.by_witness.setdefault((state.depth, min(witnesses)), []).append(grown)
         return grown
 
@@ -184,7 +184,7 @@ def _key(state: State) -> object:
     return digest.digest(), len(state.owed), state.depth, state.rounds
 
 
-def build_tree(solver: GameSolver, root: State, budget: Budget) -> Node:
+def build_tree(solver: GameSolver, root: State, timer: Timer) -> Node:
     """Return the tree of a state that shatters."""
-    builder = _TreeBuilder(solver.problem.H, max(solver.settings.memory, SMALL_TREE), budget)
+    builder = _TreeBuilder(solver.problem.H, max(solver.settings.memory, SMALL_TREE), timer)
     return unwind(builder.visit(solver, root)).root

@@ -23,9 +23,9 @@ from dimsolve.proofs.tree_json import tree_json, tree_of
 from dimsolve.proofs.verification import Subject
 from dimsolve.proofs.writing import FileNames, dump, problem_json
 from dimsolve.support.errors import InputError, whole_number
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 from dimsolve.support.output import PathLike
-from dimsolve.support.progress import with_budget
+from dimsolve.support.progress import with_timer
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -39,7 +39,7 @@ class Certificate:
     _claim: checker.Verdict
     H: Any
     _subject: Subject
-    _pieces: Callable[[Budget], Iterable[bytes | bytearray]]  # of the file's text
+    _pieces: Callable[[Timer], Iterable[bytes | bytearray]]  # of the file's text
     _drawn: tuple[Problem[Any], Node] | None = None  # a deterministic game, and its tree
     _shattered: tuple[Hashable, ...] | None = None
 
@@ -96,8 +96,8 @@ class Certificate:
         progress: bool = False,
     ) -> Self:
         """Check a file as `verify` does, and read it back with its tree."""
-        with checking(time_limit, progress) as budget:
-            checked = check_file(path, max_bytes, budget)
+        with checking(time_limit, progress) as timer:
+            checked = check_file(path, max_bytes, timer)
             if checked.verdict is None:
                 raise InputError(f"{path} is a wired tree, which means nothing without its class; use verify(path, H)")
             if checked.claim is None:
@@ -114,7 +114,7 @@ class Certificate:
                 problem = make_problem(H, verdict.model, lies=verdict.lies or None, **options)
             # It is saved again as it was, since its strategy follows its own numbering.
             pieces = partial(_as_it_was, checked.text)
-            return cls(verdict, H, Subject.of(problem), pieces, (problem, tree_of(checked, H, problem.model, budget)))
+            return cls(verdict, H, Subject.of(problem), pieces, (problem, tree_of(checked, H, problem.model, timer)))
 
     @property
     def claim(self) -> checker.Verdict:
@@ -169,13 +169,13 @@ class Certificate:
 
     def _save(self, path: PathLike, time_limit: float | None = None, progress: bool = False) -> Path:
         """Save the file, and return the path that it went to."""
-        with with_budget(time_limit, progress, f"the time limit cut saving short, so {path} is not written") as budget:
-            return save_proof(self._pieces, self.claim, self._subject, path, budget)
+        with with_timer(time_limit, progress, f"the time limit cut saving short, so {path} is not written") as timer:
+            return save_proof(self._pieces, self.claim, self._subject, path, timer)
 
-    def _text(self, budget: Budget) -> bytearray:
+    def _text(self, timer: Timer) -> bytearray:
         text = bytearray()
-        for piece in self._pieces(budget):
-            budget.check()
+        for piece in self._pieces(timer):
+            timer.check()
             text += piece
         return text
 
@@ -184,16 +184,16 @@ class Certificate:
 
 
 def _game_text(
-    problem: Problem[HypothesisClass], claim: checker.Verdict, tree: Node, strategy: Strategy | None, budget: Budget
+    problem: Problem[HypothesisClass], claim: checker.Verdict, tree: Node, strategy: Strategy | None, timer: Timer
 ) -> Iterable[bytes]:
-    names = FileNames(problem, budget)
+    names = FileNames(problem, timer)
     proofs = {
         "subtable": claim.subtable or None,
-        "lower": {"bound": claim.lower, **tree_json(flatten(tree, budget), names, budget)},
-        "upper": strategy and strategy_json(strategy, names, budget),
+        "lower": {"bound": claim.lower, **tree_json(flatten(tree, timer), names, timer)},
+        "upper": strategy and strategy_json(strategy, names, timer),
     }
-    return dump(problem_json(problem, names, budget) | proofs)
+    return dump(problem_json(problem, names, timer) | proofs)
 
 
-def _as_it_was(text: bytearray, budget: Budget) -> list[bytearray]:
+def _as_it_was(text: bytearray, timer: Timer) -> list[bytearray]:
     return [text]

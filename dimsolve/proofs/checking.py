@@ -19,16 +19,16 @@ from dimsolve.classes.table import Numbered
 from dimsolve.proofs.coded_table import CodedTable
 from dimsolve.proofs.flat_tree import Numbers, TreeArrays
 from dimsolve.support.errors import InputError, whole_number
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 from dimsolve.support.output import PathLike
-from dimsolve.support.progress import with_budget
+from dimsolve.support.progress import with_timer
 
 
 @runtime_checkable
 class Unsaved(Protocol):
     """A certificate in memory."""
 
-    def _text(self, budget: Budget) -> bytearray: ...
+    def _text(self, timer: Timer) -> bytearray: ...
 
 
 class CheckedTree(NamedTuple):
@@ -94,35 +94,35 @@ def has_fast_checker() -> bool:
 
 
 @contextmanager
-def checking(time_limit: float | None, progress: bool) -> Iterator[Budget]:
-    """Yield the budget of a check, which accepts nothing once the time is up."""
-    with with_budget(time_limit, progress, "the time limit cut the check short, so nothing is accepted") as budget:
-        yield budget
-        budget.check()
+def checking(time_limit: float | None, progress: bool) -> Iterator[Timer]:
+    """Yield the timer of a check, which accepts nothing once the time is up."""
+    with with_timer(time_limit, progress, "the time limit cut the check short, so nothing is accepted") as timer:
+        yield timer
+        timer.check()
 
 
-def check_file(source: PathLike | Unsaved, max_bytes: int, budget: Budget, proofs: bool = True) -> CheckedFile:
+def check_file(source: PathLike | Unsaved, max_bytes: int, timer: Timer, proofs: bool = True) -> CheckedFile:
     """Read a file and check it, or without `proofs` only the form of its claim."""
-    limits = Limits(whole_number(max_bytes, "max_bytes"), budget.check)
+    limits = Limits(whole_number(max_bytes, "max_bytes"), timer.check)
     if not isinstance(source, str | os.PathLike | Unsaved):
         raise InputError(f"give a certificate or its file, such as result.certificate(upper=True), not {source!r:.60}")
-    budget.report("reading the certificate")
+    timer.report("reading the certificate")
     try:
-        text = source._text(budget) if isinstance(source, Unsaved) else checker.read(source, limits)
+        text = source._text(timer) if isinstance(source, Unsaved) else checker.read(source, limits)
     except OSError as error:
         raise InputError(f"cannot read {source}: {error.strerror}") from None
-    return check_text(text, limits, budget, proofs)
+    return check_text(text, limits, timer, proofs)
 
 
-def check_text(text: bytearray, limits: Limits, budget: Budget, proofs: bool = True) -> CheckedFile:
+def check_text(text: bytearray, limits: Limits, timer: Timer, proofs: bool = True) -> CheckedFile:
     if checker.RANDOMIZED_FORMAT.encode() in text:  # its weights may be too long for the other parsers
         with _one_kind_of_refusal():
-            data = randomized_checker.parse(text, budget.check)
+            data = randomized_checker.parse(text, timer.check)
         if _format_of(data) == checker.RANDOMIZED_FORMAT:
-            return _check_randomized(text, data, limits, budget, proofs)
+            return _check_randomized(text, data, limits, timer, proofs)
     data = _parse(text, limits)
     if _format_of(data) == checker.RANDOMIZED_FORMAT:
-        return _check_randomized(text, checker.parse(text, limits), limits, budget, proofs)
+        return _check_randomized(text, checker.parse(text, limits), limits, timer, proofs)
     if _format_of(data) == checker.WIRED_FORMAT:
         return CheckedFile(text, checker.parse(text, limits))
     with checker.shallow():
@@ -131,9 +131,9 @@ def check_text(text: bytearray, limits: Limits, budget: Budget, proofs: bool = T
         if proofs and claim.verdict.model == checker.VC:
             checker.check_shattered(data["lower"]["shattered"], claim)
         elif proofs:
-            checked.tree = _check_tree(data["lower"], claim, budget)
+            checked.tree = _check_tree(data["lower"], claim, timer)
             if "upper" in data:
-                _check_strategy(data["upper"], claim, _needs_plain_checker(data), budget)
+                _check_strategy(data["upper"], claim, _needs_plain_checker(data), timer)
     return checked
 
 
@@ -150,13 +150,13 @@ def _one_kind_of_refusal() -> Iterator[None]:
         raise InvalidCertificate(str(error)) from None
 
 
-def _check_randomized(text: bytearray, data: Any, limits: Limits, budget: Budget, proofs: bool) -> CheckedFile:
+def _check_randomized(text: bytearray, data: Any, limits: Limits, timer: Timer, proofs: bool) -> CheckedFile:
     with _one_kind_of_refusal():
         if proofs:
-            budget.report("checking the strategies")
-            lower, upper = randomized_checker.check(data, limits.max_bytes, budget.check)
+            timer.report("checking the strategies")
+            lower, upper = randomized_checker.check(data, limits.max_bytes, timer.check)
         else:
-            _, lower, upper = randomized_checker.read_claim(data, limits.max_bytes, budget.check)
+            _, lower, upper = randomized_checker.read_claim(data, limits.max_bytes, timer.check)
     return CheckedFile(text, data, checker.randomized_verdict(data, lower, upper))
 
 
@@ -174,13 +174,13 @@ def _parse(text: bytearray, limits: Limits) -> Any:
     return fast_reading.parse(text, limits, ["class"]) if _needs_plain_checker(data) else data
 
 
-def _check_tree(lower: dict[str, Any], claim: Claim, budget: Budget) -> CheckedTree:
+def _check_tree(lower: dict[str, Any], claim: Claim, timer: Timer) -> CheckedTree:
     """Check a tree. One that the compiled checker has not read is left to the one-file checker's code."""
     if isinstance(lower["tree"], tuple):
         from dimsolve.proofs import fast_checker
 
-        return CheckedTree(*fast_checker.check_tree(lower["tree"], claim, budget))  # type: ignore[arg-type]
-    budget.report("checking the tree")
+        return CheckedTree(*fast_checker.check_tree(lower["tree"], claim, timer))  # type: ignore[arg-type]
+    timer.report("checking the tree")
     nodes = checker.read_tree(lower, claim.rules)
     depths = np.array(checker.check_tree(nodes, claim.lower, claim.rules), np.int32)
     children = [[edge.child for edge in node.edges] for node in claim.rules.limits.each(nodes)]
@@ -189,13 +189,13 @@ def _check_tree(lower: dict[str, Any], claim: Claim, budget: Budget) -> CheckedT
     return CheckedTree(arrays, depths, [edge for node in nodes for edge in node.edges], renamings)
 
 
-def _check_strategy(upper: dict[str, Any], claim: Claim, is_plain: bool, budget: Budget) -> None:
+def _check_strategy(upper: dict[str, Any], claim: Claim, is_plain: bool, timer: Timer) -> None:
     """Check a strategy. One that the compiled checker has not read is left to the one-file checker's code."""
-    budget.report("checking the strategy")
+    timer.report("checking the strategy")
     long_lists = (upper[key] for key in ("states", "cites", "renamed", "matched") if key in upper)
     if is_plain or not all(isinstance(items, tuple) for items in long_lists):
         checker.check_upper(upper, claim)
         return
     from dimsolve.proofs import fast_checker
 
-    fast_checker.check_strategy(upper, claim, budget)
+    fast_checker.check_strategy(upper, claim, timer)

@@ -19,32 +19,32 @@ from dimsolve.proofs.checking import CheckedFile
 from dimsolve.proofs.model_table import rules_from_json, state_rules
 from dimsolve.proofs.stated_moves import StatedMoves
 from dimsolve.support.errors import InputError
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 _CHUNK = 1 << 20  # cells between two polls
 
 
-def compare(checked: CheckedFile, verdict: Verdict, H: Any, model: str | Model | None, budget: Budget) -> None:
+def compare(checked: CheckedFile, verdict: Verdict, H: Any, model: str | Model | None, timer: Timer) -> None:
     """Raise `InvalidCertificate` unless the file is about this class and this model, either of which may be None."""
-    budget.check()
+    timer.check()
     if H is not None:
         H = H if isinstance(H, GivenByRule) else as_class(H)
-        _compare_class(checked, verdict, H, budget)
+        _compare_class(checked, verdict, H, timer)
     if str(model).upper() == VC:
         if verdict.model != VC:
             raise InvalidCertificate(f"model: the file is about {verdict.model}, not {VC}")
     elif model is not None:
         labels = checked.sample.labels if H is None else H.labels
-        _compare_model(checked, verdict, replace(find_model(model), labels=labels), budget)
+        _compare_model(checked, verdict, replace(find_model(model), labels=labels), timer)
 
 
-def _compare_class(checked: CheckedFile, verdict: Verdict, H: HypothesisClass | GivenByRule, budget: Budget) -> None:
+def _compare_class(checked: CheckedFile, verdict: Verdict, H: HypothesisClass | GivenByRule, timer: Timer) -> None:
     sample = checked.sample
     try:
         if isinstance(H, GivenByRule) and verdict.subtable:
             H.confirm(checked.carried)
         else:
-            _compare_cells(*_coded_cells(checked), as_table(H, budget), budget)
+            _compare_cells(*_coded_cells(checked), as_table(H, timer), timer)
     except InputError as error:
         raise InvalidCertificate(f"the file is about another class: {error}") from None
     if verdict.family and H.family and set(H.family) != set(sample.family or ()):
@@ -66,7 +66,7 @@ def _coded_cells(checked: CheckedFile) -> tuple[Codes, Sequence[Labels]]:
     return checked.table.codes, [sample.cell_sets[code] for code in sample.table.codes[:, 0].tolist()]
 
 
-def _compare_cells(theirs: Codes, cells: Sequence[Labels], H: HypothesisClass, budget: Budget) -> None:
+def _compare_cells(theirs: Codes, cells: Sequence[Labels], H: HypothesisClass, timer: Timer) -> None:
     ours = H.table.codes
     if ours.shape != theirs.shape:
         sizes = "its table is {} by {}, not {} by {}".format(*theirs.shape, *ours.shape)
@@ -77,7 +77,7 @@ def _compare_cells(theirs: Codes, cells: Sequence[Labels], H: HypothesisClass, b
     as_ours = np.array([our_code.get(cell, -1) for cell in cells], np.int32)
     step = 1 + _CHUNK // ours.shape[1]
     for top in range(0, len(ours), step):
-        budget.check()
+        timer.check()
         some = theirs[top : top + step]
         differs = (some if is_numbered_alike else as_ours[some]) != ours[top : top + step]
         if differs.any():
@@ -87,7 +87,7 @@ def _compare_cells(theirs: Codes, cells: Sequence[Labels], H: HypothesisClass, b
             raise InvalidCertificate(f"class.rows[{h}][{x}]: the file is about another class; it differs at {place}")
 
 
-def _compare_model(checked: CheckedFile, verdict: Verdict, model: BoundModel, budget: Budget) -> None:
+def _compare_model(checked: CheckedFile, verdict: Verdict, model: BoundModel, timer: Timer) -> None:
     """Compare a named model by its name. Run a user's model again, and compare its rules with those in the file."""
     if not (model.is_own and verdict.own_model):
         if model.name != verdict.model:
@@ -100,11 +100,11 @@ def _compare_model(checked: CheckedFile, verdict: Verdict, model: BoundModel, bu
     if checked.data.get("unit", "1") != "1":
         raise InvalidCertificate(f"{other}; its unit of loss is not 1")
     if checked.claim is None:
-        moves = StatedMoves(replace(model, labels=sample.labels), sample, verdict.quantity == REGRET, budget)
+        moves = StatedMoves(replace(model, labels=sample.labels), sample, verdict.quantity == REGRET, timer)
         if moves.rules != checked.data["rules"]:
             raise InvalidCertificate(other)
         return
-    ours = state_rules(model, sample, budget)
+    ours = state_rules(model, sample, timer)
     theirs = rules_from_json(checked.data, checked.claim, sample.labels)
     if stray := set(ours.choices).symmetric_difference(theirs.choices):
         raise InvalidCertificate(f"{other}; only one of them has the prediction {spell(in_order(stray)[0])}")

@@ -9,7 +9,7 @@ from fractions import Fraction
 from math import inf
 
 from dimsolve.games.game import Game, Position, State, fewest_hypotheses, nested, tidied
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 _CERTAIN = 1 << 32  # the chance 1
 _MOST_TOSSES = 4096
@@ -17,7 +17,7 @@ _MOST_TOSSES = 4096
 
 def claimed_factor(game: Game) -> Fraction | None:
     """Return the factor that a strategy claims: each mistake takes so many times the hypotheses."""
-    return None if game.facts.hides_mistakes or game.facts.trap else game.facts.growth
+    return None if game.facts.keeps_offsets or game.facts.trap else game.facts.growth
 
 
 class Counting:
@@ -31,7 +31,7 @@ class Counting:
         elif self.factor:
             self.least = fewest_hypotheses(self.factor.as_integer_ratio(), game.hypotheses, game.fewest_for_one_mistake)
 
-    def start(self, position: Position, target: int, horizon: int | None, budget: Budget) -> State | None:
+    def start(self, position: Position, target: int, horizon: int | None, timer: Timer) -> State | None:
         """Return the question whether a position reaches a target above its offsets; None if counting refutes it."""
         longest = sum(rows.bit_count() for rows in position.values()) - 1 if self.factor else inf
         if self.game.facts.halving:
@@ -43,12 +43,12 @@ class Counting:
         if not able:
             return None
         depth = target - min(able)
-        self._extend_chances(depth, budget)
-        return self.state(nested(able), depth, horizon if self.game.facts.hides_mistakes else None)
+        self._extend_chances(depth, timer)
+        return self.state(nested(able), depth, horizon if self.game.facts.keeps_offsets else None)
 
-    def _extend_chances(self, depth: int, budget: Budget) -> None:
+    def _extend_chances(self, depth: int, timer: Timer) -> None:
         while self.factor and self.chances and len(self.chances) <= min(depth, _MOST_TOSSES):
-            budget.check()
+            timer.check()
             more, less = self.factor.as_integer_ratio()
             pairs = zip(self.chances[-1], [0, *self.chances[-1]], strict=False)
             self.chances.append([-(-(less * same + (more - less) * fewer) // more) for same, fewer in pairs])
@@ -58,11 +58,11 @@ class Counting:
         state = tidied(levels, depth, rounds)
         return None if state is None or self._refutes(state) else state
 
-    def children(self, state: State, x: int, budget: Budget) -> Iterator[tuple[int, State]]:
+    def children(self, state: State, x: int, timer: Timer) -> Iterator[tuple[int, State]]:
         """Yield each reply at x that counting leaves open, by its position in the menu, with the state after it."""
-        budget.check()
+        timer.check()
         rounds = None if state.rounds is None else state.rounds - 1
-        for number, levels in enumerate(self.game.levels_after(state, x, self.game.menu(x).replies(budget))):
+        for number, levels in enumerate(self.game.levels_after(state, x, self.game.menu(x).replies(timer))):
             if child := self.state(levels, state.depth, rounds):
                 yield number, child
 
@@ -70,7 +70,7 @@ class Counting:
         facts = self.game.facts
         if state.is_won:
             return False
-        if facts.hides_mistakes:
+        if facts.keeps_offsets:
             return facts.halving and state.weight < self.game.threshold.least_weight(state.depth)
         if not self.chances:
             return state.space.bit_count() < self.least[min(state.depth, len(self.least) - 1)]

@@ -17,7 +17,7 @@ from dimsolve.proofs.fast_reading import Packed
 from dimsolve.proofs.flat_tree import Numbers, TreeArrays
 from dimsolve.proofs.strategy import Links
 from dimsolve.support.bitsets import to_flags, to_words
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 from dimsolve.support.machine import cores
 
 T = TypeVar("T")
@@ -62,7 +62,7 @@ def _codes(rules: ModelRules) -> Any:
 
 
 def check_tree(
-    packed: Packed, claim: Claim, budget: Budget
+    packed: Packed, claim: Claim, timer: Timer
 ) -> tuple[TreeArrays, Numbers, list[checker.Edge], dict[int, checker.Renaming]]:
     """Check a tree, and return its arrays, its depths, its distinct edges and its renamings."""
     rules, limits = claim.rules, claim.rules.limits
@@ -89,7 +89,7 @@ def check_tree(
         for n, (rows, columns, at) in limits.each(renamings.items())
     }
     room = min(limits.memory // checker.WITNESS_BYTES, 1 << 62)
-    poll = budget.counting(f"checking the tree: {{:,}} of {len(arrays.subjects):,} nodes")
+    poll = timer.counting(f"checking the tree: {{:,}} of {len(arrays.subjects):,} nodes")
     with _refusals(place):
         depths, paths = _checker.check_tree(_codes(rules), table, arrays, labels, moved, room, poll)
     if not len(paths):
@@ -181,7 +181,7 @@ def _round_table(
     return table, [(some, position[edge.shown]) for some, edge in zip(listed, edges, strict=True)]
 
 
-def check_strategy(upper: dict[str, Any], claim: Claim, budget: Budget) -> None:
+def check_strategy(upper: dict[str, Any], claim: Claim, timer: Timer) -> None:
     rules, board, start = checker.read_board(upper, claim)
     if start is None:
         return
@@ -196,7 +196,7 @@ def check_strategy(upper: dict[str, Any], claim: Claim, budget: Budget) -> None:
         lambda i: checker.place_of(int(np.argmax(steps == i)) + 1),
         rules.limits,
     )
-    widest, deepest = _checker.find_extent(parents, cites, lambda done: budget.check())
+    widest, deepest = _checker.find_extent(parents, cites, lambda done: timer.check())
     counts_anywhere = table.version == 1
     checker.hold_states(board, start, count if counts_anywhere else widest, deepest)
 
@@ -208,7 +208,7 @@ def check_strategy(upper: dict[str, Any], claim: Claim, budget: Budget) -> None:
     rows = order[tops[order] >= 0].astype(np.int32)
     need = min(start.need, _FAR)
     horizon = need + min(start.rounds - start.need, _FAR) if isinstance(start.rounds, int) else None
-    poll = budget.counting(f"checking the strategy: {{:,}} of {count:,} states")
+    poll = timer.counting(f"checking the strategy: {{:,}} of {count:,} states")
     with _refusals(checker.place_of):
         _checker.check_strategy(
             _codes(rules),

@@ -14,7 +14,7 @@ from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.games.models.base import BoundModel
 from dimsolve.proofs.model_table import StatedModel
 from dimsolve.proofs.tree import Edge, Node
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 from dimsolve.support.recursion import Recursive, unwind
 
 Numbers = NDArray[np.int32]
@@ -232,7 +232,7 @@ class FlatNode(Node):
         return FlatTree.node, (self.flat, self.n, self.renaming)
 
 
-def flatten(tree: Node, budget: Budget) -> FlatTree:
+def flatten(tree: Node, timer: Timer) -> FlatTree:
     """Return the arrays of any tree."""
     if isinstance(tree, FlatNode) and tree is tree.flat.root:
         return tree.flat
@@ -244,7 +244,7 @@ def flatten(tree: Node, budget: Budget) -> FlatTree:
     labels: list[EdgeLabel] = []
 
     def visit(node: Node) -> Recursive[None]:
-        budget.check()
+        timer.check()
         edges = [edge for edge in node.edges if edge.weight != 0]
         for edge in edges:
             if edge.child not in number:

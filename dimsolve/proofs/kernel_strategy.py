@@ -16,7 +16,7 @@ from dimsolve.proofs.counting import Counting
 from dimsolve.proofs.flat_tree import Numbers
 from dimsolve.proofs.strategy import Links, Listing, Strategy
 from dimsolve.support.bitsets import from_flags, to_flags
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 _MISTAKE = 1, 0  # the loss and the lies of an honest mistake
 
@@ -38,46 +38,46 @@ class Lost(NamedTuple):
 class KernelLister:
     """Lists strategies on some `rows` of a game, for starts no deeper than those that `counting` has seen."""
 
-    def __init__(self, solver: GameSolver, counting: Counting, rows: NDArray[Any], budget: Budget) -> None:
+    def __init__(self, solver: GameSolver, counting: Counting, rows: NDArray[Any], timer: Timer) -> None:
         self.solver = solver
         self.game = game = counting.game
-        with solver.compiled(budget) as engine:
+        with solver.compiled(timer) as engine:
             kernel = engine.kernel
         # The kernel takes the rows in the order of the search's own table, so that a part of either keeps it.
         places = kernel.places()[rows]
         self.order = np.argsort(places, kind="stable")
         self.places = places[self.order]
         self.rows = rows[self.order]
-        costs = _costs_in(game.menus, budget)
-        menus = [_with_slots(menu, costs, budget) for menu in game.menus]
+        costs = _costs_in(game.menus, timer)
+        menus = [_with_slots(menu, costs, timer) for menu in game.menus]
         with within_memory():
             self.rules = kernel.rules(
                 game.table.codes[self.rows],
                 menus,
                 game.menu_of,
                 costs,
-                game.hides_mistakes,
+                game.keeps_offsets,
                 game.facts.halving,
                 [min(size, game.hypotheses + 1) for size in counting.least],
                 counting.chances,
-                budget.check,
+                timer.check,
             )
         self._question = cache(self._as_question)
         self._state = cache(self._as_state)
 
-    def __call__(self, bound: int, start: State, budget: Budget) -> Strategy:
-        poll = budget.counting(f"proving the bound {bound}: {{:,}} states")
-        return self.strategy(bound, self.listing(start, poll, budget))
+    def __call__(self, bound: int, start: State, timer: Timer) -> Strategy:
+        poll = timer.counting(f"proving the bound {bound}: {{:,}} states")
+        return self.strategy(bound, self.listing(start, poll, timer))
 
-    def listing(self, start: State, poll: Callable[[int], None], budget: Budget) -> Listing:
+    def listing(self, start: State, poll: Callable[[int], None], timer: Timer) -> Listing:
         """List the states below a start that is refuted. Rows are numbered in the kernel's order."""
-        with self.solver.compiled(budget) as engine, within_memory():
+        with self.solver.compiled(timer) as engine, within_memory():
             found = engine.kernel.prove(self.rules, self.places, self._as_question(start), engine.memory, poll)
         return _as_listing(*found[:4])
 
-    def top(self, start: State, split: Iterable[State], shattering: Iterable[State], budget: Budget) -> Top | Lost:
+    def top(self, start: State, split: Iterable[State], shattering: Iterable[State], timer: Timer) -> Top | Lost:
         """List the strategy in the `split` states, if every other state that is not known to shatter is refuted."""
-        with self.solver.compiled(budget) as engine, within_memory():
+        with self.solver.compiled(timer) as engine, within_memory():
             found = engine.kernel.prove_top(
                 self.rules,
                 self.places,
@@ -85,13 +85,13 @@ class KernelLister:
                 list(map(self._question, split)),
                 list(map(self._question, shattering)),
                 engine.memory,
-                lambda done: budget.check(),
+                lambda done: timer.check(),
             )
         if len(found) == 2:
             return Lost(self._state(found[0]), found[1])
         parts = {}
         for number, question in found[4].items():
-            budget.check()
+            timer.check()
             parts[number] = self._state(question)
         return Top(_as_listing(*found[:4]), parts)
 
@@ -121,22 +121,22 @@ def _as_listing(states: Numbers, *links: tuple[Numbers, Numbers]) -> Listing:
     return Listing(states.reshape(-1, 3), *(Links(*arrays) for arrays in links))
 
 
-def _costs_in(menus: Iterable[Menu], budget: Budget) -> list[tuple[int, int]]:
+def _costs_in(menus: Iterable[Menu], timer: Timer) -> list[tuple[int, int]]:
     """List each pair of a loss and a number of lies that some reply has, those with a loss first."""
     costs = {_MISTAKE}
     for menu in menus:
-        for reply in menu.replies(budget):
-            budget.check()
+        for reply in menu.replies(timer):
+            timer.check()
             costs.update(by_cost(reply))
     return sorted(costs, key=lambda cost: (-cost[0], cost[1]))
 
 
-def _with_slots(menu: Menu, costs: Sequence[tuple[int, int]], budget: Budget) -> _kernel.Menu:
+def _with_slots(menu: Menu, costs: Sequence[tuple[int, int]], timer: Timer) -> _kernel.Menu:
     """Compile a menu in which each reply has a slot for each cost."""
     slots, wrong = [], []
-    for reply in menu.replies(budget):
-        budget.check()
+    for reply in menu.replies(timer):
+        timer.check()
         survivors = by_cost(reply)
         slots += [survivors.get(cost, 0) for cost in costs]
         wrong += [reply.wrong] * len(costs)
-    return compile_menu(menu, slots, wrong, budget)
+    return compile_menu(menu, slots, wrong, timer)

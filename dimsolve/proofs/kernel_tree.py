@@ -9,23 +9,23 @@ from dimsolve.games.menus import LabelMenu
 from dimsolve.proofs.flat_tree import EdgeLabel, FlatTree, TreeArrays, TreeRenaming, Vocabulary
 from dimsolve.proofs.model_table import symmetric_rules
 from dimsolve.proofs.tree import Node
-from dimsolve.support.limits import SMALL_TREE, Budget
+from dimsolve.support.limits import SMALL_TREE, Timer
 
 
-def grow_tree(solver: GameSolver, root: State, is_whole_class: bool, budget: Budget) -> Node:
+def grow_tree(solver: GameSolver, root: State, is_whole_class: bool, timer: Timer) -> Node:
     """Return the tree of a state that shatters. Subtrees that differ only in their names are grown once."""
-    solver, root = solver.relax(root, budget) or (solver, root)
-    game = solver.game(budget)
+    solver, root = solver.relax(root, timer) or (solver, root)
+    game = solver.game(timer)
     H, model = solver.problem.H, solver.problem.model
     # A user's rules may treat each label in a way of its own, and the checker tests that on the certificate's cells.
     # Those of a part of a multi-label class may lack the symmetry of the whole.
     stated = None
     if model.is_own and not game.disjoint and (is_whole_class or not H.is_multi_label):
-        stated = symmetric_rules(model, H, budget)
+        stated = symmetric_rules(model, H, timer)
     keeps_labels = model.is_own and stated is None
     lists_predictions = not (model.shows_set or model.list_size)  # a set or a label says which it answers
     position = {label: y for y, label in enumerate(model.labels)} if model.family else {}
-    with solver.compiled(budget) as engine, within_memory():
+    with solver.compiled(timer) as engine, within_memory():
         arrays, depths, edges, renamings = engine.kernel.grow(
             engine.question(root),
             H.table.cells,
@@ -34,19 +34,19 @@ def grow_tree(solver: GameSolver, root: State, is_whole_class: bool, budget: Bud
             game.disjoint,
             lists_predictions,
             max(engine.memory, SMALL_TREE),
-            budget.counting("building the tree: {:,} nodes"),
+            timer.counting("building the tree: {:,} nodes"),
         )
 
     def edge_label(x: int, number: int, answered: list[int]) -> EdgeLabel:
         """`answered` has the words of a mask over the menu's predictions, or none for all that are left."""
-        budget.check()
+        timer.check()
         menu = game.menu(x)
-        reply = menu.reply(0, number) if isinstance(menu, LabelMenu) else menu.replies(budget)[number]
+        reply = menu.reply(0, number) if isinstance(menu, LabelMenu) else menu.replies(timer)[number]
         listed = (p for p, i in enumerate(menu.stand_in) if answered[i // 64] >> i % 64 & 1)
         return EdgeLabel(menu.table.named(frozenset(listed)) if answered else None, model.shown(reply.feedback))
 
     def in_labels(moved: dict[int, int]) -> dict[Hashable, Hashable]:
-        budget.check()
+        timer.check()
         return {model.labels[old]: model.labels[new] for old, new in moved.items()}
 
     copies = {

@@ -14,7 +14,7 @@ from dimsolve.games.models.base import BoundModel, Outcomes
 from dimsolve.games.models.feedback import Labels
 from dimsolve.games.models.user_model import UserModel
 from dimsolve.support.errors import InputError, naming
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 Exchange = tuple[Hashable, Hashable]  # a prediction, and the feedback to it
 _CellsLeft = frozenset[tuple[Labels, tuple[int, int]]]  # of a reply: the cells that survive, with their losses and lies
@@ -35,29 +35,29 @@ class StatedModel(UserModel):
         return self.stated[cell, p]
 
     def renamed_rounds(
-        self, moved: Mapping[Hashable, Hashable], budget: Budget | None = None
+        self, moved: Mapping[Hashable, Hashable], timer: Timer | None = None
     ) -> dict[Exchange, Exchange] | None:
         """Say what each prediction and feedback become when the labels are renamed; None if the table can tell."""
         key = frozenset(moved.items())
         if key not in self._renamings:
-            self._renamings[key] = self._match(moved, budget or Budget())
+            self._renamings[key] = self._match(moved, timer or Timer())
         return self._renamings[key]
 
     @cached_property
     def _renamings(self) -> dict[object, dict[Exchange, Exchange] | None]:
         return {}
 
-    def _match(self, moved: Mapping[Hashable, Hashable], budget: Budget) -> dict[Exchange, Exchange] | None:
+    def _match(self, moved: Mapping[Hashable, Hashable], timer: Timer) -> dict[Exchange, Exchange] | None:
         cells = {cell: cell for cell, _ in self.stated}
         images = {cell: _renamed(cell, moved) for cell in cells}
         unmatched = defaultdict(list)  # the predictions, by the effects of their replies
         for p in self.choices:
-            budget.check()
+            timer.check()
             feedback_with = {effect: feedback for feedback, effect in self._effects(p, cells).items()}
             unmatched[frozenset(feedback_with)].append((p, feedback_with))
         found: dict[Exchange, Exchange] = {}
         for p in self.choices:
-            budget.check()
+            timer.check()
             effects = self._effects(p, images)
             alike = unmatched[frozenset(effects.values())]
             if not alike:
@@ -79,12 +79,12 @@ def _renamed(cell: Labels, moved: Mapping[Hashable, Hashable]) -> Labels:
     return Labels(moved.get(y, y) for y in cell)
 
 
-def state_rules(model: BoundModel, H: HypothesisClass, budget: Budget) -> StatedModel:
+def state_rules(model: BoundModel, H: HypothesisClass, timer: Timer) -> StatedModel:
     """Run a user's model on every cell of a class."""
     choices = tuple(model.predictions(model.labels))
     stated: dict[tuple[Labels, Hashable], Outcomes] = {}
     for cell in H.cell_sets:
-        budget.check()
+        timer.check()
         stated |= {(cell, p): model.fates(cell, p) for p in choices}
     feedbacks = tuple(in_order({feedback for outcomes in stated.values() for feedback in outcomes}))
     return StatedModel(
@@ -92,7 +92,7 @@ def state_rules(model: BoundModel, H: HypothesisClass, budget: Budget) -> Stated
     )
 
 
-def symmetric_rules(model: BoundModel, H: HypothesisClass, budget: Budget) -> StatedModel | None:
+def symmetric_rules(model: BoundModel, H: HypothesisClass, timer: Timer) -> StatedModel | None:
     """Return a user's model on a class if it treats all the labels in the cells alike, so that they may be renamed."""
     labels = in_order(Labels().union(*H.cell_sets))
     swap = dict(zip(labels[:2], reversed(labels[:2]), strict=True))
@@ -100,8 +100,8 @@ def symmetric_rules(model: BoundModel, H: HypothesisClass, budget: Budget) -> St
     generators = swap, cycle  # of all permutations
     if any({_renamed(cell, moved) for cell in H.cell_sets} != set(H.cell_sets) for moved in generators):
         return None
-    stated = state_rules(model, H, budget)
-    return None if any(stated.renamed_rounds(moved, budget) is None for moved in generators) else stated
+    stated = state_rules(model, H, timer)
+    return None if any(stated.renamed_rounds(moved, timer) is None for moved in generators) else stated
 
 
 def rules_to_json(model: StatedModel, H: HypothesisClass) -> dict[str, Any]:

@@ -9,27 +9,27 @@ from dimsolve.games.game import Position, State
 from dimsolve.proofs.counting import Counting
 from dimsolve.proofs.strategy import Strategy
 from dimsolve.support.errors import LimitReached
-from dimsolve.support.limits import GRACE, Budget
+from dimsolve.support.limits import GRACE, Timer
 
 # The part of the time for the bound that is wanted. Looser ones are far cheaper, and get the rest.
 FIRST_SHARE = 0.85
 
-Lister = Callable[[int, State, Budget], Strategy]  # makes the strategy for a bound from its start
+Lister = Callable[[int, State, Timer], Strategy]  # makes the strategy for a bound from its start
 
 
 def prove_upper(
     solver: GameSolver,
     position: Position,
     bound: int,
-    make_lister: Callable[[Counting, Budget], Lister],
-    budget: Budget,
+    make_lister: Callable[[Counting, Timer], Lister],
+    timer: Timer,
 ) -> tuple[Strategy | None, str | None]:
     """Prove a true upper bound on a position's value, or else the best one within the limits.
 
     Return the strategy, if there is any, and the limit that was hit.
     """
-    budget.report(f"proving the bound {bound}")
-    preparing = Budget(budget.remaining + GRACE)
+    timer.report(f"proving the bound {bound}")
+    preparing = Timer(timer.remaining + GRACE)
     horizon = solver.problem.horizon
     best = None
     try:
@@ -51,12 +51,12 @@ def prove_upper(
             best = Strategy(max(position) + horizon, game)
         lister = make_lister(counting, preparing)
         try:
-            return lister(bound, start, budget.part(FIRST_SHARE * budget.remaining)), None
+            return lister(bound, start, timer.part(FIRST_SHARE * timer.remaining)), None
         except LimitReached:
             with suppress(LimitReached):
                 for some in reversed(looser[:counted]):
-                    budget.check()
-                    best = lister(some, counting.start(position, some + 1, horizon, budget) or start, budget)
+                    timer.check()
+                    best = lister(some, counting.start(position, some + 1, horizon, timer) or start, timer)
             raise
     except LimitReached as limit:
         return best, limit.reason

@@ -15,7 +15,7 @@ from dimsolve.proofs.counting import Counting
 from dimsolve.proofs.strategy import Listing, Mixture, Strategy
 from dimsolve.support.bitsets import lowest, union
 from dimsolve.support.errors import LimitReached
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 
 class _Child(NamedTuple):
@@ -30,10 +30,10 @@ class _Child(NamedTuple):
 _Test = Callable[[_Child], bool]
 
 
-def list_states(solver: GameSolver, counting: Counting, bound: int, start: State, budget: Budget) -> Strategy:
+def list_states(solver: GameSolver, counting: Counting, bound: int, start: State, timer: Timer) -> Strategy:
     """List the states that the learner can meet from a start that is refuted."""
-    lister = PythonLister(solver, counting, start, budget)
-    poll = budget.counting(f"proving the bound {bound}: {{:,}} states")
+    lister = PythonLister(solver, counting, start, timer)
+    poll = timer.counting(f"proving the bound {bound}: {{:,}} states")
     while lister.waiting:
         poll(len(lister.entries))
         lister.expand(lister.waiting.pop())
@@ -43,11 +43,11 @@ def list_states(solver: GameSolver, counting: Counting, bound: int, start: State
 class PythonLister:
     """A list of refuted states that grows until it is closed."""
 
-    def __init__(self, solver: GameSolver, counting: Counting, start: State, budget: Budget) -> None:
+    def __init__(self, solver: GameSolver, counting: Counting, start: State, timer: Timer) -> None:
         self.solver = solver
         self.counting = counting
         self.game = counting.game
-        self.budget = budget
+        self.timer = timer
         self.memory = solver.settings.memory
         self.numbers = {start: 0}
         self.waiting = [start]
@@ -75,11 +75,11 @@ class PythonLister:
             return child.state in self.numbers or is_held(child)
 
         def is_refuted(child: _Child) -> bool:
-            self.budget.check()
+            self.timer.check()
             return is_known(child) or is_last(child.state) or not self._shatters(child.state)
 
         for x in sorted(options, key=partial(self._hardness, options), reverse=True):
-            self.budget.check()
+            self.timer.check()
             for child in self._answer(parent, x, options[x], is_known, is_refuted):
                 if is_held(child):
                     continue
@@ -103,9 +103,9 @@ class PythonLister:
             return False
         erring = [state.space] + [0] * state.depth  # erring[n]: those on which it errs n times or more
         for x in range(self.game.instances):
-            self.budget.check()
+            self.timer.check()
             menu = self.game.menu(x)
-            replies = menu.replies(self.budget)
+            replies = menu.replies(self.timer)
             risky = [union(replies[r].charged for r in some) for some in answers(replies, len(menu.predictions))]
             wrong = min((state.space & rows for rows in self.game.rows(x, risky)), key=int.bit_count)
             erring[1:] = [more | fewer & wrong for fewer, more in pairwise(erring)]
@@ -114,19 +114,19 @@ class PythonLister:
     def _is_open(self, state: State, x: int) -> bool:
         """Say whether counting alone leaves the learner no prediction at x."""
         menu = self.game.menu(x)
-        replies = menu.replies(self.budget)
+        replies = menu.replies(self.timer)
         answered = 0
-        for number, _ in self.counting.children(state, x, self.budget):
+        for number, _ in self.counting.children(state, x, self.timer):
             answered |= replies[number].wrong
             if answered == menu.everything:
                 return True
         return False
 
     def _children(self, state: State, x: int) -> list[_Child]:
-        replies = self.game.menu(x).replies(self.budget)
+        replies = self.game.menu(x).replies(self.timer)
         children = [
             _Child(child, number, replies[number].wrong, child.weight << state.depth - child.depth)
-            for number, child in self.counting.children(state, x, self.budget)
+            for number, child in self.counting.children(state, x, self.timer)
         ]
         return sorted(children, key=lambda child: -child.weight)
 
@@ -140,7 +140,7 @@ class PythonLister:
         return child.weight
 
     def _shatters(self, state: State) -> bool:
-        return self.solver.shatters(self.game.state(state.position, state.depth, state.rounds), self.budget)
+        return self.solver.shatters(self.game.state(state.position, state.depth, state.rounds), self.timer)
 
     def _answer(self, parent: int, x: int, children: list[_Child], is_known: _Test, is_refuted: _Test) -> list[_Child]:
         """Return the children that a good prediction leaves to refute. Each that shatters narrows the choice."""
@@ -163,7 +163,7 @@ class PythonLister:
     def _mix(self, x: int, threats: list[int]) -> Mixture:
         """Find a distribution of predictions under which none of the threats counts as a mistake."""
         if self.solver.problem.model.gamma is not None:
-            value, _, shares = equilibrium(tuple(sorted(threats)), len(self.game.menu(x).predictions), self.budget)
+            value, _, shares = equilibrium(tuple(sorted(threats)), len(self.game.menu(x).predictions), self.timer)
             if not self._is_costly(value):
                 scale = lcm(*(share.denominator for share in shares))
                 return tuple((p, int(share * scale)) for p, share in enumerate(shares) if share)

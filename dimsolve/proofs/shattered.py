@@ -11,16 +11,16 @@ from dimsolve.proofs.checking import check_file
 from dimsolve.proofs.verification import Subject
 from dimsolve.proofs.writing import class_json, dump
 from dimsolve.support.errors import LimitReached
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 
-def certify_set(H: HypothesisClass, shattered: tuple[Hashable, ...], upper: int | None, budget: Budget) -> Certificate:
+def certify_set(H: HypothesisClass, shattered: tuple[Hashable, ...], upper: int | None, timer: Timer) -> Certificate:
     """Make the certificate of a shattered set. It claims `upper` too, if the checker's own search gets through."""
     certificate = _certificate(H, shattered, upper)
     if upper is None:
         return certificate
     try:
-        check_file(certificate, checker.MAX_BYTES, budget)
+        check_file(certificate, checker.MAX_BYTES, timer)
         return certificate
     except LimitReached as limit:
         cause = str(limit)
@@ -39,13 +39,13 @@ def _certificate(H: HypothesisClass, shattered: tuple[Hashable, ...], upper: int
     )
 
 
-def _text(H: HypothesisClass, shattered: tuple[Hashable, ...], upper: int | None, budget: Budget) -> Iterable[bytes]:
+def _text(H: HypothesisClass, shattered: tuple[Hashable, ...], upper: int | None, timer: Timer) -> Iterable[bytes]:
     return dump(
         {
             "format": checker.FORMAT,
             "version": checker.VERSION,
             "model": checker.VC,
-            "class": class_json(H, budget),
+            "class": class_json(H, timer),
             "lower": {"bound": len(shattered), "shattered": list(map(H.column_of, shattered))},
             "upper": None if upper is None else {"bound": upper},
         }

@@ -9,14 +9,14 @@ from dimsolve.classes.table import in_order
 from dimsolve.games.models.base import BoundModel
 from dimsolve.games.stream_table import StreamMove, StreamTable, other_cells
 from dimsolve.support.errors import naming
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 
 class StatedMoves:
     """`rules` is the file's. All else in the file names a prediction, a feedback or a move by its position here."""
 
-    def __init__(self, model: BoundModel, H: HypothesisClass, regret: bool, budget: Budget) -> None:
-        table = StreamTable(model, H.cell_sets, other_cells(model, H.is_multi_label) if regret else [], budget)
+    def __init__(self, model: BoundModel, H: HypothesisClass, regret: bool, timer: Timer) -> None:
+        table = StreamTable(model, H.cell_sets, other_cells(model, H.is_multi_label) if regret else [], timer)
         told = in_order({feedback for move in table.moves for feedback in move.feedbacks})
         self.predictions = table.position
         self.feedbacks = {feedback: i for i, feedback in enumerate(told)}

@@ -12,12 +12,12 @@ from dimsolve.proofs.counting import claimed_factor
 from dimsolve.proofs.strategy import Links, Strategy
 from dimsolve.proofs.writing import FileNames, JsonText, filled, in_lines
 from dimsolve.support.bitsets import lowest
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 
-def strategy_json(strategy: Strategy, names: FileNames, budget: Budget) -> dict[str, Any]:
+def strategy_json(strategy: Strategy, names: FileNames, timer: Timer) -> dict[str, Any]:
     game, listing = strategy.game, strategy.listing
-    facts: dict[str, Any] = {"visible": not game.facts.hides_mistakes, "halving": game.facts.halving}
+    facts: dict[str, Any] = {"visible": not game.facts.keeps_offsets, "halving": game.facts.halving}
     if factor := claimed_factor(game):
         facts["factor"] = str(factor)
     if game.facts.overlap:
@@ -25,23 +25,23 @@ def strategy_json(strategy: Strategy, names: FileNames, budget: Budget) -> dict[
     return {
         "bound": strategy.bound,
         "facts": facts,
-        "menus": in_lines(_menus(game, names, budget)),
+        "menus": in_lines(_menus(game, names, timer)),
         "order": strategy.order,
         "mixtures": in_lines(_mixtures(strategy, names)) if strategy.mixtures else None,
-        "states": _states(strategy, names, budget) if len(listing.states) else None,
+        "states": _states(strategy, names, timer) if len(listing.states) else None,
         "cites": _links(listing.cites),
         "renamed": _links(listing.renamed),
         "matched": _links(listing.matched),
     }
 
 
-def _menus(game: Game, names: FileNames, budget: Budget) -> list[dict[str, Any]]:
+def _menus(game: Game, names: FileNames, timer: Timer) -> list[dict[str, Any]]:
     instances = defaultdict(list)
     for x, number in enumerate(game.menu_of):
         instances[number].append(x)
     found = []
     for number in sorted(instances, key=lambda number: len(instances[number])):
-        budget.check()
+        timer.check()
         menu = game.menus[number]
         item: dict[str, Any] = {"predict": [names.prediction(p) for p in menu.named_predictions]}
         if isinstance(menu, LabelMenu):
@@ -61,15 +61,15 @@ def _mixtures(strategy: Strategy, names: FileNames) -> list[dict[str, Any]]:
     return [{"weights": weights, "at": at} for weights, at in places.items()]
 
 
-def _states(strategy: Strategy, names: FileNames, budget: Budget) -> JsonText:
+def _states(strategy: Strategy, names: FileNames, timer: Timer) -> JsonText:
     """Write each state as its parent, its instance, and the round that leads to it."""
     game, states = strategy.game, strategy.listing.states
-    replies = [(menu, reply) for menu in game.menus for reply in menu.replies(budget)]
-    firsts = np.cumsum([0, *(len(menu.replies(budget)) for menu in game.menus)])
+    replies = [(menu, reply) for menu in game.menus for reply in menu.replies(timer)]
+    firsts = np.cumsum([0, *(len(menu.replies(timer)) for menu in game.menus)])
     chosen = firsts[game.menu_of][states[:, 1]] + states[:, 2]
     formats = [""] * len(replies)
     for used in np.flatnonzero(np.bincount(chosen)).tolist():
-        budget.check()
+        timer.check()
         formats[used] = f",\n[%d,%d,{','.join(map(str, _round(*replies[used], names)))}]"
     return JsonText(filled(formats, chosen, states[:, :2]))
 

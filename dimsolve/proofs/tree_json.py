@@ -14,13 +14,13 @@ from dimsolve.proofs.model_table import StatedModel
 from dimsolve.proofs.tree import Node
 from dimsolve.proofs.writing import FileNames, JsonText, compact, filled
 from dimsolve.support.errors import InputError
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 _INNER, _LEAF = "%d", '{"witness":%d}'  # how a child is written
 _OPENING = ',\n{"instance":%d,"edges":['
 
 
-def tree_json(flat: FlatTree, names: FileNames, budget: Budget) -> dict[str, Any]:
+def tree_json(flat: FlatTree, names: FileNames, timer: Timer) -> dict[str, Any]:
     """Make the keys "nodes" and "tree". A leaf is written where it is used.
 
     A tree may have millions of edges, so it is written as a sequence of *items*, each a format with one number: for
@@ -45,7 +45,7 @@ def tree_json(flat: FlatTree, names: FileNames, budget: Budget) -> dict[str, Any
     texts: dict[str, int] = {}
     kinds = []
     for label in flat.labels:
-        budget.check()
+        timer.check()
         kinds.append(texts.setdefault(_label_text(label, names), len(texts)))
     formats = [f'{{{text}"child":{child}}}{end}' for text in texts for child in (_INNER, _LEAF) for end in (",", "]}")]
     chosen[is_edge] = 4 * np.array(kinds, np.int32)[labels] + np.where(is_leaf[children], 2, 0)
@@ -55,7 +55,7 @@ def tree_json(flat: FlatTree, names: FileNames, budget: Budget) -> dict[str, Any
     chosen[openings] = len(formats)
     formats.append(_OPENING)
     numbers[openings[degrees[inner] > 0]] = names.columns(flat.vocabulary.instances)(subjects[degrees > 0])
-    for n, text in _renaming_texts(flat, names, budget).items():
+    for n, text in _renaming_texts(flat, names, timer).items():
         opening, original = openings[written[n]], subjects[n]
         chosen[opening] = len(formats)
         numbers[opening] = written[original]
@@ -76,12 +76,12 @@ def _label_text(label: EdgeLabel, names: FileNames) -> str:
     return "".join(f'"{key}":{compact(value)},' for key, value in data.items() if value is not None)
 
 
-def _renaming_texts(flat: FlatTree, names: FileNames, budget: Budget) -> dict[int, str]:
+def _renaming_texts(flat: FlatTree, names: FileNames, timer: Timer) -> dict[int, str]:
     """Write the keys of each renamed node that come after its original."""
     rows, columns = names.rows(flat.vocabulary.names), names.columns(flat.vocabulary.instances)
     texts = {}
     for n, renaming in flat.renamings.items():
-        budget.check()
+        timer.check()
         at_columns = zip(columns(list(renaming.labels)).tolist(), renaming.labels.values(), strict=True)
         try:
             labels = [[x, names.labels[y], names.labels[z]] for x, moved in at_columns for y, z in moved.items()]
@@ -96,7 +96,7 @@ def _renaming_texts(flat: FlatTree, names: FileNames, budget: Budget) -> dict[in
     return texts
 
 
-def tree_of(checked: CheckedFile, H: HypothesisClass, model: BoundModel, budget: Budget) -> Node:
+def tree_of(checked: CheckedFile, H: HypothesisClass, model: BoundModel, timer: Timer) -> Node:
     """Return the tree of a checked file, in the values of its class and its model."""
     assert checked.tree is not None
     stated = model if isinstance(model, StatedModel) else None
@@ -107,7 +107,7 @@ def tree_of(checked: CheckedFile, H: HypothesisClass, model: BoundModel, budget:
         return values[int(item)] if values else item
 
     def edge_label(edge: checker.Edge) -> EdgeLabel:
-        budget.check()
+        timer.check()
         shown = frozenset(value(item, feedbacks) for item in edge.shown)
         return EdgeLabel(
             None if edge.predictions is None else frozenset(value(item, predictions) for item in edge.predictions),
@@ -116,7 +116,7 @@ def tree_of(checked: CheckedFile, H: HypothesisClass, model: BoundModel, budget:
         )
 
     def renaming(read: checker.Renaming) -> TreeRenaming:
-        budget.check()
+        timer.check()
         moved = {x: {value(y): value(z) for y, z in some.items()} for x, some in read.labels.items()}
         return TreeRenaming(read.hypotheses, read.instances, moved)
 

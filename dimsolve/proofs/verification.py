@@ -12,7 +12,7 @@ from dimsolve.proofs.checking import Unsaved, check_file
 from dimsolve.proofs.comparing import compare
 from dimsolve.proofs.wired import check_wired
 from dimsolve.support.errors import InputError, LimitReached
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 from dimsolve.support.output import PathLike
 
 _ANY_SIZE = 1 << 50  # bytes; the limit on a file's size guards against other people's files, not the user's own
@@ -31,41 +31,41 @@ class Subject(NamedTuple):
 
 
 def verified(
-    path: PathLike | Unsaved, H: Any, model: str | Model | None, max_bytes: int, budget: Budget
+    path: PathLike | Unsaved, H: Any, model: str | Model | None, max_bytes: int, timer: Timer
 ) -> tuple[Verdict, Callable[[], HypothesisClass]]:
     """Check and compare a file. Return the verdict, and a way to get the file's class."""
-    checked = check_file(path, max_bytes, budget)
+    checked = check_file(path, max_bytes, timer)
     if checked.verdict is None:
-        return check_wired(checked.data, H, model, budget), lambda: checked.carried
+        return check_wired(checked.data, H, model, timer), lambda: checked.carried
     if H is not None or model is not None:
-        budget.report("comparing the class")
-        compare(checked, checked.verdict, H, model, budget)
+        timer.report("comparing the class")
+        compare(checked, checked.verdict, H, model, timer)
     return replace(checked.verdict, compared=H is not None), lambda: checked.carried
 
 
-def claim_about(path: PathLike, subject: Subject, budget: Budget) -> Verdict | None:
+def claim_about(path: PathLike, subject: Subject, timer: Timer) -> Verdict | None:
     """Return what a saved file claims, without checking its proofs; or None if it is no certificate.
 
     Raises `InvalidCertificate` if it is about another class, family or model than the subject's.
     """
     H, model, family = subject
     try:
-        checked = check_file(path, _ANY_SIZE, budget, proofs=False)
+        checked = check_file(path, _ANY_SIZE, timer, proofs=False)
     except InvalidCertificate:
         return None
     verdict = checked.verdict
     if family and (verdict is None or verdict.family):
         H = H.with_family(family)
     if verdict is None:
-        return check_wired(checked.data, H, model, budget)
-    compare(checked, verdict, H, model, budget)
+        return check_wired(checked.data, H, model, timer)
+    compare(checked, verdict, H, model, timer)
     return verdict
 
 
-def is_invalid(path: PathLike, budget: Budget) -> bool:
+def is_invalid(path: PathLike, timer: Timer) -> bool:
     """Say whether a file of the user's own is found not to prove its claim within the time."""
     try:
-        verified(path, None, None, _ANY_SIZE, budget)
+        verified(path, None, None, _ANY_SIZE, timer)
     except InvalidCertificate:
         return True
     except (LimitReached, InputError):  # a wired tree needs its class, and `claim_about` has checked it

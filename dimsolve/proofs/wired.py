@@ -18,7 +18,7 @@ from dimsolve.games.problem import Problem, make_problem
 from dimsolve.proofs.claims import claim_of
 from dimsolve.proofs.writing import dump
 from dimsolve.support.errors import InputError
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 VERSION = 1
 
@@ -29,7 +29,7 @@ def wired_claim(problem: Problem[GivenByRule], rounds: int) -> Verdict:
     return replace(claim_of(problem, rounds), hypotheses=leaves, instances=leaves - 1, subtable=True, wired=True)
 
 
-def wired_text(problem: Problem[GivenByRule], circuit: TreeCircuit, budget: Budget) -> Iterable[bytes]:
+def wired_text(problem: Problem[GivenByRule], circuit: TreeCircuit, timer: Timer) -> Iterable[bytes]:
     """Return the text of a wired tree's file."""
     model = problem.model
     data = {
@@ -48,7 +48,7 @@ def wired_text(problem: Problem[GivenByRule], circuit: TreeCircuit, budget: Budg
     return dump(data)
 
 
-def check_wired(data: dict[str, Any], H: Any, model: str | Model | None, budget: Budget) -> Verdict:
+def check_wired(data: dict[str, Any], H: Any, model: str | Model | None, timer: Timer) -> Verdict:
     """Check a wired tree against the rule class that it is about."""
     if number(data.get("version"), "version", 1) > VERSION:
         raise InvalidCertificate(f"the file has a newer format than version {VERSION}; update dimsolve")
@@ -69,21 +69,21 @@ def check_wired(data: dict[str, Any], H: Any, model: str | Model | None, budget:
     try:
         family = family_from_json(data["family"]) if "family" in data else None
         problem = make_problem(H, found, family=family, list_size=data.get("list_size"), horizon=data.get("horizon"))
-        circuit = _read_circuit(data, H, budget)
+        circuit = _read_circuit(data, H, timer)
     except (InputError, RecursionError) as error:
         raise InvalidCertificate(str(error)) from None
     if problem.model.family and H.family and set(H.family) != set(problem.model.family):
         raise InvalidCertificate("family: the file is about another family")
     if problem.horizon is not None and len(circuit.instances) > problem.horizon:
         raise InvalidCertificate("the tree has more rounds than the horizon")
-    _check_answers(circuit, problem.model, H, budget)
-    if fault := H._fault(circuit, budget):
+    _check_answers(circuit, problem.model, H, timer)
+    if fault := H._fault(circuit, timer):
         answers = "".join("1" if answer else "0" for answer in fault.answers)
         raise InvalidCertificate(f"on the path of the answers {answers}, {fault.cause}")
     return replace(wired_claim(problem, len(circuit.instances)), compared=True)
 
 
-def _read_circuit(data: dict[str, Any], H: GivenByRule, budget: Budget) -> TreeCircuit:
+def _read_circuit(data: dict[str, Any], H: GivenByRule, timer: Timer) -> TreeCircuit:
     instances = array(data["instances"], "instances")
     if len(instances) > MAX_ROUNDS:
         raise InvalidCertificate(f"instances: the limit is {MAX_ROUNDS:,} rounds")
@@ -91,7 +91,7 @@ def _read_circuit(data: dict[str, Any], H: GivenByRule, budget: Budget) -> TreeC
 
     def literals(item: Any, place: str, least: int, most: float) -> int:
         """Check an array of literals, and return the answers that they need."""
-        budget.check()
+        timer.check()
         found = [number(v, place, 1 - len(needs), len(needs)) for v in array(item, place, least, most)]
         if 0 in found:
             raise InvalidCertificate(f"{place}: 0 is no literal")
@@ -114,12 +114,12 @@ def _read_circuit(data: dict[str, Any], H: GivenByRule, budget: Budget) -> TreeC
     return TreeCircuit(cells, [(gate[0] == "xor", gate[1:]) for gate in data["gates"]], instances, data["witness"])
 
 
-def _check_answers(circuit: TreeCircuit, model: BoundModel, H: GivenByRule, budget: Budget) -> None:
+def _check_answers(circuit: TreeCircuit, model: BoundModel, H: GivenByRule, timer: Timer) -> None:
     """Check that every prediction has an answer, and a feedback that all its cells can give truthfully as a mistake."""
     if any(not cells <= set(H.cell_sets) for cells in circuit.cells):
         raise InvalidCertificate("answers: the file is about another class, which has other sets of labels")
     for p in model.predictions(model.labels):
-        budget.check()
+        timer.check()
         mistakes = (
             [{told for told, fate in model.fates(cell, p).items() if fate == (1, 0)} for cell in cells]
             for cells in circuit.cells

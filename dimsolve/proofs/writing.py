@@ -17,7 +17,7 @@ from dimsolve.games.models.base import BoundModel
 from dimsolve.games.problem import Problem
 from dimsolve.proofs.model_table import StatedModel, rules_to_json, state_rules
 from dimsolve.support.errors import InputError
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 _CHUNK = 1 << 16
 _MOST_PLAIN_CELLS = 10_000  # nobody reads a larger table by eye
@@ -77,9 +77,9 @@ def filled(formats: Sequence[str], chosen: NDArray[Any], numbers: NDArray[Any]) 
         yield "".join(table[chosen[i : i + _CHUNK]].tolist()) % tuple(numbers[i : i + _CHUNK].ravel().tolist())
 
 
-def class_json(H: HypothesisClass, budget: Budget, may_pack: bool = True) -> dict[str, Any]:
+def class_json(H: HypothesisClass, timer: Timer, may_pack: bool = True) -> dict[str, Any]:
     """Make the "class" of a file: cell by cell if it is small, and otherwise packed."""
-    data = class_parts(H, checker.Limits(poll=budget.check).each)
+    data = class_parts(H, checker.Limits(poll=timer.check).each)
     codes, cells, each = data["rows"]
     if may_pack and codes.size > _MOST_PLAIN_CELLS:
         bits = JsonText(_packed(codes, len(cells)))
@@ -100,10 +100,10 @@ def _packed(codes: Codes, count: int) -> Iterator[str]:
 class FileNames:
     """How a file names the hypotheses, instances, predictions and feedback of a problem: by their positions."""
 
-    def __init__(self, problem: Problem[HypothesisClass], budget: Budget) -> None:
+    def __init__(self, problem: Problem[HypothesisClass], timer: Timer) -> None:
         model = problem.model
         self.H = problem.H if model.family is None else problem.H.with_family(model.family)
-        self.model: BoundModel = state_rules(model, self.H, budget) if model.is_own else model
+        self.model: BoundModel = state_rules(model, self.H, timer) if model.is_own else model
         self.labels = _positions(self.H.labels)
         if isinstance(self.model, StatedModel):
             self.predictions = _positions(self.model.choices)
@@ -145,7 +145,7 @@ def _translation(
     return lambda positions: np.array([find(theirs[i]) for i in np.asarray(positions).tolist()], np.int32)
 
 
-def problem_json(problem: Problem[HypothesisClass], names: FileNames, budget: Budget) -> dict[str, Any]:
+def problem_json(problem: Problem[HypothesisClass], names: FileNames, timer: Timer) -> dict[str, Any]:
     """Make the keys of a file that state its problem."""
     model = names.model
     rules = None
@@ -161,6 +161,6 @@ def problem_json(problem: Problem[HypothesisClass], names: FileNames, budget: Bu
         "lies": model.lies or None,
         "horizon": problem.horizon,
         "offsets": problem.offsets,
-        "class": class_json(names.H, budget),
+        "class": class_json(names.H, timer),
         "rules": rules,
     }

@@ -15,7 +15,7 @@ from dimsolve.quantities.names import Named
 from dimsolve.quantities.result import Result
 from dimsolve.quantities.solver import Solver
 from dimsolve.support.errors import InputError, whole_number
-from dimsolve.support.limits import Budget, check_time_limit
+from dimsolve.support.limits import Timer, check_time_limit
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,10 +96,10 @@ def prove_adversary(
     if not (callable(instance) and callable(witness)):
         raise InputError("instance and witness must be functions of the answers")
     rounds = whole_number(rounds, "rounds", 1, MAX_ROUNDS)
-    budget = Budget(check_time_limit(time_limit))
+    timer = Timer(check_time_limit(time_limit))
     solver = Solver(H, model, family=family, engine=engine, memory_limit=memory_limit)
     assert isinstance(solver._oracle, RuleOracle)
-    found = prove(solver._oracle, rounds, instance, witness, labels, budget)
+    found = prove(solver._oracle, rounds, instance, witness, labels, timer)
     if isinstance(found, Fault):
         return Argument(rounds, None, tuple(map(int, found.answers)), found.cause, solver)
     solver._oracle.trees[rounds] = found

@@ -15,7 +15,7 @@ from dimsolve.games.building import build_game
 from dimsolve.games.comparing import Effect, can_imitate, effects
 from dimsolve.games.problem import Problem
 from dimsolve.support.errors import InputError, LimitReached
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 # By name, the least and the greatest value.
 Case = Mapping[str, Sequence[int]]
@@ -71,7 +71,7 @@ class QuantityFormula(ABC):
     def literals(self, table: UnknownClass) -> BoundLiterals:
         """Return the functions that add its bounds to the table's circuit."""
 
-    def inequality_with(self, other: "QuantityFormula", budget: Budget) -> Inequality | None:
+    def inequality_with(self, other: "QuantityFormula", timer: Timer) -> Inequality | None:
         """Return how this value bounds the other from below, if that is known."""
         return None
 
@@ -94,12 +94,12 @@ class RowsFormula(QuantityFormula):
 class GameFormula(QuantityFormula):
     """A model's dimension: a tree for a lower bound, and a strategy for an upper bound."""
 
-    def __init__(self, name: str, problem: Problem[Any], shape: UnknownShape, budget: Budget) -> None:
+    def __init__(self, name: str, problem: Problem[Any], shape: UnknownShape, timer: Timer) -> None:
         if problem.model.gamma is not None:
             raise InputError(f"{name} has no formula: its covers are fractional")
         self.shape = shape
         self.horizon = problem.horizon
-        self.game = build_game(Problem(problem.H, problem.model), budget)
+        self.game = build_game(Problem(problem.H, problem.model), timer)
         if self.game.facts.trap and self.horizon is None:
             raise InputError(f"{name} has no formula without a horizon: it is infinite on some of these classes")
         self._effects: list[list[Effect]] | None = None
@@ -112,16 +112,16 @@ class GameFormula(QuantityFormula):
         game = UnknownGame(table, self.game, self.horizon)
         return BoundLiterals(game.tree, game.strategy)
 
-    def effects(self, budget: Budget) -> list[list[Effect]]:
+    def effects(self, timer: Timer) -> list[list[Effect]]:
         """Return, for each prediction, what its replies do to the cells."""
         if self._effects is None:
-            self._effects = effects(self.game, budget)
+            self._effects = effects(self.game, timer)
         return self._effects
 
-    def inequality_with(self, other: QuantityFormula, budget: Budget) -> Inequality | None:
+    def inequality_with(self, other: QuantityFormula, timer: Timer) -> Inequality | None:
         if not isinstance(other, GameFormula) or other.horizon != self.horizon:
             return None
-        imitates = partial(can_imitate, other.effects(budget), self.effects(budget), budget)
+        imitates = partial(can_imitate, other.effects(timer), self.effects(timer), timer)
         if imitates():
             return Inequality()
         if imitates(revealed=True):  # which holds only for a tree with no round to spare
@@ -144,10 +144,10 @@ class SetFormula(QuantityFormula):
     def literals(self, table: UnknownClass) -> BoundLiterals:
         return BoundLiterals.exact(table.shatters_a_set)
 
-    def inequality_with(self, other: QuantityFormula, budget: Budget) -> Inequality | None:
+    def inequality_with(self, other: QuantityFormula, timer: Timer) -> Inequality | None:
         if not isinstance(other, GameFormula) or self.shape.cells != ((0,), (1,)):
             return None
-        if not can_imitate(other.effects(budget), _SHATTERING, budget):
+        if not can_imitate(other.effects(timer), _SHATTERING, timer):
             return None
         return Inequality() if other.horizon is None else Inequality(cap=other.horizon)
 
@@ -160,26 +160,26 @@ class ClassFormulas:
         self.formulas = formulas
         self.ranges = {name: range(one.least, one.most(shape.hypotheses) + 1) for name, one in formulas.items()}
 
-    def possible_values(self, budget: Budget) -> Iterator[dict[str, int]]:
+    def possible_values(self, timer: Timer) -> Iterator[dict[str, int]]:
         """Yield every choice of values that no known inequality rules out."""
         inequalities = []
         for one, other in permutations(self.formulas, 2):
-            inequality = self.formulas[one].inequality_with(self.formulas[other], budget)
+            inequality = self.formulas[one].inequality_with(self.formulas[other], timer)
             if inequality is not None:
                 inequalities.append((one, other, inequality))
         most = {name: cache(formula.most) for name, formula in self.formulas.items()}
         rows_name = next((name for name, formula in self.formulas.items() if isinstance(formula, RowsFormula)), "")
         for choice in product(*self.ranges.values()):
-            budget.check()
+            timer.check()
             values = dict(zip(self.ranges, choice, strict=True))
             rows = values.get(rows_name, self.shape.hypotheses)
             is_ordered = all(inequality.holds(values[one], values[other]) for one, other, inequality in inequalities)
             if is_ordered and all(value <= most[name](rows) for name, value in values.items()):
                 yield values
 
-    def encode(self, cases: Sequence[Case], label_symmetry: bool, memory: int, budget: Budget) -> UnknownClass:
+    def encode(self, cases: Sequence[Case], label_symmetry: bool, memory: int, timer: Timer) -> UnknownClass:
         """Encode the classes whose quantities are within the bounds of one of the cases."""
-        table = UnknownClass(self.shape.sizes, self.shape.cells, memory, budget)
+        table = UnknownClass(self.shape.sizes, self.shape.cells, memory, timer)
         table.break_symmetry(label_symmetry)
         literals = {name: formula.literals(table) for name, formula in self.formulas.items()}
         at_least = {name: cache(pair.at_least) for name, pair in literals.items()}

@@ -21,7 +21,7 @@ from dimsolve.quantities.deepening import Deepening
 from dimsolve.quantities.quantity import SPECIAL_OPTIONS, Options, Quantity
 from dimsolve.quantities.result import Evidence, Result
 from dimsolve.support.errors import InputError, LimitReached
-from dimsolve.support.limits import GRACE, Budget, check_executor
+from dimsolve.support.limits import GRACE, Timer, check_executor
 from dimsolve.support.progress import reporting
 from dimsolve.support.sharing import Shared
 from dimsolve.support.stopping import INTERRUPT, keeping
@@ -112,18 +112,18 @@ class Dimension(Quantity):
         if options.executor is not None or options.log is not None:
             search._oracle_for_parts()
 
-    def solve(self, H: Any, options: Options, budget: Budget) -> Result:
+    def solve(self, H: Any, options: Options, timer: Timer) -> Result:
         search = DimensionSearch(self, H, options)
         if options.executor is None and options.log is None:
-            return search._solve(budget)
+            return search._solve(timer)
         check_executor(options.executor)
         whole = search._oracle_for_parts()
         from dimsolve.oracles.spread import in_parts
 
         with in_parts(whole, options.executor, options.log) as search._oracle:
-            return search._solve(budget)
+            return search._solve(timer)
 
-    def rules_read(self, labels: Sequence[Hashable], cells: Sequence[Labels], budget: Budget) -> Iterator[object]:
+    def rules_read(self, labels: Sequence[Hashable], cells: Sequence[Labels], timer: Timer) -> Iterator[object]:
         model = replace(self.rules, labels=tuple(labels))
         numbers: dict[Hashable, int] = {}  # a feedback may print as another does, so it is known by its first place
         for c, cell in enumerate(cells):
@@ -142,10 +142,10 @@ class Dimension(Quantity):
             return bool(value == (0,) * verdict.hypotheses)
         return super()._is_stated(parameter, value, verdict)
 
-    def formula(self, shape: "UnknownShape", budget: Budget) -> "QuantityFormula":
+    def formula(self, shape: "UnknownShape", timer: Timer) -> "QuantityFormula":
         from dimsolve.quantities.class_formulas import GameFormula
 
-        return GameFormula(str(self.without("family")), self.problem(shape.sample), shape, budget)
+        return GameFormula(str(self.without("family")), self.problem(shape.sample), shape, timer)
 
 
 def game_title(problem: Problem[Any]) -> str:
@@ -191,12 +191,12 @@ class TreeEvidence(Evidence):
     def parameters(self) -> Mapping[str, Any]:
         return self.problem.parameters()
 
-    def tree(self, budget: Budget) -> Node:
+    def tree(self, timer: Timer) -> Node:
         if not self.built:
-            self.built.append(self.oracle.tree(self.position, self.lower, budget))
+            self.built.append(self.oracle.tree(self.position, self.lower, timer))
         return self.built[0]
 
-    def certificate(self, upper: bool, budget: Budget) -> "Certificate":
+    def certificate(self, upper: bool, timer: Timer) -> "Certificate":
         from dimsolve.oracles.certifying import best_tree, certify, certify_by_rule
 
         by_rule = isinstance(self.problem.H, GivenByRule)
@@ -205,11 +205,11 @@ class TreeEvidence(Evidence):
                 "a rule class's certificate holds a sub-table or a wired tree, which cannot prove an upper bound; "
                 "if the class is small enough, solve H.to_table()"
             )
-        tree, lower = best_tree(self.oracle, self.position, self.tree, self.lower, budget)
+        tree, lower = best_tree(self.oracle, self.position, self.tree, self.lower, timer)
         if by_rule:
             return certify_by_rule(self.problem, tree, lower)
         assert isinstance(self.oracle, TableOracle)
-        return certify(self.oracle, self.position, tree, lower, self.upper if upper else None, budget)
+        return certify(self.oracle, self.position, tree, lower, self.upper if upper else None, timer)
 
 
 class DimensionSearch(Shared):
@@ -228,9 +228,9 @@ class DimensionSearch(Shared):
             self._oracle = TableOracle(self._problem, make_settings(*settings))
 
     def _solve(
-        self, budget: Budget, version_space: Iterable[Hashable] | None = None, offsets: Iterable[int] | None = None
+        self, timer: Timer, version_space: Iterable[Hashable] | None = None, offsets: Iterable[int] | None = None
     ) -> Result:
-        """Return the dimension of a version space, or the bounds that the budget allows."""
+        """Return the dimension of a version space, or the bounds that the timer allows."""
         start = time.perf_counter()
         name = self._problem.model.name
         offsets = None if offsets is None else self._checked_offsets(offsets)
@@ -245,7 +245,7 @@ class DimensionSearch(Shared):
 
         with keeping(lambda: None if bounds is None else result(INTERRUPT)):
             # A small class takes no time to prepare, and its bounds may settle the value.
-            preparing = Budget(budget.remaining + GRACE)
+            preparing = Timer(timer.remaining + GRACE)
             with suppress(LimitReached):  # the limit comes up again below, once there are bounds to return
                 self._prepared(preparing)
             oracle = self._oracle
@@ -256,16 +256,16 @@ class DimensionSearch(Shared):
                 with reporting(self._progress, name) as report:
                     bounds.lower, bounds.upper = oracle.bounds(at, preparing)
                     counting_bound = bounds.upper
-                    bounds.run(budget, report)
+                    bounds.run(timer, report)
             except LimitReached as limit:
                 return result(limit.reason)
             except MemoryError:
                 return result("memory")
             return result(None)
 
-    def _prepared(self, budget: Budget) -> Oracle[Any]:
+    def _prepared(self, timer: Timer) -> Oracle[Any]:
         """Return the oracle, after a small rule class has been replaced by its table."""
-        self._oracle = self._oracle.prepared(budget)
+        self._oracle = self._oracle.prepared(timer)
         return self._oracle
 
     def _position(self, version_space: Iterable[Hashable] | None, offsets: Iterable[int] | None) -> Any:

@@ -6,7 +6,7 @@ from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.games.problem import Problem
 from dimsolve.quantities.randomized.values import RandomizedValue
 from dimsolve.support.errors import InputError
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ def _refuse_endless_game(problem: Problem[HypothesisClass]) -> None:
     from dimsolve.quantities.randomized.game import splits
 
     H, model = problem.H, problem.model
-    table = StreamTable(model, H.cell_sets, [], Budget())
+    table = StreamTable(model, H.cell_sets, [], Timer())
     parts_the_class = splits(table) and not model.lies
     has_one_right_answer = all((table.everything ^ move.wrong).bit_count() <= 1 for move in table.moves)
     if parts_the_class and has_one_right_answer:

@@ -20,7 +20,7 @@ from dimsolve.quantities.names import Named, read_game
 from dimsolve.quantities.verification import verify
 from dimsolve.support.bitsets import lowest
 from dimsolve.support.errors import InputError, whole_number
-from dimsolve.support.limits import Budget, check_time_limit, in_worker
+from dimsolve.support.limits import Timer, check_time_limit, in_worker
 from dimsolve.support.output import PathLike, check_writable, replacing
 
 DIMACS = (".cnf", ".dimacs")
@@ -30,11 +30,11 @@ CP_SAT = (".pb", ".pbtxt")
 class TreeFormula:
     """A formula that is satisfiable exactly if the dimension is at least `depth`. Made by `encode`."""
 
-    def __init__(self, oracle: TableOracle, depth: int, budget: Budget) -> None:
+    def __init__(self, oracle: TableOracle, depth: int, timer: Timer) -> None:
         self._problem = oracle.problem
         self.depth = depth
-        game, settings = oracle.game(budget), oracle.settings
-        self._block = TreeBlock(game, _root(oracle, depth, budget), None, settings.without, settings.memory, budget)
+        game, settings = oracle.game(timer), oracle.settings
+        self._block = TreeBlock(game, _root(oracle, depth, timer), None, settings.without, settings.memory, timer)
 
     def save(self, path: PathLike) -> None:
         """Write DIMACS (.cnf, .dimacs), or a CP-SAT model in binary (.pb) or text (.pbtxt)."""
@@ -45,12 +45,12 @@ class TreeFormula:
             if suffix in DIMACS:
                 title = f"satisfiable exactly if {game_title(self._problem)} >= {self.depth}"
                 with scratch.open("w", newline="\n") as file:
-                    write_dimacs(self._block.formula, [title, *self._block.legend()], file, Budget())
+                    write_dimacs(self._block.formula, [title, *self._block.legend()], file, Timer())
                 return
             from dimsolve.encodings.solvers.cpsat import CpSat
 
             backend = CpSat(deepcopy(self._block.formula))  # loading empties the formula
-            backend.load(Budget())
+            backend.load(Timer())
             if suffix == ".pbtxt":
                 scratch.write_text(str(backend.model.proto))
             elif not backend.model.export_to_file(str(scratch)):
@@ -67,7 +67,7 @@ class TreeFormula:
             true = read_assignment(read_text(assignment))
         if not self._block.formula.holds(true):
             raise InputError("the assignment does not satisfy this formula; use the same class, options and release")
-        tree = self._tree(self._block.decode(true, Budget()), NodeFactory(self._problem.H))
+        tree = self._tree(self._block.decode(true, Timer()), NodeFactory(self._problem.H))
         certificate = Certificate._of_game(self._problem, tree, self.depth)
         verify(certificate)
         return certificate
@@ -77,7 +77,7 @@ class TreeFormula:
         from dimsolve.encodings.solvers.sat import refutation
 
         check_writable(path)
-        proof = in_worker(lambda own: refutation(self._block.formula, own), Budget(check_time_limit(time_limit)))
+        proof = in_worker(lambda own: refutation(self._block.formula, own), Timer(check_time_limit(time_limit)))
         if proof is not None:
             write_proof(proof, path)
         return proof is not None
@@ -93,15 +93,15 @@ class TreeFormula:
         return factory.node(game, branch.move.instance, plan, children)
 
 
-def _root(oracle: TableOracle, depth: int, budget: Budget) -> State:
+def _root(oracle: TableOracle, depth: int, timer: Timer) -> State:
     """Return the state at the root. No counting bound closes it: the refutation is the outside solver's to make."""
-    game, horizon = oracle.game(budget), oracle.problem.horizon
+    game, horizon = oracle.game(timer), oracle.problem.horizon
     position = oracle.position().searched
     is_past_horizon = horizon is not None and depth > horizon
-    if not game.hides_mistakes and not is_past_horizon:
+    if not game.keeps_offsets and not is_past_horizon:
         return State(position[0], depth)
     levels, depth_left = game.nest(position, depth, horizon)
-    return State(levels[0], depth_left, tuple(levels[1:]), horizon if game.hides_mistakes else None)
+    return State(levels[0], depth_left, tuple(levels[1:]), horizon if game.keeps_offsets else None)
 
 
 def encode(
@@ -132,5 +132,5 @@ def encode(
         raise InputError(f"{game} has no formula to write: that is for games without lies")
     settings = make_settings("sat", memory_limit, None, "whole", () if cuts else ("counting", "symmetry"))
     problem = game.problem(as_class(H))
-    budget = Budget(check_time_limit(time_limit))
-    return TreeFormula(TableOracle(problem, settings), whole_number(depth, "depth"), budget)
+    timer = Timer(check_time_limit(time_limit))
+    return TreeFormula(TableOracle(problem, settings), whole_number(depth, "depth"), timer)

@@ -5,7 +5,7 @@ from typing import Self
 
 from dimsolve.classes.hypothesis_class import Family, HypothesisClass, as_family
 from dimsolve.support.errors import InputError, LimitReached
-from dimsolve.support.limits import Budget, check_time_limit, in_worker
+from dimsolve.support.limits import Timer, check_time_limit, in_worker
 
 
 class HellyNumber(int):
@@ -38,13 +38,13 @@ def helly_number(
     if given is None:
         raise InputError("the class has no family")
     sets = as_family(given)
-    budget = Budget(check_time_limit(time_limit))
+    timer = Timer(check_time_limit(time_limit))
     if frozenset.intersection(*sets):
         return HellyNumber(())
-    return HellyNumber(tuple(sets[i] for i in _largest_minimal(sets, budget)))
+    return HellyNumber(tuple(sets[i] for i in _largest_minimal(sets, timer)))
 
 
-def _largest_minimal(sets: Family, budget: Budget) -> list[int]:
+def _largest_minimal(sets: Family, timer: Timer) -> list[int]:
     """Return the positions of a largest minimal subfamily with empty intersection.
 
     Every label is missed by a chosen set, and each chosen set has a label of its own that no other misses.
@@ -57,18 +57,18 @@ def _largest_minimal(sets: Family, budget: Budget) -> list[int]:
     chosen = [model.new_bool_var("") for _ in sets]
     missed_by = set()
     for label in frozenset().union(*sets):
-        budget.check()
+        timer.check()
         missed_by.add(tuple(i for i, labels in enumerate(sets) if label not in labels))
     owns: list[list[cp_model.IntVar]] = [[] for _ in sets]
     own = [model.new_bool_var("") for _ in missed_by]
     for missing, is_own in zip(sorted(missed_by), own, strict=True):
-        budget.check()
+        timer.check()
         model.add_bool_or(chosen[i] for i in missing)
         model.add(sum(chosen[i] for i in missing) <= 1).only_enforce_if(is_own)
         for i in missing:
             owns[i].append(is_own)
     for is_chosen, labels in zip(chosen, owns, strict=True):
-        budget.check()
+        timer.check()
         model.add(sum(labels) == 1).only_enforce_if(is_chosen)
     model.add(sum(own) == sum(chosen))
     solver.parameters.num_workers = 1  # the same witness in every run
@@ -77,7 +77,7 @@ def _largest_minimal(sets: Family, budget: Budget) -> list[int]:
     best: list[int] = []
     # Only a refutation ends the climb, so a solver that gives up never settles the number.
     try:
-        while in_worker(lambda part: solve_model(solver, model, part), budget, solver.stop_search):
+        while in_worker(lambda part: solve_model(solver, model, part), timer, solver.stop_search):
             best = [i for i, is_chosen in enumerate(chosen) if solver.value(is_chosen)]
             model.add(sum(chosen) > len(best))
     except LimitReached as limit:

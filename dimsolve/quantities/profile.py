@@ -13,7 +13,7 @@ from dimsolve.games.problem import as_gamma
 from dimsolve.oracles.table import TableOracle
 from dimsolve.quantities.solver import Solver
 from dimsolve.support.errors import LimitReached
-from dimsolve.support.limits import Budget, check_time_limit
+from dimsolve.support.limits import Timer, check_time_limit
 
 
 @dataclass(frozen=True, repr=False)
@@ -58,7 +58,7 @@ def msdim_profile(
     (<Profile: 2 up to 1/3, 0 up to 1>, 2, 0, Fraction(2, 3))
     """
     limits: dict[str, Any] = {"time_limit": time_limit, "memory_limit": memory_limit, "threads": threads}
-    budget = Budget(check_time_limit(time_limit))
+    timer = Timer(check_time_limit(time_limit))
     solver = Solver(as_class(H), "MSdim", family=family, gamma=0, engine=engine, **limits)
     top = solver.dimension()
     if top.stopped:
@@ -66,7 +66,7 @@ def msdim_profile(
     model = solver._problem.model
     plain = solver._oracle  # its memo serves every scale
     assert isinstance(plain, TableOracle)
-    game = plain.game(budget)
+    game = plain.game(timer)
     position = plain.position().searched
     # By Cramer's rule, a round's value has a denominator of at most n·n!, for a matrix of rank n.
     denominator = math.factorial(min(len(model.family or ()), len(model.labels)) + 1)
@@ -77,23 +77,23 @@ def msdim_profile(
         # No round has a value between the scale reached and this one, so no breakpoint is passed.
         above = reached + Fraction(1, reached.denominator * denominator)
         measure = MeasureEngine(game, above, plain, plain.settings.memory // 4)
-        while d and not measure.shatters(game.state(position, d, None), budget):
+        while d and not measure.shatters(game.state(position, d, None), timer):
             steps.setdefault(reached, d)
             d -= 1
         if d:
-            reached = _weakest_round(measure, game.state(position, d, None), budget)
+            reached = _weakest_round(measure, game.state(position, d, None), timer)
     return Profile((*steps.items(), (Fraction(1), 0)))
 
 
-def _weakest_round(measure: MeasureEngine, root: State, budget: Budget) -> Fraction:
+def _weakest_round(measure: MeasureEngine, root: State, timer: Timer) -> Fraction:
     """Return the largest scale at which the engine's tree for this state is still shattered."""
     weakest = Fraction(1)
     stack = [root]
     seen = {root}
     while stack:
-        budget.check()
+        timer.check()
         state = stack.pop()
-        x, replies, weights = measure.move(state, budget)
+        x, replies, weights = measure.move(state, timer)
         pairs = list(zip(replies, weights or (), strict=True))
         for p in range(len(measure.game.menu(x).predictions)):
             weakest = min(weakest, Fraction(sum(weight for reply, weight in pairs if reply.wrong >> p & 1)))

@@ -14,7 +14,7 @@ from dimsolve.games.models.feedback import Labels
 from dimsolve.games.problem import misplaced
 from dimsolve.quantities.result import DIMENSION, Result
 from dimsolve.support.errors import InputError, whole_number
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 from dimsolve.support.output import PathLike
 from dimsolve.support.progress import Report
 
@@ -191,7 +191,7 @@ class Quantity(ABC):
         return None
 
     @abstractmethod
-    def solve(self, H: Any, options: Options, budget: Budget) -> Result:
+    def solve(self, H: Any, options: Options, timer: Timer) -> Result:
         """Return the value, or true bounds if a limit is hit. Refuse what `check` refuses.
 
         On Ctrl-C, leave the bounds so far with the interrupt, by `support.stopping.keeping`.
@@ -223,7 +223,7 @@ class Quantity(ABC):
         """Whether its model is a user's."""
         return self.model is not None and self.model.is_own
 
-    def rules_read(self, labels: Sequence[Hashable], cells: Sequence[Labels], budget: Budget) -> Iterator[object]:
+    def rules_read(self, labels: Sequence[Hashable], cells: Sequence[Labels], timer: Timer) -> Iterator[object]:
         """Yield all that it reads of a user's model on these cells. Run logs hold a digest of that."""
         return iter(())
 
@@ -264,7 +264,7 @@ class Quantity(ABC):
         """Whether the value stays if the table lists kinds of cell that no hypothesis has."""
         return False
 
-    def formula(self, shape: "UnknownShape", budget: Budget) -> "QuantityFormula":
+    def formula(self, shape: "UnknownShape", timer: Timer) -> "QuantityFormula":
         """Return it as a formula over an unknown class, for hunts by SAT; or say why it has none."""
         raise InputError(f"{self} has no formula")
 

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 from dimsolve.proofs.tree import Node
 from dimsolve.support.errors import InputError, LimitReached
 from dimsolve.support.fractions import between
-from dimsolve.support.limits import Budget
-from dimsolve.support.progress import with_budget
+from dimsolve.support.limits import Timer
+from dimsolve.support.progress import with_timer
 from dimsolve.support.stopping import INTERRUPT
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ class Evidence:
         """The parameters that the value depends on, those that come from the class included."""
         return {}
 
-    def tree(self, budget: Budget) -> Node:
+    def tree(self, timer: Timer) -> Node:
         raise self._lacks("shattered tree")
 
     def shattered(self) -> tuple[Hashable, ...]:
@@ -58,7 +58,7 @@ class Evidence:
     def adversary(self, seed: int | None) -> Any:
         raise self._lacks("randomised adversary")
 
-    def certificate(self, upper: bool, budget: Budget) -> "Certificate":
+    def certificate(self, upper: bool, timer: Timer) -> "Certificate":
         raise self._lacks("certificate")
 
     def in_words(self) -> str | None:
@@ -124,7 +124,7 @@ class Result:
     @property
     def tree(self) -> Node:
         """For a model's dimension, the shattered tree behind `lower`. It is built on first use."""
-        return self.evidence.tree(Budget())
+        return self.evidence.tree(Timer())
 
     @property
     def shattered(self) -> tuple[Hashable, ...]:
@@ -147,8 +147,8 @@ class Result:
         If `time_limit` or the solver's memory limit stops a proof, the certificate has the best bound that was proved,
         and a warning says so. `progress` shows a line on a terminal.
         """
-        with with_budget(time_limit, progress) as budget:
-            return self.evidence.certificate(bool(upper), budget)
+        with with_timer(time_limit, progress) as timer:
+            return self.evidence.certificate(bool(upper), timer)
 
     def __str__(self) -> str:
         bounds = between(self.lower, self.game, self.upper)
@@ -169,7 +169,7 @@ class Result:
         picture = ""
         try:
             if self.lower >= 0:
-                self.evidence.tree(Budget(_PICTURE_SECONDS))
+                self.evidence.tree(Timer(_PICTURE_SECONDS))
                 picture = tree_html(self.certificate())
         except NoEvidence:
             pass

@@ -14,7 +14,7 @@ from dimsolve.quantities.quantity import Options, Quantity
 from dimsolve.quantities.result import Result
 from dimsolve.quantities.vc import VC
 from dimsolve.support.errors import InputError, whole_number
-from dimsolve.support.limits import Budget, check_memory_limit, check_time_limit
+from dimsolve.support.limits import Timer, check_memory_limit, check_time_limit
 from dimsolve.support.output import PathLike
 from dimsolve.support.progress import Report
 
@@ -29,7 +29,7 @@ def solve(H: Any, quantity: Quantity, options: Options, time_limit: float | None
         check_memory_limit(options.memory_limit)
     if options.threads is not None:
         whole_number(options.threads, "threads", 1)
-    return quantity.solve(H, options, Budget(check_time_limit(time_limit)))
+    return quantity.solve(H, options, Timer(check_time_limit(time_limit)))
 
 
 class Solver(DimensionSearch):
@@ -83,7 +83,7 @@ class Solver(DimensionSearch):
         self, version_space: Iterable[Hashable] | None = None, offsets: Iterable[int] | None = None
     ) -> Result:
         """Solve for the dimension of a version space, by default the whole class. That of an empty one is −1."""
-        return self._solve(Budget(self._time_limit), version_space, offsets)
+        return self._solve(Timer(self._time_limit), version_space, offsets)
 
     def shatters(
         self, d: int, version_space: Iterable[Hashable] | None = None, offsets: Iterable[int] | None = None
@@ -91,10 +91,10 @@ class Solver(DimensionSearch):
         """Say whether the dimension is at least d. A limit raises `LimitReached`: it is never a no."""
         if isinstance(d, bool) or not isinstance(d, Integral):
             raise InputError(f"d must be a whole number, not {d!r}")
-        budget = Budget(self._time_limit)
-        oracle = self._prepared(budget)
+        timer = Timer(self._time_limit)
+        oracle = self._prepared(timer)
         at = self._position(version_space, offsets)
-        return d < 0 or oracle.reaches(at, int(d), budget)
+        return d < 0 or oracle.reaches(at, int(d), timer)
 
 
 def solve_dimension(

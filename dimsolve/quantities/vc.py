@@ -16,7 +16,7 @@ from dimsolve.quantities.quantity import Options, Quantity
 from dimsolve.quantities.result import Evidence, Result
 from dimsolve.support.bitsets import from_flags
 from dimsolve.support.errors import InputError, LimitReached
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 from dimsolve.support.progress import reporting
 from dimsolve.support.stopping import INTERRUPT, keeping
 
@@ -44,16 +44,16 @@ class VC(Quantity):
             found = "sets of labels" if H.is_multi_label else f"{labels} labels"
             raise InputError(f"the VC dimension is for classes with two labels, one in each cell; this one has {found}")
 
-    def solve(self, H: HypothesisClass, options: Options, budget: Budget) -> Result:
+    def solve(self, H: HypothesisClass, options: Options, timer: Timer) -> Result:
         start = time.perf_counter()
         engine = "search" if has_kernel() else "sat"
         settings = make_settings(engine, options.memory_limit, options.threads, None, options.without)
         self.check(H)
         is_compiled = has_kernel() and not H.is_partial  # the kernel takes only two kinds of cell
         largest: Sequence[int] = ()
-        find: Callable[[int, Budget], Sequence[int]]
+        find: Callable[[int, Timer], Sequence[int]]
 
-        def reaches(size: int, part: Budget) -> bool:
+        def reaches(size: int, part: Timer) -> bool:
             nonlocal largest
             chosen = find(size, part)
             largest = chosen or largest
@@ -71,18 +71,18 @@ class VC(Quantity):
             with keeping(partial(result, INTERRUPT)), reporting(options.progress, self.name) as report:
                 report(bounds.lower, bounds.upper)
                 if H.is_partial:
-                    cuts = _partial_cuts(H, budget)
+                    cuts = _partial_cuts(H, timer)
                     bounds.upper = min(bounds.upper, len(cuts))
                 else:
-                    cuts, heaviest = _cuts(H, budget)
-                    bounds.upper = min(bounds.upper, len(cuts), heaviest, _by_runs(H, budget))
+                    cuts, heaviest = _cuts(H, timer)
+                    bounds.upper = min(bounds.upper, len(cuts), heaviest, _by_runs(H, timer))
                 if is_compiled:
                     from dimsolve.engines.search import set_finder
 
-                    find = set_finder(H.table.codes, settings, budget)
+                    find = set_finder(H.table.codes, settings, timer)
                 else:
                     find = partial(_shatter, [(1 << H.table.distinct) - 1], cuts)
-                bounds.run(budget, report)
+                bounds.run(timer, report)
         except LimitReached as limit:
             return result(limit.reason)
         return result(None)
@@ -91,7 +91,7 @@ class VC(Quantity):
         """Say so of the usual model without parameters, for which a shattered set is a shattered tree."""
         return other.game == usual_models(multi_label=False)[0].name
 
-    def formula(self, shape: "UnknownShape", budget: Budget) -> "QuantityFormula":
+    def formula(self, shape: "UnknownShape", timer: Timer) -> "QuantityFormula":
         from dimsolve.quantities.class_formulas import SetFormula
 
         return SetFormula(shape)
@@ -108,10 +108,10 @@ class SetEvidence(Evidence):
     def shattered(self) -> tuple[Hashable, ...]:
         return self.instances
 
-    def certificate(self, upper: bool, budget: Budget) -> "Certificate":
+    def certificate(self, upper: bool, timer: Timer) -> "Certificate":
         from dimsolve.proofs.shattered import certify_set
 
-        return certify_set(self.H, self.instances, self.upper if upper else None, budget)
+        return certify_set(self.H, self.instances, self.upper if upper else None, timer)
 
     def in_words(self) -> str:
         return f"shattered instances: {', '.join(map(str, self.instances)) or 'none'}"
@@ -127,7 +127,7 @@ def _distinct_rows(H: HypothesisClass) -> Any:
     return slice(None) if twins is None else twins == np.arange(len(twins))
 
 
-def _partial_cuts(H: HypothesisClass, budget: Budget) -> list[Cut]:
+def _partial_cuts(H: HypothesisClass, timer: Timer) -> list[Cut]:
     """Return the distinct ways to cut the distinct hypotheses of a partial class, the most even first."""
     defined = _defined_codes(H)
     if len(defined) < 2:
@@ -135,7 +135,7 @@ def _partial_cuts(H: HypothesisClass, budget: Budget) -> list[Cut]:
     rows = _distinct_rows(H)
     first_instance: dict[tuple[int, int], int] = {}
     for x in range(len(H.instances)):
-        budget.check()
+        timer.check()
         column = H.table.codes[rows, x]
         one, other = sorted(from_flags(column == code) for code in defined)
         if one:
@@ -144,7 +144,7 @@ def _partial_cuts(H: HypothesisClass, budget: Budget) -> list[Cut]:
     return sorted(cuts, key=lambda cut: -min(cut[1].bit_count(), cut[2].bit_count()))
 
 
-def _cuts(H: HypothesisClass, budget: Budget) -> tuple[list[Cut], int]:
+def _cuts(H: HypothesisClass, timer: Timer) -> tuple[list[Cut], int]:
     """Return the distinct ways to cut the distinct hypotheses, the most even first, and a bound on a shattered set.
 
     On a shattered set some hypothesis always takes the rarer label, so the bound is the most that any takes it.
@@ -155,13 +155,13 @@ def _cuts(H: HypothesisClass, budget: Budget) -> tuple[list[Cut], int]:
     rare_labels = np.zeros(H.table.distinct, np.int32)
     first_instance: dict[int, int] = {}
     for start in range(0, codes.shape[1], step):
-        budget.check()
+        timer.check()
         block = np.ascontiguousarray(codes[rows, start : start + step].T, np.bool_)
         block = block ^ block[:, :1]  # so that a column and its complement are one
         block ^= 2 * block.sum(axis=1, keepdims=True) > len(rare_labels)
         packed_block = np.packbits(block, axis=1, bitorder="little")
         for x, (flags, packed) in enumerate(zip(block, packed_block, strict=True), start):
-            budget.check()
+            timer.check()
             mask = int.from_bytes(packed.tobytes(), "little")
             if mask and first_instance.setdefault(mask, x) == x:
                 rare_labels += flags
@@ -170,13 +170,13 @@ def _cuts(H: HypothesisClass, budget: Budget) -> tuple[list[Cut], int]:
     return sorted(cuts, key=lambda cut: -cut[1].bit_count()), int(rare_labels.max())
 
 
-def _by_runs(H: HypothesisClass, budget: Budget) -> int:
+def _by_runs(H: HypothesisClass, timer: Timer) -> int:
     """Bound a shattered set by twice the most runs of either label, since some hypothesis alternates on it."""
     codes = H.table.codes
     most_runs = [0, 0]
     step = max(1, _CELLS_PER_STEP // codes.shape[1])
     for start in range(0, len(codes), step):
-        budget.check()
+        timer.check()
         rows = codes[start : start + step]
         runs = 1 + np.count_nonzero(rows[:, 1:] != rows[:, :-1], axis=1)
         for label in (0, 1):
@@ -185,14 +185,14 @@ def _by_runs(H: HypothesisClass, budget: Budget) -> int:
     return 2 * min(most_runs)
 
 
-def _shatter(blocks: list[int], cuts: list[Cut], more: int, budget: Budget) -> tuple[int, ...]:
+def _shatter(blocks: list[int], cuts: list[Cut], more: int, timer: Timer) -> tuple[int, ...]:
     """Return `more` instances that shatter every block, or none. This is the kernel's search, without its symmetry."""
     least = 1 << (more - 1)
     blocks.sort(key=int.bit_count)  # the smallest rules out the most
     for block in blocks:
         kept = []
         for start in range(0, len(cuts), 256):
-            budget.check()
+            timer.check()
             some = cuts[start : start + 256]
             kept += [c for c in some if (c[1] & block).bit_count() >= least and (c[2] & block).bit_count() >= least]
         cuts = kept
@@ -202,6 +202,6 @@ def _shatter(blocks: list[int], cuts: list[Cut], more: int, budget: Budget) -> t
         return (cuts[0][0],)
     for i, (x, *sides) in enumerate(cuts[: len(cuts) - more + 1]):
         halves = [block & side for side in sides for block in blocks]
-        if found := _shatter(halves, cuts[i + 1 :], more - 1, budget):
+        if found := _shatter(halves, cuts[i + 1 :], more - 1, timer):
             return (x, *found)
     return ()

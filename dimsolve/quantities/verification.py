@@ -56,8 +56,8 @@ def verify_with_class(
     progress: bool,
 ) -> tuple[Verdict, Callable[[], HypothesisClass]]:
     """Return the verdict, and a function that reads the file's class."""
-    with checking(time_limit, progress) as budget:
-        verdict, carried = verified(path, H, None if quantity is None else quantity.model, max_bytes, budget)
+    with checking(time_limit, progress) as timer:
+        verdict, carried = verified(path, H, None if quantity is None else quantity.model, max_bytes, timer)
     difference = None if quantity is None else quantity.difference_from(verdict)
     if difference:
         raise InvalidCertificate(difference)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from dimsolve.encodings.circuit import FALSE, TRUE, Bits, Subcircuit
 from dimsolve.support.errors import LimitReached
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 _MOST_STEPS = 200_000
 
@@ -17,9 +17,9 @@ _MOST_STEPS = 200_000
 class Diagram:
     """Tests the bits in `order`. Nodes are signed like literals. It raises `LimitReached` if it grows too large."""
 
-    def __init__(self, constraint: Subcircuit, order: Sequence[int], budget: Budget) -> None:
+    def __init__(self, constraint: Subcircuit, order: Sequence[int], timer: Timer) -> None:
         self.order = order
-        self._budget = budget
+        self._timer = timer
         self._nodes = [(len(order), TRUE, TRUE)] * 2  # a level, and the children for 0 and 1
         self._unique: dict[tuple[int, int, int], int] = {}
         self._conjunctions: dict[tuple[int, int], int] = {}
@@ -42,7 +42,7 @@ class Diagram:
             self.counts.insert(0, counts[children])
             counts = counts[children].sum(axis=1)
         self.count: int = counts[0]
-        del self._nodes, self._unique, self._conjunctions, self._budget
+        del self._nodes, self._unique, self._conjunctions, self._timer
 
     def members(self) -> Bits:
         """Return every member."""
@@ -78,7 +78,7 @@ class Diagram:
             return b if a == TRUE else a
         key = (a, b) if a < b else (b, a)
         if key not in self._conjunctions:
-            self._budget.check()
+            self._timer.check()
             if len(self._conjunctions) > _MOST_STEPS:
                 raise LimitReached("memory")
             level = min(self._nodes[abs(a)][0], self._nodes[abs(b)][0])

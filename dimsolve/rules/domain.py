@@ -17,7 +17,7 @@ from dimsolve.rules.calling import call
 from dimsolve.rules.diagram import Diagram
 from dimsolve.rules.translate import UNDEFINED, Translator, is_variable, leaves
 from dimsolve.support.errors import InputError, LimitReached
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 # The nesting of the declared variables: None for one variable, and a tuple for a list or an array.
 Shape = tuple["Shape", ...] | None
@@ -58,7 +58,7 @@ class Side:
         self.count = prod(high - low + 1 for low, high in self.ranges)  # an upper bound; `measure` lowers it
         self._diagram: Diagram | None = None
         self._solved: Bits | None = None
-        example = next(self._by_solver(Budget()), None)
+        example = next(self._by_solver(Timer()), None)
         if example is None:
             raise InputError(f"the class has no {plural}: {noun}_constraints cannot be met")
         self.example: Bits = example
@@ -112,7 +112,7 @@ class Side:
             raise InputError(f"{members[int(valid.argmin())]!r:.200} breaks the class's {self.noun}_constraints")
         return found
 
-    def measure(self, budget: Budget) -> int:
+    def measure(self, timer: Timer) -> int:
         """Count the members; the count is exact unless the constraints defeat both the diagram and the solver."""
         if self._diagram is None and self._solved is None:
             orders = [self._by_variable(), self._by_place()]
@@ -120,26 +120,26 @@ class Side:
                 orders.reverse()
             for order in orders:
                 try:
-                    self._diagram = Diagram(self.constraint, order, budget)
+                    self._diagram = Diagram(self.constraint, order, timer)
                 except LimitReached:
-                    budget.check()
+                    timer.check()
                 else:
                     self.count = self._diagram.count
                     return self.count
-            self._solved = np.array(list(islice(self._by_solver(budget), _MOST_BY_SOLVER + 1)))
+            self._solved = np.array(list(islice(self._by_solver(timer), _MOST_BY_SOLVER + 1)))
             if len(self._solved) <= _MOST_BY_SOLVER:
                 self.count = len(self._solved)
         return self.count
 
-    def members(self, budget: Budget) -> Bits:
+    def members(self, timer: Timer) -> Bits:
         """Return every member, in rising order; a plain list comes in its own."""
-        self.measure(budget)
-        found = np.array(list(self._by_solver(budget))) if self._diagram is None else self._diagram.members()
+        self.measure(timer)
+        found = np.array(list(self._by_solver(timer))) if self._diagram is None else self._diagram.members()
         return found[np.lexsort(np.packbits(found[:, self._by_variable()], axis=1).T[::-1])]
 
-    def sample(self, size: int, random: np.random.Generator, budget: Budget) -> Bits:
+    def sample(self, size: int, random: np.random.Generator, timer: Timer) -> Bits:
         """Draw at most `size` distinct members."""
-        self.measure(budget)
+        self.measure(timer)
         if self._diagram is None:
             assert self._solved is not None
             return random.permutation(self._solved)[:size]
@@ -180,7 +180,7 @@ class Side:
             query = Query()
             bits = query.circuit.new(self.width)
             fails = Subcircuit(circuit, inputs, [circuit.all([in_range, -defined])])
-            if query.solve(Budget(), fails.copy(query.circuit, bits)):
+            if query.solve(Timer(), fails.copy(query.circuit, bits)):
                 raise InputError(f"{place} on {self.value(query.read(bits))!r:.200} {UNDEFINED}")
         return holds
 
@@ -204,9 +204,9 @@ class Side:
         fields = zip(integers, self.ranges, self.widths, strict=True)
         return [(value - low) >> place & 1 for value, (low, _), width in fields for place in range(width)]
 
-    def _by_solver(self, budget: Budget) -> Iterator[Bits]:
+    def _by_solver(self, timer: Timer) -> Iterator[Bits]:
         query = Query()
-        return query.solutions(self.new(query), budget)
+        return query.solutions(self.new(query), timer)
 
     def _bits(self, member: Any) -> list[int]:
         try:

@@ -8,14 +8,14 @@ from itertools import combinations
 
 from dimsolve.encodings.circuit import Circuit, Gate
 from dimsolve.encodings.solvers.query import Query
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 _NARROWEST = 6
 
 _BitVariables = tuple[int, ...]  # of one integer, a *word*
 
 
-def add_transitivity(query: Query, budget: Budget) -> None:
+def add_transitivity(query: Query, timer: Timer) -> None:
     """Where two words are both compared with a later one, compare them too, and relate the three answers."""
     circuit = query.circuit
     earlier: dict[_BitVariables, set[_BitVariables]] = defaultdict(set)
@@ -33,7 +33,7 @@ def add_transitivity(query: Query, budget: Budget) -> None:
     while earlier:
         word = max(earlier)
         for a, b in combinations(sorted(earlier.pop(word)), 2):
-            budget.check()
+            timer.check()
             earlier[b].add(a)
             p, q, r = equal(a, word), equal(b, word), equal(a, b)
             for clause in (-p, -q, r), (-p, q, -r), (p, -q, -r):

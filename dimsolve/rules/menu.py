@@ -15,7 +15,7 @@ from dimsolve.oracles.trees import make_edges, plan_edges
 from dimsolve.proofs.tree import Node
 from dimsolve.rules.rule import Rule
 from dimsolve.support.bitsets import to_flags
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 ReplyPair = tuple[int, int]  # two replies that answer every prediction between them
 
@@ -45,14 +45,14 @@ class RulePosition(NamedTuple):
 class RuleMenu:
     """The menu of a one-instance class that has a hypothesis for each cell; replies are known by their positions."""
 
-    def __init__(self, rule: Rule, game: Game, budget: Budget) -> None:
+    def __init__(self, rule: Rule, game: Game, timer: Timer) -> None:
         self.rule = rule
         self.growth = game.facts.growth
-        self.hides_mistakes = game.hides_mistakes
+        self.keeps_offsets = game.keeps_offsets
         self.asks_once = game.asks_once
         self._menu = game.menu(0)
         self._fewest = fewest_hypotheses(game.growth, rule.hypotheses.count << 65)
-        self.replies = self._menu.replies(budget)
+        self.replies = self._menu.replies(timer)
         self.answers = answers(self.replies, len(self._menu.predictions))
         self.is_playable = all(self.answers)  # a prediction that no reply makes wrong ends the game
         masks = [mask for reply in self.replies for mask in (reply.survivors, reply.charged)]

@@ -22,7 +22,7 @@ from dimsolve.rules.turns import Resumable, TimeShare, in_turns
 from dimsolve.rules.wired import PathCheck, shortened, wired_tree
 from dimsolve.rules.wiring_search import FoundTree, WiringSearch
 from dimsolve.support.errors import LimitReached
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 _FIRST_TURN = 0.1  # seconds
 _OPERANDS_PER_SECOND = 200_000
@@ -38,15 +38,15 @@ class Methods:
     """The last of the `games` is the one that is asked about. Those before it are easier, and give trees."""
 
     def __init__(
-        self, rule: Rule, games: Sequence[Game], offsets: Sequence[int] | None, settings: Settings, budget: Budget
+        self, rule: Rule, games: Sequence[Game], offsets: Sequence[int] | None, settings: Settings, timer: Timer
     ) -> None:
         self.rule = rule
         self.settings = settings
         self.has_offsets = offsets is not None
         self.stats: Counter[str] = Counter()
-        menus = [RuleMenu(rule, game, budget) for game in games]
+        menus = [RuleMenu(rule, game, timer) for game in games]
         self.menu = menus[-1]
-        self.pool = HypothesisPool(rule, offsets, settings, budget)
+        self.pool = HypothesisPool(rule, offsets, settings, timer)
         self._splitters = [Splitter(self.pool, menu, settings, self.stats) for menu in menus]
         self._wiring_search = WiringSearch(menus[0], settings, self.stats)
         self._proved: FoundTree | None = None  # the deepest wired tree that has been checked on all its paths
@@ -75,25 +75,25 @@ class Methods:
             rounds = min(rounds, position.rounds)
         return min(counted, top + rounds)
 
-    def reaches(self, position: RulePosition, target: int, budget: Budget) -> Node | None:
+    def reaches(self, position: RulePosition, target: int, timer: Timer) -> Node | None:
         """Return a tree that brings some hypothesis to `target` mistakes, or None if there is none."""
         if target > self.upper(position):
             return None
         if len(position.rows) and position.offsets.max() >= target:
             first = position.rows[position.offsets.argmax()]
             return Node(witness=self.rule.hypotheses.value(self.pool.bits[first]))
-        time = TimeShare(budget, budget, _FIRST_TURN)
+        time = TimeShare(timer, timer, _FIRST_TURN)
         attempts = self._attempts(position, target, time)
         while attempts:
             for attempt, share in list(attempts.items()):
-                budget.check()
-                time.turn = budget.part(time.seconds * share)
+                timer.check()
+                time.turn = timer.part(time.seconds * share)
                 try:
                     answer = next(attempt)
                 except StopIteration:
                     del attempts[attempt]
                 except LimitReached:  # a formula that does not fit ends one method, not the question
-                    budget.check()
+                    timer.check()
                     del attempts[attempt]
                 else:
                     if answer is not None:
@@ -118,7 +118,7 @@ class Methods:
             attempts[self._by_listing(goal, time)] = 1
         if "trees" not in without and not self.has_offsets:
             # In a cover game every survivor has been charged in the same rounds.
-            need = target if self.menu.hides_mistakes else max(0, target - position.charging_rounds)
+            need = target if self.menu.keeps_offsets else max(0, target - position.charging_rounds)
             attempts[self._by_trees(position, need, time)] = formula_share
             if "parts" not in without and self.menu.is_playable:
                 predictions = len(self.menu.answers)
@@ -165,7 +165,7 @@ class Methods:
 
     def _by_trees(self, position: RulePosition, need: int, time: TimeShare) -> _Attempt:
         """Solve the whole tree. That of an offset game can be deeper than `need`, so it grows until one side wins."""
-        if not self.menu.hides_mistakes:
+        if not self.menu.keeps_offsets:
             solved = yield from self._solve(position, need, Outline(need), time)
             yield solved.tree() if solved else False
             return
@@ -181,8 +181,8 @@ class Methods:
 
     def _by_parts(self, position: RulePosition, need: int, fixed_prediction: int, time: TimeShare) -> _Attempt:
         """Try to refute ever larger parts of the tree, round the path of a learner who keeps to one prediction."""
-        for deviations in count() if self.menu.hides_mistakes else range(need - 1):
-            depth = need + deviations if self.menu.hides_mistakes else need
+        for deviations in count() if self.menu.keeps_offsets else range(need - 1):
+            depth = need + deviations if self.menu.keeps_offsets else need
             if position.rounds is not None and depth > position.rounds:
                 return
             outline = Outline(depth, fixed_prediction, deviations, is_open=True)

@@ -22,7 +22,7 @@ from dimsolve.rules.rule import CellCodes, Rule
 from dimsolve.rules.rule_class import RuleClass
 from dimsolve.support.bitsets import to_flags
 from dimsolve.support.errors import InputError
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 from dimsolve.support.sharing import Shared
 
 # Each method, for `without=`. None of them changes a value.
@@ -68,12 +68,12 @@ class RuleOracle(Shared):
         cells = HypothesisClass([[cell] for cell in problem.H.cell_sets], labels=problem.H.labels)
         self._one_round = Problem(cells, problem.model, (0,) * len(cells) if problem.offsets else None)
 
-    def prepared(self, budget: Budget) -> Self | TableOracle:
+    def prepared(self, timer: Timer) -> Self | TableOracle:
         """Return the oracle of the class's table if that is small enough, and otherwise this one."""
         problem, settings = self.problem, self.settings
-        if not self._should_list(budget):
+        if not self._should_list(timer):
             return self
-        listed = Problem(problem.H._whole_table(budget), problem.model, problem.offsets, problem.horizon)
+        listed = Problem(problem.H._whole_table(timer), problem.model, problem.offsets, problem.horizon)
         return TableOracle(listed, make_settings(self.engine, settings.memory, settings.threads))
 
     def position(self, names: Iterable[Hashable] | None = None, offsets: Sequence[int] | None = None) -> None:
@@ -85,20 +85,20 @@ class RuleOracle(Shared):
             deepest = min(deepest, self.problem.horizon)
         return max([self._top_offset, *self.trees]), self._top_offset + deepest
 
-    def bounds(self, at: RulePosition | None, budget: Budget) -> tuple[int, int]:
-        position = self._position(at, budget)
+    def bounds(self, at: RulePosition | None, timer: Timer) -> tuple[int, int]:
+        position = self._position(at, timer)
         lower = int(position.offsets.max(initial=0))
         if at is None:
             lower = max([lower, *self.trees])
-        return lower, self._search(budget).upper(position)
+        return lower, self._search(timer).upper(position)
 
-    def reaches(self, at: RulePosition | None, target: int, budget: Budget) -> bool:
-        tree = self._search(budget).reaches(self._position(at, budget), target, budget)
+    def reaches(self, at: RulePosition | None, target: int, timer: Timer) -> bool:
+        tree = self._search(timer).reaches(self._position(at, timer), target, timer)
         if tree and at is None:
             self.trees[target] = tree
         return tree is not None
 
-    def tree(self, at: RulePosition | None, target: int, budget: Budget) -> Node:
+    def tree(self, at: RulePosition | None, target: int, timer: Timer) -> Node:
         if target > self._top_offset:
             return self.trees[target]
         hypotheses, offsets = self.problem.H._hypotheses, self.problem.offsets
@@ -109,32 +109,32 @@ class RuleOracle(Shared):
     def stats(self) -> Mapping[str, int]:
         return self._methods.stats if self._methods else {}
 
-    def hides_mistakes(self, budget: Budget) -> bool:
-        return self._game.hides_mistakes
+    def keeps_offsets(self, timer: Timer) -> bool:
+        return self._game.keeps_offsets
 
     def round_table(self, x: Any) -> RoundTable:
         return self._game.menu(0).table
 
     def cells(self, at: RulePosition | None, x: Any) -> dict[int, int]:
-        column = self._column(x, self._position(at, Budget()).rows)
+        column = self._column(x, self._position(at, Timer()).rows)
         return dict(enumerate(np.bincount(column, minlength=len(self._one_round.H)).tolist()))
 
     def holders(self, x: Any, cells: int) -> NDArray[np.bool_] | None:
-        if not self._search(Budget()).pool.is_complete:
+        if not self._search(Timer()).pool.is_complete:
             return None
         return self._are_among(self._column(x, slice(None)), cells)
 
     def live(self, at: RulePosition | None) -> frozenset[Hashable] | None:
-        pool = self._search(Budget()).pool
+        pool = self._search(Timer()).pool
         if not pool.is_complete:
             return None
-        rows = self._position(at, Budget()).rows
+        rows = self._position(at, Timer()).rows
         return frozenset(map(self.problem.H._hypotheses.value, pool.bits[rows]))
 
     def after(self, at: RulePosition | None, x: Any, reply: Reply, rounds: int | None) -> RulePosition:
-        position = self._position(at, Budget())
+        position = self._position(at, Timer())
         (instance,) = self.problem.H._instances.rows([x])
-        played = PlayedRound(instance, reply.survivors, reply.charged if self._game.hides_mistakes else 0)
+        played = PlayedRound(instance, reply.survivors, reply.charged if self._game.keeps_offsets else 0)
         column = self._column(x, position.rows)
         kept = self._are_among(column, played.survivors)
         offsets = np.where(self._are_among(column, played.charged), position.offsets + 1, position.offsets)
@@ -151,79 +151,76 @@ class RuleOracle(Shared):
             return after
         return after._replace(history=after.history[:-1])
 
-    def highest(self, children: Sequence[RulePosition | None], budget: Budget) -> int:
+    def highest(self, children: Sequence[RulePosition | None], timer: Timer) -> int:
         target = _top_offset(children)
-        while self._any_reaches(children, target, budget):
+        while self._any_reaches(children, target, timer):
             target += 1
         return target - 1
 
     def best(
-        self, choices: Sequence[int], children: Callable[[int], Sequence[RulePosition | None]], budget: Budget
+        self, choices: Sequence[int], children: Callable[[int], Sequence[RulePosition | None]], timer: Timer
     ) -> int:
         # Upwards, since on a class that cannot be listed the counting bound is far above every score.
         targets = count(min(_top_offset(children(choice)) for choice in choices))
         return next(
-            choice
-            for target in targets
-            for choice in choices
-            if not self._any_reaches(children(choice), target, budget)
+            choice for target in targets for choice in choices if not self._any_reaches(children(choice), target, timer)
         )
 
-    def games(self, budget: Budget) -> list[Game]:
+    def games(self, timer: Timer) -> list[Game]:
         """Return the game with mistakes revealed and then, if it is another, the model's own."""
-        if not self._game.hides_mistakes:
+        if not self._game.keeps_offsets:
             return [self._game]
-        revealed = reveal_mistakes(self._game, budget)
+        revealed = reveal_mistakes(self._game, timer)
         if self._game.facts.visible and self.problem.offsets is None:
             return [revealed]
         return [revealed, self._game]
 
     @cached_property
     def _game(self) -> Game:
-        game = build_game(self._one_round, Budget())
+        game = build_game(self._one_round, Timer())
         if game.facts.lies:
             raise InputError(f"{self.problem.model.name} with lies {_NEEDS_A_TABLE}")
         if game.facts.growth == 1:
             raise InputError(f"{self.problem.model.name} has no counting bound, so it {_NEEDS_A_TABLE}")
         return game
 
-    def _should_list(self, budget: Budget) -> bool:
+    def _should_list(self, timer: Timer) -> bool:
         H = self.problem.H
         if not isinstance(H._rule, Rule):  # two plain lists are a table already
             return True
         if "table" in self.settings.without:
             return False
-        instances = H._instances.measure(budget)
+        instances = H._instances.measure(timer)
         most_cells = min(_MOST_CELLS, self.settings.memory // 16)
-        return instances <= _MOST_INSTANCES and instances * H._hypotheses.measure(budget) <= most_cells
+        return instances <= _MOST_INSTANCES and instances * H._hypotheses.measure(timer) <= most_cells
 
-    def _search(self, budget: Budget) -> Methods:
+    def _search(self, timer: Timer) -> Methods:
         """Return the methods, which are made on the first call."""
         if self._methods is None:
             rule = self.problem.H._rule
             assert isinstance(rule, Rule)
-            self._methods = Methods(rule, self.games(budget), self.problem.offsets, self.settings, budget)
+            self._methods = Methods(rule, self.games(timer), self.problem.offsets, self.settings, timer)
         return self._methods
 
-    def _position(self, at: RulePosition | None, budget: Budget) -> RulePosition:
+    def _position(self, at: RulePosition | None, timer: Timer) -> RulePosition:
         """Return the position itself, or for None the start."""
-        pool = self._search(budget).pool
+        pool = self._search(timer).pool
         return at or RulePosition((), np.arange(len(pool.bits)), pool.offsets, self.problem.horizon)
 
     def _column(self, x: Any, rows: NDArray[np.intp] | slice) -> CellCodes:
         """Return the cells that these rows of the pool have at an instance."""
-        search = self._search(Budget())
-        return search.rule.codes(search.pool.bits[rows], self.problem.H._instances.rows([x]), Budget())[:, 0]
+        search = self._search(Timer())
+        return search.rule.codes(search.pool.bits[rows], self.problem.H._instances.rows([x]), Timer())[:, 0]
 
     def _are_among(self, column: CellCodes, cells: int) -> NDArray[np.bool_]:
         """Return for each cell of the column whether the mask holds it."""
         return to_flags(cells, len(self._one_round.H))[column]
 
     def _has_a_hypothesis(self, position: RulePosition) -> bool:
-        return self.reaches(position, 0, Budget())
+        return self.reaches(position, 0, Timer())
 
-    def _any_reaches(self, children: Sequence[RulePosition | None], target: int, budget: Budget) -> bool:
-        return any(self.reaches(child, target, budget) for child in children)
+    def _any_reaches(self, children: Sequence[RulePosition | None], target: int, timer: Timer) -> bool:
+        return any(self.reaches(child, target, timer) for child in children)
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_methods": None}  # the same pool comes back, without the memo

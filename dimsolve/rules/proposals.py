@@ -15,7 +15,7 @@ from dimsolve.rules.menu import RuleMenu
 from dimsolve.rules.pool import HypothesisPool
 from dimsolve.rules.rule import CellCodes
 from dimsolve.support.errors import LimitReached
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 # A hypothesis further than this behind the first is counted as if it were this far, which only weakens the count.
 _MOST_BEHIND = 12
@@ -64,7 +64,7 @@ class InstanceProposer:
                 charged, kept = self.menu.charges[r][column], self.menu.keeps[r][column]
                 self._cuts.append(np.select([charged, kept], [_CHARGED, _KEPT], _DROPPED))
 
-    def instances(self, budget: Budget) -> Iterator[Bits]:
+    def instances(self, timer: Timer) -> Iterator[Bits]:
         """Yield instances that no cut rules out. When they run out, no instance of the class wins."""
         menu = self.menu
         query = Query(self.settings.engine, stats=self.stats)
@@ -73,18 +73,18 @@ class InstanceProposer:
         used = query.circuit.new(len(menu.replies))
         hypotheses = self.pool.bits[self.goal.rows]
         if "symmetry" not in self.settings.without:
-            for pair in self.pool.swaps.ordered(hypotheses, self.goal.needs, budget):
+            for pair in self.pool.swaps.ordered(hypotheses, self.goal.needs, timer):
                 first, second = (binary([x[bit] for bit in bits]) for bits in pair)
                 query.require(Arithmetic(query.circuit).at_least(first, second))
         by_hypothesis = []
         for h in hypotheses:
-            budget.check()
+            timer.check()
             by_hypothesis.append(menu.outcomes(query.circuit, constants(h), x))
         by_reply = list(zip(*by_hypothesis, strict=True))
         for replies in menu.answers:
             query.require(*(used[r] for r in replies))
         for guard, fates in zip(used, by_reply, strict=True):
-            budget.check()
+            timer.check()
             query.require(-guard, *(charged for _, charged in fates))
             self._require_count(query, guard, fates)
         while True:
@@ -93,7 +93,7 @@ class InstanceProposer:
                 for guard, fates in zip(used, by_reply, strict=True):
                     pairs = zip(fates, failed, strict=True)
                     query.require(-guard, *{fate[outcome] for fate, outcome in pairs if outcome != _CHARGED})
-            if not query.solve(budget):
+            if not query.solve(timer):
                 self.is_exhausted = True
                 return
             yield query.read(x)
@@ -109,7 +109,7 @@ class InstanceProposer:
         needs = np.minimum(self.goal.needs, self.goal.needs.min() + _MOST_BEHIND).tolist()
         most = max(needs)
         shares = [(fate, 1 << (most - need)) for fate, need in zip(fates, needs, strict=True)]
-        if self.menu.hides_mistakes:  # a mistake doubles the weight
+        if self.menu.keeps_offsets:  # a mistake doubles the weight
             weight = weighted((literal, share) for fate, share in shares for literal in fate)
             query.require_weight(guard, weight, 1 << most)
         else:

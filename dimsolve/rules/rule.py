@@ -15,7 +15,7 @@ from dimsolve.rules.domain import Side
 from dimsolve.rules.python_ints import are_flags
 from dimsolve.rules.translate import UNDEFINED, Translator
 from dimsolve.support.errors import InputError
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 MAX_SETS = 1024
 
@@ -84,20 +84,20 @@ class Rule:
         outputs = ([meets(self.circuit, allows, condition) for condition in conditions] for allows in self._allows)
         return RuleReader(self, outputs)
 
-    def codes(self, hypotheses: Bits, instances: Bits, budget: Budget) -> CellCodes:
+    def codes(self, hypotheses: Bits, instances: Bits, timer: Timer) -> CellCodes:
         """Return the table of these hypotheses' cells at these instances."""
         subcircuits = self.code_reader.subcircuits
         if len(subcircuits) == 1:
-            return _run(subcircuits[0], hypotheses, instances, budget)
+            return _run(subcircuits[0], hypotheses, instances, timer)
         codes = np.empty((len(hypotheses), len(instances)), np.uint16)
         if self.code_reader.hypothesis_is_listed:
             for i, h in enumerate(hypotheses):
                 (item,) = self.hypotheses.integers(h)
-                codes[i] = _run(subcircuits[item], instances, h[None], budget, swapped=True)[:, 0]
+                codes[i] = _run(subcircuits[item], instances, h[None], timer, swapped=True)[:, 0]
         else:
             for i, x in enumerate(instances):
                 (item,) = self.instances.integers(x)
-                codes[:, i] = _run(subcircuits[item], hypotheses, x[None], budget)[:, 0]
+                codes[:, i] = _run(subcircuits[item], hypotheses, x[None], timer)[:, 0]
         return codes
 
     def _translate(
@@ -132,7 +132,7 @@ class Rule:
         query = Query()
         h, x = self.hypotheses.new(query), self.instances.new(query)
         (is_defined,) = RuleReader(self, defined).copy(query.circuit, h, x)
-        if query.solve(Budget(), [-is_defined]):
+        if query.solve(Timer(), [-is_defined]):
             raise InputError(f"the rule for {self._place(query, h, x)} {UNDEFINED}")
 
     def _place(self, query: Query, h: Sequence[int], x: Sequence[int]) -> str:
@@ -148,7 +148,7 @@ class Rule:
         for given, literal in zip(allowed, RuleReader(self, self._allows).copy(query.circuit, h, x), strict=True):
             query.require(-query.circuit.xor(given, literal))
         found = {}
-        for cell in islice(query.solutions(allowed, Budget()), MAX_SETS + 1):
+        for cell in islice(query.solutions(allowed, Timer()), MAX_SETS + 1):
             place = self._place(query, h, x)
             if not cell.any():
                 raise InputError(f"the rule allows no label for {place}; every cell needs a correct label")
@@ -159,7 +159,7 @@ class Rule:
         return cells, [found[cell] for cell in cells]
 
 
-def _run(subcircuit: Subcircuit, many: Bits, few: Bits, budget: Budget, swapped: bool = False) -> CellCodes:
+def _run(subcircuit: Subcircuit, many: Bits, few: Bits, timer: Timer, swapped: bool = False) -> CellCodes:
     """Run on every pair of a row of `many` and a row of `few`. The first are the hypotheses, unless `swapped`."""
     codes = np.zeros((len(few), len(many)), np.uint16)
     # So many bytes of cases, at eight cases to a byte, are run at a time.
@@ -169,7 +169,7 @@ def _run(subcircuit: Subcircuit, many: Bits, few: Bits, budget: Budget, swapped:
         packed = np.packbits(rows.T, axis=1)
         size = packed.shape[1]
         for left in range(0, len(few), room // size):
-            budget.check()
+            timer.check()
             columns = few[left : left + room // size]
             planes = [np.tile(packed, len(columns)), np.repeat(columns.T * np.uint8(255), size, axis=1)]
             outputs = subcircuit.run(np.concatenate(planes[::-1] if swapped else planes))

@@ -17,7 +17,7 @@ from dimsolve.rules.rule import CellCodes, Rule
 from dimsolve.rules.translate import UNDEFINED, Translator, private_copy
 from dimsolve.rules.wired import PathCheck
 from dimsolve.support.errors import InputError
-from dimsolve.support.limits import Budget, default_memory
+from dimsolve.support.limits import Timer, default_memory
 
 MAX_LABELS = 64
 
@@ -87,7 +87,7 @@ class RuleClass(GivenByRule):
 
     def to_table(self) -> HypothesisClass:
         """Return the whole class as a table, if it is within a table's limits of size. Equal rows are kept."""
-        return self._whole_table(Budget())
+        return self._whole_table(Timer())
 
     def with_family(self, family: Iterable[Iterable[Hashable]]) -> Self:
         """Return the same class with another family."""
@@ -129,8 +129,8 @@ class RuleClass(GivenByRule):
             raise InputError("two plain lists make a table, which has no wired trees; use H.to_table()")
         return self._rule
 
-    def _fault(self, tree: TreeCircuit, budget: Budget) -> Fault | None:
-        return PathCheck(self._rule_for_wiring(), tree, budget, memory=default_memory()).fault(budget)
+    def _fault(self, tree: TreeCircuit, timer: Timer) -> Fault | None:
+        return PathCheck(self._rule_for_wiring(), tree, timer, memory=default_memory()).fault(timer)
 
     def _first_set(self) -> str:
         rule = self._rule
@@ -144,7 +144,7 @@ class RuleClass(GivenByRule):
         rows, columns = self._hypotheses.rows(hypotheses), self._instances.rows(instances)
         rule = self._rule
         if isinstance(rule, Rule):
-            return rule.codes(rows, columns, Budget())
+            return rule.codes(rows, columns, Timer())
         chosen = np.ix_([rule.row_of(h) for h in hypotheses], [rule.column_of(x) for x in instances])
         return rule.table.codes[chosen].astype(np.uint16)
 
@@ -157,14 +157,14 @@ class RuleClass(GivenByRule):
             )
         return self._table(self._codes(hypotheses, instances), hypotheses, instances)
 
-    def _whole_table(self, budget: Budget) -> HypothesisClass:
+    def _whole_table(self, timer: Timer) -> HypothesisClass:
         if not isinstance(self._rule, Rule):
             return self._rule
-        check_size(self._hypotheses.measure(budget), self._instances.measure(budget))
-        rows, columns = self._hypotheses.members(budget), self._instances.members(budget)
+        check_size(self._hypotheses.measure(timer), self._instances.measure(timer))
+        rows, columns = self._hypotheses.members(timer), self._instances.members(timer)
         names = [self._hypotheses.value(h) for h in rows]
         instances = [self._instances.value(x) for x in columns]
-        return self._table(self._rule.codes(rows, columns, budget), names, instances)
+        return self._table(self._rule.codes(rows, columns, timer), names, instances)
 
     def _table(self, codes: CellCodes, names: Sequence[Hashable], instances: Sequence[Hashable]) -> HypothesisClass:
         options = {"names": names, "instances": instances, "labels": self.labels, "family": self.family}

@@ -17,7 +17,7 @@ from dimsolve.rules.menu import RuleMenu
 from dimsolve.rules.pool import INSTANCES_AT_HAND, HypothesisPool
 from dimsolve.rules.proposals import Goal, InstanceProposer
 from dimsolve.rules.rule import CellCodes
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 from dimsolve.support.recursion import Recursive, unwind
 
 # A hypothesis's weight is its share of what the counting bound asks for, so a goal can be won only if they add up to 1.
@@ -42,7 +42,7 @@ class _Pass(NamedTuple):
     width: int
     is_exact: bool
     missed: set[bytes]  # the goals that it has given up on
-    budget: Budget
+    timer: Timer
 
 
 class Splitter:
@@ -62,10 +62,10 @@ class Splitter:
         self._answers = np.array([r for replies in menu.answers for r in replies], np.intp)
         self._starts = np.cumsum([0, *map(len, menu.answers[:-1])])
 
-    def search(self, goal: Goal, width: int, is_exact: bool, budget: Budget) -> Node | None:
+    def search(self, goal: Goal, width: int, is_exact: bool, timer: Timer) -> Node | None:
         """Return a tree, from `width` guesses at each node. None is a refutation only if `is_exact`."""
-        guesses = _Guesses(self.pool.instances, self.pool.codes(goal.rows, budget))
-        return unwind(self._visit(goal, guesses, goal.rows, _Pass(width, is_exact, set(), budget)))
+        guesses = _Guesses(self.pool.instances, self.pool.codes(goal.rows, timer))
+        return unwind(self._visit(goal, guesses, goal.rows, _Pass(width, is_exact, set(), timer)))
 
     def _visit(self, goal: Goal, above: _Guesses, chosen: NDArray[np.intp], this: _Pass) -> Recursive[Node | None]:
         """Search one goal. `above` holds its parent's guesses, and `chosen` the places of its rows in those."""
@@ -83,12 +83,12 @@ class Splitter:
         weights = self._weights(goal)
         if weights.sum() < _ENOUGH:
             return None
-        horizon_binds = self.menu.hides_mistakes and rounds == goal.rounds
+        horizon_binds = self.menu.keeps_offsets and rounds == goal.rounds
         key = blake2b(goal.rows.tobytes() + goal.needs.tobytes(), digest_size=20).digest()
         key += str(goal.rounds if horizon_binds else None).encode()
         if key in self.memo or key in this.missed:
             return self.memo.get(key)
-        this.budget.check()
+        this.timer.check()
         self.stats["states"] += 1
         guesses, scores = self._improve(goal, weights, _Guesses(above.instances, above.codes[chosen]), this)
         proposer = InstanceProposer(self.menu, self.pool, goal, self.settings, self.stats)
@@ -118,13 +118,13 @@ class Splitter:
             if column.tobytes() not in tried:
                 tried.add(column.tobytes())
                 yield guesses.instances[k], column
-        proposals = proposer.instances(this.budget)
+        proposals = proposer.instances(this.timer)
         if not this.is_exact:
             if tried or len(goal.rows) > _MOST_RESCUED:
                 return
             proposals = islice(proposals, 1)
         for x in proposals:
-            yield x, self.menu.rule.codes(self.pool.bits[goal.rows], x[None], this.budget)[:, 0]
+            yield x, self.menu.rule.codes(self.pool.bits[goal.rows], x[None], this.timer)[:, 0]
 
     def _answer_all(
         self,
@@ -210,7 +210,7 @@ class Splitter:
             parents = np.argsort(-(scores + tie_breaks))[:3]
             mutants = _mutate(guesses.instances[parents[np.arange(_MUTANTS) % len(parents)]], random)
             mutants = mutants[rule.instances.holds(mutants)]
-            codes = rule.codes(self.pool.bits[goal.rows], mutants, this.budget)
+            codes = rule.codes(self.pool.bits[goal.rows], mutants, this.timer)
             new_scores = self._scores(goal, weights, codes) if len(mutants) else np.zeros(0)
             has_gained = new_scores.max(initial=0) > scores.max() / _ENOUGH
             steps_without_gain = 0 if has_gained else steps_without_gain + 1

@@ -16,7 +16,7 @@ from dimsolve.encodings.solvers.query import Query
 from dimsolve.rules.domain import Shape, Side
 from dimsolve.rules.rule import Rule
 from dimsolve.support.errors import LimitReached
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 _PROOF_SECONDS = 0.5
 
@@ -38,7 +38,7 @@ class Swaps:
         self._arrays = {side: _arrays(side) for side in (rule.hypotheses, rule.instances)}
         self._proved: dict[_Swap, bool] = {}
 
-    def ordered(self, hypotheses: Bits, needs: NDArray[np.int64], budget: Budget) -> Iterator[tuple[range, range]]:
+    def ordered(self, hypotheses: Bits, needs: NDArray[np.int64], timer: Timer) -> Iterator[tuple[range, range]]:
         """Yield the bits of two variables of an instance: if some instance wins, so does one with first ≥ second."""
 
         def sorted_rows(order: Sequence[int]) -> bytes:
@@ -50,10 +50,10 @@ class Swaps:
             lasts: list[int] = []  # the last position of each group of interchangeable ones
             for j in range(length):
                 for i in reversed(lasts):
-                    budget.check()
+                    timer.check()
                     swap = _Swap(length, i, j)
                     keeps_rows = sorted_rows(self._swapped_bits(self.rule.hypotheses, swap)) == own
-                    if keeps_rows and self._keeps_rule(swap, budget):
+                    if keeps_rows and self._keeps_rule(swap, timer):
                         yield first[i], first[j]
                         lasts.remove(i)
                         break
@@ -67,7 +67,7 @@ class Swaps:
                 order[a], order[b] = b, a
         return order
 
-    def _keeps_rule(self, swap: _Swap, budget: Budget) -> bool:
+    def _keeps_rule(self, swap: _Swap, timer: Timer) -> bool:
         """Return whether the swap is proved to take each instance to an instance, and to leave every cell as it was."""
         if swap not in self._proved:
             rule = self.rule
@@ -80,9 +80,9 @@ class Swaps:
             after = rule.code_reader.copy(circuit, swapped_h, swapped_x)
             query.require(*map(circuit.xor, before, after), -rule.instances.contains(circuit, swapped_x))
             try:
-                self._proved[swap] = not query.solve(budget.part(_PROOF_SECONDS))
+                self._proved[swap] = not query.solve(timer.part(_PROOF_SECONDS))
             except LimitReached:
-                budget.check()
+                timer.check()
                 self._proved[swap] = False
         return self._proved[swap]
 

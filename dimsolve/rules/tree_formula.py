@@ -11,7 +11,7 @@ from dimsolve.encodings.solvers.query import Query
 from dimsolve.proofs.tree import Node
 from dimsolve.rules.equalities import add_transitivity
 from dimsolve.rules.menu import RuleMenu, RulePosition
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 _Picks = dict[int, int]  # for each reply that an edge may stand for, the literal that says that it does
 
@@ -45,7 +45,7 @@ class Outline(NamedTuple):
             paths = sum(comb(self.depth, k) * (edges - 1) ** k for k in range(most_deviations + 1))
         constraints = menu.rule.hypotheses.constraint.size + menu.rule.instances.constraint.size
         per_path = constraints + (self.depth + len(position.history)) * menu.size
-        witnesses = 2 * paths if menu.hides_mistakes else paths  # there the inner nodes have one too
+        witnesses = 2 * paths if menu.keeps_offsets else paths  # there the inner nodes have one too
         return int(witnesses * per_path)
 
 
@@ -65,20 +65,20 @@ class RuleTreeFormula:
     """`need` is the mistakes to force. In an offset game it includes those of the rounds already played."""
 
     def __init__(
-        self, menu: RuleMenu, position: RulePosition, need: int, outline: Outline, query: Query, budget: Budget
+        self, menu: RuleMenu, position: RulePosition, need: int, outline: Outline, query: Query, timer: Timer
     ) -> None:
         self.menu = menu
         self.position = position
         self.need = need
         self.outline = outline
         self.query = query
-        self.budget = budget
+        self.timer = timer
         self.branches = outline.branches(menu)
         played = [((past.survivors, past.charged), past.instance) for past in position.history]
         readers = {masks: menu.rule.reader(masks) for masks in {masks for masks, _ in played}}
         self.history = [(readers[masks], constants(instance)) for masks, instance in played]
         self.root = self._add_node([], TRUE, 0)
-        add_transitivity(query, budget)
+        add_transitivity(query, timer)
 
     def tree(self) -> Node:
         """Return the tree in the last solution of a formula that is neither a part nor open."""
@@ -96,14 +96,14 @@ class RuleTreeFormula:
 
     def _add_node(self, path: list[_PathEdge], used: int, deviations: int) -> _NodeVariables:
         """Add the node under a path, and all below it. The literal `used` says that no path above has ended."""
-        self.budget.check()
+        self.timer.check()
         menu, query, outline = self.menu, self.query, self.outline
         is_last = len(path) == outline.depth or deviations > outline.deviations
         ends = TRUE if is_last else FALSE
         witness: Sequence[int] = ()
-        if is_last or menu.hides_mistakes:
+        if is_last or menu.keeps_offsets:
             witness, mistakes = self._add_witness(path, used)
-        if menu.hides_mistakes:
+        if menu.keeps_offsets:
             # A path of an offset game may end early, and below its end nothing is asked.
             must_end = len(path) == self.position.rounds or (len(path) == outline.depth and not outline.is_open)
             ends = TRUE if must_end else query.circuit.new()[0]
@@ -138,8 +138,8 @@ class RuleTreeFormula:
             picked = [(pick, *outcomes[r]) for r, pick in picks.items()]
             for pick, survives, _ in picked:
                 query.require(-used, -pick, survives)
-            if self.menu.hides_mistakes:
+            if self.menu.keeps_offsets:
                 mistakes.append(circuit.all([circuit.any([-pick, charged]) for pick, _, charged in picked]))
-        if path and self.menu.hides_mistakes:  # a reply that charges nobody is never worth giving
+        if path and self.menu.keeps_offsets:  # a reply that charges nobody is never worth giving
             query.require(-used, mistakes[-1])
         return h, mistakes

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from dimsolve.support.errors import LimitReached
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 T = TypeVar("T")
 
@@ -17,12 +17,12 @@ Resumable = Generator[None, None, T]
 class TimeShare:
     """The time of a search that takes turns. Whoever resumes the search sets it anew."""
 
-    question: Budget  # of all the turns together
-    turn: Budget  # of the one that is running
+    question: Timer  # of all the turns together
+    turn: Timer  # of the one that is running
     seconds: float  # the length of a full turn
 
 
-def in_turns(work: Callable[[Budget], T], time: TimeShare) -> Resumable[T]:
+def in_turns(work: Callable[[Timer], T], time: TimeShare) -> Resumable[T]:
     """Try the work again in each turn until it has an answer. It must keep what it has learnt."""
     while True:
         try:

@@ -18,7 +18,7 @@ from dimsolve.rules.oracle import RuleOracle
 from dimsolve.rules.translate import Translator, leaves
 from dimsolve.rules.wired import PathCheck, charged_cells, tree_circuit, wired_tree
 from dimsolve.support.errors import InputError
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 
 def prove(
@@ -27,12 +27,12 @@ def prove(
     instance: Callable[[Any], Any],
     witness: Callable[[Any], Any],
     labels: Iterable[Any] | None,
-    budget: Budget,
+    timer: Timer,
 ) -> WiredNode | Fault:
     """Return the root of the adversary's tree if it works on every path, and otherwise a path on which it fails."""
     H, settings = oracle.problem.H, oracle.settings
     rule = H._rule_for_wiring()
-    menu = RuleMenu(rule, oracle.games(budget)[0], budget)
+    menu = RuleMenu(rule, oracle.games(timer)[0], timer)
     replies = _replies(menu, H.labels[:2] if labels is None else labels, oracle.problem.model.name)
     query = Query(settings.engine)
     answers = cp.boolvar(shape=(rounds,))
@@ -43,18 +43,18 @@ def prove(
     fitting = {}
     given: dict[int, Integer] = {}  # the answers so far, as a `Translator` takes them
     for t, (place, function, side) in enumerate(stated):
-        budget.check()
+        timer.check()
         bits, fitting[place] = _translate(call(place, function, answers[:t]), side, query.circuit, given, place)
         words.append(bits)
         if t < rounds:
             given[id(answers[t])] = weighted([(literals[t], 1)])
     # The bits of a value past its range would wrap round, and then another argument than the user's would be proved.
     for place, fits in fitting.items():
-        if query.solve(budget, [-fits]):
+        if query.solve(timer, [-fits]):
             path = tuple(query.read(literals).tolist())
             return Fault(path, f"{place} is undefined, or outside its variables' ranges")
     tree = tree_circuit(charged_cells(menu, replies), query.circuit, words)
-    fault = PathCheck(rule, tree, budget, settings.engine, settings.memory).fault(budget)
+    fault = PathCheck(rule, tree, timer, settings.engine, settings.memory).fault(timer)
     return fault or WiredNode(wired_tree(tree, menu, replies))
 
 

@@ -16,7 +16,7 @@ from dimsolve.rules.menu import ReplyPair, RuleMenu
 from dimsolve.rules.rule import Rule
 from dimsolve.support.bitsets import members
 from dimsolve.support.errors import LimitReached
-from dimsolve.support.limits import USUAL_MEMORY, Budget
+from dimsolve.support.limits import USUAL_MEMORY, Timer
 
 _CellSets = frozenset[frozenset[Hashable]]
 
@@ -40,7 +40,7 @@ def shortened(tree: TreeCircuit, rounds: int) -> TreeCircuit:
     """Return the top of the tree, with the witnesses of the paths that go on by the first answer."""
     circuit = Circuit()
     later_answers = [FALSE] * (len(tree.instances) - rounds)
-    *instances, witness = _copy(tree, circuit, [*circuit.new(rounds), *later_answers], Budget())
+    *instances, witness = _copy(tree, circuit, [*circuit.new(rounds), *later_answers], Timer())
     return tree_circuit(tree.cells, circuit, [*instances[:rounds], witness])
 
 
@@ -60,7 +60,7 @@ class PathCheck:
         self,
         rule: Rule,
         tree: TreeCircuit,
-        budget: Budget,
+        timer: Timer,
         engine: str = "sat",
         memory: int = USUAL_MEMORY,
         stats: Counter[str] | None = None,
@@ -73,19 +73,19 @@ class PathCheck:
             raise LimitReached("memory", "the formula for all paths would pass the memory limit")
         circuit = self.query.circuit
         self.answers = circuit.new(len(tree.instances))
-        *instances, witness = _copy(tree, circuit, self.answers, budget)
+        *instances, witness = _copy(tree, circuit, self.answers, timer)
         # What must hold: each instance is one, the witness is one, and it gives each answer.
         checks = [rule.instances.contains(circuit, x) for x in instances]
         checks.append(rule.hypotheses.contains(circuit, witness))
         for answer, x in zip(self.answers, instances, strict=True):
-            budget.check()
+            timer.check()
             first, second = reader.copy(circuit, witness, x)
             checks.append(circuit.choose(answer, second, first))
         self.query.require(-circuit.all(checks))
 
-    def fault(self, budget: Budget) -> Fault | None:
+    def fault(self, timer: Timer) -> Fault | None:
         """Return a path on which the tree fails, or None if it holds on all."""
-        if not self.query.solve(budget):
+        if not self.query.solve(timer):
             return None
         answers = tuple(self.query.read(self.answers).tolist())
         return Fault(answers, self._cause(answers))
@@ -100,18 +100,18 @@ class PathCheck:
         named = f"the witness is {_shown(rule.hypotheses, witness)}"
         if not _is_member(rule.hypotheses, witness):
             return f"{named}, which is no hypothesis of the class"
-        cells = [rule.cell_sets[code] for code in rule.codes(witness[None], np.array(instances), Budget())[0]]
+        cells = [rule.cell_sets[code] for code in rule.codes(witness[None], np.array(instances), Timer())[0]]
         t = next(t for t, cell in enumerate(cells) if cell not in self.tree.cells[answers[t]])
         asked = f"round {t + 1} asks {_shown(rule.instances, instances[t])} and answers {int(answers[t])}"
         return f"{asked}, but {named}, which allows {in_order(cells[t])} there"
 
 
-def _copy(tree: TreeCircuit, circuit: Circuit, answers: Sequence[int], budget: Budget) -> list[list[int]]:
+def _copy(tree: TreeCircuit, circuit: Circuit, answers: Sequence[int], timer: Timer) -> list[list[int]]:
     """Return the tree's instances and then its witness as literals of the circuit, given those of the answers."""
     image = [FALSE, TRUE, *answers]
 
     def literals(word: Sequence[int]) -> list[int]:
-        budget.check()
+        timer.check()
         return [image[literal] if literal > 0 else -image[-literal] for literal in word]
 
     for is_xor, operands in tree.gates:

@@ -19,7 +19,7 @@ from dimsolve.engines.base import Settings
 from dimsolve.rules.menu import ReplyPair, RuleMenu
 from dimsolve.rules.turns import Resumable, TimeShare, in_turns
 from dimsolve.rules.wired import charged_cells, tree_circuit
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 _ATTEMPTS = 6
 _PATIENCE = 1.0  # seconds that one new round earns for the next
@@ -81,14 +81,14 @@ class WiringSearch:
         self.stats = stats
         self.best: FoundTree | None = None
         self.is_over = False
-        self._time = TimeShare(Budget(), Budget(), 0)
+        self._time = TimeShare(Timer(), Timer(), 0)
         self._paused: Iterator[None] | None = None
 
     @property
     def depth(self) -> int:
         return self.best.rounds if self.best else 0
 
-    def run(self, turn: Budget, most: Budget) -> None:
+    def run(self, turn: Timer, most: Timer) -> None:
         """Go on for a turn. Each new round starts the turn again, within `most`."""
         self._time.question = most
         self._time.turn = turn
@@ -105,7 +105,7 @@ class WiringSearch:
         return Query(self.settings.engine, stats=self.stats, short_calls=True)
 
     def solve(self, query: Query, assumptions: Sequence[int] = ()) -> Resumable[bool]:
-        return in_turns(lambda budget: query.solve(budget, assumptions), self._time)
+        return in_turns(lambda timer: query.solve(timer, assumptions), self._time)
 
     def _search(self) -> Iterator[None]:
         """Grow a tree on each of a few random subcubes, with one pair of replies after another."""
@@ -116,7 +116,7 @@ class WiringSearch:
         most = min(self.menu.depth(rule.hypotheses.count), MAX_ROUNDS)
         for replies in islice(cycle(self.menu.pairs()), _ATTEMPTS):
             # A uniform hypothesis is likely to lie in one of the largest subcubes, since those hold the most.
-            (base,) = rule.hypotheses.sample(1, random, Budget())
+            (base,) = rule.hypotheses.sample(1, random, Timer())
             subcube = yield from self._subcube_around(base, random)
             if len(subcube.groups) <= self.depth:
                 continue

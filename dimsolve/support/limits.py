@@ -49,7 +49,7 @@ def check_executor(executor: object) -> None:
         )
 
 
-class Budget:
+class Timer:
     """The time that is left for one question, and where to `report` what is being done."""
 
     def __init__(self, seconds: float | None = None, report: Callable[[str], None] = lambda doing: None) -> None:
@@ -65,9 +65,9 @@ class Budget:
         if time.monotonic() >= self.deadline:
             raise LimitReached("time")
 
-    def part(self, seconds: float) -> "Budget":
-        """Return a budget that ends after `seconds`, or with this one."""
-        return Budget(min(seconds, self.remaining), self.report)
+    def part(self, seconds: float) -> "Timer":
+        """Return a timer that ends after `seconds`, or with this one."""
+        return Timer(min(seconds, self.remaining), self.report)
 
     def counting(self, doing: str) -> Callable[[int], None]:
         """Return a poll for compiled code, which says how much it has done. `doing` has a field for that number."""
@@ -80,12 +80,12 @@ class Budget:
         return poll
 
 
-def in_worker(work: Callable[[Budget], T], budget: Budget, interrupt: Callable[[], None] = lambda: None) -> T:
+def in_worker(work: Callable[[Timer], T], timer: Timer, interrupt: Callable[[], None] = lambda: None) -> T:
     """Run `work` off the main thread, so that Ctrl-C never lands inside a solver library.
 
-    On Ctrl-C or at the deadline, the budget that `work` polls runs out and `interrupt` is called until it ends.
+    On Ctrl-C or at the deadline, the timer that `work` polls runs out and `interrupt` is called until it ends.
     """
-    own = budget.part(math.inf)
+    own = timer.part(math.inf)
     outcome: Future[T] = Future()
 
     def run() -> None:
@@ -97,7 +97,7 @@ def in_worker(work: Callable[[Budget], T], budget: Budget, interrupt: Callable[[
     worker = threading.Thread(target=run)
     try:
         worker.start()
-        while not wait([outcome], 0.02).done and budget.remaining:
+        while not wait([outcome], 0.02).done and timer.remaining:
             pass
     finally:
         own.deadline = -math.inf

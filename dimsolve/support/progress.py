@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from dimsolve.support.errors import LimitReached
-from dimsolve.support.limits import Budget, check_time_limit
+from dimsolve.support.limits import Timer, check_time_limit
 
 # A user's function of (lower, upper) or of (done, total).
 Report = Callable[[int, int], None]
@@ -43,20 +43,20 @@ def reporting(progress: bool | Report, title: str, counted: bool = False) -> Ite
 
 
 @contextmanager
-def with_budget(time_limit: float | None, progress: bool, if_stopped: str | None = None) -> Iterator[Budget]:
-    """Yield a budget for a user's time limit. With `progress`, a line shows what is reported to it.
+def with_timer(time_limit: float | None, progress: bool, if_stopped: str | None = None) -> Iterator[Timer]:
+    """Yield a timer for a user's time limit. With `progress`, a line shows what is reported to it.
 
     `if_stopped` becomes the message of the `LimitReached` that ends the block once the time is up.
     """
-    budget = Budget(check_time_limit(time_limit))
+    timer = Timer(check_time_limit(time_limit))
     with ExitStack() as stack:
         if progress and _can_show():
             update = stack.enter_context(_line("", counted=False))
-            budget.report = lambda doing: update(description=doing)
+            timer.report = lambda doing: update(description=doing)
         try:
-            yield budget
+            yield timer
         except LimitReached as limit:
-            if if_stopped is None or budget.remaining:
+            if if_stopped is None or timer.remaining:
                 raise
             raise LimitReached(limit.reason, if_stopped) from None
 

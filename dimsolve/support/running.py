@@ -15,7 +15,7 @@ import loky
 import psutil
 
 from dimsolve.support.errors import InputError, describe, whole_number
-from dimsolve.support.limits import Budget, check_executor
+from dimsolve.support.limits import Timer, check_executor
 from dimsolve.support.machine import cores
 
 T = TypeVar("T")
@@ -91,7 +91,7 @@ class Runner:
         return self._workers if self._given is None else 1
 
     def results(
-        self, work: Callable[[T], Any], tasks: Iterable[T], budget: Budget | None = None
+        self, work: Callable[[T], Any], tasks: Iterable[T], timer: Timer | None = None
     ) -> Generator[tuple[T, Any], None, None]:
         """Yield each task with `work(task)` or a `Failure`, in any order. Closing this gives up the tasks left.
 
@@ -99,15 +99,15 @@ class Runner:
         """
         portable = Parcel(work)
         waiting = iter(tasks)
-        budget = budget or Budget()
+        timer = timer or Timer()
         # A process that dies fails every task that it had been given. These are then run alone, to find the cause.
-        while suspects := (yield from self._until_broken(portable, waiting, self._window, budget)):
+        while suspects := (yield from self._until_broken(portable, waiting, self._window, timer)):
             for suspect in suspects:
-                if (yield from self._until_broken(portable, iter([suspect]), 1, budget)):
+                if (yield from self._until_broken(portable, iter([suspect]), 1, timer)):
                     yield suspect, Failure("its process died; it may have run out of memory")
 
     def _until_broken(
-        self, work: Parcel[Any], tasks: Iterator[T], window: int, budget: Budget
+        self, work: Parcel[Any], tasks: Iterator[T], window: int, timer: Timer
     ) -> Generator[tuple[T, Any], None, list[T]]:
         """Yield results until the tasks run out or a process dies. Return the tasks that were lost with it."""
         running: dict[Future[Any], T] = {}
@@ -120,8 +120,8 @@ class Runner:
                         running[_submit(executor, work, task)] = task
                     if not running:
                         return suspects
-                    budget.check()
-                    done = wait(running, min(budget.remaining, 1.0), FIRST_COMPLETED).done
+                    timer.check()
+                    done = wait(running, min(timer.remaining, 1.0), FIRST_COMPLETED).done
                     for future in [future for future in running if future in done]:
                         task = running.pop(future)
                         error = _LOST if future.cancelled() else future.exception()

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from dimsolve.quantities.class_formulas import Case, ClassFormulas, QuantityFormula, RowsFormula, UnknownShape
 from dimsolve.support.bitsets import members
 from dimsolve.support.errors import InputError, naming
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 from dimsolve.workbench.condition import SIZES, Condition
 from dimsolve.workbench.evaluate import Judge
 
@@ -22,7 +22,7 @@ _HOLDS, _IMPOSSIBLE, _FAILS = 1, 0, -1
 
 
 @naming("SAT cannot serve this hunt")
-def formulas_for(judge: Judge, budget: Budget) -> ClassFormulas:
+def formulas_for(judge: Judge, timer: Timer) -> ClassFormulas:
     """Return the formulas of a hunt's quantities. An `InputError` says why SAT cannot serve the hunt."""
     space, condition = judge.space, judge.condition
     if not isinstance(condition, Condition):
@@ -36,24 +36,24 @@ def formulas_for(judge: Judge, budget: Budget) -> ClassFormulas:
     if "hypotheses" in condition.sizes:  # equal rows count once, so this size is not fixed as the others are
         by_name["hypotheses"] = RowsFormula(shape)
     for named, posed in judge.posed.items():
-        by_name[str(named)] = posed.fitted(family=judge.family).formula(shape, budget)
+        by_name[str(named)] = posed.fitted(family=judge.family).formula(shape, timer)
     formulas = ClassFormulas(shape, by_name)
     if prod(map(len, formulas.ranges.values())) > _MOST_CHOICES:
         raise InputError(f"the condition's quantities have more than {_MOST_CHOICES:,} choices of values")
     return formulas
 
 
-def cases_of(judge: Judge, formulas: ClassFormulas, budget: Budget) -> list[Case]:
+def cases_of(judge: Judge, formulas: ClassFormulas, timer: Timer) -> list[Case]:
     """Return cases such that a class meets the condition exactly if it is within the bounds of one of them.
 
     Each is a box of values, grown until one more step would take in values that fail. A side that reaches the end of
     its range needs no formula. Any other is drawn in again, past the values that no class can have.
     """
-    outcomes = _outcomes(judge, formulas, budget)
+    outcomes = _outcomes(judge, formulas, timer)
     uncovered = np.asarray(outcomes == _HOLDS)
     cases: list[Case] = []
     while uncovered.any():
-        budget.check()
+        timer.check()
         box = _grown_box(outcomes, np.argwhere(uncovered)[0].tolist())
         uncovered[box] = False
         held = np.argwhere(outcomes[box] == _HOLDS)
@@ -66,13 +66,13 @@ def cases_of(judge: Judge, formulas: ClassFormulas, budget: Budget) -> list[Case
     return cases
 
 
-def _outcomes(judge: Judge, formulas: ClassFormulas, budget: Budget) -> NDArray[np.int8]:
+def _outcomes(judge: Judge, formulas: ClassFormulas, timer: Timer) -> NDArray[np.int8]:
     """Try the condition on every possible choice of values. The array has an axis for each quantity."""
     assert isinstance(judge.condition, Condition)
     sizes = dict(zip(SIZES, judge.space.sizes, strict=True))
     names = {named: str(named) for named in (*SIZES, *judge.posed)}
     outcomes = np.full([values.stop for values in formulas.ranges.values()], _IMPOSSIBLE, np.int8)
-    for values in formulas.possible_values(budget):
+    for values in formulas.possible_values(timer):
         known = sizes | values
         shortfall = judge.condition.shortfall(lambda named: known[names[named]], 0)  # noqa: B023
         outcomes[tuple(values.values())] = _FAILS if shortfall else _HOLDS

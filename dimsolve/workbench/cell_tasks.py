@@ -14,7 +14,7 @@ from dimsolve.classes.io.sources import fit_family
 from dimsolve.quantities.quantity import Quantity
 from dimsolve.support.errors import InputError, LimitReached
 from dimsolve.support.fractions import from_full, in_full
-from dimsolve.support.limits import GRACE, Budget
+from dimsolve.support.limits import GRACE, Timer
 from dimsolve.support.run_log import Record
 from dimsolve.support.running import Parcel
 from dimsolve.workbench.digests import class_digest, rules_digest
@@ -83,8 +83,8 @@ class SweepWorker:
         rules = {}
         if self.is_logged:
             for quantity in task.own:
-                budget = Budget(Budget(self.solving.time_limit).remaining + GRACE)
-                rules[str(quantity)] = rules_digest(quantity, H.labels, H.cell_sets, budget)
+                timer = Timer(Timer(self.solving.time_limit).remaining + GRACE)
+                rules[str(quantity)] = rules_digest(quantity, H.labels, H.cell_sets, timer)
         traits = frozenset(name for name, holds in (("multi_label", H.is_multi_label), ("family", H.family)) if holds)
         return Built(Parcel(H), identity, rules, traits, size)
 
@@ -92,7 +92,7 @@ class SweepWorker:
         quantity = cell.quantity.fitted(horizon=cell.horizon)
         if isinstance(H, GivenByRule) and (self.proves or not quantity.takes_rules):
             with suppress(InputError, LimitReached):  # a class that is too large to list has no table
-                H = as_table(H, Budget(self.solving.time_limit))
+                H = as_table(H, Timer(self.solving.time_limit))
         if "family" in quantity.takes:
             quantity = quantity.with_parameters(family=self.family_for(H))
         start = time.perf_counter()

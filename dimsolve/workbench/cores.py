@@ -16,7 +16,7 @@ from dimsolve.quantities.names import Named, Names, one_or_several, usual_quanti
 from dimsolve.quantities.quantity import Quantity
 from dimsolve.quantities.result import Result
 from dimsolve.support.errors import InputError, LimitReached, whole_number
-from dimsolve.support.limits import Budget, check_time_limit
+from dimsolve.support.limits import Timer, check_time_limit
 from dimsolve.support.progress import Report, reporting
 from dimsolve.support.stopping import keeping
 from dimsolve.support.user_code import FileFunction
@@ -92,17 +92,17 @@ def find_core(
     >>> len(core.H), len(core.H.instances), core.results["VC"].value
     (4, 2, 2)
     """
-    budget = Budget(check_time_limit(total_time))
+    timer = Timer(check_time_limit(total_time))
     solving = TaskSettings.checked(engine, time_limit, memory_limit)
     orders = _MOST_RESTARTS if restarts is None else whole_number(restarts, "restarts", 1)
     horizon = None if horizon is None else whole_number(horizon, "horizon")
     random = Random(whole_number(seed, "seed"))
-    whole = as_table(H, budget)
+    whole = as_table(H, timer)
 
     def values(part: HypothesisClass) -> Values:
         def solve(quantity: Quantity) -> Result:
-            total_ends_first = total_time is not None and (time_limit is None or budget.remaining <= time_limit)
-            settings = replace(solving, time_limit=budget.remaining) if total_ends_first else solving
+            total_ends_first = total_time is not None and (time_limit is None or timer.remaining <= time_limit)
+            settings = replace(solving, time_limit=timer.remaining) if total_ends_first else solving
             return settings.solve(part, with_horizon(quantity, horizon))
 
         return values_of(part, part.table.distinct, solve)
@@ -116,7 +116,7 @@ def find_core(
     if not is_met:
         found = ", ".join(map(str, solving.solve_each(whole, posed).values()))
         raise InputError(f"the class does not meet the condition: {found}".removesuffix(": "))
-    search = _CoreSearch(whole, lambda part: _meets(test, part, values(part)), budget)
+    search = _CoreSearch(whole, lambda part: _meets(test, part, values(part)), timer)
 
     def best_core(settings: TaskSettings) -> Core:
         ends = search.ends_so_far()
@@ -137,10 +137,10 @@ def find_core(
 class _CoreSearch:
     """Deletes from a class in one order after another. `ends` has where each ended, and whether that is minimal."""
 
-    def __init__(self, H: HypothesisClass, meets: Callable[[HypothesisClass], bool | None], budget: Budget) -> None:
+    def __init__(self, H: HypothesisClass, meets: Callable[[HypothesisClass], bool | None], timer: Timer) -> None:
         self._H = H
         self._class_meets = meets
-        self._budget = budget
+        self._timer = timer
         self._everything = self._best = frozenset(range(-len(H.instances), len(H)))
         self._tried: dict[bytes, bool | None] = {}  # by a digest, since the sets may be large
         self.ends: list[tuple[Kept, bool]] = []
@@ -165,7 +165,7 @@ class _CoreSearch:
             self._tried[key] = all(_sizes(kept)) and on_a_part(lambda: self._class_meets(_part(self._H, kept)))
         if self._tried[key] and _sizes(kept) < _sizes(self._best):
             self._best = kept
-        self._budget.check()
+        self._timer.check()
         return self._tried[key]
 
 

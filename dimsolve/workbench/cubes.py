@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from dimsolve.quantities.class_formulas import Case
 from dimsolve.support.errors import LimitReached
-from dimsolve.support.limits import Budget, in_worker
+from dimsolve.support.limits import Timer, in_worker
 from dimsolve.support.run_log import Record
 from dimsolve.workbench.cases import formulas_for
 from dimsolve.workbench.evaluate import Judge
@@ -41,9 +41,9 @@ def solve_cube(judge: Judge, memory: int, conflicts: int, task: tuple[int, Cube]
     from dimsolve.encodings.solvers.sat import attempt
 
     _, (case, options) = task
-    budget = Budget()
+    timer = Timer()
     try:
-        table = formulas_for(judge, budget).encode([case], judge.space.label_symmetry, memory, budget)
+        table = formulas_for(judge, timer).encode([case], judge.space.label_symmetry, memory, timer)
     except LimitReached:
         return outcome(0, 1)
     choices: list[Sequence[int]] = [variables for _, variables in sorted(table.choices, key=lambda pair: pair[0])]
@@ -59,7 +59,7 @@ def solve_cube(judge: Judge, memory: int, conflicts: int, task: tuple[int, Cube]
             break
         sizes.append(len(variables))
     try:
-        true = in_worker(lambda own: attempt(formula, conflicts if sizes else 1 << 60, own), budget)
+        true = in_worker(lambda own: attempt(formula, conflicts if sizes else 1 << 60, own), timer)
     except LimitReached:
         return outcome(0, 0) | {"parts": sizes}
     return outcome(1, 0, None if true is None else table.read(true))

@@ -12,7 +12,7 @@ from dimsolve.classes.table import in_order
 from dimsolve.games.models.feedback import Labels
 from dimsolve.quantities.quantity import Quantity
 from dimsolve.support.errors import InputError, LimitReached
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 from dimsolve.support.user_code import digest
 
 
@@ -24,13 +24,13 @@ def class_digest(H: AnyClass) -> str:
     return digest(repr((H._translation(), list(map(in_order, H.cell_sets)), H.labels, sets)))
 
 
-def rules_digest(quantity: Quantity, labels: Sequence[Hashable], cells: Sequence[Labels], budget: Budget) -> str | None:
+def rules_digest(quantity: Quantity, labels: Sequence[Hashable], cells: Sequence[Labels], timer: Timer) -> str | None:
     """Digest what a quantity reads of a user's model. Return None if that cannot be made."""
     assert quantity.model is not None
     hashed = hashlib.sha256(repr(quantity.model.lies).encode())
     try:
-        for part in quantity.rules_read(labels, cells, budget):
-            budget.check()
+        for part in quantity.rules_read(labels, cells, timer):
+            timer.check()
             hashed.update(repr(part).encode())
     except (InputError, LimitReached):
         return None

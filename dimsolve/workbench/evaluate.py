@@ -11,7 +11,7 @@ from dimsolve.quantities.quantity import Quantity
 from dimsolve.quantities.result import Number, Result
 from dimsolve.support.bitsets import members
 from dimsolve.support.errors import InputError, LimitReached
-from dimsolve.support.limits import GRACE, Budget
+from dimsolve.support.limits import GRACE, Timer
 from dimsolve.support.user_code import digest
 from dimsolve.workbench.condition import SIZES, Condition, Values
 from dimsolve.workbench.digests import rules_digest
@@ -84,14 +84,14 @@ class Judge:
     def runs_own_code(self) -> bool:
         return self.has_own_model or not isinstance(self.condition, Condition)
 
-    def rules_digest(self, budget: Budget) -> str | None:
+    def rules_digest(self, timer: Timer) -> str | None:
         """Digest what the user's models do with every cell of the space. Return None if that is not known."""
         if not self.has_own_model or self.space.cell_count > _MOST_DIGESTED_CELLS:
             return None
         cells = [frozenset[Hashable](members(cell)) for cell in self.space.cells()]
-        budget = Budget(budget.remaining + GRACE)
+        timer = Timer(timer.remaining + GRACE)
         own = [quantity for quantity in self.posed if quantity.runs_own_code]
-        digests = [rules_digest(quantity, range(self.space.labels), cells, budget) for quantity in own]
+        digests = [rules_digest(quantity, range(self.space.labels), cells, timer) for quantity in own]
         return None if None in digests else digest(repr(digests))
 
     @cached_property

@@ -14,7 +14,7 @@ from dimsolve.quantities.names import usual_quantities
 from dimsolve.quantities.result import NoEvidence, Number, Result
 from dimsolve.support.errors import InputError
 from dimsolve.support.grids import as_html, pandas
-from dimsolve.support.limits import Budget, check_time_limit
+from dimsolve.support.limits import Timer, check_time_limit
 from dimsolve.support.output import PathLike, check_folder
 from dimsolve.support.stopping import INTERRUPT, LAST_SECONDS
 from dimsolve.workbench.condition import Condition
@@ -77,8 +77,8 @@ class Hunt:
             raise InputError("the hunt refuted no written condition, so there is no refutation to save")
         check_folder(folder)
         Path(folder).mkdir(exist_ok=True)
-        budget = Budget(check_time_limit(time_limit))
-        return [path for judge in self._refuted for path in save_refutation(judge, Path(folder), budget)]
+        timer = Timer(check_time_limit(time_limit))
+        return [path for judge in self._refuted for path in save_refutation(judge, Path(folder), timer)]
 
     def to_dataframe(self) -> Any:
         """Return the find's table, or an empty one."""
@@ -114,7 +114,7 @@ def conclude(answer: Answer, in_haste: bool, remark: str = "", **more: Any) -> H
     found = Hunt(None, answer.none_exists, answer.method, answer.examined, answer.undecided, answer.total, **more)
     if answer.rows is not None:
         judge = replace(answer.judge, solving=answer.judge.solving.after_interrupt()) if in_haste else answer.judge
-        found = _with_find(found, judge, answer.rows, Budget(LAST_SECONDS if in_haste else None))
+        found = _with_find(found, judge, answer.rows, Timer(LAST_SECONDS if in_haste else None))
     return replace(found, _summary=f"{_summary(found, answer)} {remark}".strip())
 
 
@@ -124,9 +124,9 @@ def check_find(judge: Judge, rows: Rows) -> None:
         raise InputError("a find did not meet the condition a second time; the function, or the log, has changed")
 
 
-def _with_find(outcome: Hunt, judge: Judge, rows: Rows, budget: Budget) -> Hunt:
+def _with_find(outcome: Hunt, judge: Judge, rows: Rows, timer: Timer) -> Hunt:
     check_find(judge, rows)
-    rows, labels, minimal = shrink(judge, rows, budget)
+    rows, labels, minimal = shrink(judge, rows, timer)
     if isinstance(judge.condition, Condition):  # a function may depend on the order
         rows = sorted(map(tuple, rows))
     H = to_class(rows, labels, judge.family)

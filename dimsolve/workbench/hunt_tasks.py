@@ -6,7 +6,7 @@ from itertools import takewhile
 from typing import Any
 
 from dimsolve.support.errors import InputError, LimitReached
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 from dimsolve.support.run_log import Record, RunLog
 from dimsolve.support.running import Failure, Runner
 from dimsolve.workbench.space import Rows
@@ -38,7 +38,7 @@ class TaskRun:
         runner: Runner,
         work: Callable[[Any], Record],
         tasks: Iterable[tuple[int, Any]],
-        budget: Budget,
+        timer: Timer,
         tell: Callable[[int], None],
     ) -> str | None:
         """Do the tasks that the log lacks. Return "time" if that ran out."""
@@ -52,7 +52,7 @@ class TaskRun:
 
         wanted = filter(is_open, takewhile(lambda _: self.find is None, tasks))
         try:
-            with closing(runner.results(work, wanted, budget)) as results:
+            with closing(runner.results(work, wanted, timer)) as results:
                 failures: dict[int, Failure] = {}
                 for (number, _), result in results:
                     if isinstance(result, Failure):

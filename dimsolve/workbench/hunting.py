@@ -16,7 +16,7 @@ from dimsolve.games.models.built_in import owners
 from dimsolve.quantities.names import Named, Names, one_or_several
 from dimsolve.quantities.quantity import Quantity
 from dimsolve.support.errors import InputError, whole_number
-from dimsolve.support.limits import Budget, check_time_limit
+from dimsolve.support.limits import Timer, check_time_limit
 from dimsolve.support.output import PathLike
 from dimsolve.support.progress import Report
 from dimsolve.support.run_log import Record, RunLog
@@ -124,7 +124,7 @@ def hunt(
 
     horizon = None if horizon is None else whole_number(horizon, "horizon")
     runner = Runner(executor, workers)
-    budget = Budget(check_time_limit(total_time))
+    timer = Timer(check_time_limit(total_time))
     solving = TaskSettings.checked(engine, time_limit, memory_limit, runner.local_processes)
     if family is not None and not isinstance(family, str):
         family = as_family(family)
@@ -137,7 +137,7 @@ def hunt(
     if method not in METHODS:
         raise InputError(f"unknown method {method!r}; the methods are {', '.join(METHODS)}")
     if method == "sat":
-        formulas_for(judges[-1], Budget())  # refuses now what it cannot serve
+        formulas_for(judges[-1], Timer())  # refuses now what it cannot serve
 
     orbits = functools.lru_cache(1)(functools.partial(listing, method=method))
     several = objective is not None or len(spaces) > 1
@@ -153,7 +153,7 @@ def hunt(
         run |= {"method": "exhaustive", "batch": BATCH}
     questions = Largest(judges[0], objective, written) if objective else Smallest(judges)
     with closing(RunLog(log, run, functools.partial(is_outcome, None if several else spaces[0]))) as book:
-        asker = Asker(method, seed, walks, steps, runner, budget, book, bool(unchanged), progress, several, orbits)
+        asker = Asker(method, seed, walks, steps, runner, timer, book, bool(unchanged), progress, several, orbits)
         return questions.run(asker.ask, method)
 
 

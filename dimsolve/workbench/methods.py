@@ -7,7 +7,7 @@ from itertools import count, repeat
 from typing import Any, NamedTuple
 
 from dimsolve.support.errors import InputError, LimitReached
-from dimsolve.support.limits import GRACE, Budget
+from dimsolve.support.limits import GRACE, Timer
 from dimsolve.support.progress import Report, reporting
 from dimsolve.support.run_log import Record, RunLog
 from dimsolve.support.running import Runner
@@ -74,7 +74,7 @@ class Asker:
     walks: int
     steps: int
     runner: Runner
-    budget: Budget
+    timer: Timer
     log: RunLog
     unchanged: bool  # the user's word for their code
     progress: bool | Report
@@ -83,7 +83,7 @@ class Asker:
 
     def ask(self, judge: Judge) -> Answer:
         """Search the judge's space for a class that meets its condition."""
-        rules = None if self.log.path is None else judge.rules_digest(self.budget)
+        rules = None if self.log.path is None else judge.rules_digest(self.timer)
         if rules is None and judge.runs_own_code and self.log.was_resumed and not self.unchanged:
             raise InputError(
                 f"the log {self.log.path} cannot show that your code still gives its results; if neither the code nor "
@@ -106,7 +106,7 @@ class Asker:
         if orbits is not None and orbits.count() <= _FEW_CLASSES:
             return False
         try:
-            formulas_for(judge, Budget())
+            formulas_for(judge, Timer())
         except InputError:
             return False
         return self.log.get(self._key(judge, 0)) is None
@@ -126,7 +126,7 @@ class Asker:
             total = self.walks * self.steps
         else:
             work = partial(examine, judge)
-            tasks = orbits.batches(BATCH, self.budget)
+            tasks = orbits.batches(BATCH, self.timer)
             total = orbits.count()
 
         def answer(stopped: str | None) -> Answer:
@@ -138,13 +138,13 @@ class Asker:
 
         noun = "steps" if orbits is None else "classes"
         with keeping(partial(answer, INTERRUPT)), reporting(self.progress, noun, counted=True) as tell:
-            return answer(search.run(self.runner, work, enumerate(tasks), self.budget, lambda done: tell(done, total)))
+            return answer(search.run(self.runner, work, enumerate(tasks), self.timer, lambda done: tell(done, total)))
 
     def _by_sat(self, judge: Judge, new_search: Callable[..., TaskRun], memory: int, rounds: Iterable[int]) -> Answer:
         """Solve the cubes in rounds, so that an easy case never waits for a hard one."""
         try:
-            budget = Budget(self.budget.remaining + GRACE)
-            cases = cases_of(judge, formulas_for(judge, budget), budget)
+            timer = Timer(self.timer.remaining + GRACE)
+            cases = cases_of(judge, formulas_for(judge, timer), timer)
         except LimitReached:
             return Answer(judge, "sat", None, False, 0, 0, "time")
         cubes = list(map(Cube, cases))
@@ -169,7 +169,7 @@ class Asker:
                 searches.append(search)
                 work = partial(solve_cube, judge, memory, conflicts_in(number))
                 report = partial(_tell_more, tell, so_far.examined, len(cubes))
-                stopped = search.run(self.runner, work, enumerate(cubes), self.budget, report)
+                stopped = search.run(self.runner, work, enumerate(cubes), self.timer, report)
                 splits = sorted((i, result["parts"]) for i, result in search.outcomes.items() if "parts" in result)
                 cubes = [part for i, sizes in splits for part in cubes[i].parts(sizes)]
             return answer(stopped)

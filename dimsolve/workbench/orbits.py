@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from dimsolve.support.bitsets import members, union
 from dimsolve.support.errors import InputError
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 from dimsolve.workbench.space import Space
 
 IntArray = NDArray[np.signedinteger[Any]]
@@ -94,10 +94,10 @@ class Orbits:
             total += repeat * multisets[-1]
         return total // len(self.images)
 
-    def batches(self, size: int, budget: Budget | None = None) -> Iterator[IntArray]:
+    def batches(self, size: int, timer: Timer | None = None) -> Iterator[IntArray]:
         """Yield every table once, as arrays [table, h, x] of cells with `size` tables each, but for the last."""
         waiting = np.empty((0, self.size), np.int32)
-        for multisets in self._multisets(budget or Budget()):
+        for multisets in self._multisets(timer or Timer()):
             waiting = np.concatenate([waiting, multisets])
             while len(waiting) >= size:
                 yield self._tables(waiting[:size])
@@ -109,12 +109,12 @@ class Orbits:
         tables: IntArray = self.items[multisets]
         return tables if self.by_rows else tables.transpose(0, 2, 1)
 
-    def _multisets(self, budget: Budget) -> Iterator[IntArray]:
+    def _multisets(self, timer: Timer) -> Iterator[IntArray]:
         """Yield the least multiset of each orbit, in lexicographic order."""
         found = np.flatnonzero(self.images.min(axis=0) == np.arange(len(self.items)))[:, None]
         prefixes: list[IntArray] = []
         while True:
-            budget.check()
+            timer.check()
             if found.shape[1] == self.size:
                 yield found
             else:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from dimsolve.support.errors import InputError
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 from dimsolve.workbench.orbits import IntArray
 from dimsolve.workbench.space import Space
 
@@ -30,9 +30,9 @@ class OrderedTables:
     def count(self) -> int:
         return int(len(self._cells) ** len(self._places))
 
-    def batches(self, size: int, budget: Budget) -> Iterator[IntArray]:
+    def batches(self, size: int, timer: Timer) -> Iterator[IntArray]:
         """Yield every table once, as arrays [table, h, x] of cells with `size` tables each, but for the last."""
         for start in range(0, self.count(), size):
-            budget.check()
+            timer.check()
             numbers = np.arange(start, min(start + size, self.count()), dtype=np.int64)
             yield self._cells[numbers[:, None] // self._places % len(self._cells)].reshape(-1, *self._shape)

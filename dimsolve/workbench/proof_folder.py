@@ -20,7 +20,7 @@ from dimsolve.quantities.result import Number, Result
 from dimsolve.quantities.verification import checker_files
 from dimsolve.support.errors import InputError
 from dimsolve.support.fractions import in_full
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 from dimsolve.support.output import PathLike, check_folder, printable, replacing
 from dimsolve.support.run_log import Record
 from dimsolve.support.user_code import digest
@@ -44,7 +44,7 @@ class Proof(NamedTuple):
 
 def prove(result: Result, time_limit: float | None, upper: bool) -> Proof:
     certificate = result.certificate(upper, time_limit)
-    return Proof(certificate._text(Budget()), certificate.claim)
+    return Proof(certificate._text(Timer()), certificate.claim)
 
 
 def file_name(arguments: SourceArguments, quantity: Quantity, horizon: int | None) -> str:
@@ -94,7 +94,7 @@ class ProofFolder:
         files = self._files[_stem(arguments)]
         for name in files:
             try:
-                files[name] = claim_about(self.path / name, subject_of(name), Budget())
+                files[name] = claim_about(self.path / name, subject_of(name), Timer())
             except (InvalidCertificate, InputError) as error:
                 raise self._refusal(f"{name} is not of this sweep ({error})") from None
 
@@ -116,7 +116,7 @@ class ProofFolder:
         """Save a proof, unless the file that is there proves more."""
         self._is_used = True
         earlier = self._beside(name).get(name)
-        if earlier and claims_more(earlier, proof.claim) and not is_invalid(self.path / name, Budget(time_limit)):
+        if earlier and claims_more(earlier, proof.claim) and not is_invalid(self.path / name, Timer(time_limit)):
             return
         if not (self.path / "checker.py").exists():
             self._copy(checker_files())

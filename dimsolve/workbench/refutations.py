@@ -7,7 +7,7 @@ from pathlib import Path
 
 from dimsolve.encodings.solvers.dimacs import write_dimacs, write_proof
 from dimsolve.quantities.class_formulas import Case
-from dimsolve.support.limits import Budget, in_worker
+from dimsolve.support.limits import Timer, in_worker
 from dimsolve.support.output import replacing
 from dimsolve.workbench.cases import cases_of, formulas_for
 from dimsolve.workbench.condition import Condition
@@ -15,18 +15,18 @@ from dimsolve.workbench.evaluate import Judge
 from dimsolve.workbench.space import counted
 
 
-def save_refutation(judge: Judge, folder: Path, budget: Budget) -> list[Path]:
+def save_refutation(judge: Judge, folder: Path, timer: Timer) -> list[Path]:
     """Write a formula of every case, and its proof. It is solved anew, since the cubes' proofs would not add up."""
     from dimsolve.encodings.solvers.sat import refutation
 
-    formulas = formulas_for(judge, budget)
-    cases = cases_of(judge, formulas, budget)
-    formula = formulas.encode(cases, judge.space.label_symmetry, judge.solving.memory_limit, budget).formula()
-    proof = in_worker(lambda own: refutation(formula, own, simplify=True), budget)
+    formulas = formulas_for(judge, timer)
+    cases = cases_of(judge, formulas, timer)
+    formula = formulas.encode(cases, judge.space.label_symmetry, judge.solving.memory_limit, timer).formula()
+    proof = in_worker(lambda own: refutation(formula, own, simplify=True), timer)
     if proof is None:
         raise RuntimeError(f"a class with {judge.space} meets the condition after all; was the run log changed?")
     file = io.StringIO()
-    write_dimacs(formula, _comments(judge, cases), file, budget)
+    write_dimacs(formula, _comments(judge, cases), file, timer)
     text = file.getvalue().encode()
     stem = "none-{}x{}x{}".format(*judge.space.sizes)
     # Another hunt's refutation at these sizes is kept.

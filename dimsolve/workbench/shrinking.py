@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from dimsolve.support.bitsets import members, union
 from dimsolve.support.errors import LimitReached
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 from dimsolve.workbench.evaluate import Judge
 from dimsolve.workbench.space import Rows, distinct
 
@@ -61,13 +61,13 @@ def on_a_part(meets: Callable[[], bool | None]) -> bool | None:
         return False
 
 
-def shrink(judge: Judge, rows: Rows, budget: Budget) -> tuple[Rows, Sequence[int], bool]:
+def shrink(judge: Judge, rows: Rows, timer: Timer) -> tuple[Rows, Sequence[int], bool]:
     """Return the rows and labels that are left of a find, and whether it is minimal."""
     best: LabelledRows = rows, range(judge.space.labels)
 
     def meets(candidate: LabelledRows) -> bool | None:
         nonlocal best
-        budget.check()
+        timer.check()
         if verdict := on_a_part(lambda: judge.meets(*candidate)):
             best = candidate
         return verdict

@@ -9,7 +9,7 @@ from dimsolve.engines.choice import make_settings
 from dimsolve.quantities.quantity import Options, Quantity
 from dimsolve.quantities.result import Result
 from dimsolve.support.errors import InputError, LimitReached
-from dimsolve.support.limits import Budget, check_memory_limit, check_time_limit
+from dimsolve.support.limits import Timer, check_memory_limit, check_time_limit
 from dimsolve.support.stopping import last_limit
 
 
@@ -38,7 +38,7 @@ class TaskSettings:
 
     def solve(self, H: Any, quantity: Quantity) -> Result:
         options = Options(self.engine, self.memory_limit, threads=1).only_for(quantity)
-        return quantity.solve(quantity.as_class(H), options, Budget(self.time_limit))
+        return quantity.solve(quantity.as_class(H), options, Timer(self.time_limit))
 
     def solve_each(self, H: Any, quantities: Mapping[Quantity, Quantity]) -> dict[str, Result]:
         """Solve each posed quantity, under the name that it was given. One that is infinite or refused is left out."""

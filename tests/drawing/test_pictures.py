@@ -14,7 +14,7 @@ from dimsolve.cli.main import main
 from dimsolve.proofs.certificate import Certificate
 from dimsolve.proofs.tree import Edge, Node
 from dimsolve.quantities import result as result_module
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 BY_HAND = Path(__file__).parents[2] / "examples" / "by_hand.certificate.json"
 NAMES = ['<b>&lt;"q"', "50%_x\\N$^~#{}", "\\end{document}", "</text>[red]", 'x"\\']
@@ -112,7 +112,7 @@ def test_only_png_needs_graphviz(monkeypatch):
 
 def test_a_notebook_does_not_wait_for_a_large_tree(monkeypatch):
     assert "Ldim = -1" in Solver(AWKWARD, "Ldim").dimension([])._repr_html_()
-    monkeypatch.setattr(result_module, "Budget", lambda seconds: Budget(0))
+    monkeypatch.setattr(result_module, "Timer", lambda seconds: Timer(0))
     shown = solve_dimension(AWKWARD, "Ldim")._repr_html_()
     assert "Ldim = 1" in shown and "The tree is large" in shown
 

@@ -8,7 +8,7 @@ import pytest
 
 from dimsolve.encodings.formula import Count, Formula
 from dimsolve.encodings.solvers.choice import new_backend
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 every_solver = pytest.mark.parametrize(("engine", "short_calls"), [("sat", False), ("sat", True), ("cpsat", False)])
 
@@ -19,11 +19,11 @@ def test_an_assumption_holds_for_one_question_and_a_clause_for_all(engine, short
     a, b = formula.new(2)
     formula.add(a, b)
     backend = new_backend(engine, formula, 1, stats, short_calls)
-    assert backend.solve(Budget(), [-a, -b]) is None
-    assert backend.solve(Budget(), [-a]) == {-a, b}
+    assert backend.solve(Timer(), [-a, -b]) is None
+    assert backend.solve(Timer(), [-a]) == {-a, b}
     formula.add(-b)
-    assert backend.solve(Budget(), [-a]) is None
-    assert backend.solve(Budget()) == {a, -b}
+    assert backend.solve(Timer(), [-a]) is None
+    assert backend.solve(Timer()) == {a, -b}
     assert (stats["formulas"], stats["solver calls"]) == (1, 4)
 
 
@@ -58,7 +58,7 @@ def test_counts_and_choices_match_trying_every_assignment(engine, short_calls, s
                 models = [m for m in models if m.intersection(terms)]
             for _ in range(3):
                 assumptions = [*literals(rng.randint(0, 4)), *rng.sample(variables[size:], rng.randint(0, guards))]
-                found = backend.solve(Budget(), assumptions)
+                found = backend.solve(Timer(), assumptions)
                 if found is None:
                     assert not any(set(assumptions) <= m for m in models)
                 else:

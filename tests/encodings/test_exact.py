@@ -10,7 +10,7 @@ from dimsolve import LimitReached
 from dimsolve.encodings.solvers import elimination
 from dimsolve.encodings.solvers.automorphisms import automorphisms, orbits
 from dimsolve.encodings.solvers.elimination import solve_system
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 
 @pytest.mark.parametrize("core", [0, 400])
@@ -22,14 +22,14 @@ def test_a_system_is_solved_exactly_or_found_singular(seed, core, monkeypatch):
     if seed % 5 == 4:
         matrix[0] = [a + b for a, b in zip(matrix[1], matrix[2], strict=True)]
     right = [rng.randint(-3, 3) for _ in matrix]
-    found = solve_system([dict(enumerate(row)) for row in matrix], right, 1 << 30, Budget())
+    found = solve_system([dict(enumerate(row)) for row in matrix], right, 1 << 30, Timer())
     assert (found is None) == (np.linalg.matrix_rank(matrix) < size)
     assert found is None or [sum(a * found[j] for j, a in enumerate(row)) for row in matrix] == right
 
 
 def test_elimination_heeds_the_memory_limit():
     with pytest.raises(LimitReached, match="memory"):
-        solve_system([{0: 1, 1: 1}, {0: 1, 1: 2}], [1, 1], 1, Budget())
+        solve_system([{0: 1, 1: 1}, {0: 1, 1: 2}], [1, 1], 1, Timer())
 
 
 @pytest.mark.parametrize(
@@ -43,10 +43,10 @@ def test_elimination_heeds_the_memory_limit():
 )
 def test_the_generators_give_the_whole_group(graph, order, count):
     size = len(graph)
-    generators = automorphisms(networkx.to_scipy_sparse_array(graph), np.zeros(size, int), Budget())
+    generators = automorphisms(networkx.to_scipy_sparse_array(graph), np.zeros(size, int), Timer())
     group = [tuple(range(size))]
     for element in group:
         group += {tuple(generator[list(element)]) for generator in generators}.difference(group)
     assert len(group) == order
     assert all(graph.has_edge(g[a], g[b]) for g in generators for a, b in graph.edges)
-    assert orbits(size, generators, Budget()).max() + 1 == count
+    assert orbits(size, generators, Timer()).max() + 1 == count

@@ -164,7 +164,7 @@ def test_a_large_game_is_solved_from_glops_basis(monkeypatch):
 def test_the_simplex_takes_over_if_the_basis_fails(monkeypatch, fault):
     random, vertex = Random(0), Program.vertex
     wrong = tuple(random.getrandbits(15) for _ in range(20))
-    monkeypatch.setattr(Program, "vertex", lambda self, budget: fault(vertex(self, budget)))
+    monkeypatch.setattr(Program, "vertex", lambda self, timer: fault(vertex(self, timer)))
     check_equilibrium(matrix_game.equilibrium.__wrapped__(wrong, 15), wrong, 15)
 
 

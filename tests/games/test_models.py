@@ -24,7 +24,7 @@ from dimsolve import (
     solve_dimension,
     verify,
 )
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 WAYS = [
     {"engine": "search"},
@@ -175,12 +175,12 @@ def test_a_stop_at_any_poll_never_becomes_a_value(model, options, engine, monkey
     for last in (int(1.7**i) for i in range(14)):
         polls, solver = count(1), Solver(H, model, engine=engine, **options)
 
-        def check(budget, polls=polls, last=last):
+        def check(timer, polls=polls, last=last):
             if next(polls) >= last:
                 raise LimitReached("time")
 
         with monkeypatch.context() as patch, suppress(LimitReached):
-            patch.setattr(Budget, "check", check)
+            patch.setattr(Timer, "check", check)
             patch.setattr("dimsolve.games.building._shared", {})
             result = solver.dimension()
             assert result.lower <= value <= result.upper

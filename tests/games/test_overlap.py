@@ -13,7 +13,7 @@ from quick_seeds import seeds
 from dimsolve import HypothesisClass, Model, catalog, solve_dimension
 from dimsolve.games.building import build_game
 from dimsolve.games.problem import make_problem
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 
 def subsets(labels, *sizes):
@@ -33,7 +33,7 @@ CELLS = {
 
 
 def overlap(H, model="LDunknown", **options):
-    return build_game(make_problem(HypothesisClass(H), model), Budget(), **options).facts.overlap
+    return build_game(make_problem(HypothesisClass(H), model), Timer(), **options).facts.overlap
 
 
 class Near(Model):

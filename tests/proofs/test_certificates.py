@@ -137,7 +137,7 @@ def test_a_sub_table_is_confirmed_by_its_class(path):
         def __init__(self, rows):
             self.rows = rows
 
-        def _whole_table(self, budget):
+        def _whole_table(self, timer):
             return HypothesisClass(self.rows)
 
         def confirm(self, table):

@@ -21,22 +21,22 @@ from dimsolve.cli.main import main
 from dimsolve.oracles import certifying, trees
 from dimsolve.proofs import checking, kernel_tree
 from dimsolve.proofs.kernel_strategy import KernelLister
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 H = catalog.random_multilabel(80, 10, 4, 2)  # LDknown is 4
 
 
 @contextmanager
 def stopping(last, error):
-    """From this poll on, every budget raises."""
+    """From this poll on, every timer raises."""
     polls = itertools.count(1)
 
-    def check(budget):
+    def check(timer):
         if next(polls) >= last:
             raise error
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Budget, "check", check)
+        patch.setattr(Timer, "check", check)
         yield
 
 
@@ -159,7 +159,7 @@ def test_a_small_file_of_many_values_is_refused_unparsed(item, tmp_path, monkeyp
 @pytest.mark.parametrize("text", [b"[1]", b"[0.5]", b"[{}]"])
 def test_the_parser_can_be_stopped(text):
     with pytest.raises(LimitReached):
-        checker.parse(text, Limits(poll=Budget(0).check))
+        checker.parse(text, Limits(poll=Timer(0).check))
 
 
 def test_what_a_check_holds_is_limited(monkeypatch):

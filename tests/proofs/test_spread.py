@@ -17,7 +17,7 @@ from symmetric import KINDS, shuffled, symmetric_question
 from dimsolve import InputError, LimitReached, catalog, solve_dimension, verify
 from dimsolve.cli.main import main
 from dimsolve.oracles import parts, spread
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 SLOW = catalog.random_multilabel(20000, 30, 4, 2)  # its refutation outlasts the first polls of the search
 
@@ -27,13 +27,13 @@ def splitting(monkeypatch):
     """The tasks that were settled or split."""
     done, do = [], parts.PartWorker.do
 
-    def at_random(self, task, seconds, budget):
+    def at_random(self, task, seconds, timer):
         if task.kind != "settle":
-            return do(self, task, seconds, budget)
+            return do(self, task, seconds, timer)
         done.append(task.state)
         if Random(repr(task.state)).random() < (0.9 if len(done) < 200 else 0.1):
             return {"verdict": "split", "seconds": 0, "states": 0}
-        return do(self, task, 1000, budget)
+        return do(self, task, 1000, timer)
 
     monkeypatch.setattr(parts.PartWorker, "do", at_random)
     return done
@@ -52,7 +52,7 @@ def threads():
 
 
 def proved(result):
-    verdict = accepted(json.loads(b"".join(result.certificate(upper=True)._pieces(Budget()))))
+    verdict = accepted(json.loads(b"".join(result.certificate(upper=True)._pieces(Timer()))))
     return verdict and (verdict.lower, verdict.upper)
 
 
@@ -83,9 +83,9 @@ def test_the_proofs_of_the_parts_join(kind, splitting, threads):
 def split_top(monkeypatch, levels):
     do = parts.PartWorker.do
 
-    def at_the_top(self, task, seconds, budget):
+    def at_the_top(self, task, seconds, timer):
         is_split = task.kind == "settle" and task.state.depth > task.target - levels
-        return {"verdict": "split", "seconds": 0, "states": 0} if is_split else do(self, task, 1000, budget)
+        return {"verdict": "split", "seconds": 0, "states": 0} if is_split else do(self, task, 1000, timer)
 
     monkeypatch.setattr(parts.PartWorker, "do", at_the_top)
 
@@ -250,7 +250,7 @@ def test_a_part_that_runs_out_of_memory_costs_no_other(monkeypatch, tmp_path):
     H, do = catalog.random_multilabel(120, 10, 4, 2), parts.PartWorker.do
     too_large, done = [], []
 
-    def short_of_memory_for_one(self, task, seconds, budget):
+    def short_of_memory_for_one(self, task, seconds, timer):
         is_last_question = task.target == 4 and task.state.depth == 3  # the value is 3
         if is_last_question and len(done) == 2 and not too_large:
             too_large.append(task)
@@ -258,7 +258,7 @@ def test_a_part_that_runs_out_of_memory_costs_no_other(monkeypatch, tmp_path):
             raise LimitReached("memory", "no room")
         if is_last_question:
             done.append(task)
-        return do(self, task, seconds, budget)
+        return do(self, task, seconds, timer)
 
     monkeypatch.setattr(parts.PartWorker, "do", short_of_memory_for_one)
     assert solve_dimension(H, "LDset", executor=Failing(10**6), log=tmp_path / "log").stopped == "memory"

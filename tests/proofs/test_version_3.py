@@ -133,7 +133,7 @@ def test_menus_differ_from_instance_to_instance(model):
     H = catalog.random_multilabel(9, 9, 14, 2)
     part = H.names[::2]
     for result in solve_dimension(H, model), Solver(H, model).dimension(part):
-        data = json.loads(result.certificate(upper=True)._text(writing.Budget()))
+        data = json.loads(result.certificate(upper=True)._text(writing.Timer()))
         assert len(data["upper"]["menus"]) > 1 and "show" in data["upper"]["menus"][0]
         assert accepted(data).lower == accepted(data).upper == result.value
 

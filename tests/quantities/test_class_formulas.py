@@ -12,7 +12,7 @@ from pysat.solvers import Minisat22
 from dimsolve import InputError
 from dimsolve.quantities.class_formulas import ClassFormulas, RowsFormula, UnknownShape
 from dimsolve.quantities.names import read_quantity
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 ROWS, VC = "hypotheses", "VC"
 FAMILY = [{0, 1}, {1, 2}, {0, 2}, {2}]
@@ -56,7 +56,7 @@ def formulas(sizes, cells, names, horizon=None):
         if name == ROWS:
             return RowsFormula(shape)
         model, parameters, _ = GAMES.get(name, (name, {}, False))
-        return read_quantity(model).fitted(horizon=horizon, **parameters).formula(shape, Budget())
+        return read_quantity(model).fitted(horizon=horizon, **parameters).formula(shape, Timer())
 
     return ClassFormulas(shape, {name: formula(name) for name in names})
 
@@ -66,7 +66,7 @@ def admitted(made, case, label_symmetry, tables, ordered=False):
     with pytest.MonkeyPatch.context() as patch:
         if not ordered:
             patch.setattr("dimsolve.encodings.unknown_class.UnknownClass.break_symmetry", lambda *_: None)
-        unknown = made.encode([case], label_symmetry, 1 << 32, Budget())
+        unknown = made.encode([case], label_symmetry, 1 << 32, Timer())
     variables = [v for row in unknown.allows for cell in row for v in cell]
     with Minisat22(bootstrap_with=unknown.formula().clauses) as solver:
         flags = ([y in cell for row in rows for cell in row for y in range(unknown.labels)] for rows in tables)
@@ -143,7 +143,7 @@ def test_breaking_symmetry_keeps_a_table_of_every_orbit(sizes, multi_label, part
 def test_the_known_inequalities_hold_of_the_brute_force(names, sizes, multi_label, horizon):
     (n, m, labels), rng = sizes, Random(0)
     cells = cells_of(labels, multi_label)
-    possible = list(formulas(sizes, cells, [*names, ROWS], horizon).possible_values(Budget()))
+    possible = list(formulas(sizes, cells, [*names, ROWS], horizon).possible_values(Timer()))
     for _ in range(150):
         rows = [tuple(rng.choices(cells[: rng.randint(3, 7)], k=m)) for _ in range(n)]
         assert {name: brute(rows, name, labels, horizon) for name in names} | {ROWS: len(set(rows))} in possible
@@ -151,8 +151,8 @@ def test_the_known_inequalities_hold_of_the_brute_force(names, sizes, multi_labe
 
 def test_the_papers_inequalities_are_found():
     names = ["LDset", "LDknown", "LDunknown"]
-    possible = {tuple(v.values()) for v in formulas((8, 3, 3), cells_of(3, True), names).possible_values(Budget())}
+    possible = {tuple(v.values()) for v in formulas((8, 3, 3), cells_of(3, True), names).possible_values(Timer())}
     # On three instances, three hidden mistakes take every round, so they might as well be told.
     assert possible == {(a, b, c) for a, b, c in product(range(4), repeat=3) if a <= b <= c and (c < 3 or b == 3)}
-    single = formulas((8, 3, 2), cells_of(2, False), ["Ldim", "LDunknown", VC]).possible_values(Budget())
+    single = formulas((8, 3, 2), cells_of(2, False), ["Ldim", "LDunknown", VC]).possible_values(Timer())
     assert {tuple(v.values()) for v in single} == {(d, d, vc) for d in range(4) for vc in range(d + 1)}

@@ -34,7 +34,7 @@ from dimsolve.quantities.class_formulas import BoundLiterals, QuantityFormula
 from dimsolve.quantities.names import read_quantity
 from dimsolve.quantities.quantity import Quantity
 from dimsolve.quantities.result import Evidence
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 from dimsolve.support.stopping import INTERRUPT, keeping, reached
 
 PAIRS = [{0, 1}, {1, 2}, {0, 2}]
@@ -122,7 +122,7 @@ class Contested(Quantity):
         if H.is_multi_label:
             raise InputError("Contested needs one label in each cell")
 
-    def solve(self, H, options, budget):
+    def solve(self, H, options, timer):
         self.check(H)
         lower, upper = 0, len(H.instances)
 
@@ -132,7 +132,7 @@ class Contested(Quantity):
         with keeping(lambda: result(INTERRUPT)):
             try:
                 for column in H.table.codes.T:
-                    budget.check()
+                    timer.check()
                     if len(set(column)) >= self.least:
                         lower += 1
                     else:
@@ -141,7 +141,7 @@ class Contested(Quantity):
                 return result(limit.reason)
         return result(None)
 
-    def formula(self, shape, budget):
+    def formula(self, shape, timer):
         return ContestedFormula(self.least, shape.instances)
 
 
@@ -190,12 +190,12 @@ def richest(case, **sizes):
 def stop_at_poll(patch, last, error, again):
     polls = itertools.count(1)
 
-    def check(budget):
+    def check(timer):
         poll = next(polls)
         if poll == last or (again and poll > last):
             raise error
 
-    patch.setattr(Budget, "check", check)
+    patch.setattr(Timer, "check", check)
 
 
 def test_its_name_is_read_back(case):

@@ -21,7 +21,7 @@ from dimsolve.games.building import build_game
 from dimsolve.games.candidates import CandidateFinder
 from dimsolve.games.game import State
 from dimsolve.games.problem import make_problem
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 WORKED = Path(__file__).parents[2] / "encodings"
 
@@ -177,12 +177,12 @@ def test_the_worked_trees_are_current(name, rows, model, options, tmp_path):
 
 
 def test_the_worked_level_is_current():
-    H, budget, text = HypothesisClass([[{1, 2}], [{0, 2}], [{0, 1}]]), Budget(), io.StringIO()
-    game, state = build_game(make_problem(H, "LDset"), budget), State(0b111, 1)
-    block = LevelBlock(game, state, list(CandidateFinder(game, budget).at(state, budget)), {}, True, budget)
-    write_dimacs(block.formula, ["one level of LDset on H3: see level.md"], text, budget)
+    H, timer, text = HypothesisClass([[{1, 2}], [{0, 2}], [{0, 1}]]), Timer(), io.StringIO()
+    game, state = build_game(make_problem(H, "LDset"), timer), State(0b111, 1)
+    block = LevelBlock(game, state, list(CandidateFinder(game, timer).at(state, timer)), {}, True, timer)
+    write_dimacs(block.formula, ["one level of LDset on H3: see level.md"], text, timer)
     assert text.getvalue() == (WORKED / "level.cnf").read_text()
-    draft = block.read(set(outside(WORKED / "level.cnf")), budget)
+    draft = block.read(set(outside(WORKED / "level.cnf")), timer)
     assert sorted(reply.survivors for reply in draft.moves[0][1].replies) == [0b001, 0b010, 0b100]
 
 

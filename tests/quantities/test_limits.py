@@ -13,7 +13,7 @@ from brute import forced, minimax
 from strategies import MODELS, SEPARATING, hard, random_problem
 
 from dimsolve import HypothesisClass, LimitReached, Solver, solve_dimension, verify
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 WAYS = [
     {"engine": "search"},
@@ -36,12 +36,12 @@ def test_a_stop_at_any_poll_leaves_true_bounds_and_a_sound_memo(model, way, monk
     for last in (int(1.7**i) for i in range(16)):
         polls, solver = itertools.count(1), Solver(rows, model, **options, **way)
 
-        def check(budget, polls=polls, last=last):
+        def check(timer, polls=polls, last=last):
             if next(polls) >= last:
                 raise LimitReached("time")
 
         with monkeypatch.context() as patch:
-            patch.setattr(Budget, "check", check)
+            patch.setattr(Timer, "check", check)
             result = solver.dimension()
         assert result.lower <= value <= result.upper
         assert (result.value, result.stopped) in [(value, None), (None, "time")]

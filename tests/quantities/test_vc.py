@@ -21,7 +21,7 @@ from dimsolve import (
 )
 from dimsolve.cli.main import main
 from dimsolve.quantities import vc
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 
 def shatters(rows, chosen):
@@ -60,7 +60,7 @@ def test_a_partial_class_shatters_a_set_only_where_it_is_defined(seed):
     assert result.value == truth and shatters(rows, result.shattered)
     certificate = result.certificate(upper=True)
     assert (verify(certificate, H).lower, verify(certificate, H).upper) == (truth, truth)
-    data = json.loads(certificate._text(Budget())) | {"lower": {"bound": 0, "shattered": []}}
+    data = json.loads(certificate._text(Timer())) | {"lower": {"bound": 0, "shattered": []}}
     assert [bool(accepted(data | {"upper": {"bound": d}})) for d in range(6)] == [d >= truth for d in range(6)]
 
 
@@ -78,11 +78,11 @@ def test_a_stop_at_any_poll_gives_true_bounds(search, monkeypatch):
     for allowed in count():
         polls = count()
 
-        def check(budget, polls=polls, allowed=allowed):
+        def check(timer, polls=polls, allowed=allowed):
             if next(polls) >= allowed:
                 raise LimitReached("time")
 
-        monkeypatch.setattr(Budget, "check", check)
+        monkeypatch.setattr(Timer, "check", check)
         result = vc_dimension(H, time_limit=1)
         assert len(result.shattered) == result.lower <= truth <= result.upper and shatters(H.rows, result.shattered)
         if result.exact:
@@ -94,7 +94,7 @@ def test_a_stop_at_any_poll_gives_true_bounds(search, monkeypatch):
 
 def test_a_run_that_may_be_stopped_also_comes_down_from_above(search, monkeypatch):
     H, seconds, seen = catalog.random_binary(600, 14, 0.15), iter([0, None]), []
-    monkeypatch.setattr(Budget, "part", lambda *_: Budget(next(seconds)))
+    monkeypatch.setattr(Timer, "part", lambda *_: Timer(next(seconds)))
     value = vc_dimension(H, time_limit=1000, progress=lambda *bounds: seen.append(bounds)).value
     assert (0, value + 1) in seen and (0, value) in seen
     assert seen[-1] == (value, value) == (vc_dimension(H).value,) * 2
@@ -172,7 +172,7 @@ def test_the_checker_accepts_an_upper_bound_exactly_if_it_is_true(seed):
     H = catalog.random_binary(4 + seed, 3 + seed % 6, (0.15, 0.5)[seed % 2], seed)
     truth, certificate = by_listing(H.rows), vc_dimension(H).certificate(upper=True)
     assert verify(certificate, H).upper == truth
-    data = json.loads(certificate._text(Budget())) | {"lower": {"bound": 0, "shattered": []}}
+    data = json.loads(certificate._text(Timer())) | {"lower": {"bound": 0, "shattered": []}}
     for bound in (*range(7), 10**30):
         assert bool(accepted(data | {"upper": {"bound": bound}})) == (bound >= truth)
 

@@ -8,7 +8,7 @@ from brute import parse
 
 from dimsolve import HypothesisClass, LimitReached, catalog, expected_mistakes, minimax_regret, verify
 from dimsolve.encodings.solvers.linear import Point, Program
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 H3, SEPARATING = catalog.h3(), parse("0 0 1, 1 2 1, 012 1 0, 012 1 1")
 GAPS = HypothesisClass([[0, "*"], [1, 1], ["*", "*"]], undefined="*")
@@ -47,7 +47,7 @@ def test_a_stop_at_any_poll_leaves_bounds_with_proofs(name, once, monkeypatch, t
     def stopped_at(at):
         with monkeypatch.context() as patched:
             state.update(polls=0, at=at)
-            patched.setattr(Budget, "check", check)
+            patched.setattr(Timer, "check", check)
             return solve(H, model, horizon=horizon)
 
     value, polls = stopped_at(math.inf).value, state["polls"]
@@ -59,7 +59,7 @@ def test_a_stop_at_any_poll_leaves_bounds_with_proofs(name, once, monkeypatch, t
     assert not once or sum(result.lower > 0 for result in results) > len(results) / 2 or H is GAPS
 
 
-@pytest.mark.parametrize("fault", [lambda self, budget: None, lambda self, budget: Point({}, {})])
+@pytest.mark.parametrize("fault", [lambda self, timer: None, lambda self, timer: Point({}, {})])
 @pytest.mark.parametrize("name", ["hidden regret", "hidden mistakes", "sequences", "bandit"])
 def test_a_basis_that_fails_leaves_close_bounds_and_players(name, fault, monkeypatch, tmp_path):
     solve, H, model, horizon = GAMES[name]
@@ -73,7 +73,7 @@ def test_a_basis_that_fails_leaves_close_bounds_and_players(name, fault, monkeyp
 
 
 def test_a_solver_that_fails_gives_no_value(monkeypatch):
-    monkeypatch.setattr(Program, "estimate", lambda self, budget: None)
+    monkeypatch.setattr(Program, "estimate", lambda self, timer: None)
     result = minimax_regret(H3, "LDunknown", horizon=3)
     assert (result.value, result.lower, result.upper, result.stopped) == (None, 0, 2, "precision")
 
@@ -82,8 +82,8 @@ def test_a_solver_that_fails_gives_no_value(monkeypatch):
 def test_a_program_that_would_not_fit_is_not_built(model, monkeypatch, tmp_path):
     sizes, add = [], Program.add
 
-    def counted(self, rows, budget):
-        add(self, rows, budget)
+    def counted(self, rows, timer):
+        add(self, rows, timer)
         sizes.append(len(self.rows))
 
     monkeypatch.setattr(Program, "add", counted)

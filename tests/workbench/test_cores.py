@@ -7,7 +7,7 @@ import pytest
 
 from dimsolve import HypothesisClass, InputError, LimitReached, Model, catalog, find_core, load
 from dimsolve.cli.main import main
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 ROOT = Path(__file__).parents[2]
 
@@ -74,7 +74,7 @@ def test_parameters_expressions_and_own_models():
 
 @pytest.mark.parametrize("polls", [0, 3, 12])
 def test_a_stopped_search_keeps_a_true_core_and_does_not_call_it_minimal(polls, monkeypatch):
-    class Short(Budget):
+    class Short(Timer):
         left = polls
 
         def check(self):
@@ -82,7 +82,7 @@ def test_a_stopped_search_keeps_a_true_core_and_does_not_call_it_minimal(polls, 
                 raise LimitReached("time")
             Short.left = left - 1
 
-    monkeypatch.setattr("dimsolve.workbench.cores.Budget", Short)
+    monkeypatch.setattr("dimsolve.workbench.cores.Timer", Short)
     core = find_core(catalog.intervals(6), "Ldim", total_time=100)
     assert not core.minimal and "more may go" in str(core) and brute.reference(sets(core.H), "Ldim") == 4
 

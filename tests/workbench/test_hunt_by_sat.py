@@ -126,11 +126,11 @@ def test_the_parts_of_a_cube_leave_no_class_out(monkeypatch):
     """Whatever class meets the condition must be found in some cube, however finely they are split."""
     attempt, calls = sat.attempt, []
 
-    def only_small_cubes(formula, conflicts, budget):
+    def only_small_cubes(formula, conflicts, timer):
         calls.append(conflicts)
         if conflicts < cubes.conflicts_in(2):
             raise LimitReached("conflicts")
-        return attempt(formula, conflicts, budget)
+        return attempt(formula, conflicts, timer)
 
     monkeypatch.setattr("dimsolve.encodings.solvers.sat.attempt", only_small_cubes)
     assert run("LDknown == 1 and LDunknown == 2", 4, 4, 2, method="sat")

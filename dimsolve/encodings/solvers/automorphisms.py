@@ -13,7 +13,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from dimsolve.support.hashing import mixed
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 from dimsolve.support.recursion import Recursive, unwind
 
 Permutation = NDArray[np.intp]
@@ -23,11 +23,11 @@ _EFFORT = 400_000_000  # edges visited, about a second
 _OVERHEAD = 20_000  # of one round of refinement, in edges
 
 
-def orbits(size: int, permutations: Iterable[Permutation], budget: Budget) -> NDArray[np.intp]:
+def orbits(size: int, permutations: Iterable[Permutation], timer: Timer) -> NDArray[np.intp]:
     """Return for each point the number of its orbit, counted from 0."""
     numbers = np.arange(size)
     for images in permutations:
-        budget.check()
+        timer.check()
         numbers = _joined(numbers, images)
     return numbers
 
@@ -39,16 +39,16 @@ def _joined(numbers: NDArray[np.intp], images: Permutation) -> NDArray[np.intp]:
     return merged[numbers]
 
 
-def automorphisms(graph: Any, kinds: NDArray[np.intp], budget: Budget) -> list[Permutation]:
+def automorphisms(graph: Any, kinds: NDArray[np.intp], timer: Timer) -> list[Permutation]:
     """Return generators, given a symmetric sparse matrix of the edges' colours, and the vertices' colours."""
-    return _AutomorphismSearch(csr_array(graph), kinds, budget).generators()
+    return _AutomorphismSearch(csr_array(graph), kinds, timer).generators()
 
 
 class _AutomorphismSearch:
-    def __init__(self, graph: Any, kinds: NDArray[np.intp], budget: Budget) -> None:
+    def __init__(self, graph: Any, kinds: NDArray[np.intp], timer: Timer) -> None:
         self.graph = graph
         self.kinds = kinds
-        self.budget = budget
+        self.timer = timer
         self.effort = _EFFORT
         self.weights = csr_array((mixed(graph.data) | np.uint64(1), graph.indices, graph.indptr), graph.shape)
         # The first path down to distinct colours, and the vertices from which it chose.
@@ -72,7 +72,7 @@ class _AutomorphismSearch:
             if cells <= cells_before:
                 return colours
             cells_before = cells
-            self.budget.check()
+            self.timer.check()
             self.effort -= self.graph.nnz + 20 * len(colours) + _OVERHEAD
             colours = mixed(mixed(colours) + self.weights @ colours)
 

@@ -8,7 +8,7 @@ from ortools.sat.python import cp_model
 from dimsolve.encodings.formula import Clause, Count, Formula
 from dimsolve.encodings.solvers.backend import Backend
 from dimsolve.support.errors import LimitReached
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 
 def _references(literals: Iterable[int]) -> list[int]:
@@ -16,19 +16,19 @@ def _references(literals: Iterable[int]) -> list[int]:
     return [literal - 1 if literal > 0 else literal for literal in literals]
 
 
-def solve_model(solver: cp_model.CpSolver, model: cp_model.CpModel, budget: Budget) -> bool:
+def solve_model(solver: cp_model.CpSolver, model: cp_model.CpModel, timer: Timer) -> bool:
     """Return whether the model has a solution. Call it off the main thread, and interrupt it by `stop_search`."""
-    budget.check()
+    timer.check()
     solver.parameters.catch_sigint_signal = False
-    solver.parameters.max_time_in_seconds = budget.remaining
+    solver.parameters.max_time_in_seconds = timer.remaining
     status = solver.solve(model)
     if status in (cp_model.OPTIMAL, cp_model.FEASIBLE):
         return True
     if status == cp_model.MODEL_INVALID:
         raise RuntimeError(f"CP-SAT refused the model: {model.validate()}")
-    budget.check()  # nothing that a stopped solver says is taken as a refutation
+    timer.check()  # nothing that a stopped solver says is taken as a refutation
     if status != cp_model.INFEASIBLE:
-        raise LimitReached("time" if budget.remaining < float("inf") else "memory")  # its only other limit
+        raise LimitReached("time" if timer.remaining < float("inf") else "memory")  # its only other limit
     return False
 
 
@@ -54,12 +54,12 @@ class CpSat(Backend):
             strategy.domain_reduction_strategy = cp_model.SELECT_MAX_VALUE
             options.search_branching = cp_model.FIXED_SEARCH
 
-    def load(self, budget: Budget) -> None:
+    def load(self, timer: Timer) -> None:
         variables = self.model.proto.variables
         for _ in range(self.formula.variables - len(variables)):
-            budget.check()
+            timer.check()
             variables.add().domain.extend((0, 1))
-        super().load(budget)
+        super().load(timer)
 
     def interrupt(self) -> None:
         self.solver.stop_search()
@@ -71,8 +71,8 @@ class CpSat(Backend):
     def _add_at_most_one(self, literals: Sequence[int]) -> None:
         self._constraints.add().at_most_one.literals.extend(_references(literals))
 
-    def _add_count(self, count: Count, budget: Budget) -> None:
-        budget.check()
+    def _add_count(self, count: Count, timer: Timer) -> None:
+        timer.check()
         bound = count.bound
         weights: dict[int, int] = defaultdict(int)
         for literal, weight in zip(count.literals, count.weights, strict=True):
@@ -87,10 +87,10 @@ class CpSat(Backend):
         constraint.linear.coeffs.extend(list(weights.values()))
         constraint.linear.domain.extend((bound, max(bound, sum(count.weights))))
 
-    def _solve(self, assumptions: Sequence[int], budget: Budget) -> set[int] | None:
+    def _solve(self, assumptions: Sequence[int], timer: Timer) -> set[int] | None:
         self.model.clear_assumptions()
         self.model.proto.assumptions.extend(_references(assumptions))
-        is_satisfiable = solve_model(self.solver, self.model, budget)
+        is_satisfiable = solve_model(self.solver, self.model, timer)
         self.stats["conflicts"] += self.solver.num_conflicts
         if not is_satisfiable:
             return None

@@ -6,13 +6,13 @@ from typing import TextIO
 
 from dimsolve.encodings.formula import Formula, as_clauses
 from dimsolve.support.errors import InputError
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 from dimsolve.support.output import PathLike, replacing
 
 
-def write_dimacs(formula: Formula, comments: Iterable[str], file: TextIO, budget: Budget) -> None:
+def write_dimacs(formula: Formula, comments: Iterable[str], file: TextIO, timer: Timer) -> None:
     """Write the formula as clauses, under the comment lines."""
-    cnf = as_clauses(formula, budget)
+    cnf = as_clauses(formula, timer)
     file.writelines(f"c {comment}\n" for comment in comments)
     file.write(f"p cnf {cnf.variables} {len(cnf.clauses)}\n")
     file.writelines(" ".join(map(str, (*clause, 0))) + "\n" for clause in cnf.clauses)

@@ -11,7 +11,7 @@ from heapq import heapify, heappop, heappush
 from flint import fmpq, fmpq_mat
 
 from dimsolve.support.errors import LimitReached
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 Coefficients = Mapping[int, int | fmpq]
 
@@ -21,14 +21,14 @@ _ENTRY_BYTES = 400
 
 
 def solve_system(
-    rows: Sequence[Coefficients], right: Sequence[int | fmpq], memory: int, budget: Budget
+    rows: Sequence[Coefficients], right: Sequence[int | fmpq], memory: int, timer: Timer
 ) -> dict[int, fmpq] | None:
     """Return the value of each unknown that the rows name; None unless there is exactly one solution."""
     left: dict[int, dict[int, fmpq]] = {}  # the rows that are not yet eliminated
     sides = list(map(fmpq, right))
     users: dict[int, set[int]] = defaultdict(set)  # for each unknown, the rows that hold it
     for i, given in enumerate(rows):
-        budget.check()
+        timer.check()
         left[i] = {j: fmpq(a) for j, a in given.items() if a}
         for j in left[i]:
             users[j].add(i)
@@ -53,7 +53,7 @@ def solve_system(
         lead = row.pop(pivot)
         pivots.append((pivot, lead, row, sides[i]))
         for k in users.pop(pivot):
-            budget.check()
+            timer.check()
             other = left[k]
             entries -= len(other)
             factor = other.pop(pivot) / lead
@@ -75,6 +75,6 @@ def solve_system(
         return None
     values = dict(zip(users, solution.entries(), strict=True))
     for pivot, lead, row, side in reversed(pivots):
-        budget.check()
+        timer.check()
         values[pivot] = (side - sum(a * values[j] for j, a in row.items())) / lead
     return values

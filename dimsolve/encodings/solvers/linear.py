@@ -10,7 +10,7 @@ from flint import fmpq
 
 from dimsolve.encodings.solvers.elimination import Coefficients, solve_system
 from dimsolve.support.errors import LimitReached
-from dimsolve.support.limits import USUAL_MEMORY, Budget, in_worker
+from dimsolve.support.limits import USUAL_MEMORY, Timer, in_worker
 
 # With Python's copy of the rows, GLOP's own copies, and its factors.
 _ROW_BYTES = 2500
@@ -54,10 +54,10 @@ class Program:
             self._variables[j] = self._lp.NumVar(0, self._lp.infinity(), "")
         return self._variables[j]
 
-    def add(self, rows: Iterable[tuple[Coefficients, int]], budget: Budget) -> None:
+    def add(self, rows: Iterable[tuple[Coefficients, int]], timer: Timer) -> None:
         """Add rows, each with its floor."""
         for row, floor in rows:
-            budget.check()
+            timer.check()
             self.entries += len(row)
             if program_bytes(len(self.rows) + 1, self.entries) > self.memory:
                 raise LimitReached("memory")
@@ -67,31 +67,31 @@ class Program:
             for j, a in row.items():
                 constraint.SetCoefficient(self._variable(j), float(a))
 
-    def estimate(self, budget: Budget) -> Point | None:
+    def estimate(self, timer: Timer) -> Point | None:
         """Return GLOP's optimum, rounded; None if it fails."""
         lp = self._lp
-        status = lp.Solve() if self.entries < _BRIEF else in_worker(lambda _: lp.Solve(), budget, lp.InterruptSolve)
+        status = lp.Solve() if self.entries < _BRIEF else in_worker(lambda _: lp.Solve(), timer, lp.InterruptSolve)
         if status != lp.OPTIMAL:
-            budget.check()
+            timer.check()
             return None
         primal = ((j, variable.solution_value()) for j, variable in self._variables.items())
         dual = ((i, constraint.dual_value()) for i, constraint in enumerate(self._constraints))
         return Point(_rounded(primal), _rounded(dual))
 
-    def vertex(self, budget: Budget) -> Point | None:
+    def vertex(self, timer: Timer) -> Point | None:
         """Return the exact vertex of the last estimate's basis; None if the basis is singular."""
         basic = self._lp.BASIC
         columns: dict[int, dict[int, Any]] = {j: {} for j, v in self._variables.items() if v.basis_status() == basic}
         tight = [i for i, constraint in enumerate(self._constraints) if constraint.basis_status() != basic]
         rows = []
         for i in tight:
-            budget.check()
+            timer.check()
             row = {j: a for j, a in self.rows[i][0].items() if j in columns}
             rows.append(row)
             for j, a in row.items():
                 columns[j][i] = a
-        primal = solve_system(rows, [self.rows[i][1] for i in tight], self.memory, budget)
-        dual = solve_system(list(columns.values()), [self.costs.get(j, 0) for j in columns], self.memory, budget)
+        primal = solve_system(rows, [self.rows[i][1] for i in tight], self.memory, timer)
+        dual = solve_system(list(columns.values()), [self.costs.get(j, 0) for j in columns], self.memory, timer)
         if primal is None or dual is None:
             return None
         return Point(_above_zero(primal), _above_zero(dual))

@@ -14,7 +14,7 @@ from flint import fmpq
 from dimsolve.encodings.solvers.linear import Program
 from dimsolve.support.bitsets import lowest, union
 from dimsolve.support.fractions import as_fraction
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 _ZERO = fmpq(0)
 _ONE = fmpq(1)
@@ -38,10 +38,10 @@ class Equilibrium(NamedTuple):
     predictions: tuple[Fraction, ...]
 
 
-@cached(LRUCache(1 << 14), key=lambda wrong, predictions, budget=None: (wrong, predictions), lock=Lock())
-def equilibrium(wrong: tuple[int, ...], predictions: int, budget: Budget | None = None) -> Equilibrium:
+@cached(LRUCache(1 << 14), key=lambda wrong, predictions, timer=None: (wrong, predictions), lock=Lock())
+def equilibrium(wrong: tuple[int, ...], predictions: int, timer: Timer | None = None) -> Equilibrium:
     """Solve a round after which nothing is at stake. Its value is the probability of a mistake."""
-    found = saddle(wrong, predictions, [_ZERO] * len(wrong), budget or Budget())
+    found = saddle(wrong, predictions, [_ZERO] * len(wrong), timer or Timer())
     return Equilibrium(
         as_fraction(found.value), _fractions(found.replies, len(wrong)), _fractions(found.predictions, predictions)
     )
@@ -51,7 +51,7 @@ def _fractions(weights: _Mixture, count: int) -> tuple[Fraction, ...]:
     return tuple(as_fraction(weights.get(i, _ZERO)) for i in range(count))
 
 
-def saddle(wrong: Sequence[int], predictions: int, later: Sequence[fmpq], budget: Budget) -> Saddle:
+def saddle(wrong: Sequence[int], predictions: int, later: Sequence[fmpq], timer: Timer) -> Saddle:
     """Return the value of the round, with an optimal distribution for each player."""
     order = sorted(range(len(wrong)), key=later.__getitem__, reverse=True)
     floor = later[order[0]] - 1
@@ -65,13 +65,13 @@ def saddle(wrong: Sequence[int], predictions: int, later: Sequence[fmpq], budget
         return _by_filling(right, later)
     patterns: dict[tuple[int, ...], int] = {}  # the first prediction with each column of losses
     for p in range(predictions):
-        budget.check()
+        timer.check()
         patterns.setdefault(tuple([wrong[i] >> p & 1 for i in order]), p)
     # Raised to be positive, the game is a cover: the least weight of replies that costs each prediction 1.
     raised = [(later[i] - floor, later[i] - floor + 1) for i in order]
     matrix = [[costs[loss] for costs, loss in zip(raised, pattern, strict=True)] for pattern in patterns]
-    solved = _by_basis(matrix, budget) if len(order) * len(matrix) > _SMALL else None
-    cover, packing = solved or _by_pivoting(matrix, budget)
+    solved = _by_basis(matrix, timer) if len(order) * len(matrix) > _SMALL else None
+    cover, packing = solved or _by_pivoting(matrix, timer)
     value = 1 / sum(cover.values(), _ZERO)
     chosen = list(patterns.values())
     return Saddle(
@@ -99,12 +99,12 @@ def _by_filling(right: dict[int, int], later: Sequence[fmpq]) -> Saddle:
     return Saddle(value, dict.fromkeys(used, fmpq(1, len(used))), chances)
 
 
-def _by_basis(matrix: Matrix, budget: Budget) -> tuple[_Mixture, _Mixture] | None:
+def _by_basis(matrix: Matrix, timer: Timer) -> tuple[_Mixture, _Mixture] | None:
     """Return the cover and the packing at GLOP's basis; None unless they prove each other optimal."""
     replies = range(len(matrix[0]))
     program = Program(dict.fromkeys(replies, 1))
-    program.add(((dict(enumerate(row)), 1) for row in matrix), budget)
-    vertex = None if program.estimate(budget) is None else program.vertex(budget)
+    program.add(((dict(enumerate(row)), 1) for row in matrix), timer)
+    vertex = None if program.estimate(timer) is None else program.vertex(timer)
     if vertex is None:
         return None
     cover, packing = vertex
@@ -113,7 +113,7 @@ def _by_basis(matrix: Matrix, budget: Budget) -> tuple[_Mixture, _Mixture] | Non
     return vertex if covers and packs and sum(cover.values()) == sum(packing.values()) else None
 
 
-def _by_pivoting(matrix: Matrix, budget: Budget) -> tuple[_Mixture, _Mixture]:
+def _by_pivoting(matrix: Matrix, timer: Timer) -> tuple[_Mixture, _Mixture]:
     """Return a least cover and a greatest packing, by the simplex method with Bland's rule."""
     first_slack = len(matrix)  # the predictions' variables come first, and then the replies' slacks
     rows = [[*column, _ONE] for column in zip(*matrix, strict=True)]
@@ -128,7 +128,7 @@ def _by_pivoting(matrix: Matrix, budget: Budget) -> tuple[_Mixture, _Mixture]:
         pivot = rows[leave] = [entry / lead for entry in rows[leave]]
         basis[leave], outside[enter] = outside[enter], basis[leave]
         for row in (*rows, costs):
-            budget.check()
+            timer.check()
             factor = row[enter]
             if factor and row is not pivot:
                 row[enter] = _ZERO

@@ -9,7 +9,7 @@ from dimsolve.encodings.circuit import FALSE, TRUE, Bits, Circuit
 from dimsolve.encodings.formula import Count
 from dimsolve.encodings.integers import Arithmetic, Integer, number
 from dimsolve.encodings.solvers.choice import new_backend
-from dimsolve.support.limits import Budget, in_worker
+from dimsolve.support.limits import Timer, in_worker
 
 # Roughly what one operand of a gate takes in the circuit and in a solver together.
 BYTES_PER_OPERAND = 400
@@ -50,10 +50,10 @@ class Query:
             self._define(term.weights)
             self.circuit.counts.append(Count(guard, list(term.weights), list(term.weights.values()), bound - term.low))
 
-    def solve(self, budget: Budget, assumptions: Sequence[int] = ()) -> bool:
+    def solve(self, timer: Timer, assumptions: Sequence[int] = ()) -> bool:
         """Return whether there is a solution. A limit raises `LimitReached`, and the question can be asked again."""
         self._define(assumptions)
-        true = in_worker(lambda own: self._backend.solve(own, assumptions), budget, self._backend.interrupt)
+        true = in_worker(lambda own: self._backend.solve(own, assumptions), timer, self._backend.interrupt)
         if true is None:
             return False
         self._true = true
@@ -63,9 +63,9 @@ class Query:
         """Return the values of inputs of the circuit in the last solution."""
         return np.array([variable in self._true for variable in inputs], np.bool_)
 
-    def solutions(self, inputs: Sequence[int], budget: Budget) -> Iterator[Bits]:
+    def solutions(self, inputs: Sequence[int], timer: Timer) -> Iterator[Bits]:
         """Yield every value that the inputs can take."""
-        while self.solve(budget):
+        while self.solve(timer):
             found = self.read(inputs)
             yield found
             self.require(*(-variable if bit else variable for variable, bit in zip(inputs, found, strict=True)))

@@ -11,7 +11,7 @@ from pysat.solvers import Solver
 from dimsolve.encodings.formula import Clause, Count, Formula, as_clauses, at_most_one_clauses, count_clauses
 from dimsolve.encodings.solvers.backend import Backend
 from dimsolve.support.errors import LimitReached
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 # Chosen with benchmarks/solvers.py. Gluecard is as fast as Minicard, but heeds its budget only when it restarts.
 FOR_SHORT_CALLS = "minicard"
@@ -38,7 +38,7 @@ class PySat(Backend):
             # A round of inprocessing or local search obeys no budget, and takes seconds on a large formula.
             self.solver.configure({"inprocessing": 0, "walk": 0})
         self._can_count = "card" in name  # Minicard and Gluecard
-        self._slice = 20  # conflicts between two looks at the budget
+        self._slice = 20  # conflicts between two looks at the timer
         self._conflicts = 0
         self._untried = formula.order[::-1]
         if formula.order:  # every other variable is taken to hold until it is cut
@@ -57,26 +57,26 @@ class PySat(Backend):
         else:
             self.solver.append_formula(at_most_one_clauses(literals, self.formula))
 
-    def _add_count(self, count: Count, budget: Budget) -> None:
+    def _add_count(self, count: Count, timer: Timer) -> None:
         if not self._can_count:
-            self.solver.append_formula(count_clauses(count, self.formula, budget))
+            self.solver.append_formula(count_clauses(count, self.formula, timer))
             return
         # Its one constraint is "at most k of these", so weights and the guard are written as repeats.
         absent = (-np.repeat(np.array(count.literals, int), count.weights)).tolist()
         self.solver.add_atmost(absent + [count.guard] * count.bound, len(absent))
 
-    def _solve(self, assumptions: Sequence[int], budget: Budget) -> set[int] | None:
+    def _solve(self, assumptions: Sequence[int], timer: Timer) -> set[int] | None:
         # Without assumptions, the variables of the formula's `order` are assumed one after another.
-        while not self._in_slices(assumptions or self._untried[-1:], budget):
+        while not self._in_slices(assumptions or self._untried[-1:], timer):
             if assumptions or len(self._untried) <= 1:
                 return None
             self.solver.add_clause([-self._untried.pop()])
         return set(self.solver.get_model())
 
-    def _in_slices(self, assumptions: Sequence[int], budget: Budget) -> bool:
-        """Solve a few conflicts at a time, as many as take about 50 ms, and poll the budget in between."""
+    def _in_slices(self, assumptions: Sequence[int], timer: Timer) -> bool:
+        """Solve a few conflicts at a time, as many as take about 50 ms, and poll the timer in between."""
         while True:
-            budget.check()
+            timer.check()
             start = time.monotonic()
             self.solver.conf_budget(self._slice)
             answer: bool | None = self.solver.solve_limited(assumptions)
@@ -89,13 +89,13 @@ class PySat(Backend):
             self._slice = 1 + (self._slice * 3 // 2 if is_short else self._slice // 2)
 
 
-def attempt(formula: Formula, conflicts: int, budget: Budget) -> set[int] | None:
+def attempt(formula: Formula, conflicts: int, timer: Timer) -> set[int] | None:
     """Solve a formula, or raise `LimitReached` after so many conflicts. The clock has no part in what is found."""
     backend = PySat(formula, FOR_LONG_CALLS, simplify=True)
     with backend.solver as solver:
-        backend.load(budget)
+        backend.load(timer)
         for _ in range(0, conflicts, _SLICE_CONFLICTS):
-            budget.check()
+            timer.check()
             solver.conf_budget(min(conflicts, _SLICE_CONFLICTS))
             answer = solver.solve_limited()
             if answer is not None:
@@ -103,11 +103,11 @@ def attempt(formula: Formula, conflicts: int, budget: Budget) -> set[int] | None
     raise LimitReached("conflicts")
 
 
-def refutation(formula: Formula, budget: Budget, simplify: bool = False) -> list[str] | None:
+def refutation(formula: Formula, timer: Timer, simplify: bool = False) -> list[str] | None:
     """Return the lines of a DRAT proof, or None if the formula is satisfiable."""
-    backend = PySat(as_clauses(formula, budget), FOR_LONG_CALLS, proof=True, simplify=simplify)
+    backend = PySat(as_clauses(formula, timer), FOR_LONG_CALLS, proof=True, simplify=simplify)
     with backend.solver as solver:
-        if backend.solve(budget) is not None:
+        if backend.solve(timer) is not None:
             return None
         if not all(backend.formula.clauses):  # it holds the empty clause, and CaDiCaL may then write nothing
             return ["0"]

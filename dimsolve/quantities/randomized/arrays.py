@@ -15,7 +15,7 @@ from dimsolve.encodings.solvers.automorphisms import Permutation, automorphisms
 from dimsolve.quantities.randomized.game import StreamGame
 from dimsolve.support.bitsets import to_flags
 from dimsolve.support.errors import LimitReached
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 _ENTRY_BYTES = 100
 _LARGEST_GRAPH = 4_000_000  # entries; past that, the search for symmetry could afford too few steps
@@ -44,12 +44,12 @@ class Arrays:
     `action`, `wrong` and `edge` are by move and prediction. Past an instance's predictions, `action` is −1.
     """
 
-    def __init__(self, game: StreamGame, blind: bool, budget: Budget) -> None:
+    def __init__(self, game: StreamGame, blind: bool, timer: Timer) -> None:
         if _entries(game) * _ENTRY_BYTES > game.memory:
             raise LimitReached("memory")
         self.game = game
         self.blind = blind
-        self.costs = game.all_costs(budget)  # by move and hypothesis
+        self.costs = game.all_costs(timer)  # by move and hypothesis
         tables = [column.table for column in game.columns]
         move_counts = [len(table.moves) for table in tables]
         action_counts = [len(table.predictions) for table in tables]
@@ -61,16 +61,16 @@ class Arrays:
         self.wrong = np.zeros(self.action.shape, np.bool_)
         signal = np.full(self.action.shape, -1)  # the first move that looks the same after the prediction
         for x, table in enumerate(tables):
-            budget.check()
+            timer.check()
             width = action_counts[x]
             block = slice(self.first_move[x], self.first_move[x + 1]), slice(width)
             self.action[block] = np.arange(self.first_action[x], self.first_action[x + 1])
             self.wrong[block] = np.reshape([to_flags(move.wrong, width) for move in table.moves], (-1, width))
             signal[block] = np.transpose(table.signals) + self.first_move[x]
         self.pairs = np.nonzero(self.action >= 0)  # each move with each prediction at its instance
-        self._number_edges(signal, budget)
+        self._number_edges(signal, timer)
 
-    def _number_edges(self, signal: NDArray[np.int_], budget: Budget) -> None:
+    def _number_edges(self, signal: NDArray[np.int_], timer: Timer) -> None:
         """Number what the learner can know after a round, and find the least that each hypothesis pays for it."""
         moves, _ = self.pairs
         actions = self.action[self.pairs]
@@ -84,7 +84,7 @@ class Arrays:
         self.moves_with_edges = np.divmod(np.unique(moves * edge_count + edges), edge_count)
         self.edge_costs = np.full((edge_count, self.game.size), np.iinfo(np.int16).max, np.int16)
         for move, edge in zip(*self.moves_with_edges, strict=True):
-            budget.check()
+            timer.check()
             np.minimum(self.edge_costs[edge], self.costs[move], out=self.edge_costs[edge])
 
     def actions_of(self, x: int) -> slice:
@@ -100,7 +100,7 @@ class Arrays:
         x = int(self.move_at[move])
         return x, int(move - self.first_move[x])
 
-    def symmetries(self, budget: Budget) -> list[GameSymmetry]:
+    def symmetries(self, timer: Timer) -> list[GameSymmetry]:
         """Return generators of a group that may rename the labels of each instance apart.
 
         They are the automorphisms of a coloured graph on the hypotheses, the moves, the actions and the edges.
@@ -123,5 +123,5 @@ class Arrays:
             links.append((first_action + self.edge_action, np.arange(first_edge, size), np.ones_like(self.edge_action)))
         tails, heads, colours = map(np.concatenate, zip(*links, strict=True))
         graph = coo_array((colours, (tails, heads)), shape=(size, size))
-        found = automorphisms(graph + graph.T, np.repeat(np.arange(4), sizes), budget)
+        found = automorphisms(graph + graph.T, np.repeat(np.arange(4), sizes), timer)
         return [GameSymmetry(*(images[start:end] - start for start, end in pairwise(starts))) for images in found]

@@ -22,7 +22,7 @@ from dimsolve.quantities.randomized.plans import AdversaryPlan, LearnerPlan, who
 from dimsolve.quantities.randomized.solving import ProvedBound, first_bounds
 from dimsolve.support.errors import LimitReached
 from dimsolve.support.fractions import as_fraction, in_full
-from dimsolve.support.limits import GRACE, Budget
+from dimsolve.support.limits import GRACE, Timer
 
 _NODE_BYTES = 500
 
@@ -34,12 +34,12 @@ def certify(
     problem: Problem[HypothesisClass],
     game: StreamGame | None,
     sides: Sequence[ProvedBound],
-    budget: Budget,
+    timer: Timer,
 ) -> Certificate:
     """Make the certificate of the adversary's plan and, if `sides` has that too, of the learner's."""
     model = problem.model
     H = problem.H if model.family is None else problem.H.with_family(model.family)
-    stated = StatedMoves(model, H, quantity == REGRET, Budget(budget.remaining + GRACE)) if model.is_own else None
+    stated = StatedMoves(model, H, quantity == REGRET, Timer(timer.remaining + GRACE)) if model.is_own else None
     data: dict[str, Any] = {
         "format": FORMAT,
         "version": VERSION,
@@ -55,7 +55,7 @@ def certify(
     for i, (side, (bound, plan, _)) in enumerate(zip(("lower", "upper"), sides, strict=False)):
         parts: dict[str, Any] = {"nodes": []}
         if game is not None and plan is not None:
-            writer = _PlanWriter(game, H, stated, budget)
+            writer = _PlanWriter(game, H, stated, timer)
             try:
                 parts = writer.adversary(plan) if side == "lower" else writer.learner(plan)
             except LimitReached as limit:
@@ -67,8 +67,8 @@ def certify(
     return Certificate(claim, H, Subject(H, model, model.family), partial(_text, data, H))
 
 
-def _text(data: dict[str, Any], H: HypothesisClass, budget: Budget) -> Iterable[bytes]:
-    return dump(data | {"class": class_json(H, budget, may_pack=False)})
+def _text(data: dict[str, Any], H: HypothesisClass, timer: Timer) -> Iterable[bytes]:
+    return dump(data | {"class": class_json(H, timer, may_pack=False)})
 
 
 def _array(items: Iterable[str]) -> str:
@@ -78,14 +78,14 @@ def _array(items: Iterable[str]) -> str:
 class _PlanWriter:
     """Lists a plan's nodes. It writes the JSON itself, since a weight may be longer than Python's encoder takes."""
 
-    def __init__(self, game: StreamGame, H: HypothesisClass, stated: StatedMoves | None, budget: Budget) -> None:
-        self.game, self.stated, self.budget = game, stated, budget
+    def __init__(self, game: StreamGame, H: HypothesisClass, stated: StatedMoves | None, timer: Timer) -> None:
+        self.game, self.stated, self.timer = game, stated, timer
         self.labels = {label: y for y, label in enumerate(H.labels)}
         self.prediction, self.feedback = cache(self._prediction), cache(self._feedback)
 
     def adversary(self, plan: AdversaryPlan) -> dict[str, Any]:
         def node(state: Hashable, number: Numbering) -> str:
-            steps, edges = plan.steps(state, self.budget), []
+            steps, edges = plan.steps(state, self.timer), []
             weights = whole_weights([step.weight for step in steps])
             for (_, x, m, after), weight in zip(steps, weights, strict=True):
                 instance, table, _ = self.game.columns[x]
@@ -96,8 +96,8 @@ class _PlanWriter:
 
     def learner(self, plan: LearnerPlan) -> dict[str, Any]:
         def entry(state: Hashable, x: int, number: Numbering) -> str:
-            self.budget.check()
-            table, turn = self.game.columns[x].table, plan.turn(state, x, self.budget)
+            self.timer.check()
+            table, turn = self.game.columns[x].table, plan.turn(state, x, self.timer)
             weights = turn.whole()
             names = {p: self.prediction(table.predictions[p]) for p in weights}
             nexts: dict[Hashable, dict[int, int | None]] = defaultdict(dict)
@@ -115,7 +115,7 @@ class _PlanWriter:
             return _array([_array(f"[{name},{Decimal(weights[p])}]" for p, name in names.items()), _array(links)])
 
         def node(state: Hashable, number: Numbering) -> str:
-            if renamed := plan.renamed(state, self.budget):
+            if renamed := plan.renamed(state, self.timer):
                 return compact({"renamed": number(renamed[0]), "rows": renamed[1]})
             entries = [entry(state, x, number) for x in range(len(self.game.columns))]
             return _array(entries[x] for x in self.game.column_at)
@@ -135,8 +135,8 @@ class _PlanWriter:
             return numbers[state]
 
         for state in states:
-            self.budget.check()
-            self.budget.report(f"listing a strategy: {len(lines):,} nodes")
+            self.timer.check()
+            self.timer.report(f"listing a strategy: {len(lines):,} nodes")
             lines.append(f",\n{node(state, number)}")
             size += len(lines[-1])
             if size + len(states) * (_NODE_BYTES + self.game.size // 8) > self.game.memory:

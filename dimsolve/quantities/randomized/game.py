@@ -14,7 +14,7 @@ from dimsolve.games.models.base import BoundModel
 from dimsolve.games.stream_table import StreamTable, other_cells
 from dimsolve.support.bitsets import from_flags, to_flags
 from dimsolve.support.errors import InputError, LimitReached
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 from dimsolve.support.sharing import Shared
 
 _MOVE_BYTES = 700
@@ -38,7 +38,7 @@ class StreamGame(Shared):
     costs add up to at most `most_cost`.
     """
 
-    def __init__(self, H: HypothesisClass, model: BoundModel, regret: bool, memory: int, budget: Budget) -> None:
+    def __init__(self, H: HypothesisClass, model: BoundModel, regret: bool, memory: int, timer: Timer) -> None:
         self.H = H
         self.model = model
         self.regret = regret
@@ -48,7 +48,7 @@ class StreamGame(Shared):
         self.tables: list[StreamTable] = []
         self.columns: list[StreamColumn] = []
         self.column_at: list[int] = []  # for each of the class's instances
-        self._list_columns(budget)
+        self._list_columns(timer)
         if regret and not self.tables[0].moves:
             raise InputError(f"{model.name} has no truth for any cell, so there is no stream")
         self.move_count = sum(len(column.table.moves) for column in self.columns)
@@ -59,14 +59,14 @@ class StreamGame(Shared):
         # Whether the moves at an instance part the hypotheses, and each has a right prediction.
         self.splits = honest and all(map(splits, self.tables))
         # Whether each round leaves a prediction that is right for ever at its instance.
-        self.settles = honest and all(is_resolving(table, budget, always=True) for table in self.tables)
+        self.settles = honest and all(is_resolving(table, timer, always=True) for table in self.tables)
         # The most that a uniform guess concedes in a round.
         self.guess = max(
             (fmpq(move.wrong.bit_count(), len(table.predictions)) for table in self.tables for move in table.moves),
             default=fmpq(0),
         )
 
-    def _list_columns(self, budget: Budget) -> None:
+    def _list_columns(self, timer: Timer) -> None:
         """List each distinct column once. Columns that use the same cells share a table."""
         H = self.H
         twins = H.table.twins
@@ -76,7 +76,7 @@ class StreamGame(Shared):
         numbers: dict[bytes, int] = {}
         table_bytes = 0
         for x in range(len(H.instances)):
-            budget.check()
+            timer.check()
             codes = H.table.codes[rows, x]
             number = numbers.setdefault(codes.tobytes(), len(numbers))
             self.column_at.append(number)
@@ -84,7 +84,7 @@ class StreamGame(Shared):
                 continue
             used = tuple(used_codes(codes, len(H.cell_sets)))
             if used not in tables:
-                table = tables[used] = StreamTable(self.model, [H.cell_sets[c] for c in used], others, budget)
+                table = tables[used] = StreamTable(self.model, [H.cell_sets[c] for c in used], others, timer)
                 self.tables.append(table)
                 table_bytes += len(table.moves) * (_MOVE_BYTES + _PAIR_BYTES * len(table.predictions))
                 if table_bytes > max(self.memory, _SMALL_TABLES):
@@ -110,11 +110,11 @@ class StreamGame(Shared):
             self._move_costs[x] = found
         return self._move_costs[x]
 
-    def all_costs(self, budget: Budget) -> NDArray[np.int16]:
+    def all_costs(self, timer: Timer) -> NDArray[np.int16]:
         """Return the costs of the moves at every instance in turn."""
         blocks = []
         for column in self.columns:
-            budget.check()
+            timer.check()
             blocks.append(self.costs(column))
         return np.concatenate(blocks)
 

@@ -17,18 +17,18 @@ from dimsolve.quantities.randomized.histories import ONE, ZERO, Frees, HistoryTr
 from dimsolve.quantities.randomized.plans import PlannedMove
 from dimsolve.quantities.randomized.programs import FRACTION_BYTES, HistoryProgram, round_down
 from dimsolve.support.errors import LimitReached
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 HiddenState = tuple[int, int | None]  # a node, or −1 past the last, and the target, which is drawn with the first move
 
 
-def _choices(arrays: Arrays, budget: Budget) -> tuple[Indices, Indices]:
+def _choices(arrays: Arrays, timer: Timer) -> tuple[Indices, Indices]:
     """Return the choices' targets and moves. For regret, a move is left out if another looks the same and pays more."""
     useful = arrays.costs <= arrays.game.most_cost
     if arrays.game.regret:
         edges = arrays.edge[:, 0]
         for move, edge in enumerate(edges):
-            budget.check()
+            timer.check()
             for other in np.flatnonzero(edges == edge):
                 # What the other move pays more than this one: by prediction, and by target.
                 more_mistakes = (arrays.wrong[other].astype(int) - arrays.wrong[move])[arrays.action[move] >= 0]
@@ -43,9 +43,9 @@ def _choices(arrays: Arrays, budget: Budget) -> tuple[Indices, Indices]:
 class HiddenProgram(HistoryProgram):
     """`target`, `move`, `edge`, `instance` and `gain` are by choice. A *stake* is what the adversary can still win."""
 
-    def __init__(self, arrays: Arrays, rounds: int, budget: Budget) -> None:
+    def __init__(self, arrays: Arrays, rounds: int, timer: Timer) -> None:
         game = arrays.game
-        self.target, self.move = _choices(arrays, budget)
+        self.target, self.move = _choices(arrays, timer)
         self.edge = arrays.edge[self.move, 0]
         self.instance = arrays.move_at[self.move]
         self.gain = np.zeros(len(self.move), int)  # what a choice pays beside the learner's mistake
@@ -53,11 +53,11 @@ class HiddenProgram(HistoryProgram):
             self.gain = 1 - arrays.costs[self.move, self.target].astype(int)
         self.width = len(self.move) + len(arrays.action_at) + game.size  # the fractions of a node
         frees: Frees = None if game.regret else "agreed"
-        tree = HistoryTree(arrays, rounds - 1, frees, FRACTION_BYTES * self.width, budget)
-        super().__init__(tree, rounds, budget)
+        tree = HistoryTree(arrays, rounds - 1, frees, FRACTION_BYTES * self.width, timer)
+        super().__init__(tree, rounds, timer)
         # By node and choice.
         self.is_open = (tree.costs[:, self.target] <= game.most_cost) & ~tree.free[:, self.instance]
-        self.row_orbits = self.orbits(len(self.move), self._choice_images, budget)
+        self.row_orbits = self.orbits(len(self.move), self._choice_images, timer)
         # The first of each orbit among the open pairs, which gets the row.
         _, self.rows = np.unique(self.row_orbits[self.is_open], return_index=True)
         if program_bytes(len(self.rows), len(self.rows) * (2 + arrays.action.shape[1])) > game.memory:
@@ -68,15 +68,15 @@ class HiddenProgram(HistoryProgram):
         images = symmetry.hypotheses[self.target] * size + symmetry.moves[self.move]
         return np.searchsorted(self.target * size + self.move, images)
 
-    def estimate(self, budget: Budget) -> Point | None:
-        budget.report(f"a program of {len(self.rows):,} rows")
-        self.program.add(self._rows(budget), budget)
-        return self.program.estimate(budget)
+    def estimate(self, timer: Timer) -> Point | None:
+        timer.report(f"a program of {len(self.rows):,} rows")
+        self.program.add(self._rows(timer), timer)
+        return self.program.estimate(timer)
 
-    def _rows(self, budget: Budget) -> Iterator[tuple[Coefficients, int]]:
+    def _rows(self, timer: Timer) -> Iterator[tuple[Coefficients, int]]:
         """Yield the rows that make a stake cover each choice, and then those that make the weights add up to 1."""
         first_stake = self.variables.max() + 1
-        stakes = first_stake + self.orbits(self.game.size, lambda symmetry: symmetry.hypotheses, budget)
+        stakes = first_stake + self.orbits(self.game.size, lambda symmetry: symmetry.hypotheses, timer)
         stakes[0] = 0  # at the root, every target's is the value
         nodes, choices = (side[self.rows] for side in np.nonzero(self.is_open))
         children = self.tree.child(nodes, self.edge[choices])
@@ -93,10 +93,10 @@ class HiddenProgram(HistoryProgram):
         for weights in weight_rows.values():
             yield weights, 1
 
-    def conceded(self, chances: Rationals, budget: Budget) -> fmpq:
+    def conceded(self, chances: Rationals, timer: Timer) -> fmpq:
         arrays = self.arrays
         stakes = np.full((self.tree.size + 1, self.game.size), ZERO)  # the last row is past the end
-        for run in self.tree.chunks(self.width * arrays.action.shape[1], budget, backwards=True):
+        for run in self.tree.chunks(self.width * arrays.action.shape[1], timer, backwards=True):
             losses = np.where(arrays.wrong, chances[run][:, arrays.action], ZERO).sum(axis=2)
             in_run, choices = np.nonzero(self.is_open[run])
             nodes = run.start + in_run
@@ -106,7 +106,7 @@ class HiddenProgram(HistoryProgram):
             np.maximum.at(stakes, (nodes, targets), won)
         return stakes[0].max()  # type: ignore[no-any-return]
 
-    def forced(self, dual: dict[int, fmpq], is_rough: bool, budget: Budget) -> tuple[fmpq, "_HiddenAdversary"]:
+    def forced(self, dual: dict[int, fmpq], is_rough: bool, timer: Timer) -> tuple[fmpq, "_HiddenAdversary"]:
         adversary = _HiddenAdversary(self, self._choice_weights(dual))
         risks = np.full((self.tree.size, len(self.arrays.action_at)), ZERO)
         gained = ZERO
@@ -114,7 +114,7 @@ class HiddenProgram(HistoryProgram):
         while level:
             next_level: dict[HiddenState, fmpq] = {}
             for state, chance in level.items():
-                budget.check()
+                timer.check()
                 node, _ = state
                 for k, share in adversary.shares(state).items():
                     flow = chance * (round_down(share) if is_rough else share)
@@ -123,7 +123,7 @@ class HiddenProgram(HistoryProgram):
                     after = adversary.after(state, k)
                     next_level[after] = next_level.get(after, ZERO) + flow
             level = next_level
-        return gained + self.tree.least_risk(risks, budget), adversary
+        return gained + self.tree.least_risk(risks, timer), adversary
 
     def _choice_weights(self, dual: dict[int, fmpq]) -> Rationals:
         """Return the adversary's weight by node and choice. A row's weight is shared evenly over its orbit."""
@@ -162,7 +162,7 @@ class _HiddenAdversary:
         node, _ = state
         return int(self.program.tree.child(node, self.program.edge[k])), int(self.program.target[k])
 
-    def steps(self, state: HiddenState, budget: Budget) -> list[PlannedMove]:
+    def steps(self, state: HiddenState, timer: Timer) -> list[PlannedMove]:
         steps = []
         for k, share in self.shares(state).items():
             x, move = self.program.arrays.place(self.program.move[k])

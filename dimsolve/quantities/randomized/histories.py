@@ -13,7 +13,7 @@ from dimsolve.encodings.solvers.automorphisms import Permutation
 from dimsolve.quantities.randomized.arrays import Arrays
 from dimsolve.quantities.randomized.plans import LearnerPlan, Turn
 from dimsolve.support.errors import LimitReached
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 Rationals = NDArray[np.object_]
 Indices = NDArray[np.intp]
@@ -36,11 +36,11 @@ class _Level(NamedTuple):
     free: NDArray[np.bool_]
 
 
-def _risky_actions(arrays: Arrays, budget: Budget) -> NDArray[np.float32]:
+def _risky_actions(arrays: Arrays, timer: Timer) -> NDArray[np.float32]:
     """Return 1 for each target and action that can be a mistake for it, in floats for fast products."""
     risky = np.zeros((arrays.game.size, len(arrays.action_at)), np.float32)
     for move, costs in enumerate(arrays.costs):
-        budget.check()
+        timer.check()
         risky[np.ix_(costs == 0, arrays.wrong_actions(move))] = 1
     return risky
 
@@ -54,11 +54,11 @@ class HistoryTree:
     """
 
     def __init__(
-        self, arrays: Arrays, depth: int, frees: Frees, node_bytes: int, budget: Budget, *, of_streams: bool = False
+        self, arrays: Arrays, depth: int, frees: Frees, node_bytes: int, timer: Timer, *, of_streams: bool = False
     ) -> None:
         game = arrays.game
         self.arrays = arrays
-        self.risky = _risky_actions(arrays, budget)
+        self.risky = _risky_actions(arrays, timer)
         self.starts = [0, 1]  # of the levels, and then the end of the last
         self.is_whole = False  # whether no history goes on past the tree
         self.bytes = 0
@@ -76,9 +76,9 @@ class HistoryTree:
             if is_last and (of_streams or game.regret):
                 break
             # The last level's branches are found only to learn whether the tree is whole.
-            budget.check()
+            timer.check()
             self._hold(len(level.costs) * len(self._branch_at) * (2 if is_last else 10))
-            opened = self._open_branches(level, budget)
+            opened = self._open_branches(level, timer)
             self.is_whole = not opened.any()
             if self.is_whole or is_last:
                 break
@@ -94,13 +94,13 @@ class HistoryTree:
         self._children = np.concatenate([*children, np.full((1, len(self._branch_at)), -1, np.int32)])
         self.size = self.starts[-1]
 
-    def _open_branches(self, level: _Level, budget: Budget) -> NDArray[np.bool_]:
+    def _open_branches(self, level: _Level, timer: Timer) -> NDArray[np.bool_]:
         """Return, by node and branch, whether the instance is not free and a hypothesis stays alive."""
         game = self.arrays.game
         opened: NDArray[np.bool_] = ~level.free[:, self._branch_at]
         if not game.regret:
             for branch, added in enumerate(self._branch_costs):
-                budget.check()
+                timer.check()
                 opened[:, branch] &= (level.costs + added).min(axis=1) <= game.most_cost
         return opened
 
@@ -125,7 +125,7 @@ class HistoryTree:
         """Return the child of each node along its branch, or −1 if there is none."""
         return self._children[np.minimum(nodes, len(self._children) - 1), branches]
 
-    def chunks(self, width: int, budget: Budget, backwards: bool = False) -> Iterator[slice]:
+    def chunks(self, width: int, timer: Timer, backwards: bool = False) -> Iterator[slice]:
         """Yield runs of nodes within a level, short enough to poll between them if each has `width` fractions."""
         step = 1 + _CHUNK // width
         runs = [
@@ -134,7 +134,7 @@ class HistoryTree:
         if backwards:
             runs.reverse()
         for run in runs:
-            budget.check()
+            timer.check()
             yield run
 
     def images(self, branches: Permutation) -> Permutation:
@@ -144,11 +144,11 @@ class HistoryTree:
             images[start:end] = self.child(images[self.parent[start:end]], branches[self.branch[start:end]])
         return images
 
-    def least_risk(self, risks: Rationals, budget: Budget) -> fmpq:
+    def least_risk(self, risks: Rationals, timer: Timer) -> fmpq:
         """Return the loss of the best reply, if `risks[n, a]` is the chance of a mistake by a at n. Change `risks`."""
         arrays = self.arrays
         later = np.full(self.size, ZERO)  # in a blind game, the loss below each node, which no action changes
-        for nodes in self.chunks(len(arrays.action_at), budget, backwards=True):
+        for nodes in self.chunks(len(arrays.action_at), timer, backwards=True):
             totals = np.minimum.reduceat(risks[nodes], arrays.first_action[:-1], axis=1).sum(axis=1) + later[nodes]
             if nodes.start == 0:
                 break
@@ -158,13 +158,13 @@ class HistoryTree:
                 np.add.at(risks, (self.parent[nodes], arrays.edge_action[self.branch[nodes]]), totals)
         return totals[0]  # type: ignore[no-any-return]
 
-    def behaviour(self, weights: NDArray[Any], budget: Budget) -> NDArray[Any]:
+    def behaviour(self, weights: NDArray[Any], timer: Timer) -> NDArray[Any]:
         """Return the chance of each action at each node. Without weights, guess as most of the best hypotheses do."""
         arrays = self.arrays
         starts = arrays.first_action[:-1]
         one = ONE if weights.dtype == object else 1.0
         chances = weights.copy()
-        for nodes in self.chunks(len(arrays.action_at), budget):
+        for nodes in self.chunks(len(arrays.action_at), timer):
             is_best = self.costs[nodes] == self.costs[nodes].min(axis=1, keepdims=True)
             risks = is_best @ self.risky
             guesses = risks == np.minimum.reduceat(risks, starts, axis=1)[:, arrays.action_at]
@@ -193,7 +193,7 @@ class TreeLearner(LearnerPlan):
     rounds: int | None
     start: int = 0
 
-    def turn(self, node: int, x: int, budget: Budget) -> Turn:
+    def turn(self, node: int, x: int, timer: Timer) -> Turn:
         tree, arrays = self.tree, self.tree.arrays
         actions = arrays.actions_of(x)
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, Protocol
 
 from flint import fmpq
 
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 from dimsolve.support.sharing import Shared
 
 
@@ -20,14 +20,14 @@ class LearnerPlan(Shared, ABC):
     rounds: int | None  # for which it is made; None if for any number
 
     @abstractmethod
-    def turn(self, state: Any, x: int, budget: Budget) -> "Turn":
+    def turn(self, state: Any, x: int, timer: Timer) -> "Turn":
         """Return what it plays at an instance, and where it goes on from there."""
 
     def is_trivial(self, state: Any) -> bool:
         """Return whether it promises no more than `StreamGame.ceiling`, so that no certificate lists the state."""
         return False
 
-    def renamed(self, state: Any, budget: Budget) -> tuple[Hashable, list[int]] | None:
+    def renamed(self, state: Any, timer: Timer) -> tuple[Hashable, list[int]] | None:
         """Return a state that a certificate may list in its place, and the image there of each live hypothesis."""
         return None
 
@@ -53,7 +53,7 @@ class AdversaryPlan(Protocol):
     @property
     def start(self) -> Hashable: ...
 
-    def steps(self, state: Any, budget: Budget) -> list[PlannedMove]:
+    def steps(self, state: Any, timer: Timer) -> list[PlannedMove]:
         """Return the moves of which it draws one, by their weights. With none, the stream ends."""
         ...
 
@@ -64,7 +64,7 @@ class Streams(NamedTuple):
     by_node: Mapping[int, list[PlannedMove]]
     start: int = 0
 
-    def steps(self, node: int, budget: Budget) -> list[PlannedMove]:
+    def steps(self, node: int, timer: Timer) -> list[PlannedMove]:
         return self.by_node.get(node, [])
 
 

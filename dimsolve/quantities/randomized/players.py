@@ -17,7 +17,7 @@ from dimsolve.games.stream_table import StreamTable
 from dimsolve.quantities.randomized.game import StreamGame
 from dimsolve.quantities.randomized.plans import AdversaryPlan, LearnerPlan, Turn, whole_weights
 from dimsolve.support.errors import InputError
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 
 class OptimalLearner(Randomized):
@@ -34,7 +34,7 @@ class OptimalLearner(Randomized):
 
     def _turn(self, x: Hashable) -> tuple[StreamTable, Turn]:
         column = self._game.column_at[self.H.column_of(x)]
-        return self._game.columns[column].table, self._plan.turn(self._state, column, Budget())
+        return self._game.columns[column].table, self._plan.turn(self._state, column, Timer())
 
     def distribution(self, x: Hashable) -> dict[Hashable, Fraction]:
         """Return the exact probability of each prediction that it may make at x."""
@@ -78,7 +78,7 @@ class OptimalAdversary:
         self._stream: list[tuple[Hashable, Any, Hashable]] = []  # instances, truths, and what is shown of them
         random = Random(f"adversary {self.seed}")
         state = plan.start
-        while steps := plan.steps(state, Budget()):
+        while steps := plan.steps(state, Timer()):
             totals = list(accumulate(whole_weights([step.weight for step in steps])))
             step = steps[bisect(totals, random.randrange(totals[-1]))]
             column = game.columns[step.x]

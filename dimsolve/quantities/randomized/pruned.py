@@ -15,7 +15,7 @@ from dimsolve.quantities.randomized.plans import LearnerPlan, Turn
 from dimsolve.quantities.randomized.positions import ENTRY_BYTES, LiveMoves, PositionSearch, StreamPosition
 from dimsolve.quantities.randomized.states import Representatives
 from dimsolve.quantities.randomized.subtables import Subtables, has_plain_labels
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 from dimsolve.support.recursion import Recursive, unwind
 
 _ZERO = fmpq(0)
@@ -52,28 +52,28 @@ class Pruned(PositionSearch):
         _, space = at.costs[0]
         return self.game.ceiling(space.bit_count(), at.rounds)
 
-    def value(self, at: StreamPosition, budget: Budget) -> fmpq:
-        return unwind(self._bound(self.alike(at, budget), _ZERO, budget)).upper
+    def value(self, at: StreamPosition, timer: Timer) -> fmpq:
+        return unwind(self._bound(self.alike(at, timer), _ZERO, timer)).upper
 
     def learner(self, at: StreamPosition, rounds: int) -> "_PrunedLearner":
         serves_any_horizon = rounds >= self.game.size - 1
-        return _PrunedLearner(self, Promise(at, self.value(at, Budget())), None if serves_any_horizon else rounds)
+        return _PrunedLearner(self, Promise(at, self.value(at, Timer())), None if serves_any_horizon else rounds)
 
-    def best_instance(self, at: StreamPosition, budget: Budget) -> tuple[LiveMoves, Saddle]:
-        value = self.value(at, budget)
-        for _, x in self._by_hope(at, budget):
+    def best_instance(self, at: StreamPosition, timer: Timer) -> tuple[LiveMoves, Saddle]:
+        value = self.value(at, timer)
+        for _, x in self._by_hope(at, timer):
             live = self.live_moves(at.costs, x)
-            if unwind(self._bound_instance(live, at.rounds, value, budget, must_exceed=False)).upper >= value:
-                found = self.exact_saddle(live, at.rounds, budget)
+            if unwind(self._bound_instance(live, at.rounds, value, timer, must_exceed=False)).upper >= value:
+                found = self.exact_saddle(live, at.rounds, timer)
                 if found.value == value:
                     return live, found
         raise AssertionError("no instance attains the value")
 
-    def alike(self, at: StreamPosition, budget: Budget) -> StreamPosition:
+    def alike(self, at: StreamPosition, timer: Timer) -> StreamPosition:
         """Return the position that stands for this one in the memo."""
         if at.rounds and at.costs not in self.representatives:
             self.hold(3 * ENTRY_BYTES + self.game.size // 3)
-            self.representatives[at.costs] = self.representative(at.costs, budget)
+            self.representatives[at.costs] = self.representative(at.costs, timer)
         return StreamPosition(self.representatives.get(at.costs, at.costs), at.rounds)
 
     def _known(self, at: StreamPosition) -> Known:
@@ -82,12 +82,12 @@ class Pruned(PositionSearch):
         upper = self.ceiling(at)
         return Known(upper, exact=not upper)
 
-    def _by_hope(self, at: StreamPosition, budget: Budget) -> list[tuple[fmpq, int]]:
+    def _by_hope(self, at: StreamPosition, timer: Timer) -> list[tuple[fmpq, int]]:
         """Return an instance for each way to split the version space, after its hope; the highest first."""
         space = _version_space(at)
         by_split = {}
         for x, column in enumerate(self.game.columns):
-            budget.check()
+            timer.check()
             parts = [space & move[0][1] for move in self.game.move_costs(x)]
             if len(parts) - parts.count(0) < 2:
                 continue
@@ -99,25 +99,25 @@ class Pruned(PositionSearch):
                 self.hold(2 * ENTRY_BYTES + 8 * len(parts))
                 live = self.live_moves(at.costs, x)
                 ceilings = [self.ceiling(child) for child in self.children(live, at.rounds)]
-                hope = self.saddle(live, ceilings, budget).value
+                hope = self.saddle(live, ceilings, timer).value
                 self.hopes[sizes] = float(hope), hope
             by_split[split] = *self.hopes[sizes], x
         return [(hope, x) for _, hope, x in sorted(by_split.values(), key=lambda entry: entry[:2], reverse=True)]
 
-    def _bound(self, at: StreamPosition, floor: fmpq, budget: Budget) -> Recursive[Known]:
+    def _bound(self, at: StreamPosition, floor: fmpq, timer: Timer) -> Recursive[Known]:
         """Return the value of a position, or an upper bound that is at most `floor`."""
         known = self._known(at)
         if known.exact or known.upper <= floor:
             return known
         best = _ZERO  # the highest exact value of an instance
         rest = _ZERO  # the highest bound of the others
-        for hope, x in self._by_hope(at, budget):
+        for hope, x in self._by_hope(at, timer):
             needed = max(best, floor)
             if hope <= needed:
                 rest = max(rest, hope)
                 break
             live = self.live_moves(at.costs, x)
-            found = yield self._bound_instance(live, at.rounds, needed, budget, must_exceed=True)
+            found = yield self._bound_instance(live, at.rounds, needed, timer, must_exceed=True)
             if found.exact:
                 best = max(best, found.upper)
             else:
@@ -127,18 +127,18 @@ class Pruned(PositionSearch):
         if at not in self.memo:
             self.hold(2 * ENTRY_BYTES)
         if len(self.memo) % 1024 == 0:
-            budget.report(f"{len(self.memo):,} positions")
+            timer.report(f"{len(self.memo):,} positions")
         known = self.memo[at] = Known(max(best, rest), exact=best >= rest)
         return known
 
     def _bound_instance(
-        self, live: LiveMoves, rounds: int, floor: fmpq, budget: Budget, *, must_exceed: bool
+        self, live: LiveMoves, rounds: int, floor: fmpq, timer: Timer, *, must_exceed: bool
     ) -> Recursive[Known]:
         """Return the value of an instance, or a bound that is below `floor`; if it `must_exceed`, at most `floor`."""
-        children = [self.alike(child, budget) for child in self.children(live, rounds)]
+        children = [self.alike(child, timer) for child in self.children(live, rounds)]
         while True:
             known = list(map(self._known, children))
-            value, replies, _ = self.saddle(live, [child.upper for child in known], budget)
+            value, replies, _ = self.saddle(live, [child.upper for child in known], timer)
             # The adversary's mixture attains the value as soon as the children that it uses are exact.
             unsure = [i for i in replies if not known[i].exact]
             if not unsure or value < floor or (must_exceed and value == floor):
@@ -146,7 +146,7 @@ class Pruned(PositionSearch):
             i = min(unsure, key=lambda i: _version_space(children[i]).bit_count())
             # The value falls by no more than the child's weight times the child's fall.
             needed = known[i].upper - (value - floor) / replies[i] if must_exceed else _ZERO
-            yield self._bound(children[i], needed, budget)
+            yield self._bound(children[i], needed, timer)
 
 
 class Promise(NamedTuple):
@@ -167,32 +167,32 @@ class _PrunedLearner(LearnerPlan):
     start: Promise
     rounds: int | None
 
-    def turn(self, state: Promise, x: int, budget: Budget) -> Turn:
+    def turn(self, state: Promise, x: int, timer: Timer) -> Turn:
         search = self.search
         live = search.live_moves(state.at.costs, x)
         if not live.moves:
             return Turn({0: fmpq(1)}, lambda p, move: None)
         if live.children == (state.at.costs,):  # the round changes nothing, so it need not count
-            weights = search.saddle(live, [_ZERO], budget).predictions
+            weights = search.saddle(live, [_ZERO], timer).predictions
             return Turn(weights, lambda p, move: state if move in live.moves else None)
         children = search.children(live, state.at.rounds)
         bounds = list(map(search.ceiling, children))
         unsure = set(range(len(children)))
-        found = search.saddle(live, bounds, budget)
+        found = search.saddle(live, bounds, timer)
         while found.value > state.bound:
             i = max(sorted(unsure.intersection(found.replies)), key=bounds.__getitem__)
             unsure.remove(i)
-            bounds[i] = search.value(children[i], budget)
-            found = search.saddle(live, bounds, budget)
+            bounds[i] = search.value(children[i], timer)
+            found = search.saddle(live, bounds, timer)
         after = dict(zip(live.moves, map(Promise, children, bounds), strict=True))
         return Turn(found.predictions, lambda p, move: after.get(move))
 
     def is_trivial(self, state: Promise) -> bool:
         return state.bound == self.search.ceiling(state.at)
 
-    def renamed(self, state: Promise, budget: Budget) -> tuple[Promise, list[int]] | None:
+    def renamed(self, state: Promise, timer: Timer) -> tuple[Promise, list[int]] | None:
         subtables = self.search.representative
-        other = self.search.alike(state.at, budget)
+        other = self.search.alike(state.at, timer)
         if other == state.at or not isinstance(subtables, Subtables):
             return None
-        return Promise(other, state.bound), subtables.renaming(_version_space(state.at), _version_space(other), budget)
+        return Promise(other, state.bound), subtables.renaming(_version_space(state.at), _version_space(other), timer)

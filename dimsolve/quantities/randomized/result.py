@@ -17,8 +17,8 @@ from dimsolve.quantities.randomized.solving import ProvedBound, Proving
 from dimsolve.quantities.result import Evidence, Result
 from dimsolve.support.errors import LimitReached
 from dimsolve.support.fractions import as_fraction
-from dimsolve.support.limits import GRACE, Budget, check_memory_limit
-from dimsolve.support.progress import with_budget
+from dimsolve.support.limits import GRACE, Timer, check_memory_limit
+from dimsolve.support.progress import with_timer
 from dimsolve.support.stopping import INTERRUPT, keeping
 
 if TYPE_CHECKING:
@@ -58,16 +58,14 @@ class PlayersEvidence(Evidence):
             raise LimitReached(self.stopped or "time", message)
         return self.played, side.plan
 
-    def certificate(self, upper: bool, budget: Budget) -> "Certificate":
+    def certificate(self, upper: bool, timer: Timer) -> "Certificate":
         from dimsolve.quantities.randomized.certifying import certify
 
         sides = (self.lower, self.upper) if upper else (self.lower,)
-        return certify(self.quantity, self.problem, self.played, sides, budget)
+        return certify(self.quantity, self.problem, self.played, sides, timer)
 
 
-def solve_game(
-    kind: str, problem: Problem[HypothesisClass], is_regret: bool, options: Options, budget: Budget
-) -> Result:
+def solve_game(kind: str, problem: Problem[HypothesisClass], is_regret: bool, options: Options, timer: Timer) -> Result:
     """Return the expected mistakes or the regret of a game, or the bounds that shorter games prove."""
     start = time.perf_counter()
     memory = check_memory_limit(options.memory_limit)
@@ -87,12 +85,12 @@ def solve_game(
 
     def interrupted() -> Result:
         if proving is not None:
-            proving.solve_shorter(Budget(_SHORTER_SECONDS))
+            proving.solve_shorter(Timer(_SHORTER_SECONDS))
         return result(INTERRUPT)
 
-    with keeping(interrupted), with_budget(budget.remaining, bool(options.progress)) as shown:
+    with keeping(interrupted), with_timer(timer.remaining, bool(options.progress)) as shown:
         try:
-            preparing = Budget(shown.remaining + GRACE)
+            preparing = Timer(shown.remaining + GRACE)
             proving = Proving(StreamGame(problem.H, problem.model, is_regret, memory, preparing), rounds)
         except LimitReached as limit:
             return result(limit.reason)

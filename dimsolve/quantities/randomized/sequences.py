@@ -19,7 +19,7 @@ from dimsolve.quantities.randomized.arrays import Arrays
 from dimsolve.quantities.randomized.histories import ONE, ZERO, Frees, HistoryTree, Indices, Rationals
 from dimsolve.quantities.randomized.plans import PlannedMove, Streams
 from dimsolve.quantities.randomized.programs import FRACTION_BYTES, HistoryProgram
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 _MEETINGS = 200_000  # of a stream and an action, between two polls
 _FEWEST_ROWS = 200
@@ -38,12 +38,12 @@ class _Meetings(NamedTuple):
 class SequenceProgram(HistoryProgram):
     """A stream is a node of the tree `streams`. `ends` are those that cannot go on, and `leaves` one of each orbit."""
 
-    def __init__(self, arrays: Arrays, rounds: int, budget: Budget) -> None:
+    def __init__(self, arrays: Arrays, rounds: int, timer: Timer) -> None:
         frees: Frees = "seen" if arrays.game.settles else None
-        tree = HistoryTree(arrays, rounds - 1, frees, 4 * FRACTION_BYTES * len(arrays.action_at), budget)
-        streams = self.streams = HistoryTree(arrays, rounds, frees, FRACTION_BYTES, budget, of_streams=True)
-        super().__init__(tree, rounds, budget)
-        self.orbit = orbits(streams.size, (streams.images(symmetry.moves) for symmetry, _ in self.symmetries), budget)
+        tree = HistoryTree(arrays, rounds - 1, frees, 4 * FRACTION_BYTES * len(arrays.action_at), timer)
+        streams = self.streams = HistoryTree(arrays, rounds, frees, FRACTION_BYTES, timer, of_streams=True)
+        super().__init__(tree, rounds, timer)
+        self.orbit = orbits(streams.size, (streams.images(symmetry.moves) for symmetry, _ in self.symmetries), timer)
         # A stream that can go on is no worse for the learner than one that does.
         self.ends = np.flatnonzero(np.bincount(streams.parent[1:], minlength=streams.size) == 0)
         _, first_of_orbits = np.unique(self.orbit[self.ends], return_index=True)
@@ -71,7 +71,7 @@ class SequenceProgram(HistoryProgram):
             nodes[is_deeper] = streams.parent[nodes[is_deeper]]
         return moves
 
-    def meetings(self, ends: Indices, played: NDArray[np.bool_] | None, budget: Budget) -> Iterator[_Meetings]:
+    def meetings(self, ends: Indices, played: NDArray[np.bool_] | None, timer: Timer) -> Iterator[_Meetings]:
         """Follow the learner along some streams, through every action or only those that are `played` at a node."""
         arrays = self.arrays
         depth = len(self.streams.starts) - 2
@@ -82,7 +82,7 @@ class SequenceProgram(HistoryProgram):
             streams = np.arange(len(batch))
             nodes = np.zeros(len(batch), np.intp)
             for moves in self._moves_by_round(batch):
-                budget.check()
+                timer.check()
                 actions = arrays.action[moves[streams]]
                 is_possible = (actions >= 0) & (moves[streams] >= 0)[:, None]
                 if played is not None:
@@ -97,25 +97,25 @@ class SequenceProgram(HistoryProgram):
         """Return the parents of some of the learner's nodes, and the actions that it took there."""
         return self.tree.parent[nodes], self.arrays.edge_action[self.tree.branch[nodes]]
 
-    def payoffs(self, chances: NDArray[Any], budget: Budget) -> NDArray[Any]:
+    def payoffs(self, chances: NDArray[Any], timer: Timer) -> NDArray[Any]:
         """Return what each leaf wins from a learner, in floats or rationals as its chances are."""
         products = chances.copy()  # of the learner's own chances, up to each action
-        for run in self.tree.chunks(products.shape[1], budget):
+        for run in self.tree.chunks(products.shape[1], timer):
             if run.start > 0:
                 products[run] *= products[self._last_actions(run)][:, None]
         totals: NDArray[Any] = self.gains.astype(products.dtype)
-        for streams, nodes, actions, wrong in self.meetings(self.leaves, products.astype(np.bool_), budget):
+        for streams, nodes, actions, wrong in self.meetings(self.leaves, products.astype(np.bool_), timer):
             np.add.at(totals, streams[wrong], products[nodes[wrong], actions[wrong]])
         return totals
 
-    def estimate(self, budget: Budget) -> Point | None:
+    def estimate(self, timer: Timer) -> Point | None:
         point = Point({}, {})
         lacks_row = np.ones(len(self.leaves), np.bool_)
         while True:
             weights = np.zeros(self.variables.max() + 1)
             weights[list(point.primal)] = list(map(float, point.primal.values()))
-            chances = self.tree.behaviour(weights[self.variables], budget)
-            excess = self.payoffs(chances, budget) - weights[0]
+            chances = self.tree.behaviour(weights[self.variables], timer)
+            excess = self.payoffs(chances, timer) - weights[0]
             is_first_pass = lacks_row.all()
             violated = np.flatnonzero(lacks_row if is_first_pass else lacks_row & (excess > _TOLERANCE))
             if not len(violated):
@@ -123,17 +123,17 @@ class SequenceProgram(HistoryProgram):
             worst_first = violated[np.argsort(-excess[violated], kind="stable")]
             chosen = worst_first[: max(_FEWEST_ROWS, len(self.listed) // 2)]
             lacks_row[chosen] = False
-            self.program.add(self._rows(chosen, budget), budget)
-            budget.report(f"rows for {len(self.listed):,} of {len(self.leaves):,} streams")
-            found = self.program.estimate(budget)
+            self.program.add(self._rows(chosen, timer), timer)
+            timer.report(f"rows for {len(self.listed):,} of {len(self.leaves):,} streams")
+            found = self.program.estimate(timer)
             if found is None:
                 return None
             point = found
 
-    def _rows(self, chosen: Indices, budget: Budget) -> Iterator[tuple[Coefficients, int]]:
+    def _rows(self, chosen: Indices, timer: Timer) -> Iterator[tuple[Coefficients, int]]:
         """Yield the rows of the weights that some leaves meet for the first time, and then those of the leaves."""
         rows: list[Counter[int]] = [Counter({0: 1}) for _ in chosen]
-        for streams, nodes, actions, wrong in self.meetings(self.leaves[chosen], None, budget):
+        for streams, nodes, actions, wrong in self.meetings(self.leaves[chosen], None, timer):
             variables = self.variables[nodes, actions]
             for stream, variable in zip(streams[wrong].tolist(), variables[wrong].tolist(), strict=True):
                 rows[stream][variable] -= 1
@@ -154,17 +154,17 @@ class SequenceProgram(HistoryProgram):
         row[int(self.variables[self._last_actions(node)])] = -1
         return row, 0
 
-    def conceded(self, chances: Rationals, budget: Budget) -> fmpq:
-        return fmpq(self.payoffs(chances, budget).max())
+    def conceded(self, chances: Rationals, timer: Timer) -> fmpq:
+        return fmpq(self.payoffs(chances, timer).max())
 
-    def forced(self, dual: dict[int, fmpq], is_rough: bool, budget: Budget) -> tuple[fmpq, Streams]:
+    def forced(self, dual: dict[int, fmpq], is_rough: bool, timer: Timer) -> tuple[fmpq, Streams]:
         ends, chances = self._drawn_streams(dual)
         risks = np.full(self.variables.shape, ZERO)
-        for streams, nodes, actions, wrong in self.meetings(ends, None, budget):
+        for streams, nodes, actions, wrong in self.meetings(ends, None, timer):
             np.add.at(risks, (nodes[wrong], actions[wrong]), chances[streams[wrong]])
         gained = (chances * self._gains(ends).astype(object)).sum()
-        plan = self._plan(ends, chances, budget)
-        return gained + self.tree.least_risk(risks, budget), plan
+        plan = self._plan(ends, chances, timer)
+        return gained + self.tree.least_risk(risks, timer), plan
 
     def _drawn_streams(self, dual: dict[int, fmpq]) -> tuple[Indices, Rationals]:
         """Return the adversary's streams and their chances. A row's weight is shared evenly over its orbit."""
@@ -176,11 +176,11 @@ class SequenceProgram(HistoryProgram):
         total = sum(weights.values())
         return ends, np.array([weights[orbit] / total / int(sizes[orbit]) for orbit in self.orbit[ends].tolist()])
 
-    def _plan(self, ends: Indices, chances: Rationals, budget: Budget) -> Streams:
+    def _plan(self, ends: Indices, chances: Rationals, timer: Timer) -> Streams:
         """Return the adversary who draws these streams a round at a time."""
         flows: dict[int, dict[int, fmpq]] = defaultdict(dict)  # the chance of each child of each node
         for node, chance in zip(ends.tolist(), chances, strict=True):
-            budget.check()
+            timer.check()
             while node > 0:
                 parent = int(self.streams.parent[node])
                 flows[parent][node] = flows[parent].get(node, ZERO) + chance

@@ -11,12 +11,12 @@ from dimsolve.quantities.randomized.game import StreamGame
 from dimsolve.quantities.randomized.plans import Solution, Streams
 from dimsolve.quantities.randomized.pruned import Pruned
 from dimsolve.support.errors import LimitReached
-from dimsolve.support.limits import GRACE, Budget
+from dimsolve.support.limits import GRACE, Timer
 
 _SHARE = 0.9  # of the time limit, for the game that was asked
 _AFTER_REFUSAL = 2.0  # seconds for shorter games, if the one that was asked does not fit in memory
 
-SolveRounds = Callable[[int, Budget], Solution]
+SolveRounds = Callable[[int, Timer], Solution]
 
 
 class ProvedBound(NamedTuple):
@@ -40,10 +40,10 @@ class Proving:
         self.rounds = rounds
         self.lower, self.upper = first_bounds(game, rounds)
 
-    def solve(self, budget: Budget) -> str | None:
+    def solve(self, timer: Timer) -> str | None:
         """Solve the game, or else shorter ones. Return the limit that was hit."""
         try:
-            found = _method(self.game)(self.rounds or 1, budget.part(_SHARE * budget.remaining))
+            found = _method(self.game)(self.rounds or 1, timer.part(_SHARE * timer.remaining))
         except LimitReached as limit:
             stopped = limit.reason
         except MemoryError:
@@ -56,18 +56,18 @@ class Proving:
             self.lower = ProvedBound(self.lower.bound, Streams({}), True)
             self.upper = ProvedBound(self.upper.bound, found.learner, True)
             return None
-        seconds = budget.remaining if stopped == "time" else min(budget.remaining, _AFTER_REFUSAL)
-        self.solve_shorter(Budget(max(GRACE, seconds), budget.report))
+        seconds = timer.remaining if stopped == "time" else min(timer.remaining, _AFTER_REFUSAL)
+        self.solve_shorter(Timer(max(GRACE, seconds), timer.report))
         return stopped
 
-    def solve_shorter(self, budget: Budget) -> None:
+    def solve_shorter(self, timer: Timer) -> None:
         """Take bounds from ever longer games, until a limit is hit."""
         with suppress(LimitReached, MemoryError):
             solve_rounds = _method(self.game)
             length = 1
             while length < self.rounds and self.lower.bound < self.upper.bound:
-                budget.report(f"the whole game was stopped; bounds from {length:,} rounds")
-                self._take_bounds(solve_rounds(length, budget), length)
+                timer.report(f"the whole game was stopped; bounds from {length:,} rounds")
+                self._take_bounds(solve_rounds(length, timer), length)
                 length += 1 + length // 4
 
     def _take_bounds(self, found: Solution, length: int) -> None:
@@ -91,14 +91,14 @@ def _method(game: StreamGame) -> SolveRounds:
         search = Pruned(game) if game.splits else Backward(game)
         return search.solve
 
-    def by_program(rounds: int, budget: Budget) -> Solution:
+    def by_program(rounds: int, timer: Timer) -> Solution:
         from dimsolve.quantities.randomized.arrays import Arrays  # SciPy is slow to import
         from dimsolve.quantities.randomized.hidden import HiddenProgram
         from dimsolve.quantities.randomized.sequences import SequenceProgram
 
         blind = game.is_blind and not game.model.lies
-        arrays = Arrays(game, blind, budget)
-        program = HiddenProgram(arrays, rounds, budget) if blind else SequenceProgram(arrays, rounds, budget)
-        return program.solve(budget)
+        arrays = Arrays(game, blind, timer)
+        program = HiddenProgram(arrays, rounds, timer) if blind else SequenceProgram(arrays, rounds, timer)
+        return program.solve(timer)
 
     return by_program

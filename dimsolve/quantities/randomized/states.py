@@ -4,7 +4,7 @@ import numpy as np
 
 from dimsolve.quantities.randomized.game import Costs, StreamGame
 from dimsolve.support.bitsets import from_flags, to_flags
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 _PATIENCE = 300  # states, before symmetry is worth looking for
 _MOST_IMAGES = 5040
@@ -35,10 +35,10 @@ class Representatives:
         self.images = np.zeros((0, game.size), np.intp)  # a row for each permutation; the first is the identity
         self.scores = np.zeros((game.size, 0))  # by hypothesis and permutation
 
-    def __call__(self, costs: Costs, budget: Budget) -> Costs:
+    def __call__(self, costs: Costs, timer: Timer) -> Costs:
         self.asked += 1
         if self.asked == _PATIENCE:
-            self._list_group(budget)
+            self._list_group(timer)
         if len(self.images) < 2:
             return costs
         ranks = np.zeros(self.game.size)  # 0 for a dead hypothesis, and highest for those of the lowest cost
@@ -51,17 +51,17 @@ class Representatives:
                 return tuple((cost, from_flags(ranks == len(costs) - i)) for i, (cost, _) in enumerate(costs))
             ranks[self.images[best]] = ranks.copy()
 
-    def _list_group(self, budget: Budget) -> None:
+    def _list_group(self, timer: Timer) -> None:
         from dimsolve.quantities.randomized.arrays import Arrays, fits_a_search
 
         if not fits_a_search(self.game):
             return
-        generators = [symmetry.hypotheses for symmetry in Arrays(self.game, True, budget).symmetries(budget)]
+        generators = [symmetry.hypotheses for symmetry in Arrays(self.game, True, timer).symmetries(timer)]
         most = min(_MOST_IMAGES, _MOST_ENTRIES // self.game.size)
         images = [np.arange(self.game.size)]
         seen = {images[0].tobytes()}
         for image in images:  # the list grows as it is read
-            budget.check()
+            timer.check()
             for generator in generators:
                 if len(images) >= most:
                     break

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from dimsolve.quantities.randomized.game import Costs, StreamGame
 from dimsolve.support.bitsets import to_flags, union
 from dimsolve.support.hashing import mixed
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 _MOST_ENTRIES = 4_000_000
 _MOST_ROUNDS = 12
@@ -46,37 +46,37 @@ class Subtables:
         self.first: dict[bytes, Costs] = {}
         self.credit: dict[int, int] = {}  # by the size of the version space
 
-    def __call__(self, costs: Costs, budget: Budget) -> Costs:
+    def __call__(self, costs: Costs, timer: Timer) -> Costs:
         _, live = costs[0]
         size = live.bit_count()
         self.credit[size] = self.credit.get(size, _FIRST_CREDIT) + 1
         if not self.is_small or self.credit[size] < _PRICE:
             return costs
-        found = self.first.setdefault(self._key(live, budget), costs)
+        found = self.first.setdefault(self._key(live, timer), costs)
         self.credit[size] -= _PRICE
         if found != costs:
             self.credit[size] += _REWARD
         return found
 
-    def renaming(self, live: int, other: int, budget: Budget) -> list[int]:
+    def renaming(self, live: int, other: int, timer: Timer) -> list[int]:
         """Return, for each live hypothesis in turn, its image in another version space of the same key."""
-        ours, _, _ = self._arranged(live, budget)
-        theirs, _, _ = self._arranged(other, budget)
+        ours, _, _ = self._arranged(live, timer)
+        theirs, _, _ = self._arranged(other, timer)
         return list(theirs[np.argsort(ours)].tolist())
 
-    def _key(self, live: int, budget: Budget) -> bytes:
+    def _key(self, live: int, timer: Timer) -> bytes:
         """Return a digest of the version space's table, whatever the order of its instances and their moves."""
-        rows, table, move_at = self._arranged(live, budget)
+        rows, table, move_at = self._arranged(live, timer)
         columns: dict[int, list[bytes]] = {}
         for x, part in zip(move_at.tolist(), map(bytes, np.packbits(table.T, axis=1)), strict=True):
             columns.setdefault(x, []).append(part)
         text = repr((len(rows), sorted({tuple(sorted(column)) for column in columns.values()})))
         return blake2b(text.encode(), digest_size=32).digest()
 
-    def _arranged(self, live: int, budget: Budget) -> tuple[NDArray[np.intp], NDArray[np.bool_], NDArray[np.intp]]:
+    def _arranged(self, live: int, timer: Timer) -> tuple[NDArray[np.intp], NDArray[np.bool_], NDArray[np.intp]]:
         """Return the live hypotheses in order, the moves that each explains, and the instance of each move."""
         if self.explains is None:
-            self.explains = np.ascontiguousarray(self.game.all_costs(budget).T == 0)
+            self.explains = np.ascontiguousarray(self.game.all_costs(timer).T == 0)
         rows = np.flatnonzero(to_flags(live, self.game.size))
         table = self.explains[rows]
         used = table.any(axis=0)

@@ -15,7 +15,7 @@ from dimsolve.quantities.dimension import Dimension, randomized_name
 from dimsolve.quantities.quantity import Options, Quantity
 from dimsolve.quantities.result import Result
 from dimsolve.support.errors import InputError, whole_number
-from dimsolve.support.limits import Budget
+from dimsolve.support.limits import Timer
 
 if TYPE_CHECKING:
     from dimsolve.checker.checker import Verdict
@@ -103,17 +103,17 @@ class RandomizedValue(Quantity):
     def check(self, H: HypothesisClass) -> None:
         self.problem(H)
 
-    def solve(self, H: HypothesisClass, options: Options, budget: Budget) -> Result:
+    def solve(self, H: HypothesisClass, options: Options, timer: Timer) -> Result:
         from dimsolve.quantities.randomized.result import solve_game  # FLINT is slow to import
 
-        return solve_game(self.kind, self.problem(H), self.is_regret, options, budget)
+        return solve_game(self.kind, self.problem(H), self.is_regret, options, timer)
 
-    def rules_read(self, labels: Sequence[Hashable], cells: Sequence[Labels], budget: Budget) -> Iterator[object]:
+    def rules_read(self, labels: Sequence[Hashable], cells: Sequence[Labels], timer: Timer) -> Iterator[object]:
         from dimsolve.games.stream_table import StreamTable, other_cells
 
         model = replace(self.model, labels=tuple(labels))
         others = other_cells(model, any(len(cell) > 1 for cell in cells)) if self.is_regret else []
-        table = StreamTable(model, cells, others, budget)
+        table = StreamTable(model, cells, others, timer)
         yield table.signals
         yield from ((hex(move.wrong), move.lies) for move in table.moves)
 
