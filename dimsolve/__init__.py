@@ -10,7 +10,13 @@ __path__ = extend_path(__path__, __name__)
 
 from dimsolve.classes import catalog, families
 from dimsolve.classes.hypothesis_class import HypothesisClass
+from dimsolve.games.models.abstention import Abstain, MistakeCap
+from dimsolve.games.models.apple_tasting import AppleTasting
+from dimsolve.games.models.cost_matrix import Costs
+from dimsolve.games.models.false_positive_cap import FalsePositiveCap
+from dimsolve.games.models.fat_shattering import FatShattering
 from dimsolve.games.models.model import Model
+from dimsolve.games.models.regression import AbsoluteLoss, SquaredLoss
 from dimsolve.quantities.result import Result
 from dimsolve.quantities.solver import Solver, expected_mistakes, minimax_regret, solve_dimension, vc_dimension
 from dimsolve.support.errors import InputError, LimitReached
@@ -35,14 +41,22 @@ sys.modules.update({f"{__name__}.catalog": catalog, f"{__name__}.families": fami
 
 # RuleClass is left out, so that `import *` works without the extra that it needs.
 __all__ = [
+    "AbsoluteLoss",
+    "Abstain",
+    "AppleTasting",
     "Certificate",
+    "Costs",
+    "FalsePositiveCap",
+    "FatShattering",
     "HypothesisClass",
     "InputError",
     "InvalidCertificate",
     "LimitReached",
+    "MistakeCap",
     "Model",
     "Result",
     "Solver",
+    "SquaredLoss",
     "catalog",
     "draw",
     "encode",

@@ -12,30 +12,35 @@ _Text = NDArray[np.uint8]
 _Links = tuple[_Numbers, _Numbers]
 _Poll = Callable[[int], None]
 
-_Outcome = tuple[list[int], int, int, list[int], bool]  # cells, loss, lies, predictions, and whether all but those
+_Cost = tuple[int, int, int]  # the loss, the lies, and what is spent
+_Outcome = tuple[list[int], _Cost, list[int], bool]  # cells, their cost, predictions, and whether all but those
+_Reply = tuple[list[int], list[tuple[_Cost, list[int]]]]  # the predictions that it answers, and the cells by cost
 
 class RoundTable:
     def __init__(
         self,
         cells: Sequence[Sequence[int]],
         feedbacks: Sequence[tuple[Sequence[int], Sequence[_Outcome]]],
-        predictions: int,
+        rules_of: Sequence[int],
+        predictions: Sequence[Sequence[int]],
         shows_right_predictions: bool,
         list_size: int,
+        budget: int,
         /,
     ) -> None: ...
 
 class Board:
     def __init__(
         self,
-        menus: Sequence[tuple[int, Sequence[tuple[list[int], list[tuple[int, int, int]]]]]],
+        menus: Sequence[tuple[int, Sequence[_Reply]]],
         menu_of: Sequence[int],
-        hidden: bool,
+        visible: bool,
         halving: bool,
+        finite: bool,
+        heaviest: tuple[int, int],
         threshold: tuple[int, int, bool],
-        tiers: int,
         least: Sequence[int],
-        chances: Sequence[Sequence[int]],
+        weights: tuple[Sequence[int], Sequence[Sequence[Sequence[int]]]],
         /,
     ) -> None: ...
 
@@ -45,20 +50,20 @@ def check_tree(
     codes: Codes,
     rules: RoundTable,
     arrays: Sequence[_Numbers],
-    labels: Sequence[tuple[list[int] | None, int]],
+    labels: Sequence[tuple[list[int] | None, int, bool]],
     renamings: Mapping[int, tuple[dict[int, int], dict[int, int], dict[int, dict[int, int]]]],
     room: int,
     poll: _Poll,
     /,
-) -> tuple[_Numbers, _Numbers]: ...
+) -> tuple[_Numbers, NDArray[np.int64]]: ...
 def find_extent(parents: _Numbers, cites: _Links, poll: _Poll, /) -> tuple[int, int]: ...
 def check_strategy(
     codes: Codes,
     cells: int,
     board: Board,
     rows: _Numbers,
-    tops: _Numbers,
-    need: int,
+    groups: _Numbers,
+    standings: Sequence[tuple[int, int, int]],
     rounds: int | None,
     parents: _Numbers,
     steps: _Numbers,

@@ -8,7 +8,9 @@ from dimsolve.classes.table import Codes
 SOURCES: str  # a digest of the C++ that it was built from
 
 _Numbers = NDArray[np.int32]
-_Question = tuple[bytes, int, int | None]
+_Question = tuple[bytes, int | None, int | None]
+_Counting = tuple[bool, bool, bool, Sequence[int], tuple[int, int, bool]]
+_Rules = tuple[_Counting, tuple[Sequence[int], Sequence[int], bool], tuple[int, int, int, int], bool, bool]
 _Links = tuple[_Numbers, _Numbers]
 _Proof = tuple[_Numbers, _Links, _Links, _Links, dict[int, _Question]]
 _Renaming = tuple[dict[int, int], dict[int, int], dict[int, dict[int, int]]]
@@ -19,10 +21,14 @@ class Menu:
         cells: Sequence[Sequence[int]],
         predictions: int,
         wrong: bytes,
-        fates: Sequence[tuple[int, int, int]],
         feedbacks: Sequence[int],
+        starts: Sequence[int],
+        fates: Sequence[tuple[int, int, int, int]],
+        complement: Sequence[int],
         /,
     ) -> None: ...
+    @property
+    def slots(self) -> int: ...
 
 class Rules: ...
 
@@ -33,8 +39,7 @@ class Kernel:
         shape: str,
         menus: list[Menu],
         menu_of: Sequence[int],
-        bounds: tuple[tuple[int, int], int, tuple[int, int, bool]],
-        lies: int,
+        rules: _Rules,
         without: Sequence[str],
         instruction_set: int,
         threads: int,
@@ -52,22 +57,18 @@ class Kernel:
         cells: Sequence[Sequence[int]],
         family: Sequence[Sequence[int]],
         rigid: bool,
+        rules: Sequence[int],
         disjoint: bool,
         listing: bool,
         memory: int,
         poll: Callable[[int], None],
         /,
-    ) -> tuple[tuple[_Numbers, ...], _Numbers, list[tuple[int, int, list[int]]], dict[int, _Renaming]]: ...
+    ) -> tuple[tuple[_Numbers, ...], _Numbers, list[tuple[int, int, list[int], bool]], dict[int, _Renaming]]: ...
     def rules(
         self,
         codes: Codes,
         menus: list[Menu],
         menu_of: Sequence[int],
-        fates: Sequence[tuple[int, int]],
-        hidden: bool,
-        halving: bool,
-        least: Sequence[int],
-        chances: Sequence[Sequence[int]],
         check: Callable[[], None],
         /,
     ) -> Rules: ...

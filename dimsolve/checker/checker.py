@@ -1,7 +1,7 @@
 """Check dimsolve certificates, or a folder of them against its table:  python checker.py FILE_OR_FOLDER ...
 
 This file stands alone, and needs only Python 3.10 or later. Exit status: 0 valid, 1 invalid, 2 unreadable.
-docs/certificates.md gives the format, and proves the rules that are named here: T1 to T5 for the tree, and U1 to U14
+docs/certificates.md gives the format, and proves the rules that are named here: T1 to T6 for the tree, and U1 to U16
 for the learner's strategy. The parts of this file:
 
 1. JSON, the class and the verdict.
@@ -22,6 +22,7 @@ import runpy
 import sys
 import zlib
 from abc import ABC, abstractmethod
+from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -30,7 +31,7 @@ from decimal import Decimal
 from fractions import Fraction
 from functools import cache, cached_property, lru_cache, partial, reduce
 from itertools import accumulate, chain, combinations, pairwise
-from operator import or_
+from operator import ge, or_
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -48,9 +49,12 @@ COVER_STEPS = 100_000_000
 SET_STEPS = 50_000_000
 MAX_LIES = 500
 MAX_LISTS = 50_000
-MAX_SPREAD = 100_000  # between two offsets, and of one round's loss
+MAX_BUDGET = 1000
+MAX_LOSS = 10**9  # of one round
+MAX_ROUNDS, MAX_NEED = 1 << 31, 1 << 61  # in a state
 MAX_TOSSES = 4096
-CERTAIN = 1 << 32  # the chance 1, in U9
+CERTAIN = 1 << 32  # the weight 1, in U9
+INFINITE = "inf"  # as a file writes it
 LONGEST_PARAMETER = 80  # characters of a family or of offsets in the name of a game
 
 T = TypeVar("T")
@@ -58,6 +62,7 @@ Label = int | str
 Labels = frozenset[Label]
 Cells = frozenset[int]  # positions in Table.cells
 Family = frozenset[frozenset[Hashable]]
+Value = int | Fraction | float  # the only float is math.inf
 
 
 class InvalidCertificate(ValueError):
@@ -230,6 +235,7 @@ class Table:
             if key in data:
                 values = array(data[key], f"class.{key}", length or 1, length or math.inf)
                 self.positions[key] = distinct(values, f"class.{key}", limits)
+        self.reply_bytes = 0  # that all the menus on this class hold
         self.code_of: dict[Labels, int] = {}
         self.rows = self.unpack(self.read_planes(data)) if is_packed else self.read_rows(data["rows"])
         self.cells = list(self.code_of)
@@ -355,8 +361,10 @@ def game_name(model: str, **parameters: object) -> str:
     return f"{model}({'; '.join(given)})" if given else model
 
 
-def in_brief(value: int | Fraction, rounding: Callable[[Fraction], int] = math.trunc) -> str:
+def in_brief(value: Value, rounding: Callable[[Fraction], int] = math.trunc) -> str:
     """Write a number itself if it is short, or else nine decimals. With `floor` or `ceil`, a bound stays one."""
+    if isinstance(value, float):
+        return "∞"
     is_bound = rounding is not math.trunc
     if value.denominator < (10**4 if is_bound else 10**12):
         return str(value)
@@ -364,7 +372,7 @@ def in_brief(value: int | Fraction, rounding: Callable[[Fraction], int] = math.t
     return decimals if is_bound else f"{decimals}..."
 
 
-def between(lower: int | Fraction, name: str, upper: int | Fraction | None) -> str:
+def between(lower: Value, name: str, upper: Value | None) -> str:
     """Write the bounds on a quantity."""
     if upper is None:
         return f"{name} >= {in_brief(lower, math.floor)} (no upper bound is proved)"
@@ -377,6 +385,7 @@ def between(lower: int | Fraction, name: str, upper: int | Fraction | None) -> s
 class Verdict:
     """What a certificate proves about the class that it carries. `upper` is None if it proves no upper bound.
 
+    A bound is an int, a `Fraction` or `math.inf`. `budget` is the learner's, if its model has one.
     With `offsets` or a `horizon` the bounds are those of that game, not of the plain dimension. `family` is a set of
     sets of labels, for the models that have one. `quantity` is "dimension", "expected_mistakes" or "minimax_regret".
     A `subtable` is a part of a larger class; of a `wired` tree, the sizes count the leaves and the inner nodes. An
@@ -385,8 +394,8 @@ class Verdict:
     """
 
     model: str
-    lower: int | Fraction
-    upper: int | Fraction | None
+    lower: Value
+    upper: Value | None
     hypotheses: int
     instances: int
     gamma: Fraction | None = None
@@ -399,6 +408,7 @@ class Verdict:
     family: Family | None = None
     quantity: str = DIMENSION
     wired: bool = False
+    budget: int | None = None
     compared: bool | None = field(default=None, compare=False, kw_only=True)
 
     @property
@@ -409,6 +419,7 @@ class Verdict:
             gamma=self.gamma,
             list_size=self.list_size,
             lies=self.lies or None,
+            budget=self.budget,
             horizon=self.horizon,
             offsets=self.offsets and in_short(list(map(str, self.offsets)), ",", "hypotheses"),
             family=self.family and family_text(self.family),
@@ -436,11 +447,25 @@ class Verdict:
 UNUSED = None  # the prediction of a label that no cell and no set holds
 
 
+Price = tuple[int, int]  # what a round costs the learner: a loss, and what it spends
+FREE, ONE_MISTAKE = (0, 0), (1, 0)
+
+
 class Cost(NamedTuple):
-    """What a round does to a hypothesis that survives it."""
+    """What a round does to a hypothesis that survives it. An infinite loss spends the budget and one more."""
 
     loss: int
     lies: int = 0
+    spent: int = 0
+
+    @property
+    def price(self) -> Price:
+        return self.loss, self.spent
+
+    @property
+    def charges(self) -> bool:
+        """Whether the round is a mistake, if this hypothesis is the target."""
+        return self.loss > 0 or self.spent > 0
 
 
 class Block(NamedTuple):
@@ -463,6 +488,7 @@ class Terms(NamedTuple):
     """
 
     lies: int
+    budget: int
     horizon: int | None
     offsets: tuple[int, ...] | None
     list_size: int | None
@@ -483,7 +509,10 @@ class Rules(ABC):
         self.table = table
         self.terms = terms
         self.limits = table.limits
-        self.reply_bytes = 0
+
+    def at(self, x: int) -> "Rules":
+        """Return the rules that hold at an instance. Only those are asked about its rounds."""
+        return self
 
     @abstractmethod
     def blocks(self, shown: Labels, cells: Cells) -> list[Block]:
@@ -536,6 +565,7 @@ class Edge(NamedTuple):
     shown: Labels
     child: int
     weight: int
+    again: bool  # whether the adversary goes on to ask the same node again
 
 
 class Renaming(NamedTuple):
@@ -560,24 +590,27 @@ class Node(NamedTuple):
 class Below(NamedTuple):
     """What is known of a subtree."""
 
-    witnesses: dict[int, Cost]  # the least loss and the most lies on a path to each
+    witnesses: dict[tuple[int, int], Cost]  # by row and what is spent: the least loss and the most lies on such a path
     instances: set[int]  # only a renaming needs them
 
     @property
     def size(self) -> int:
         return len(self.witnesses) + len(self.instances)
 
+    def paths(self) -> Iterator[tuple[int, Cost]]:
+        return ((h, path) for (h, _), path in self.witnesses.items())
+
     def add(self, h: int, path: Cost) -> None:
-        other = self.witnesses.get(h, path)
-        self.witnesses[h] = Cost(min(other.loss, path.loss), max(other.lies, path.lies))
+        other = self.witnesses.get((h, path.spent), path)
+        self.witnesses[h, path.spent] = Cost(min(other.loss, path.loss), max(other.lies, path.lies), path.spent)
 
 
-def check_tree(nodes: list[Node], bound: int, rules: Rules) -> list[int]:
+def check_tree(nodes: list[Node], bound: float, rules: Rules) -> list[int]:
     """Check that a tree forces the bound, from the leaves up, and return each node's depth. The root is last."""
     limits = rules.limits
     uses = Counter(child for node in limits.each(nodes) for child in node.children)
     has_renamings = any(node.renaming for node in nodes)
-    cost_of = lru_cache(1 << 16)(partial(edge_cost, rules))
+    costs_of = lru_cache(1 << 16)(edge_costs)
     below: dict[int, Below] = {}
     depths: list[int] = []
     held = 0
@@ -586,12 +619,12 @@ def check_tree(nodes: list[Node], bound: int, rules: Rules) -> list[int]:
             below[n] = check_copy(node.place, below[node.subject], node.renaming, rules)
             depths.append(depths[node.subject])
         elif node.edges:
-            below[n] = check_round(node, below, cost_of, rules)
+            below[n] = check_round(node, below, costs_of, rules.at(node.subject))
             if has_renamings:
                 below[n].instances.update([node.subject], *(below[child].instances for child in node.children))
             depths.append(1 + max(depths[child] for child in node.children))
         else:
-            below[n] = Below({node.subject: Cost(0)}, set())
+            below[n] = Below({(node.subject, 0): Cost(0)}, set())
             depths.append(0)
         held += below[n].size
         limits.hold(WITNESS_BYTES * held, "the tree's witnesses")
@@ -599,11 +632,11 @@ def check_tree(nodes: list[Node], bound: int, rules: Rules) -> list[int]:
             uses[child] -= 1
             if not uses[child]:
                 held -= below.pop(child).size
-    check_paths(depths[-1], below[len(nodes) - 1].witnesses.items(), bound, rules)
+    check_paths(depths[-1], below[len(nodes) - 1].paths(), bound, rules)
     return depths
 
 
-def check_round(node: Node, below: dict[int, Below], cost_of: Callable[..., Cost], rules: Rules) -> Below:
+def check_round(node: Node, below: dict[int, Below], costs_of: Callable[..., set[Cost]], rules: Rules) -> Below:
     """Check a node that asks an instance, and add its round to each path."""
     edges = node.edges
     check_answers(node.place, node.subject, edges, rules)
@@ -615,14 +648,26 @@ def check_round(node: Node, below: dict[int, Below], cost_of: Callable[..., Cost
         # The first edge takes what it can. Any other prediction is outside a later set, and so fares as UNUSED does.
         listed = edges[0].shown - edges[0].shown.intersection(*(edge.shown for edge in edges))
         answered[1:] = [Labels()] * (len(edges) - 1)
+
+    def costs(i: int, h: int) -> set[Cost]:
+        try:
+            return costs_of(rules, rules.table.rows[h][node.subject], edges[i].shown, answered[i], listed)
+        except InvalidCertificate as fault:
+            raise InvalidCertificate(f"{node.place}.edges[{i}]: {fault} the witness in row {h}") from None
+
     here = Below({}, set())
+    overspent = rules.terms.budget + 1
     for i, edge in enumerate(edges):
-        for h, path in rules.limits.each(below[edge.child].witnesses.items()):
-            try:
-                cost = cost_of(rules.table.rows[h][node.subject], edge.shown, answered[i], listed)
-            except InvalidCertificate as fault:
-                raise InvalidCertificate(f"{node.place}.edges[{i}]: {fault} the witness in row {h}") from None
-            here.add(h, Cost(path.loss + cost.loss, path.lies + cost.lies))
+        for h, path in rules.limits.each(below[edge.child].paths()):
+            for cost in costs(i, h):
+                if edge.again and not cost.charges:  # T6
+                    raise InvalidCertificate(f"{node.place}.edges[{i}]: the round is free for the witness in row {h}")
+                spent = overspent if edge.again else min(path.spent + cost.spent, overspent)
+                here.add(h, Cost(path.loss + cost.loss, path.lies + cost.lies, spent))
+    for i in [i for i, edge in enumerate(edges) if edge.again]:
+        for h, _ in rules.limits.each(here.paths()):
+            if any(cost.lies for cost in costs(i, h)):  # T6
+                raise InvalidCertificate(f"{node.place}.edges[{i}]: the round takes a lie of the witness in row {h}")
     return here
 
 
@@ -645,8 +690,8 @@ def check_answers(place: str, x: int, edges: Sequence[Edge], rules: Rules) -> No
             raise InvalidCertificate(f"{place}: no edge answers the prediction {min(missing, key=str)!r}")
 
 
-def edge_cost(rules: Rules, cell: int, shown: Labels, answered: Labels | None, listed: Labels) -> Cost:
-    """T2, T3: return the least loss and the most lies of a witness with this cell, over an edge's predictions.
+def edge_costs(rules: Rules, cell: int, shown: Labels, answered: Labels | None, listed: Labels) -> set[Cost]:
+    """T2, T3: return what an edge costs a witness with this cell, at each of the edge's predictions.
 
     Those are `answered`, or if that is None all that are not `listed`.
     """
@@ -660,15 +705,15 @@ def edge_cost(rules: Rules, cell: int, shown: Labels, answered: Labels | None, l
     if not costs or len(costs) < len(tried):
         can_give = any(block.answers(UNUSED) for block in blocks)
         raise InvalidCertificate("a prediction is right for" if can_give else "the reply cannot be given by")
-    return Cost(min(cost.loss for cost in costs), max(cost.lies for cost in costs))
+    return set(costs)
 
 
 def check_permutations(place: str, renaming: Renaming, rules: Rules) -> None:
     """T5: check that the labels at each instance are permuted in a way that the round table cannot notice."""
-    for moved in rules.limits.each(renaming.labels.values()):
+    for x, moved in rules.limits.each(renaming.labels.items()):
         if set(moved) != set(moved.values()) or not set(moved) <= rules.table.all_labels:
             raise InvalidCertificate(f"{place}.labels is not a permutation of labels of the class")
-        if not rules.is_symmetric(moved):
+        if not rules.at(x).is_symmetric(moved):
             raise InvalidCertificate(f"{place}.labels: the model can tell these labels apart")
 
 
@@ -677,7 +722,10 @@ def check_copy(place: str, original: Below, renaming: Renaming, rules: Rules) ->
     check_permutations(place, renaming, rules)
     rows, cells = rules.table.rows, rules.table.cells
     copy = Below({}, {renaming.instances.get(x, x) for x in original.instances})
-    for h, path in rules.limits.each(original.witnesses.items()):
+    for x in original.instances:
+        if rules.at(x) is not rules.at(renaming.instances.get(x, x)):
+            raise InvalidCertificate(f"{place}: the renaming changes the rules of instance {x}")
+    for h, path in rules.limits.each(original.paths()):
         image = renaming.hypotheses.get(h, h)
         for x in original.instances:
             expected = renamed(cells[rows[h][x]], renaming.labels.get(x, {}))
@@ -687,14 +735,14 @@ def check_copy(place: str, original: Below, renaming: Renaming, rules: Rules) ->
     return copy
 
 
-def check_paths(depth: int, witnesses: Iterable[tuple[int, Cost]], bound: int, rules: Rules) -> None:
-    """T4: check the root's depth, and each witness's least loss and most lies."""
+def check_paths(depth: int, witnesses: Iterable[tuple[int, Cost]], bound: float, rules: Rules) -> None:
+    """T4: check the root's depth, and what the paths to each witness cost."""
     terms = rules.terms
     if terms.horizon is not None and depth > terms.horizon:
         raise InvalidCertificate(f"lower.tree has {depth} rounds, but the horizon is {terms.horizon}")
-    for h, (loss, lies) in rules.limits.each(witnesses):
+    for h, (loss, lies, spent) in rules.limits.each(witnesses):
         total = loss + terms.offsets[h] if terms.offsets else loss
-        if total < bound:
+        if total < bound and spent <= terms.budget:
             raise InvalidCertificate(f"lower.tree: a path costs the witness in row {h} only {total} of {bound}")
         if lies > terms.lies:
             raise InvalidCertificate(f"lower.tree: a path takes {lies} lies of row {h}, not {terms.lies}")
@@ -712,6 +760,10 @@ class Reply:
     def honest(self) -> list[int]:
         """The cells that survive without a lie."""
         return [cell for cell, cost in self.costs.items() if not cost.lies]
+
+    @cached_property
+    def prices(self) -> set[Price]:
+        return {cost.price for cost in self.costs.values()}
 
 
 def costs_in(blocks: Iterable[Block]) -> dict[int, Cost]:
@@ -754,7 +806,7 @@ class Menu:
         for block in self.rules.limits.each(self.rules.blocks(shown, self.cells)):
             named = self.holding(block.predictions)
             found.append((self.everything ^ named if block.all_but else named, block))
-        charging = union(mask for mask, block in found if block.cost.loss)
+        charging = union(mask for mask, block in found if block.cost.charges)
         return [(mask & charging, block) for mask, block in found if mask & charging]
 
     def _replies(self, shown: Labels) -> Iterator[Reply]:
@@ -794,8 +846,8 @@ class Menu:
         found = []
         for reply in chain.from_iterable(map(self._replies, self.feedbacks)):
             found.append(reply)
-            self.rules.reply_bytes += 600 + 100 * len(reply.costs) + self.count // 4
-            self.rules.limits.hold(self.rules.reply_bytes, "the replies")
+            self.rules.table.reply_bytes += 600 + 100 * len(reply.costs) + self.count // 4
+            self.rules.limits.hold(self.rules.table.reply_bytes, "the replies")
         return found
 
     def every_block(self) -> Iterator[tuple[int, Block]]:
@@ -807,21 +859,27 @@ class Menu:
         return union(mask for mask, _ in self.every_block()) == self.everything
 
     @cached_property
-    def losses(self) -> set[int]:
-        return {block.cost.loss for _, block in self.every_block()}
+    def prices(self) -> set[Price]:
+        return {block.cost.price for _, block in self.every_block()}
+
+    @property
+    def charges_every_survivor(self) -> bool:
+        """Whether a reply that is a mistake for one survivor is one for all."""
+        return FREE not in self.prices
 
     @cached_property
     def risky(self) -> dict[int, int]:
         """For each cell, the predictions that can be a mistake for it without a lie."""
         masks = dict.fromkeys(self.cells, 0)
         for mask, block in self.every_block():
-            if block.cost.loss and not block.cost.lies:
+            if block.cost.charges and not block.cost.lies:
                 for cell in block.cells:
                     masks[cell] |= mask
         return masks
 
-    def has_safe_prediction(self, cells: Iterable[int]) -> bool:
-        return union(self.risky[cell] for cell in cells) != self.everything
+    def safe_for(self, cells: Iterable[int]) -> int:
+        """Return the predictions that are safe for all of these cells."""
+        return self.everything ^ union(self.risky[cell] for cell in cells)
 
     @cached_property
     def is_resolving(self) -> bool:
@@ -829,9 +887,9 @@ class Menu:
 
         def resolves(shown: Labels) -> bool:
             honest = (cell for _, block in self.blocks(shown) if not block.cost.lies for cell in block.cells)
-            if self.has_safe_prediction(honest):  # whatever was predicted, which spares listing the replies
+            if self.safe_for(honest):  # whatever was predicted, which spares listing the replies
                 return True
-            return all(self.has_safe_prediction(reply.honest) for reply in self._replies(shown))
+            return all(self.safe_for(reply.honest) for reply in self._replies(shown))
 
         return all(map(resolves, self.rules.limits.each(self.feedbacks)))
 
@@ -839,6 +897,53 @@ class Menu:
     def is_shrinking(self) -> bool:
         """Whether each cell has a safe prediction."""
         return self.everything not in self.risky.values()
+
+    def spending(self, cells: Collection[int]) -> int:
+        """Return the predictions that can spend, if the target has one of these cells."""
+        blocks = self.every_block()
+        return union(mask for mask, block in blocks if block.cost.spent and not block.cells.isdisjoint(cells))
+
+    def has_no_trap(self) -> bool:
+        """U15: say whether any cells have a prediction that spends nothing, and whose every mistake takes a life."""
+        if not self.spending(self.cells) and (self.is_shrinking if self.charges_every_survivor else self.is_resolving):
+            return True
+        waiting, seen = [self.cells], {self.cells}
+        while waiting:
+            cells = waiting.pop()
+            mistakes = [
+                (cells.intersection(reply.honest), reply.wrong)
+                for reply in self.rules.limits.each(self.replies)
+                if any(reply.costs[cell].charges for cell in cells.intersection(reply.honest))
+            ]
+            fit = self.everything & ~self.spending(cells) & ~union(wrong for kept, wrong in mistakes if kept == cells)
+            if not fit:
+                return False
+            # The first of those also serves any fewer cells, unless they all survive one of its mistakes.
+            fewer = {kept for kept, wrong in mistakes if wrong & fit & -fit} - seen
+            waiting += fewer
+            seen |= fewer
+            self.rules.limits.hold(len(seen) * (200 + 60 * len(self.cells)), "the search for a trap")
+        return True
+
+    def can_settle(self) -> bool:
+        """U16: say whether some prediction spends nothing, and after each mistake leaves one that is safe."""
+        unsettled = union(
+            reply.wrong for reply in self.rules.limits.each(self.replies) if not self.safe_for(reply.costs)
+        )
+        return unsettled | self.spending(self.cells) != self.everything
+
+    @cached_property
+    def openings(self) -> frozenset["Opening"]:
+        """U9: describe each prediction by its duels. Each reply must have one price."""
+        answering = [
+            [reply for reply in self.replies if reply.wrong >> p & 1] for p in self.rules.limits.each(range(self.count))
+        ]
+        risks = [frozenset(price for reply in replies for price in reply.prices) for replies in answering]
+        duels = {
+            reply: (min(reply.prices), frozenset(risks[q] for q in members(self.safe_for(reply.honest))))
+            for reply in self.rules.limits.each(self.replies)
+        }
+        return frozenset(frozenset(map(duels.__getitem__, replies)) for replies in answering)
 
     def has_overlap(self, share: Fraction) -> bool:
         """U14: say whether this share of each cell's safe predictions is safe for any other cell too."""
@@ -851,6 +956,8 @@ class Menu:
 
     def has_factor(self, factor: Fraction) -> bool:
         """U5, U12: say whether any replies that answer every prediction include one that keeps 1/factor or less."""
+        if not self.charges_every_survivor:
+            return factor <= 2 and self.is_resolving
         if not self.is_shrinking:
             return False
         if factor == 1 or (factor <= 2 and self.is_resolving):
@@ -901,6 +1008,88 @@ def has_large_covers(sets: Sequence[int], everything: int, least: int, limits: L
     return all(union(some) != everything for some in limits.each(combinations(sets, size)))
 
 
+Weight = tuple[int, ...]  # of a hypothesis with 0, 1, 2, ... lies left
+# A reply's price, and for each prediction that is safe for its survivors, the prices of the replies to that.
+Duel = tuple[Price, frozenset[frozenset[Price]]]
+Opening = frozenset[Duel]  # one for each reply to some prediction
+
+
+class Weights(NamedTuple):
+    """U9: `rows[i][budget left]` is the weight of a hypothesis that needs `needs[i]` or more. The first need is 1."""
+
+    needs: list[int]
+    rows: list[list[Weight]]
+
+    def of(self, need: int, budget: int) -> Weight:
+        """Return the weight of a hypothesis that needs so much, and has so much of the budget left."""
+        if need <= 0 or budget < 0:
+            return (CERTAIN,) * len(self.rows[0][0])
+        return self.rows[bisect_right(self.needs, need) - 1][budget]
+
+
+def with_a_lie(weight: Weight) -> Weight:
+    return (0, *weight[:-1])
+
+
+def highest(weights: Iterable[Weight]) -> Weight:
+    return tuple(map(max, zip(*weights, strict=True)))
+
+
+def before_a_round(after: Weight, factor: Fraction) -> Weight:
+    """U9: return the weight that the factor allows, rounded up, if a hypothesis weighs `after` once it is charged."""
+    more, less = factor.as_integer_ratio()
+    pairs = zip(after, with_a_lie(after), strict=True)
+    return tuple(-(-(less * honest + (more - less) * lying) // more) for honest, lying in pairs)
+
+
+def usual_weights(factor: Fraction, lies: int, need: int, limits: Limits) -> Weights:
+    """U9: work out the weights of a visible game with lies, up to this need."""
+    rows = [(CERTAIN,) * (lies + 1)]
+    for _ in limits.each(range(min(need, MAX_TOSSES))):
+        rows.append(before_a_round(rows[-1], factor))
+    return Weights(list(range(1, len(rows))), [[weight] for weight in rows[1:]])
+
+
+def wins_duel(before: Weight, one: Weight, other: Weight) -> bool:
+    """U9: say whether some mean of the weights after two replies is at most `before`, whichever one takes a lie."""
+    least, most = Fraction(0), Fraction(1)  # the share of the first
+    for first, second in (one, with_a_lie(other)), (with_a_lie(one), other):
+        for weight, a, b in zip(before, first, second, strict=True):
+            if a > b:
+                most = min(most, Fraction(weight - b, a - b))
+            elif a < b:
+                least = max(least, Fraction(weight - b, a - b))
+            elif a > weight:
+                return False
+    return least <= most
+
+
+def check_weights(weights: Weights, factor: Fraction, menus: Sequence[Menu], is_uniform: bool, limits: Limits) -> None:
+    """U9: check that the learner can keep the total weight from growing, at any instance that is of use."""
+    prices = set[Price]().union(*(menu.prices for menu in menus))
+    kinds_of_menu = {menu.openings for menu in menus} if is_uniform else None
+
+    def is_kept(need: int, budget: int, before: Weight) -> bool:
+        after = {(loss, spent): weights.of(need - loss, budget - spent) for loss, spent in prices}
+        if all(map(ge, before, before_a_round(highest(after.values()), factor))):
+            return True
+
+        @cache
+        def is_won(duel: Duel) -> bool:
+            limits.poll()
+            price, choices = duel
+            return any(wins_duel(before, after[price], highest(map(after.__getitem__, risks))) for risks in choices)
+
+        return kinds_of_menu is not None and all(
+            any(all(map(is_won, opening)) for opening in openings) for openings in kinds_of_menu
+        )
+
+    for need, row in zip(weights.needs, weights.rows, strict=True):
+        for budget, before in enumerate(limits.each(row)):
+            if not is_kept(need, budget, before):
+                raise InvalidCertificate(f"upper.weights: a round can raise the weight at the need {need}")
+
+
 class Facts(NamedTuple):
     """What the counting rules rest on."""
 
@@ -908,60 +1097,77 @@ class Facts(NamedTuple):
     halving: bool  # U4 and U6 hold
     factor: Fraction | None  # that of U5 and U9
     overlap: Fraction = Fraction(0)  # that of U14
+    finite: bool = False  # U15 holds
+    settles: bool = False  # U16 holds
+    heaviest: Price | None = None  # no round has a higher loss, or spends more
+    weights: Weights | None = None  # those of U9, unless they are the usual ones
 
 
 def check_facts(facts: Facts, menus: Collection[Menu], rules: Rules) -> None:
-    """Check the facts that a strategy claims against its menus."""
-    losses = set[int]().union(*(menu.losses for menu in menus))
+    """Check the facts that a strategy claims against its menus, all but the weights."""
+    prices = set[Price]().union(*(menu.prices for menu in menus))
     useful = [menu for menu in menus if menu.is_of_use]
-    if facts.visible and (rules.terms.offsets or losses - {1}):
+    lies = rules.terms.lies
+    if facts.visible and (rules.terms.offsets or prices - {ONE_MISTAKE}):
         raise InvalidCertificate("upper: the mistakes of this game are not visible")
-    if facts.halving and (rules.terms.lies or losses - {0, 1} or not all(menu.is_resolving for menu in useful)):
+    if facts.halving and (lies or prices - {FREE, ONE_MISTAKE} or not all(menu.is_resolving for menu in useful)):
         raise InvalidCertificate("upper: this game does not halve")
-    if facts.factor and not facts.visible:
-        raise InvalidCertificate("upper: covers cannot be counted in this game")
     if facts.factor and not all(menu.has_factor(facts.factor) for menu in useful):
         raise InvalidCertificate(f"upper: the covers at an instance do not confirm the factor {facts.factor}")
     if facts.overlap and not all(menu.has_overlap(facts.overlap) for menu in useful):
         raise InvalidCertificate(f"upper: the cells at an instance do not have the overlap {facts.overlap}")
+    if facts.finite and not all(menu.has_no_trap() for menu in useful):
+        raise InvalidCertificate("upper: this game is not finite, since some cells are a trap")
+    if facts.settles and (lies or not all(menu.can_settle() for menu in useful)):
+        raise InvalidCertificate("upper: the learner cannot settle every instance")
+    if facts.heaviest and not all(all(map(ge, facts.heaviest, price)) for price in prices):
+        raise InvalidCertificate("upper: a round costs more than the heaviest")
+    if facts.weights and (facts.visible or facts.halving or not facts.factor):
+        raise InvalidCertificate("upper.weights need a factor, and are not for a game that is visible or halves")
 
 
 # ----------------------------------------------------------------------- the upper bound: states and their rounds
 
 
-class State(NamedTuple):
-    """The claim that within `rounds` the adversary cannot give any hypothesis the loss that it needs.
-
-    Bit h of `levels[j]` is set if h is alive and needs at most `need` − j. Only hidden mistakes make several levels.
-    With lies, bit i · size + h is set if h also has i lies or more left.
-    """
+class Standing(NamedTuple):
+    """The loss that a hypothesis still needs, and the lies and the budget that are left if it is the target."""
 
     need: int
-    levels: tuple[int, ...]
+    lies: int
+    budget: int
+
+    def is_as_good_as(self, other: "Standing") -> bool:
+        """Say whether the adversary likes it at least as much as the other."""
+        return self.need <= other.need and self.lies >= other.lies and self.budget <= other.budget
+
+
+class State(NamedTuple):
+    """The claim that within `rounds` the adversary can neither give a hypothesis its need, nor pass the budget."""
+
+    groups: tuple[tuple[Standing, int], ...]  # the live hypotheses as bitsets, by their standings in order
     rounds: float
 
     @property
+    def alive(self) -> int:
+        return union(rows for _, rows in self.groups)
+
+    @property
     def is_won(self) -> bool:
-        return len(self.levels) > self.need
+        return any(standing.need <= 0 or standing.budget < 0 for standing, _ in self.groups)
 
 
 Matches = dict[int, set[int]]  # for each instance of use in a state, those that do the same after a renaming
 
 
-def weight(levels: Sequence[int]) -> int:
-    """Add up 2^j over the live hypotheses, where j is the last level that holds each."""
-    return sum([level.bit_count() << max(j - 1, 0) for j, level in enumerate(levels)])
-
-
 def within(state: State, other: State) -> bool:
     """U3: say whether `other` is at least as good for the adversary."""
-    mine, theirs = state.levels, other.levels
-    if mine[0] & theirs[0] != mine[0] or state.rounds > other.rounds:
-        return False
-    shift = other.need - state.need
-    if len(mine) + shift > len(theirs):
-        return False
-    return all(level & theirs[max(j + shift, 0)] == level for j, level in enumerate(mine))
+    for standing, rows in state.groups:
+        for theirs, their_rows in other.groups:
+            if theirs.is_as_good_as(standing):
+                rows &= ~their_rows
+        if rows:
+            return False
+    return state.rounds <= other.rounds
 
 
 class Step(NamedTuple):
@@ -969,8 +1175,7 @@ class Step(NamedTuple):
 
     wrong: int
     charged: int  # the survivors for which the round is a mistake
-    by_loss: dict[int, int]  # all survivors
-    liars: dict[int, int]  # those that need 1, 2, ... lies
+    by_cost: list[tuple[Cost, int]]  # all survivors
 
 
 class Board:
@@ -980,14 +1185,15 @@ class Board:
         self.rules = rules
         self.table = rules.table
         self.limits = rules.limits
-        self.lies = rules.terms.lies
         self.menu_at = menu_at
         self.menus = list(dict.fromkeys(menu_at))
         check_facts(facts, self.menus, rules)
-        self.hidden = not facts.visible
-        self.halving = facts.halving
-        self.factor = max(facts.factor or 0, Fraction(2)) if facts.halving else facts.factor
-        self.heaviest = max([1, *(loss for menu in self.menus for loss in menu.losses)])
+        self.facts = facts
+        self.prices = {ONE_MISTAKE}.union(*(menu.prices for menu in self.menus), [] if facts.visible else [FREE])
+        self.heaviest, self.most_spent = facts.heaviest or highest(self.prices)
+        self.factor = max(facts.factor or Fraction(1), Fraction(2)) if facts.halving else facts.factor
+        self.has_short_paths = facts.halving or (facts.visible and bool(facts.factor))  # U5, U6
+        self.is_finite = facts.finite or self.has_short_paths
         self.column = cache(self._column)
         self.steps = cache(self._steps)
         # U4, U14: with hidden mistakes, the sum of 2^-need must reach the threshold, or pass it unless m is whole.
@@ -995,19 +1201,27 @@ class Board:
         self.threshold = (1 + meeting) / 2
         self.must_pass = meeting.denominator != 1
         self.least = [1]  # U5, U14: with visible ones, the fewest hypotheses on which 0, 1, 2, ... can be forced
-        while self.factor and not self.lies and self.least[-1] <= self.table.size:
+        while facts.visible and self.factor and not rules.terms.lies and self.least[-1] <= self.table.size:
             self.limits.poll()
             grown = -(-self.least[-1] * self.factor.numerator // self.factor.denominator)
             self.least.append(max(self.least[-1] + 1, grown, math.ceil(meeting) + 1))
-        self.chances = [[CERTAIN] * (self.lies + 1)]  # U9: f(need, lies left), rounded up
+        self.weights = facts.weights
+        # Whether all the hypotheses of a state have the same need, and the same budget left.
+        self.is_uniform = facts.visible or (bool(facts.weights) and not rules.terms.offsets and self.has_one_price())
+        useful = [menu for menu in self.menus if menu.is_of_use]
+        if facts.weights and facts.factor and useful:
+            check_weights(facts.weights, facts.factor, useful, self.is_uniform, self.limits)
 
-    @cached_property
-    def tiers(self) -> int:
-        """A factor that copies a bitset once for each number of lies."""
-        return bitset(i * self.table.size for i in range(self.lies + 1))
+    def has_one_price(self) -> bool:
+        """Say whether each reply costs the learner the same, whichever of its survivors is the target."""
+        return all(len(reply.prices) == 1 for menu in self.menus for reply in self.limits.each(menu.replies))
+
+    def is_usual(self, reply: Reply) -> bool:
+        """Say whether a reply to any prediction has prices like those in the menus, on which the facts rest."""
+        return reply.prices <= self.prices and not (self.is_uniform and len(reply.prices) > 1)
 
     def hold(self, bitsets: int, what: str) -> None:
-        self.limits.hold(bitsets * (self.table.size * (self.lies + 1) // 8 + 100), what)
+        self.limits.hold(bitsets * (self.table.size // 8 + 100), what)
 
     def _column(self, x: int) -> dict[int, int]:
         rows = defaultdict(list)
@@ -1015,19 +1229,12 @@ class Board:
             rows[cell].append(h)
         return {cell: bitset(found) for cell, found in self.limits.each(rows.items())}
 
-    def rows(self, x: int, cells: Iterable[int]) -> int:
-        """Return the hypotheses that have one of these cells at x."""
-        column = self.column(x)
-        return sum(column.get(cell, 0) for cell in self.limits.each(cells)) * self.tiers
-
     def step(self, x: int, reply: Reply) -> Step:
-        by_loss, by_lies = defaultdict(list), defaultdict(list)
-        for cell, cost in reply.costs.items():
-            by_loss[cost.loss].append(cell)
-            by_lies[cost.lies].append(cell)
-        losers = {loss: self.rows(x, cells) for loss, cells in by_loss.items()}
-        liars = {lies: self.rows(x, cells) for lies, cells in by_lies.items() if lies}
-        return Step(reply.wrong, union(rows for loss, rows in losers.items() if loss), losers, liars)
+        column = self.column(x)
+        by_cost: dict[Cost, int] = defaultdict(int)
+        for cell, cost in self.limits.each(reply.costs.items()):
+            by_cost[cost] |= column.get(cell, 0)
+        return Step(reply.wrong, union(rows for cost, rows in by_cost.items() if cost.charges), list(by_cost.items()))
 
     def _steps(self, x: int) -> list[tuple[Step, int]]:
         """List each reply at x, with the predictions that it and the later ones answer."""
@@ -1053,81 +1260,72 @@ class Board:
 
     def start(self, target: int) -> State | None:
         """Return the state that says: the value is below `target`, which is above every offset."""
-        rows, horizon = self.distinct_rows(), self.rules.terms.horizon
-        longest = sum(map(len, rows.values())) * (self.lies + 1) - 1 if self.factor else math.inf  # U5
-        if self.halving:
-            longest = min(longest, self.table.width)  # U6
-        rounds = horizon if horizon is not None and horizon < longest else math.inf
-        able = [offset for offset in rows if target - offset <= min(longest, rounds) * self.heaviest]  # U2
-        if not able:
+        rows, terms = self.distinct_rows(), self.rules.terms
+        if self.facts.settles and target - max(rows) > self.heaviest * self.table.width:  # U16
             return None
-        if max(able) - min(able) > MAX_SPREAD:
-            raise InvalidCertificate(f"upper: the offsets are more than {MAX_SPREAD:,} apart")
-        self.hold(max(able) - min(able) + 1, "the states")
-        self.extend_chances(target - min(able))
-
-        def with_offset(offset: int) -> int:
-            some = rows.get(offset, ())
-            return (1 << len(some)) - 1 if len(some) == self.table.size else bitset(self.limits.each(some))
-
-        levels = accumulate(with_offset(offset) * self.tiers for offset in range(max(able), min(able) - 1, -1))
-        start = self.state(target - min(able), list(levels)[::-1], rounds if self.hidden else math.inf)
+        longest = sum(map(len, rows.values())) * (terms.lies + 1) - 1 if self.has_short_paths else math.inf
+        if self.facts.halving:
+            longest = min(longest, self.table.width)  # U6
+        rounds = terms.horizon if terms.horizon is not None and terms.horizon < longest else math.inf
+        self.hold(len(rows), "the states")
+        groups: dict[Standing, int] = defaultdict(int)
+        for offset, some in rows.items():
+            standing = Standing(target - offset, terms.lies, terms.budget)
+            if self.can_win(standing, min(longest, rounds)):
+                bits = (1 << len(some)) - 1 if len(some) == self.table.size else bitset(self.limits.each(some))
+                groups[standing._replace(need=min(standing.need, MAX_NEED))] |= bits
+        if not groups:
+            return None
+        if self.facts.visible and self.factor and terms.lies:
+            self.weights = usual_weights(self.factor, terms.lies, target, self.limits)
+        start = self.open_state(groups, math.inf if self.facts.visible or rounds >= MAX_ROUNDS else rounds)
         if start:
-            self.hold(sum(2 * len(menu.replies) + len(menu.cells) for menu in self.menu_at), "the replies")
+            parts = {menu: sum(1 + len({*reply.costs.values()}) for reply in menu.replies) for menu in self.menus}
+            self.hold(sum(parts[menu] + len(menu.cells) for menu in self.menu_at), "the replies")
         return start
 
-    def extend_chances(self, need: int) -> None:
-        while self.lies and self.factor and len(self.chances) <= min(need, MAX_TOSSES):
-            self.limits.poll()
-            more, less = self.factor.as_integer_ratio()
-            pairs = zip(self.chances[-1], [0, *self.chances[-1]], strict=False)
-            self.chances.append([-(-(less * same + (more - less) * fewer) // more) for same, fewer in pairs])
+    def can_win(self, standing: Standing, rounds: float) -> bool:
+        """U2: say whether a hypothesis is alive, and has the time to get its need or to pass the budget."""
+        need, lies, budget = standing
+        return lies >= 0 and (need <= rounds * self.heaviest or budget < rounds * self.most_spent)
 
-    def state(self, need: int, levels: list[int], rounds: float) -> State | None:
-        """Return the one form of a state: no level is empty, and the first two differ."""
-        while levels and not levels[-1]:
-            levels.pop()
-        while levels and (need > rounds * self.heaviest or levels[:1] == levels[1:2]):  # U2
-            need, levels = need - 1, levels[1:]
-        if not levels:
-            return None
-        is_open = self.is_heavy(need, levels) if self.hidden else self.enough(need, levels[0])
-        return State(need, tuple(levels), rounds) if is_open else None
+    def open_state(self, groups: dict[Standing, int], rounds: float) -> State | None:
+        state = State(tuple(sorted(groups.items())), rounds)
+        return state if state.is_won or not self.counting_refutes(state) else None
 
-    def is_heavy(self, need: int, levels: list[int]) -> bool:
-        """U4, U14: say whether counting leaves a state open, where mistakes are hidden."""
-        if not self.halving or len(levels) > need:
+    def counting_refutes(self, state: State) -> bool:
+        """Apply the rules that count, to a state that is not won."""
+        sizes = [(standing, rows.bit_count()) for standing, rows in state.groups]
+        least_need = sizes[0][0].need
+        lives = sum([size * (standing.lies + 1) for standing, size in sizes])
+        if self.is_finite and least_need > self.heaviest * (lives - 1):  # U15
             return True
-        surplus = weight(levels) * self.threshold.denominator - (self.threshold.numerator << need)
-        return surplus > 0 if self.must_pass else surplus >= 0
+        if self.weights:  # U9
+            return sum(size * self.weights.of(need, budget)[lies] for (need, lies, budget), size in sizes) < CERTAIN
+        if self.facts.visible:  # U4, U5, U14
+            return lives < self.least[min(least_need, len(self.least) - 1)]
+        return self.facts.halving and self.is_light(sizes)
 
-    def enough(self, need: int, alive: int) -> bool:
-        """U4, U5, U9, U14: say whether counting leaves a state open, where mistakes are visible."""
-        if need <= 0:
-            return True
-        if not self.lies or not self.factor:
-            return alive.bit_count() >= self.least[min(need, len(self.least) - 1)]
-        size = self.table.size
-        counts = [(alive >> i * size & (1 << size) - 1).bit_count() for i in range(self.lies + 2)]
-        chances = self.chances[min(need, MAX_TOSSES)]
-        volume = sum((counts[i] - counts[i + 1]) * chance for i, chance in enumerate(chances))
-        return need < sum(counts) and volume >= CERTAIN
+    def is_light(self, sizes: Sequence[tuple[Standing, int]]) -> bool:
+        """U4, U14: compare the sum of 2^-need with the threshold. Rounding towards the side of a tie keeps it exact."""
+        total, need = 0, sizes[-1][0].need  # in units of 2^-need, times the threshold's denominator
+        for standing, size in reversed(sizes):
+            halvings, need = need - standing.need, standing.need
+            total = (-(-total >> halvings) if self.must_pass else total >> halvings) + size * self.threshold.denominator
+        return total < (self.threshold.numerator << min(need, total.bit_length())) + self.must_pass
 
     def after(self, state: State, step: Step) -> State | None:
         """Return the state after a reply, or None if that is a mistake for nobody (U1)."""
-        need, levels, rounds = state
-        for lies, liars in step.liars.items():
-            levels = tuple(level & ~liars | level >> lies * self.table.size & liars for level in levels)
-        charged = levels[0] & step.charged
-        if not charged:
-            return None
-        if not self.hidden:
-            return State(need - 1, (charged,), rounds) if self.enough(need - 1, charged) else None
-        raised = [0] * (len(levels) + self.heaviest)
-        for loss, rows in step.by_loss.items():
-            for j, level in enumerate(levels[:1] * loss + levels):
-                raised[j] |= level & rows
-        return self.state(need, raised, rounds - 1)
+        groups: dict[Standing, int] = {}
+        is_mistake = False
+        for (need, lies, budget), rows in state.groups:
+            for cost, paying in step.by_cost:
+                if survivors := rows & paying:
+                    standing = Standing(need - cost.loss, lies - cost.lies, budget - cost.spent)
+                    if self.can_win(standing, state.rounds - 1):
+                        groups[standing] = groups.get(standing, 0) | survivors
+                        is_mistake = is_mistake or cost.charges
+        return self.open_state(groups, state.rounds - 1) if is_mistake else None
 
     def holds(self, state: State, x: int, refuted: Callable[[State], bool] = lambda child: False) -> bool:
         """U1: say whether the learner has a prediction at x after which every mistake leads to a refuted state."""
@@ -1159,10 +1357,11 @@ class Board:
 
     def has_fixed_predictor(self, state: State) -> bool:
         """U6: say whether the most popular prediction at each instance errs less often than any hypothesis needs."""
-        if not self.halving:
+        if not self.facts.halving:
             return False
-        alive = state.levels[0]
-        erring = [alive] + [0] * state.need  # erring[n]: those on which it errs n times or more
+        alive = state.alive
+        most = min(state.groups[-1][0].need, self.table.width + 1)
+        erring = [alive] + [0] * most  # erring[n]: those on which it errs n times or more
         for x, menu in enumerate(self.menu_at):
             risks = (
                 alive & union(step.charged for step, _ in self.steps(x) if step.wrong >> p & 1)
@@ -1170,7 +1369,7 @@ class Board:
             )
             wrong = min(risks, key=int.bit_count)
             erring[1:] = [more | fewer & wrong for fewer, more in pairwise(erring)]
-        return not any(level & erring[state.need - j] for j, level in enumerate(state.levels))
+        return not any(rows & erring[min(standing.need, most)] for standing, rows in state.groups)
 
     def moves(self, rows: Sequence[int]) -> dict[int, Hashable]:
         """Describe what the adversary can do to these hypotheses at each instance, naming no prediction or reply."""
@@ -1178,7 +1377,7 @@ class Board:
         for x, menu in enumerate(self.menu_at):
             cells = [self.table.rows[h][x] for h in rows]
             replies = [(reply.wrong, tuple(map(reply.costs.get, cells))) for reply in self.limits.each(menu.replies)]
-            mistakes = [(wrong, costs) for wrong, costs in replies if any(cost and cost.loss for cost in costs)]
+            mistakes = [(wrong, costs) for wrong, costs in replies if any(cost and cost.charges for cost in costs)]
             answers = {frozenset(costs for wrong, costs in mistakes if wrong >> p & 1) for p in range(menu.count)}
             if all(answers):
                 found[x] = frozenset(answers)
@@ -1186,7 +1385,7 @@ class Board:
 
     def live(self, state: State, ranks: Sequence[int]) -> list[int]:
         """List a state's hypotheses by rank."""
-        return sorted(members(state.levels[0] & (1 << self.table.size) - 1), key=ranks.__getitem__)
+        return sorted(members(state.alive), key=ranks.__getitem__)
 
     def matched(self, state: State, other: State, ranks: Sequence[int], guides: Sequence[int]) -> list[int]:
         """List the images that two hypotheses and pairs of instances stand for; none if the states' sizes differ."""
@@ -1211,10 +1410,10 @@ class Board:
         images = images or self.live(other, ranks)
         if len(images) != len(rows):
             return None
-        tiers = range(0, (self.lies + 1) * self.table.size, self.table.size)
-        pairs = [(tier + h, tier + k) for tier in tiers for h, k in zip(rows, images, strict=True)]
-        held = (set(members(level)) for level in other.levels)
-        pulled_back = other._replace(levels=tuple(bitset(h for h, k in pairs if k in some) for some in held))
+        pairs = list(zip(rows, images, strict=True))
+        held = ((standing, set(members(some))) for standing, some in other.groups)
+        groups = tuple((standing, bitset(h for h, k in pairs if k in some)) for standing, some in held)
+        pulled_back = State(groups, other.rounds)
         alike = defaultdict(set)
         for x, move in self.moves(images).items():
             alike[move].add(x)
@@ -1252,8 +1451,10 @@ def place_of(n: int) -> str:
 
 def hold_states(board: Board, start: State, count: int, deepest: int) -> None:
     """Refuse so many states, none more than `deepest` rounds from the start, unless they fit in memory."""
-    levels = min(start.need, len(start.levels) + deepest * board.heaviest) if board.hidden else 1
-    board.hold(count * levels, "the states")
+    terms, (lowest, _), (most, _) = board.rules.terms, start.groups[0], start.groups[-1]
+    needs = min(most.need, most.need - lowest.need + 1 + deepest * board.heaviest)
+    standings = (1 if board.is_uniform else needs * (terms.budget + 1)) * (terms.lies + 1)
+    board.hold(count * min(standings, board.table.size), "the states")
 
 
 def check_strategy(strategy: Strategy, board: Board, start: State) -> None:
@@ -1386,6 +1587,9 @@ LIE = Cost(loss=1, lies=1)
 
 class ModelRules(Rules):
     """A model's round table, how a file names its predictions and feedback, and what a strategy need not claim."""
+
+    def at(self, x: int) -> "ModelRules":
+        return self
 
     def read_prediction(self, item: Any, place: str) -> Label:
         return self.table.label(item, place)
@@ -1580,46 +1784,60 @@ def trivial_factor(menus: Iterable[Menu]) -> Fraction:
 
 
 class StatedRules(ModelRules):
-    """The table that a file states. `outcomes[cell][p][feedback]` is a cost, and the last two are positions."""
+    """The rules that a file states, in which a prediction and a feedback are positions.
 
-    def __init__(self, table: Table, terms: Terms, data: Any, most_loss: int) -> None:
+    A *table* holds at some instances, and `outcomes[cell][p][feedback]` is a cost there. A file with one table is that
+    table. One with several is only their frame, and has no outcomes of its own.
+    """
+
+    predictions: Labels
+
+    def __init__(self, table: Table, terms: Terms, predictions: Sequence[int], feedback_count: int) -> None:
         super().__init__(table, terms)
-        record(data, "rules", "predictions feedbacks rounds")
-        predictions = array(data["predictions"], "rules.predictions")
-        self.count = len(distinct(predictions, "rules.predictions", self.limits))
-        self.predictions = Labels(range(self.count))
-        feedbacks = array(data["feedbacks"], "rules.feedbacks", 0)
-        self.feedback_count = len(distinct(feedbacks, "rules.feedbacks", self.limits))
-        self.most_loss = most_loss
-        self.outcomes: dict[Labels, list[dict[int, Cost]]] = {}
-        for i, item in enumerate(self.limits.each(array(data["rounds"], "rules.rounds"))):
-            self.read_cell(record(item, f"rules.rounds[{i}]", "cell outcomes"), f"rules.rounds[{i}]")
-        if not table.code_of.keys() <= self.outcomes.keys():
-            raise InvalidCertificate("rules.rounds lacks a cell of the class")
+        self.offered = predictions
+        self.predictions = Labels(predictions)
+        self.feedback_count = feedback_count
+        self.outcomes: dict[Labels, dict[int, dict[int, Cost]]] = {}
+        self.table_at: dict[int, StatedRules] = {}
         self.blocks_of = cache(self._blocks_of)
 
-    def read_cell(self, item: dict[str, Any], place: str) -> None:
-        cell = Labels() if item["cell"] is None else self.table.labels(item["cell"], f"{place}.cell")
-        if cell in self.outcomes:
-            raise InvalidCertificate(f"{place}: the cell is listed twice")
-        by_prediction = array(item["outcomes"], f"{place}.outcomes", self.count, self.count)
-        self.outcomes[cell] = [self.read_outcomes(outcomes, place) for outcomes in by_prediction]
-        if len(set(map(bool, self.outcomes[cell]))) > 1:  # the truth is fixed before the prediction
-            raise InvalidCertificate(f"{place}: the cell has outcomes for some predictions, and none for others")
+    def at(self, x: int) -> "StatedRules":
+        return self.table_at.get(x, self)
 
-    def read_outcomes(self, items: Any, place: str) -> dict[int, Cost]:
+    def read_rounds(self, items: Any, place: str, cells: Iterable[int], most_loss: int) -> None:
+        """Read the outcomes of these cells, and of any others that are listed."""
+        for i, item in enumerate(self.limits.each(array(items, place))):
+            where = f"{place}[{i}]"
+            record(item, where, "cell outcomes")
+            cell = Labels() if item["cell"] is None else self.table.labels(item["cell"], f"{where}.cell")
+            if cell in self.outcomes:
+                raise InvalidCertificate(f"{where}: the cell is listed twice")
+            by_prediction = array(item["outcomes"], f"{where}.outcomes", len(self.offered), len(self.offered))
+            outcomes = [self.read_outcomes(some, where, most_loss) for some in by_prediction]
+            if len(set(map(bool, outcomes))) > 1:  # the truth is fixed before the prediction
+                raise InvalidCertificate(f"{where}: the cell has outcomes for some predictions, and none for others")
+            self.outcomes[cell] = dict(zip(self.offered, outcomes, strict=True))
+        if any(self.table.cells[cell] not in self.outcomes for cell in cells):
+            raise InvalidCertificate(f"{place} lacks a cell of the class")
+
+    def read_outcomes(self, items: Any, place: str, most_loss: int) -> dict[int, Cost]:
         found = {}
+        is_priced, budget = self.table.version >= 3, self.terms.budget
         for item in array(items, f"{place}: the outcomes of a prediction", 0):
-            feedback, loss, lies = array(item, f"{place}: an outcome", 3, 3)
+            feedback, loss, lies, spent, *_ = *array(item, f"{place}: an outcome", 3, 4 if is_priced else 3), 0
             if number(feedback, f"{place}: a feedback", 0, self.feedback_count) in found:
                 raise InvalidCertificate(f"{place}: a prediction has the same feedback twice")
-            number(loss, f"{place}: a loss", 0, self.most_loss + 1)
-            found[feedback] = Cost(loss, number(lies, f"{place}: lies", 0, self.terms.lies + 1))
+            number(lies, f"{place}: lies", 0, self.terms.lies + 1)
+            number(spent, f"{place}: what is spent")
+            is_infinite = is_priced and loss == INFINITE
+            if not is_infinite:
+                number(loss, f"{place}: a loss", 0, most_loss + 1)
+            found[feedback] = Cost(0, lies, budget + 1) if is_infinite or spent > budget else Cost(loss, lies, spent)
         return found
 
     def _blocks_of(self, cell: int) -> dict[Labels, list[Block]]:
         answered: dict[tuple[int, Cost], list[Label]] = defaultdict(list)
-        for p, outcomes in enumerate(self.limits.each(self.outcomes[self.table.cells[cell]])):
+        for p, outcomes in self.limits.each(self.outcomes.get(self.table.cells[cell], {}).items()):
             for outcome in outcomes.items():
                 answered[outcome].append(p)
         found = defaultdict(list)
@@ -1634,7 +1852,7 @@ class StatedRules(ModelRules):
         return sorted({shown for cell in cells for shown in self.blocks_of(cell)}, key=min)
 
     def in_use(self, cells: Cells) -> Collection[Label]:
-        return range(self.count)
+        return self.offered
 
     def is_symmetric(self, moved: dict[Label, Label]) -> bool:
         return moved.keys() <= self.interchangeable
@@ -1653,7 +1871,7 @@ class StatedRules(ModelRules):
         """Describe the table once its cells are renamed: a prediction is its replies, and a reply is its costs."""
         images = {cell: renamed(cell, moved) for cell in self.outcomes}
         predictions = Counter[Hashable]()
-        for p in self.limits.each(range(self.count)):
+        for p in self.limits.each(self.offered):
             replies = defaultdict(set)
             for cell, outcomes in self.outcomes.items():
                 for feedback, cost in outcomes[p].items():
@@ -1662,7 +1880,9 @@ class StatedRules(ModelRules):
         return set(images.values()), predictions
 
     def read_prediction(self, item: Any, place: str) -> Label:
-        return number(item, place, 0, self.count)
+        if number(item, place) not in self.predictions:
+            raise InvalidCertificate(f"{place}: the rules have no prediction {item} there")
+        return int(item)
 
     def read_shown(self, item: Any, place: str) -> Labels:
         return Labels([number(item, place, 0, self.feedback_count)])
@@ -1674,7 +1894,7 @@ class StatedRules(ModelRules):
     def usual_menu(self, cells: Cells) -> Menu:
         """Make the menu with the last of any predictions that have the same outcomes."""
         tables = {cell: self.outcomes[self.table.cells[cell]] for cell in cells}
-        numbers = self.limits.each(range(self.count))
+        numbers = self.limits.each(self.offered)
         alike = {tuple(frozenset(outcomes[p].items()) for outcomes in tables.values()): p for p in numbers}
         allowing: dict[Label, set[int]] = {
             p: {cell for cell in cells if MISTAKE not in tables[cell][p].values()} for p in alike.values()
@@ -1682,13 +1902,40 @@ class StatedRules(ModelRules):
         return Menu(self, cells, [Labels([p]) for p in self.by_popularity(allowing)])
 
     def usual_facts(self, menus: Collection[Menu]) -> Facts:
-        losses = set[int]().union(*(menu.losses for menu in menus))
+        prices = set[Price]().union(*(menu.prices for menu in menus))
         useful = [menu for menu in menus if menu.is_of_use]
-        visible = not self.terms.offsets and losses <= {1}
-        if losses <= {0, 1} and all(menu.is_resolving for menu in useful):
+        visible = not self.terms.offsets and prices <= {ONE_MISTAKE}
+        if prices <= {FREE, ONE_MISTAKE} and all(menu.is_resolving for menu in useful):
             return Facts(visible, not self.terms.lies, Fraction(2) if visible else None)
         has_factor = visible and all(menu.is_shrinking for menu in useful)
         return Facts(visible, False, trivial_factor(useful) if has_factor else None)
+
+
+def read_stated_rules(data: Any, table: Table, terms: Terms, most_loss: int) -> StatedRules:
+    """Read the rules of a file: one table for all instances, or several."""
+    by_instance = table.version >= 3 and type(data) is dict and "tables" in data
+    record(data, "rules", f"predictions feedbacks {'tables' if by_instance else 'rounds'}")
+    count = len(distinct(array(data["predictions"], "rules.predictions"), "rules.predictions", table.limits))
+    feedbacks = len(distinct(array(data["feedbacks"], "rules.feedbacks", 0), "rules.feedbacks", table.limits))
+    rules = StatedRules(table, terms, range(count), feedbacks)
+    if not by_instance:
+        rules.read_rounds(data["rounds"], "rules.rounds", range(len(table.cells)), most_loss)
+        return rules
+    for i, item in enumerate(table.limits.each(array(data["tables"], "rules.tables"))):
+        place = f"rules.tables[{i}]"
+        record(item, place, "instances predict rounds")
+        offered = [number(p, f"{place}.predict", 0, count) for p in array(item["predict"], f"{place}.predict")]
+        distinct(offered, f"{place}.predict", table.limits)
+        instances = [table.find(x, "instances", place) for x in array(item["instances"], f"{place}.instances")]
+        if not rules.table_at.keys().isdisjoint(instances):
+            raise InvalidCertificate(f"{place}: an instance has two tables")
+        local = StatedRules(table, terms, offered, feedbacks)
+        cells = Cells().union(*map(table.cells_at, table.limits.each(instances)))
+        local.read_rounds(item["rounds"], f"{place}.rounds", cells, most_loss)
+        rules.table_at |= dict.fromkeys(instances, local)
+    if len(rules.table_at) < table.width:
+        raise InvalidCertificate("rules.tables lacks an instance")
+    return rules
 
 
 VC = "VC"  # no game: its proof is a shattered set
@@ -1717,8 +1964,9 @@ class Claim(NamedTuple):
 
     verdict: Verdict
     rules: ModelRules
-    lower: int
+    lower: int | float
     upper: int | None
+    unit: Fraction
 
 
 def read_version(data: Any) -> int:
@@ -1747,7 +1995,7 @@ def read_model(data: dict[str, Any], version: int) -> str:
     optional = {
         "offsets": is_stated or model == "LDunknown",
         "lies": version > 1 and (is_stated or model in WITH_LIES),
-        "unit": version > 2 and is_stated,
+        "unit budget": version > 2 and is_stated,
         "horizon subtable": model != VC,
     }
     record(
@@ -1765,6 +2013,7 @@ def read_model(data: dict[str, Any], version: int) -> str:
         "cites": version > 1,
         "renamed matched order": version > 1 and model != "MSdim",
         "menus facts": version > 2,
+        "weights": version > 2 and is_stated,
     }
     if "upper" in data:
         record(data["upper"], "upper", "bound", "" if model == VC else keys_of(in_upper))
@@ -1783,6 +2032,7 @@ def read_terms(data: dict[str, Any], table: Table) -> Terms:
         gamma = fraction(data["gamma"], "gamma", "between 0 and 1", lambda scale: scale <= 1)
     return Terms(
         lies=number(data.get("lies", 0), "lies", 0, MAX_LIES + 1),
+        budget=number(data.get("budget", 0), "budget", 0, MAX_BUDGET + 1),
         horizon=number(data["horizon"], "horizon") if "horizon" in data else None,
         offsets=offsets,
         list_size=number(data["list_size"], "list_size", 1) if "list_size" in data else None,
@@ -1825,32 +2075,42 @@ def read_claim(data: Any, limits: Limits, read_table: Callable[[Any, int, Limits
     table = read_table(data["class"], version, limits)
     terms = read_terms(data, table)
     if "rules" in data:
-        rules: ModelRules = StatedRules(table, terms, data["rules"], MAX_SPREAD if "unit" in data else 1)
+        rules: ModelRules = read_stated_rules(data["rules"], table, terms, MAX_LOSS if version > 2 else 1)
     else:
         rules = named_rules(model, table, terms)
-    lower = number(data["lower"]["bound"], "lower.bound")
+    is_infinite = version > 2 and "rules" in data and data["lower"]["bound"] == INFINITE
+    lower = math.inf if is_infinite else number(data["lower"]["bound"], "lower.bound")
     upper = number(data["upper"]["bound"], "upper.bound") if "upper" in data else None
     subtable = flag(data.get("subtable", False), "subtable")
     if subtable and upper is not None:
         raise InvalidCertificate("a sub-table proves no upper bound")
+    if is_infinite and upper is not None:
+        raise InvalidCertificate("upper.bound is below lower.bound")
     unit = fraction(data.get("unit", "1"), "unit", "above 0", lambda size: size > 0)
-    scale = unit.numerator if unit.denominator == 1 else unit
+
+    def in_full(units: int) -> int | Fraction:
+        value = units * unit
+        return value.numerator if value.denominator == 1 else value
+
+    bounds: tuple[Value, Value | None] = math.inf, math.inf
+    if not is_infinite:
+        bounds = in_full(int(lower)), None if upper is None else in_full(upper)
     verdict = Verdict(
         model,
-        lower * scale,
-        None if upper is None else upper * scale,
+        *bounds,
         table.size,
         table.width,
         gamma=terms.gamma,
-        offsets=terms.offsets and tuple(offset * scale for offset in terms.offsets),
+        offsets=terms.offsets and tuple(map(in_full, terms.offsets)),
         horizon=terms.horizon,
         subtable=subtable,
         list_size=terms.list_size,
         lies=terms.lies,
         own_model="rules" in data,
         family=family_of(data),
+        budget=data.get("budget"),
     )
-    return Claim(verdict, rules, lower, upper)
+    return Claim(verdict, rules, lower, upper, unit)
 
 
 def read_edge(item: Any, place: str, rules: ModelRules) -> Edge:
@@ -1859,6 +2119,8 @@ def read_edge(item: Any, place: str, rules: ModelRules) -> Edge:
         record(item, place, "show child weight")
     elif rules.terms.list_size:
         record(item, place, "show child")
+    elif isinstance(rules, StatedRules) and rules.table.version > 2 and rules.terms.horizon is None:
+        record(item, place, "show child", "predict again")
     else:
         record(item, place, "child" if isinstance(rules, Bandit) else "show child", "predict")
     shown = rules.read_shown(item["show"], f"{place}.show") if "show" in item else Labels()
@@ -1866,7 +2128,8 @@ def read_edge(item: Any, place: str, rules: ModelRules) -> Edge:
     if "predict" in item:
         listed = array(item["predict"], f"{place}.predict", 0)
         predictions = Labels(rules.read_prediction(p, f"{place}.predict") for p in listed)
-    return Edge(predictions, shown, 0, number(item.get("weight", 1), f"{place}.weight", 1))
+    share = number(item.get("weight", 1), f"{place}.weight", 1)
+    return Edge(predictions, shown, 0, share, flag(item.get("again", False), f"{place}.again"))
 
 
 def read_renaming(item: Any, place: str, rules: ModelRules) -> Renaming:
@@ -1915,8 +2178,8 @@ def read_tree(lower: dict[str, Any], rules: ModelRules) -> list[Node]:
         return len(nodes) - 1
 
     def edge(item: Any, place: str) -> Edge:
-        predictions, shown, _, share = read_edge(item, place, rules)
-        return Edge(shared(predictions), shared(shown), node(item["child"], f"{place}.child"), share)
+        predictions, shown, _, share, again = read_edge(item, place, rules)
+        return Edge(shared(predictions), shared(shown), node(item["child"], f"{place}.child"), share, again)
 
     for i, item in enumerate(array(lower.get("nodes", []), "lower.nodes", 0)):
         named.append(node(item, f"lower.nodes[{i}]"))
@@ -1938,11 +2201,15 @@ def read_menus(items: Any, rules: ModelRules) -> list[Menu]:
             instances = [table.find(x, "instances", f"{place}.instances") for x in listed]
         if not menu_at.keys().isdisjoint(instances):
             raise InvalidCertificate(f"{place}: an instance has two menus")
-        if len(items) == 1:  # this spares a look at every cell
-            cells = Cells(range(len(table.cells)))
-        else:
-            cells = Cells().union(*map(table.cells_at, rules.limits.each(instances)))
-        menu_at |= dict.fromkeys(instances, read_menu(item, place, cells, rules))
+        by_rules = defaultdict(list)
+        for x in instances:
+            by_rules[rules.at(x)].append(x)
+        for local, some in (by_rules or {rules: []}).items():
+            if len(some) == table.width and local is rules:  # this spares a look at every cell
+                cells = Cells(range(len(table.cells)))
+            else:
+                cells = Cells().union(*map(table.cells_at, rules.limits.each(some)))
+            menu_at |= dict.fromkeys(some, read_menu(item, place, cells, local))
     return [menu_at[x] for x in range(table.width)]
 
 
@@ -1959,18 +2226,46 @@ def read_menu(item: dict[str, Any], place: str, cells: Cells, rules: ModelRules)
     return Menu(rules, cells, predictions, shown)
 
 
+def read_weights(items: Any, rules: Rules) -> Weights:
+    """Read a table whose needs rise from 1, and in which a hypothesis with more lies left weighs no less."""
+    weights = Weights([], [])
+    budget, lies = rules.terms.budget, rules.terms.lies
+    for i, item in enumerate(array(items, "upper.weights")):
+        place = f"upper.weights[{i}]"
+        need, *row = array(item, place, budget + 2, budget + 2)
+        least, below = (weights.needs[-1] + 1, MAX_NEED) if i else (1, 2)
+        weights.needs.append(number(need, f"{place}: the need", least, below))
+        weights.rows.append([])
+        for some in rules.limits.each(row):
+            weight = [number(n, f"{place}: a weight", 0, CERTAIN + 1) for n in array(some, place, lies + 1, lies + 1)]
+            if weight != sorted(weight):
+                raise InvalidCertificate(f"{place}: a weight falls as the lies that are left rise")
+            weights.rows[-1].append(tuple(weight))
+    return weights
+
+
+def read_claimed_facts(item: Any, place: str) -> Facts:
+    record(item, place, "", "visible halving factor overlap finite settles heaviest")
+    flags = {key: flag(item.get(key, False), f"{place}.{key}") for key in ("visible", "halving", "finite", "settles")}
+    factor = fraction(item["factor"], f"{place}.factor", "from 1 up", lambda g: g >= 1) if "factor" in item else None
+    span = f"below 1, with a denominator of at most {FINEST_OVERLAP}"
+    overlap = fraction(
+        item.get("overlap", "0"), f"{place}.overlap", span, lambda c: c < 1 and c.denominator <= FINEST_OVERLAP
+    )
+    heaviest = None
+    if "heaviest" in item:
+        loss, spent = array(item["heaviest"], f"{place}.heaviest", 2, 2)
+        place = f"{place}.heaviest"
+        heaviest = number(loss, f"{place}: the loss", 1, MAX_LOSS + 1), number(spent, place, 0, MAX_BUDGET + 2)
+    return Facts(flags["visible"], flags["halving"], factor, overlap, flags["finite"], flags["settles"], heaviest)
+
+
 def read_facts(upper: dict[str, Any], rules: ModelRules, menus: Collection[Menu]) -> Facts:
     if "facts" in upper:
-        item = record(upper["facts"], "upper.facts", "", "visible halving factor overlap")
-        visible, halving = (flag(item.get(key, False), f"upper.facts.{key}") for key in ("visible", "halving"))
-        factor = None
-        if "factor" in item:
-            factor = fraction(item["factor"], "upper.facts.factor", "from 1 up", lambda g: g >= 1)
-        span = f"below 1, with a denominator of at most {FINEST_OVERLAP}"
-        overlap = fraction(
-            item.get("overlap", "0"), "upper.facts.overlap", span, lambda c: c < 1 and c.denominator <= FINEST_OVERLAP
-        )
-        return Facts(visible, halving, factor, overlap)
+        facts = read_claimed_facts(upper["facts"], "upper.facts")
+        return facts._replace(weights=read_weights(upper["weights"], rules)) if "weights" in upper else facts
+    if "weights" in upper:
+        raise InvalidCertificate('upper has no "facts", which its weights need')
     facts = rules.usual_facts(menus)
     factors = [facts.factor] if facts.factor else []
     if "helly" in upper:  # versions 1 and 2 claim a factor by the most or the fewest replies in a cover
@@ -1993,8 +2288,10 @@ def read_board(upper: dict[str, Any], claim: Claim) -> tuple[ModelRules, Board, 
     if "menus" in upper:
         menu_at = read_menus(upper["menus"], rules)
     else:
-        usual_menu = cache(rules.usual_menu)
-        menu_at = [usual_menu(rules.table.cells_at(x)) for x in rules.limits.each(range(rules.table.width))]
+        usual_menu = cache(lambda local, cells: local.usual_menu(cells))
+        menu_at = [
+            usual_menu(rules.at(x), rules.table.cells_at(x)) for x in rules.limits.each(range(rules.table.width))
+        ]
     board = Board(rules, menu_at, read_facts(upper, rules, set(menu_at)))
     return rules, board, board.start(upper["bound"] + 1)
 
@@ -2002,7 +2299,10 @@ def read_board(upper: dict[str, Any], claim: Claim) -> tuple[ModelRules, Board, 
 def read_step(step: list[Any], place: str, rules: ModelRules, board: Board) -> tuple[int, Reply]:
     """Read an entry of upper.states, without its parent."""
     x = rules.table.find(array(step, f"{place}, after the parent,", 2)[0], "instances", f"{place}: the instance")
-    return x, board.menu_at[x].reply(*rules.read_round(step[1:], place))
+    reply = board.menu_at[x].reply(*rules.at(x).read_round(step[1:], place))
+    if not board.is_usual(reply):
+        raise InvalidCertificate(f"{place}: the round has other prices than those in the menus")
+    return x, reply
 
 
 def read_links(upper: dict[str, Any], key: str, count: int, table: Table) -> Iterator[list[int]]:
@@ -2074,7 +2374,7 @@ def check_shattered(items: Any, claim: Claim) -> None:
     table = claim.rules.table
     if claim.lower >= table.size.bit_length():
         raise InvalidCertificate(f"lower.bound: {table.size} hypotheses cannot shatter {claim.lower} instances")
-    chosen = array(items, "lower.shattered", claim.lower, claim.lower)
+    chosen = array(items, "lower.shattered", int(claim.lower), claim.lower)
     check_set([table.find(x, "instances", "lower.shattered") for x in chosen], table)
     if claim.upper is not None:
         check_no_larger_set(claim.upper, table)

@@ -21,7 +21,7 @@ from itertools import combinations
 from typing import Any, NamedTuple
 
 FORMAT = "dimsolve-certificate-randomized"
-VERSION = 1
+VERSION = 2
 MISTAKES = "expected_mistakes"
 REGRET = "minimax_regret"
 
@@ -31,6 +31,7 @@ MAX_PAIRS = 5_000_000
 MAX_SET_LABELS = 12
 MAX_DIGITS = 100_000
 MAX_LIES = 500
+MAX_LOSS = 10**9
 
 ANY_SET = ("LDset", "LDknown", "LDunknown")
 WITH_LIES = ("Ldim", "BLdim", "ListLdim")
@@ -138,6 +139,15 @@ def name(item: Any, place: str) -> Any:
 # --------------------------------------------------------------------------------------------------- the game
 
 
+class ListedMove(NamedTuple):
+    """A move on cells."""
+
+    outcomes: MoveOutcomes
+    explainers: Explainers
+    losses: dict[LabelNumbers, int] | None = None  # of each cell, for regret; by default 1 unless it explains the move
+    instances: set[int] | None = None  # at which it may be played; by default all
+
+
 class CostedMove(NamedTuple):
     outcomes: MoveOutcomes
     costs: Costs  # each hypothesis's loss or, for expected mistakes, its lies
@@ -149,7 +159,10 @@ class CostedMove(NamedTuple):
 
 
 class RandomizedGame:
-    """The file's game. `moves[x]` holds the moves at an instance, by their truth and what is shown of it."""
+    """The file's game. `moves[x]` holds the moves at an instance, by their truth and what is shown of it.
+
+    Losses are whole numbers of the `unit`.
+    """
 
     def __init__(self, data: dict[str, Any], max_bytes: int, poll: Callable[[], None]) -> None:
         self.poll = poll
@@ -159,12 +172,14 @@ class RandomizedGame:
         self.lies = number(data.get("lies", 0), "lies", 0, MAX_LIES + 1)
         self.list_size = number(data.get("list_size", 1), "list_size", 1)
         self.horizon = number(data["horizon"], "horizon", 0, 1 << 32) if "horizon" in data else math.inf
+        self.unit = fraction(data.get("unit", "1"), "unit")
+        need(self.unit > 0, "unit must be above 0")
         self.read_class(data["class"])
-        self.stated = self.read_rules(data["rules"]) if "rules" in data else None
+        self.stated = self.read_rules(data["rules"], data["version"]) if "rules" in data else None
         takes_sets = self.stated is not None or (self.model in (*ANY_SET, "BLdim") and not self.lies)
         need(takes_sets or not self.multi_label, f"class.rows: {self.model} needs one label in each cell")
         need(self.model != "SLdim" or (self.family and all(self.family)), "SLdim needs a family of sets with labels")
-        self.moves = [self.moves_at([row[x] for row in self.rows]) for x in range(len(self.rows[0]))]
+        self.moves = [self.moves_at(x) for x in range(len(self.rows[0]))]
         need(any(self.moves) or not self.regret, "rules: there is no stream")
         self.everyone = (1 << len(self.rows)) - 1
         self.start: Costs = ((0, self.everyone),)
@@ -197,20 +212,34 @@ class RandomizedGame:
         self.rows = list(dict.fromkeys(tuple(map(self.cell, array(row, "a row", len(rows[0])))) for row in rows))
         self.multi_label = any(len(cell) > 1 for row in self.rows for cell in row)
 
-    def read_rules(self, item: Any) -> list[tuple[MoveOutcomes, Explainers]]:
-        """Read the moves of a user's model."""
+    def read_rules(self, item: Any, version: int) -> list[ListedMove]:
+        """Read the moves of a user's model. Version 1 has only losses of 0 and 1, and one set of moves."""
         rules = record(item, "rules", "predictions feedbacks moves")
         predictions = distinct(rules["predictions"], "rules.predictions")
         feedbacks = distinct(rules["feedbacks"], "rules.feedbacks")
-        need(predictions, "rules.predictions is empty")
+        too_heavy = MAX_LOSS + 1 if version > 1 else 2
+
+        def outcome(pair: Any) -> tuple[int, int]:
+            feedback, loss = array(pair, "an outcome", 2)
+            return number(feedback, "a feedback", 0, feedbacks), number(loss, "a loss", 0, too_heavy)
+
+        def by_cell(items: Any, noun: str, below: int) -> dict[LabelNumbers, int]:
+            pairs = [array(pair, f"a cell with its {noun}", 2) for pair in array(items, "the cells of a move")]
+            return {self.cell(cell): number(count, f"a cell's {noun}", 0, below) for cell, count in pairs}
+
         moves = []
         for entry in array(rules["moves"], "rules.moves"):
-            move = record(entry, "a move of the rules", "outcomes cells")
-            pairs = [array(pair, "an outcome", 2) for pair in array(move["outcomes"], "outcomes", predictions)]
-            outcomes = [(number(f, "a feedback", 0, feedbacks), number(loss, "a loss", 0, 2)) for f, loss in pairs]
-            cells = [array(pair, "a cell with its lies", 2) for pair in array(move["cells"], "cells")]
-            explainers = {self.cell(cell): number(lies, "a cell's lies", 0, self.lies + 1) for cell, lies in cells}
-            moves.append((dict(enumerate(outcomes)), explainers))
+            move = record(entry, "a move of the rules", "outcomes cells", "losses instances" if version > 1 else "")
+            listed = enumerate(array(move["outcomes"], "outcomes", predictions))
+            outcomes = {p: outcome(pair) for p, pair in listed if pair is not None or version == 1}
+            need(outcomes, "rules: a move has no prediction")
+            losses = by_cell(move["losses"], "loss", too_heavy) if "losses" in move else None
+            instances = None
+            if "instances" in move:
+                instances = {
+                    number(x, "an instance", 0, len(self.rows[0])) for x in array(move["instances"], "instances")
+                }
+            moves.append(ListedMove(outcomes, by_cell(move["cells"], "lies", self.lies + 1), losses, instances))
         return moves
 
     def truths(self, cell: LabelNumbers) -> dict[LabelNumbers, int]:
@@ -254,11 +283,13 @@ class RandomizedGame:
         need(math.comb(len(labels), min(size, len(labels) - size, 30)) <= MAX_PAIRS, "too many lists")
         return list(combinations(labels, size))
 
-    def list_moves(self, cells: Iterable[LabelNumbers]) -> Iterator[tuple[Any, MoveOutcomes, Explainers]]:
-        """Yield each move at an instance with these cells: its name, its outcomes and the cells that explain it."""
+    def list_moves(self, x: int, cells: Iterable[LabelNumbers]) -> Iterator[tuple[Any, ListedMove]]:
+        """Yield each move at an instance with these cells, after its name."""
         if self.stated is not None:
-            for position, (outcomes, explainers) in enumerate(self.stated):
-                yield (position, None), outcomes, explainers
+            for position, move in enumerate(self.stated):
+                self.poll()
+                if move.instances is None or x in move.instances:
+                    yield (position, None), move
             return
         by_truth: dict[LabelNumbers, Explainers] = defaultdict(dict)
         for cell in (*cells, *self.other_cells()):
@@ -271,7 +302,7 @@ class RandomizedGame:
             choices = truth if has_choice else [None]
             for shown in choices:
                 self.hold(150 * len(predictions))
-                yield (truth, shown), {p: self.outcome(truth, shown, p) for p in predictions}, explainers
+                yield (truth, shown), ListedMove({p: self.outcome(truth, shown, p) for p in predictions}, explainers)
 
     def holders(self, column: list[LabelNumbers]) -> dict[LabelNumbers, int]:
         """Return, for each cell of a column, the bitset of the hypotheses that have it."""
@@ -284,39 +315,52 @@ class RandomizedGame:
             packed[cell][h // 8] |= 1 << (h % 8)
         return {cell: int.from_bytes(bits, "little") for cell, bits in packed.items()}
 
-    def moves_at(self, column: list[LabelNumbers]) -> dict[Any, CostedMove]:
+    def moves_at(self, x: int) -> dict[Any, CostedMove]:
         """Return the moves at an instance. For expected mistakes, some hypothesis must explain each."""
+        column = [row[x] for row in self.rows]
         holders = self.holders(column)
-        moves = {}
-        for key, outcomes, explainers in self.list_moves(holders):
+        moves: dict[Any, CostedMove] = {}
+        for key, (outcomes, explainers, losses, _) in self.list_moves(x, holders):
             self.hold(300 + len(column) // 4)
             costs: dict[int, int] = defaultdict(int)
             for cell, hypotheses in holders.items():
-                if cell in explainers:
+                if self.regret and losses is not None:
+                    need(cell in losses, "rules: a move lacks the loss of a cell")
+                    costs[losses[cell]] |= hypotheses
+                elif cell in explainers:
                     costs[explainers[cell]] |= hypotheses
                 elif self.regret:
                     costs[1] |= hypotheses
             if costs:
                 moves[key] = CostedMove(outcomes, tuple(sorted(costs.items())))
+                first = next(iter(moves.values()))
+                need(
+                    outcomes.keys() == first.outcomes.keys(), f"rules: the moves at instance {x} differ in predictions"
+                )
         return moves
 
     def find_facts(self) -> None:
         """Find what the rules R4, R5 and R7 need to know of the game."""
         instances = [list(moves.values()) for moves in self.moves if moves]
-        self.guess = Fraction(0)  # the largest share of the predictions that one move makes wrong
+        self.guess = Fraction(0)  # the highest mean loss of the predictions, in one move
+        losses = {1}  # of the learner and, for regret, of the hypotheses
         explaining = 0
+        can_be_right = True
         for moves in instances:
             for move in moves:
                 self.poll()
-                wrong = sum(loss for _, loss in move.outcomes.values())
-                self.guess = max(self.guess, Fraction(wrong, len(move.outcomes)))
+                own = [loss for _, loss in move.outcomes.values()]
+                self.guess = max(self.guess, Fraction(sum(own), len(own)))
+                losses.update(own, [cost for cost, _ in move.costs if self.regret])
+                can_be_right = can_be_right and 0 in own
                 explaining |= move.explained_by()
+        self.heaviest = max(losses)
         # What a round may take off the regret after the adversary's stream has ended.
-        self.idle_cost = 1 if self.regret and explaining != self.everyone else 0
+        self.idle_cost = self.heaviest if self.regret and explaining != self.everyone else 0
         is_honest = not self.regret and not self.lies
         self.is_open = all(map(self.tells_moves_apart, instances))
-        self.splits = is_honest and self.is_open and self.guess < 1 and all(map(self.parts_hypotheses, instances))
-        self.allows_renaming = self.splits and all(map(self.has_plain_labels, instances))
+        self.splits = is_honest and self.is_open and can_be_right and all(map(self.parts_hypotheses, instances))
+        self.allows_renaming = self.splits and self.heaviest == 1 and all(map(self.has_plain_labels, instances))
         self.settles = is_honest and all(map(self.leaves_safe_prediction, instances))
 
     def tells_moves_apart(self, moves: list[CostedMove]) -> bool:
@@ -370,7 +414,7 @@ class RandomizedGame:
                 if live & paying:
                     later[before + added] |= live & paying
         least = min(later) if self.regret else 0
-        most_behind = max(rounds_left - 1, 0) if self.regret else self.lies  # R3
+        most_behind = max(rounds_left * self.heaviest - 1, 0) if self.regret else self.lies  # R3
         return least, tuple(sorted((cost - least, live) for cost, live in later.items() if cost - least <= most_behind))
 
     def ceiling(self, rounds: float, live: int) -> Fraction | float:
@@ -378,7 +422,8 @@ class RandomizedGame:
         if self.splits:
             size = live.bit_count()
             depth = size.bit_length() - 1
-            return min(self.guess * int(min(rounds, size - 1)), (depth - 1 + Fraction(size, 1 << depth)) / 2)
+            mistakes = (depth - 1 + Fraction(size, 1 << depth)) / 2
+            return min(self.guess * int(min(rounds, size - 1)), self.heaviest * mistakes)
         return self.guess * rounds if self.guess else Fraction(0)  # the rounds may be infinite
 
     def renamed(self, live: int, rows: Any, place: str) -> int:
@@ -475,7 +520,7 @@ def forced(game: RandomizedGame, nodes: list[Any]) -> Fraction:
     def best_loss(node: int, costs: Costs, rounds: float) -> Calls:
         """Return the mean loss of the best hypothesis from here on, and check that every stream is allowed."""
         if not edges(node):
-            return Fraction(rounds) if game.idle_cost else Fraction(0)  # R4
+            return Fraction(rounds) * game.idle_cost if game.idle_cost else Fraction(0)  # R4
         need(rounds > 0, "lower: a stream is longer than the horizon")
         weighted_loss = Fraction(0)
         for weight, _, move, after in edges(node):
@@ -545,7 +590,7 @@ def conceded(game: RandomizedGame, nodes: list[Any], length: float) -> Fraction:
         return LearnerEntry(weights, sum(weights.values()), links)
 
     def play_round(belief: Belief, x: int, move: CostedMove) -> tuple[Fraction, Belief]:
-        """Return the chance of a mistake, and where the learner may be after the round. Past its nodes, it guesses."""
+        """Return the mean loss, and where the learner may be after the round. Past its nodes, it guesses."""
         # A mass is a chance times `scale` times the belief's total weight, which is a whole number.
         scale = math.lcm(*(game.guess.denominator if node == END else entry(node, x).total for node, _ in belief))
         wrong_mass = 0
@@ -601,7 +646,7 @@ def upper_bound(game: RandomizedGame, upper: dict[str, Any]) -> Fraction | float
     """Return the least upper bound that the file's learner, or one that needs no strategy, proves."""
     bound = game.ceiling(game.horizon, game.everyone)
     if game.settles:
-        bound = min(bound, len(game.rows).bit_length() - 1)  # R5
+        bound = min(bound, game.heaviest * (len(game.rows).bit_length() - 1))  # R5
     nodes = array(upper["nodes"], "upper.nodes")
     if not nodes:
         return bound
@@ -638,6 +683,7 @@ def check_head(data: Any) -> None:
         optional += " lies"
     if "rules" in data:
         required += " rules"
+        optional += " unit" if version > 1 else ""
     if model == "ListLdim":
         required += " list_size"
     record(data, "the file", required, optional)
@@ -659,9 +705,12 @@ def check(
     """Return the lower and the upper bound that the file claims. Raise `InvalidCertificate` unless it proves them."""
     game, lower, upper = read_claim(data, max_bytes, poll)
     nodes = array(data["lower"]["nodes"], "lower.nodes")
-    need(forced(game, nodes) >= lower, "lower: some learner does better than the bound")
+    need(game.unit * forced(game, nodes) >= lower, "lower: some learner does better than the bound")
     if upper is not None:
-        need(upper_bound(game, data["upper"]) <= upper, "upper: on some stream the learner does worse than the bound")
+        need(
+            upper_bound(game, data["upper"]) <= upper / game.unit,
+            "upper: on some stream the learner does worse than the bound",
+        )
     return lower, upper
 
 

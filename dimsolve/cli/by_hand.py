@@ -15,6 +15,7 @@ from dimsolve.learners.playing import GivingUp
 from dimsolve.learners.policy import best_prediction
 from dimsolve.learners.transcript import as_words
 from dimsolve.quantities.solver import Solver
+from dimsolve.support.fractions import in_brief
 from dimsolve.support.grids import MORE, ends
 from dimsolve.support.output import printable
 
@@ -61,19 +62,25 @@ def _ask(question: str, choices: Mapping[str, T], hint: Callable[[], str]) -> T:
 
 def _show(follower: Follower, x: Hashable | None = None) -> None:
     """Print who is alive: on every instance, or if they are too many, on the one that is asked."""
-    alive = follower.mistakes_by_target()
+    alive = follower.costs_by_target()
     if not alive:
         print("\nNo hypothesis explains the feedback so far.")
         return
     H = follower.solver.H
     part = H.restrict(set(alive), [x] if x is not None and len(H.instances) > _LISTED else None)
     view = View(part, 16, _LISTED)
-    counts = list(alive.values())
+    costs = list(alive.values())
     header, *rows = view.grid()
+    columns: dict[str, list[str]] = {}
     if follower.keeps_offsets:
-        header = [*header, "mistakes if it is the target"]
-        rows = [[*row, MORE if h is None else str(counts[h])] for row, h in zip(rows, view.rows, strict=True)]
-    so_far = "" if follower.keeps_offsets else f"; mistakes so far: {counts[0]}"
+        noun = "loss" if follower.model.is_own else "mistakes"
+        columns[f"{noun} if it is the target"] = [in_brief(cost.loss) for cost in costs]
+    if follower.model.budget is not None:
+        columns[f"spent of {follower.model.budget}"] = [str(cost.spent) for cost in costs]
+    for name, texts in columns.items():
+        header = [*header, name]
+        rows = [[*row, MORE if h is None else texts[h]] for row, h in zip(rows, view.rows, strict=True)]
+    so_far = "" if follower.keeps_offsets else f"; mistakes so far: {costs[0].loss}"
     print(f"\nAlive: {len(alive):,} of {len(H):,}{so_far}")
     print_table(header, rows)
 
@@ -95,22 +102,24 @@ class HumanLearner:
         self.H = solver.H
         self.model = solver.model
         self._follower = Follower.at_start(solver)
-        rules = self._follower.model
-        self._choices = _named(islice(rules.predictions(rules.labels), MAX_PREDICTIONS))
         print(f"You are the learner, and {solver.dimension()}. At any prompt, type hint or quit.")
 
     def predict(self, x: Hashable) -> Hashable:
         _show(self._follower, x)
-        return _ask(f"The instance is {printable(x)}. Your prediction", self._choices, lambda: self._hint(x))
+        return _ask(f"The instance is {printable(x)}. Your prediction", self._choices(x), lambda: self._hint(x))
+
+    def _choices(self, x: Hashable) -> dict[str, Hashable]:
+        rules = self._follower.model.at(x)
+        return _named(islice(rules.predictions(rules.labels), MAX_PREDICTIONS))
 
     def _hint(self, x: Hashable) -> str:
         follower = self._follower
         lines = []
-        if not follower.mistakes_by_target():
+        if not follower.losses_by_target():
             return "With no hypothesis alive, no prediction is better than another."
-        for text, p in islice(self._choices.items(), _LISTED):
+        for text, p in islice(self._choices(x).items(), _LISTED):
             if totals := [sequel.follower.value() for sequel in follower.sequels(x, p)]:
-                lines.append(f"  after {text}, the adversary can force {max(totals)} in all")
+                lines.append(f"  after {text}, the adversary can force {in_brief(max(totals))} in all")
         return "\n".join([f"The SOA would predict {printable(as_words(best_prediction(follower, x)))}.", *lines])
 
     def update(self, x: Hashable, prediction: Hashable, feedback: Any) -> None:
@@ -130,7 +139,7 @@ class HumanAdversary(FollowingAdversary):
 
     @property
     def finished(self) -> bool:
-        is_over = self._against_soa and self.follower.value() == max(self.follower.mistakes_by_target().values())
+        is_over = self._against_soa and self.follower.value() == max(self.follower.losses_by_target().values())
         if is_over:
             _show(self.follower)
             print("No more mistakes can be forced.")
@@ -141,7 +150,7 @@ class HumanAdversary(FollowingAdversary):
             tree = self.follower.tree()
             if tree.is_leaf:
                 return "The best learner would make no more mistakes."
-            return f"Ask {printable(tree.instance)}: you can force {self.follower.value()} in all."
+            return f"Ask {printable(tree.instance)}: you can force {in_brief(self.follower.value())} in all."
 
         _show(self.follower)
         while True:
@@ -157,15 +166,16 @@ class HumanAdversary(FollowingAdversary):
         print(f"The learner predicts {printable(as_words(prediction))}. You may reply:")
         for letter, (feedback, is_mistake, later) in by_letter.items():
             told = _told(later.model, feedback, is_mistake)
-            print(f"  {letter}) {told}; {len(later.mistakes_by_target()):,} alive")
+            print(f"  {letter}) {told}; {len(later.losses_by_target()):,} alive")
 
         def changes_something(letter: str) -> bool:
-            return by_letter[letter].follower.mistakes_by_target() != self.follower.mistakes_by_target()
+            return by_letter[letter].follower.costs_by_target() != self.follower.costs_by_target()
 
         def hint() -> str:
             totals = {letter: sequel.follower.value() for letter, sequel in by_letter.items()}
             # A reply that changes nothing keeps the total, and gets no nearer to it.
             best = max(totals, key=lambda letter: (totals[letter], changes_something(letter)))
-            return "\n".join([f"Reply {best}.", *(f"  after {k}, you can force {n} in all" for k, n in totals.items())])
+            lines = [f"  after {letter}, you can force {in_brief(total)} in all" for letter, total in totals.items()]
+            return "\n".join([f"Reply {best}.", *lines])
 
         return self.answer(self._x, prediction, _ask("Your reply", by_letter, hint))

@@ -1,14 +1,18 @@
 """What the commands share: exit statuses, reading the class, and printing."""
 
 import argparse
+import json
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
+from math import inf
 from typing import Any
 
 from dimsolve.classes.formats.json_values import sets_to_json
 from dimsolve.classes.hypothesis_class import AnyClass, HypothesisClass, as_table
 from dimsolve.cli import options
 from dimsolve.support.errors import InputError
+from dimsolve.support.fractions import in_full
 from dimsolve.support.output import printable
 
 DONE = 0
@@ -95,3 +99,16 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     for row in rows:
         table.add_row(*(Text(printable(item)) for item in row))
     Console(width=None if sys.stdout.isatty() else 10_000).print(table)
+
+
+def print_json(data: Any, indent: int | None = None) -> None:
+    """Print JSON in which a fraction is text such as "1/3", and infinity is "inf"."""
+
+    def exact(item: Any) -> Any:
+        if isinstance(item, dict):
+            return {key: exact(value) for key, value in item.items()}
+        if isinstance(item, list | tuple):
+            return list(map(exact, item))
+        return in_full(item) if isinstance(item, Fraction) or item in (inf, -inf) else item
+
+    print(json.dumps(exact(data), indent=indent))

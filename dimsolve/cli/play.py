@@ -12,7 +12,6 @@ relevance (with --family ranking) or bits (with --family 'hamming(q=2)').
 """
 
 import argparse
-import json
 from collections.abc import Hashable, Set
 from functools import cached_property
 from typing import Any
@@ -38,6 +37,7 @@ from dimsolve.quantities.quantity import Options
 from dimsolve.quantities.result import Result
 from dimsolve.quantities.solver import Solver, solve
 from dimsolve.support.errors import InputError, whole_number
+from dimsolve.support.fractions import Value, in_brief
 from dimsolve.support.output import printable
 
 # Each with the model that it is made for, if there is only one.
@@ -81,7 +81,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     usual = "default: tree; measure for MSdim; adaptive against you"
     opponent.add_argument("--adversary", choices=ADVERSARIES, help=usual)
     opponent.add_argument("--stream", metavar="CSV", help="a file of examples")
-    add("--rounds", type=int, metavar="T", help=f"at most (linear, random: default {_DEFAULT_ROUNDS})")
+    add("--rounds", type=int, metavar="T", help=f"at most (default {_DEFAULT_ROUNDS}, if the adversary has no end)")
     add("--noise", type=float, metavar="P", help="the chance of a wrong set, for --adversary random")
     add("--target", metavar="NAME", help="the hypothesis behind --adversary random or linear")
     add("--seed", type=int, default=0, metavar="N", help="default: 0")
@@ -242,11 +242,12 @@ def run(args: argparse.Namespace) -> int:
     opponent = setup.make_opponent()
     learner = setup.make_learner(opponent)
     table = setup.H if isinstance(setup.H, HypothesisClass) else None
-    transcript = learners.play(learner, opponent, setup.rounds, model=setup.model, H=table)
+    rounds = _DEFAULT_ROUNDS if setup.rounds is None and getattr(opponent, "endless", False) else setup.rounds
+    transcript = learners.play(learner, opponent, rounds, model=setup.model, H=table)
     result = getattr(opponent, "result", None)
     if args.json:
         parameters = common.parameters_as_json(setup.problem.parameters())
-        print(json.dumps(_as_json(transcript, setup.model) | parameters, indent=1))
+        common.print_json(_as_json(transcript, setup.model) | parameters, indent=1)
     else:
         if "human" in setup.players:
             print()
@@ -262,8 +263,15 @@ def run(args: argparse.Namespace) -> int:
 
 def _papers(transcript: learners.Transcript) -> tuple[str, ...]:
     """Return the definitions of regret that apply. They need a table, and sets of labels as truths."""
-    has_sets = all(isinstance(played.correct, Set) for played in transcript.rounds)
-    return ("PMB", "RST") if has_sets and transcript.H is not None else ()
+    try:
+        transcript.regret()
+    except InputError:
+        return ()
+    return ("costs",) if transcript._priced else ("PMB", "RST")
+
+
+def _regret(transcript: learners.Transcript, paper: str, expected: bool = False) -> Value:
+    return transcript.regret(None if transcript._priced else paper, expected=expected)
 
 
 def _print(transcript: learners.Transcript, model: BoundModel, game: str, randomised: bool) -> None:
@@ -272,6 +280,10 @@ def _print(transcript: learners.Transcript, model: BoundModel, game: str, random
         header.remove("shown")
     if not randomised:
         header.remove("risk")
+    if transcript._priced:
+        header[header.index("mistake")] = "loss"
+    if model.budget is not None:
+        header.append("spent")
     rows = []
     for number, played in enumerate(transcript.rounds, 1):
         line = {
@@ -281,31 +293,41 @@ def _print(transcript: learners.Transcript, model: BoundModel, game: str, random
             "shown": as_words(model.shown(played.feedback)),
             "correct": as_words(played.correct),
             "mistake": "yes" if played.mistake else "no",
+            "loss": in_brief(played.loss),
             "risk": f"{float(played.risk):.4f}",
+            "spent": played.spent,
         }
         rows.append([line[column] for column in header])
     common.print_table(header, rows)
     print(f"\nmodel: {game}\nrounds: {len(rows)}")
     if transcript.target is not None:
         print(f"target: {printable(transcript.target)}")
-    totals = {"mistakes": (transcript.mistakes, transcript.expected_mistakes)}
+    totals = {"loss" if transcript._priced else "mistakes": (transcript.loss, transcript.expected_mistakes)}
     for paper in _papers(transcript):
-        totals[f"regret ({paper})"] = int(transcript.regret(paper)), transcript.regret(paper, expected=True)
-    for name, (count, expected) in totals.items():
-        print(f"{name}: {count} (expected {float(expected):.4f})" if randomised else f"{name}: {count}")
+        totals[f"regret ({paper})"] = _regret(transcript, paper), _regret(transcript, paper, expected=True)
+    for name, (total, expected) in totals.items():
+        mean = f" (expected {float(expected):.4f})" if randomised else ""
+        print(f"{name}: {in_brief(total)}{mean}")
+    if model.budget is not None:
+        print(f"spent: {transcript.spent} of {model.budget}")
 
 
 def _as_json(transcript: learners.Transcript, model: BoundModel) -> dict[str, Any]:
     def plain(value: Hashable) -> Any:
         return [value_to_json(label) for label in in_order(value)] if isinstance(value, Set) else value_to_json(value)
 
+    def price(of: learners.Round | learners.Transcript) -> dict[str, Value]:
+        return {"loss": of.loss, "spent": of.spent} if transcript._priced else {}
+
+    papers = _papers(transcript)
     return {
         "model": transcript.model,
         "target": None if transcript.target is None else value_to_json(transcript.target),
         "mistakes": transcript.mistakes,
+        **price(transcript),
         "expected_mistakes": float(transcript.expected_mistakes),
-        "regret": {paper: transcript.regret(paper) for paper in _papers(transcript)},
-        "expected_regret": {paper: float(transcript.regret(paper, expected=True)) for paper in _papers(transcript)},
+        "regret": {paper: _regret(transcript, paper) for paper in papers},
+        "expected_regret": {paper: float(_regret(transcript, paper, expected=True)) for paper in papers},
         "rounds": [
             {
                 "instance": value_to_json(played.instance),
@@ -314,6 +336,7 @@ def _as_json(transcript: learners.Transcript, model: BoundModel) -> dict[str, An
                 "correct": plain(played.correct),
                 "mistake": played.mistake,
                 "risk": float(played.risk),
+                **price(played),
             }
             for played in transcript.rounds
         ],

@@ -6,12 +6,11 @@ examples:
   dimsolve solve 'mine.py:paths(8)' --model 'ListLdim(2)' --model 'mine.py:Near(1)'
   dimsolve solve 'thresholds(20)' --lies 2
   dimsolve solve big.csv --scheduler tcp://127.0.0.1:8786 --log big.jsonl
-  dimsolve solve 'thresholds(20)' --model examples/apple_tasting.py:AppleTasting
+  dimsolve solve 'thresholds(30)' --model 'FalsePositiveCap(1)' --model 'Abstain(1/4)'
   dimsolve solve 'constants(5)' --family co-singletons --model MSdim --gamma 1/5 --json
 """
 
 import argparse
-import json
 import sys
 import time
 from collections.abc import Iterator, Sequence
@@ -27,10 +26,11 @@ from dimsolve.cli import common, options, proofs, runs
 from dimsolve.quantities.built_in import QUANTITIES
 from dimsolve.quantities.names import Names, usual_quantities
 from dimsolve.quantities.quantity import Options, Quantity
-from dimsolve.quantities.result import DIMENSION, Number, Result
+from dimsolve.quantities.result import DIMENSION, Result
 from dimsolve.quantities.solver import solve
 from dimsolve.support.errors import InputError
-from dimsolve.support.fractions import in_brief, in_full
+from dimsolve.support.fractions import Value, in_brief
+from dimsolve.support.output import printable
 from dimsolve.support.stopping import stop_text
 
 # A figure that nobody asked for never holds up the others for long, and still less in a run with a time limit.
@@ -108,7 +108,7 @@ def solve_all(
                     is_proved &= proofs.save_certificate(args, result, path, rows[-1].certified)
     finally:
         if args.json and rows:
-            print(json.dumps(list(map(_as_json, rows)), indent=2, default=in_full))
+            common.print_json(list(map(_as_json, rows)), indent=2)
         elif rows and not is_printed:
             _print(args, H, rows, [])
     return common.DONE if is_proved and all(row.result.exact for row in rows) else common.STOPPED
@@ -152,11 +152,13 @@ def _as_json(row: _Solved) -> dict[str, Any]:
     found = {key: getattr(result, key) for key in keys}
     if isinstance(result.lower, Fraction):
         found["decimal"] = float(result.lower) if result.exact else None
+    if result.reason:
+        found["reason"] = result.reason
     found |= common.parameters_as_json(result.evidence.parameters)
     return found | {"seconds": round(row.seconds, 4)} | row.certified
 
 
-def _value_text(lower: Number, upper: Number, stopped: str | None) -> str:
+def _value_text(lower: Value, upper: Value, stopped: str | None) -> str:
     if lower == upper:
         return in_brief(lower)
     return f"{in_brief(lower, floor)} to {in_brief(upper, ceil)} ({stop_text(stopped)})"
@@ -169,7 +171,7 @@ def _line(row: _Solved) -> dict[str, Any]:
         "name": result.game,
         "value": _value_text(result.lower, result.upper, result.stopped),
         "decimal": f"{float(result.value):.6f}" if has_decimal else None,
-        "counting bound": result.counting_bound,
+        "counting bound": None if result.counting_bound is None else in_brief(result.counting_bound, ceil),
         "engine": result.engine,
         "seconds": f"{row.seconds:.2f}",
     }
@@ -183,4 +185,7 @@ def _print(args: argparse.Namespace, H: AnyClass, rows: Sequence[_Solved], side_
     print(f"{common.class_summary(H, args)}\n")
     cells = [["" if line.get(column) is None else line[column] for column in columns] for line in lines]
     common.print_table([noun, *columns[1:]], cells)
+    for row in rows:
+        if row.result.reason:
+            print(f"\n{printable(row.result)}")
     sys.stdout.flush()

@@ -11,7 +11,6 @@ certificates of `dimsolve randomized` it is another such file: `dimsolve verify 
 
 import argparse
 import dataclasses
-import json
 import os
 import sys
 from functools import cache, lru_cache
@@ -105,7 +104,7 @@ def run(args: argparse.Namespace) -> int:
     if not checker.check_all(paths, prove, (lambda _: None) if args.json else print, "dimsolve: "):
         return common.INVALID
     if args.json:
-        print(json.dumps(verdicts, default=in_full))
+        common.print_json(verdicts)
     return common.DONE
 
 

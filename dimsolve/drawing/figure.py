@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from dimsolve.classes.typeset import Letter, Phrase, Text, joined, phrase, several
 from dimsolve.drawing.pictures import LIST, Box, Caption, Picture, Remarks
+from dimsolve.support.fractions import in_brief
 
 TextWidth = Callable[[Phrase], float]
 
@@ -184,6 +185,12 @@ def _remark(remarks: Remarks) -> Phrase:
         parts.append(",".join(map(str, remarks.mistakes)) or "–")
     if remarks.lies:
         parts.append("†" + ",".join(map(str, remarks.lies)))
+    if remarks.loss is not None:
+        parts.append(f"= {in_brief(remarks.loss)}")
+    if remarks.spent is not None:
+        parts.append(f"({remarks.spent})")
+    if remarks.again:
+        parts.append("again")
     return (" ".join(parts),) if parts else ()
 
 
@@ -195,6 +202,12 @@ def _explain_remarks(boxes: list[Box]) -> str | None:
         parts.append("the rounds of its mistakes")
     if any(box.remarks.lies is not None for box in boxes):
         parts.append("† and the rounds of its lies")
+    if any(box.remarks.loss is not None for box in boxes):
+        parts.append("= and their loss")
+    if any(box.remarks.spent is not None for box in boxes):
+        parts.append("in brackets what is spent")
+    if any(box.remarks.again for box in boxes):
+        parts.append("“again” if the last round starts over")
     return f"After a witness: {', then '.join(parts)}." if parts else None
 
 

@@ -4,13 +4,16 @@ from collections import Counter
 from collections.abc import Callable, Collection, Hashable
 from fractions import Fraction
 from functools import cache
+from math import floor
 from typing import Any, NamedTuple
 
 from dimsolve.classes.typeset import several, spelt_out
 from dimsolve.drawing.sources import DrawnCertificate, DrawnEdge, DrawnNode
 from dimsolve.games.models.base import BoundModel
+from dimsolve.games.models.cost import MISTAKE, Cost
 from dimsolve.games.models.feedback import Labels
 from dimsolve.support.errors import InputError
+from dimsolve.support.fractions import Value, in_brief
 
 RootPath = list[tuple[DrawnNode, DrawnEdge]]  # the way from the root to a node
 
@@ -44,11 +47,14 @@ class Caption(NamedTuple):
 
 
 class Remarks(NamedTuple):
-    """Of a witness: its offset, and the rounds of its mistakes and of its lies. None is left unsaid."""
+    """Of a witness: its offset, the rounds of its mistakes and of its lies, and their cost. None is left unsaid."""
 
     offset: int | None = None
     mistakes: tuple[int, ...] | None = None
     lies: tuple[int, ...] | None = None
+    loss: Value | None = None
+    spent: int | None = None
+    again: bool = False  # the last round is then played again
 
 
 class Box(NamedTuple):
@@ -62,7 +68,7 @@ class Box(NamedTuple):
 
 
 class Picture(NamedTuple):
-    claim: tuple[str, int] | None  # the game and the bound
+    claim: tuple[str, str] | None  # the game and the bound
     cut: str | None  # a sentence that says where the tree is cut
     boxes: list[Box]  # in preorder
     by_reply: bool  # an edge answers every prediction that its reply misses
@@ -86,7 +92,8 @@ def unfold(source: DrawnCertificate | DrawnNode, max_depth: int | None, shared: 
         number, level = len(boxes), len(branch)
         subtree = subtrees.get((node, level))
         if node.is_leaf:
-            box = Box("leaf", node.witness, caption, parent, level, remarks=remarks(node.witness, branch))
+            told = remarks(node.witness, branch)._replace(again=bool(branch) and branch[-1][1].again)
+            box = Box("leaf", node.witness, caption, parent, level, remarks=told)
         elif level == depth:
             box = Box("cut", node.depth, caption, parent, level)
         elif subtree in first_boxes:
@@ -100,12 +107,14 @@ def unfold(source: DrawnCertificate | DrawnNode, max_depth: int | None, shared: 
                 stack.append((edge.child, number, its_caption, [*branch, (node, edge)]))
         boxes.append(box)
     boxes = _tagged(boxes, originals)
+    if all(box.remarks.loss in (None, len(box.remarks.mistakes or ())) for box in boxes):  # the rounds say as much
+        boxes = [box._replace(remarks=box.remarks._replace(loss=None)) for box in boxes]
     cut = f"The tree is cut after round {depth} of {tree.depth}." if depth < tree.depth else None
     if certificate is None:
         return Picture(None, cut, boxes, False)
     model = certificate._problem.model
     by_reply = not model.is_own and (model.shows_set or (model.shows_label and not model.takes_sets))
-    return Picture((certificate.claim.game, certificate.lower), cut, boxes, by_reply)
+    return Picture((certificate.claim.game, in_brief(certificate.lower, floor)), cut, boxes, by_reply)
 
 
 def _tagged(boxes: list[Box], originals: dict[int, int]) -> list[Box]:
@@ -117,7 +126,7 @@ def _tagged(boxes: list[Box], originals: dict[int, int]) -> list[Box]:
         if box.parent in in_shared_subtree:
             in_shared_subtree.add(number)
             # The mistakes of a witness depend on the path, and a shared subtree has several.
-            box = box._replace(remarks=Remarks(box.remarks.offset))
+            box = box._replace(remarks=Remarks(box.remarks.offset, again=box.remarks.again))
         original = originals.get(number, number)
         tagged.append(box._replace(tag=tags.get(original, 0)))
     return tagged
@@ -156,7 +165,9 @@ def _subtree_numbers(
             elif depth == len(levels) - 1:  # what lies below is not looked at
                 key = node
             else:
-                edges = tuple((caption, subtrees[edge.child, depth + 1]) for caption, edge in captions(node))
+                edges = tuple(
+                    (caption, edge.again, subtrees[edge.child, depth + 1]) for caption, edge in captions(node)
+                )
                 key = node.instance, edges
             subtrees[node, depth] = numbers.setdefault(key, len(numbers))
     return subtrees
@@ -171,7 +182,7 @@ def _answered(model: BoundModel, node: DrawnNode, edge: DrawnEdge) -> Collection
     """Return the predictions that an edge answers, whether it names them or not."""
     if model.list_size:
         return [frozenset()]  # every list that the edge answers fares as the empty one does
-    return edge.predictions or set(model.predictions(model.labels)) - _listed(node)
+    return edge.predictions or set(model.at(node.instance).predictions(model.labels)) - _listed(node)
 
 
 def _captions(node: DrawnNode, certificate: DrawnCertificate | None) -> list[tuple[Caption, DrawnEdge]]:
@@ -217,18 +228,26 @@ def _remarks_on(certificate: DrawnCertificate | None) -> Callable[[Hashable, Roo
     tells_mistakes = model.hides_mistakes or model.is_own
 
     @cache
-    def loss_and_lies(cell: Labels, node: DrawnNode, edge: DrawnEdge) -> tuple[int, int]:
-        feedback = model.told(edge.shown)
-        outcomes = [model.fates(cell, p).get(feedback, (1, 0)) for p in _answered(model, node, edge)]
-        return min((loss for loss, _ in outcomes), default=1), max((lies for _, lies in outcomes), default=0)
+    def cost_of(cell: Labels, node: DrawnNode, edge: DrawnEdge) -> Cost:
+        """Return the least that an edge costs the learner, with the most lies."""
+        feedback, local = model.told(edge.shown), model.at(node.instance)
+        costs = [local.fates(cell, p).get(feedback, MISTAKE) for p in _answered(model, node, edge)] or [MISTAKE]
+        least = min(costs, key=lambda cost: (cost.harm(model.budget), cost.spent))
+        return least._replace(lies=max(cost.lies for cost in costs))
 
     def remarks(witness: Hashable, branch: RootPath) -> Remarks:
         if not tells_mistakes and not model.lies:
             return Remarks(offsets.get(witness))
-        rounds = [loss_and_lies(problem.H.allowed(witness, node.instance), node, edge) for node, edge in branch]
-        mistakes = tuple(number for number, (loss, _) in enumerate(rounds, 1) if loss)
-        lying = tuple(number for number, (_, lies) in enumerate(rounds, 1) if lies)
-        return Remarks(offsets.get(witness), mistakes if tells_mistakes else None, lying if model.lies else None)
+        rounds = [cost_of(problem.H.allowed(witness, node.instance), node, edge) for node, edge in branch]
+        mistakes = tuple(number for number, cost in enumerate(rounds, 1) if cost.charges)
+        lying = tuple(number for number, cost in enumerate(rounds, 1) if cost.lies)
+        return Remarks(
+            offsets.get(witness),
+            mistakes if tells_mistakes else None,
+            lying if model.lies else None,
+            sum(cost.loss for cost in rounds) if model.is_own else None,
+            None if model.budget is None else sum(cost.spent for cost in rounds),
+        )
 
     return remarks
 

@@ -11,6 +11,7 @@ from dimsolve.drawing.figure import PAD, ROW, Figure, Item, Style
 from dimsolve.drawing.pictures import Box, Picture, Remarks, in_words, unfold
 from dimsolve.drawing.sources import DrawnCertificate, DrawnNode
 from dimsolve.support.errors import InputError
+from dimsolve.support.fractions import in_brief
 
 _FILL = {"round": "#dbe9f6", "leaf": "#fdf0d5", "cut": "#ffffff", "same": "#e8e8e8"}
 _SAMPLES = {"round": "Blue:", "leaf": "Yellow:", "cut": "Dashed:", "same": "Grey:"}
@@ -62,6 +63,12 @@ def _remarks_in_words(remarks: Remarks) -> str:
             parts.append(f"{noun} in round {rounds[0]}")
         else:
             parts.append(f"{noun}s in rounds {', '.join(map(str, rounds))}")
+    if remarks.loss is not None:
+        parts.append(f"loss {in_brief(remarks.loss)}")
+    if remarks.spent is not None:
+        parts.append(f"{remarks.spent} spent")
+    if remarks.again:
+        parts.append("then the same round again")
     return ", ".join(parts)
 
 

@@ -18,6 +18,9 @@ class DrawnEdge(Hashable, Protocol):
     @property
     def weight(self) -> Fraction | None: ...
 
+    @property
+    def again(self) -> bool: ...
+
 
 @runtime_checkable
 class DrawnNode(Hashable, Protocol):

@@ -4,7 +4,8 @@ from collections.abc import Container
 from typing import NamedTuple, Protocol
 
 from dimsolve.encodings.formula import Formula
-from dimsolve.games.game import Move, State
+from dimsolve.games.game import Move
+from dimsolve.games.state import State
 from dimsolve.support.limits import Timer
 
 

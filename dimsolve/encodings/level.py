@@ -9,8 +9,9 @@ from collections.abc import Container, Mapping, Sequence
 from dimsolve.encodings.block import Draft
 from dimsolve.encodings.formula import Formula
 from dimsolve.games.candidates import Candidate
-from dimsolve.games.game import Game, Move, State
+from dimsolve.games.game import Game, Move
 from dimsolve.games.menus import answers
+from dimsolve.games.state import State
 from dimsolve.support.limits import Timer
 
 

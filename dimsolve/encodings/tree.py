@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 from dimsolve.encodings.block import Draft
 from dimsolve.encodings.formula import Count, Formula
-from dimsolve.games.game import Game, Move, State
+from dimsolve.games.game import Game, Move
 from dimsolve.games.menus import answers
 from dimsolve.games.round_table import Reply
+from dimsolve.games.state import State, from_nested, nested
 from dimsolve.support.bitsets import members, union
 from dimsolve.support.errors import InputError, LimitReached
 from dimsolve.support.limits import Timer
@@ -62,7 +63,7 @@ class Branch:
 def rounds_needed(game: Game, state: State) -> int:
     """Return a number of levels that is enough for the state's tree, if it has one."""
     if not game.keeps_offsets or not state.depth:
-        return state.depth
+        return int(state.depth)
     size = state.space.bit_count()
     # Every round charges somebody, so in the end somebody has all the mistakes.
     return max(int(min(game.longest(size, state.rounds), size * (state.depth - 1) + 1)), 0)
@@ -77,12 +78,15 @@ class TreeBlock:
     def __init__(
         self, game: Game, state: State, most_levels: int | None, without: Container[str], memory: int, timer: Timer
     ) -> None:
-        if game.facts.lies:
+        if game.facts.is_weighed:
+            counted = "lies" if game.facts.lies else "a budget, or losses other than 0 and 1"
             raise InputError(
-                "a formula of several levels cannot count lies, so neither `encode` nor block_depth is for them"
+                f"a formula of several levels cannot count {counted}, so neither `encode` nor block_depth is for them"
             )
         self.game = game
         self.state = state
+        self.depth = int(state.depth)
+        self.levels = nested(state.position)
         needed = rounds_needed(game, state)
         self.height = needed if most_levels is None else min(most_levels, needed)
         self.is_whole = self.height == needed
@@ -97,7 +101,7 @@ class TreeBlock:
                 "memory",
                 f"the formula would take about {size / 1e6:.3g} MB, above the memory limit of {memory / 1e6:.3g} MB",
             )
-        self.offsets = {h: j for j, level in enumerate(state.levels) for h in members(level)}
+        self.offsets = {h: j for j, level in enumerate(self.levels) for h in members(level)}
         self.formula = Formula()
         (true,) = self.formula.new()
         self.formula.add(true)
@@ -112,7 +116,7 @@ class TreeBlock:
         stack = [(self.decode(true, timer), self.state.rounds)]
         while stack:
             branch, rounds = stack.pop()
-            state = self.game.normal(branch.levels, self.state.depth, rounds)
+            state = self.game.state(from_nested(branch.levels), self.depth, rounds)
             if branch.move is not None:
                 moves.append((state, branch.move))
                 rounds_left = None if rounds is None else rounds - 1
@@ -134,12 +138,12 @@ class TreeBlock:
 
     def decode(self, true: Container[int], timer: Timer) -> Branch:
         """Follow the instances and replies that a model picks, and work out the survivors anew."""
-        root = Branch(list(self.state.levels))
+        root = Branch(self.levels)
         stack = [(self.root, root)]
         while stack:
             timer.check()
             vertex, branch = stack.pop()
-            is_won = len(branch.levels) > self.state.depth
+            is_won = len(branch.levels) > self.depth
             if vertex.asks and not is_won:
                 asked, edges = self._picked(vertex, true)
                 branch.move = Move(asked.instance, [asked.replies[r] for r in edges])
@@ -203,7 +207,7 @@ class TreeBlock:
         for_order = max((len(askable.replies) for askable in self.askables), default=0) ** 2
         total, nodes = 0, 1
         for level in range(1, self.height + 1):
-            tiers = min(level, self.state.depth) + 1 if self.game.keeps_offsets else 1
+            tiers = min(level, self.depth) + 1 if self.game.keeps_offsets else 1
             for_count = 5 * hypotheses * tiers * self._least_weight(level) if self._has_count(level) else 0
             per_edge = 7 * hypotheses * tiers + for_count + for_order
             total += nodes * (per_node * min(tiers, 2) + self.width * per_edge)
@@ -262,7 +266,7 @@ class TreeBlock:
         edge = _Vertex(used, {}, picks)
         for h, above in parent.alive.items():
             timer.check()
-            most_charges = min(len(above), self.state.depth - self.offsets[h]) if self.game.keeps_offsets else 0
+            most_charges = min(len(above), self.depth - self.offsets[h]) if self.game.keeps_offsets else 0
             edge.alive[h] = formula.new(1 + most_charges)
             formula.add(-edge.alive[h][0], above[0])
         survives = {h: tiers[0] for h, tiers in edge.alive.items()}
@@ -313,7 +317,7 @@ class TreeBlock:
 
     def _least_weight(self, level: int) -> int:
         """Return the counting bound under an edge of this level."""
-        return self.game.fewest(self.state.depth if self.game.keeps_offsets else self.state.depth - level)
+        return self.game.bounds.fewest(self.depth if self.game.keeps_offsets else self.depth - level)
 
     def _has_count(self, level: int) -> bool:
         has_witnesses = self.is_whole and level == self.height  # which say more than a count
@@ -323,7 +327,7 @@ class TreeBlock:
         """Return the literals of which each lets a path end at this vertex."""
         if not self.game.keeps_offsets:
             return _survivors(vertex)
-        depth = self.state.depth
+        depth = self.depth
         return [v for h, tiers in vertex.alive.items() for v in tiers[depth - self.offsets[h] :]]
 
     def _picked(self, vertex: _Vertex, true: Container[int]) -> tuple[_Askable, dict[int, _Vertex]]:

@@ -11,7 +11,8 @@ from dimsolve.encodings.circuit import FALSE, TRUE
 from dimsolve.encodings.tree import rounds_needed
 from dimsolve.encodings.unknown_class import UnknownClass
 from dimsolve.games.comparing import Effect, effects
-from dimsolve.games.game import Game, State
+from dimsolve.games.game import Game
+from dimsolve.games.state import State
 from dimsolve.support.bitsets import union
 
 _Join = Callable[[Iterable[int]], int]
@@ -62,7 +63,7 @@ class UnknownGame:
     def tree(self, depth: int) -> int:
         """Return a variable that implies that the dimension is at least `depth`."""
         table, circuit, game = self.table, self.circuit, self.game
-        everyone = ((1 << table.hypotheses) - 1) * game.tiers
+        everyone = (1 << table.hypotheses) - 1
         levels = rounds_needed(game, State(everyone, depth, (), self.horizon))
         table.make_room(table.hypotheses * max(game.menu(0).branching, 1) ** min(levels, 64))
         (root,) = circuit.new()
@@ -152,7 +153,7 @@ class UnknownGame:
             fates = [self.literals.then(fate, self._picked(edge, cell)) for fate, cell in pairs]
             if not game.keeps_offsets and not game.facts.lies:
                 alive = (fate.kept[0] for fate in fates)
-                circuit.add(-goes_on, table.count(alive, game.fewest(depth - level - 1)))
+                circuit.add(-goes_on, table.count(alive, game.bounds.fewest(depth - level - 1)))
             children.append(_OpenNode(goes_on, fates, [*node.asked_above, asks]))
         return children
 

@@ -5,7 +5,8 @@ from typing import Any, Literal, NamedTuple, Protocol
 
 from cachetools import LRUCache
 
-from dimsolve.games.game import Game, Move, State
+from dimsolve.games.game import Game, Move
+from dimsolve.games.state import State
 from dimsolve.support.limits import USUAL_MEMORY, Timer
 
 ENGINES = ("auto", "search", "sat", "cpsat")
@@ -60,7 +61,7 @@ class Engine(Protocol):
 
 def new_memo(game: Game, memory: int) -> LRUCache[State, Any]:
     """Return a memo of a move for each state, which forgets the oldest when it fills `memory` bytes."""
-    bitset_bytes = game.bits // 7 + 40
+    bitset_bytes = game.hypotheses // 7 + 40
     move_bytes = 500 + 8 * max(len(menu.predictions) for menu in game.menus)
-    levels = game.hypotheses.bit_length() if game.keeps_offsets else 1
-    return LRUCache(max(1, memory // (move_bytes + 2 * levels * bitset_bytes)))
+    groups = (game.hypotheses.bit_length() if game.keeps_offsets else 1) * (game.facts.lies + 1)
+    return LRUCache(max(1, memory // (move_bytes + 2 * groups * bitset_bytes)))

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, MutableMapping
 from itertools import islice
+from math import inf
 
 from dimsolve.encodings.block import Block, Draft
 from dimsolve.encodings.level import LevelBlock
@@ -11,7 +12,8 @@ from dimsolve.encodings.solvers.choice import new_backend
 from dimsolve.encodings.tree import TreeBlock
 from dimsolve.engines.base import Settings, new_memo
 from dimsolve.games.candidates import CandidateFinder
-from dimsolve.games.game import Game, Move, State
+from dimsolve.games.game import Game, Move
+from dimsolve.games.state import State
 from dimsolve.support.errors import LimitReached
 from dimsolve.support.limits import Timer, in_worker
 from dimsolve.support.recursion import Recursive, unwind
@@ -96,7 +98,7 @@ class BlockEngine:
     def _blocks(self, state: State, timer: Timer) -> Iterator[Block]:
         """Yield formulas such that the state shatters exactly if one of them leads to a tree."""
         settings = self.settings
-        if settings.block_depth in (None, 1):
+        if settings.block_depth in (None, 1) or state.depth == inf:
             yield from self._level_blocks(state, timer)
         else:
             levels = None if settings.block_depth == "whole" else settings.block_depth
@@ -106,7 +108,7 @@ class BlockEngine:
         """Yield one level for ever more instances at a time, since the first few usually do if any does."""
         game, settings = self.game, self.settings
         self._finder = self._finder or CandidateFinder(game, timer)
-        child_bytes = len(state.levels) * (game.bits // 7 + 200)
+        child_bytes = (len(state.groups) + 1) * (game.hypotheses // 7 + 200)
         if self._finder.replies * child_bytes > max(settings.memory, _SMALL_LEVEL):
             raise LimitReached("memory", "one level of the tree would not fit in the memory limit")
         candidates = self._finder.at(state, timer)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from math import inf
 from threading import RLock
 from typing import TYPE_CHECKING, Any, cast
 
@@ -10,8 +11,10 @@ from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.engines.base import Engine, Settings
 from dimsolve.engines.choice import build_engine
 from dimsolve.games.building import build_game, reveal_mistakes
-from dimsolve.games.game import Game, Move, State
+from dimsolve.games.game import Game, Move
+from dimsolve.games.models.cost import Cost
 from dimsolve.games.problem import Problem
+from dimsolve.games.state import State, top_offset
 from dimsolve.support.limits import Timer
 from dimsolve.support.sharing import Shared
 
@@ -56,7 +59,12 @@ class GameSolver(Shared):
             if self.relax(state, timer) is not None:
                 return True
             # With one offset and mistakes that show, revealing them has changed nothing.
-            if self._revealed is not None and not state.owed and self.game().facts.visible:
+            if (
+                self._revealed is not None
+                and state.depth < inf
+                and not top_offset(state.position)
+                and self.game().facts.visible
+            ):
                 return False
             return self._built_engine(timer).shatters(state, timer)
 
@@ -67,15 +75,20 @@ class GameSolver(Shared):
 
     def relax(self, state: State, timer: Timer) -> "tuple[GameSolver, State] | None":
         """Find a part of an offset state that shatters even if mistakes are revealed, a far smaller game to search."""
-        if not self.game(timer).keeps_offsets or "relaxation" in self.settings.without:
+        facts = self.game(timer).facts
+        if not facts.keeps_offsets or facts.prices or state.depth == inf or "relaxation" in self.settings.without:
             return None
         with self._lock:
             if self._revealed is None:
                 settings = self.settings._replace(memory=max(1, self.settings.memory // 4))
                 game = reveal_mistakes(self.game(), timer, self.settings.without)
                 self._revealed = GameSolver(self.problem, settings, game)
-        for offset, level in reversed(list(enumerate(state.levels))):
-            part = self._revealed.game().state({offset: level}, state.depth, state.rounds)
+        for offset in sorted({cost.loss for cost in state.position}, reverse=True):
+            level: dict[Cost, int] = {}
+            for cost, rows in state.position.items():
+                if cost.loss >= offset:
+                    level[cost._replace(loss=offset)] = level.get(cost._replace(loss=offset), 0) | rows
+            part = self._revealed.game().state(level, state.depth, state.rounds)
             if self._revealed.shatters(part, timer):
                 return self._revealed, part
         return None

@@ -7,7 +7,8 @@ from fractions import Fraction
 from dimsolve.encodings.solvers.matrix_game import equilibrium
 from dimsolve.engines.base import Engine, new_memo
 from dimsolve.games.candidates import Candidate, CandidateFinder
-from dimsolve.games.game import Game, Move, State
+from dimsolve.games.game import Game, Move
+from dimsolve.games.state import State
 from dimsolve.support.limits import Timer
 from dimsolve.support.recursion import Recursive, unwind
 

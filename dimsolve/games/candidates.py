@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dimsolve.games.game import Game, Reply, State
+from dimsolve.games.game import Game, Reply
 from dimsolve.games.menus import answers
+from dimsolve.games.state import State
 from dimsolve.support.bitsets import members, to_flags, union
 from dimsolve.support.limits import Timer
 
@@ -22,7 +23,7 @@ class Candidate(NamedTuple):
     instance: int
     replies: list[Reply]
     children: list[State]
-    hardest: int  # the weight of the lightest child that a cover needs
+    hardest: float  # the promise of the lightest child that a cover needs
 
 
 class CandidateFinder:
@@ -32,7 +33,7 @@ class CandidateFinder:
         self.replies = sum(len(replies) * n for replies, n in menus)
         entries = sum((r.survivors.bit_count() + r.wrong.bit_count()) * n for replies, n in menus for r in replies)
         pays = self.replies > _FEW_REPLIES and max(entries, game.table.codes.size) <= _MOST_ENTRIES
-        self._screen = _Screen(game, timer) if pays and not game.facts.lies else None
+        self._screen = _Screen(game, timer) if pays and not game.facts.is_weighed else None
 
     def at(self, state: State, timer: Timer) -> Iterator[Candidate]:
         """Yield the candidates at a state, without repeats."""
@@ -56,8 +57,8 @@ class CandidateFinder:
         live = [pair for pair in zip(replies, children, strict=True) if pair[1].space]
         if union(reply.wrong for reply, _ in live) != menu.everything:
             return None
-        weighed = sorted(((c.weight << state.depth - c.depth, r, c) for r, c in live), key=lambda t: -t[0])
-        covered = hardest = 0
+        weighed = sorted(((self.game.bounds.promise(c), r, c) for r, c in live), key=lambda t: -t[0])
+        covered, hardest = 0, 0.0
         for weight, reply, _ in weighed:
             if covered != menu.everything:
                 covered, hardest = covered | reply.wrong, weight
@@ -107,7 +108,9 @@ class _Screen:
         game = self.game
         if not len(self.instances):
             return []
-        offsets = sum((to_flags(level, game.hypotheses) for level in state.levels), np.full(game.hypotheses, -1))
+        offsets = np.full(game.hypotheses, -1)
+        for cost, rows in state.position.items():
+            offsets[to_flags(rows, game.hypotheses)] = cost.loss
         live = np.flatnonzero(offsets >= 0)
         places = self.places[live].ravel()
         offsets = offsets[live]
@@ -121,7 +124,7 @@ class _Screen:
             return np.where(charged > 0, kept + (base - 1) * charged, 0)
 
         plain = weights(2.0)
-        needed = game.fewest(state.depth if game.keeps_offsets else state.depth - 1)
+        needed = game.bounds.fewest(int(state.depth) if game.keeps_offsets else int(state.depth) - 1)
         passes = plain >= needed * (1 - 1e-9)  # rounding may only let in
         merits = np.where(passes, weights(4.0) if game.keeps_offsets else plain, 0)
         best = np.maximum.reduceat(merits[self.answering.positions], self.answering.starts)

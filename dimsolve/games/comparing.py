@@ -22,7 +22,7 @@ def effects(game: Game, timer: Timer) -> list[list[Effect]]:
     for reply in replies:
         kept = []
         for most in range(game.facts.lies + 1):
-            needing_more = union(cells for lies, cells in reply.lying if lies > most)
+            needing_more = union(cells for cost, cells in reply.costs if cost.lies > most)
             kept.append(reply.survivors & ~needing_more)
         found.append(Effect(tuple(kept), (reply.charged,)))
     return [[found[r] for r in group] for group in answers(replies, len(game.menu(0).predictions))]

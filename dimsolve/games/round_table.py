@@ -1,4 +1,4 @@
-"""A model run once on some cells: for each prediction and feedback, the cells that survive, their losses and lies.
+"""A model run once on some cells: for each prediction and feedback, the cells that survive, and at what cost.
 
 Nothing in it is pruned. Its masks are over positions in `cells` and in `predictions`.
 """
@@ -8,12 +8,15 @@ from collections.abc import Hashable, Iterable, Sequence
 from copy import copy
 from functools import cached_property
 from itertools import islice
+from math import inf
 from typing import Any, NamedTuple, Self
 
 from dimsolve.games.models.base import MAX_PREDICTIONS, BoundModel
+from dimsolve.games.models.cost import FREE, MISTAKE, Cost, LossScale
 from dimsolve.games.models.feedback import Labels
 from dimsolve.support.bitsets import members, union
-from dimsolve.support.errors import InputError
+from dimsolve.support.errors import InputError, naming
+from dimsolve.support.fractions import Value
 from dimsolve.support.limits import Timer
 
 MAX_PAIRS = 5_000_000
@@ -26,8 +29,7 @@ class FeedbackBlock(NamedTuple):
 
     cells: int
     predictions: int
-    loss: int
-    lies: int
+    cost: Cost
 
 
 class Reply(NamedTuple):
@@ -35,14 +37,25 @@ class Reply(NamedTuple):
 
     feedback: Any
     survivors: int  # the cells that can give it
-    charged: int  # the survivors for which the round is a mistake
+    charged: int  # the survivors for which the round is a mistake: it has a loss, or spends
     wrong: int  # the predictions that it answers in this way
-    lying: tuple[tuple[int, int], ...] = ()  # each number of lies above 0, with the survivors that need so many
+    costs: tuple[tuple[Cost, int], ...] = ()  # the survivors by their costs, unless each has a loss of 1 or nothing
+
+    @property
+    def by_cost(self) -> Sequence[tuple[Cost, int]]:
+        """The survivors by their costs; those that are charged come first."""
+        plain = (MISTAKE, self.charged), (FREE, self.survivors & ~self.charged)
+        return self.costs or [(cost, cells) for cost, cells in plain if cells]
 
     @property
     def honest(self) -> int:
         """The survivors that need no lie."""
-        return self.survivors & ~union([cells for _, cells in self.lying])
+        return self.survivors & ~union([cells for cost, cells in self.costs if cost.lies])
+
+    @property
+    def spending(self) -> int:
+        """The survivors for which the round spends."""
+        return union([cells for cost, cells in self.costs if cost.spent])
 
 
 class RoundTable:
@@ -51,6 +64,7 @@ class RoundTable:
     `blocks` has the outcomes by feedback, and `defined` is the cells that can give any.
     `wrong[c]` holds the predictions that can be a mistake for cell c without a lie.
     A cell outside `right[p]` can give to p whatever mistake it can give to another label.
+    An infinite loss is listed as spending more than the budget, which comes to the same.
     """
 
     def __init__(
@@ -66,6 +80,8 @@ class RoundTable:
         self.wrong = [0] * len(cells)
         self.right = [0] * len(self.predictions)
         self.blocks: dict[Hashable, list[FeedbackBlock]] = defaultdict(list)
+        self.costs: set[Cost] = set()  # of the blocks
+        self.scale = LossScale()  # of the finite losses, those in rounds that overspend too
         self._replies: list[Reply] | None = None
         self._named: dict[frozenset[int], frozenset[Hashable]] = {}
         if model.by_membership:
@@ -91,8 +107,10 @@ class RoundTable:
                 for c in held:
                     self.wrong[c] |= self.everything ^ hits
             for p, alike in self.alike(truth):
-                for feedback, loss in self.model.outcomes(truth, p):
-                    self.blocks[feedback].append(FeedbackBlock(rows, alike, loss, lies))
+                for feedback, price in self.model.costs(truth, p):
+                    cost = Cost(price.loss, int(lies)) if lies else price
+                    self.costs.add(cost)
+                    self.blocks[feedback].append(FeedbackBlock(rows, alike, cost))
 
     def alike(self, truth: Any) -> list[tuple[Any, int]]:
         """Group the predictions by their outcomes. Return pairs of one that stands for a group, and the group."""
@@ -107,26 +125,33 @@ class RoundTable:
 
     def _fill_by_pairs(self, timer: Timer) -> None:
         """Run the model on each pair of a cell and a prediction."""
-        holders: dict[tuple[Hashable, int, int, int], int] = defaultdict(int)
+        holders: dict[tuple[Hashable, int, Cost], int] = defaultdict(int)
+        budget = self.model.budget or 0
+        losses: set[Value] = {inf}
         for c, cell in enumerate(self.cells):
-            answered: dict[tuple[Hashable, tuple[int, int]], int] = defaultdict(int)
+            answered: dict[tuple[Hashable, Cost], int] = defaultdict(int)
             for i, p in enumerate(self.predictions):
                 timer.check()
-                for fate in self.model.fates(cell, p).items():
-                    answered[fate] |= 1 << i
-            for (feedback, (loss, lies)), alike in answered.items():
-                holders[feedback, alike, loss, lies] |= 1 << c
-                if loss and not lies:
+                for feedback, cost in self.model.fates(cell, p).items():
+                    answered[feedback, cost.against(budget)] |= 1 << i
+                    if cost.loss not in losses:
+                        losses.add(cost.loss)
+                        with naming(f"the model {self.model.name}"):
+                            self.scale = self.scale.with_losses([cost.loss])
+            for (feedback, cost), alike in answered.items():
+                holders[feedback, alike, cost] |= 1 << c
+                self.costs.add(cost)
+                if cost.charges and not cost.lies:
                     self.wrong[c] |= alike
-        for (feedback, alike, loss, lies), rows in holders.items():
-            self.blocks[feedback].append(FeedbackBlock(rows, alike, loss, lies))
+        for (feedback, alike, cost), rows in holders.items():
+            self.blocks[feedback].append(FeedbackBlock(rows, alike, cost))
             self.defined |= rows
         self.right = [(1 << len(self.cells)) - 1] * len(self.predictions)
 
     def revealed(self) -> Self:
         """Return the easier game in which only mistakes are played, as if the learner were told of them."""
         other = copy(self)
-        charging = {feedback: [block for block in blocks if block.loss] for feedback, blocks in self.blocks.items()}
+        charging = {told: [block for block in blocks if block.cost.charges] for told, blocks in self.blocks.items()}
         other.blocks = {feedback: blocks for feedback, blocks in charging.items() if blocks}
         other._replies = None
         return other
@@ -136,10 +161,15 @@ class RoundTable:
         table, bit = self._table_listing(p)
         return _joined(feedback, [block for block in table.blocks.get(feedback, ()) if block.predictions & bit], bit)
 
-    def charged_by(self, p: Hashable) -> int:
-        """Return the cells for which any prediction, listed or not, can be a mistake."""
+    def worst_losses(self, p: Hashable) -> dict[Value, int]:
+        """Sort the cells that any prediction, listed or not, can charge without a lie by the most that they can lose."""
         table, bit = self._table_listing(p)
-        return sum([1 << c for c, wrong in enumerate(table.wrong) if wrong & bit])
+        blocks = [block for some in table.blocks.values() for block in some if block.predictions & bit]
+        found: dict[Value, int] = {}
+        for cells, _, (loss, lies, _) in sorted(blocks, key=lambda block: block.cost, reverse=True):
+            if loss and not lies:
+                found[loss] = found.get(loss, 0) | cells & ~union(found.values())
+        return found
 
     def _table_listing(self, p: Hashable) -> tuple["RoundTable", int]:
         """Return a table that lists the prediction, and its bit there."""
@@ -194,11 +224,14 @@ def _within_limits(model: BoundModel, cells: int, predictions: Iterable[Hashable
 
 def _joined(feedback: Hashable, blocks: Sequence[FeedbackBlock], predictions: int) -> Reply:
     """Make one reply of these blocks, in which each cell tells the fewest lies that it can."""
-    survivors = union([block.cells for block in blocks if not block.lies])
-    lying = []
-    for lies in sorted({block.lies for block in blocks if block.lies}):
-        if cells := union([block.cells for block in blocks if block.lies == lies]) & ~survivors:
-            lying.append((int(lies), cells))
+    by_cost: dict[Cost, int] = {}
+    survivors = 0
+    for cells, _, cost in sorted(blocks, key=lambda block: block.cost.lies):
+        if cells & ~survivors:
+            by_cost[cost] = by_cost.get(cost, 0) | cells & ~survivors
             survivors |= cells
-    charged = union([block.cells for block in blocks if block.loss])
-    return Reply(feedback, survivors, charged, predictions, tuple(lying))
+    charged = union([cells for cost, cells in by_cost.items() if cost.charges])
+    if by_cost.keys() <= {FREE, MISTAKE}:
+        return Reply(feedback, survivors, charged, predictions)
+    costs = sorted(by_cost.items(), key=lambda pair: (not pair[0].charges, pair[0]))
+    return Reply(feedback, survivors, charged, predictions, tuple(costs))

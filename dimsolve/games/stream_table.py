@@ -4,15 +4,20 @@ Such an adversary cannot answer each prediction apart. Its *move* is a truth and
 the feedback and the loss of every prediction at once.
 """
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import combinations, islice
+from math import inf
 from typing import Any, NamedTuple
 
+from dimsolve.classes.hypothesis_class import HypothesisClass
+from dimsolve.classes.table import used_codes
 from dimsolve.games.models.base import MAX_PREDICTIONS, BoundModel
+from dimsolve.games.models.cost import LossScale
 from dimsolve.games.models.feedback import Labels, spell
 from dimsolve.games.round_table import MAX_PAIRS, RoundTable
 from dimsolve.support.bitsets import members
 from dimsolve.support.errors import InputError
+from dimsolve.support.fractions import Value
 from dimsolve.support.limits import Timer
 
 MAX_SET_LABELS = 12  # where every set of labels must be listed
@@ -24,6 +29,7 @@ class StreamMove(NamedTuple):
     wrong: int  # the predictions for which it is a mistake
     feedbacks: tuple[Hashable, ...]  # one for each prediction
     lies: dict[int, int]  # the cells that explain it, each with the lies that this takes
+    losses: tuple[Value, ...]  # one for each prediction
 
 
 class StreamTable(RoundTable):
@@ -54,13 +60,23 @@ class StreamTable(RoundTable):
             self.signals.append([first.setdefault(move.feedbacks[p], m) for m, move in enumerate(self.moves)])
         self.is_blind = all(signals == self.signals[0] for signals in self.signals)
         self.is_open = all(len(first) == len(self.moves) for first in self._first)
+        self.losses = set[Value]().union(*(move.losses for move in self.moves))
+
+    def content(self) -> Hashable:
+        """Return a value that is equal for two tables only if they are the same in all but their models."""
+        moves = (move._replace(lies=tuple(move.lies.items())) for move in self.moves)  # type: ignore[arg-type]
+        return tuple(self.cells), self.predictions, *moves
+
+    def losses_of_cells(self, move: StreamMove) -> list[Value]:
+        """For regret in a game with costs, list what a move costs each cell: the loss of predicting its label."""
+        return [move.losses[self.position[own_prediction(self.model, cell)]] for cell in self.cells]
 
     def _moves_with(self, truth: Any, lies: dict[int, int]) -> Iterator[StreamMove]:
         """Yield a move for each thing that can be shown of the truth."""
-        groups = [(alike, list(dict.fromkeys(self.model.outcomes(truth, p)))) for p, alike in self.alike(truth)]
+        groups = [(alike, list(dict.fromkeys(self.model.costs(truth, p)))) for p, alike in self.alike(truth)]
         has_choice = any(len(outcomes) > 1 for _, outcomes in groups)
         by_shown = [
-            {self.model.shown(feedback) if has_choice else None: (feedback, loss) for feedback, loss in outcomes}
+            {self.model.shown(feedback) if has_choice else None: (feedback, price) for feedback, price in outcomes}
             for _, outcomes in groups
         ]
         for (_, outcomes), distinct in zip(groups, by_shown, strict=True):
@@ -73,13 +89,19 @@ class StreamTable(RoundTable):
         for shown in by_shown[0]:
             wrong = 0
             feedbacks: list[Hashable] = [None] * len(self.predictions)
+            losses: list[Value] = [0] * len(self.predictions)
             for (alike, _), distinct in zip(groups, by_shown, strict=True):
-                feedback, loss = distinct[shown]
-                if loss:
+                feedback, price = distinct[shown]
+                if price.spent or price.loss == inf:
+                    raise InputError(
+                        f"{self.model.name} has a budget or an infinite loss, and the values of a randomised learner "
+                        "are only for finite costs"
+                    )
+                if price.loss:
                     wrong |= alike
                 for p in members(alike):
-                    feedbacks[p] = feedback
-            yield StreamMove(truth, shown, wrong, tuple(feedbacks), lies)
+                    feedbacks[p], losses[p] = feedback, price.loss
+            yield StreamMove(truth, shown, wrong, tuple(feedbacks), lies, tuple(losses))
 
     def listed(self, prediction: Hashable) -> int | None:
         """Return the prediction's position, or None. If feedback never depends on it, 0 stands for an unlisted one."""
@@ -91,6 +113,39 @@ class StreamTable(RoundTable):
         if self.model.any_set and self.model.shows_set:
             readings += [cell for cell in self.others if cell <= feedback]
         return next((self._first[p][told] for told in readings if told in self._first[p]), None)
+
+
+def tables_by_instance(
+    model: BoundModel, H: HypothesisClass, regret: bool, timer: Timer, names: Iterable[Hashable] | None = None
+) -> Iterator[StreamTable]:
+    """Yield the table of the cells at each instance. Equal tables are one. `names` replace the class's instances."""
+    others = other_cells(model, H.is_multi_label) if regret else []
+    tables: dict[Hashable, StreamTable] = {}
+    for x, column in zip(names or H.instances, H.table.codes.T, strict=True):
+        timer.check()
+        cells = tuple(H.cell_sets[code] for code in used_codes(column, len(H.cell_sets)))
+        if model.varies or cells not in tables:
+            table = StreamTable(model.at(x), cells, others, timer)
+            yield tables.setdefault(table.content() if model.varies else cells, table)
+        else:
+            yield tables[cells]
+
+
+def loss_scale(tables: Iterable[StreamTable]) -> LossScale | None:
+    """Return the scale of a game's losses, or None if they are only 0 and 1."""
+    losses = set[Value]().union(*(table.losses for table in tables))
+    return None if losses <= {0, 1} else LossScale().with_losses(losses)
+
+
+def own_prediction(model: BoundModel, cell: Labels) -> Hashable:
+    """Return what a hypothesis with this cell predicts, where regret compares the learner's costs with its own."""
+    label = next(iter(cell), None)
+    if len(cell) != 1 or (model.labels and label not in model.predictions(model.labels)):
+        raise InputError(
+            f"with the costs of {model.name}, regret needs each cell to be one label that the learner may predict, "
+            f"and {spell(cell):.80} is not"
+        )
+    return label
 
 
 def _truths(

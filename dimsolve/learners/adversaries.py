@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable
 from fractions import Fraction
+from math import inf
 from random import Random
 from typing import Any, Protocol, runtime_checkable
 
@@ -9,13 +10,16 @@ import numpy as np
 
 from dimsolve.classes.hypothesis_class import as_class
 from dimsolve.classes.table import in_order
+from dimsolve.games.models.cost import Cost
 from dimsolve.games.models.feedback import as_label
 from dimsolve.games.players import Distribution, as_seed, chance_outside
 from dimsolve.learners.arguments import as_solver, refuse_scale
 from dimsolve.learners.follower import Follower, Sequel
+from dimsolve.proofs.tree import Node
 from dimsolve.quantities.names import Named
 from dimsolve.quantities.solver import Solver
 from dimsolve.support.errors import InputError
+from dimsolve.support.fractions import Value
 from dimsolve.support.limits import Timer
 
 
@@ -54,25 +58,27 @@ class _TreeWalk:
         self._model = solver._problem.model
         self._node = self.result.tree
         self._history: list[tuple[Hashable, Hashable, Any]] = []  # instances, predictions and feedback
+        self._totals: dict[Hashable, tuple[int, Cost]] = {}  # of some witnesses: the rounds added up, and their cost
+        self._offsets = solver._problem.offsets_by_name()
 
     @property
     def finished(self) -> bool:
         return self._node.is_leaf
 
     @property
+    def endless(self) -> bool:
+        """Whether some learner is asked again and again for ever."""
+        return _is_endless(self.result.lower, self._node)
+
+    @property
     def target(self) -> Hashable:
-        """A hypothesis that explains all feedback: of the witnesses still ahead, the one owed most mistakes."""
+        """A hypothesis that explains all feedback: of the witnesses still ahead, the one that has cost most."""
         if not self.solver._oracle.keeps_offsets(Timer()):
             node = self._node
             while not node.is_leaf:
                 node = node.edges[0].child
             return node.witness
-        offsets = self.solver._problem.offsets_by_name()
-
-        def mistakes(name: Hashable) -> int:
-            return offsets.get(name, 0) + sum(loss for _, loss in self._rounds(name))
-
-        return max(self._node._witnesses(), key=mistakes)
+        return max(self._node._witnesses(), key=self._loss_if_target)
 
     def instance(self) -> Hashable:
         if self.finished:
@@ -82,23 +88,37 @@ class _TreeWalk:
     def true_sets(self) -> list[frozenset[Hashable]]:
         return [truth for truth, _ in self._rounds(self.target)]
 
-    def _rounds(self, target: Hashable) -> list[tuple[Any, int]]:
-        """Return the truth and the loss of each round so far, if this is the target."""
-        return [self._model.explain(self.H.allowed(target, x), p, feedback) for x, p, feedback in self._history]
+    def _rounds(self, target: Hashable, first: int = 0) -> list[tuple[Any, Cost]]:
+        """Return the truth and the cost of each round from the `first`, if this is the target."""
+        rounds = self._history[first:]
+        return [self._model.at(x).explain(self.H.allowed(target, x), p, feedback) for x, p, feedback in rounds]
+
+    def _loss_if_target(self, witness: Hashable) -> Value:
+        counted, total = self._totals.get(witness) or (0, Cost(self._offsets.get(witness, 0)))
+        for _, cost in self._rounds(witness, counted):
+            total = total.plus(cost)
+        self._totals[witness] = len(self._history), total
+        return total.harm(self._model.budget)
 
     def _step(self, prediction: Hashable, answered: Any) -> Any:
         """Take the edge for `answered`, which is the prediction or its distribution, and return the feedback."""
         x = self.instance()
-        shown, self._node = self._node.reply(answered)
-        feedback = self._model.told(shown)
+        edge = self._node._edge_for(answered)
+        feedback = self._model.told(edge.shown)
         self._history.append((x, prediction, feedback))
+        if not edge.again or self._loss_if_target(edge.child.witness) >= self.result.lower:
+            self._node = edge.child
         return feedback
 
 
-class TreeAdversary(_TreeWalk):
-    """Walks a shattered tree, and forces `result.lower` mistakes (offsets included) on any deterministic learner.
+def _is_endless(value: Value, tree: Node) -> bool:
+    return value == inf and any(edge.again for node in tree.nodes() for edge in node.edges)
 
-    `H` may be a `Solver` in place of a class and options.
+
+class TreeAdversary(_TreeWalk):
+    """Walks a shattered tree, and forces the loss `result.lower` (offsets included) on any deterministic learner.
+
+    Or else it makes the learner pass its budget. `H` may be a `Solver` in place of a class and options.
 
     >>> adversary = TreeAdversary([[0], [1]], "Ldim")
     >>> adversary.instance(), adversary.respond(1), adversary.finished
@@ -126,7 +146,7 @@ class TreeAdversary(_TreeWalk):
         super().__init__(solver)
 
     def respond(self, prediction: Hashable, distribution: Distribution | None = None) -> Any:
-        checked = self._model.check_prediction(prediction)
+        checked = self._model.at(self.instance()).check_prediction(prediction)
         return self._step(checked, checked)
 
 
@@ -170,13 +190,13 @@ class FollowingAdversary:
 
     @property
     def target(self) -> Hashable:
-        """The live hypothesis that is owed most mistakes."""
-        mistakes = self.follower.mistakes_by_target()
-        return max(mistakes, key=mistakes.__getitem__)
+        """The live hypothesis that has cost most."""
+        losses = self.follower.losses_by_target()
+        return max(losses, key=losses.__getitem__)
 
     def true_sets(self) -> list[frozenset[Hashable]]:
         model, target = self.follower.model, self.target
-        return [model.explain(self.H.allowed(target, x), p, feedback)[0] for x, p, feedback in self._history]
+        return [model.at(x).explain(self.H.allowed(target, x), p, feedback)[0] for x, p, feedback in self._history]
 
     def answer(self, x: Hashable, prediction: Hashable, sequel: Sequel) -> Any:
         """End the round with one of its sequels, and return the feedback."""
@@ -192,6 +212,7 @@ class AdaptiveAdversary(FollowingAdversary):
         super().__init__(solver)
         self._node = self.follower.tree()
         self._promised = self.follower.value()
+        self.endless = _is_endless(self._promised, self._node)
 
     @property
     def finished(self) -> bool:
@@ -208,8 +229,10 @@ class AdaptiveAdversary(FollowingAdversary):
             self._node = sequel.follower.tree()
             self._promised = value
         else:
-            shown, self._node = self._node.reply(prediction)
-            sequel = self.follower.sequel(x, prediction, self.follower.model.told(shown))
+            edge = self._node._edge_for(prediction)
+            sequel = self.follower.sequel(x, prediction, self.follower.model.told(edge.shown))
+            if not edge.again or max(sequel.follower.losses_by_target().values()) >= self._promised:
+                self._node = edge.child
         return self.answer(x, prediction, sequel)
 
 

@@ -43,13 +43,14 @@ class BatchPredictor:
         return draw(self.distribution(x), f"batch {self.seed} {spell(x)}")
 
     def error(self, test: Iterable[Any]) -> float | Fraction:
-        """Return the mean chance of a mistake on examples (instance, all of its correct labels)."""
+        """Return the mean chance of a mistake, or the mean loss, on examples (instance, all of its correct labels)."""
         found = examples(test)
         if not found:
             raise InputError("the error needs at least one example")
         measures = {x: self.distribution(x) for x in {example.instance for example in found}}
-        wrong = (share for x, truth, _ in found for p, share in measures[x].items() if self._model.loss(truth, p))
-        return sum(wrong) / Fraction(len(found))
+        shares = ((x, truth, p, share) for x, truth, _ in found for p, share in measures[x].items() if share)
+        losses = ((share, self._model.at(x).price(truth, p).loss) for x, truth, p, share in shares)
+        return sum(share * loss for share, loss in losses if loss) / Fraction(len(found))
 
 
 def online_to_batch(
@@ -84,7 +85,7 @@ def online_to_batch(
             counts.append(1)
         last_fingerprint = fingerprint
         with naming(f"round {number}"):
-            prediction = rules.check_prediction(learner.predict(example.instance))
+            prediction = rules.at(example.instance).check_prediction(learner.predict(example.instance))
             learner.update(example.instance, prediction, example.feedback(rules, prediction))
         predictions.append([prediction])
     check_labels(predictions, (example.correct for example in found), rules, learner)

@@ -5,11 +5,13 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
 from dimsolve.games.models.base import BoundModel
+from dimsolve.games.models.cost import FREE, Cost
 from dimsolve.games.round_table import Reply, RoundTable
 from dimsolve.oracles.protocol import Oracle
 from dimsolve.proofs.tree import Node
 from dimsolve.quantities.solver import Solver
 from dimsolve.support.bitsets import union
+from dimsolve.support.fractions import Value
 from dimsolve.support.limits import Timer
 from dimsolve.support.sharing import Shared
 
@@ -50,7 +52,7 @@ class Follower(Shared):
 
     def reply(self, x: Hashable, prediction: Hashable, feedback: object) -> Reply:
         """Check a user's prediction and feedback, and return what they do to the cells at x."""
-        prediction, feedback = self.model.check_round(prediction, feedback)
+        prediction, feedback = self.model.at(x).check_round(prediction, feedback)
         return self.oracle.round_table(x).reply(prediction, feedback)
 
     def after(self, x: Hashable, reply: Reply) -> Self | None:
@@ -65,7 +67,7 @@ class Follower(Shared):
     def sequels(self, x: Hashable, prediction: Hashable) -> list[Sequel]:
         """Return every way in which the adversary can answer a prediction."""
         timer = self.timer()
-        table = RoundTable(self.model, self.oracle.round_table(x).cells, timer, [prediction])
+        table = RoundTable(self.model.at(x), self.oracle.round_table(x).cells, timer, [prediction])
         sequels = []
         for reply in table.replies(timer):
             if later := self.after(x, reply):
@@ -77,8 +79,8 @@ class Follower(Shared):
         """Return whether a live hypothesis can answer at x. One that can answer one prediction can answer all."""
         return bool(self.sequels(x, self.oracle.round_table(x).predictions[0]))
 
-    def value(self) -> int:
-        """Return the mistakes so far, plus those that can still be forced on the best learner."""
+    def value(self) -> Value:
+        """Return the loss so far, plus that which can still be forced on the best learner."""
         return self.mistakes + self.oracle.highest([self.position], self.timer())
 
     def tree(self) -> Node:
@@ -91,13 +93,17 @@ class Follower(Shared):
 
     # The rest needs a class that is a table.
 
-    def mistakes_by_target(self) -> dict[Hashable, int]:
-        """Return the live hypotheses in order, each with the mistakes so far if it is the target."""
-        mistakes: dict[Hashable, int] = {}
-        for offset, rows in sorted(self.position.offsets.items()):
-            for name in self.oracle.live(self.position._replace(offsets={offset: rows})) or ():
-                mistakes[name] = self.mistakes + offset
-        return {name: mistakes[name] for name in sorted(mistakes, key=self.solver.H.row_of)}
+    def costs_by_target(self) -> dict[Hashable, Cost]:
+        """Return the live hypotheses in order, each with what the rounds so far have cost if it is the target."""
+        costs: dict[Hashable, Cost] = {}
+        for cost, rows in self.position.costs.items():
+            for name in self.oracle.live(self.position._replace(costs={cost: rows})) or ():
+                costs[name] = cost.plus(Cost(self.mistakes))
+        return {name: costs[name] for name in sorted(costs, key=self.solver.H.row_of)}
+
+    def losses_by_target(self) -> dict[Hashable, Value]:
+        """Return the same with only the losses. One is infinite if the learner has passed its budget."""
+        return {name: cost.harm(self.model.budget) for name, cost in self.costs_by_target().items()}
 
     def sequel(self, x: Hashable, prediction: Hashable, feedback: Any) -> Sequel:
         """Return the sequel with this feedback. If nothing explains the feedback, no hypothesis is alive in it."""
@@ -112,4 +118,4 @@ class Follower(Shared):
 
     def with_live_rows(self, rows: int) -> Self:
         """Return the same game with these rows alive, none of which is owed a mistake."""
-        return replace(self, position=self.position._replace(offsets={0: rows} if rows else {}))
+        return replace(self, position=self.position._replace(costs={FREE: rows} if rows else {}))

@@ -159,7 +159,8 @@ def play(
     predictions = ([exchange.prediction, *(exchange.distribution or ())] for exchange in exchanges)
     check_labels(predictions, truths, rules, learner)
     played = tuple(_scored(exchange, truth, rules) for exchange, truth in zip(exchanges, truths, strict=True))
-    return Transcript(rules.name, played, table, getattr(opponent, "target", None))
+    priced = rules if _has_prices(rules, played) else None
+    return Transcript(rules.name, played, table, getattr(opponent, "target", None), priced)
 
 
 def _table_of(*parties: object) -> HypothesisClass | None:
@@ -174,7 +175,7 @@ def _play_rounds(learner: Learner, adversary: Adversary, rules: BoundModel, limi
         while len(exchanges) != limit and not adversary.finished:
             with naming(f"round {len(exchanges) + 1}"):
                 x = adversary.instance()
-                prediction = rules.check_prediction(learner.predict(x))
+                prediction = rules.at(x).check_prediction(learner.predict(x))
                 distribution = distribution_of(learner, x)
                 feedback = adversary.respond(prediction, distribution)
                 learner.update(x, prediction, feedback)
@@ -183,9 +184,27 @@ def _play_rounds(learner: Learner, adversary: Adversary, rules: BoundModel, limi
 
 
 def _scored(exchange: _Exchange, truth: Any, rules: BoundModel) -> Round:
-    """Return the round with its mistake and its risk. Only a user's model has truths that are no sets."""
+    """Return the round with its price and its risk. Only a user's model has truths that are no sets."""
     x, prediction, feedback, distribution = exchange
     correct = truth if rules.is_own and not isinstance(truth, Set) else frozenset(truth)
+    local = rules.at(x)
     chances = distribution or {prediction: 1}
-    risk = sum(chance for p, chance in chances.items() if rules.loss(correct, p, feedback))
-    return Round(x, prediction, feedback, correct, rules.loss(correct, prediction, feedback), risk)
+    losses = ((chance, local.price(correct, p, feedback).loss) for p, chance in chances.items() if chance)
+    risk = sum(chance * loss for chance, loss in losses if loss)
+    price = local.price(correct, prediction, feedback)
+    return Round(x, prediction, feedback, correct, price.charges, risk, price.loss, price.spent)
+
+
+def _has_prices(rules: BoundModel, played: Iterable[Round]) -> bool:
+    """Say whether the game has a budget, or some prediction could have had another loss than 0 or 1 in these rounds."""
+    if not rules.is_own or rules.budget is not None:
+        return rules.is_own
+    seen = set()
+    for x, prediction, _, correct, *_ in played:
+        local = rules.at(x)
+        key = local, correct if isinstance(correct, Hashable) else repr(correct), None if rules.labels else prediction
+        if key not in seen:
+            seen.add(key)
+            if any(local.price(correct, p).loss not in (0, 1) for p in (prediction, *local.predictions(local.labels))):
+                return True
+    return False

@@ -14,6 +14,7 @@ from dimsolve.games.models.feedback import Labels
 from dimsolve.games.round_table import RoundTable
 from dimsolve.learners.follower import Follower
 from dimsolve.support.bitsets import members, union
+from dimsolve.support.fractions import Value
 from dimsolve.support.limits import Timer
 
 
@@ -34,9 +35,9 @@ def best_prediction(follower: Follower, x: Hashable) -> Hashable:
     return table.predictions[oracle.best(choices, _children(follower, x, table), follower.timer())]
 
 
-def scores(follower: Follower, x: Hashable) -> dict[Hashable, int]:
+def scores(follower: Follower, x: Hashable) -> dict[Hashable, Value]:
     """Return, for each prediction, the highest value that a reply can leave: −1 if no reply counts."""
-    oracle, model = follower.oracle, follower.model
+    oracle, model = follower.oracle, follower.model.at(x)
     timer = follower.timer()
     table = oracle.round_table(x)
     predictions = model.predictions(model.labels)
@@ -62,7 +63,8 @@ def best_distribution(follower: Follower, x: Hashable) -> dict[Hashable, Fractio
     table = oracle.round_table(x)
     labels = [table.predictions[p] for p in _in_order_of_ties(table, oracle.cells(follower.position, x))]
     children = {reply.feedback: oracle.after(follower.position, x, reply, None) for reply in table.replies(timer)}
-    ceiling = max((oracle.bounds(child, timer)[1] for child in children.values()), default=-1)
+    ladders = [oracle.bounds(child, timer) for child in children.values()]
+    ceiling = max((int(ladder.value(ladder.top)) for ladder in ladders), default=-1)
     best: dict[Hashable, Fraction] = {}
     for depth in range(ceiling, -1, -1):
         keeping = [shown for shown, child in children.items() if oracle.reaches(child, depth, timer)]

@@ -14,6 +14,7 @@ from dimsolve.learners.arguments import as_solver, refuse_scale
 from dimsolve.learners.follower import Follower
 from dimsolve.oracles.table import TablePosition
 from dimsolve.quantities.names import Named
+from dimsolve.support.fractions import Value, simplest
 
 
 class SOA:
@@ -56,8 +57,8 @@ class SOA:
         return self._follower.version_space()
 
     @property
-    def offsets(self) -> tuple[int, ...] | None:
-        """Where mistakes are hidden and the hypotheses can be listed: the mistakes so far if each is the target."""
+    def offsets(self) -> tuple[Value, ...] | None:
+        """Where mistakes are hidden or priced, and the hypotheses can be listed: the loss if each is the target."""
         if not self._start.keeps_offsets:
             return None
         names = self._start.version_space()
@@ -65,12 +66,12 @@ class SOA:
             return None
         given = self.solver._problem.offsets or [0] * len(names)
         charges = np.broadcast_to(self._charges, len(names)).tolist()
-        return tuple(offset + charge for offset, charge in zip(given, charges, strict=True))
+        return tuple(simplest(offset + charge) for offset, charge in zip(given, charges, strict=True))
 
-    def scores(self, x: Hashable) -> dict[Hashable, int]:
+    def scores(self, x: Hashable) -> dict[Hashable, Value]:
         """Return, for each prediction at x, the highest dimension that the adversary can leave after it.
 
-        Unless mistakes are hidden, only the replies that make it a mistake count, and with none the score is −1.
+        Unless mistakes are hidden or priced, only replies that make it a mistake count; with none the score is −1.
         """
         return policy.scores(self._follower, x)
 
@@ -86,22 +87,24 @@ class SOA:
             raise unexplained(x, prediction, feedback)
         self._follower = later
         if later.keeps_offsets:
-            self._charge(x, later.model.check_prediction(prediction), reply)
+            self._charge(x, later.model.at(x).check_prediction(prediction), reply)
 
     def _charge(self, x: Hashable, prediction: Hashable, reply: Reply) -> None:
         """Count a round in `offsets`. A hypothesis that the round rules out is charged if it could have been."""
         oracle = self._follower.oracle
-        ruled_out = oracle.round_table(x).charged_by(prediction) & ~reply.survivors
-        charged = oracle.holders(x, reply.charged | ruled_out)
-        if charged is not None:
-            self._charges = self._charges + charged.astype(int)
+        worst = oracle.round_table(x).worst_losses(prediction)
+        losses = [(loss, cells & ~reply.survivors) for loss, cells in worst.items()]
+        for loss, cells in [*losses, *((cost.loss, cells) for cost, cells in reply.by_cost)]:
+            charged = oracle.holders(x, cells) if loss and cells else None
+            if charged is not None:
+                self._charges = self._charges + charged.astype(int) * loss
 
     def _fingerprint(self) -> object:
         """Return something that is equal between two rounds only if the learner predicts alike."""
         position = self._follower.position
         if not isinstance(position, TablePosition):
             return object()
-        return position.offsets, position.rounds or None
+        return position.costs, position.rounds or None
 
 
 class RandomizedSOA(Randomized):

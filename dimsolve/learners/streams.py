@@ -1,6 +1,6 @@
 """Streams of examples, and random ones, realizable or noisy."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from functools import cache
 from numbers import Real
 from random import Random
@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from dimsolve.classes.hypothesis_class import as_class
 from dimsolve.classes.table import in_order
+from dimsolve.games.models.base import BoundModel
 from dimsolve.games.models.built_in import without_scale
 from dimsolve.games.models.feedback import as_label, as_set, spell
 from dimsolve.games.players import as_seed
@@ -28,7 +29,7 @@ class Example(NamedTuple):
 
     def feedback(self, model: object, prediction: Hashable) -> Any:
         """Return what the model tells a learner that made this prediction."""
-        rules = as_rules(model)
+        rules = as_rules(model).at(self.instance)
         return rules.respond(self.correct, self.shown, rules.check_prediction(prediction))
 
 
@@ -79,21 +80,28 @@ def random_stream(
     h = random.randrange(len(cls)) if target is None else cls.row_of(target)
     row = cls.table.codes[h].tolist()
 
-    def truths(cell: frozenset[Hashable]) -> list[frozenset[Hashable]]:
-        honest = [truth for truth, lies in rules.truths(cell, rules.labels) if not lies]
+    def truths(local: BoundModel, cell: frozenset[Hashable]) -> list[frozenset[Hashable]]:
+        honest = [truth for truth, lies in local.truths(cell, local.labels) if not lies]
         if not all(truth and isinstance(truth, frozenset) for truth in honest):
             raise InputError(f"a stream holds sets of labels, but {rules.name} has other truths at {spell(cell)}")
         return honest
 
-    pool = rules.family or list(dict.fromkeys(truth for cell in cls.cell_sets for truth in truths(cell)))
+    @cache
+    def pool(x: int | None) -> Sequence[frozenset[Hashable]]:
+        """Return every set that may be correct at an instance, or at any."""
+        local = rules if x is None else rules.at(cls.instances[x])
+        return rules.family or list(dict.fromkeys(truth for cell in cls.cell_sets for truth in truths(local, cell)))
 
     @cache
-    def sets(code: int, explained: bool) -> list[frozenset[Hashable]]:
-        """Return the sets of the pool that a cell explains, or those that it does not."""
-        own = set(truths(cls.cell_sets[code]))
-        return [shown for shown in pool if (shown in own) == explained]
+    def sets_of(x: int | None, code: int, explained: bool) -> list[frozenset[Hashable]]:
+        own = set(truths(rules if x is None else rules.at(cls.instances[x]), cls.cell_sets[code]))
+        return [shown for shown in pool(x) if (shown in own) == explained]
 
-    columns = [x for x, code in enumerate(row) if sets(code, explained=True)]
+    def sets(x: int, explained: bool) -> list[frozenset[Hashable]]:
+        """Return the sets of the pool that the target explains at an instance, or those that it does not."""
+        return sets_of(x if rules.varies else None, row[x], explained)
+
+    columns = [x for x in range(len(row)) if sets(x, explained=True)]
     if not columns:
         cause = "no set of the family holds a label of the target" if rules.family else "the target is nowhere defined"
         raise InputError(f"{cause}, so no stream is realizable by it")
@@ -101,7 +109,7 @@ def random_stream(
     stream.target = cls.names[h]
     for _ in range(whole_number(rounds, "rounds", most=MOST_ROUNDS)):
         x = random.choice(columns)
-        is_noisy = random.random() < noise and bool(sets(row[x], explained=False))
-        correct = random.choice(sets(row[x], explained=not is_noisy))
+        is_noisy = random.random() < noise and bool(sets(x, explained=False))
+        correct = random.choice(sets(x, explained=not is_noisy))
         stream.append(Example(cls.instances[x], correct, random.choice(in_order(correct))))
     return stream

@@ -11,6 +11,7 @@ import numpy as np
 
 from dimsolve.classes.hypothesis_class import GivenByRule, HypothesisClass
 from dimsolve.games.problem import Problem
+from dimsolve.games.state import top_offset
 from dimsolve.oracles.protocol import Oracle
 from dimsolve.oracles.table import TableOracle, TablePosition
 from dimsolve.proofs.certificate import Certificate
@@ -22,6 +23,7 @@ from dimsolve.proofs.wired import wired_claim, wired_text
 from dimsolve.proofs.wired_tree import WiredNode
 from dimsolve.support.bitsets import to_flags
 from dimsolve.support.errors import LimitReached
+from dimsolve.support.fractions import Value, in_brief, simplest
 from dimsolve.support.limits import GRACE, Timer
 
 _MOST_UNFOLDED_ROUNDS = 16
@@ -29,8 +31,8 @@ _MOST_UNFOLDED_CELLS = 1 << 24
 
 
 def best_tree(
-    oracle: Oracle[Any], at: Any, build: Callable[[Timer], Node], lower: int, timer: Timer
-) -> tuple[Node, int]:
+    oracle: Oracle[Any], at: Any, build: Callable[[Timer], Node], lower: Value, timer: Timer
+) -> tuple[Node, Value]:
     """Return the tree that `build` gives for `lower`, or else the deepest within the limits; and what it proves."""
     try:
         return build(Timer(max(FIRST_SHARE * timer.remaining, GRACE), timer.report)), lower
@@ -38,19 +40,20 @@ def best_tree(
         reason = limit.reason
     # Only a table's tree can be stopped: that of a rule class is found by solving.
     timer = timer.part(timer.remaining / 2)
-    proved = max(at.offsets)
+    assert isinstance(oracle, TableOracle)
+    proved = top_offset(at.costs)
     tree = oracle.tree(at, proved, timer)
     with suppress(LimitReached):
-        for depth in range(proved + 1, lower):
+        step = oracle.game(timer).bounds.heaviest
+        while (target := simplest(proved + step)) < lower:
             timer.check()
-            tree = oracle.tree(at, depth, timer)
-            proved = depth
-    _warn(f"only {name_of(oracle.problem)} >= {proved}, not >= {lower}", reason)
+            tree, proved = oracle.tree(at, target, timer), target
+    _warn(f"only {name_of(oracle.problem)} >= {proved}, not >= {in_brief(lower)}", reason)
     return tree, proved
 
 
 def certify(
-    oracle: TableOracle, at: TablePosition, tree: Node, lower: int, upper: int | None, timer: Timer
+    oracle: TableOracle, at: TablePosition, tree: Node, lower: Value, upper: Value | None, timer: Timer
 ) -> Certificate:
     """Make the certificate of a table's position from its tree, and prove `upper` unless that is None."""
     problem = _problem_at(oracle, at)
@@ -68,11 +71,11 @@ def _problem_at(oracle: TableOracle, at: TablePosition) -> Problem[HypothesisCla
     """Return the problem whose class is a position's version space, with the position's offsets."""
     whole, rows = oracle.problem.H, oracle.rows_of(at)
     H = whole if len(rows) == len(whole) else whole.restrict(whole.names[h] for h in rows.tolist())
-    if not max(at.offsets):
+    if not top_offset(at.costs):
         return replace(oracle.problem, H=H, offsets=None)
     offsets = np.zeros(len(whole), object)
-    for offset, members in at.offsets.items():
-        offsets[to_flags(members & (1 << len(whole)) - 1, len(whole))] = offset
+    for cost, members in at.costs.items():
+        offsets[to_flags(members, len(whole))] = cost.loss
     return replace(oracle.problem, H=H, offsets=tuple(offsets[rows].tolist()))
 
 

@@ -7,23 +7,23 @@ from typing import Any, Literal, NamedTuple
 
 import cloudpickle
 
-from dimsolve.games.game import State
+from dimsolve.games.state import State
 from dimsolve.oracles.table import TableOracle, TablePosition
-from dimsolve.proofs.counting import Counting
+from dimsolve.proofs.counting import first_state
 from dimsolve.proofs.flat_tree import FlatTree, Vocabulary, flatten
 from dimsolve.proofs.kernel_strategy import KernelLister
 from dimsolve.support.errors import LimitReached
+from dimsolve.support.fractions import Value
 from dimsolve.support.limits import Timer
 
 SHATTERS, REFUTED, SPLIT = "shatters", "refuted", "split"
 
 
 class Part(NamedTuple):
-    """What to do with a state that has come up in the question whether the value reaches `target`."""
+    """A state, and what to do with it."""
 
     kind: Literal["settle", "tree", "listing"]
     state: State
-    target: int
 
 
 class PartWorker:
@@ -32,26 +32,16 @@ class PartWorker:
     def __init__(self, oracle: TableOracle) -> None:
         self.oracle = oracle
         self._whole = oracle.position()
-        self._counting: Counting | None = None
-        self._listers: dict[int, KernelLister] = {}
+        self._lister: KernelLister | None = None
 
-    def counting(self, timer: Timer) -> Counting:
-        if self._counting is None:
-            self._counting = Counting(self.oracle.game(timer))
-        return self._counting
+    def start(self, target: Value, timer: Timer) -> State | None:
+        """Return the first state of the question whether the value reaches a target; None if counting refutes it."""
+        return first_state(self.oracle.game(timer), self._whole.searched, target, self._whole.rounds)
 
-    def start(self, target: int, timer: Timer) -> State | None:
-        """Return the first state of the question; None if counting refutes the target."""
-        return self.counting(timer).start(self._whole.searched, target, self._whole.rounds, timer)
-
-    def lister(self, target: int, timer: Timer) -> KernelLister:
-        """Return a lister for the question. With lies, a higher target needs a new one, with more counts."""
-        self.start(target, timer)
-        counting = self.counting(timer)
-        if len(counting.chances) not in self._listers:
-            lister = KernelLister(self.oracle, counting, self.oracle.rows_of(self._whole), timer)
-            self._listers = {len(counting.chances): lister}
-        return self._listers[len(counting.chances)]
+    def lister(self, timer: Timer) -> KernelLister:
+        if self._lister is None:
+            self._lister = KernelLister(self.oracle, self.oracle.rows_of(self._whole), timer)
+        return self._lister
 
     def do(self, part: Part, seconds: float, timer: Timer) -> Any:
         """Return a part's tree, its listing, or its verdict. One that is not settled in so many seconds is split."""
@@ -59,7 +49,7 @@ class PartWorker:
         if part.kind == "tree":
             return _without_names(flatten(self.oracle.tree(at, part.state.depth, timer), timer))
         if part.kind == "listing":
-            return self.lister(part.target, timer).listing(part.state, lambda done: timer.check(), timer)
+            return self.lister(timer).listing(part.state, lambda done: timer.check(), timer)
         with self.oracle.compiled(timer):  # built first, or else a large class could use up every part's time
             begun = time.perf_counter()
             states_before = self.oracle.stats()["states"]

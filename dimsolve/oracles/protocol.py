@@ -9,7 +9,9 @@ from numpy.typing import NDArray
 from dimsolve.engines.base import Settings
 from dimsolve.games.problem import Problem
 from dimsolve.games.round_table import Reply, RoundTable
+from dimsolve.oracles.ladder import Ladder
 from dimsolve.proofs.tree import Node
+from dimsolve.support.fractions import Value
 from dimsolve.support.limits import Timer
 
 P = TypeVar("P")
@@ -27,16 +29,16 @@ class Oracle(Protocol[P]):
     def position(self, names: Iterable[Hashable] | None = None, offsets: Sequence[int] | None = None) -> P:
         """Return the start, for some of the hypotheses or with other offsets."""
 
-    def first_bounds(self, at: P) -> tuple[int, int] | None:
-        """Return bounds that need no game, in case the time is up first; or None if the value may be infinite."""
+    def first_bounds(self, at: P) -> Ladder:
+        """Return bounds that need no game, in case the time is up first. Only the ends of this ladder count."""
 
-    def bounds(self, at: P, timer: Timer) -> tuple[int, int]:
-        """Return the bounds of counting. An infinite value raises `InfiniteValue`."""
+    def bounds(self, at: P, timer: Timer) -> Ladder:
+        """Return the values that counting leaves possible."""
 
-    def reaches(self, at: P, target: int, timer: Timer) -> bool:
+    def reaches(self, at: P, target: Value, timer: Timer) -> bool:
         """Say whether the value is at least `target`."""
 
-    def tree(self, at: P, target: int, timer: Timer) -> Node:
+    def tree(self, at: P, target: Value, timer: Timer) -> Node:
         """Return the tree for a target that is reached."""
 
     def stats(self) -> Mapping[str, int]: ...
@@ -61,7 +63,7 @@ class Oracle(Protocol[P]):
     def advance(self, at: P, x: Any, reply: Reply) -> P | None:
         """Return the position after a round that was really played, or None if no hypothesis explains it."""
 
-    def highest(self, children: Sequence[P], timer: Timer) -> int:
+    def highest(self, children: Sequence[P], timer: Timer) -> Value:
         """Return the highest value among the positions, or −1."""
 
     def best(self, choices: Sequence[int], children: Callable[[int], Sequence[P]], timer: Timer) -> int:

@@ -5,9 +5,11 @@ from itertools import takewhile
 
 import numpy as np
 
-from dimsolve.games.game import Move, State
+from dimsolve.games.game import Move
+from dimsolve.games.state import State
 from dimsolve.oracles.parts import PartWorker
 from dimsolve.oracles.trees import NodeFactory, make_edges
+from dimsolve.proofs.counting import open_children
 from dimsolve.proofs.flat_tree import EdgeLabel, FlatTree, TreeArrays, TreeRenaming, Vocabulary
 from dimsolve.proofs.tree import Node
 from dimsolve.support.bitsets import lowest
@@ -38,7 +40,7 @@ class TopTree:
                 continue
             branches = self._branches.get(state, [])
             x = self.shattering.get(state)
-            subject = lowest(state.levels[-1]) if x is None else x
+            subject = lowest(state.space) if x is None else x
             roots[state] = joining.add_node(subject, [(label, roots[child]) for label, child in branches])
         problem = self.worker.oracle.problem
         stated = next((tree.vocabulary.stated for tree in trees.values() if tree.vocabulary.stated), None)
@@ -62,16 +64,16 @@ class TopTree:
 
     def _branch(self, state: State, x: int, timer: Timer) -> Branches:
         """Choose replies at x that answer every prediction, and lead to states that were known to shatter before."""
-        counting = self.worker.counting(timer)
-        menu = counting.game.menu(x)
+        game = self.worker.oracle.game(timer)
+        menu = game.menu(x)
         earlier = list(takewhile(lambda other: other != state, self.shattering))
         children = {}
-        for number, child in counting.children(state, x, timer):
+        for number, child in open_children(game, state, x, timer):
             timer.check()
             known = child if child.is_won else next((other for other in earlier if other.within(child)), None)
             if known:
                 children[menu.replies(timer)[number]] = known
-        plan = NodeFactory(self.worker.oracle.problem.H).plan(counting.game, state.space, Move(x, list(children)))
+        plan = NodeFactory(self.worker.oracle.problem.H).plan(game, state.space, Move(x, list(children)))
         edges = make_edges(menu, plan, [Node(witness=0)] * len(plan))
         return [(EdgeLabel(e.predictions, e.shown), children[its.reply]) for e, its in zip(edges, plan, strict=True)]
 

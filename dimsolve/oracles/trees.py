@@ -8,18 +8,21 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 from hashlib import blake2b
+from math import inf
 from typing import NamedTuple
 
 from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.classes.table import Table
 from dimsolve.engines.game_solver import GameSolver
-from dimsolve.games.game import Game, Move, State
+from dimsolve.games.game import Game, Move
 from dimsolve.games.menus import LabelMenu, Menu
 from dimsolve.games.problem import Problem
 from dimsolve.games.round_table import Reply
-from dimsolve.proofs.tree import Edge, Node
+from dimsolve.games.state import State
+from dimsolve.proofs.tree import Again, Edge, Node
 from dimsolve.support.bitsets import lowest, members, union
 from dimsolve.support.errors import LimitReached
+from dimsolve.support.fractions import Value
 from dimsolve.support.limits import SMALL_TREE, Timer
 from dimsolve.support.recursion import Recursive, unwind
 
@@ -92,7 +95,7 @@ class _TreeBuilder:
         self.timer = timer
         self.poll = timer.counting("building the tree: {:,} nodes")
         self.by_state: dict[object, _Subtree] = {}
-        self.by_witness: dict[tuple[int, int], list[_Subtree]] = {}  # by depth and first witness
+        self.by_witness: dict[tuple[Value, int], list[_Subtree]] = {}  # by depth and first witness
 
     def visit(self, solver: GameSolver, state: State) -> Recursive[_Subtree]:
         if not state.depth:
@@ -147,7 +150,12 @@ class _TreeBuilder:
         for edge, child in zip(plan, game.children(state, x, [edge.reply for edge in plan]), strict=True):
             answered = edge.predictions & unanswered
             if answered or edge.weight:
-                subtree = (yield self.visit(solver, child)) if child.depth else self._leaf(child)
+                if state.depth == inf and game.repeats(state, x, edge.reply):
+                    subtree = self._leaf(child)._replace(
+                        root=Again(witness=solver.problem.H.names[lowest(child.space)])
+                    )
+                else:
+                    subtree = (yield self.visit(solver, child)) if child.depth else self._leaf(child)
                 answered |= _wrong_for_all(game, x, subtree.witnesses, unanswered)
                 unanswered -= answered
                 edges.append(Planned(edge.reply, answered, edge.weight))
@@ -179,9 +187,9 @@ def _key(state: State) -> object:
     if state.space.bit_length() <= 512:
         return state
     digest = blake2b(digest_size=24)
-    for level in state.levels:
-        digest.update(level.to_bytes((state.space.bit_length() + 7) // 8, "little"))
-    return digest.digest(), len(state.owed), state.depth, state.rounds
+    for rows in state.position.values():
+        digest.update(rows.to_bytes((state.space.bit_length() + 7) // 8, "little"))
+    return digest.digest(), tuple(state.position), state.depth, state.rounds
 
 
 def build_tree(solver: GameSolver, root: State, timer: Timer) -> Node:

@@ -4,11 +4,13 @@ from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
+from math import inf
 from pathlib import Path
 from typing import Any, Self
 
 from dimsolve.checker import checker
 from dimsolve.classes.hypothesis_class import HypothesisClass, as_class
+from dimsolve.games.models.cost import as_loss
 from dimsolve.games.models.model import Model
 from dimsolve.games.problem import Problem, make_problem
 from dimsolve.proofs.checking import check_file, checking
@@ -23,6 +25,7 @@ from dimsolve.proofs.tree_json import tree_json, tree_of
 from dimsolve.proofs.verification import Subject
 from dimsolve.proofs.writing import FileNames, dump, problem_json
 from dimsolve.support.errors import InputError, whole_number
+from dimsolve.support.fractions import Value
 from dimsolve.support.limits import Timer
 from dimsolve.support.output import PathLike
 from dimsolve.support.progress import with_timer
@@ -49,7 +52,7 @@ class Certificate:
         H: Any,
         model: str | Model,
         tree: Node,
-        lower: int,
+        lower: Value,
         *,
         family: Iterable[Iterable[Hashable]] | None = None,
         gamma: Fraction | int | str | None = None,
@@ -59,7 +62,7 @@ class Certificate:
         lies: int | None = None,
         subtable: bool = False,
     ) -> Self:
-        """Claim that a tree forces `lower` mistakes. `subtable` says that H is a part of a larger class."""
+        """Claim that a tree forces the loss `lower`. `subtable` says that H is a part of a larger class."""
         problem = make_problem(
             as_class(H),
             model,
@@ -70,14 +73,15 @@ class Certificate:
             list_size=list_size,
             lies=lies,
         )
-        return cls._of_game(problem, tree, whole_number(lower, "lower"), subtable=bool(subtable))
+        bound = as_loss(lower, "lower") if problem.model.is_own else whole_number(lower, "lower")
+        return cls._of_game(problem, tree, bound, subtable=bool(subtable))
 
     @classmethod
     def _of_game(
         cls,
         problem: Problem[HypothesisClass],
         tree: Node,
-        lower: int,
+        lower: Value,
         strategy: Strategy | None = None,
         subtable: bool = False,
     ) -> Self:
@@ -104,12 +108,12 @@ class Certificate:
                 raise InputError(f"{path} holds a randomised game's strategies, and no tree; use verify(path)")
             if checked.tree is None:
                 raise InputError(f"{path} holds a shattered set, and no tree; use verify(path)")
-            if "unit" in checked.data:
-                raise InputError(f"{path} has a unit of loss, which no model here has; use verify(path)")
+            if any(offset % 1 for offset in checked.verdict.offsets or ()):
+                raise InputError(f"{path} has offsets that are not whole, which no game here has; use verify(path)")
             H, verdict = checked.carried, checked.verdict
             options = {key: getattr(verdict, key) for key in ("gamma", "offsets", "horizon", "list_size")}
             if verdict.own_model:
-                problem = make_problem(H, rules_from_json(checked.data, checked.claim, H.labels), **options)
+                problem = make_problem(H, rules_from_json(checked.data, checked.claim, H), **options)
             else:
                 problem = make_problem(H, verdict.model, lies=verdict.lies or None, **options)
             # It is saved again as it was, since its strategy follows its own numbering.
@@ -126,11 +130,11 @@ class Certificate:
         return self.claim.model
 
     @property
-    def lower(self) -> int | Fraction:
+    def lower(self) -> Value:
         return self.claim.lower
 
     @property
-    def upper(self) -> int | Fraction | None:
+    def upper(self) -> Value | None:
         return self.claim.upper
 
     @property
@@ -186,10 +190,11 @@ class Certificate:
 def _game_text(
     problem: Problem[HypothesisClass], claim: checker.Verdict, tree: Node, strategy: Strategy | None, timer: Timer
 ) -> Iterable[bytes]:
-    names = FileNames(problem, timer)
+    denominator = 1 if claim.lower == inf else Fraction(claim.lower).denominator
+    names = FileNames(problem, timer, strategy.game.bounds.denominator if strategy else denominator)
     proofs = {
         "subtable": claim.subtable or None,
-        "lower": {"bound": claim.lower, **tree_json(flatten(tree, timer), names, timer)},
+        "lower": {"bound": names.units(claim.lower), **tree_json(flatten(tree, timer), names, timer)},
         "upper": strategy and strategy_json(strategy, names, timer),
     }
     return dump(problem_json(problem, names, timer) | proofs)

@@ -161,8 +161,8 @@ def _check_randomized(text: bytearray, data: Any, limits: Limits, timer: Timer, 
 
 
 def _needs_plain_checker(data: Any) -> bool:
-    """Say whether a file may need what the compiled checker lacks: exact distributions, or losses of several units."""
-    return not has_fast_checker() or (isinstance(data, dict) and ("gamma" in data or "unit" in data))
+    """Say whether a file may need what the compiled checker lacks: exact distributions."""
+    return not has_fast_checker() or (isinstance(data, dict) and "gamma" in data)
 
 
 def _parse(text: bytearray, limits: Limits) -> Any:

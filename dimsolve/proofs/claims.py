@@ -1,15 +1,16 @@
 """A problem as a verdict states it, so that a result and its certificate name their game in the same words."""
 
 from dataclasses import replace
-from fractions import Fraction
+from math import inf
 from typing import Any
 
 from dimsolve.checker.checker import Verdict
 from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.games.problem import Problem
+from dimsolve.support.fractions import Value
 
 
-def claim_of(problem: Problem[Any], lower: int | Fraction = 0, upper: int | Fraction | None = None) -> Verdict:
+def claim_of(problem: Problem[Any], lower: Value = 0, upper: Value | None = None) -> Verdict:
     """Return the claim of these bounds. A class that is given by a rule has no sizes."""
     H, model = problem.H, problem.model
     # A family may have 1.0 for the label 1, and a file holds the label.
@@ -17,7 +18,7 @@ def claim_of(problem: Problem[Any], lower: int | Fraction = 0, upper: int | Frac
     claim = Verdict(
         model.name,
         lower,
-        upper,
+        inf if lower == inf else upper,
         hypotheses=0,
         instances=0,
         gamma=model.gamma,
@@ -25,6 +26,7 @@ def claim_of(problem: Problem[Any], lower: int | Fraction = 0, upper: int | Frac
         horizon=problem.horizon,
         list_size=model.list_size,
         lies=model.lies,
+        budget=model.budget,
         own_model=model.is_own,
         family=frozenset(frozenset(map(as_in_class.get, labels)) for labels in model.family) if model.family else None,
     )

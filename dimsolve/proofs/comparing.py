@@ -1,6 +1,6 @@
 """Whether a checked file is about the user's class and model."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,14 +9,14 @@ import numpy as np
 from dimsolve.checker.checker import VC, InvalidCertificate, Verdict
 from dimsolve.checker.randomized_checker import REGRET
 from dimsolve.classes.hypothesis_class import GivenByRule, HypothesisClass, as_class, as_table
-from dimsolve.classes.table import Codes, first_cell, in_order
+from dimsolve.classes.table import Codes, first_cell, in_order, used_codes
 from dimsolve.games.models.base import BoundModel
 from dimsolve.games.models.built_in import find_model
 from dimsolve.games.models.feedback import Labels, spell
 from dimsolve.games.models.model import Model
 from dimsolve.games.problem import as_lies
 from dimsolve.proofs.checking import CheckedFile
-from dimsolve.proofs.model_table import rules_from_json, state_rules
+from dimsolve.proofs.model_table import StatedModel, rules_from_json, state_table
 from dimsolve.proofs.stated_moves import StatedMoves
 from dimsolve.support.errors import InputError
 from dimsolve.support.limits import Timer
@@ -35,7 +35,8 @@ def compare(checked: CheckedFile, verdict: Verdict, H: Any, model: str | Model |
             raise InvalidCertificate(f"model: the file is about {verdict.model}, not {VC}")
     elif model is not None:
         labels = checked.sample.labels if H is None else H.labels
-        _compare_model(checked, verdict, replace(find_model(model), labels=labels), timer)
+        instances = H.instances if isinstance(H, HypothesisClass) else None
+        _compare_model(checked, verdict, replace(find_model(model), labels=labels), instances, timer)
 
 
 def _compare_class(checked: CheckedFile, verdict: Verdict, H: HypothesisClass | GivenByRule, timer: Timer) -> None:
@@ -87,8 +88,13 @@ def _compare_cells(theirs: Codes, cells: Sequence[Labels], H: HypothesisClass, t
             raise InvalidCertificate(f"class.rows[{h}][{x}]: the file is about another class; it differs at {place}")
 
 
-def _compare_model(checked: CheckedFile, verdict: Verdict, model: BoundModel, timer: Timer) -> None:
-    """Compare a named model by its name. Run a user's model again, and compare its rules with those in the file."""
+def _compare_model(
+    checked: CheckedFile, verdict: Verdict, model: BoundModel, instances: Sequence[Hashable] | None, timer: Timer
+) -> None:
+    """Compare a named model by its name. Run a user's model again, and compare its rules with those in the file.
+
+    `instances` are those of the user's class, which may have other names than the file's.
+    """
     if not (model.is_own and verdict.own_model):
         if model.name != verdict.model:
             raise InvalidCertificate(f"model: the file is about {verdict.model}, not {model.name}")
@@ -97,15 +103,27 @@ def _compare_model(checked: CheckedFile, verdict: Verdict, model: BoundModel, ti
     other = f"rules: the file is about another model than {model.name}"
     if as_lies(model.lies) != verdict.lies:
         raise InvalidCertificate(f"{other}; it has {verdict.lies} lies, not {model.lies}")
-    if checked.data.get("unit", "1") != "1":
-        raise InvalidCertificate(f"{other}; its unit of loss is not 1")
+    # Naming every instance takes reading the whole class, which may be large.
+    by_instance = model.varies or "tables" in checked.data["rules"]
+    H = checked.carried if by_instance else sample
     if checked.claim is None:
-        moves = StatedMoves(replace(model, labels=sample.labels), sample, verdict.quantity == REGRET, timer)
-        if moves.rules != checked.data["rules"]:
+        named = instances if by_instance else None
+        moves = StatedMoves(replace(model, labels=H.labels), H, verdict.quantity == REGRET, timer, named)
+        if moves.rules != checked.data["rules"] or moves.unit != checked.data.get("unit"):
             raise InvalidCertificate(other)
         return
-    ours = state_rules(model, sample, timer)
-    theirs = rules_from_json(checked.data, checked.claim, sample.labels)
+    theirs = rules_from_json(checked.data, checked.claim, H)
+    if any(cost.spent for cost in theirs.costs_stated) and (model.budget or 0) != (verdict.budget or 0):
+        raise InvalidCertificate(f"{other}; it has the budget {verdict.budget or 0}, not {model.budget}")
+    if not by_instance:
+        _compare_table(state_table(model, H.cell_sets, timer), theirs, other)
+        return
+    for x, (in_file, name) in enumerate(zip(H.instances, instances or H.instances, strict=True)):
+        cells = [H.cell_sets[code] for code in used_codes(H.table.codes[:, x], len(H.cell_sets))]
+        _compare_table(state_table(model.at(name), cells, timer), theirs.at(in_file), f"{other} at {name!r:.60}")
+
+
+def _compare_table(ours: StatedModel, theirs: StatedModel, other: str) -> None:
     if stray := set(ours.choices).symmetric_difference(theirs.choices):
         raise InvalidCertificate(f"{other}; only one of them has the prediction {spell(in_order(stray)[0])}")
     for (cell, p), outcomes in ours.stated.items():

@@ -3,6 +3,7 @@
 The claim, the round table and every distinct piece of the lists are read by the one-file checker's own code.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -24,7 +25,6 @@ T = TypeVar("T")
 Place = Callable[[int], str]  # where in the file the thing of some number stands
 
 VECTOR_BITS = 512  # the widest of the processor's vector instructions to use
-_FAR = 1 << 40  # no list of states comes near a need or a horizon that is this far away
 
 
 @contextmanager
@@ -94,10 +94,11 @@ def check_tree(
         depths, paths = _checker.check_tree(_codes(rules), table, arrays, labels, moved, room, poll)
     if not len(paths):
         limits.hold(limits.memory + 1, "the tree's witnesses")
-    worst = paths.reshape(-1, 3)  # each witness with its least loss and its most lies
+    worst = paths.reshape(-1, 4)  # each witness with its least loss, its most lies, and what is spent
     if not rules.terms.offsets:  # then only two can fail
-        worst = worst[[worst[:, 1].argmin(), worst[:, 2].argmax()]]
-    witnesses = ((h, checker.Cost(loss, lies)) for h, loss, lies in worst.tolist())
+        unfinished = np.where(worst[:, 3] > rules.terms.budget, np.iinfo(np.int64).max, worst[:, 1])
+        worst = worst[[unfinished.argmin(), worst[:, 2].argmax()]]
+    witnesses = ((h, checker.Cost(*cost)) for h, *cost in worst.tolist())
     checker.check_paths(int(depths[-1]), witnesses, claim.lower, rules)
     return arrays, depths, edges, renamings
 
@@ -141,14 +142,15 @@ def _check_listed_answers(arrays: TreeArrays, edges: list[checker.Edge], rules: 
 
     def check(n: int, where: str) -> None:
         own = [edges[label] for label in arrays.labels[arrays.starts[n] : arrays.starts[n + 1]].tolist()]
-        checker.check_answers(where, int(arrays.subjects[n]), own, rules)
+        x = int(arrays.subjects[n])
+        checker.check_answers(where, x, own, rules.at(x))
 
     _each_of(check, nodes.tolist(), lambda i: place(nodes[i]), rules.limits)
 
 
 def _round_table(
     edges: list[checker.Edge], rules: ModelRules, numbers: dict[Label, int], edge_count: int
-) -> tuple[_checker.RoundTable, list[tuple[list[int] | None, int]]]:
+) -> tuple[_checker.RoundTable, list[tuple[list[int] | None, int, bool]]]:
     """Compile the round table for the feedback that a tree shows, and its edges. New labels join `numbers`."""
     each = rules.limits.each
 
@@ -158,27 +160,31 @@ def _round_table(
     def predictions(some: Any) -> list[int]:
         return labels(some) if rules.predictions is None else sorted(some)
 
-    cells = checker.Cells(range(len(rules.table.cells)))
+    count = len(rules.table.cells)
+    cells = checker.Cells(range(count))
+    number_of: dict[ModelRules, int] = {}
+    rules_of = [number_of.setdefault(rules.at(x), len(number_of)) for x in range(rules.table.width)]
+
+    def outcomes(shown: checker.Labels) -> list["_checker._Outcome"]:
+        return [
+            ([n * count + cell for cell in block.cells], block.cost, predictions(block.predictions), block.all_but)
+            for local, n in each(number_of.items())
+            for block in each(local.blocks(shown, cells))
+        ]
+
     position = {shown: i for i, shown in enumerate(dict.fromkeys(edge.shown for edge in edges))}
-    feedbacks = [
-        (
-            predictions(shown),
-            [
-                (list(block.cells), *block.cost, predictions(block.predictions), block.all_but)
-                for block in each(rules.blocks(shown, cells))
-            ],
-        )
-        for shown in each(position)
-    ]
+    feedbacks = [(predictions(shown), outcomes(shown)) for shown in each(position)]
     table = _checker.RoundTable(
         [labels(cell) for cell in each(rules.table.cells)],
         feedbacks,
-        len(rules.predictions or ()),
+        rules_of,
+        [predictions(local.predictions) for local in number_of if local.predictions is not None],
         rules.shows_right_predictions,
         min(rules.terms.list_size or 0, edge_count + 1),
+        rules.terms.budget,
     )
     listed = [None if edge.predictions is None else predictions(edge.predictions) for edge in each(edges)]
-    return table, [(some, position[edge.shown]) for some, edge in zip(listed, edges, strict=True)]
+    return table, [(some, position[edge.shown], edge.again) for some, edge in zip(listed, edges, strict=True)]
 
 
 def check_strategy(upper: dict[str, Any], claim: Claim, timer: Timer) -> None:
@@ -202,12 +208,10 @@ def check_strategy(upper: dict[str, Any], claim: Claim, timer: Timer) -> None:
 
     compiled, numbered_rounds = _compile_board(board, rounds)
     order = np.argsort(checker.read_ranks(upper, table)) if "order" in upper else np.arange(table.size)
-    tops = np.full(table.size, -1, np.int32)  # the last level that holds each row
-    for level in rules.limits.each(start.levels):
-        tops += to_flags(level & (1 << table.size) - 1, table.size)
-    rows = order[tops[order] >= 0].astype(np.int32)
-    need = min(start.need, _FAR)
-    horizon = need + min(start.rounds - start.need, _FAR) if isinstance(start.rounds, int) else None
+    groups = np.full(table.size, -1, np.int32)  # that of each row
+    for group, (_, alive) in enumerate(rules.limits.each(start.groups)):
+        groups[to_flags(alive, table.size)] = group
+    rows = order[groups[order] >= 0].astype(np.int32)
     poll = timer.counting(f"checking the strategy: {{:,}} of {count:,} states")
     with _refusals(checker.place_of):
         _checker.check_strategy(
@@ -215,9 +219,9 @@ def check_strategy(upper: dict[str, Any], claim: Claim, timer: Timer) -> None:
             len(table.cells),
             compiled,
             rows,
-            tops[rows],
-            need,
-            horizon,
+            groups[rows],
+            [standing for standing, _ in start.groups],
+            start.rounds if isinstance(start.rounds, int) else None,
             parents,
             steps,
             numbered_rounds,
@@ -265,17 +269,21 @@ def _compile_board(board: Board, rounds: list[tuple[int, Reply]]) -> tuple[_chec
             if numbers[reply] == len(replies[menu]):
                 replies[menu].append(reply)
 
-    def compiled(reply: Reply, menu: Menu) -> tuple[list[int], list[tuple[int, int, int]]]:
-        return to_words(reply.wrong, menu.count), [(cell, loss, lies) for cell, (loss, lies) in reply.costs.items()]
+    def compiled(reply: Reply, menu: Menu) -> "_checker._Reply":
+        by_cost: dict[tuple[int, int, int], list[int]] = defaultdict(list)
+        for cell, cost in reply.costs.items():
+            by_cost[cost].append(cell)
+        return to_words(reply.wrong, menu.count), list(by_cost.items())
 
     position = {menu: i for i, menu in enumerate(board.menus)}
     return _checker.Board(
         [(menu.count, [compiled(reply, menu) for reply in each(some)]) for menu, some in replies.items()],
         [position[menu] for menu in board.menu_at],
-        board.hidden,
-        board.halving,
+        board.facts.visible,
+        board.facts.halving,
+        board.is_finite,
+        (board.heaviest, board.most_spent),
         (board.threshold.numerator, board.threshold.denominator, board.must_pass),
-        board.lies + 1,
         [min(size, board.table.size + 1) for size in board.least],
-        board.chances if board.lies and board.factor else [],
+        board.weights or ([], []),
     ), [(x, numbers[reply]) for x, reply in rounds]

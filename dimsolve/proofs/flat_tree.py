@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.games.models.base import BoundModel
 from dimsolve.proofs.model_table import StatedModel
-from dimsolve.proofs.tree import Edge, Node
+from dimsolve.proofs.tree import Again, Edge, Node
 from dimsolve.support.limits import Timer
 from dimsolve.support.recursion import Recursive, unwind
 
@@ -42,6 +42,7 @@ class EdgeLabel(NamedTuple):
     predictions: frozenset[Hashable] | None
     shown: Any
     weight: int | None = None
+    again: bool = False
 
 
 class TreeRenaming(NamedTuple):
@@ -121,10 +122,15 @@ class FlatTree:
     def edges(self, n: int, renaming: TreeRenaming) -> tuple[Edge, ...]:
         span = self._span(n)
         labels = [self.labels[i] for i in self.arrays.labels[span].tolist()]
-        children = [self.node(child, renaming) for child in self.arrays.children[span].tolist()]
+        below = (self.node(child, renaming) for child in self.arrays.children[span].tolist())
+        children = [
+            Again(witness=child._witnesses()[0]) if label.again else child
+            for label, child in zip(labels, below, strict=True)
+        ]
         moved = renaming.labels.get(int(self.arrays.subjects[n]))
         if moved and self.vocabulary.stated:
-            return _renamed_by_table(labels, children, moved, self.vocabulary.stated)
+            x = self.vocabulary.instances[self.arrays.subjects[n]]
+            return _renamed_by_table(labels, children, moved, self.vocabulary.stated.at(x))
         if moved:
             labels = [self._renamed(label, moved) for label in labels]
         is_unlisted = all(label.predictions is None and label.weight is None for label in labels)
@@ -133,7 +139,7 @@ class FlatTree:
         total = sum(label.weight or 0 for label in labels)
         return tuple(
             Edge(predictions, shown, child, Fraction(weight, total) if weight else None)
-            for (predictions, shown, weight), child in zip(labels, children, strict=True)
+            for (predictions, shown, weight, _), child in zip(labels, children, strict=True)
         )
 
     def used_by(self, n: int) -> _Used:
@@ -166,12 +172,12 @@ class FlatTree:
         def images(labels: Iterable[Hashable]) -> frozenset[Hashable]:
             return frozenset(moved.get(y, y) for y in labels)
 
-        predictions, shown, weight = label
+        predictions, shown, weight, again = label
         if self.vocabulary.shows_set:
             shown = images(shown)
         elif self.vocabulary.shows_label:
             shown = moved.get(shown, shown)
-        return EdgeLabel(predictions and images(predictions), shown, weight)
+        return EdgeLabel(predictions and images(predictions), shown, weight, again)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(replace(self, _made={}, _used={}))
@@ -250,8 +256,9 @@ def flatten(tree: Node, timer: Timer) -> FlatTree:
             if edge.child not in number:
                 yield visit(edge.child)
         scale = lcm(*(edge.weight.denominator for edge in edges if edge.weight))
-        for predictions, shown, _, weight in edges:
-            labels.append(EdgeLabel(predictions, shown, None if weight is None else int(weight * scale)))
+        for edge in edges:
+            weight = None if edge.weight is None else int(edge.weight * scale)
+            labels.append(EdgeLabel(edge.predictions, edge.shown, weight, edge.again))
         known, subject = (instances, node.instance) if edges else (names, node.witness)
         number[node] = len(subjects)
         subjects.append(known.setdefault(subject, len(known)))

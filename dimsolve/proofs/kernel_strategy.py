@@ -1,24 +1,21 @@
 """The learner's strategy, as the kernel lists it from the game's menus and a certificate's counting rules."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dimsolve import _kernel
 from dimsolve.engines.game_solver import GameSolver
-from dimsolve.engines.search import Question, by_cost, bytes_for, compile_menu, to_question, within_memory
-from dimsolve.games.game import State
-from dimsolve.games.menus import Menu
-from dimsolve.proofs.counting import Counting
+from dimsolve.engines.kernel_forms import Question, by_replies, from_question, to_question
+from dimsolve.engines.search import within_memory
+from dimsolve.games.state import State
 from dimsolve.proofs.flat_tree import Numbers
 from dimsolve.proofs.strategy import Links, Listing, Strategy
 from dimsolve.support.bitsets import from_flags, to_flags
+from dimsolve.support.fractions import Value
 from dimsolve.support.limits import Timer
-
-_MISTAKE = 1, 0  # the loss and the lies of an honest mistake
 
 
 class Top(NamedTuple):
@@ -36,11 +33,11 @@ class Lost(NamedTuple):
 
 
 class KernelLister:
-    """Lists strategies on some `rows` of a game, for starts no deeper than those that `counting` has seen."""
+    """Lists strategies on some `rows` of a game."""
 
-    def __init__(self, solver: GameSolver, counting: Counting, rows: NDArray[Any], timer: Timer) -> None:
+    def __init__(self, solver: GameSolver, rows: NDArray[Any], timer: Timer) -> None:
         self.solver = solver
-        self.game = game = counting.game
+        self.game = game = solver.game(timer)
         with solver.compiled(timer) as engine:
             kernel = engine.kernel
         # The kernel takes the rows in the order of the search's own table, so that a part of either keeps it.
@@ -48,24 +45,13 @@ class KernelLister:
         self.order = np.argsort(places, kind="stable")
         self.places = places[self.order]
         self.rows = rows[self.order]
-        costs = _costs_in(game.menus, timer)
-        menus = [_with_slots(menu, costs, timer) for menu in game.menus]
+        menus = [by_replies(menu, game, timer) for menu in game.menus]
         with within_memory():
-            self.rules = kernel.rules(
-                game.table.codes[self.rows],
-                menus,
-                game.menu_of,
-                costs,
-                game.keeps_offsets,
-                game.facts.halving,
-                [min(size, game.hypotheses + 1) for size in counting.least],
-                counting.chances,
-                timer.check,
-            )
+            self.rules = kernel.rules(game.table.codes[self.rows], menus, game.menu_of, timer.check)
         self._question = cache(self._as_question)
         self._state = cache(self._as_state)
 
-    def __call__(self, bound: int, start: State, timer: Timer) -> Strategy:
+    def __call__(self, bound: Value, start: State, timer: Timer) -> Strategy:
         poll = timer.counting(f"proving the bound {bound}: {{:,}} states")
         return self.strategy(bound, self.listing(start, poll, timer))
 
@@ -95,7 +81,7 @@ class KernelLister:
             parts[number] = self._state(question)
         return Top(_as_listing(*found[:4]), parts)
 
-    def strategy(self, bound: int, listing: Listing) -> Strategy:
+    def strategy(self, bound: Value, listing: Listing) -> Strategy:
         """Make the strategy of a listing, whose rows are renumbered in place as the certificate's class has them."""
         renamed, matched = listing.renamed, listing.matched
         for links, is_row in (renamed, renamed.places >= 2), (matched, matched.places // 2 == 1):
@@ -104,39 +90,19 @@ class KernelLister:
         return Strategy(bound, self.game, listing, self.order.tolist() if order_matters else None)
 
     def _as_question(self, state: State) -> Question:
-        tiers = [tier for level in state.levels for tier in self.game.split(level)]
-        ordered = (from_flags(to_flags(tier, self.game.hypotheses)[self.rows]) for tier in tiers)
-        return to_question(ordered, len(self.rows), state.depth, state.rounds)
+        def in_order(rows: int) -> int:
+            return from_flags(to_flags(rows, self.game.hypotheses)[self.rows])
+
+        return to_question(state, self.game.bounds, len(self.rows), in_order)
 
     def _as_state(self, question: Question) -> State:
-        packed, depth, rounds = question
-        tiers = np.frombuffer(packed, np.uint8).reshape(-1, self.game.facts.lies + 1, bytes_for(len(self.rows)))
-        flags = np.zeros((*tiers.shape[:2], self.game.hypotheses), np.bool_)
-        flags[..., self.rows] = np.unpackbits(tiers, axis=2, count=len(self.rows), bitorder="little")
-        space, *owed = (from_flags(level.ravel()) for level in flags)
-        return State(space, depth, tuple(owed), rounds)
+        def in_the_game(words: bytes) -> int:
+            flags = np.zeros(self.game.hypotheses, np.bool_)
+            flags[self.rows] = np.unpackbits(np.frombuffer(words, np.uint8), count=len(self.rows), bitorder="little")
+            return from_flags(flags)
+
+        return from_question(question, self.game.bounds, len(self.rows), in_the_game)
 
 
 def _as_listing(states: Numbers, *links: tuple[Numbers, Numbers]) -> Listing:
     return Listing(states.reshape(-1, 3), *(Links(*arrays) for arrays in links))
-
-
-def _costs_in(menus: Iterable[Menu], timer: Timer) -> list[tuple[int, int]]:
-    """List each pair of a loss and a number of lies that some reply has, those with a loss first."""
-    costs = {_MISTAKE}
-    for menu in menus:
-        for reply in menu.replies(timer):
-            timer.check()
-            costs.update(by_cost(reply))
-    return sorted(costs, key=lambda cost: (-cost[0], cost[1]))
-
-
-def _with_slots(menu: Menu, costs: Sequence[tuple[int, int]], timer: Timer) -> _kernel.Menu:
-    """Compile a menu in which each reply has a slot for each cost."""
-    slots, wrong = [], []
-    for reply in menu.replies(timer):
-        timer.check()
-        survivors = by_cost(reply)
-        slots += [survivors.get(cost, 0) for cost in costs]
-        wrong += [reply.wrong] * len(costs)
-    return compile_menu(menu, slots, wrong, timer)

@@ -5,26 +5,23 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from dimsolve.engines.game_solver import GameSolver
-from dimsolve.games.game import Position, State
-from dimsolve.proofs.counting import Counting
+from dimsolve.games.state import Position, State, top_offset
+from dimsolve.proofs.counting import first_state
 from dimsolve.proofs.strategy import Strategy
 from dimsolve.support.errors import LimitReached
+from dimsolve.support.fractions import Value, simplest
 from dimsolve.support.limits import GRACE, Timer
 
 # The part of the time for the bound that is wanted. Looser ones are far cheaper, and get the rest.
 FIRST_SHARE = 0.85
 
-Lister = Callable[[int, State, Timer], Strategy]  # makes the strategy for a bound from its start
+Lister = Callable[[Value, State, Timer], Strategy]  # makes the strategy for a bound from its start
 
 
 def prove_upper(
-    solver: GameSolver,
-    position: Position,
-    bound: int,
-    make_lister: Callable[[Counting, Timer], Lister],
-    timer: Timer,
+    solver: GameSolver, position: Position, bound: Value, make_lister: Callable[[Timer], Lister], timer: Timer
 ) -> tuple[Strategy | None, str | None]:
-    """Prove a true upper bound on a position's value, or else the best one within the limits.
+    """Prove a true, finite upper bound on a position's value, or else the best one within the limits.
 
     Return the strategy, if there is any, and the limit that was hit.
     """
@@ -34,29 +31,33 @@ def prove_upper(
     best = None
     try:
         game = solver.game(preparing)
-        counting = Counting(game)
+        heaviest = game.bounds.heaviest
 
-        def start_for(bound: int) -> State | None:
-            return counting.start(position, bound + 1, horizon, preparing)
+        def start_for(bound: Value) -> State | None:
+            return first_state(game, position, simplest(bound + game.bounds.unit), horizon)
+
+        def looser(rounds: int) -> Value:
+            return simplest(bound + rounds * heaviest)
 
         start = start_for(bound)
         if start is None:
             return Strategy(bound, game), None
-        # No path needs more rounds than there are bits, if counting bounds anything.
-        looser = range(bound + 1, bound + 1 + min(horizon or game.bits, game.bits))
-        counted = bisect_left(looser, True, key=lambda some: start_for(some) is None)
-        if counted < len(looser):
-            best = Strategy(looser[counted], game)
-        elif horizon is not None:
-            best = Strategy(max(position) + horizon, game)
-        lister = make_lister(counting, preparing)
+        # No path needs more rounds than there are lives, if counting bounds anything.
+        lives = game.bounds.lives(position)
+        slack = range(1, 1 + min(horizon or lives, lives))
+        counted = bisect_left(slack, True, key=lambda rounds: start_for(looser(rounds)) is None)
+        if counted < len(slack):
+            best = Strategy(looser(slack[counted]), game)
+        elif horizon is not None and not game.bounds.most_spent:
+            best = Strategy(simplest(top_offset(position) + horizon * heaviest), game)
+        lister = make_lister(preparing)
         try:
             return lister(bound, start, timer.part(FIRST_SHARE * timer.remaining)), None
         except LimitReached:
             with suppress(LimitReached):
-                for some in reversed(looser[:counted]):
+                for some in map(looser, reversed(slack[:counted])):
                     timer.check()
-                    best = lister(some, counting.start(position, some + 1, horizon, timer) or start, timer)
+                    best = lister(some, start_for(some) or start, timer)
             raise
     except LimitReached as limit:
         return best, limit.reason

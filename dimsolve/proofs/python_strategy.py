@@ -9,12 +9,13 @@ from typing import NamedTuple
 
 from dimsolve.encodings.solvers.matrix_game import equilibrium
 from dimsolve.engines.game_solver import GameSolver
-from dimsolve.games.game import State
 from dimsolve.games.menus import answers
-from dimsolve.proofs.counting import Counting
+from dimsolve.games.state import State
+from dimsolve.proofs.counting import open_children
 from dimsolve.proofs.strategy import Listing, Mixture, Strategy
 from dimsolve.support.bitsets import lowest, union
 from dimsolve.support.errors import LimitReached
+from dimsolve.support.fractions import Value
 from dimsolve.support.limits import Timer
 
 
@@ -24,29 +25,28 @@ class _Child(NamedTuple):
     state: State
     reply: int  # a position in the menu
     wrong: int  # the predictions that the reply answers
-    weight: int
+    promise: float
 
 
 _Test = Callable[[_Child], bool]
 
 
-def list_states(solver: GameSolver, counting: Counting, bound: int, start: State, timer: Timer) -> Strategy:
+def list_states(solver: GameSolver, bound: Value, start: State, timer: Timer) -> Strategy:
     """List the states that the learner can meet from a start that is refuted."""
-    lister = PythonLister(solver, counting, start, timer)
+    lister = PythonLister(solver, start, timer)
     poll = timer.counting(f"proving the bound {bound}: {{:,}} states")
     while lister.waiting:
         poll(len(lister.entries))
         lister.expand(lister.waiting.pop())
-    return Strategy(bound, counting.game, Listing.of(lister.entries, lister.cites), mixtures=lister.mixtures)
+    return Strategy(bound, lister.game, Listing.of(lister.entries, lister.cites), mixtures=lister.mixtures)
 
 
 class PythonLister:
     """A list of refuted states that grows until it is closed."""
 
-    def __init__(self, solver: GameSolver, counting: Counting, start: State, timer: Timer) -> None:
+    def __init__(self, solver: GameSolver, start: State, timer: Timer) -> None:
         self.solver = solver
-        self.counting = counting
-        self.game = counting.game
+        self.game = solver.game(timer)
         self.timer = timer
         self.memory = solver.settings.memory
         self.numbers = {start: 0}
@@ -101,7 +101,7 @@ class PythonLister:
         """U6: say whether the most popular prediction at each instance errs less often than any hypothesis needs."""
         if not self.game.facts.halving:
             return False
-        erring = [state.space] + [0] * state.depth  # erring[n]: those on which it errs n times or more
+        erring = [state.space] + [0] * int(state.depth)  # erring[n]: those on which it errs n times or more
         for x in range(self.game.instances):
             self.timer.check()
             menu = self.game.menu(x)
@@ -109,14 +109,14 @@ class PythonLister:
             risky = [union(replies[r].charged for r in some) for some in answers(replies, len(menu.predictions))]
             wrong = min((state.space & rows for rows in self.game.rows(x, risky)), key=int.bit_count)
             erring[1:] = [more | fewer & wrong for fewer, more in pairwise(erring)]
-        return not any(level & erring[state.depth - j] for j, level in enumerate(state.levels))
+        return not any(rows & erring[int(state.depth - cost.loss)] for cost, rows in state.position.items())
 
     def _is_open(self, state: State, x: int) -> bool:
         """Say whether counting alone leaves the learner no prediction at x."""
         menu = self.game.menu(x)
         replies = menu.replies(self.timer)
         answered = 0
-        for number, _ in self.counting.children(state, x, self.timer):
+        for number, _ in open_children(self.game, state, x, self.timer):
             answered |= replies[number].wrong
             if answered == menu.everything:
                 return True
@@ -125,19 +125,19 @@ class PythonLister:
     def _children(self, state: State, x: int) -> list[_Child]:
         replies = self.game.menu(x).replies(self.timer)
         children = [
-            _Child(child, number, replies[number].wrong, child.weight << state.depth - child.depth)
-            for number, child in self.counting.children(state, x, self.timer)
+            _Child(child, number, replies[number].wrong, self.game.bounds.promise(child))
+            for number, child in open_children(self.game, state, x, self.timer)
         ]
-        return sorted(children, key=lambda child: -child.weight)
+        return sorted(children, key=lambda child: -child.promise)
 
-    def _hardness(self, options: dict[int, list[_Child]], x: int) -> int:
-        """Return the weight of the lightest child that the adversary needs at x."""
+    def _hardness(self, options: dict[int, list[_Child]], x: int) -> float:
+        """Return the promise of the lightest child that the adversary needs at x."""
         unanswered = self.game.menu(x).everything
         for child in options[x]:
             unanswered &= ~child.wrong
             if not unanswered:
                 break
-        return child.weight
+        return child.promise
 
     def _shatters(self, state: State) -> bool:
         return self.solver.shatters(self.game.state(state.position, state.depth, state.rounds), self.timer)
@@ -174,7 +174,7 @@ class PythonLister:
         return chance > 0 and chance >= (self.solver.problem.model.gamma or 0)
 
     def _list(self, parent: int, x: int, child: _Child) -> None:
-        self.memory -= 300 + sum(level.bit_length() // 7 + 40 for level in child.state.levels)
+        self.memory -= 300 + sum(rows.bit_length() // 7 + 40 for rows in child.state.position.values())
         if self.memory < 0:
             raise LimitReached("memory")
         self.entries.append((parent, x, child.reply))

@@ -8,6 +8,7 @@ import numpy as np
 
 from dimsolve.games.game import Game
 from dimsolve.proofs.flat_tree import Numbers
+from dimsolve.support.fractions import Value
 
 Mixture = tuple[tuple[int, int], ...]  # positions among a menu's predictions, each with a whole weight
 
@@ -66,7 +67,7 @@ class Listing(NamedTuple):
 class Strategy:
     """A proof that the value of a game is at most `bound`. If no state is listed, counting proves it."""
 
-    bound: int
+    bound: Value
     game: Game
     listing: Listing = field(default_factory=Listing.of)
     order: Sequence[int] | None = None  # in which renamings count the rows, if not as they stand

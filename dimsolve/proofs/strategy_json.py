@@ -8,7 +8,6 @@ import numpy as np
 
 from dimsolve.games.game import Game, Reply
 from dimsolve.games.menus import LabelMenu, Menu
-from dimsolve.proofs.counting import claimed_factor
 from dimsolve.proofs.strategy import Links, Strategy
 from dimsolve.proofs.writing import FileNames, JsonText, filled, in_lines
 from dimsolve.support.bitsets import lowest
@@ -17,14 +16,10 @@ from dimsolve.support.limits import Timer
 
 def strategy_json(strategy: Strategy, names: FileNames, timer: Timer) -> dict[str, Any]:
     game, listing = strategy.game, strategy.listing
-    facts: dict[str, Any] = {"visible": not game.facts.keeps_offsets, "halving": game.facts.halving}
-    if factor := claimed_factor(game):
-        facts["factor"] = str(factor)
-    if game.facts.overlap:
-        facts["overlap"] = str(game.facts.overlap)
     return {
-        "bound": strategy.bound,
-        "facts": facts,
+        "bound": names.units(strategy.bound),
+        "facts": _facts(game),
+        "weights": _weights(game),
         "menus": in_lines(_menus(game, names, timer)),
         "order": strategy.order,
         "mixtures": in_lines(_mixtures(strategy, names)) if strategy.mixtures else None,
@@ -33,6 +28,32 @@ def strategy_json(strategy: Strategy, names: FileNames, timer: Timer) -> dict[st
         "renamed": _links(listing.renamed),
         "matched": _links(listing.matched),
     }
+
+
+def _facts(game: Game) -> dict[str, Any]:
+    """Claim each fact that the game's counting rests on, unless it follows from another."""
+    facts, bounds = game.facts, game.bounds
+    visible = not facts.keeps_offsets
+    claimed: dict[str, Any] = {"visible": visible, "halving": facts.halving}
+    if (visible and not facts.trap) or bounds.weights:
+        claimed["factor"] = str(facts.growth)
+    if facts.overlap:
+        claimed["overlap"] = str(facts.overlap)
+    if not (facts.trap or visible or facts.halving):
+        claimed["finite"] = True
+    if facts.settles:
+        claimed["settles"] = True
+    if facts.prices:
+        claimed["heaviest"] = [bounds.units(bounds.heaviest), bounds.most_spent]
+    return claimed
+
+
+def _weights(game: Game) -> JsonText | None:
+    """Write the table of weights, unless it is that of a visible game, which a checker works out for itself."""
+    weights = game.bounds.weights
+    if weights is None or not game.keeps_offsets:
+        return None
+    return in_lines([need, *row] for need, row in zip(weights.needs, weights.rows, strict=True))
 
 
 def _menus(game: Game, names: FileNames, timer: Timer) -> list[dict[str, Any]]:

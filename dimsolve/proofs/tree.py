@@ -1,6 +1,6 @@
 """A shattered tree in the user's own labels, instances and names. Many paths may share one subtree."""
 
-from collections.abc import Hashable, Iterable, Mapping, Set
+from collections.abc import Container, Hashable, Iterable, Mapping, Set
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -18,6 +18,11 @@ class Edge(NamedTuple):
     shown: Any
     child: "Node"
     weight: Fraction | None = None
+
+    @property
+    def again(self) -> bool:
+        """Whether the adversary goes on to ask the same node again. The child then names whom the round charges."""
+        return isinstance(self.child, Again)
 
 
 class Node:
@@ -40,7 +45,7 @@ class Node:
         if self.is_leaf:
             raise InputError("a leaf has no replies")
         edge = self._edge_for(prediction)
-        return edge.shown, edge.child
+        return edge.shown, self if edge.again else edge.child
 
     def _edge_for(self, prediction: Any) -> Edge:
         unlisted = [edge for edge in self.edges if edge.predictions is None]
@@ -89,11 +94,21 @@ class Node:
             (node.instance, [(e.predictions, e.shown, number[id(e.child)], e.weight) for e in node.edges], node.witness)
             for node in nodes
         ]
-        return _from_flat, (flat,)
+        return _from_flat, (flat, {i for i, node in enumerate(nodes) if isinstance(node, Again)})
 
 
-def _from_flat(flat: list[Any]) -> Node:
+class Again(Node):
+    """A leaf that sends the play back to its parent. A learner that comes here for ever loses without end."""
+
+    __slots__ = ()
+
+    def __repr__(self) -> str:
+        return f"<Again: witness {self.witness!r}>"
+
+
+def _from_flat(flat: list[Any], again: Container[int] = ()) -> Node:
     nodes: list[Node] = []
     for instance, edges, witness in flat:
-        nodes.append(Node(instance, (Edge(p, shown, nodes[i], weight) for p, shown, i, weight in edges), witness))
+        kind = Again if len(nodes) in again else Node
+        nodes.append(kind(instance, (Edge(p, shown, nodes[i], weight) for p, shown, i, weight in edges), witness))
     return nodes[-1]

@@ -73,6 +73,7 @@ def _label_text(label: EdgeLabel, names: FileNames) -> str:
         # A label that the class does not have is answered by any edge.
         data["predict"] = sorted(names.predictions[p] for p in label.predictions if p in names.predictions)
     data["show"] = names.shown(label.shown)
+    data["again"] = label.again or None
     return "".join(f'"{key}":{compact(value)},' for key, value in data.items() if value is not None)
 
 
@@ -113,6 +114,7 @@ def tree_of(checked: CheckedFile, H: HypothesisClass, model: BoundModel, timer: 
             None if edge.predictions is None else frozenset(value(item, predictions) for item in edge.predictions),
             shown if model.shows_set else next(iter(shown), False),  # an edge that shows nothing says "not right"
             None if model.gamma is None else edge.weight,
+            edge.again,
         )
 
     def renaming(read: checker.Renaming) -> TreeRenaming:

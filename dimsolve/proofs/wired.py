@@ -12,6 +12,7 @@ from dimsolve.classes.io.json_file import family_from_json
 from dimsolve.classes.tree_circuit import MAX_ROUNDS, TreeCircuit
 from dimsolve.games.models.base import BoundModel
 from dimsolve.games.models.built_in import MODELS, find_model
+from dimsolve.games.models.cost import MISTAKE
 from dimsolve.games.models.feedback import spell
 from dimsolve.games.models.model import Model
 from dimsolve.games.problem import Problem, make_problem
@@ -116,12 +117,14 @@ def _read_circuit(data: dict[str, Any], H: GivenByRule, timer: Timer) -> TreeCir
 
 def _check_answers(circuit: TreeCircuit, model: BoundModel, H: GivenByRule, timer: Timer) -> None:
     """Check that every prediction has an answer, and a feedback that all its cells can give truthfully as a mistake."""
+    if model.varies:
+        raise InvalidCertificate(f"model: a wired tree cannot be about {model.name}, whose rules differ by instance")
     if any(not cells <= set(H.cell_sets) for cells in circuit.cells):
         raise InvalidCertificate("answers: the file is about another class, which has other sets of labels")
     for p in model.predictions(model.labels):
         timer.check()
         mistakes = (
-            [{told for told, fate in model.fates(cell, p).items() if fate == (1, 0)} for cell in cells]
+            [{told for told, fate in model.fates(cell, p).items() if fate == MISTAKE} for cell in cells]
             for cells in circuit.cells
         )
         if not any(set.intersection(*feedbacks) for feedbacks in mistakes):

@@ -4,6 +4,7 @@ import base64
 import json
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import islice
+from math import lcm
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,8 +16,9 @@ from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.classes.table import Codes
 from dimsolve.games.models.base import BoundModel
 from dimsolve.games.problem import Problem
-from dimsolve.proofs.model_table import StatedModel, rules_to_json, state_rules
+from dimsolve.proofs.model_table import StatedModel, in_units, rules_to_json, state_rules
 from dimsolve.support.errors import InputError
+from dimsolve.support.fractions import Value
 from dimsolve.support.limits import Timer
 
 _CHUNK = 1 << 16
@@ -98,19 +100,27 @@ def _packed(codes: Codes, count: int) -> Iterator[str]:
 
 
 class FileNames:
-    """How a file names the hypotheses, instances, predictions and feedback of a problem: by their positions."""
+    """How a file names the hypotheses, instances, predictions and feedback of a problem: by their positions.
 
-    def __init__(self, problem: Problem[HypothesisClass], timer: Timer) -> None:
+    Its unit of loss is 1 / `denominator`, which is a multiple of the one that is given.
+    """
+
+    def __init__(self, problem: Problem[HypothesisClass], timer: Timer, denominator: int = 1) -> None:
         model = problem.model
         self.H = problem.H if model.family is None else problem.H.with_family(model.family)
         self.model: BoundModel = state_rules(model, self.H, timer) if model.is_own else model
         self.labels = _positions(self.H.labels)
+        self.denominator = denominator
         if isinstance(self.model, StatedModel):
+            self.denominator = lcm(denominator, self.model.denominator)
             self.predictions = _positions(self.model.choices)
             self.feedbacks = _positions(self.model.feedbacks)
         else:
             self.predictions = self.labels
             self.feedbacks = _positions(model.family) if model.family else self.labels
+
+    def units(self, loss: Value) -> int | str:
+        return in_units(loss, self.denominator)
 
     def prediction(self, p: Any) -> int | list[int]:
         return sorted(self.labels[y] for y in p) if self.model.list_size else self.predictions[p]
@@ -150,8 +160,9 @@ def problem_json(problem: Problem[HypothesisClass], names: FileNames, timer: Tim
     model = names.model
     rules = None
     if isinstance(model, StatedModel):
-        rules = rules_to_json(model, names.H)
-        rules["rounds"] = in_lines(rules["rounds"])
+        rules = rules_to_json(model, names.H, names.denominator)
+        longest = "tables" if model.varies else "rounds"
+        rules[longest] = in_lines(rules[longest])
     return {
         "format": checker.FORMAT,
         "version": checker.VERSION,
@@ -159,8 +170,10 @@ def problem_json(problem: Problem[HypothesisClass], names: FileNames, timer: Tim
         "gamma": None if model.gamma is None else str(model.gamma),
         "list_size": model.list_size,
         "lies": model.lies or None,
+        "budget": model.budget,
+        "unit": f"1/{names.denominator}" if names.denominator > 1 else None,
         "horizon": problem.horizon,
-        "offsets": problem.offsets,
+        "offsets": problem.offsets and map(names.units, problem.offsets),
         "class": class_json(names.H, timer),
         "rules": rules,
     }

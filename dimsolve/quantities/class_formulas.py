@@ -13,6 +13,7 @@ from dimsolve.encodings.unknown_bounds import UnknownGame
 from dimsolve.encodings.unknown_class import UnknownClass
 from dimsolve.games.building import build_game
 from dimsolve.games.comparing import Effect, can_imitate, effects
+from dimsolve.games.models.cost import FREE
 from dimsolve.games.problem import Problem
 from dimsolve.support.errors import InputError, LimitReached
 from dimsolve.support.limits import Timer
@@ -97,16 +98,19 @@ class GameFormula(QuantityFormula):
     def __init__(self, name: str, problem: Problem[Any], shape: UnknownShape, timer: Timer) -> None:
         if problem.model.gamma is not None:
             raise InputError(f"{name} has no formula: its covers are fractional")
+        if problem.model.varies:
+            raise InputError(f"{name} has no formula: its rules differ by instance")
         self.shape = shape
         self.horizon = problem.horizon
         self.game = build_game(Problem(problem.H, problem.model), timer)
+        if self.game.facts.prices:
+            raise InputError(f"{name} has no formula: it has a budget, or losses other than 0 and 1")
         if self.game.facts.trap and self.horizon is None:
             raise InputError(f"{name} has no formula without a horizon: it is infinite on some of these classes")
         self._effects: list[list[Effect]] | None = None
 
     def most(self, rows: int) -> int:
-        everyone = ((1 << rows) - 1) * self.game.tiers
-        return self.game.bounds({0: everyone}, self.horizon)[1]
+        return int(self.game.ceiling({FREE: (1 << rows) - 1}, self.horizon))
 
     def literals(self, table: UnknownClass) -> BoundLiterals:
         game = UnknownGame(table, self.game, self.horizon)

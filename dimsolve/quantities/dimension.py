@@ -5,22 +5,26 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import partial
+from math import inf
 from typing import TYPE_CHECKING, Any
 
 from dimsolve.classes.hypothesis_class import Family, GivenByRule
 from dimsolve.engines.choice import make_settings
 from dimsolve.games.models.arguments import Arguments
 from dimsolve.games.models.base import BoundModel
+from dimsolve.games.models.cost import Cost
 from dimsolve.games.models.feedback import Labels
 from dimsolve.games.models.user_model import UserModel
 from dimsolve.games.problem import NEEDED, PARAMETERS, Problem, as_offsets, make_problem
+from dimsolve.oracles.ladder import Deepening
 from dimsolve.oracles.protocol import Oracle
 from dimsolve.oracles.table import TableOracle
 from dimsolve.proofs.tree import Node
-from dimsolve.quantities.deepening import Deepening
 from dimsolve.quantities.quantity import SPECIAL_OPTIONS, Options, Quantity
 from dimsolve.quantities.result import Evidence, Result
 from dimsolve.support.errors import InputError, LimitReached
+from dimsolve.support.fractions import Value
 from dimsolve.support.limits import GRACE, Timer, check_executor
 from dimsolve.support.progress import reporting
 from dimsolve.support.sharing import Shared
@@ -123,13 +127,16 @@ class Dimension(Quantity):
         with in_parts(whole, options.executor, options.log) as search._oracle:
             return search._solve(timer)
 
-    def rules_read(self, labels: Sequence[Hashable], cells: Sequence[Labels], timer: Timer) -> Iterator[object]:
-        model = replace(self.rules, labels=tuple(labels))
+    def rules_read(self, model: BoundModel, cells: Sequence[Labels], timer: Timer) -> Iterator[object]:
         numbers: dict[Hashable, int] = {}  # a feedback may print as another does, so it is known by its first place
+
+        def as_numbers(cost: Cost) -> tuple[object, ...]:
+            return (*cost, model.budget) if cost.spent else (cost.loss, cost.lies)
+
         for c, cell in enumerate(cells):
             for p in model.predictions(model.labels):
-                fates = model.fates(cell, p)
-                yield c, [(numbers.setdefault(feedback, len(numbers)), fate) for feedback, fate in fates.items()]
+                fates = model.fates(cell, p).items()
+                yield c, [(numbers.setdefault(feedback, len(numbers)), as_numbers(cost)) for feedback, cost in fates]
 
     def difference_from(self, verdict: "Verdict") -> str | None:
         """Accept for a bare model every value of its game, the randomised ones included."""
@@ -150,13 +157,12 @@ class Dimension(Quantity):
 
 def game_title(problem: Problem[Any]) -> str:
     """Name a game as a verdict does, but with a user's arguments as they were written: Near(1; horizon 4)."""
-    from dimsolve.proofs.claims import name_of  # the checker is slow to import
+    from dimsolve.proofs.claims import claim_of  # the checker is slow to import
 
-    title = name_of(problem)
     model = problem.model
     if not isinstance(model, UserModel) or not model.arguments:
-        return title
-    parameters = title.removeprefix(model.name)[1:-1]
+        return claim_of(problem).game
+    parameters = replace(claim_of(problem), budget=None).game.removeprefix(model.name)[1:-1]  # the arguments fix that
     return with_details(f"{model.title}({model.arguments})", parameters)
 
 
@@ -179,8 +185,9 @@ class TreeEvidence(Evidence):
     problem: Problem[Any]  # as it was asked; the oracle's may be a rule class's table
     oracle: Oracle[Any]
     position: Any
-    lower: int
-    upper: int
+    lower: Value
+    upper: Value
+    reached: Value  # the target that the oracle has reached; no value lies between that and `lower`
     built: list[Node] = field(default_factory=list)
 
     @property
@@ -193,8 +200,13 @@ class TreeEvidence(Evidence):
 
     def tree(self, timer: Timer) -> Node:
         if not self.built:
-            self.built.append(self.oracle.tree(self.position, self.lower, timer))
+            self.built.append(self.oracle.tree(self.position, self.reached, timer))
         return self.built[0]
+
+    def reason(self) -> str | None:
+        if self.lower < inf or not isinstance(self.oracle, TableOracle):
+            return None
+        return self.oracle.why_infinite(self.position)
 
     def certificate(self, upper: bool, timer: Timer) -> "Certificate":
         from dimsolve.oracles.certifying import best_tree, certify, certify_by_rule
@@ -207,9 +219,11 @@ class TreeEvidence(Evidence):
             )
         tree, lower = best_tree(self.oracle, self.position, self.tree, self.lower, timer)
         if by_rule:
-            return certify_by_rule(self.problem, tree, lower)
+            return certify_by_rule(self.problem, tree, int(lower))
         assert isinstance(self.oracle, TableOracle)
-        return certify(self.oracle, self.position, tree, lower, self.upper if upper else None, timer)
+        return certify(
+            self.oracle, self.position, tree, lower, self.upper if upper and self.upper < inf else None, timer
+        )
 
 
 class DimensionSearch(Shared):
@@ -239,7 +253,7 @@ class DimensionSearch(Shared):
 
         def result(stopped: str | None) -> Result:
             assert bounds is not None
-            evidence = TreeEvidence(name, asked, oracle, at, bounds.lower, bounds.upper)
+            evidence = TreeEvidence(name, asked, oracle, at, bounds.lower, bounds.upper, bounds.reached)
             stats = {"seconds": time.perf_counter() - start, "states": 0, **oracle.stats()}
             return Result(bounds.lower, bounds.upper, stopped, evidence, oracle.settings.engine, counting_bound, stats)
 
@@ -250,11 +264,11 @@ class DimensionSearch(Shared):
                 self._prepared(preparing)
             oracle = self._oracle
             at = self._position(version_space, offsets)
-            least, counting_bound = oracle.first_bounds(at) or oracle.bounds(at, preparing)
-            bounds = Deepening(lambda depth, part: oracle.reaches(at, depth, part), least, counting_bound)
+            bounds = Deepening(partial(oracle.reaches, at), oracle.first_bounds(at))
+            counting_bound = bounds.upper
             try:
                 with reporting(self._progress, name) as report:
-                    bounds.lower, bounds.upper = oracle.bounds(at, preparing)
+                    bounds = Deepening(bounds.reaches, oracle.bounds(at, preparing))
                     counting_bound = bounds.upper
                     bounds.run(timer, report)
             except LimitReached as limit:

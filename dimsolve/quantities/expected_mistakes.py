@@ -25,13 +25,17 @@ class ExpectedMistakes(RandomizedValue):
 
 def _refuse_endless_game(problem: Problem[HypothesisClass]) -> None:
     """Refuse a game whose value is known only for a given number of rounds."""
-    from dimsolve.games.stream_table import StreamTable
+    from dimsolve.games.stream_table import StreamTable, tables_by_instance
     from dimsolve.quantities.randomized.game import splits
 
     H, model = problem.H, problem.model
-    table = StreamTable(model, H.cell_sets, [], Timer())
-    parts_the_class = splits(table) and not model.lies
-    has_one_right_answer = all((table.everything ^ move.wrong).bit_count() <= 1 for move in table.moves)
+    timer = Timer()
+    tables = (
+        {*tables_by_instance(model, H, False, timer)} if model.varies else [StreamTable(model, H.cell_sets, [], timer)]
+    )
+    parts_the_class = all(map(splits, tables)) and not model.lies
+    right_answers = (table.everything ^ move.wrong for table in tables for move in table.moves)
+    has_one_right_answer = all(right.bit_count() <= 1 for right in right_answers)
     if parts_the_class and has_one_right_answer:
         return
     game = f"{model.name} with lies" if model.lies else model.name

@@ -10,7 +10,8 @@ from dimsolve.classes.io.text_file import read_text
 from dimsolve.encodings.solvers.dimacs import read_assignment, write_dimacs, write_proof
 from dimsolve.encodings.tree import Branch, TreeBlock
 from dimsolve.engines.choice import make_settings
-from dimsolve.games.game import State
+from dimsolve.games.models.cost import FREE
+from dimsolve.games.state import LOST, State
 from dimsolve.oracles.table import TableOracle
 from dimsolve.oracles.trees import NodeFactory
 from dimsolve.proofs.certificate import Certificate
@@ -99,9 +100,9 @@ def _root(oracle: TableOracle, depth: int, timer: Timer) -> State:
     position = oracle.position().searched
     is_past_horizon = horizon is not None and depth > horizon
     if not game.keeps_offsets and not is_past_horizon:
-        return State(position[0], depth)
-    levels, depth_left = game.nest(position, depth, horizon)
-    return State(levels[0], depth_left, tuple(levels[1:]), horizon if game.keeps_offsets else None)
+        return State(position[FREE], depth)
+    able = game.bounds.able(position, depth, game.longest(game.bounds.lives(position), horizon))
+    return game.bounds.tidied(able, depth, horizon if game.keeps_offsets else None) or LOST
 
 
 def encode(

@@ -8,11 +8,12 @@ import inspect
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from fractions import Fraction
+from math import inf
 from typing import Any
 
 from dimsolve.games.models.arguments import Arguments, value_text
 from dimsolve.games.models.base import BoundModel
-from dimsolve.games.models.built_in import MODELS, usual_models
+from dimsolve.games.models.built_in import MODELS, STATED_MODELS, usual_models
 from dimsolve.games.models.model import Model
 from dimsolve.games.models.user_model import ModelSource, UserModel, own_model, title_for
 from dimsolve.quantities.built_in import QUANTITIES
@@ -23,6 +24,8 @@ from dimsolve.support.user_code import FileFunction
 
 # What may stand for a quantity: its name, a user's model or the class of one, or the quantity itself.
 Named = str | Model | type[Model] | Quantity
+
+_STATED = {name.lower(): model for name, model in STATED_MODELS.items()}
 
 
 def read_quantity(given: Named) -> Quantity:
@@ -39,7 +42,8 @@ def read_game(given: Named) -> Dimension:
     quantity = read_quantity(given)
     if isinstance(quantity, Dimension):
         return quantity
-    raise InputError(f"{quantity} is no game, so it has no tree and no players; the games are {', '.join(MODELS)}")
+    games = ", ".join([*MODELS, *STATED_MODELS])
+    raise InputError(f"{quantity} is no game, so it has no tree and no players; the games are {games}")
 
 
 def usual_quantities(multi_label: bool, **parameters: object) -> list[Quantity]:
@@ -49,7 +53,7 @@ def usual_quantities(multi_label: bool, **parameters: object) -> list[Quantity]:
 
 def listed_names() -> str:
     """List the names of all quantities, for a message."""
-    return ", ".join(quantity.usage for quantity in QUANTITIES)
+    return ", ".join([*(quantity.usage for quantity in QUANTITIES), *STATED_MODELS])
 
 
 def one_or_several(given: Named | Iterable[Named]) -> list[Named]:
@@ -118,7 +122,7 @@ class Names:
 
     def knows(self, word: str) -> bool:
         """Say whether a word names a quantity."""
-        return word in self._sources or self.listed(word) is not None
+        return word in self._sources or self.listed(word) is not None or word.lower() in _STATED
 
     def listed(self, word: str) -> Quantity | None:
         """Return the entry of the list that has this word, in any case."""
@@ -155,6 +159,8 @@ class Names:
                 return value
             case ast.Name(word) if word in values:
                 return self._as_written(values[word])
+            case ast.Name("inf"):
+                return inf
             case ast.Name(word) | ast.Call(ast.Name(word)) if self.knows(word):
                 return self.read_node(node, values)
             case ast.Tuple(items):
@@ -189,10 +195,11 @@ class Names:
     def _call(self, word: str, arguments: Arguments) -> Quantity:
         if word in self._sources:
             return self._own_dimension(word, arguments)
-        entry = self.listed(word)
-        if entry is None:
-            raise self._unknown(word)
-        return entry.read(arguments)
+        if entry := self.listed(word):
+            return entry.read(arguments)
+        if word.lower() in _STATED:
+            return self._own_dimension(self._add_source(_STATED[word.lower()]), arguments)
+        raise self._unknown(word)
 
     def _own_dimension(self, word: str, arguments: Arguments) -> Dimension:
         """Make a user's model from the arguments. `horizon` and `offsets` are the game's, unless the class has them."""

@@ -8,8 +8,8 @@ from typing import Any
 
 from dimsolve.classes.hypothesis_class import as_class
 from dimsolve.engines.measure import MeasureEngine
-from dimsolve.games.game import State
 from dimsolve.games.problem import as_gamma
+from dimsolve.games.state import State
 from dimsolve.oracles.table import TableOracle
 from dimsolve.quantities.solver import Solver
 from dimsolve.support.errors import LimitReached

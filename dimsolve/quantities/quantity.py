@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
@@ -223,8 +223,8 @@ class Quantity(ABC):
         """Whether its model is a user's."""
         return self.model is not None and self.model.is_own
 
-    def rules_read(self, labels: Sequence[Hashable], cells: Sequence[Labels], timer: Timer) -> Iterator[object]:
-        """Yield all that it reads of a user's model on these cells. Run logs hold a digest of that."""
+    def rules_read(self, model: BoundModel, cells: Sequence[Labels], timer: Timer) -> Iterator[object]:
+        """Yield all that it reads of a user's model at one instance, on these cells. Run logs hold a digest of that."""
         return iter(())
 
     # Its certificates.
@@ -247,12 +247,17 @@ class Quantity(ABC):
     def _is_stated(self, parameter: str, value: Any, verdict: "Verdict") -> bool:
         return bool(getattr(verdict, parameter, None) == value)
 
-    # What hunts may assume of it. They always assume that the order of hypotheses and instances does not matter.
+    # What hunts may assume of it. They always assume that the order of hypotheses does not matter.
 
     @property
     def takes_sets(self) -> bool:
         """Whether a cell may hold several labels."""
         return False
+
+    @property
+    def ignores_instance_names(self) -> bool:
+        """Whether exchanging two columns of the table keeps the value."""
+        return self.model is None or not self.model.varies
 
     @property
     def ignores_label_names(self) -> bool:

@@ -2,20 +2,17 @@
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
-from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 from dimsolve.proofs.tree import Node
 from dimsolve.support.errors import InputError, LimitReached
-from dimsolve.support.fractions import between
+from dimsolve.support.fractions import Value, between
 from dimsolve.support.limits import Timer
 from dimsolve.support.progress import with_timer
 from dimsolve.support.stopping import INTERRUPT
 
 if TYPE_CHECKING:
     from dimsolve.proofs.certificate import Certificate
-
-Number = int | Fraction
 
 DIMENSION = "dimension"  # the kind of every quantity but the randomised values
 
@@ -61,6 +58,10 @@ class Evidence:
     def certificate(self, upper: bool, timer: Timer) -> "Certificate":
         raise self._lacks("certificate")
 
+    def reason(self) -> str | None:
+        """Say why the value is infinite, if it is."""
+        return None
+
     def in_words(self) -> str | None:
         """Return the evidence as one line, if it is that short."""
         return None
@@ -73,7 +74,8 @@ class Evidence:
 class Result:
     """The value of a quantity on a class, or bounds on it. `lower` and `upper` are true in every case.
 
-    They are whole numbers, or `Fraction`s for a randomised learner. `stopped` is None, or what left them apart:
+    Each is an int, a `Fraction` or `math.inf`; for a randomised learner, always a `Fraction`.
+    `stopped` is None, or what left them apart:
     "time", "memory", or "precision" if a linear program's floats led to no exact optimum.
     `counting_bound` is the upper bound that was known before any search.
     Asking for evidence that the quantity does not have, such as the `tree` of VC, raises `InputError`.
@@ -84,7 +86,7 @@ class Result:
     stopped: str | None
     evidence: Evidence
     engine: str | None = None
-    counting_bound: int | None = None
+    counting_bound: Value | None = None
     stats: Mapping[str, float] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -122,6 +124,11 @@ class Result:
         return self.evidence.parameters.get("horizon")
 
     @property
+    def reason(self) -> str | None:
+        """Why the value is infinite, in words; None for any other value."""
+        return self.evidence.reason()
+
+    @property
     def tree(self) -> Node:
         """For a model's dimension, the shattered tree behind `lower`. It is built on first use."""
         return self.evidence.tree(Timer())
@@ -153,7 +160,7 @@ class Result:
     def __str__(self) -> str:
         bounds = between(self.lower, self.game, self.upper)
         if self.exact:
-            return bounds
+            return f"{bounds}: {self.reason}" if self.reason else bounds
         cause = "interrupted" if self.stopped == INTERRUPT else f"stopped by the {self.stopped} limit"
         return f"{bounds} ({cause})"
 

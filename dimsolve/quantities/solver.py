@@ -3,9 +3,11 @@
 from collections.abc import Hashable, Iterable
 from concurrent.futures import Executor
 from fractions import Fraction
-from numbers import Integral
+from math import inf
+from numbers import Rational
 from typing import Any, Literal
 
+from dimsolve.games.models.cost import as_loss
 from dimsolve.quantities.dimension import DimensionSearch
 from dimsolve.quantities.expected_mistakes import ExpectedMistakes
 from dimsolve.quantities.minimax_regret import MinimaxRegret
@@ -14,6 +16,7 @@ from dimsolve.quantities.quantity import Options, Quantity
 from dimsolve.quantities.result import Result
 from dimsolve.quantities.vc import VC
 from dimsolve.support.errors import InputError, whole_number
+from dimsolve.support.fractions import Value
 from dimsolve.support.limits import Timer, check_memory_limit, check_time_limit
 from dimsolve.support.output import PathLike
 from dimsolve.support.progress import Report
@@ -86,15 +89,15 @@ class Solver(DimensionSearch):
         return self._solve(Timer(self._time_limit), version_space, offsets)
 
     def shatters(
-        self, d: int, version_space: Iterable[Hashable] | None = None, offsets: Iterable[int] | None = None
+        self, d: Value, version_space: Iterable[Hashable] | None = None, offsets: Iterable[int] | None = None
     ) -> bool:
         """Say whether the dimension is at least d. A limit raises `LimitReached`: it is never a no."""
-        if isinstance(d, bool) or not isinstance(d, Integral):
-            raise InputError(f"d must be a whole number, not {d!r}")
+        if isinstance(d, bool) or not (isinstance(d, Rational) or d == inf):
+            raise InputError(f"d must be a whole number, a Fraction or math.inf, not {d!r}")
         timer = Timer(self._time_limit)
         oracle = self._prepared(timer)
         at = self._position(version_space, offsets)
-        return d < 0 or oracle.reaches(at, int(d), timer)
+        return d < 0 or oracle.reaches(at, as_loss(d), timer)
 
 
 def solve_dimension(

@@ -11,11 +11,12 @@ import numpy as np
 from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.engines.choice import has_kernel, make_settings
 from dimsolve.games.models.built_in import usual_models
-from dimsolve.quantities.deepening import Deepening
+from dimsolve.oracles.ladder import Deepening, Ladder
 from dimsolve.quantities.quantity import Options, Quantity
 from dimsolve.quantities.result import Evidence, Result
 from dimsolve.support.bitsets import from_flags
 from dimsolve.support.errors import InputError, LimitReached
+from dimsolve.support.fractions import Value
 from dimsolve.support.limits import Timer
 from dimsolve.support.progress import reporting
 from dimsolve.support.stopping import INTERRUPT, keeping
@@ -53,29 +54,30 @@ class VC(Quantity):
         largest: Sequence[int] = ()
         find: Callable[[int, Timer], Sequence[int]]
 
-        def reaches(size: int, part: Timer) -> bool:
+        def reaches(size: Value, part: Timer) -> bool:
             nonlocal largest
-            chosen = find(size, part)
+            chosen = find(int(size), part)
             largest = chosen or largest
             return bool(chosen)
 
         def result(stopped: str | None) -> Result:
-            evidence = SetEvidence(self.name, H, tuple(H.instances[x] for x in sorted(largest)), bounds.upper)
+            evidence = SetEvidence(self.name, H, tuple(H.instances[x] for x in sorted(largest)), int(bounds.upper))
             stats = {"seconds": time.perf_counter() - start}
             search = "search" if is_compiled else "python"
             return Result(len(largest), bounds.upper, stopped, evidence, search, counting_bound, stats)
 
         counting_bound = min(H.table.distinct.bit_length() - 1, len(H.instances))
-        bounds = Deepening(reaches, 0, counting_bound)
+        bounds = Deepening(reaches, Ladder.of_whole_numbers(0, counting_bound))
         try:
             with keeping(partial(result, INTERRUPT)), reporting(options.progress, self.name) as report:
                 report(bounds.lower, bounds.upper)
                 if H.is_partial:
                     cuts = _partial_cuts(H, timer)
-                    bounds.upper = min(bounds.upper, len(cuts))
+                    most = len(cuts)
                 else:
                     cuts, heaviest = _cuts(H, timer)
-                    bounds.upper = min(bounds.upper, len(cuts), heaviest, _by_runs(H, timer))
+                    most = min(len(cuts), heaviest, _by_runs(H, timer))
+                bounds = Deepening(reaches, Ladder.of_whole_numbers(0, min(most, counting_bound)))
                 if is_compiled:
                     from dimsolve.engines.search import set_finder
 

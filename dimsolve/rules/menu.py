@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dimsolve.encodings.circuit import Bits, Circuit
-from dimsolve.games.game import Game, fewest_hypotheses
+from dimsolve.games.bounds import fewest_hypotheses
+from dimsolve.games.game import Game
 from dimsolve.games.menus import answers
 from dimsolve.oracles.trees import make_edges, plan_edges
 from dimsolve.proofs.tree import Node
@@ -51,7 +52,7 @@ class RuleMenu:
         self.keeps_offsets = game.keeps_offsets
         self.asks_once = game.asks_once
         self._menu = game.menu(0)
-        self._fewest = fewest_hypotheses(game.growth, rule.hypotheses.count << 65)
+        self._fewest = fewest_hypotheses(game.bounds.growth, rule.hypotheses.count << 65)
         self.replies = self._menu.replies(timer)
         self.answers = answers(self.replies, len(self._menu.predictions))
         self.is_playable = all(self.answers)  # a prediction that no reply makes wrong ends the game

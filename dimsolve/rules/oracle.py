@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import count
+from math import ceil, inf
 from typing import Any, Self
 
 import numpy as np
@@ -10,10 +11,12 @@ from numpy.typing import NDArray
 
 from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.engines.choice import make_settings
+from dimsolve.games.bounds import fewest_hypotheses
 from dimsolve.games.building import build_game, reveal_mistakes
-from dimsolve.games.game import Game, fewest_hypotheses
+from dimsolve.games.game import Game
 from dimsolve.games.problem import Problem
 from dimsolve.games.round_table import Reply, RoundTable
+from dimsolve.oracles.ladder import Ladder
 from dimsolve.oracles.table import TableOracle
 from dimsolve.proofs.tree import Node
 from dimsolve.rules.menu import PlayedRound, RulePosition
@@ -22,6 +25,7 @@ from dimsolve.rules.rule import CellCodes, Rule
 from dimsolve.rules.rule_class import RuleClass
 from dimsolve.support.bitsets import to_flags
 from dimsolve.support.errors import InputError
+from dimsolve.support.fractions import Value
 from dimsolve.support.limits import Timer
 from dimsolve.support.sharing import Shared
 
@@ -79,28 +83,30 @@ class RuleOracle(Shared):
     def position(self, names: Iterable[Hashable] | None = None, offsets: Sequence[int] | None = None) -> None:
         return None
 
-    def first_bounds(self, at: RulePosition | None) -> tuple[int, int]:
-        deepest = len(fewest_hypotheses(self._game.growth, self.problem.H._hypotheses.count)) - 2
+    def first_bounds(self, at: RulePosition | None) -> Ladder:
+        deepest = len(fewest_hypotheses(self._game.bounds.growth, self.problem.H._hypotheses.count)) - 2
         if self.problem.horizon is not None:
             deepest = min(deepest, self.problem.horizon)
-        return max([self._top_offset, *self.trees]), self._top_offset + deepest
+        return Ladder.of_whole_numbers(max([self._top_offset, *self.trees]), self._top_offset + deepest)
 
-    def bounds(self, at: RulePosition | None, timer: Timer) -> tuple[int, int]:
+    def bounds(self, at: RulePosition | None, timer: Timer) -> Ladder:
         position = self._position(at, timer)
         lower = int(position.offsets.max(initial=0))
         if at is None:
             lower = max([lower, *self.trees])
-        return lower, self._search(timer).upper(position)
+        return Ladder.of_whole_numbers(lower, self._search(timer).upper(position))
 
-    def reaches(self, at: RulePosition | None, target: int, timer: Timer) -> bool:
-        tree = self._search(timer).reaches(self._position(at, timer), target, timer)
+    def reaches(self, at: RulePosition | None, target: Value, timer: Timer) -> bool:
+        if target == inf:
+            return False
+        tree = self._search(timer).reaches(self._position(at, timer), ceil(target), timer)
         if tree and at is None:
-            self.trees[target] = tree
+            self.trees[ceil(target)] = tree
         return tree is not None
 
-    def tree(self, at: RulePosition | None, target: int, timer: Timer) -> Node:
+    def tree(self, at: RulePosition | None, target: Value, timer: Timer) -> Node:
         if target > self._top_offset:
-            return self.trees[target]
+            return self.trees[ceil(target)]
         hypotheses, offsets = self.problem.H._hypotheses, self.problem.offsets
         if offsets and hypotheses.items:
             return Node(witness=hypotheses.items[offsets.index(self._top_offset)])
@@ -177,7 +183,11 @@ class RuleOracle(Shared):
 
     @cached_property
     def _game(self) -> Game:
+        if self.problem.model.varies:
+            raise InputError(f"{self.problem.model.name} has rules by instance, so it {_NEEDS_A_TABLE}")
         game = build_game(self._one_round, Timer())
+        if game.facts.prices:
+            raise InputError(f"{self.problem.model.name} has costs or a budget, so it {_NEEDS_A_TABLE}")
         if game.facts.lies:
             raise InputError(f"{self.problem.model.name} with lies {_NEEDS_A_TABLE}")
         if game.facts.growth == 1:

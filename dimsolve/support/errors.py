@@ -9,10 +9,6 @@ class InputError(ValueError):
     """A class, a file or an option cannot be used. The message names the cause and the place."""
 
 
-class InfiniteValue(InputError):
-    """The adversary can force any number of mistakes. The message says how."""
-
-
 class LimitReached(RuntimeError):
     """A limit stopped a question that has no partial answer. `reason` is as a result's `stopped`."""
 

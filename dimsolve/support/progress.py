@@ -8,10 +8,11 @@ from functools import partial
 from typing import Any
 
 from dimsolve.support.errors import LimitReached
+from dimsolve.support.fractions import in_brief
 from dimsolve.support.limits import Timer, check_time_limit
 
 # A user's function of (lower, upper) or of (done, total).
-Report = Callable[[int, int], None]
+Report = Callable[[Any, Any], None]
 
 _PAUSE = 0.1  # seconds between a notebook's updates of a bar
 _BAR = 30  # its characters
@@ -39,7 +40,9 @@ def reporting(progress: bool | Report, title: str, counted: bool = False) -> Ite
         if counted:
             yield lambda done, total: update(completed=done, total=total)
         else:
-            yield lambda lower, upper: update(description=f"{lower} <= {title} <= {upper}", refresh=True)
+            yield lambda lower, upper: update(
+                description=f"{in_brief(lower)} <= {title} <= {in_brief(upper)}", refresh=True
+            )
 
 
 @contextmanager

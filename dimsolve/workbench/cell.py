@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from math import ceil, floor
 from typing import Any
 
-from dimsolve.quantities.result import Number
-from dimsolve.support.fractions import in_brief
+from dimsolve.support.fractions import Value, in_brief
 from dimsolve.support.output import printable
 from dimsolve.support.stopping import stop_text
 
@@ -25,8 +24,8 @@ class Cell:
 
     parameters: Mapping[str, Any]
     model: str
-    lower: Number | None = None
-    upper: Number | None = None
+    lower: Value | None = None
+    upper: Value | None = None
     stopped: str | None = None
     hypotheses: int | None = None
     instances: int | None = None
@@ -35,7 +34,7 @@ class Cell:
     proved: bool | None = None
 
     @property
-    def value(self) -> Number | None:
+    def value(self) -> Value | None:
         """The value, or None if a limit or an error stopped the cell."""
         return self.lower if self.lower == self.upper else None
 

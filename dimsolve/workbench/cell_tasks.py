@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from fractions import Fraction
 from typing import Any, NamedTuple
 
 import cloudpickle
@@ -81,10 +80,11 @@ class SweepWorker:
             identity |= _sizes(H)
             size = H.table.codes.nbytes
         rules = {}
+        instances = H.instances if isinstance(H, HypothesisClass) else ()
         if self.is_logged:
             for quantity in task.own:
                 timer = Timer(Timer(self.solving.time_limit).remaining + GRACE)
-                rules[str(quantity)] = rules_digest(quantity, H.labels, H.cell_sets, timer)
+                rules[str(quantity)] = rules_digest(quantity, H.labels, H.cell_sets, instances, timer)
         traits = frozenset(name for name, holds in (("multi_label", H.is_multi_label), ("family", H.family)) if holds)
         return Built(Parcel(H), identity, rules, traits, size)
 
@@ -97,7 +97,7 @@ class SweepWorker:
             quantity = quantity.with_parameters(family=self.family_for(H))
         start = time.perf_counter()
         result = self.solving.solve(H, quantity)
-        lower, upper = (in_full(n) if isinstance(n, Fraction) else n for n in (result.lower, result.upper))
+        lower, upper = (n if isinstance(n, int) else in_full(n) for n in (result.lower, result.upper))
         found: Record = {"lower": lower, "upper": upper, "stopped": result.stopped}
         found |= _sizes(H) | {"seconds": round(time.perf_counter() - start, 6)}
         proof = prove(result, self.solving.time_limit, isinstance(H, HypothesisClass)) if self.proves else None

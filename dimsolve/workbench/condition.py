@@ -5,7 +5,7 @@ import math
 import operator
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import Context, Decimal
 from fractions import Fraction
@@ -14,20 +14,21 @@ from typing import Any, NamedTuple
 
 from dimsolve.quantities.names import Names, listed_names
 from dimsolve.quantities.quantity import Quantity
-from dimsolve.quantities.result import Number
-from dimsolve.support.errors import InfiniteValue, InputError, LimitReached, naming
+from dimsolve.support.errors import InputError, LimitReached, naming
+from dimsolve.support.fractions import Value, simplest
 
 SIZES = ("hypotheses", "instances", "labels")
 
 # Gives the value of a quantity, or of one of the `SIZES`.
-Values = Callable[[Quantity | str], Number]
-Term = Callable[[Values], Number]
+Values = Callable[[Quantity | str], Value]
+Term = Callable[[Values], Value]
 
 # Logarithms and roots have 60 digits, and numbers that agree to 40 places are equal: log2(9) is 2 * log2(3).
 _DIGITS = Context(prec=60)
 _TIE = Fraction(1, 10**40)
+_INFINITE = math.inf, -math.inf
 _MOST_BITS = 100_000
-_UNDEFINED = 1_000_000  # the shortfall of a comparison that divides by zero, or names an infinite value
+_UNDEFINED = 1_000_000  # the shortfall of a comparison that divides by zero, or that fails by an infinite gap
 
 
 class _Undefined(ArithmeticError):
@@ -38,27 +39,49 @@ class _Rough(Fraction):
     """A logarithm or a root, or a number that was computed from one."""
 
 
-def _computed(function: Callable[..., Number], *arguments: Number) -> Number:
+def _computed(function: Callable[..., Any], *arguments: Value) -> Value:
     """Apply a function. Only a rough number is taken for the whole number that it nearly is, never an exact one."""
+    if any(isinstance(number, float) for number in arguments):
+        return _with_infinity(function, arguments)
     value = function(*arguments)
     if any(isinstance(number, _Rough) for number in (value, *arguments)):
         return round(value) if -_TIE <= value - round(value) <= _TIE else _Rough(value)
-    return value.numerator if value.denominator == 1 else value
+    return simplest(value)
 
 
-def _decimal(value: Number) -> Decimal:
+def _with_infinity(function: Callable[..., Value], arguments: Sequence[Value]) -> Value:
+    """Apply a function to numbers of which one is infinite. What has no limit, such as ∞ − ∞, is undefined."""
+    first, last = arguments[0], arguments[-1]
+    if function is Fraction:
+        value = first * _sign(last) if first in _INFINITE and last not in _INFINITE else 0 * first
+    elif function in (operator.add, operator.sub, operator.mul):  # a large fraction would not fit in a float
+        value = function(*(number if number in _INFINITE else _sign(number) for number in arguments))
+    elif function in (operator.neg, operator.pos, abs, max, min):
+        value = function(*arguments)
+    elif function in (math.ceil, math.floor) or (first == math.inf and function in (_log2, _square_root)):
+        value = first
+    elif function is _power and last > 0 and (first == math.inf or (last == math.inf and first > 1)):
+        value = math.inf
+    else:
+        raise _Undefined
+    if value != value:  # NaN
+        raise _Undefined
+    return value
+
+
+def _decimal(value: int | Fraction) -> Decimal:
     return _DIGITS.divide(value.numerator, value.denominator)
 
 
 @lru_cache(maxsize=4096)
-def _log2(value: Number) -> Number:
+def _log2(value: int | Fraction) -> Value:
     if value <= 0:
         raise _Undefined
     return _Rough(_DIGITS.divide(_DIGITS.ln(_decimal(value)), _DIGITS.ln(2)))
 
 
 @lru_cache(maxsize=4096)
-def _power(base: Number, exponent: Number) -> Number:
+def _power(base: int | Fraction, exponent: int | Fraction) -> Value:
     if max(exponent, -exponent) * (max(abs(base.numerator), base.denominator) - 1).bit_length() > _MOST_BITS:
         raise InputError("a power in the condition is too large to compute")
     if exponent.denominator == 1:
@@ -68,7 +91,11 @@ def _power(base: Number, exponent: Number) -> Number:
     return _Rough(_DIGITS.power(_decimal(base), _decimal(exponent)))
 
 
-_OPERATORS: dict[type, Callable[..., Number]] = {
+def _square_root(value: int | Fraction) -> Value:
+    return _power(value, Fraction(1, 2))
+
+
+_OPERATORS: dict[type, Callable[..., Value]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
     ast.Mult: operator.mul,
@@ -79,14 +106,14 @@ _OPERATORS: dict[type, Callable[..., Number]] = {
     ast.USub: operator.neg,
     ast.UAdd: operator.pos,
 }
-_FUNCTIONS: dict[str, Callable[..., Number]] = {
+_FUNCTIONS: dict[str, Callable[..., Value]] = {
     "abs": abs,
     "ceil": math.ceil,
     "floor": math.floor,
     "log2": _log2,
     "max": max,
     "min": min,
-    "sqrt": lambda value: _power(value, Fraction(1, 2)),
+    "sqrt": _square_root,
 }
 # The signs of left − right for which each comparison holds.
 _SIGNS: dict[type, frozenset[int]] = {
@@ -104,18 +131,19 @@ class _Comparison(NamedTuple):
     right: Term
     signs: frozenset[int]
 
-    def shortfall(self, values: Values, cap: float) -> Number:
+    def shortfall(self, values: Values, cap: float) -> Value:
         try:
-            gap = _computed(operator.sub, self.left(values), self.right(values))
-        except (ZeroDivisionError, _Undefined, InfiniteValue):
+            left, right = self.left(values), self.right(values)
+            gap = 0 if left == right else _computed(operator.sub, left, right)
+        except (ZeroDivisionError, _Undefined):
             return _UNDEFINED
         if _sign(gap) in self.signs:
             return 0
-        distance = max(gap, -gap)
+        distance = _UNDEFINED if isinstance(gap, float) else max(gap, -gap)
         return distance if 0 in self.signs else distance + 1  # a strict comparison is still one step away at a tie
 
 
-def _sign(number: Number) -> int:
+def _sign(number: Value) -> int:
     if number == 0:
         return 0
     return 1 if number > 0 else -1
@@ -128,8 +156,8 @@ class _Junction:
     parts: "list[_Comparison | _Junction]"
     every: bool
 
-    def shortfall(self, values: Values, cap: float) -> Number:
-        found: list[Number] = []
+    def shortfall(self, values: Values, cap: float) -> Value:
+        found: list[Value] = []
         stopped = None
         for part in self.parts:
             try:
@@ -173,7 +201,7 @@ class Condition:
         except (RecursionError, MemoryError):
             raise InputError("the condition is nested too deeply") from None
 
-    def shortfall(self, values: Values, cap: float = math.inf) -> Number:
+    def shortfall(self, values: Values, cap: float = math.inf) -> Value:
         """Return 0 if the condition holds, and otherwise how far it is from holding; anything above `cap` once past it.
 
         Only the values that this needs are asked for. `LimitReached` says that they did not decide it.
@@ -210,6 +238,8 @@ class Condition:
             case ast.Constant(int() | float() as value) if not isinstance(value, bool) and value != math.inf:
                 number = value if isinstance(value, int) else Fraction(str(value))
                 return lambda values: number
+            case ast.Name("inf"):
+                return lambda values: math.inf
             case ast.Name(name) if name.lower() in SIZES:
                 return self._size(name.lower())
             case ast.Name(name) if not self.names.knows(name):
@@ -232,7 +262,7 @@ class Condition:
                 return self._applied(_FUNCTIONS[name], arguments)
         raise self._refuse(node, f"is not a number, a name, + - * / // % ** or one of {', '.join(_FUNCTIONS)}")
 
-    def _applied(self, function: Callable[..., Number], arguments: list[ast.expr]) -> Term:
+    def _applied(self, function: Callable[..., Value], arguments: list[ast.expr]) -> Term:
         terms = [self._term(argument) for argument in arguments]
         return lambda values: _computed(function, *[term(values) for term in terms])
 
@@ -273,10 +303,10 @@ class Objective(Condition):
         self._expression = self._term(node)
         return _Junction([_Comparison(self._expression, self._expression, _SIGNS[ast.Eq])], True)
 
-    def value(self, values: Values) -> Number:
+    def value(self, values: Values) -> Value:
         return _computed(operator.pos, +self._expression(values))
 
-    def compared(self, sign: str, value: Number | None, condition: Condition | None) -> Condition:
+    def compared(self, sign: str, value: Value | None, condition: Condition | None) -> Condition:
         """Add to the condition that the expression compares so with the value; or with itself, if there is none."""
         text = f"{self.normal_text} {sign} {self.normal_text if value is None else value}"
         return Condition(text if condition is None else f"({condition.normal_text}) and {text}", self.names)

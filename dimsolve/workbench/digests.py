@@ -5,7 +5,8 @@ log's format.
 """
 
 import hashlib
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import replace
 
 from dimsolve.classes.hypothesis_class import AnyClass, HypothesisClass
 from dimsolve.classes.table import in_order
@@ -24,14 +25,18 @@ def class_digest(H: AnyClass) -> str:
     return digest(repr((H._translation(), list(map(in_order, H.cell_sets)), H.labels, sets)))
 
 
-def rules_digest(quantity: Quantity, labels: Sequence[Hashable], cells: Sequence[Labels], timer: Timer) -> str | None:
+def rules_digest(
+    quantity: Quantity, labels: Sequence[Hashable], cells: Sequence[Labels], instances: Iterable[Hashable], timer: Timer
+) -> str | None:
     """Digest what a quantity reads of a user's model. Return None if that cannot be made."""
     assert quantity.model is not None
-    hashed = hashlib.sha256(repr(quantity.model.lies).encode())
+    model = replace(quantity.model, labels=tuple(labels))
+    hashed = hashlib.sha256(repr(model.lies).encode())
     try:
-        for part in quantity.rules_read(labels, cells, timer):
-            timer.check()
-            hashed.update(repr(part).encode())
+        for local in map(model.at, instances) if model.varies else [model]:
+            for part in quantity.rules_read(local, cells, timer):
+                timer.check()
+                hashed.update(repr(part).encode())
     except (InputError, LimitReached):
         return None
     return hashed.hexdigest()[:16]

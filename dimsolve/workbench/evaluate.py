@@ -8,9 +8,11 @@ from typing import Any
 
 from dimsolve.classes.hypothesis_class import Family, HypothesisClass
 from dimsolve.quantities.quantity import Quantity
-from dimsolve.quantities.result import Number, Result
+from dimsolve.quantities.result import DIMENSION, Result
+from dimsolve.quantities.solver import Solver
 from dimsolve.support.bitsets import members
 from dimsolve.support.errors import InputError, LimitReached
+from dimsolve.support.fractions import Value
 from dimsolve.support.limits import GRACE, Timer
 from dimsolve.support.user_code import digest
 from dimsolve.workbench.condition import SIZES, Condition, Values
@@ -54,7 +56,7 @@ class Judge:
         """The quantities that the condition names, each with the one that is solved for it."""
         return posed_quantities(self.condition, self.horizon)
 
-    def distance(self, rows: Rows, labels: Sequence[int], cap: float = math.inf) -> Number | float | None:
+    def distance(self, rows: Rows, labels: Sequence[int], cap: float = math.inf) -> Value | None:
         """Return `MET`, or a number that is lower for a nearer miss (inexact above `cap`); None after a limit."""
         try:
             if isinstance(self.condition, Condition):
@@ -91,8 +93,23 @@ class Judge:
         cells = [frozenset[Hashable](members(cell)) for cell in self.space.cells()]
         timer = Timer(timer.remaining + GRACE)
         own = [quantity for quantity in self.posed if quantity.runs_own_code]
-        digests = [rules_digest(quantity, range(self.space.labels), cells, timer) for quantity in own]
-        return None if None in digests else digest(repr(digests))
+        labels, instances = range(self.space.labels), range(self.space.instances)
+        digests = [rules_digest(quantity, labels, cells, instances, timer) for quantity in own]
+        if None in digests:
+            return None
+        # In a log without this mark, an infinite value met no comparison.
+        marks = ["infinite"] if any(self._may_be_infinite(self.posed[quantity], timer) for quantity in own) else []
+        return digest(repr([*digests, *marks]))
+
+    def _may_be_infinite(self, quantity: Quantity, timer: Timer) -> bool:
+        """Say whether a game without a horizon is infinite on the one instance that has every kind of cell."""
+        if quantity.kind != DIMENSION or "horizon" in quantity.parameters:
+            return False
+        H = to_class([[cell] for cell in self.space.cells()], range(self.space.labels), self.family)
+        try:
+            return Solver(H, quantity, time_limit=timer.remaining).shatters(math.inf)
+        except (InputError, LimitReached):
+            return True
 
     @cached_property
     def _shares_menu(self) -> bool:
@@ -109,9 +126,9 @@ class Judge:
 
 def values_of(H: HypothesisClass, distinct: int, solve: Callable[[Quantity], Result]) -> Values:
     """Return a function that computes each value when it is first asked for. After a limit it raises `LimitReached`."""
-    known: dict[Quantity | str, Number] = dict(zip(SIZES, (distinct, len(H.instances), len(H.labels)), strict=True))
+    known: dict[Quantity | str, Value] = dict(zip(SIZES, (distinct, len(H.instances), len(H.labels)), strict=True))
 
-    def value(named: Quantity | str) -> Number:
+    def value(named: Quantity | str) -> Value:
         found = known.get(named)
         if found is None:
             assert not isinstance(named, str)

@@ -4,8 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from dimsolve.quantities.result import Number
 from dimsolve.support.errors import InputError, LimitReached
+from dimsolve.support.fractions import Value, in_brief
 from dimsolve.support.stopping import INTERRUPT, keeping, reached
 from dimsolve.workbench.condition import Condition, Objective
 from dimsolve.workbench.evaluate import Judge
@@ -93,7 +93,7 @@ class Largest(Questions):
         self._objective = objective
         self._condition = condition
         self.next = judge
-        self._best: tuple[Answer, Number] | None = None
+        self._best: tuple[Answer, Value] | None = None
         self._failure: str | None = None
 
     def _take(self, answer: Answer) -> None:
@@ -136,7 +136,8 @@ class Largest(Questions):
         if self._best is None:
             return conclude(last, in_haste, _refuted=refuted)
         best, value = self._best
-        shown = str(value) if value.denominator < 10**6 else f"about {float(value):.6g}"
+        is_short = isinstance(value, float) or value.denominator < 10**6
+        shown = in_brief(value) if is_short else f"about {float(value):.6g}"
         if last.none_exists:
             others = f"No {judge.space.kind} class with {judge.space} has more{game_text(judge)}. {reason(last)}"
         else:

@@ -11,8 +11,9 @@ from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.classes.io.files import load
 from dimsolve.classes.views import View
 from dimsolve.quantities.names import usual_quantities
-from dimsolve.quantities.result import NoEvidence, Number, Result
+from dimsolve.quantities.result import NoEvidence, Result
 from dimsolve.support.errors import InputError
+from dimsolve.support.fractions import Value
 from dimsolve.support.grids import as_html, pandas
 from dimsolve.support.limits import Timer, check_time_limit
 from dimsolve.support.output import PathLike, check_folder
@@ -44,7 +45,7 @@ class Hunt:
     results: Mapping[str, Result] = field(default_factory=dict)
     minimal: bool = False
     _summary: str = ""
-    value: Number | None = None
+    value: Value | None = None
     optimal: bool = False
     _refuted: Sequence[Judge] = field(default=(), compare=False)
     _file_words: Mapping[str, str] = field(default_factory=dict)  # by the names of `results`
@@ -143,9 +144,8 @@ def _summary(found: Hunt, answer: Answer) -> str:
         doubt = "" if found.minimal else " A limit cut the shrinking short, so it may not be minimal."
         return f"Found a class after {_effort(answer)}, and shrank it to {sizes}.{doubt}"
     if answer.none_exists:
-        finite = " with finite values" if answer.judge.has_own_model else ""
         game = game_text(answer.judge)
-        return f"None exists: no {space.kind} class with {space} meets the condition{finite}{game}. {reason(answer)}"
+        return f"None exists: no {space.kind} class with {space} meets the condition{game}. {reason(answer)}"
     causes = [why_stopped(answer)] if answer.stopped else []
     if answer.undecided:
         limit = "the memory limit" if answer.method == "sat" else "a limit"

@@ -118,6 +118,8 @@ def hunt(
     if label_symmetry is None:
         label_symmetry = is_written and family is None and all(quantity.ignores_label_names for quantity in named)
     ordered = not (is_written or label_symmetry or any_order)
+    if not all(quantity.ignores_instance_names for quantity in named):
+        ordered, label_symmetry = True, False
     spaces = [
         Space(n, m, y, bool(single_label), bool(label_symmetry), bool(partial), ordered) for n, m, y in product(*ranges)
     ]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from fractions import Fraction
 from itertools import cycle
+from math import inf, nan
 from numbers import Real
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -50,15 +51,27 @@ def save_plot(sweep: Plotted, x: str | None, path: Path, width: float | None) ->
         figure.savefig(path, dpi=200 if width is None else 400)
 
 
+def _mark_bounds(ax: Axes, at: float, cell: Cell, colour: Any) -> None:
+    """Draw what is known of a cell that has no finite value."""
+    if cell.lower is None or cell.upper is None:
+        return
+    if cell.value is None:
+        ends = [float(bound) for bound in (cell.lower, cell.upper) if bound < inf]
+        ax.plot([at] * len(ends), ends, ":_", color=colour, markersize=9)
+    elif cell.value == inf:
+        ax.plot([at], [0.97], "^", color=colour, transform=ax.get_xaxis_transform(), scaley=False)
+        ax.annotate("∞", (at, 0.97), (5, -3), xycoords=ax.get_xaxis_transform(), textcoords="offset points")
+
+
 def plot(sweep: Plotted, x: str | None, ax: Axes) -> Axes:
-    """Draw the values against the parameter `x`, and bounds as dotted bars."""
+    """Draw the values against the parameter `x`, bounds as dotted bars, and ∞ as a triangle at the top."""
     values = {
         name: {printable(c.parameters[name]): c.parameters[name] for c in sweep.cells} for name in sweep.parameters
     }
     x = max(values, key=lambda name: len(values[name])) if x is None else x
     if x not in values:
         raise InputError(f"cannot plot against {x!r}; the parameters are {', '.join(values)}")
-    numeric = all(isinstance(value, Real) for value in values[x].values())
+    numeric = all(isinstance(value, Real) and value != inf for value in values[x].values())
     places = {text: float(value) if numeric else i for i, (text, value) in enumerate(values[x].items())}
     series: dict[str, list[Cell]] = {}
     for cell, game in zip(sweep.cells, cycle(sweep.games)):
@@ -69,7 +82,7 @@ def plot(sweep: Plotted, x: str | None, ax: Axes) -> Axes:
         points = sorted(((places[printable(cell.parameters[x])], cell) for cell in cells), key=lambda point: point[0])
         (line,) = ax.plot(
             [at for at, _ in points],
-            [float("nan") if cell.value is None else float(cell.value) for _, cell in points],
+            [nan if cell.value in (None, inf) else float(cell.value or 0) for _, cell in points],
             label=label,
             marker=_MARKERS[i % len(_MARKERS)],
             markersize=rcParams["font.size"] * (0.3 if len(places) > 30 else 0.6),
@@ -77,8 +90,7 @@ def plot(sweep: Plotted, x: str | None, ax: Axes) -> Axes:
             linewidth=1,
         )
         for at, cell in points:
-            if cell.lower is not None and cell.upper is not None and cell.value is None:
-                ax.plot([at, at], [float(cell.lower), float(cell.upper)], ":_", color=line.get_color(), markersize=9)
+            _mark_bounds(ax, at, cell, line.get_color())
 
     is_whole = not any(isinstance(cell.lower, Fraction) for cell in sweep.cells)
     ax.yaxis.set_major_locator(MaxNLocator(integer=is_whole, min_n_ticks=1))

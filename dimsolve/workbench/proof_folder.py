@@ -16,10 +16,10 @@ from dimsolve.classes.cell_text import spreadsheet_bytes, spreadsheet_text
 from dimsolve.proofs.saving import claims_more, warn_if_large
 from dimsolve.proofs.verification import Subject, claim_about, is_invalid
 from dimsolve.quantities.quantity import Quantity
-from dimsolve.quantities.result import Number, Result
+from dimsolve.quantities.result import Result
 from dimsolve.quantities.verification import checker_files
 from dimsolve.support.errors import InputError
-from dimsolve.support.fractions import in_full
+from dimsolve.support.fractions import Value, in_full
 from dimsolve.support.limits import Timer
 from dimsolve.support.output import PathLike, check_folder, printable, replacing
 from dimsolve.support.run_log import Record
@@ -107,7 +107,7 @@ class ProofFolder:
         self._is_used |= is_same
         return is_same
 
-    def proves(self, name: str, lower: Number, upper: Number) -> bool:
+    def proves(self, name: str, lower: Value, upper: Value) -> bool:
         """Say whether the file claims both bounds."""
         claim = self._beside(name).get(name)
         return claim is not None and claim.upper is not None and claim.lower >= lower and claim.upper <= upper

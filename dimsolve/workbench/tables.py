@@ -46,11 +46,11 @@ class Sweep:
     def to_csv(self) -> str:
         """Return the table as CSV. Each model has a column for its value, empty unless exact, and two for its bounds.
 
-        Fractions are text, in full, and have a fourth column with the value as a decimal.
+        Infinity is inf. Fractions are text, in full, and have a fourth column with the value as a decimal.
         """
         header, *rows = self.table()
         first = len(self.parameters) + 2  # the first column of cells
-        fractional = {cell.model for cell in self.cells if isinstance(cell.lower, Fraction)}
+        fractional = {cell.model for cell in self.cells if Fraction in (type(cell.lower), type(cell.upper))}
 
         def columns(cell: Cell) -> dict[str, Any]:
             """Return a cell's entries, by the ending of their column's name."""

@@ -19,8 +19,8 @@ from dimsolve.encodings.level import LevelBlock
 from dimsolve.encodings.solvers.dimacs import write_dimacs
 from dimsolve.games.building import build_game
 from dimsolve.games.candidates import CandidateFinder
-from dimsolve.games.game import State
 from dimsolve.games.problem import make_problem
+from dimsolve.games.state import State
 from dimsolve.support.limits import Timer
 
 WORKED = Path(__file__).parents[2] / "encodings"

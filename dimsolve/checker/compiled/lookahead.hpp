@@ -13,13 +13,14 @@ class Lookahead {
   // U1: an instance at which the learner has no prediction whose replies all lead to refuted states, or -1.
   template <class Refuted>
   int unanswered(const Subtable& subtable, const State& state, Refuted refuted, Orbits* orbits = nullptr) {
-    const Count enough = slice(state);
+    const bool weighs = board_.halves_needs() && state.standings.back().need <= kMostWeighed;
+    const Count enough = weighs ? slice_groups(state) : slice(state);
     const int count = int(subtable.instances.size());
     for (int b = 0; b < subtable.blocks(); ++b) {
       threads_.poll();
       const Block block = subtable.block(b);
       if (weights_.size() < block.replies * kSide) weights_.resize(block.replies * kSide);
-      unsigned open = vectors_.weigh(block, slices_, board_.hidden, enough, weights_.data());
+      unsigned open = vectors_.weigh(block, slices_, weighs, enough, weights_.data());
       for (int i = b * kSide; orbits && i < std::min((b + 1) * kSide, count); ++i, open >>= 1)
         if (!orbits->is_answered(i) && (!(open & 1) || has_prediction(subtable, i, state, enough, refuted)))
           orbits->answer(i);
@@ -39,9 +40,10 @@ class Lookahead {
 
   // U6. The subtable must have every instance.
   bool has_fixed_predictor(const Subtable& subtable, const State& state) const {
-    if (!board_.halving) return false;
+    if (!board_.facts.halving) return false;
     const std::size_t words = subtable.words;
-    std::vector<Word> erring((state.need + 1) * words), wrong, best;  // erring[n]: it errs n times or more on these
+    const Count most = std::min(state.standings.back().need, Count(subtable.instances.size()) + 1);
+    std::vector<Word> erring((most + 1) * words), wrong, best;  // erring[n]: it errs n times or more on these
     std::copy_n(state.bits.begin(), words, erring.begin());
     for (int i = 0; i < int(subtable.instances.size()); ++i) {
       Count fewest = INT64_MAX;
@@ -49,7 +51,7 @@ class Lookahead {
         wrong.assign(words, 0);
         for (std::size_t r = 0; r < subtable.replies(i).size(); ++r) {
           threads_.poll();
-          if (std::get<0>(subtable.replies(i)[r])[p / 64] >> p % 64 & 1)
+          if (subtable.replies(i)[r].wrong[p / 64] >> p % 64 & 1)
             for (std::size_t w = 0; w < words; ++w) wrong[w] |= subtable.mask(i, r)[w * kSide] & state.bits[w];
         }
         Count count = 0;
@@ -59,14 +61,14 @@ class Lookahead {
           best = wrong;
         }
       }
-      for (Count n = subtable.predictions(i) ? state.need : 0; n > 0; --n) {
+      for (Count n = subtable.predictions(i) ? most : 0; n > 0; --n) {
         threads_.poll();
         for (std::size_t w = 0; w < words; ++w) erring[n * words + w] |= erring[(n - 1) * words + w] & best[w];
       }
     }
-    for (int j = 0; j < state.levels; ++j)
+    for (int g = 0; g < state.groups(); ++g)
       for (std::size_t w = 0; w < words; ++w)
-        if (state.bits[j * words + w] & erring[(state.need - j) * words + w]) return false;
+        if (state.set(g)[w] & erring[std::min(state.standings[g].need, most) * words + w]) return false;
     return true;
   }
 
@@ -78,24 +80,35 @@ class Lookahead {
     int number;
   };
 
-  // Returns a weight below which counting surely refutes a child. Whatever is not below it is counted again exactly.
+  // Both return a weight below which counting surely refutes a child. Whatever is not below it is counted again
+  // exactly. Here the weight is the number of hypotheses that the reply charges.
   Count slice(const State& state) {
-    const bool weighed = board_.hidden && board_.halving && state.need <= 24;
-    const int levels = weighed ? state.levels : 1;
-    if (room_.size() < std::size_t(levels) * state.words) room_.resize(std::size_t(levels) * state.words);
+    if (room_.size() < std::size_t(state.words)) room_.resize(state.words);
+    slices_ = {room_.data(), add_slices(room_.data(), state.bits.data(), state.words, 0, 0)};
+    return board_.facts.visible ? board_.fewest(state.standings[0].need - 1) : 1;
+  }
+
+  // And here it is the sum of 2^-need, in units of the highest need.
+  Count slice_groups(const State& state) {
+    const std::size_t most = std::size_t(state.groups()) * state.words;
+    if (room_.size() < most) room_.resize(most);
+    const Count highest = state.standings.back().need;
     Slice* end = room_.data();
-    for (int j = 0; j < levels; ++j) {
-      const Word* level = &state.bits[std::size_t(j) * state.words];
-      const int gain = weighed && j + 1 == state.need ? kWinningShift : j;
-      for (int w = 0, words = state.words; w < words; ++w) {
-        const Word bits = j + 1 < levels ? level[w] & ~level[words + w] : level[w];
-        *end = {w, j, bits, gain};
-        end += bits != 0;  // keeps it without a branch
-      }
+    for (int g = 0; g < state.groups(); ++g) {
+      const Count need = state.standings[g].need;
+      const int shift = int(highest - need);
+      end = add_slices(end, state.set(g), state.words, shift, need == 1 ? kWinningShift : shift + 1);
     }
     slices_ = {room_.data(), end};
-    if (weighed) return board_.threshold.least(state.need);
-    return board_.hidden ? 1 : board_.fewest(state.need - 1);
+    return board_.facts.threshold.least(highest);
+  }
+
+  static Slice* add_slices(Slice* end, const Word* set, int words, int shift, int charged_shift) {
+    for (int w = 0; w < words; ++w) {
+      *end = {w, shift, set[w], charged_shift};
+      end += set[w] != 0;  // keeps it without a branch
+    }
+    return end;
   }
 
   // Each reply is judged at most once.
@@ -106,7 +119,7 @@ class Lookahead {
     std::size_t count = 0;
     for (int r = 0; r < int(replies.size()); ++r) {
       const Count weight = weights_[std::size_t(r) * kSide + i % kSide];
-      heavy_[count] = {weight - enough + 1, std::get<0>(replies[r]).data(), r};
+      heavy_[count] = {weight - enough + 1, replies[r].wrong.data(), r};
       count += weight != 0;  // keeps it without a branch
     }
     heavy_.resize(count);
@@ -118,10 +131,11 @@ class Lookahead {
       reply.excess = 0;
       const Word* mask = subtable.mask(i, reply.number);
       const auto part = [&](std::size_t k, std::size_t w) { return mask[k * subtable.part() + w * kSide]; };
-      return board_.play(state, part, child_) && !board_.counting_refutes(child_) && !refuted(child_);
+      return board_.play(state, replies[reply.number], part, child_) && !board_.counting_refutes(child_) &&
+             !refuted(child_);
     };
     while (std::ranges::any_of(safe_, std::identity())) {
-      const int p = likeliest(predictions, board_.shared[board_.menu_of[subtable.instances[i]]]);
+      const int p = likeliest(predictions, board_.menu(subtable.instances[i]).is_shared);
       const auto threat = std::ranges::find_if(
           heavy_, [&](Heavy& reply) { return reply.wrong[p / 64] >> p % 64 & 1 && reply.excess && is_threat(reply); });
       if (threat == heavy_.end()) return true;
@@ -155,6 +169,7 @@ class Lookahead {
     return best;
   }
 
+  static constexpr Count kMostWeighed = 24;
   static constexpr int kWinningShift = 31;  // the last mistake that a hypothesis needs outweighs any threshold
 
   const Board& board_;

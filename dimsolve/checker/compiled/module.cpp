@@ -34,10 +34,11 @@ std::string_view view(const Text& text) { return {reinterpret_cast<const char*>(
 Links view(const std::pair<Array, Array>& links) { return {view(links.first), view(links.second)}; }
 nb::bytes to_python(std::string_view text) { return nb::bytes(text.data(), text.size()); }
 
-nb::object to_python(Numbers numbers) {
-  auto* kept = new Numbers(std::move(numbers));
-  const nb::capsule owner(kept, [](void* data) noexcept { delete static_cast<Numbers*>(data); });
-  return nb::cast(nb::ndarray<nb::numpy, int, nb::ndim<1>>(kept->data(), {kept->size()}, owner));
+template <class Number>
+nb::object to_python(std::vector<Number> numbers) {
+  auto* kept = new std::vector<Number>(std::move(numbers));
+  const nb::capsule owner(kept, [](void* data) noexcept { delete static_cast<std::vector<Number>*>(data); });
+  return nb::cast(nb::ndarray<nb::numpy, Number, nb::ndim<1>>(kept->data(), {kept->size()}, owner));
 }
 
 Table to_table(const Matrix& codes, std::size_t cells) {
@@ -120,35 +121,67 @@ nb::object read_list(const std::string& kind, const std::vector<Text>& texts, nb
   return nb::make_tuple(arrays, pieces);
 }
 
-using GivenOutcome = std::tuple<std::vector<int>, int, int, Labels, bool>;
+using GivenCost = std::tuple<Count, int, int>;
+using GivenOutcome = std::tuple<std::vector<Count>, GivenCost, Labels, bool>;
+
+Cost to_cost(GivenCost cost) { return {std::get<0>(cost), std::get<1>(cost), std::get<2>(cost)}; }
 
 void make_round_table(RoundTable* place, std::vector<Labels> cells,
-                      std::vector<std::pair<Labels, std::vector<GivenOutcome>>> given, int predictions,
-                      bool shows_right_predictions, int list_size) {
+                      std::vector<std::pair<Labels, std::vector<GivenOutcome>>> given, std::vector<int> rules_of,
+                      std::vector<Labels> predictions, bool shows_right_predictions, int list_size, int budget) {
   std::vector<Feedback> feedbacks;
   for (auto& [shown, outcomes] : given) {
     feedbacks.push_back({std::move(shown), {}});
-    for (auto& [some, loss, lies, labels, all_but] : outcomes)
-      feedbacks.back().outcomes.push_back({std::move(some), loss, lies, std::move(labels), all_but});
+    for (auto& [some, cost, labels, all_but] : outcomes)
+      feedbacks.back().outcomes.push_back({std::move(some), to_cost(cost), std::move(labels), all_but});
   }
-  new (place) RoundTable{std::move(cells), std::move(feedbacks), predictions, shows_right_predictions, list_size};
+  new (place) RoundTable{std::move(cells),
+                         std::move(feedbacks),
+                         std::move(rules_of),
+                         std::move(predictions),
+                         shows_right_predictions,
+                         list_size,
+                         budget};
 }
 
-// The depth of each node and the root's witnesses as (row, loss, lies) end to end: none, without room.
+// The depth of each node and the root's witnesses as (row, loss, lies, spent) end to end: none, without room.
 nb::object check_tree(const Matrix& codes, const RoundTable& rules, const std::vector<Array>& arrays,
                       std::vector<EdgeLabel> labels, std::map<int, Renaming> renamings, std::size_t room,
                       nb::handle poll) {
   const Table table = to_table(codes, rules.cells.size());
   const Tree tree{view(arrays[0]), view(arrays[1]),   view(arrays[2]),
                   view(arrays[3]), std::move(labels), std::move(renamings)};
-  Numbers depths, worst;
+  Numbers depths;
+  std::vector<Count> worst;
   run(1, poll, [&](Threads& threads) {
     TreeCheck check(table, rules, tree, room, threads);
-    for (const auto& [row, loss, lies] : check.run().value_or(std::vector<Witness>()))
-      worst.insert(worst.end(), {row, int(loss), int(std::min<long>(lies, INT32_MAX))});
+    for (const auto& [row, spent, loss, lies] : check.run().value_or(std::vector<Witness>()))
+      worst.insert(worst.end(), {row, loss, lies, spent});
     depths = std::move(check.depths);
   });
   return nb::make_tuple(to_python(std::move(depths)), to_python(std::move(worst)));
+}
+
+using GivenReply = std::pair<std::vector<Word>, std::vector<std::pair<GivenCost, Numbers>>>;
+using GivenWeights = std::pair<decltype(Weights::needs), decltype(Weights::rows)>;
+
+void make_board(Board* place, std::vector<std::pair<int, std::vector<GivenReply>>> given, Numbers menu_of, bool visible,
+                bool halving, bool finite, std::pair<Count, int> heaviest, std::tuple<Count, Count, bool> threshold,
+                std::vector<Count> least, GivenWeights weights) {
+  std::vector<Menu> menus;
+  for (auto& [predictions, replies] : given) {
+    Menu& menu = menus.emplace_back(Menu{predictions, {}});
+    for (auto& [wrong, fates] : replies) {
+      Reply& reply = menu.replies.emplace_back(Reply{std::move(wrong), {}});
+      for (auto& [cost, cells] : fates) reply.fates.push_back({to_cost(cost), std::move(cells)});
+    }
+  }
+  const auto [more, less, must_pass] = threshold;
+  Facts facts{visible,          halving,
+              finite,           heaviest.first,
+              heaviest.second,  {more, less, must_pass},
+              std::move(least), {std::move(weights.first), std::move(weights.second)}};
+  new (place) Board(std::move(menus), std::move(menu_of), std::move(facts));
 }
 
 std::pair<int, int> find_extent(const Array& parents, const std::pair<Array, Array>& cites, nb::handle poll) {
@@ -158,24 +191,19 @@ std::pair<int, int> find_extent(const Array& parents, const std::pair<Array, Arr
   return found;
 }
 
-void check_strategy(const Matrix& codes, std::size_t cells, const Board& board, const Array& rows, const Array& tops,
-                    Count need, std::optional<Count> rounds, const Array& parents, const Array& steps,
-                    std::vector<std::array<int, 2>> step, const std::pair<Array, Array>& cites,
-                    const std::pair<Array, Array>& renamed, const std::pair<Array, Array>& matched,
-                    bool counts_anywhere, int thread_count, int vector_bits, nb::handle poll) {
+void check_strategy(const Matrix& codes, std::size_t cells, const Board& board, const Array& rows, const Array& groups,
+                    const std::vector<std::tuple<Count, int, int>>& given, std::optional<Count> rounds,
+                    const Array& parents, const Array& steps, std::vector<std::array<int, 2>> step,
+                    const std::pair<Array, Array>& cites, const std::pair<Array, Array>& renamed,
+                    const std::pair<Array, Array>& matched, bool counts_anywhere, int thread_count, int vector_bits,
+                    nb::handle poll) {
   const Table table = to_table(codes, cells);
   const auto copy = [](const Array& array) { return Numbers(array.data(), array.data() + array.size()); };
-  const Strategy strategy{copy(rows),
-                          copy(tops),
-                          need,
-                          rounds.value_or(kNoHorizon),
-                          view(parents),
-                          view(steps),
-                          std::move(step),
-                          view(cites),
-                          view(renamed),
-                          view(matched),
-                          counts_anywhere};
+  std::vector<Standing> standings;
+  for (const auto& [need, lies, budget] : given) standings.push_back({need, lies, budget});
+  const Strategy strategy{copy(rows),    copy(groups),  std::move(standings), rounds.value_or(kNoHorizon),
+                          view(parents), view(steps),   std::move(step),      view(cites),
+                          view(renamed), view(matched), counts_anywhere};
   std::optional<StrategyCheck> check;
   run(1, poll, [&](Threads& threads) { check.emplace(table, board, strategy, Vectors(vector_bits), threads); });
   run(thread_count, poll, [&](Threads& threads) { check->work(threads); });
@@ -188,15 +216,7 @@ NB_MODULE(_checker, module) {
   using namespace checker;
   module.attr("SOURCES") = static_cast<const char*>(dimsolve::kSourceDigest);
   nb::class_<RoundTable>(module, "RoundTable").def("__init__", make_round_table);
-  nb::class_<Board>(module, "Board")
-      .def("__init__", [](Board* board, std::vector<Menu> menus, Numbers menu_of, bool hidden, bool halving,
-                          std::tuple<Count, Count, bool> threshold, int tiers, std::vector<Count> least,
-                          std::vector<std::vector<Count>> chances) {
-        const auto [more, less, must_pass] = threshold;
-        new (board) Board{std::move(menus), std::move(menu_of), hidden, halving, {more, less, must_pass}, tiers,
-                          std::move(least), std::move(chances)};
-        board->survey();
-      });
+  nb::class_<Board>(module, "Board").def("__init__", make_board);
   module.def("find_values", find_values).def("read_list", read_list).def("check_tree", check_tree);
   module.def("find_extent", find_extent);
   module.def("check_strategy", check_strategy, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),

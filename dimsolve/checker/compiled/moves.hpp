@@ -29,7 +29,7 @@ inline void gather(const Word* from, const std::vector<int>& places, Form& to) {
 // A form for each instance at which every prediction can be a mistake, sorted. It lists the distinct replies in order,
 // then the distinct sets of them that answer a prediction.
 inline std::vector<Move> moves(const Board& board, const Subtable& subtable, const Threads& threads) {
-  const std::size_t words = subtable.words, length = board.parts() * words;
+  const std::size_t words = subtable.words, length = board.most_fates() * (words + 1);
   std::vector<Move> found;
   Form contents, answers;
   std::vector<std::size_t> order;
@@ -41,17 +41,24 @@ inline std::vector<Move> moves(const Board& board, const Subtable& subtable, con
   };
   for (int i = 0; i < int(subtable.instances.size()); ++i) {
     const std::vector<Reply>& replies = subtable.replies(i);
-    contents.resize(replies.size() * length);
+    contents.assign(replies.size() * length, 0);
     order.clear();
     for (std::size_t r = 0; r < replies.size(); ++r) {
       threads.poll();
-      for (int k = 0; k < board.parts(); ++k) {
-        const Word* mask = subtable.mask(i, r) + k * subtable.part();
-        Word* to = &contents[r * length + k * words];
-        for (std::size_t w = 0; w < words; ++w) to[w] = mask[w * kSide];
+      // A reply is each of its fates that keeps anybody: the cost, and the hypotheses.
+      Word* to = &contents[r * length];
+      bool is_mistake = false;
+      for (int k = 0; k < int(replies[r].fates.size()); ++k) {
+        const Word* mask = subtable.mask(i, r) + board.part_of(k) * subtable.part();
+        Word any = 0;
+        for (std::size_t w = 0; w < words; ++w) any |= to[w + 1] = mask[w * kSide];
+        if (!any) continue;
+        const Cost cost = replies[r].fates[k].cost;
+        is_mistake |= cost.charges();
+        *to = Word(cost.loss) << 32 | Word(cost.lies) << 16 | Word(cost.spent);
+        to += words + 1;
       }
-      const auto any = [](std::span<const Word> bits) { return std::ranges::any_of(bits, std::identity()); };
-      if (any({&contents[r * length], words}) && any(std::get<0>(replies[r]))) order.push_back(r);
+      if (is_mistake && std::ranges::any_of(replies[r].wrong, std::identity())) order.push_back(r);
     }
     in_order(contents, length);
     Form form{0};  // it starts with the number of distinct replies
@@ -71,7 +78,7 @@ inline std::vector<Move> moves(const Board& board, const Subtable& subtable, con
     for (std::size_t n = 0; n < order.size(); ++n) {
       threads.poll();
       for (std::size_t p = 0; p < predictions; ++p)
-        answers[p * set + ranks[n] / 64] |= (std::get<0>(replies[order[n]])[p / 64] >> p % 64 & 1) << ranks[n] % 64;
+        answers[p * set + ranks[n] / 64] |= (replies[order[n]].wrong[p / 64] >> p % 64 & 1) << ranks[n] % 64;
     }
     order.resize(predictions);
     std::iota(order.begin(), order.end(), 0);

@@ -19,9 +19,10 @@ struct Links {
 };
 
 struct Strategy {
-  std::vector<int> rows;  // those alive at the start, in the file's order
-  std::vector<int> tops;  // the last level of each
-  Count need, rounds;
+  std::vector<int> rows;    // those alive at the start, in the file's order
+  std::vector<int> groups;  // of each
+  std::vector<Standing> standings;
+  Count rounds;
   std::span<const int> parents, steps;   // of state 1, state 2, ...
   std::vector<std::array<int, 2>> step;  // an instance, and a reply of its menu
   Links cites, renamed, matched;
@@ -62,13 +63,13 @@ class StrategyCheck {
         copy_(count_),
         sizes_(count_, 1) {
     for (int i = 0; i < table.width; ++i) index_[whole_->instances[i]] = i;
-    start_ = {strategy.need, strategy.rounds, std::ranges::max(strategy.tops) + 1, whole_->words, {}};
-    start_.bits.resize(std::size_t(start_.levels) * board.tiers * start_.words);
+    start_ = {strategy.rounds, whole_->words, strategy.standings, {}};
+    start_.bits.resize(start_.planes() * start_.words);
     for (int i = 0; i < whole_->size; ++i) {
       threads.poll();
       place_[strategy.rows[i]] = i;
-      for (std::size_t plane = 0; plane < std::size_t(strategy.tops[i] + 1) * board.tiers; ++plane)
-        start_.bits[plane * start_.words + i / 64] |= Word(1) << i % 64;
+      start_.bits[i / 64] |= Word(1) << i % 64;
+      const_cast<Word*>(start_.set(strategy.groups[i]))[i / 64] |= Word(1) << i % 64;
     }
     if (strategy.matched.size()) agreement_.emplace(table, strategy.rows, threads);
     if (strategy.counts_anywhere) find_repeats(threads);
@@ -153,7 +154,7 @@ class StrategyCheck {
     const Word* mask = whole_->mask(index_[x], reply);
     const std::size_t part = whole_->part();
     const auto at = [&](std::size_t k, std::size_t w) { return mask[k * part + std::size_t(origin[w].word) * kSide]; };
-    return board_.play(spread, at, to);
+    return board_.play(spread, board_.menu(x).replies[reply], at, to);
   }
 
   void play_listed(const State& spread, int n, const std::vector<Slice>& origin, State& to) const {
@@ -163,11 +164,10 @@ class StrategyCheck {
   }
 
   void replay(int n, const std::vector<Slice>& origin, State& spread, Workspace& workspace) const {
-    spread.need = start_.need;
     spread.rounds = start_.rounds;
-    spread.levels = start_.levels;
+    spread.standings = start_.standings;
     spread.words = int(origin.size());
-    spread.bits.resize(origin.size() * start_.levels * board_.tiers);
+    spread.bits.resize(origin.size() * start_.planes());
     for (std::size_t plane = 0, i = 0; i < spread.bits.size(); ++plane)
       for (const Slice& slice : origin) spread.bits[i++] = start_.bits[plane * start_.words + slice.word] & slice.bits;
     for (workspace.path.clear(); n; n = parents_[n - 1]) workspace.path.push_back(n);
@@ -176,15 +176,13 @@ class StrategyCheck {
       play(spread, *step, origin, workspace.spare);
       std::swap(spread, workspace.spare);
     }
-    if (workspace.path.empty()) board_.tidy(spread);
   }
 
   void pack(const State& spread, const Subtable& subtable, State& to, Workspace& workspace) const {
-    to.need = spread.need;
     to.rounds = spread.rounds;
-    to.levels = spread.levels;
+    to.standings = spread.standings;
     to.words = subtable.words;
-    const std::size_t planes = std::size_t(to.levels) * board_.tiers;
+    const std::size_t planes = to.planes();
     to.bits.resize(planes * to.words);
     workspace.slices = subtable.origin;
     for (int w = 0; Slice& slice : workspace.slices) slice.word = w++;
@@ -225,7 +223,7 @@ class StrategyCheck {
                     "it is a renaming of a state that is itself only a renaming"};
     if (copy_[n] && under_[n].empty()) return;
     load(n, *subtable, workspace);
-    const Count size = workspace.state.size(0);
+    const Count size = workspace.state.size();
     if ((narrowing_pays(n, size, *subtable) && listed_.empty()) || !renamings_[n].empty())
       subtable = narrow(n, *subtable, workspace);
     std::optional<Orbits> orbits;
@@ -281,7 +279,8 @@ class StrategyCheck {
       }
       const Subtable& wide = n == original ? subtable : *whole_;
       load(n, wide, workspace);
-      if (!workspace.state.levels || workspace.state.size(0) != (images.empty() ? subtable.size : Count(images.size())))
+      if (!workspace.state.groups() ||
+          workspace.state.size() != (images.empty() ? subtable.size : Count(images.size())))
         throw refusal;
       const auto own = n == original ? nullptr : narrow(n, wide, workspace);
       if (is_matched) images = matched_images(entry, own.get(), subtable, rankings, workspace.threads);

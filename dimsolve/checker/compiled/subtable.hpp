@@ -46,7 +46,7 @@ class Subtable {
       : size(int(rows.size())), words(words_for(size)), instances(table.width), board_(board) {
     for (int w = 0; w < words; ++w) origin.push_back({w, 0, ~Word(0) >> std::max(0, 64 * w + 64 - size)});
     std::iota(instances.begin(), instances.end(), 0);
-    std::ranges::stable_sort(instances, std::greater(), [&](int x) { return std::get<1>(board.menu(x)).size(); });
+    std::ranges::stable_sort(instances, std::greater(), [&](int x) { return board.menu(x).replies.size(); });
     lay_out(threads);
     std::vector<Word> with_cell(std::size_t(table.cells) * kSide);
     for (int w = 0; w < words; ++w) {
@@ -93,7 +93,7 @@ class Subtable {
     if (kept.size() > kManyInstances) {
       const auto compare = [&](const auto& a, const auto& b) {
         threads.poll();
-        const auto menu = [&](int i) { return std::pair(~from.replies(i).size(), board_.menu_of[from.instances[i]]); };
+        const auto menu = [&](int i) { return std::pair(~from.replies(i).size(), board_.menu_of(from.instances[i])); };
         if (const auto order = menu(a.first) <=> menu(b.first); order != 0) return order;
         const Word *one = &columns[a.second], *other = &columns[b.second];
         const std::size_t length = from.replies(a.first).size() * reply;
@@ -141,8 +141,8 @@ class Subtable {
     return found;
   }
 
-  int predictions(int i) const { return std::get<0>(board_.menu(instances[i])); }
-  const std::vector<Reply>& replies(int i) const { return std::get<1>(board_.menu(instances[i])); }
+  int predictions(int i) const { return board_.menu(instances[i]).predictions; }
+  const std::vector<Reply>& replies(int i) const { return board_.menu(instances[i]).replies; }
 
   // Word w of part k of the reply is at [k * part() + w * kSide].
   std::size_t part() const { return std::size_t(words) * kSide; }
@@ -166,19 +166,15 @@ class Subtable {
     return bitset / kSide * part() + w * kSide + bitset % kSide;
   }
 
-  int liars(int lies) const {
-    return board_.kept_part() + 1 + int(std::ranges::find(board_.lies, lies) - board_.lies.begin());
-  }
-
   // Writes word w of each reply at an instance, from the hypotheses that have each cell. Those are kSide words apart.
   void fill_word(int i, int w, const Word* with_cell) {
-    for (int r = 0; const auto& [_, costs] : replies(i)) {
+    for (int r = 0; const Reply& reply : replies(i)) {
       Word* word = const_cast<Word*>(mask(i, r++)) + w * kSide;
-      for (const auto [cell, loss, lies] : costs) {
-        const Word holders = with_cell[std::size_t(cell) * kSide];
-        if (loss) word[0] |= holders;
-        if (board_.hidden) word[part()] |= holders;
-        if (lies) word[part() * liars(lies)] |= holders;
+      for (int k = 0; const auto& [cost, cells] : reply.fates) {
+        Word holders = 0;
+        for (const int cell : cells) holders |= with_cell[std::size_t(cell) * kSide];
+        word[part() * board_.part_of(k++)] = holders;
+        if (cost.charges()) word[0] |= holders;
       }
     }
   }

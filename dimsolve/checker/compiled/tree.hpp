@@ -1,4 +1,4 @@
-// The lower bound, on a round table: rules T2 and T3, T5 for the cells, and T1 for lists. It gives what T4 needs of
+// The lower bound, on a round table: rules T2, T3 and T6, T5 for the cells, and T1 for lists. It gives what T4 needs of
 // the root. The rest of T1 and T5 takes few steps, and fast_checker.py leaves it to the one-file checker.
 #pragma once
 
@@ -9,6 +9,7 @@
 #include <tuple>
 #include <unordered_map>
 
+#include "board.hpp"
 #include "table.hpp"
 #include "threads.hpp"
 
@@ -20,8 +21,8 @@ inline bool holds(const Labels& labels, int y) { return std::binary_search(label
 
 // Each of these cells can give some feedback, at this cost, to these predictions or else to all but these.
 struct Outcome {
-  std::vector<int> cells;
-  int loss, lies;
+  std::vector<Count> cells;  // as `RoundTable::cell_at` numbers them
+  Cost cost;
   Labels predictions;
   bool all_but;
 
@@ -36,15 +37,20 @@ struct Feedback {
 struct RoundTable {
   std::vector<Labels> cells;
   std::vector<Feedback> feedbacks;
-  int predictions;  // 0 if any label may be predicted
+  std::vector<int> rules_of;        // for each instance, the number of the rules that hold there
+  std::vector<Labels> predictions;  // under each of those; none if any label may be predicted
   bool shows_right_predictions;
-  int list_size;
+  int list_size, budget;
+
+  // A cell has another number under other rules.
+  Count cell_at(int x, int cell) const { return Count(rules_of[x]) * Count(cells.size()) + cell; }
 };
 
 constexpr int kUnused = -1;  // the prediction of a label that no cell and no set holds
 
-// An edge without its child: its predictions, unless it takes all that are not listed, and its feedback.
-using EdgeLabel = std::pair<std::optional<Labels>, int>;
+// An edge without its child: its predictions, unless it takes all that are not listed; its feedback; and whether the
+// adversary then asks the same node again.
+using EdgeLabel = std::tuple<std::optional<Labels>, int, bool>;
 using Map = std::map<int, int>;
 using Renaming = std::tuple<Map, Map, std::map<int, Map>>;  // of hypotheses, of instances, and of labels at each
 
@@ -54,9 +60,12 @@ struct Tree {
   std::map<int, Renaming> renamings;  // by node
 };
 
+// The paths to one row that spend the same.
 struct Witness {
-  int row;
-  long loss, lies;  // the least, and the most, on a path to it
+  int row, spent;
+  Count loss, lies;  // the least, and the most, on such a path
+
+  std::pair<int, int> key() const { return {row, spent}; }
 };
 
 class TreeCheck {
@@ -70,7 +79,7 @@ class TreeCheck {
       auto& by_cell = outcomes_.emplace_back();
       for (const Outcome& outcome : feedback.outcomes) {
         threads.poll();
-        for (const int cell : outcome.cells) by_cell[cell].push_back(&outcome);
+        for (const Count cell : outcome.cells) by_cell[cell].push_back(&outcome);
       }
     }
   }
@@ -89,7 +98,7 @@ class TreeCheck {
       if (const auto found = tree_.renamings.find(n); found != tree_.renamings.end()) {
         rename(n, found->second);
       } else if (children(n).empty()) {
-        below_[n].witnesses = {{tree_.subjects[n], 0, 0}};
+        below_[n].witnesses = {{tree_.subjects[n], 0, 0, 0}};
       } else {
         branch(n);
       }
@@ -102,15 +111,21 @@ class TreeCheck {
 
  private:
   struct Below {
-    std::vector<Witness> witnesses;  // by row
+    std::vector<Witness> witnesses;  // by their keys
     std::vector<int> instances;      // only if the tree has renamings
     std::size_t size() const { return witnesses.size() + instances.size(); }
   };
 
-  // That of one cell on one edge: the least loss and the most lies.
-  struct Cost {
-    long edge = -1;
-    int loss = INT32_MAX, lies = 0;
+  // What one edge costs one cell: for each amount that is spent, the least loss and the most lies.
+  struct EdgeCosts {
+    Count edge = -1;
+    std::vector<Cost> costs;
+
+    void add(Cost cost) {
+      const auto same = std::ranges::find(costs, cost.spent, &Cost::spent);
+      if (same == costs.end()) return costs.push_back(cost);
+      *same = {std::min(same->loss, cost.loss), std::max(same->lies, cost.lies), cost.spent};
+    }
   };
 
   // The predictions that an edge answers: those in `labels`, or with `others` all the rest.
@@ -127,7 +142,7 @@ class TreeCheck {
   }
 
   const EdgeLabel& label(int edge) const { return tree_.label[tree_.labels[edge]]; }
-  const Labels& shown(int edge) const { return rules_.feedbacks[label(edge).second].shown; }
+  const Labels& shown(int edge) const { return rules_.feedbacks[std::get<1>(label(edge))].shown; }
 
   // Sets `listed_` to the predictions that are not left to an edge without a list. Returns whether the sets that are
   // shown say which those are: the first edge then takes what it can.
@@ -136,7 +151,7 @@ class TreeCheck {
     bool by_sets = rules_.shows_right_predictions;
     for (int edge = first; edge < end; ++edge) {
       threads_.poll();
-      if (const auto& predictions = label(edge).first) {
+      if (const auto& predictions = std::get<0>(label(edge))) {
         by_sets = false;
         listed_.insert(listed_.end(), predictions->begin(), predictions->end());
         if (listed_.size() > 1 << 20) make_set(listed_);
@@ -156,7 +171,7 @@ class TreeCheck {
   // T1, where the learner names a list.
   void check_lists(int n, int first, int end) const {
     std::vector<int> feedbacks;
-    for (int edge = first; edge < end; ++edge) feedbacks.push_back(label(edge).second);
+    for (int edge = first; edge < end; ++edge) feedbacks.push_back(std::get<1>(label(edge)));
     make_set(feedbacks);
     if (int(feedbacks.size()) <= rules_.list_size) throw Refusal{n, -1, "one list holds every label that is shown"};
   }
@@ -168,26 +183,27 @@ class TreeCheck {
     Below& here = below_[n];
     if (!tree_.renamings.empty()) here.instances = {x};
     gathered_.clear();
-    const Labels none;
+    const auto refusal = [&](int edge, const char* fault, int row) {
+      return Refusal{n, edge - first, fault + std::string(" the witness in row ") + std::to_string(row)};
+    };
+    const auto costs_of = [&](int edge, int row) -> const std::vector<Cost>& {
+      const int cell = table_.cell(row, x);
+      if (costs_[cell].edge != edge)
+        if (const char* fault = find_costs(edge, x, cell, by_sets && edge != first)) throw refusal(edge, fault, row);
+      return costs_[cell].costs;
+    };
+    const int overspent = rules_.budget + 1;
     for (int edge = first; edge < end; ++edge) {
       threads_.poll();
       const int child = tree_.children[edge];
-      const auto& [predictions, feedback] = label(edge);
-      Answered answered{&listed_, true};
-      if (predictions) answered = {&*predictions, false};
-      if (rules_.list_size || (by_sets && edge != first)) answered = {&none, false};  // they fare as kUnused does
-      incoming_ = below_[child].witnesses;
-      for (Witness& witness : incoming_) {
-        const int cell = table_.cell(witness.row, x);
-        if (costs_[cell].edge != edge) {
-          threads_.poll();
-          costs_[cell] = {edge};
-          if (const char* fault = find_cost(cell, feedback, answered, costs_[cell]))
-            throw Refusal{n, edge - first, fault + std::to_string(witness.row)};
+      const bool again = std::get<2>(label(edge));
+      incoming_.clear();
+      for (const auto& [row, spent, loss, lies] : below_[child].witnesses)
+        for (const Cost cost : costs_of(edge, row)) {
+          if (again && !cost.charges()) throw refusal(edge, "the round is free for", row);  // T6
+          const int total = again ? overspent : std::min(spent + cost.spent, overspent);
+          incoming_.push_back({row, total, loss + cost.loss, lies + cost.lies});
         }
-        witness.loss += costs_[cell].loss;
-        witness.lies += costs_[cell].lies;
-      }
       gather_incoming();
       depths[n] = std::max(depths[n], depths[child] + 1);
       if (!here.instances.empty()) {
@@ -196,29 +212,44 @@ class TreeCheck {
       }
     }
     here.witnesses = gathered_;
+    for (int edge = first; edge < end; ++edge) {
+      if (!std::get<2>(label(edge))) continue;
+      threads_.poll();
+      for (const Witness& witness : here.witnesses)  // T6
+        if (std::ranges::any_of(costs_of(edge, witness.row), &Cost::lies))
+          throw refusal(edge, "the round takes a lie of", witness.row);
+    }
   }
 
-  // T2 and T3: finds the cost of a witness with this cell, or else returns its fault.
-  const char* find_cost(int cell, int feedback, Answered answered, Cost& cost) const {
-    constexpr const char* kUnable = "the reply cannot be given by the witness in row ";
-    const auto found = outcomes_[feedback].find(cell);
+  // T2 and T3: finds the costs of a witness with this cell, or else returns its fault.
+  const char* find_costs(int edge, int x, int cell, bool fares_as_unused) {
+    threads_.poll();
+    const auto& [predictions, feedback, _] = label(edge);
+    const Labels none;
+    Answered answered{&listed_, true};
+    if (predictions) answered = {&*predictions, false};
+    if (rules_.list_size || fares_as_unused) answered = {&none, false};
+    EdgeCosts& costs = costs_[cell];
+    costs.edge = edge;
+    costs.costs.clear();
+
+    constexpr const char* kUnable = "the reply cannot be given by";
+    const auto found = outcomes_[feedback].find(rules_.cell_at(x, cell));
     if (found == outcomes_[feedback].end()) return kUnable;
     const auto can_answer = [&](int p) {
       const auto outcome = std::ranges::find_if(found->second, [&](const Outcome* some) { return some->answers(p); });
-      if (outcome == found->second.end()) return false;
-      cost.loss = std::min(cost.loss, (*outcome)->loss);
-      cost.lies = std::max(cost.lies, (*outcome)->lies);
-      return true;
+      if (outcome != found->second.end()) costs.add((*outcome)->cost);
+      return outcome != found->second.end();
     };
-    if (rules_.predictions) {
-      for (int p = 0; p < rules_.predictions; ++p)
+    if (!rules_.predictions.empty()) {
+      for (const int p : answered.others ? rules_.predictions[rules_.rules_of[x]] : *answered.labels)
         if (answered(p) && !can_answer(p)) return kUnable;
-      return cost.loss == INT32_MAX ? kUnable : nullptr;
+      return costs.costs.empty() ? kUnable : nullptr;
     }
     if (!can_answer(kUnused)) return kUnable;
     for (const Outcome* outcome : found->second)  // any other label fares as kUnused does
       for (const int p : outcome->predictions)
-        if (answered(p) && !can_answer(p)) return "a prediction is right for the witness in row ";
+        if (answered(p) && !can_answer(p)) return "a prediction is right for";
     return nullptr;
   }
 
@@ -236,6 +267,8 @@ class TreeCheck {
     for (const int x : original.instances) {
       const auto moved = labels.find(x);
       below_[n].instances.push_back(image(instances, x));
+      if (rules_.rules_of[x] != rules_.rules_of[image(instances, x)])
+        throw Refusal{n, -1, "the renaming changes the rules of instance " + std::to_string(x)};
       for (std::size_t i = 0; i < incoming_.size(); ++i) {
         threads_.poll();
         cell = rules_.cells[table_.cell(original.witnesses[i].row, x)];
@@ -246,20 +279,20 @@ class TreeCheck {
       }
     }
     make_set(below_[n].instances);
-    std::ranges::sort(incoming_, {}, &Witness::row);
     gathered_.clear();
     gather_incoming();
     below_[n].witnesses = gathered_;
     depths[n] = depths[tree_.subjects[n]];
   }
 
-  // Adds the incoming witnesses to those gathered, and keeps the worst of a row's paths.
+  // Adds the incoming witnesses to those gathered, and keeps the worst of the paths with one key.
   void gather_incoming() {
+    if (!std::ranges::is_sorted(incoming_, {}, &Witness::key)) std::ranges::sort(incoming_, {}, &Witness::key);
     merged_.resize(gathered_.size() + incoming_.size());
-    std::ranges::merge(gathered_, incoming_, merged_.begin(), {}, &Witness::row, &Witness::row);
+    std::ranges::merge(gathered_, incoming_, merged_.begin(), {}, &Witness::key, &Witness::key);
     std::size_t count = 0;
     for (const Witness next : merged_) {
-      if (!count || merged_[count - 1].row != next.row) merged_[count++] = next;
+      if (!count || merged_[count - 1].key() != next.key()) merged_[count++] = next;
       Witness& kept = merged_[count - 1];
       kept.loss = std::min(kept.loss, next.loss);
       kept.lies = std::max(kept.lies, next.lies);
@@ -278,8 +311,8 @@ class TreeCheck {
   const Tree& tree_;
   const std::size_t room_;
   Threads& threads_;
-  std::vector<std::unordered_map<int, std::vector<const Outcome*>>> outcomes_;  // by feedback and cell
-  std::vector<Cost> costs_;                                                     // for each cell
+  std::vector<std::unordered_map<Count, std::vector<const Outcome*>>> outcomes_;  // by feedback and cell
+  std::vector<EdgeCosts> costs_;                                                  // for each cell
   std::vector<Below> below_;
   Labels listed_;
   std::vector<Witness> incoming_, gathered_, merged_;

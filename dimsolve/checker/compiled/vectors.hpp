@@ -31,11 +31,11 @@ struct Aligned {
 template <class T>
 using AlignedVector = std::vector<T, Aligned<T>>;
 
-// Some bits of one word of a bitset, each of weight 2^shift. A mistake adds 2^gain.
+// Some bits of one word of a bitset, each of weight 2^shift; or 2^charged_shift, after a mistake.
 struct Slice {
   int word, shift;
   Word bits;
-  int gain = 0;
+  int charged_shift = 0;
 };
 
 // The replies of kSide instances.
@@ -53,14 +53,14 @@ inline unsigned weigh_plainly(const Block& block, std::span<const Slice> state, 
   for (int side = 0; side < kSide; ++side) {
     Word answered = 0;
     for (std::size_t r = 0; r < block.replies; ++r) {
-      Count charged = 0, kept = 0;
+      Count charged = 0, spared = 0;
       for (const Slice& slice : state) {
         const Word* mask = block.masks + r * block.reply + std::size_t(slice.word) * kSide + side;
-        charged += Count(std::popcount(*mask & slice.bits)) << slice.gain;
-        if (hidden) kept += Count(std::popcount(mask[block.part] & slice.bits)) << slice.shift;
+        charged += Count(std::popcount(*mask & slice.bits)) << slice.charged_shift;
+        if (hidden) spared += Count(std::popcount(mask[block.part] & slice.bits)) << slice.shift;
       }
-      const bool heavy = charged && charged + kept >= enough;
-      out[r * kSide + side] = heavy ? charged + kept : 0;
+      const bool heavy = charged && charged + spared >= enough;
+      out[r * kSide + side] = heavy ? charged + spared : 0;
       answered |= heavy ? block.wrong[r * kSide + side] : 0;
     }
     open |= unsigned(answered == block.all[side]) << side;
@@ -127,14 +127,14 @@ template <bool Hidden, std::size_t Few>
     __m256i answered = zero;
     const Word* masks = block.masks + side;
     for (std::size_t r = 0; r < replies; ++r, masks += reply) {
-      __m256i charged = zero, kept = zero;
+      __m256i charged = zero, spared = zero;
       for (const Slice& slice : Few ? std::span<const Slice>(few, Few) : state) {
         const Word* mask = masks + std::size_t(slice.word) * kSide;
-        charged += Hidden ? count_256(mask, slice.bits) << slice.gain : count_256(mask, slice.bits);
-        if (Hidden) kept += count_256(mask + part, slice.bits) << slice.shift;
+        charged += Hidden ? count_256(mask, slice.bits) << slice.charged_shift : count_256(mask, slice.bits);
+        if (Hidden) spared += count_256(mask + part, slice.bits) << slice.shift;
       }
-      const __m256i heavy = _mm256_cmpgt_epi64(charged, zero) & _mm256_cmpgt_epi64(charged + kept, light);
-      _mm256_storeu_si256(reinterpret_cast<__m256i*>(out + r * kSide + side), heavy & (charged + kept));
+      const __m256i heavy = _mm256_cmpgt_epi64(charged, zero) & _mm256_cmpgt_epi64(charged + spared, light);
+      _mm256_storeu_si256(reinterpret_cast<__m256i*>(out + r * kSide + side), heavy & (charged + spared));
       answered |= heavy & _mm256_loadu_si256(reinterpret_cast<const __m256i*>(block.wrong + r * kSide + side));
     }
     const __m256i all = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(block.all + side));
@@ -152,16 +152,16 @@ template <bool Hidden, std::size_t Few>
   const Word *masks = block.masks, *wrong = block.wrong;
   const std::size_t part = block.part, reply = block.reply;
   for (std::size_t r = block.replies; r--; masks += reply, wrong += kSide, out += kSide) {
-    __m512i charged = _mm512_setzero_si512(), kept = charged;
+    __m512i charged = _mm512_setzero_si512(), spared = charged;
     for (const Slice& slice : Few ? std::span<const Slice>(few, Few) : state) {
       const Word* mask = masks + std::size_t(slice.word) * kSide;
       const __m512i bits = _mm512_set1_epi64(slice.bits), ones = _mm512_popcnt_epi64(_mm512_loadu_si512(mask) & bits);
-      charged += Hidden ? ones << slice.gain : ones;
-      if (Hidden) kept += _mm512_popcnt_epi64(_mm512_loadu_si512(mask + part) & bits) << slice.shift;
+      charged += Hidden ? ones << slice.charged_shift : ones;
+      if (Hidden) spared += _mm512_popcnt_epi64(_mm512_loadu_si512(mask + part) & bits) << slice.shift;
     }
-    const __mmask8 heavy = _mm512_mask_cmpge_epi64_mask(_mm512_test_epi64_mask(charged, charged), charged + kept,
+    const __mmask8 heavy = _mm512_mask_cmpge_epi64_mask(_mm512_test_epi64_mask(charged, charged), charged + spared,
                                                         _mm512_set1_epi64(enough));
-    _mm512_storeu_si512(out, _mm512_maskz_mov_epi64(heavy, charged + kept));
+    _mm512_storeu_si512(out, _mm512_maskz_mov_epi64(heavy, charged + spared));
     answered |= _mm512_maskz_loadu_epi64(heavy, wrong);
   }
   return _mm512_cmpeq_epi64_mask(answered, _mm512_loadu_si512(block.all));

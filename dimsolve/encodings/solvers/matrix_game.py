@@ -1,6 +1,7 @@
 """The exact value of one round against a randomised learner.
 
 Reply i costs the learner 1 if its prediction is in the mask `wrong[i]`, and `later[i]` whatever it predicts.
+In a game with costs, the 1 is `losses[i][p]`, which is a whole number.
 """
 
 from collections.abc import Sequence
@@ -51,25 +52,27 @@ def _fractions(weights: _Mixture, count: int) -> tuple[Fraction, ...]:
     return tuple(as_fraction(weights.get(i, _ZERO)) for i in range(count))
 
 
-def saddle(wrong: Sequence[int], predictions: int, later: Sequence[fmpq], timer: Timer) -> Saddle:
+def saddle(
+    wrong: Sequence[int], predictions: int, later: Sequence[fmpq], timer: Timer, losses: Sequence[Sequence[int]] = ()
+) -> Saddle:
     """Return the value of the round, with an optimal distribution for each player."""
     order = sorted(range(len(wrong)), key=later.__getitem__, reverse=True)
-    floor = later[order[0]] - 1
+    floor = later[order[0]] - (max(1, *map(max, losses)) if losses else 1)
     order = [i for i in order if later[i] > floor]  # no other reply can beat the first
     everything = (1 << predictions) - 1
     if safe := everything & ~union([wrong[i] for i in order]):
         return Saddle(later[order[0]], {order[0]: _ONE}, {lowest(safe): _ONE})
     right = {i: everything ^ wrong[i] for i in order}
     are_disjoint = sum(right.values()) == union(right.values())
-    if are_disjoint and all(right.values()):
+    if are_disjoint and all(right.values()) and not losses:
         return _by_filling(right, later)
     patterns: dict[tuple[int, ...], int] = {}  # the first prediction with each column of losses
     for p in range(predictions):
         timer.check()
-        patterns.setdefault(tuple([wrong[i] >> p & 1 for i in order]), p)
+        patterns.setdefault(tuple([losses[i][p] if losses else wrong[i] >> p & 1 for i in order]), p)
     # Raised to be positive, the game is a cover: the least weight of replies that costs each prediction 1.
-    raised = [(later[i] - floor, later[i] - floor + 1) for i in order]
-    matrix = [[costs[loss] for costs, loss in zip(raised, pattern, strict=True)] for pattern in patterns]
+    raised = [later[i] - floor for i in order]
+    matrix = [[rest + loss for rest, loss in zip(raised, pattern, strict=True)] for pattern in patterns]
     solved = _by_basis(matrix, timer) if len(order) * len(matrix) > _SMALL else None
     cover, packing = solved or _by_pivoting(matrix, timer)
     value = 1 / sum(cover.values(), _ZERO)

@@ -49,7 +49,7 @@ class Beam {
     if (!move && search_.switches().repack && state.depth > 2 && 2 * words_for(counted.size) <= wide.words) {
       const Terms space = terms_of(arena, state.levels, state.words);
       frame = search_.narrow(worker_, wide, space, counted.size).value();
-      state = OffsetState::of(state.position().packed(arena, space, counted.size, loops_));
+      state = state.packed(arena, space, counted.size, loops_);
       counted = state.counted(arena);
     }
     const bool found = any_move({frame, state, key, ranked(state), counted, ply}, move);

@@ -26,6 +26,12 @@ inline bool is_subset(const Word* part, const Word* whole, int words) {
   return true;
 }
 
+inline bool intersect(const Word* one, const Word* other, int words) {
+  for (int w = 0; w < words; ++w)
+    if (one[w] & other[w]) return true;
+  return false;
+}
+
 inline bool is_member(const Word* set, int i) { return set[i / 64] >> i % 64 & 1; }
 inline void add_member(Word* set, unsigned i) { set[i / 64] |= Word(1) << i % 64; }
 

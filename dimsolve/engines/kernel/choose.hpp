@@ -74,7 +74,7 @@ class PredictionChooser {
   }
 
  private:
-  const Word* wrong(const Child& child) const { return rules_.wrong(menu_, child.reply); }
+  const Word* wrong(const Child& child) const { return menu_.wrong_of(child.reply); }
 
   Worker& worker_;
   const Rules& rules_;
@@ -91,11 +91,11 @@ inline std::vector<int> sticky_predictions(Worker& worker, const Rules& rules) {
     const Menu& menu = rules.menu(frame, index);
     if (menu.predictions > 64) continue;
     std::vector<Weight> costs(menu.predictions);
-    for (int reply = 0; reply < rules.replies(menu); ++reply) {
-      const Word* charged = column(frame, index, reply * rules.layout().stride);
+    for (int reply = 0; reply < menu.replies(); ++reply) {
+      const Word* charged = column(frame, index, reply);
       Weight size = 0;
       for (std::size_t w = 0; w < std::size_t(frame.words); ++w) size += std::popcount(charged[w * kLanes]);
-      for (Word left = *rules.wrong(menu, reply); left; left &= left - 1) costs[std::countr_zero(left)] += size;
+      for (Word left = *menu.wrong_of(reply); left; left &= left - 1) costs[std::countr_zero(left)] += size;
       worker.spend(frame.words + 4);
     }
     sticky[frame.instance[index]] = int(std::ranges::min_element(costs) - costs.begin());

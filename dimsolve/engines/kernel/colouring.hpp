@@ -48,16 +48,15 @@ struct Fingerprint {
 class Colourer {
  public:
   // All of the frame's hypotheses count, and only those of one kind are alike; `kinds` is null if all are.
-  Colourer(Worker& worker, const Loops& loops, const Game& game, SlotLayout layout, const Frame& frame,
-           const Colour* kinds)
-      : worker_(worker), loops_(loops), game_(game), layout_(layout), frame_(frame), kinds_(kinds) {
+  Colourer(Worker& worker, const Loops& loops, const Game& game, bool splits, const Frame& frame, const Colour* kinds)
+      : worker_(worker), loops_(loops), game_(game), splits_(splits), frame_(frame), kinds_(kinds) {
     int* items = worker.arena.take<int>(width() + 1);
     std::size_t count = 0;
     for (int i = 0; i < frame.instances; ++i) {
       const int b = i / kLanes;
       for (std::size_t t = first(b) + i % kLanes, s = 0; t < first(b + 1); t += kLanes, ++s) {
         items[count] = int(t);
-        count += layout.sides || !is_empty(column(frame, i, int(s)));
+        count += splits || !is_empty(column(frame, i, int(s)));
       }
       worker.spend((first(b + 1) - first(b)) / kLanes);
     }
@@ -134,11 +133,11 @@ class Colourer {
     key = scramble(key);
     for (int i = 0; i < frame_.instances; ++i) {
       const auto name = [&, at = first(i / kLanes) + i % kLanes](int slot) { return slots.get(at + slot * kLanes); };
-      if (layout_.sides) {
+      if (splits_) {
         worker_.spend(4);
         instances[i] = scramble(scramble(name(0)) + scramble(name(1)));
       } else {
-        instances[i] = content_at(worker_, *game_.menus[frame_.instance[i]], layout_, name);
+        instances[i] = content_at(worker_, *game_.menus[frame_.instance[i]], name);
       }
       key = key + instances[i];
     }
@@ -161,7 +160,7 @@ class Colourer {
     }
   };
 
-  std::size_t first(int block) const { return frame_.first[block] * kLanes << layout_.sides; }
+  std::size_t first(int block) const { return frame_.first[block] * kLanes << splits_; }
   std::size_t width() const { return first(blocks_for(frame_.instances)); }
   std::size_t height() const { return std::size_t(frame_.words) * 64; }
 
@@ -189,11 +188,11 @@ class Colourer {
   }
 
   void sum_slots(const Colour* rows, Colour* sums) const {
-    const Colour total = layout_.sides ? std::accumulate(rows, rows + frame_.size, Colour(0)) : 0;
+    const Colour total = splits_ ? std::accumulate(rows, rows + frame_.size, Colour(0)) : 0;
     for (int b = 0; b < blocks_for(frame_.instances); ++b) {
       Colour* at = sums + first(b);
       loops_.sum_slots(column(frame_, b * kLanes), pass(b), frame_.words, rows, at);
-      for (int lane = 0; lane < kLanes && layout_.sides; ++lane) at[kLanes + lane] = total - at[lane];
+      for (int lane = 0; lane < kLanes && splits_; ++lane) at[kLanes + lane] = total - at[lane];
     }
   }
 
@@ -204,8 +203,8 @@ class Colourer {
     Colour excess[Planes * kLanes];
     for (int b = 0; b < blocks_for(frame_.instances); ++b) {
       const Colour* at = slots + first(b);
-      const Colour* weights = layout_.sides ? excess : at;
-      for (int k = 0; k < Planes && layout_.sides; ++k, at += width())
+      const Colour* weights = splits_ ? excess : at;
+      for (int k = 0; k < Planes && splits_; ++k, at += width())
         for (int lane = 0; lane < kLanes; ++lane) {
           excess[k * kLanes + lane] = at[lane] - at[kLanes + lane];
           common[k] += at[kLanes + lane];
@@ -213,7 +212,7 @@ class Colourer {
       const Word* block = column(frame_, b * kLanes);
       if (Planes == 1) loops_.sum_rows(block, pass(b), frame_.words, weights, sums);
       if (Planes == 4)
-        loops_.sum_rows_4(block, pass(b, 2), frame_.words, weights, layout_.sides ? kLanes : width(), sums, height());
+        loops_.sum_rows_4(block, pass(b, 2), frame_.words, weights, splits_ ? kLanes : width(), sums, height());
     }
     return common;
   }
@@ -246,7 +245,7 @@ class Colourer {
   Worker& worker_;
   const Loops& loops_;
   const Game& game_;
-  const SlotLayout layout_;
+  const bool splits_;
   const Frame frame_;
   const Colour* const kinds_;
   std::span<const int> slots_;  // those that are not empty, by instance

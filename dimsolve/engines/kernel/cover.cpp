@@ -11,15 +11,13 @@ namespace dimsolve {
 class CoverSearch final : public SlotSearch {
  public:
   CoverSearch(Game game, Switches switches, const Loops& loops, const Poll& poll)
-      : SlotSearch(std::move(game), switches, loops, poll), least_(game_.bounds.fewest(root_.size)) {
+      : SlotSearch(std::move(game), switches, loops, poll), least_(game_.bounds.sizes) {
     for (const Menu* menu : game_.menus) exact_scan_ &= menu->predictions <= 64;
-    const auto [more, less] = game_.bounds.growth;
-    halves_ = more >= 2 * less;
   }
 
   bool shatters(Worker& worker, const Frame& frame, Position state, Move* move) const override {
     const int size = size_of(state.bits, frame.words);
-    const int depth = state.depth;
+    const int depth = int(state.depth);
     return depth < int(least_.size()) && size >= least_[depth] &&
            solve(worker, frame, state.bits, size, depth, 0, move);
   }
@@ -27,15 +25,16 @@ class CoverSearch final : public SlotSearch {
   // Where the replies are alike and far above the counting bound, the choice hardly matters. Making the same one in
   // every state then lets different orders of the same instances meet in the memo.
   bool is_indifferent(int depth, Weight score, Weight need, Weight heaviest) const override {
-    return switches_.sticky_prediction && halves_ && depth >= 4 && score >= 2 * need && 3 * heaviest <= 4 * score;
+    return switches_.sticky_prediction && game_.bounds.halves_sizes && depth >= 4 && score >= 2 * need &&
+           3 * heaviest <= 4 * score;
   }
 
   std::optional<Frame> narrow(Worker& worker, const Frame& frame, Terms space, int size) const override {
     return repack(worker, frame, space, size, can_cover);
   }
 
-  void play(const Frame& frame, Position state, int index, int reply, int, Word* child) const override {
-    state.keep([mask = column(frame, index, reply)](int w) { return mask[w * kLanes]; }, 1, 0, child);
+  Position after(Arena& arena, const Frame& frame, Position state, int index, int reply, int) const override {
+    return state.after_mistake(arena, [mask = column(frame, index, reply)](int w) { return mask[w * kLanes]; });
   }
 
  private:
@@ -86,10 +85,10 @@ class CoverSearch final : public SlotSearch {
     node.child = arena.take<Word>(node.frame.words);
     node.terms = arena.take<Term>(node.frame.words);
     Siblings siblings(arena, node.frame.words, switches_.dominance && depth > 2 ? 16 : 0);
-    const Position at{node.space, 1, 1, node.frame.words, depth, INT_MAX};
-    const bool shatters =
-        count && any_move(worker, node.frame, at, key, ply, candidates, count, move,
-                          [&](const Candidate& candidate) { return covers(worker, node, candidate, siblings, move); });
+    const auto make_state = [&] { return Position{node.space, node.frame.words, depth}; };
+    const auto works = [&](const Candidate& candidate) { return covers(worker, node, candidate, siblings, move); };
+    const bool shatters = count && any_move(worker, node.frame, {depth, size, key, ply, move},
+                                            std::span(candidates, count), make_state, works);
     worker.remember(key, depth, shatters);
     return shatters;
   }
@@ -229,9 +228,8 @@ class CoverSearch final : public SlotSearch {
     return false;
   }
 
-  std::vector<Weight> least_;  // the least size that shatters each depth
-  bool halves_;
-  bool exact_scan_ = true;  // the scan sees only 64 predictions
+  const std::vector<Weight>& least_;  // the least size that shatters each depth
+  bool exact_scan_ = true;            // the scan sees only 64 predictions
 };
 
 std::unique_ptr<Search> make_cover_search(Game game, Switches switches, const Loops& loops, const Poll& poll) {

@@ -24,6 +24,7 @@ struct Branch {
   int reply;             // or the slot of the label that is shown
   const Word* answered;  // the predictions
   const Subtree* child;
+  bool again;  // whether the play goes back to this node; the child is then the leaf of a hypothesis that is charged
 };
 
 class Flattener {
@@ -70,8 +71,8 @@ class Flattener {
     const int words = lists_predictions ? words_for(menu->predictions) : 0;
     const std::vector<Word> answered(branch.answered, branch.answered + words);
     const auto [found, is_new] =
-        edge_numbers_.try_emplace({menu, branch.reply, answered}, int(flat_.distinct_edges.size()));
-    if (is_new) flat_.distinct_edges.emplace_back(instance, branch.reply, answered);
+        edge_numbers_.try_emplace({menu, branch.reply, answered, branch.again}, int(flat_.distinct_edges.size()));
+    if (is_new) flat_.distinct_edges.emplace_back(instance, branch.reply, answered, branch.again);
     return found->second;
   }
 
@@ -80,7 +81,7 @@ class Flattener {
   const Poll& poll_;
   FlatTree flat_;
   std::vector<int> leaves_;  // the node of each witness, or -1
-  std::map<std::tuple<const Menu*, int, std::vector<Word>>, int> edge_numbers_;
+  std::map<std::tuple<const Menu*, int, std::vector<Word>, bool>, int> edge_numbers_;
 };
 
 }  // namespace dimsolve

@@ -12,20 +12,29 @@
 
 namespace dimsolve {
 
-// What a reply does to the hypotheses of one slot.
-struct Fate {
-  int reply, loss, lies;
-};
-
 // The rules of a round. Slot s holds the hypotheses whose cell is in cells[s].
+//
+// The slots are labels, or each is a whole reply; or else each reply has *fates*: slots, each with the cost at which
+// its hypotheses survive. Those that charge the learner come first.
 struct Menu {
   std::vector<std::vector<std::uint32_t>> cells;
   int predictions = 0;
   std::vector<Word> wrong;     // [reply][word]: the predictions that it answers; empty if the slots are labels
-  std::vector<Fate> fates;     // for each slot, in the order of the replies; empty if each slot is a whole reply
   std::vector<int> feedbacks;  // for each reply, a number that is the same for those that show the same
+  std::vector<int> starts;     // reply r has the fates starts[r] .. starts[r + 1]; empty in a menu without fates
+  std::vector<int> fate_slots;
+  std::vector<Cost> costs;      // of the fates
+  std::vector<Key> cost_keys;   // and their keys
+  std::vector<int> complement;  // for each slot, an earlier one that holds all the other hypotheses, or -1
 
   int slots() const { return int(cells.size()); }
+  int replies() const { return int(feedbacks.size()); }
+  bool has_fates() const { return !starts.empty(); }
+  const Word* wrong_of(int reply) const { return wrong.data() + std::size_t(reply) * words_for(predictions); }
+  std::span<const int> slots_of(int r) const {
+    return {&fate_slots[starts[r]], std::size_t(starts[r + 1] - starts[r])};
+  }
+  std::span<const Cost> costs_of(int r) const { return {&costs[starts[r]], std::size_t(starts[r + 1] - starts[r])}; }
 };
 
 // A matrix [hypothesis][instance] of cell numbers, each `width` bytes long.
@@ -50,40 +59,49 @@ struct Threshold {
   Weight least_weight(int depth) const { return ((more << depth) + (is_refuted_too ? less : less - 1)) / less; }
 };
 
+// What a hypothesis weighs in a game with lies or prices. games/weights.py works the table out.
+struct Weights {
+  static constexpr Weight kCertain = Weight(1) << 32;
+
+  std::vector<Loss> needs;    // of the rows, from 1 up; empty if the game has no table
+  std::vector<Weight> table;  // [row][budget left][lies left]
+  bool are_proved = false;    // whether a state that weighs less than `kCertain` is refuted
+
+  Weight of(Loss need, Cost so_far, const Allowance& allowed) const {
+    const Loss rows = Loss(needs.size());
+    const bool has_every_need = needs.back() == rows;
+    const Loss row = has_every_need ? std::min(need, rows) : std::ranges::upper_bound(needs, need) - needs.begin();
+    const Loss left = (row - 1) * (allowed.budget + 1) + allowed.budget - so_far.spent;
+    return table[left * (allowed.lies + 1) + allowed.lies - so_far.lies];
+  }
+};
+
 // The counting bounds of a game.
 struct Bounds {
-  std::pair<Weight, Weight> growth;  // each mistake takes first / second times the hypotheses, and at least one more
-  Weight fewest_for_one_mistake;
+  bool halving, is_finite;  // the second: it has no trap
+  bool halves_sizes;        // whether each mistake takes twice the hypotheses, or more
+  std::vector<Weight>
+      sizes;  // in a cover game, the fewest hypotheses that shatter each depth, up to more than there are
   Threshold threshold;
+  Weights weights;
 
-  // With visible mistakes, the fewest hypotheses that shatter depth 0, 1, 2, ..., up to the first above `most`.
-  std::vector<Weight> fewest(Weight most) const {
-    const auto [more, less] = growth;
-    std::vector<Weight> sizes{1};
-    while (sizes.back() <= most)
-      sizes.push_back(std::max({sizes.back() + 1, (sizes.back() * more + less - 1) / less, fewest_for_one_mistake}));
-    return sizes;
-  }
+  Weight fewest(Loss depth) const { return sizes[std::min(std::size_t(depth), sizes.size() - 1)]; }
 };
 
 struct Game {
   Codes codes;
   std::vector<const Menu*> menus;  // for each instance
+  std::vector<int> menu_of;        // and the number of that menu
   Bounds bounds;
-  int lies;
-};
-
-// What the slots of an instance mean.
-struct SlotLayout {
-  bool sides = false;  // one slot, which is either side of a split
-  int stride = 1;      // the slots of a reply,
-  int charging = 1;    // of which so many, the first, are mistakes
+  Allowance allowed;
+  bool keeps_offsets;  // whether losses can be hidden or differ; if not, a horizon is in no state
+  bool is_cover;       // whether each survivor of a reply is charged 1, and tells no lie
 };
 
 // All that the game at an instance depends on: the holders of each label, or for each prediction the survivors of the
 // replies that answer it. `key_of(slot)` names a slot's hypotheses, and is zero for none.
 template <class KeyOf>
-Key content_at(Worker& worker, const Menu& menu, SlotLayout layout, KeyOf key_of) {
+Key content_at(Worker& worker, const Menu& menu, KeyOf key_of) {
   Key content;
   if (menu.wrong.empty()) {
     for (int s = 0; s < menu.slots(); ++s)
@@ -94,17 +112,22 @@ Key content_at(Worker& worker, const Menu& menu, SlotLayout layout, KeyOf key_of
   const Arena::Scope scope(worker.arena);
   const int words = words_for(menu.predictions);
   Key* answers = worker.arena.zeroed<Key>(menu.predictions);
-  worker.spend(std::int64_t(menu.slots()) * (menu.predictions / 2 + 4));
-  for (int s = 0; s < menu.slots(); s += layout.stride) {
-    Key survivors;
-    bool charged = false;
-    for (int k = 0; k < layout.stride; ++k) {
-      const Key part = key_of(s + k);
-      charged |= k < layout.charging && part != Key{};
-      survivors = scramble(survivors + part);
+  Key* holders = worker.arena.take<Key>(menu.slots());
+  for (int s = 0; s < menu.slots(); ++s) holders[s] = key_of(s);
+  worker.spend(std::int64_t(menu.replies()) * (menu.predictions / 2 + 4) + 2 * menu.costs.size());
+  for (int r = 0; r < menu.replies(); ++r) {
+    Key survivors = menu.has_fates() ? Key{} : holders[r];
+    bool charged = survivors != Key{};
+    for (int k = menu.has_fates() ? menu.starts[r] : 0; menu.has_fates() && k < menu.starts[r + 1]; ++k) {
+      const Key some = holders[menu.fate_slots[k]];
+      if (some == Key{}) continue;
+      charged |= menu.costs[k].charges();
+      survivors = survivors + scramble(some + menu.cost_keys[k]);
     }
-    for (int w = 0; w < words && charged; ++w)
-      for (Word left = menu.wrong[std::size_t(s) * words + w]; left; left &= left - 1) {
+    if (!charged) continue;
+    survivors = scramble(survivors);
+    for (int w = 0; w < words; ++w)
+      for (Word left = menu.wrong_of(r)[w]; left; left &= left - 1) {
         Key& answer = answers[w * 64 + std::countr_zero(left)];
         answer = answer + survivors;
       }
@@ -113,10 +136,10 @@ Key content_at(Worker& worker, const Menu& menu, SlotLayout layout, KeyOf key_of
   return scramble(content);
 }
 
-// The same, with the places of the hypotheses in the frame for their names.
-inline Key content_in_order(Worker& worker, const Frame& frame, const Word* slots, const Menu& menu,
-                            SlotLayout layout) {
-  const Word flip = layout.sides ? 0 - (*slots & 1) : 0;  // a split is named by the side without the first hypothesis
+// The same, with the places of the hypotheses in the frame for their names. Where instances are `splits`, each has one
+// slot, which is either side.
+inline Key content_in_order(Worker& worker, const Frame& frame, const Word* slots, const Menu& menu, bool splits) {
+  const Word flip = splits ? 0 - (*slots & 1) : 0;  // a split is named by the side without the first hypothesis
   const Word last_word = ~Word(0) >> (64 * frame.words - frame.size);
   const auto key_of = [&](int s) {
     Key holders;
@@ -128,7 +151,7 @@ inline Key content_in_order(Worker& worker, const Frame& frame, const Word* slot
     worker.spend(frame.words);
     return holders;
   };
-  return layout.sides ? scramble(key_of(0)) : content_at(worker, menu, layout, key_of);
+  return splits ? scramble(key_of(0)) : content_at(worker, menu, key_of);
 }
 
 }  // namespace dimsolve

@@ -46,7 +46,7 @@ class Grower {
     Renamer renamer;
     Arena lasting;
     std::deque<Renaming> renamings;
-    HitRate hit_rate[32];  // by depth
+    HitRate hit_rate[32];  // by height
   };
 
   // A subtree that may be renamed, with the bits of the state that it was grown for.
@@ -66,7 +66,8 @@ class Grower {
     int reply;
     Word* answered;
     const Subtree* child;
-    const Word* core;
+    Position core;
+    bool again = false;
   };
 
   // Null if another thread is on it, unless this one is to `join` that.
@@ -74,12 +75,8 @@ class Grower {
     Worker& worker = own.worker;
     const Arena::Scope scope(worker.arena);
     guard_stack(ply);
-    worker.spend(state.child_words() + 20);
-    if (state.won()) {
-      Subtree* leaf = make(own, Subtree{view.row(lowest_member(state.plane(state.depth))), 0});
-      leaf->witnesses = {&leaf->subject, 1};
-      return leaf;
-    }
+    worker.spend(state.length() + 20);
+    if (state.won()) return leaf(own, view.row(lowest_member(state.bits)));
     if (disjoint_ && state.depth < kSharedDepth) return branch(own, view, state, ply);
     const Key key = state.key(worker.arena, view.frame, loops_);
     const auto [known, is_new] =
@@ -93,18 +90,25 @@ class Grower {
     });
   }
 
+  const Subtree* leaf(ThreadState& own, int witness) {
+    Subtree* tree = make(own, Subtree{witness, 0});
+    tree->witnesses = {&tree->subject, 1};
+    return tree;
+  }
+
   // A renamed copy of an earlier subtree with the same table, or else a new subtree.
   const Subtree* rename_or_branch(ThreadState& own, const View& view, Position state, int ply) {
     Worker& worker = own.worker;
-    HitRate& rate = own.hit_rate[std::min(state.depth, 31)];
+    const int height = search_.height(state);
+    HitRate& rate = own.hit_rate[std::min(height, 31)];
     const int size = size_of(state.bits, state.words);
     const bool small = std::int64_t(size) * search_.game().codes.instances <= kMostCompared;
-    if (!symmetry_ || !small || state.depth < 3 || !rate.worth_trying()) return branch(own, view, state, ply);
+    if (!symmetry_ || !small || height < 3 || !rate.worth_trying()) return branch(own, view, state, ply);
     const Terms terms = terms_of(worker.arena, state.bits, state.words);
     std::vector<int> bits, space;
     for_each_member(terms, [&](int h) { bits.push_back(view.row(h)); });
     const Colour* kinds = state.kinds(worker.arena, terms, size);
-    Key content = absorb({}, Word(state.depth) << 32 | Word(state.rounds));
+    Key content = absorb(state.shape(), Word(state.depth));
     for (const int i : search_.canonical_order(worker, view.frame, state)) {
       space.push_back(bits[i]);
       content = absorb(content, kinds ? kinds[i] : 0);
@@ -170,34 +174,47 @@ class Grower {
     const int x = view.frame.instance[move.index];
     const Menu& menu = *search_.game().menus[x];
     const int words = words_for(menu.predictions);
-    const std::vector<MoveReply> items = items_of(arena, menu, move);
+    std::vector<MoveReply> items = items_of(arena, menu, move);
     const auto play = [&](int reply, int prediction) {
-      Word* child = arena.zeroed<Word>(state.child_words());
-      worker.spend(state.child_words());
-      search_.play(view.frame, state, move.index, reply, prediction, child);
-      return child;
+      worker.spend(state.length());
+      return search_.after(arena, view.frame, state, move.index, reply, prediction);
     };
+    // In a game without offsets the tree must fit a horizon that no state holds, so it repeats nothing needlessly.
+    const auto is_plain = [&](const MoveReply& item) {
+      return (state.depth < kEndless && !search_.game().keeps_offsets) ||
+             search_.repeats(view.frame, state, move.index, item.reply) < 0;
+    };
+    std::vector<MoveReply> repeated;
+    std::ranges::remove_copy_if(items, std::back_inserter(repeated), is_plain);
+    if (!repeated.empty()) std::erase_if(items, std::not_fn(is_plain));
     std::vector<OpenEdge> edges;
     // An earlier edge whose subtree serves this item too. Where any label may be shown, it shows the same.
     const auto served = [&](const MoveReply& item) -> OpenEdge* {
-      if (disjoint_) return nullptr;
+      if (disjoint_ || edges.empty()) return nullptr;
       const Arena::Scope scope(arena);
-      const Word* child = item.wrong ? play(item.reply, 0) : nullptr;
+      Position child = item.wrong ? play(item.reply, 0) : Position{};
       for (OpenEdge& edge : edges) {
         const Arena::Scope inner(arena);
         worker.spend(state.words);
-        if (is_subset(edge.core, child ? child : play(edge.reply, item.prediction), int(state.child_words())))
-          return &edge;
+        if (!item.wrong) child = play(edge.reply, item.prediction);
+        if (!child.lost() && edge.core.within(child)) return &edge;
       }
       return nullptr;
     };
     const auto attempt = [&](const MoveReply& item, bool join) {
       const Arena::Scope scope(arena);
-      return grow(own, view, state.child(play(item.reply, item.prediction)).normal(), ply + 1, join);
+      return grow(own, view, play(item.reply, item.prediction), ply + 1, join);
     };
 
     Word* open = arena.take<Word>(words);
     fill_lowest(open, menu.predictions);
+    const auto give_predictions = [&](const MoveReply& item, OpenEdge& edge) {
+      if (!item.wrong) return add_member(edge.answered, item.prediction);
+      for (int w = 0; w < words; ++w) {
+        edge.answered[w] |= open[w] & item.wrong[w];
+        open[w] &= ~item.wrong[w];
+      }
+    };
     for (std::size_t i = 0; i < items.size(); ++i) {
       const MoveReply& item = items[i];
       OpenEdge* edge = served(item);
@@ -208,21 +225,52 @@ class Grower {
           if (later < items.size() && !served(items[later])) attempt(items[later], false);
           child = attempt(item, later >= items.size());
         }
-        const Word* core = disjoint_ ? nullptr : core_of(arena, view, state, play(item.reply, item.prediction), *child);
+        const Position core = disjoint_ ? Position{} : core_of(arena, view, play(item.reply, item.prediction), *child);
         edge = &edges.emplace_back(OpenEdge{item.reply, arena.zeroed<Word>(words), child, core});
       } else if (item.wrong && menu.feedbacks[edge->reply] != menu.feedbacks[item.reply]) {
         edge = &edges.emplace_back(OpenEdge{item.reply, arena.zeroed<Word>(words), edge->child, edge->core});
       }
-      if (item.wrong) {
-        for (int w = 0; w < words; ++w) {
-          edge->answered[w] |= open[w] & item.wrong[w];
-          open[w] &= ~item.wrong[w];
-        }
+      give_predictions(item, *edge);
+    }
+    if (repeated.empty()) return finish(own, x, edges, words);
+    const std::size_t plain = edges.size();
+    for (const MoveReply& item : repeated)
+      give_predictions(item, edges.emplace_back(OpenEdge{item.reply, arena.zeroed<Word>(words), nullptr, {}}));
+    std::map<Key, const Subtree*> made;
+    return repeat(own, {view, move.index, plain, made}, state, edges, ply);
+  }
+
+  // A node whose last replies leave the adversary all that it had.
+  struct Repetition {
+    const View& view;
+    int index;
+    std::size_t plain;  // the number of its other edges, which come first
+    std::map<Key, const Subtree*>& made;
+  };
+
+  // Gives such edges their children. For an endless depth they go back to the node. Otherwise the node is made again
+  // for the next state, with the same subtrees for the other edges, until some hypothesis has won.
+  const Subtree* repeat(ThreadState& own, Repetition node, Position state, std::vector<OpenEdge> edges, int ply) {
+    Arena& arena = own.worker.arena;
+    const Frame& frame = node.view.frame;
+    guard_stack(ply);
+    for (OpenEdge& edge : std::span(edges).subspan(node.plain)) {
+      const Arena::Scope scope(arena);
+      own.worker.spend(state.length() + 20);
+      const Position child = search_.after(arena, frame, state, node.index, edge.reply, 0);
+      if (child.won()) {
+        edge.child = leaf(own, node.view.row(lowest_member(child.bits)));
+      } else if (state.depth == kEndless) {
+        edge.child = leaf(own, node.view.row(search_.repeats(frame, state, node.index, edge.reply)));
+        edge.again = true;
       } else {
-        add_member(edge->answered, item.prediction);
+        const Subtree*& known = node.made[child.key(arena, frame, loops_)];
+        if (!known) known = repeat(own, node, child, edges, ply + 1);
+        edge.child = known;
       }
     }
-    return finish(own, x, edges, words);
+    const int x = frame.instance[node.index];
+    return finish(own, x, edges, words_for(search_.game().menus[x]->predictions));
   }
 
   // The replies of a move, but for those that the others make needless.
@@ -250,15 +298,17 @@ class Grower {
   }
 
   // Cuts a child down to the witnesses of its subtree.
-  static const Word* core_of(Arena& arena, const View& view, Position state, Word* child, const Subtree& tree) {
+  static Position core_of(Arena& arena, const View& view, Position child, const Subtree& tree) {
+    Word* core = arena.take<Word>(child.length());
     const Arena::Scope scope(arena);
-    Word* witnesses = arena.zeroed<Word>(state.words);
+    Word* witnesses = arena.zeroed<Word>(child.words);
     for (const int bit : tree.witnesses) {
       const int h = view.rows ? int(std::lower_bound(view.rows, view.rows + view.frame.size, bit) - view.rows) : bit;
       add_member(witnesses, h);
     }
-    for (std::size_t w = 0; w < state.child_words(); ++w) child[w] &= witnesses[w % state.words];
-    return child;
+    return child.with_sets(child.words, core, [&](const Word* from, Word* to) {
+      for (int w = 0; w < child.words; ++w) to[w] = from[w] & witnesses[w];
+    });
   }
 
   const Subtree* finish(ThreadState& own, int x, const std::vector<OpenEdge>& edges, int words) {
@@ -270,8 +320,8 @@ class Grower {
     for (const OpenEdge& edge : edges) answered.insert(answered.end(), edge.answered, edge.answered + words);
     const Word* kept = keep<Word>(own, answered).data();
     tree.paths = 0;
-    for (const auto& [reply, _, child, core] : edges) {
-      branches.push_back({reply, kept + branches.size() * words, child});
+    for (const auto& [reply, _, child, core, again] : edges) {
+      branches.push_back({reply, kept + branches.size() * words, child, again});
       tree.depth = std::max(tree.depth, child->depth + 1);
       tree.paths = std::min(tree.paths + child->paths, kFewPaths);
       if (!disjoint_) witnesses.insert(witnesses.end(), child->witnesses.begin(), child->witnesses.end());

@@ -15,6 +15,7 @@ struct Naming {
   std::vector<Labels> cells;
   std::vector<Labels> family;  // sorted; a renaming of labels must map it onto itself
   bool rigid;                  // whether labels must keep their names
+  std::vector<int> rules;      // for each instance; only one with the same number can stand for it
 };
 
 // Each map lists only what moves.
@@ -37,8 +38,8 @@ struct FlatTree {
   std::vector<int> depths;
   std::vector<int> starts{0};        // node n has the edges starts[n] .. starts[n + 1]
   std::vector<int> edges, children;  // for each of those, its place in `distinct_edges`, and its node
-  // An instance that has the edge, its reply, and its predictions unless it takes all that are left.
-  std::vector<std::tuple<int, int, std::vector<Word>>> distinct_edges;
+  // An instance that has the edge, its reply, its predictions unless it takes all that are left, and `Branch::again`.
+  std::vector<std::tuple<int, int, std::vector<Word>, bool>> distinct_edges;
   std::map<int, std::tuple<decltype(Renaming::rows), decltype(Renaming::instances), decltype(Renaming::labels)>>
       renamings;
 };

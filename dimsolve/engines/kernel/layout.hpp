@@ -13,6 +13,7 @@ namespace dimsolve {
 
 using Word = std::uint64_t;
 using Weight = std::int64_t;
+using Loss = std::int64_t;  // in the game's units
 using Colour = std::uint32_t;
 
 // Instances are stored in blocks of this many, side by side, so that one vector instruction serves a block.
@@ -76,6 +77,40 @@ struct WeighedRows {
   float total;
 };
 
+// In any other game, the hypotheses of one slot survive a reply at one cost, which is given by its number.
+struct PlannedFate {
+  int slot, cost;
+};
+
+struct PlannedReply {
+  Word wrong;           // the first 64 predictions that it answers
+  int fates, charging;  // how many it has, and how many of the first charge the learner
+};
+
+// A menu as the scan reads it.
+struct Plan {
+  int slots, replies;
+  Word everything;        // the first 64 predictions
+  const int* complement;  // for each slot, an earlier one that holds all the other hypotheses, or -1
+  const PlannedReply* reply;
+  const PlannedFate* fates;  // of each reply in turn
+  const Plan* longest;       // the same for plans that differ only in their predictions, and in how soon they end
+};
+
+struct Plans {
+  const Plan* const* at;  // each instance of the game
+  int most_slots, most_replies;
+};
+
+// A state for that scan. The terms of group g end at ends[g].
+struct WeighedGroups {
+  const Term* terms;
+  const int* ends;
+  const Weight* sizes;
+  const Weight* worth;  // [cost][group]: what a hypothesis weighs once it has paid that; below 2^32
+  int count;
+};
+
 // An instance that counting does not rule out. `score` is the weight of the lightest child that it needs.
 struct Candidate {
   Weight score;
@@ -99,6 +134,11 @@ static inline Colour blend(Colour c) {
 // The numbers that `scan_offsets` needs for its own use.
 constexpr std::size_t offset_scratch(std::size_t terms, std::size_t labels) { return (terms + 4 * labels) * kLanes; }
 
+// The same for `scan_fates`.
+static inline std::size_t fates_scratch(const Plans& plans, std::size_t groups) {
+  return (plans.most_replies + plans.most_slots * groups) * kLanes;
+}
+
 // The inner loops, for one instruction set. A scan writes the candidates and returns their number, stopping early
 // once it has `enough`.
 struct Loops {
@@ -111,10 +151,9 @@ struct Loops {
   bool (*has_cover)(const Frame&, Terms, Weight need);
   // The same for each of so many version spaces, which lie end to end.
   void (*sift_covers)(const Frame&, const Word* spaces, int count, Weight need, bool* open);
-  // A scan of covers where a reply has `fates` slots, of which the first `charging` are mistakes. A hypothesis of term
-  // t in slot k weighs worth[t][k] < 2^32, and a reply's weight is written to its first slot; 0 if it charges nobody.
-  int (*scan_fates)(const Frame&, Terms, const Weight* worth, int fates, int charging, Weight need, int enough,
-                    Weight* counts, Candidate* out);
+  // For any game. It writes the weight of every reply's child to weights[block][reply][lane]; 0 if it charges nobody.
+  int (*scan_fates)(const Frame&, const Plans&, const WeighedGroups&, Weight need, int enough, Weight* scratch,
+                    Weight* weights, Candidate* out);
   // Where slots are labels and mistakes are revealed. `scratch` holds kLanes numbers for each term.
   int (*scan_labels)(const Frame&, Terms, Weight need, int enough, Weight* scratch, Candidate* out);
   // Where they are hidden. A child weighs what its survivors do, with the gains of those that are charged.

@@ -4,6 +4,7 @@
 // parts keep to raw pointers and local functions: an inline function of the standard library, compiled here with wide
 // instructions, could be the copy that the linker gives to everyone.
 
+#include "loops_fates.hpp"
 #include "loops_labels.hpp"
 #include "loops_pack.hpp"
 #include "loops_rows.hpp"

@@ -77,9 +77,38 @@ int kept_splits(const Frame& frame, Terms given, Weight size, Weight need, std::
   return left;
 }
 
-// A reply takes `step` slots, and `weigh` gives its size from the first.
-template <class Weigh>
-int covers(const Frame& frame, std::size_t step, Weigh weigh, Weight need, int enough, Weight* counts, Candidate* out) {
+// The largest weight at which the replies that weigh so much still cover, in the `lanes` where they do at `need`.
+// The arrays are [reply][lane].
+[[gnu::always_inline]] inline Vector hardest(const Weight* weights, const Word* wrong, std::size_t replies,
+                                             Vector everything, Weight need, unsigned lanes) {
+  const auto covered_at = [&](Vector least) {
+    Vector covered{};
+    for (std::size_t r = 0; r < replies; ++r)
+      covered = load(weights + r * kLanes) >= least ? covered | load(wrong + r * kLanes) : covered;
+    return covered;
+  };
+  Vector low = all(need);
+  Vector high = low;
+  if (replies <= 4) {
+    for (std::size_t r = 0; r < replies; ++r) {
+      const Vector weight = load(weights + r * kLanes);
+      low = covered_at(weight) == everything ? larger(low, weight) : low;
+    }
+    return low;
+  }
+  for (std::size_t r = 0; r < replies; ++r) high = larger(high, load(weights + r * kLanes));
+  while ((at_least(low + (low >> 10), high) & lanes) != lanes) {  // it only puts moves in order, so nearly will do
+    const Vector middle = (low + high + 1) >> 1;
+    const Vector covered = covered_at(middle);
+    low = covered == everything ? middle : low;
+    high = covered == everything ? high : middle - 1;
+  }
+  return low;
+}
+
+template <int N>
+int covers(const Frame& frame, Terms given, Weight need, int enough, Weight* counts, Candidate* out) {
+  const LocalTerms<N> held(given);
   const std::size_t stride = std::size_t(frame.words) * kLanes;
   const Word* masks = frame.masks;
   const Word* wrong = frame.wrong;
@@ -90,27 +119,17 @@ int covers(const Frame& frame, std::size_t step, Weigh weigh, Weight need, int e
     const std::size_t lane = x % kLanes;
     const Vector everything = load(frame.everything + x);
     Vector covered{};
-    for (std::size_t s = begin; s < stop; s += step) {
-      const Vector size = weigh(masks + s * stride + lane);
+    for (std::size_t s = begin; s < stop; ++s) {
+      const Vector size = count<N>(masks + s * stride + lane, held.terms);
       store(counts + s * kLanes + lane, size);
       covered = size >= all(need) ? covered | load(wrong + s * kLanes + lane) : covered;
     }
     const unsigned lanes = equal(covered, everything);
     if (!lanes) continue;
-    // Bisect for the largest size at which the replies still cover.
-    Vector low = all(need);
-    Vector high = low;
-    if (enough > 1)
-      for (std::size_t s = begin; s < stop; s += step) high = larger(high, load(counts + s * kLanes + lane));
-    while ((at_least(low, high) & lanes) != lanes) {
-      const Vector middle = (low + high + 1) >> 1;
-      covered = Vector{};
-      for (std::size_t s = begin; s < stop; s += step)
-        covered = load(counts + s * kLanes + lane) >= middle ? covered | load(wrong + s * kLanes + lane) : covered;
-      low = covered == everything ? middle : low;
-      high = covered == everything ? high : middle - 1;
-    }
-    end = emit(lanes, x, low, low, end);
+    const std::size_t first = begin * kLanes + lane;
+    const Vector scores =
+        enough > 1 ? hardest(counts + first, wrong + first, stop - begin, everything, need, lanes) : all(need);
+    end = emit(lanes, x, scores, scores, end);
     if (enough != kUnscored && end - out >= enough) break;
   }
   return int(end - out);
@@ -127,11 +146,8 @@ int keep_splits(const Frame& frame, Terms terms, Weight size, Weight need, std::
 }
 
 int scan_covers(const Frame& frame, Terms terms, Weight need, int enough, Weight* counts, Candidate* out) {
-  return unrolled(terms.count, [&](auto n) {
-    constexpr int N = decltype(n)::terms;
-    const LocalTerms<N> held(terms);
-    return covers(frame, 1, [&](const Word* slot) { return count<N>(slot, held.terms); }, need, enough, counts, out);
-  });
+  return unrolled(terms.count,
+                  [&](auto n) { return covers<decltype(n)::terms>(frame, terms, need, enough, counts, out); });
 }
 
 template <int N>
@@ -174,21 +190,6 @@ void sift(const Frame& frame, const Word* spaces, int count, bool* open, Scan sc
 void sift_covers(const Frame& frame, const Word* spaces, int count, Weight need, bool* open) {
   sift(frame, spaces, count, open,
        [&](auto n, Terms terms) { return any_cover<decltype(n)::terms>(frame, terms, need); });
-}
-
-int scan_fates(const Frame& frame, Terms terms, const Weight* worth, int fates, int charging, Weight need, int enough,
-               Weight* counts, Candidate* out) {
-  const std::size_t stride = std::size_t(frame.words) * kLanes;
-  const auto weigh = [&](const Word* slot) {
-    Vector total{}, charged{};
-    for (int k = 0; k < fates; ++k, slot += stride) {
-      for (int t = 0; t < terms.count; ++t)
-        total += times(ones(load(slot + terms.at[t].word * kLanes) & all(terms.at[t].bits)), all(worth[t * fates + k]));
-      if (k < charging) charged = total;
-    }
-    return charged > 0 ? total : charged;
-  };
-  return covers(frame, fates, weigh, need, enough, counts, out);
 }
 
 }  // namespace

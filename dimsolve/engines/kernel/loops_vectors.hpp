@@ -63,6 +63,12 @@ Word extract(Word w, Word mask) {
 constexpr int kWidth = sizeof(Vector) / sizeof(Word);
 
 Vector all(long long value) { return Vector{} + value; }
+Vector lane_numbers() {
+  constexpr long long kNumbers[kLanes] = {0, 1, 2, 3, 4, 5, 6, 7};
+  Vector numbers;
+  std::memcpy(&numbers, kNumbers, sizeof numbers);
+  return numbers;
+}
 Vector larger(Vector a, Vector b) { return a > b ? a : b; }
 Vector smaller(Vector a, Vector b) { return a < b ? a : b; }
 

@@ -8,7 +8,7 @@
 #include <bit>
 #include <thread>
 
-#include "layout.hpp"
+#include "bits.hpp"
 #include "memory.hpp"
 
 namespace dimsolve {
@@ -19,7 +19,8 @@ class Memo {
  public:
   explicit Memo(std::size_t limit) : limit_(limit), storage_(sizeof(Bucket)) { new (storage_.data()) Bucket; }
 
-  Verdict find(Key key, int depth) {
+  Verdict find(Key key, Loss depth) {
+    shorten(key, depth);
     Bucket& bucket = buckets()[index(key, bits_)];
     const Locked locked(bucket);
     for (int i = 0; i < kWays; ++i) {
@@ -34,11 +35,11 @@ class Memo {
   void prefetch(Key key) const { __builtin_prefetch(&buckets()[index(key, bits_)], 1); }
 
   // Returns whether the key is new.
-  bool store(Key key, int depth, bool shatters) {
-    if (depth > UINT16_MAX) return false;
+  bool store(Key key, Loss depth, bool shatters) {
+    shorten(key, depth);
     Bucket& bucket = buckets()[index(key, bits_)];
     const Locked locked(bucket);
-    return bucket.put(key, shatters ? depth : 0, shatters ? 0 : depth);
+    return bucket.put(key, shatters ? int(depth) : 0, shatters ? 0 : int(depth));
   }
 
   bool should_grow(std::size_t entries) const { return entries > (std::size_t(3) << bits_) / 2 && next_bits() > bits_; }
@@ -103,6 +104,14 @@ class Memo {
     }
     ~Locked() { bucket.locked.store(false, std::memory_order_release); }
   };
+
+  // An entry has 16 bits for a depth. The high bits of a larger one go into the key.
+  static void shorten(Key& key, Loss& depth) {
+    constexpr int kBits = 15;
+    if (!(depth >> kBits)) return;
+    key = absorb(key, Word(depth >> kBits));
+    depth = depth % (1 << kBits) + 1;
+  }
 
   // The old table and the new one must fit in the limit together.
   int next_bits() const {

@@ -65,30 +65,46 @@ auto to_callback(nb::handle check) {
   };
 }
 
-using GivenBounds = std::tuple<std::pair<Weight, Weight>, Weight, std::tuple<Weight, Weight, bool>>;
+// The fields of `Bounds`, of `Allowance` and of the rest of `Game`, as `engines/kernel_forms.py` makes them.
+using GivenRules =
+    std::tuple<std::tuple<bool, bool, bool, std::vector<Weight>, std::tuple<Weight, Weight, bool>>,
+               std::tuple<std::vector<Loss>, std::vector<Weight>, bool>, std::tuple<int, int, Loss, int>, bool, bool>;
 
-Bounds to_bounds(const GivenBounds& given) {
-  const auto& [growth, fewest_for_one_mistake, threshold] = given;
+Game to_game(const GivenRules& given) {
+  const auto& [bounds, weights, allowed, keeps_offsets, is_cover] = given;
+  const auto& [halving, is_finite, halves_sizes, sizes, threshold] = bounds;
   const auto [more, less, is_refuted_too] = threshold;
-  return {growth, fewest_for_one_mistake, {more, less, is_refuted_too}};
+  const auto& [needs, table, are_proved] = weights;
+  const auto [lies, budget, heaviest, most_spent] = allowed;
+  return {{},
+          {},
+          {},
+          {halving, is_finite, halves_sizes, sizes, {more, less, is_refuted_too}, {needs, table, are_proved}},
+          {lies, budget, heaviest, most_spent},
+          keeps_offsets,
+          is_cover};
 }
 
-Game to_game(const Matrix& codes, const nb::list& menus, const std::vector<int>& menu_of, Bounds bounds, int lies) {
-  Game game{{codes.data(), int(codes.itemsize()), int(codes.shape(0)), int(codes.shape(1))}, {}, bounds, lies};
+// The same game on this table.
+Game with_table(Game game, const Matrix& codes, const nb::list& menus, const std::vector<int>& menu_of) {
+  game.codes = {codes.data(), int(codes.itemsize()), int(codes.shape(0)), int(codes.shape(1))};
+  game.menu_of = menu_of;
+  game.menus.clear();
   for (const int menu : menu_of) game.menus.push_back(nb::cast<const Menu*>(menus[menu]));
   return game;
 }
 
-// A state from Python: its nested bitsets, its depth, and its rounds if it has a horizon.
+// A state from Python: the words of a `Position`, its depth unless that is endless, and its rounds if it has a horizon.
 struct Question {
-  using Given = std::tuple<nb::bytes, int, std::optional<int>>;
+  using Given = std::tuple<nb::bytes, std::optional<Loss>, std::optional<int>>;
   std::vector<Word> bits;
   Position state;
 
-  Question(const Given& given, int hypotheses, int lies) : bits(to_words(std::get<0>(given))) {
-    state = {bits.data(), 0, lies + 1, words_for(hypotheses), std::get<1>(given), std::get<2>(given).value_or(INT_MAX)};
-    if (state.depth < 1 || bits.empty() || bits.size() % state.level_words()) throw nb::value_error("not a state");
-    state.levels = int(bits.size() / state.level_words());
+  Question(const Given& given, int hypotheses) : bits(to_words(std::get<0>(given))) {
+    const int words = words_for(hypotheses);
+    state = {bits.data(), words, std::get<1>(given).value_or(kEndless), std::get<2>(given).value_or(INT_MAX),
+             (int(bits.size()) - words) / (Position::kCostWords + words)};
+    if (state.depth < 1 || bits.empty() || bits.size() != state.length()) throw nb::value_error("not a state");
   }
 };
 
@@ -102,16 +118,17 @@ Question::Given to_given(const Job& job) {
 struct RulesWithArrays {
   Matrix codes;
   nb::list menus;
+  Game game;
   std::unique_ptr<Rules> rules;
 };
 
 class Kernel {
  public:
   Kernel(Matrix codes, const std::string& shape, const nb::list& menus, const std::vector<int>& menu_of,
-         const GivenBounds& bounds, int lies, const std::vector<std::string>& without, int instruction_set, int threads,
+         const GivenRules& rules, const std::vector<std::string>& without, int instruction_set, int threads,
          std::size_t memory, nb::handle check)
       : codes_(codes), menus_(menus), loops_(*instruction_sets().at(instruction_set).second), pool_(threads, memory) {
-    Game game = to_game(codes, menus, menu_of, to_bounds(bounds), lies);
+    Game game = with_table(to_game(rules), codes, menus, menu_of);
     const auto on = [&](const char* rule) { return std::ranges::find(without, rule) == without.end(); };
     const Switches switches{.beam = on("beam"),
                             .dominance = on("dominance"),
@@ -132,8 +149,8 @@ class Kernel {
       search_ = make_split_search(std::move(game), switches, loops_, poll);
     } else if (shape == "cover") {
       search_ = make_cover_search(std::move(game), switches, loops_, poll);
-    } else if (shape == "plain") {
-      search_ = make_plain_search(std::move(game), switches, loops_, poll);
+    } else if (shape == "general") {
+      search_ = make_general_search(std::move(game), switches, loops_, poll);
     } else if (shape == "revealed") {
       search_ = make_revealed_search(std::move(game), switches, loops_, poll);
     } else {
@@ -166,14 +183,15 @@ class Kernel {
 
   // The arrays of the tree of a state that shatters, its distinct edges, and its renamings.
   nb::tuple grow(const Question::Given& given, std::vector<Labels> cells, std::vector<Labels> family, bool rigid,
-                 bool disjoint, bool listing, std::size_t memory, nb::handle check) {
+                 std::vector<int> rules, bool disjoint, bool listing, std::size_t memory, nb::handle check) {
     const Question question = place(given);
     std::ranges::sort(family);
     std::vector<int> rows(search_->root().size);
     const char* live = std::get<0>(given).c_str();
     for (int h = search_->game().codes.hypotheses; h--;)
       if (live[h / 8] >> h % 8 & 1) rows[search_->place(h)] = h;
-    const TreeOptions options{std::move(rows), {std::move(cells), std::move(family), rigid}, disjoint, listing, memory};
+    const TreeOptions options{
+        std::move(rows), {std::move(cells), std::move(family), rigid, std::move(rules)}, disjoint, listing, memory};
     FlatTree flat = [&] {
       const nb::gil_scoped_release released;
       return grow_tree(pool_, *search_, loops_, question.state, options, to_callback(check));
@@ -185,17 +203,13 @@ class Kernel {
   }
 
   // The game that `prove` writes in. Its menus come from the search's own game, and the certificate states them.
-  RulesWithArrays* rules(Matrix codes, const nb::list& menus, const std::vector<int>& menu_of,
-                         std::vector<std::pair<int, int>> fates, bool hidden, bool halving, std::vector<Weight> least,
-                         std::vector<std::vector<Weight>> chances, nb::handle check) const {
-    std::unique_ptr<RulesWithArrays> kept(new RulesWithArrays{codes, menus, {}});
-    Game game = to_game(codes, menus, menu_of, search_->game().bounds, search_->game().lies);
+  RulesWithArrays* rules(Matrix codes, const nb::list& menus, const std::vector<int>& menu_of, nb::handle check) const {
+    std::unique_ptr<RulesWithArrays> kept(
+        new RulesWithArrays{codes, menus, with_table(search_->game(), codes, menus, menu_of), {}});
     const Poll poll = to_callback(check);
     {
       const nb::gil_scoped_release released;
-      kept->rules =
-          std::make_unique<Rules>(std::move(game), std::move(fates),
-                                  Counting{hidden, halving, std::move(least), std::move(chances)}, loops_, poll);
+      kept->rules = std::make_unique<Rules>(kept->game, loops_, poll);
     }
     return kept.release();
   }
@@ -217,7 +231,7 @@ class Kernel {
     KnownStates known;
     const auto note = [&](const Question::Given& state, Verdict verdict) {
       Arena arena;
-      const Question question(state, kept.rules->root().size, search_->game().lies);
+      const Question question(state, kept.rules->root().size);
       known[question.state.key(arena, kept.rules->root(), loops_)] = verdict;
     };
     for (const Question::Given& state : split) note(state, Verdict::kOpen);
@@ -237,7 +251,7 @@ class Kernel {
   nb::tuple list_states(ThreadPool& pool, const RulesWithArrays& kept, const Numbers& places,
                         const Question::Given& given, const KnownStates* known, std::size_t memory,
                         nb::handle check) const {
-    const Question question(given, kept.rules->root().size, search_->game().lies);
+    const Question question(given, kept.rules->root().size);
     Proof proof = [&] {
       const nb::gil_scoped_release released;
       return list_strategy(pool, *kept.rules, *search_, {places.data(), places.size()}, question.state, known, memory,
@@ -254,7 +268,7 @@ class Kernel {
 
   // From the class's order of hypotheses to the search's.
   Question place(const Question::Given& given) const {
-    Question question(given, search_->game().codes.hypotheses, search_->game().lies);
+    Question question(given, search_->game().codes.hypotheses);
     if (!search_->reorders()) return question;
     std::vector<Word> bits(search_->root().words);
     question.state = question.state.moved(search_->root().words, [&](int h) { return search_->place(h); }, bits.data());
@@ -289,14 +303,21 @@ NB_MODULE(_kernel, module) {
   nb::set_leak_warnings(false);  // menus live in caches until the interpreter ends
   module.attr("SOURCES") = static_cast<const char*>(kSourceDigest);
   nb::class_<Menu>(module, "Menu")
+      .def_prop_ro("slots", &Menu::slots)
       .def("__init__", [](Menu* menu, std::vector<std::vector<std::uint32_t>> cells, int predictions, nb::bytes wrong,
-                          const std::vector<std::tuple<int, int, int>>& fates, std::vector<int> feedbacks) {
-        new (menu) Menu{std::move(cells), predictions, to_words(wrong), {}, std::move(feedbacks)};
-        for (const auto& [reply, loss, lies] : fates) menu->fates.push_back({reply, loss, lies});
+                          std::vector<int> feedbacks, std::vector<int> starts,
+                          const std::vector<std::tuple<int, Loss, int, int>>& fates, std::vector<int> complement) {
+        new (menu) Menu{
+            std::move(cells),     predictions, to_words(wrong), std::move(feedbacks), std::move(starts), {}, {}, {},
+            std::move(complement)};
+        for (const auto& [slot, loss, lies, spent] : fates) {
+          menu->fate_slots.push_back(slot);
+          menu->cost_keys.push_back(menu->costs.emplace_back(Cost{loss, lies, spent}).key());
+        }
       });
   nb::class_<RulesWithArrays>(module, "Rules");
   nb::class_<Kernel>(module, "Kernel")
-      .def(nb::init<Matrix, const std::string&, const nb::list&, const std::vector<int>&, const GivenBounds&, int,
+      .def(nb::init<Matrix, const std::string&, const nb::list&, const std::vector<int>&, const GivenRules&,
                     const std::vector<std::string>&, int, int, std::size_t, nb::handle>())
       .def("shatters", &Kernel::shatters)
       .def("move", &Kernel::move)

@@ -17,7 +17,8 @@ class OffsetSearch final : public RevealedSearch {
 
   bool shatters(Worker& worker, const Frame& frame, Position at, Move* move) const override {
     if (at.revealed) return RevealedSearch::shatters(worker, frame, at, move);
-    const OffsetState state = OffsetState::of(at);
+    const Arena::Scope scope(worker.arena);
+    const OffsetState state = OffsetState::of(worker.arena, at);
     const auto search_fully = [&] { return solve(worker, frame, state, 0, 0, move); };
     if (!switches_.beam) return search_fully();
     // Most questions of a proof are small, and are refuted. A move is wanted only where there is a tree.
@@ -38,15 +39,21 @@ class OffsetSearch final : public RevealedSearch {
 
   std::optional<Position> relax(Worker& worker, const Frame& frame, Position at) const override {
     if (at.revealed || !switches_.relaxation) return {};
-    const int j = level_that_shatters_if_revealed(worker, frame, OffsetState::of(at), 0);
+    const OffsetState state = OffsetState::of(worker.arena, at);
+    const int j = level_that_shatters_if_revealed(worker, frame, state, 0);
     if (j < 0) return {};
-    return Position{at.plane(j), 1, 1, at.words, at.depth - j, INT_MAX, true};
+    return Position{state.level(j), at.words, at.depth - j, INT_MAX, 0, true};
   }
 
-  void play(const Frame& frame, Position state, int index, int label, int prediction, Word* child) const override {
-    RevealedSearch::play(frame, state, index, label, prediction, child);
+  Position after(Arena& arena, const Frame& frame, Position state, int index, int label,
+                 int prediction) const override {
+    if (state.revealed) return RevealedSearch::after(arena, frame, state, index, label, prediction);
+    static constexpr Cost kChargedOrSpared[] = {{1}, {0}};
     const Word* shown = column(frame, index, label);
-    if (!state.revealed) state.keep([&](int w) { return shown[w * kLanes]; }, 0, 0, child);
+    const Word* predicted = column(frame, index, prediction);
+    return state.after_reply(arena, game_.allowed, kChargedOrSpared, [=](int spared, int w) {
+      return shown[w * kLanes] & (spared ? predicted[w * kLanes] : ~predicted[w * kLanes]);
+    });
   }
 
  private:
@@ -87,7 +94,7 @@ class OffsetSearch final : public RevealedSearch {
       const Terms space = terms_of(arena, state.levels, state.words);
       frame = narrow(worker, wide, space, size).value();
       renumber(wide, frame, candidates, [](int, int) {});
-      state = OffsetState::of(state.position().packed(arena, space, size, loops_));
+      state = state.packed(arena, space, size, loops_);
       weighing = state.counted(arena);
     }
     bool shatters =
@@ -110,7 +117,8 @@ class OffsetSearch final : public RevealedSearch {
         };
         return answers_all(worker, candidate.index, labels, candidate.hint, move, heavy, wins);
       };
-      shatters = any_move(worker, frame, state.position(), key, ply, candidates.data(), count, move, works);
+      shatters = any_move(
+          worker, frame, {state.depth, size, key, ply, move}, candidates, [&] { return state.position(arena); }, works);
     }
     if (uses_memo) worker.remember(key, state.depth, shatters);
     return shatters;

@@ -20,8 +20,38 @@ struct OffsetState {
   const Word* levels;  // nested; the last is not empty
   int count, words, depth, rounds;
 
-  static OffsetState of(Position at) { return {at.bits, at.levels, at.words, at.depth, at.rounds}; }
-  Position position() const { return {levels, count, 1, words, depth, rounds}; }
+  static OffsetState of(Arena& arena, Position at) {
+    const int count = int(at.cost(at.groups() - 1).loss) + 1;
+    Word* levels = arena.zeroed<Word>(std::size_t(count) * at.words);
+    for (int g = 0; g < at.groups(); ++g)
+      std::copy_n(at.set(g), at.words, levels + std::size_t(at.cost(g).loss) * at.words);
+    for (std::size_t w = std::size_t(count - 1) * at.words; w--;) levels[w] |= levels[w + at.words];
+    return {levels, count, at.words, int(at.depth), at.rounds};
+  }
+
+  // The state must be normal.
+  Position position(Arena& arena) const {
+    if (count == 1) return {levels, words, depth, rounds};
+    Word* bits = arena.take<Word>(Position::length(words, count));
+    std::copy_n(levels, words, bits);
+    int listed = 0;
+    for (int j = 0; j < count; ++j) {
+      Word* exactly = Position::put_cost(bits, words, listed, {j});
+      for (int w = 0; w < words; ++w) exactly[w] = level(j)[w] & ~(j + 1 < count ? level(j + 1)[w] : 0);
+      listed += size_of(exactly, words) > 0;
+    }
+    return {bits, words, depth, rounds, listed};
+  }
+
+  // The same state in a frame of the `size` hypotheses in `space`.
+  OffsetState packed(Arena& arena, Terms space, int size, const Loops& loops) const {
+    const int narrow = words_for(size);
+    Word* to = arena.take<Word>(std::size_t(count) * narrow);
+    for (int j = 0; j < count; ++j)
+      pack_set(arena, loops, level(j), words, space, to + std::size_t(j) * narrow, narrow);
+    return {to, count, narrow, depth, rounds};
+  }
+
   const Word* level(int j) const { return levels + std::size_t(j) * words; }
   bool won() const { return count > depth; }
 

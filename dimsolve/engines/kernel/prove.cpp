@@ -67,7 +67,7 @@ class Prover {
   struct ThreadState {
     Worker& worker;
     Gate symmetry_gate;
-    HitRate predictors[32] = {};  // by depth
+    HitRate predictors[32] = {};  // by height
   };
 
   // A state that is listed or cited under the one in hand.
@@ -82,8 +82,9 @@ class Prover {
     Worker& worker = own.worker;
     const Arena::Scope scope(worker.arena);
     guard_stack(ply);
-    HitRate& predictors = own.predictors[std::min(state.depth, 31)];
-    if (state.depth >= 3 && predictors.tries < 2 + 8 * predictors.hits) {
+    const int height = search_.height(state);
+    HitRate& predictors = own.predictors[std::min(height, 31)];
+    if (height >= 3 && predictors.tries < 2 + 8 * predictors.hits) {
       const Arena::Scope inner(worker.arena);
       const Position whole = moved(worker.arena, state, rules_.root(), [&](int h) { return view.row(h); });
       ++predictors.tries;
@@ -97,14 +98,14 @@ class Prover {
     Scan scan = rules_.scan(worker, view.frame, state, INT_MAX);
     const int size = size_of(state.bits, state.words);
     const int saved = state.words - words_for(size);
-    Gate::Account account(own.symmetry_gate, state.depth, worker.work, scan.count);
-    const bool renames = search_.switches().symmetry && state.depth >= kRenamedDepth && scan.count &&
+    Gate::Account account(own.symmetry_gate, height, worker.work, scan.count);
+    const bool renames = search_.switches().symmetry && height >= kRenamedHeight && scan.count &&
                          (account.pays(scan.count, Symmetry::unit(view.frame, size)) ||
                           (account.is_blind() && own.symmetry_gate.has_paid()));
     const bool many = view.frame.instances > kManyInstances;
     const bool* spare = nullptr;
-    const bool saves_words = state.depth >= 3 && scan.count * saved * (state.depth - 2) >= kRepackCost * state.words;
-    const bool saves_instances = many && state.depth >= kThinnedDepth && 2 * size <= view.frame.size;
+    const bool saves_words = height >= 3 && scan.count * saved * (height - 2) >= kRepackCost * state.words;
+    const bool saves_instances = many && height >= kThinnedHeight && 2 * size <= view.frame.size;
     if (renames || saves_words || saves_instances) {
       const Terms space = terms_of(worker.arena, state.bits, state.words);
       const PairedView wide = view;
@@ -132,7 +133,7 @@ class Prover {
     cite(number, siblings);
     for (const Sibling& child : siblings) {
       if (!child.is_new) continue;
-      if (child.state.depth >= 3 && thread_is_idle_.load(std::memory_order_relaxed) &&
+      if (search_.height(child.state) >= 3 && thread_is_idle_.load(std::memory_order_relaxed) &&
           thread_is_idle_.exchange(false)) {
         share(view, child.state, child.number);
       } else {
@@ -171,10 +172,10 @@ class Prover {
   // Whether the state is a renaming. Its view holds it alone.
   bool look_up(Worker& worker, const View& view, Position state, const Colour* kinds, int number, double work,
                std::optional<Symmetry>& symmetry) {
-    const auto of_state = [&](Key table) { return absorb(table, Word(state.depth) << 32 | Word(state.rounds)); };
-    const Key in_order = of_state(key_in_order(worker, rules_.game(), rules_.layout(), view.frame, kinds));
+    const auto of_state = [&](Key table) { return absorb(table + state.shape(), Word(state.depth)); };
+    const Key in_order = of_state(key_in_order(worker, rules_.game(), false, view.frame, kinds));
     if (repeats_.link_to_equal(number, in_order)) return true;
-    symmetry.emplace(worker, rules_.loops(), rules_.game(), rules_.layout(), view.frame, kinds, work);
+    symmetry.emplace(worker, rules_.loops(), rules_.game(), false, view.frame, kinds, work);
     return symmetry->key() &&
            repeats_.link_to_renamed(number, in_order, of_state(*symmetry->key()), view, symmetry->fingerprint());
   }
@@ -204,7 +205,7 @@ class Prover {
   }
 
   void add_part(Worker& worker, const View& view, Position state, int number) {
-    worker.spend(state.levels * state.tiers * rules_.root().words);
+    worker.spend(Position::length(rules_.root().words, state.listed));
     const Job& part = proof_.parts.emplace_back(job_of(view, state, number));
     memory_.take(2 * sizeof(Word) * part.bits.size());
   }
@@ -216,6 +217,7 @@ class Prover {
     const int index = candidate.index;
     const int x = view.frame.instance[index];
     const Menu& menu = rules_.menu(view.frame, index);
+    const int height = search_.height(state);
     const std::size_t before = siblings.size();
     const auto is_held = [&](Position child, std::size_t first) {
       worker.spend(siblings.size() - first + state.words);
@@ -225,14 +227,17 @@ class Prover {
     const auto make = [&](Child& child) {
       child.state = rules_.after(arena, view.frame, state, index, child.reply);
       child.status = rules_.refutes(child.state) || is_held(child.state, 0) ? Child::kClosed : Child::kOpen;
+      // The search has refuted the state by a prediction whose replies cannot be repeated.
+      if (child.status == Child::kOpen && !known_ && rules_.repeats(view.frame, state, index, child.reply) >= 0)
+        child.status = Child::kShatters;
     };
     std::vector<Word> kept;  // the bits of the listed children, which must outlast the scope
     {
       const Arena::Scope scope(arena);
-      Child* const first = arena.take<Child>(rules_.replies(menu));
+      Child* const first = arena.take<Child>(menu.replies());
       std::size_t count = 0;
       Weight heaviest = 0;
-      for (int reply = 0, replies = rules_.replies(menu); reply < replies; ++reply) {
+      for (int reply = 0, replies = menu.replies(); reply < replies; ++reply) {
         const Weight weight = rules_.weight(scan, view.frame, index, reply);
         first[count].cost = rules_.cost(weight, scan.need);
         first[count].reply = reply;
@@ -242,10 +247,10 @@ class Prover {
       }
       const std::span children(first, count);
       // Near the start it pays to look at every child before choosing, and of two the lighter may be the harder.
-      if (state.depth >= kCarefulDepth) std::ranges::for_each(children, make);
+      if (height >= kCarefulHeight) std::ranges::for_each(children, make);
       const bool two_are_open = count == 2 && first[0].status == Child::kOpen && first[1].status == Child::kOpen;
-      if (state.depth >= kComparedDepth && two_are_open) compare(worker, view, first[0], first[1]);
-      const bool indifferent = count > 2 && search_.is_indifferent(state.depth, candidate.score, scan.need, heaviest);
+      if (height >= kComparedHeight && two_are_open) compare(worker, view, first[0], first[1]);
+      const bool indifferent = count > 2 && search_.is_indifferent(height, candidate.score, scan.need, heaviest);
       const PredictionChooser chooser(worker, rules_, menu, children);
       const bool sticks = search_.has_sticky_predictions() && may_stick(scan.count, view.frame.instances);
       const auto guess = [&](const Word* safe) {
@@ -264,13 +269,13 @@ class Prover {
         if (child->status == Child::kRefuted && !is_held(child->state, before))
           siblings.push_back(list(*child, number, x));
       for (const auto& [child, _, is_new] : std::span(siblings).subspan(before))
-        kept.insert(kept.end(), child.bits, child.plane(child.levels));
+        kept.insert(kept.end(), child.bits, child.bits + child.length());
     }
     Word* bits = arena.take<Word>(kept.size());
     std::ranges::copy(kept, bits);
     for (auto& [child, _, is_new] : std::span(siblings).subspan(before)) {
       child.bits = bits;
-      bits += child.levels * child.level_words();
+      bits += child.length();
     }
   }
 
@@ -304,7 +309,7 @@ class Prover {
     if (last || numbers_.find(child.key, 0)) return Child::kRefuted;
     const auto place = [&](int h) { return view.places[h]; };
     const Position asked = view.places ? moved(worker.arena, child.state, view.search_frame, place) : child.state;
-    worker.spend(asked.levels * asked.level_words());
+    worker.spend(asked.length());
     return search_.shatters(worker, view.search_frame, asked, nullptr) ? Child::kShatters : Child::kRefuted;
   }
 
@@ -334,7 +339,7 @@ class Prover {
   }
 
   Job job_of(const View& view, Position state, int number) const {
-    std::vector<Word> bits(std::size_t(state.levels) * state.tiers * rules_.root().words);
+    std::vector<Word> bits(Position::length(rules_.root().words, state.listed));
     state = state.moved(rules_.root().words, [&](int h) { return view.row(h); }, bits.data());
     return {std::move(bits), state, number};
   }
@@ -347,8 +352,8 @@ class Prover {
     ++unfinished_;
   }
 
-  // From these depths on a state is worth the extra work. They were measured on the benchmark.
-  static constexpr int kCarefulDepth = 4, kRenamedDepth = 4, kThinnedDepth = 5, kComparedDepth = 6;
+  // From these heights on a state is worth the extra work. They were measured on the benchmark.
+  static constexpr int kCarefulHeight = 4, kRenamedHeight = 4, kThinnedHeight = 5, kComparedHeight = 6;
   static constexpr int kManyInstances = 64, kRepackCost = 8;
   static constexpr double kProofCost = 4;  // a listed state is also written and checked
 

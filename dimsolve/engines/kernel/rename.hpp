@@ -18,7 +18,7 @@ class Renamer {
   // The same for two sets of rows whose columns are the same, but for order, repeats and the names of labels.
   Key content(Worker& worker, std::span<const int> rows) {
     columns_.clear();
-    for (int x = 0; x < codes_.instances; ++x) columns_.push_back(key_of(holders(worker, rows, x)));
+    for (int x = 0; x < codes_.instances; ++x) columns_.push_back(key_of(x, holders(worker, rows, x)));
     std::vector<Key> distinct = columns_;
     std::ranges::sort(distinct);
     distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
@@ -30,7 +30,7 @@ class Renamer {
               Renaming& renaming) {
     for (const int x : instances) {
       const Holders old = holders(worker, from, x);
-      const Key key = key_of(old);
+      const Key key = key_of(x, old);
       const int image = columns_[x] == key ? x : int(std::ranges::find(columns_, key) - columns_.begin());
       worker.spend(image);
       if (image == codes_.instances) return false;
@@ -90,8 +90,8 @@ class Renamer {
     return found;
   }
 
-  static Key key_of(const Holders& holders) {
-    Key key;
+  Key key_of(int x, const Holders& holders) const {
+    Key key = absorb({}, naming_.rules.empty() ? 0 : naming_.rules[x]);
     for (const auto& [holding, _] : holders) key = scramble(key + holding);
     return key;
   }

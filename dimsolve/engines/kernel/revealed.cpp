@@ -46,9 +46,7 @@ bool shares_no_label(const Frame& frame, const Word* slot, const Menu& menu) {
 }  // namespace
 
 RevealedSearch::RevealedSearch(Game game, Switches switches, const Loops& loops, const Poll& poll)
-    : SlotSearch(std::move(game), switches, loops, poll),
-      fewest_(game_.bounds.fewest(root_.size)),
-      sticky_(root_.instances) {
+    : SlotSearch(std::move(game), switches, loops, poll), fewest_(game_.bounds.sizes), sticky_(root_.instances) {
   Arena arena;
   const Terms whole = terms_of(arena, everyone(arena, root_.size), root_.words);
   WeighedLabel* replies = arena.take<WeighedLabel>(slots(root_.instance[0]));
@@ -132,8 +130,9 @@ bool RevealedSearch::shatters_if_revealed(Worker& worker, const Frame& wide, con
     const int first = first_prediction(worker, frame, terms, need, candidate, found);
     return answers_all(worker, candidate.index, labels, first, move, heavy, wins);
   };
-  const Position at{space, 1, 1, frame.words, depth, INT_MAX, true};
-  const bool shatters = count && any_move(worker, frame, at, key, ply, candidates, count, move, works);
+  const auto make_state = [&] { return Position{space, frame.words, depth, INT_MAX, 0, true}; };
+  const bool shatters =
+      count && any_move(worker, frame, {depth, size, key, ply, move}, std::span(candidates, count), make_state, works);
   worker.remember(key, depth, shatters);
   return shatters;
 }

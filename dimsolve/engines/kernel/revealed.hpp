@@ -27,17 +27,18 @@ class RevealedSearch : public SlotSearch {
   RevealedSearch(Game game, Switches switches, const Loops& loops, const Poll& poll);
 
   bool shatters(Worker& worker, const Frame& frame, Position state, Move* move) const override {
-    return shatters_if_revealed(worker, frame, state.bits, state.depth, 0, move);
+    return shatters_if_revealed(worker, frame, state.bits, int(state.depth), 0, move);
   }
 
   bool has_sticky_predictions() const override { return switches_.sticky_prediction; }
 
   std::optional<Frame> narrow(Worker& worker, const Frame& frame, Terms space, int size) const override;
 
-  void play(const Frame& frame, Position state, int index, int label, int prediction, Word* child) const override {
+  Position after(Arena& arena, const Frame& frame, Position state, int index, int label,
+                 int prediction) const override {
     const Word* shown = column(frame, index, label);
     const Word* predicted = column(frame, index, prediction);
-    state.keep([&](int w) { return shown[w * kLanes] & ~predicted[w * kLanes]; }, 1, 0, child);
+    return state.after_mistake(arena, [=](int w) { return shown[w * kLanes] & ~predicted[w * kLanes]; });
   }
 
  protected:
@@ -88,8 +89,8 @@ class RevealedSearch : public SlotSearch {
 
   int sift(Worker& worker, const Frame& frame, Terms terms, int size, int depth, std::span<Candidate> candidates) const;
 
-  const std::vector<Weight> fewest_;  // the least size that shatters each depth
-  std::vector<int> sticky_;           // for each instance of the game
+  const std::vector<Weight>& fewest_;  // the least size that shatters each depth
+  std::vector<int> sticky_;            // for each instance of the game
 };
 
 }  // namespace dimsolve

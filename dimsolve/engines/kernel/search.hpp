@@ -28,8 +28,8 @@ struct Move {
 
 class Search {
  public:
-  Search(Game game, Switches switches, const Loops& loops, SlotLayout layout = {})
-      : game_(std::move(game)), switches_(switches), loops_(loops), layout_(layout) {}
+  Search(Game game, Switches switches, const Loops& loops, bool splits = false)
+      : game_(std::move(game)), switches_(switches), loops_(loops), splits_(splits) {}
   virtual ~Search() = default;
 
   const Game& game() const { return game_; }
@@ -50,7 +50,7 @@ class Search {
 
   // Whether the learner keeps to an instance's sticky prediction; see guess.hpp.
   virtual bool has_sticky_predictions() const { return false; }
-  bool is_split() const { return layout_.sides; }
+  bool is_split() const { return splits_; }
 
   // A frame of these hypotheses alone, if the search can use one.
   virtual std::optional<Frame> narrow(Worker&, const Frame&, Terms, int) const { return {}; }
@@ -58,8 +58,15 @@ class Search {
   // A part of the state that shatters even if mistakes are revealed.
   virtual std::optional<Position> relax(Worker&, const Frame&, Position) const { return {}; }
 
-  // Adds the survivors of a reply to `child`. Where slots are labels, the reply shows one to the prediction.
-  virtual void play(const Frame& frame, Position state, int index, int reply, int prediction, Word* child) const = 0;
+  // The state after a reply. Where slots are labels, the reply shows one to the prediction.
+  virtual Position after(Arena& arena, const Frame& frame, Position state, int index, int reply,
+                         int prediction) const = 0;
+
+  // If a move may take this reply because the adversary can repeat it, a hypothesis that it charges; otherwise -1.
+  virtual int repeats(const Frame&, Position, int /*index*/, int /*reply*/) const { return -1; }
+
+  // About how many rounds the state's tree has. States of one height take about the same work.
+  virtual int height(Position state) const { return int(state.depth); }
 
   // The state's hypotheses, as their ranks in the frame, in an order in which equal tables match; or in none.
   std::vector<int> canonical_order(Worker& worker, const Frame& frame, Position state) const {
@@ -71,7 +78,7 @@ class Search {
     const std::optional<Frame> packed =
         worker.symmetry_gate.has_paid() ? narrow(worker, frame, space, size) : std::nullopt;
     if (!packed) return order;
-    const Symmetry symmetry(worker, loops_, game_, layout_, *packed, state.kinds(worker.arena, space, size),
+    const Symmetry symmetry(worker, loops_, game_, splits_, *packed, state.kinds(worker.arena, space, size),
                             Gate::kMostUnits * Symmetry::unit(*packed, size));
     if (symmetry.key()) symmetry.sort_rows(order);
     return order;
@@ -81,67 +88,79 @@ class Search {
   // The scan of a small frame is cheaper than a look-up in the memo, and usually refutes the state.
   static constexpr std::int64_t kCheapScan = 300;
 
-  static constexpr int kSymmetricDepth = 3;
+  static constexpr int kSymmetricHeight = 3;
+
+  // A state that is being searched, as far as every search knows it.
+  struct Visit {
+    int height, size;
+    Key key;
+    int ply;
+    const Move* move;
+  };
 
   // Whether `works` holds for some candidate. Once the work ahead is worth it, the state's table is looked up under
-  // its canonical key, and once a candidate has failed, only one of each orbit is tried.
-  template <class Works>
-  bool any_move(Worker& worker, const Frame& frame, Position state, Key key, int ply, Candidate* candidates, int count,
-                const Move* move, Works works) const {
+  // its canonical key, and once a candidate has failed, only one of each orbit is tried. Only for that is
+  // `make_state` asked for the whole state.
+  template <class MakeState, class Works>
+  bool any_move(Worker& worker, const Frame& frame, Visit visit, std::span<Candidate> candidates, MakeState make_state,
+                Works works) const {
+    const int count = int(candidates.size());
     int left = count;
     const auto tries = [&](const Candidate& candidate) {
       --left;
       return works(candidate);
     };
-    const bool shatters = switches_.symmetry && state.depth >= kSymmetricDepth
-                              ? any_orbit(worker, frame, state, key, ply, candidates, count, move, tries)
-                              : any_candidate(worker, key, ply, candidates, count, tries);
-    if (left < count) worker.note_tried(state.depth, count - left, count);
+    const bool shatters = switches_.symmetry && visit.height >= kSymmetricHeight
+                              ? any_orbit(worker, frame, visit, candidates, make_state, tries)
+                              : any_candidate(worker, visit.key, visit.ply, candidates.data(), count, tries);
+    if (left < count) worker.note_tried(visit.height, count - left, count);
     return shatters;
   }
 
-  template <class Works>
-  bool any_orbit(Worker& worker, const Frame& frame, Position state, Key key, int ply, Candidate* candidates, int count,
-                 const Move* move, Works works) const {
-    const int size = size_of(state.bits, state.words);
+  template <class MakeState, class Works>
+  bool any_orbit(Worker& worker, const Frame& frame, Visit visit, std::span<Candidate> candidates, MakeState make_state,
+                 Works works) const {
+    const int size = visit.size, count = int(candidates.size());
     const double unit = Symmetry::unit(frame, size);
-    Gate::Account account(worker.symmetry_gate, state.depth, worker.work, count);
+    Gate::Account account(worker.symmetry_gate, visit.height, worker.work, count);
     std::optional<Symmetry> symmetry;
+    Position state{};
     Key keys[2];  // of the table in its own order, and then in the canonical one
     int looked = 0, spared = 0;
     int left = count;
     Verdict known = Verdict::kOpen;
     const auto is_known = [&](Key content) {
-      keys[looked] = absorb(content, Word(state.rounds) << 1 | state.revealed);
-      if (!move) known = worker.pool.memo.find(keys[looked], state.depth);
+      keys[looked] = scramble(content + state.shape());
+      if (!visit.move) known = worker.pool.memo.find(keys[looked], state.depth);
       ++looked;
       return known != Verdict::kOpen;
     };
     const auto look_up = [&](double work) {
+      state = make_state();
       const Terms space = terms_of(worker.arena, state.bits, state.words);
       const Frame packed = size == frame.size && size < root_.size ? frame : narrow(worker, frame, space, size).value();
       const Colour* kinds = state.kinds(worker.arena, space, size);
-      if (is_known(key_in_order(worker, game_, layout_, packed, kinds))) return;
-      symmetry.emplace(worker, loops_, game_, layout_, packed, kinds, work);
+      if (is_known(key_in_order(worker, game_, splits_, packed, kinds))) return;
+      symmetry.emplace(worker, loops_, game_, splits_, packed, kinds, work);
       if (symmetry->key()) is_known(*symmetry->key());
     };
     const bool* spare = nullptr;
-    const bool shatters = any_candidate(worker, key, ply, candidates, count, [&](const Candidate& candidate) {
-      if (!looked && account.pays(left, unit)) {
-        account.apply(look_up);
-        if (known != Verdict::kOpen) account.earn(1);
-      }
-      if (known != Verdict::kOpen) return known == Verdict::kShatters;
-      if (looked == 2 && switches_.orbits && !spare && left < count && account.pays_again(left)) {
-        account.apply(
-            [&](double work) { spare = symmetry->spare(symmetry->orbits(work), frame, std::span(candidates, count)); });
-        spared = int(std::count(spare, spare + frame.instances, true));
-        account.earn(double(spared) / count);
-      }
-      --left;
-      if (spare && spare[candidate.index]) return false;
-      return works(candidate);
-    });
+    const bool shatters =
+        any_candidate(worker, visit.key, visit.ply, candidates.data(), count, [&](const Candidate& candidate) {
+          if (!looked && account.pays(left, unit)) {
+            account.apply(look_up);
+            if (known != Verdict::kOpen) account.earn(1);
+          }
+          if (known != Verdict::kOpen) return known == Verdict::kShatters;
+          if (looked == 2 && switches_.orbits && !spare && left < count && account.pays_again(left)) {
+            account.apply([&](double work) { spare = symmetry->spare(symmetry->orbits(work), frame, candidates); });
+            spared = int(std::count(spare, spare + frame.instances, true));
+            account.earn(double(spared) / count);
+          }
+          --left;
+          if (spare && spare[candidate.index]) return false;
+          return works(candidate);
+        });
     if (known == Verdict::kOpen) account.close(spared);
     for (const Key content : std::span(keys, looked)) worker.remember(content, state.depth, shatters);
     return shatters;
@@ -150,7 +169,7 @@ class Search {
   Game game_;
   const Switches switches_;
   const Loops& loops_;
-  const SlotLayout layout_;
+  const bool splits_;
   Frame root_;
   std::vector<int> place_;
 };
@@ -160,13 +179,13 @@ std::unique_ptr<Search> make_split_search(Game game, Switches switches, const Lo
 std::unique_ptr<Search> make_cover_search(Game game, Switches switches, const Loops& loops, const Poll& poll);
 std::unique_ptr<Search> make_revealed_search(Game game, Switches switches, const Loops& loops, const Poll& poll);
 std::unique_ptr<Search> make_offset_search(Game game, Switches switches, const Loops& loops, const Poll& poll);
-std::unique_ptr<Search> make_plain_search(Game game, Switches switches, const Loops& loops, const Poll& poll);
+std::unique_ptr<Search> make_general_search(Game game, Switches switches, const Loops& loops, const Poll& poll);
 
 // A state's entry in the memo. Its key is worked out only if it is needed.
 template <class MakeKey>
 class MemoLookup {
  public:
-  MemoLookup(Worker& worker, int depth, bool trusted, MakeKey make)
+  MemoLookup(Worker& worker, Loss depth, bool trusted, MakeKey make)
       : memo_(worker.pool.memo), depth_(depth), trusted_(trusted), make_(make) {}
 
   Key key() {
@@ -185,7 +204,7 @@ class MemoLookup {
 
  private:
   Memo& memo_;
-  int depth_;
+  Loss depth_;
   bool trusted_, made_ = false;
   MakeKey make_;
   Key key_;

@@ -10,8 +10,10 @@ SlotFrames::SlotFrames(const Game& game, const Loops& loops, const Poll& poll) :
   const Codes& codes = game_.codes;
   int* instance = table_.take<int>(codes.instances);
   std::iota(instance, instance + codes.instances, 0);
-  // Instances with about as many slots share a block, so little of it is padding.
-  std::stable_sort(instance, instance + codes.instances, [&](int a, int b) { return slots(a) > slots(b); });
+  // Instances with about as many slots share a block, so little of it is padding. Fates are weighed a menu at a time.
+  const bool has_fates = game_.menus[0]->has_fates();
+  std::ranges::stable_sort(instance, instance + codes.instances, {},
+                           [&](int x) { return std::pair(-slots(x), has_fates ? game_.menu_of[x] : 0); });
   const int blocks = blocks_for(codes.instances);
   std::size_t* first = table_.zeroed<std::size_t>(blocks + 1);
   for (int b = 0; b < blocks; ++b) first[b + 1] = first[b] + slots(instance[b * kLanes]);
@@ -19,9 +21,9 @@ SlotFrames::SlotFrames(const Game& game, const Loops& loops, const Poll& poll) :
   for (int h = 0; h < codes.hypotheses; ++h) keys[h] = absorb({}, Word(h) * 0x9e3779b97f4a7c15);
   root_ = {codes.hypotheses, words_for(codes.hypotheses), codes.instances, instance, first};
   root_.keys = keys;
-  same_predictions_ = std::ranges::count(game_.menus, game_.menus[0]) == codes.instances ||
+  same_predictions_ = has_fates || std::ranges::count(game_.menus, game_.menus[0]) == codes.instances ||
                       std::ranges::all_of(game_.menus, [](const Menu* menu) { return menu->wrong.empty(); });
-  list_predictions(table_, root_);
+  if (!has_fates) list_predictions(table_, root_);
   codes.visit([&](auto* matrix) { fill(matrix, poll); });
 }
 

@@ -17,23 +17,23 @@ namespace dimsolve {
 class SplitSearch final : public Search {
  public:
   SplitSearch(Game game, Switches switches, const Loops& loops, const Poll& poll)
-      : Search(std::move(game), switches, loops, {.sides = true}) {
+      : Search(std::move(game), switches, loops, true) {
     game_.codes.visit([&](auto* matrix) { build(matrix, poll); });
   }
 
   bool shatters(Worker& worker, const Frame& frame, Position state, Move* move) const override {
     const int size = size_of(state.bits, frame.words);
     if (state.depth > 30 || !(size >> state.depth)) return false;
-    return solve(worker, frame, probe(worker, frame, state.bits, size, state.depth, move), 0, move);
+    return solve(worker, frame, probe(worker, frame, state.bits, size, int(state.depth), move), 0, move);
   }
 
   std::optional<Frame> narrow(Worker& worker, const Frame& frame, Terms space, int size) const override {
     return repack(worker, frame, space, size);
   }
 
-  void play(const Frame& frame, Position state, int index, int reply, int, Word* child) const override {
-    state.keep([reply, side = column(frame, index)](int w) { return side[w * kLanes] ^ (0 - Word(reply)); }, 1, 0,
-               child);
+  Position after(Arena& arena, const Frame& frame, Position state, int index, int reply, int) const override {
+    const Word* side = column(frame, index);
+    return state.after_mistake(arena, [=](int w) { return side[w * kLanes] ^ (0 - Word(reply)); });
   }
 
  private:
@@ -105,7 +105,6 @@ class SplitSearch final : public Search {
     Word* light = arena.take<Word>(2 * words);
     Word* heavy = light + words;
     Siblings siblings(arena, words, switches_.dominance && depth > 2 ? 8 : 0);
-    const Position at{state.space, 1, 1, words, state.depth, INT_MAX};
     const auto both_sides_shatter = [&](const Candidate& candidate) {
       const Arena::Scope scope(arena);
       // The scan leaves the size of the stored side in `hint`, and that of the lighter one in `score`.
@@ -137,7 +136,9 @@ class SplitSearch final : public Search {
       if (move) *move = {candidate.index, {0, 1}};
       return true;
     };
-    return any_move(worker, frame, at, state.key, ply, state.candidates, state.count, move, both_sides_shatter);
+    return any_move(
+        worker, frame, {state.depth, state.size, state.key, ply, move}, std::span(state.candidates, state.count),
+        [&] { return Position{state.space, words, state.depth}; }, both_sides_shatter);
   }
 
   // A frame of these hypotheses alone, without constant or repeated columns.

@@ -40,24 +40,24 @@ class FirstPlaces {
 
 }  // namespace
 
-Key key_in_order(Worker& worker, const Game& game, SlotLayout layout, const Frame& frame, const Colour* kinds) {
+Key key_in_order(Worker& worker, const Game& game, bool splits, const Frame& frame, const Colour* kinds) {
   Key key = absorb(scramble({}), Word(frame.size));
   for (int h = 0; kinds && h < frame.size; ++h) key = absorb(key, kinds[h]);
   for (int i = 0; i < frame.instances; ++i)
-    key = key + content_in_order(worker, frame, column(frame, i), *game.menus[frame.instance[i]], layout);
+    key = key + content_in_order(worker, frame, column(frame, i), *game.menus[frame.instance[i]], splits);
   return key;
 }
 
-Symmetry::Symmetry(Worker& worker, const Loops& loops, const Game& game, SlotLayout layout, const Frame& frame,
+Symmetry::Symmetry(Worker& worker, const Loops& loops, const Game& game, bool splits, const Frame& frame,
                    const Colour* kinds, double work)
     : worker_(worker),
       frame_(frame),
       deadline_(double(worker.work) + work),
-      colourer_(worker, loops, game, layout, frame, kinds),
+      colourer_(worker, loops, game, splits, frame, kinds),
       items_(colourer_.items()),
       stable_(colourer_.start()) {
   if (!items_ || !refine(stable_, cells_)) return;
-  const bool distinct = layout.sides && !kinds;  // as a repacked table of splits is
+  const bool distinct = splits && !kinds;  // as a repacked table of splits is
   if (cells_.count < items_ && !distinct && part_twins() && !refine(stable_, cells_)) return;
   first_ = follow(false);
 }

@@ -17,13 +17,13 @@
 namespace dimsolve {
 
 // A far cheaper key, which ignores the order of instances and labels alone. The table is as for a `Colourer`.
-Key key_in_order(Worker& worker, const Game& game, SlotLayout layout, const Frame& frame, const Colour* kinds);
+Key key_in_order(Worker& worker, const Game& game, bool splits, const Frame& frame, const Colour* kinds);
 
 class Symmetry {
  public:
   // The table is as for a `Colourer`. It gives up after so much work. What it takes from the arena must outlast it.
-  Symmetry(Worker& worker, const Loops& loops, const Game& game, SlotLayout layout, const Frame& frame,
-           const Colour* kinds, double work);
+  Symmetry(Worker& worker, const Loops& loops, const Game& game, bool splits, const Frame& frame, const Colour* kinds,
+           double work);
 
   // A number to which the cost is roughly proportional.
   static double unit(const Frame& frame, int size) { return double(slots_of(frame) + 1) * (size + 100); }

@@ -87,7 +87,7 @@ struct alignas(64) Worker {
 
   // Counts work. Every long loop calls this, since it is where a thread polls and is stopped.
   inline void spend(std::int64_t more);
-  inline void remember(Key key, int depth, bool shatters);
+  inline void remember(Key key, Loss depth, bool shatters);
 };
 
 class ThreadPool {
@@ -151,7 +151,7 @@ inline void Worker::spend(std::int64_t more) {
   if (work > next_tick) pool.tick(*this);
 }
 
-inline void Worker::remember(Key key, int depth, bool shatters) { stored += pool.memo.store(key, depth, shatters); }
+inline void Worker::remember(Key key, Loss depth, bool shatters) { stored += pool.memo.store(key, depth, shatters); }
 
 // What `search` returns within so much work, or nothing. The memo keeps what it has settled for its next turn.
 template <class Task>

@@ -173,7 +173,7 @@ class VcSearch {
     for (Colour kind = 0; const Block& block : node.blocks) next = std::fill_n(next, block.size, kind++);
     const int* orbits = nullptr;
     account.apply([&](double work) {
-      Symmetry symmetry(worker, loops_, splits_.game(), {.sides = true}, node.frame, kinds, work);
+      Symmetry symmetry(worker, loops_, splits_.game(), true, node.frame, kinds, work);
       if (symmetry.key()) orbits = symmetry.orbits(work);
     });
     account.earn(double(spared(node, orbits)) / node.frame.instances);

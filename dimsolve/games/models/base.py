@@ -4,17 +4,17 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from dimsolve.classes.hypothesis_class import Family
+from dimsolve.games.models.cost import FREE, MISTAKE, Cost
 from dimsolve.games.models.feedback import Labels, as_label
 from dimsolve.games.models.model import Model
 
 MAX_LIES = 500
 MAX_PREDICTIONS = 50_000
 
-# For each feedback, its loss and the lies that it takes.
-Outcomes = dict[Hashable, tuple[int, int]]
+Outcomes = dict[Hashable, Cost]  # for each feedback
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,7 @@ class BoundModel(Model):
     gamma: Fraction | None = None
     list_size: int | None = None
     lies: int = 0
+    budget: int | None = None
 
     short_name: ClassVar[str | None] = None
     options: ClassVar[tuple[str, ...]] = ()  # what it takes beside a horizon
@@ -50,6 +51,14 @@ class BoundModel(Model):
         """Whether the learner hears only if it was right."""
         return not (self.shows_set or self.shows_label or self.is_own)
 
+    @property
+    def varies(self) -> bool:
+        """Whether its rules may differ from one instance to the next. Then only those that `at` returns hold."""
+        return False
+
+    def at(self, x: Any) -> Self:
+        return self
+
     def truths(self, cell: Labels, labels: Sequence[Hashable]) -> Iterable[tuple[Any, int]]:
         """List the truths of a cell. A lie is any other label in place of the target's."""
         if self.lies and cell:
@@ -68,19 +77,24 @@ class BoundModel(Model):
     def _numbers(self) -> dict[Hashable, int]:
         return {label: y for y, label in enumerate(self.labels)}
 
+    def costs(self, truth: Any, p: Any) -> list[tuple[Hashable, Cost]]:
+        """List the outcomes, each as its feedback and its price."""
+        return [(feedback, MISTAKE if loss else FREE) for feedback, loss in self.outcomes(truth, p)]
+
     def fates(self, cell: Labels, p: Hashable) -> Outcomes:
-        """Map each feedback that a target with this cell can give to p to its loss and its fewest lies."""
+        """Map each feedback that a target with this cell can give to p to its cost, with the fewest lies."""
         truths = sorted(self.truths(cell, self.labels), key=lambda truth: -truth[1])  # the last one stays
-        return {feedback: (loss, lies) for truth, lies in truths for feedback, loss in self.outcomes(truth, p)}
+        return {told: Cost(price.loss, int(lies)) for truth, lies in truths for told, price in self.costs(truth, p)}
 
-    def explain(self, cell: Labels, p: Hashable, feedback: Hashable) -> tuple[Any, int]:
-        """Return a truth of the fewest lies with which the cell gives this feedback, and the loss."""
-        truths = sorted(self.truths(cell, self.labels), key=lambda truth: truth[1])
-        return next((truth, loss) for truth, _ in truths for told, loss in self.outcomes(truth, p) if told == feedback)
+    def explain(self, cell: Labels, p: Hashable, feedback: Hashable) -> tuple[Any, Cost]:
+        """Return the truth with which the cell gives this feedback as the adversary likes best, and the cost."""
+        cost = self.fates(cell, p)[feedback]
+        truths = (truth for truth, lies in self.truths(cell, self.labels) if lies == cost.lies)
+        return next(truth for truth in truths if (feedback, cost.price) in self.costs(truth, p)), cost
 
-    def loss(self, truth: Any, p: Any, *feedback: Hashable) -> bool:
-        """Tell whether the round is a mistake; without its feedback, whether it can be."""
-        return p not in truth
+    def price(self, truth: Any, p: Any, *feedback: Hashable) -> Cost:
+        """Return what a round costs the learner; without its feedback, the most that it can."""
+        return FREE if p in truth else MISTAKE
 
     def shown(self, feedback: Any) -> Hashable:
         """Return what a tree's edge holds of the feedback."""
@@ -92,7 +106,7 @@ class BoundModel(Model):
 
     def respond(self, correct: Labels, label: Hashable, p: Hashable) -> Hashable:
         """Return the feedback in a round of a stream, which has `label` to show if the model shows one."""
-        feedbacks = [feedback for feedback, _ in self.outcomes(correct, p)]
+        feedbacks = [feedback for feedback, _ in self.costs(correct, p)]
         return next((feedback for feedback in feedbacks if self.shown(feedback) == label), feedbacks[0])
 
     def check_prediction(self, p: object) -> Hashable:

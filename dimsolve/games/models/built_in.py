@@ -1,7 +1,12 @@
 """Models by name, and which of them fit a class."""
 
+from dimsolve.games.models.abstention import Abstain, MistakeCap
+from dimsolve.games.models.apple_tasting import AppleTasting
 from dimsolve.games.models.base import BoundModel
 from dimsolve.games.models.bldim import BLdim
+from dimsolve.games.models.cost_matrix import Costs
+from dimsolve.games.models.false_positive_cap import FalsePositiveCap
+from dimsolve.games.models.fat_shattering import FatShattering
 from dimsolve.games.models.ldim import Ldim
 from dimsolve.games.models.ldknown import LDknown
 from dimsolve.games.models.ldset import LDset
@@ -9,6 +14,7 @@ from dimsolve.games.models.ldunknown import LDunknown
 from dimsolve.games.models.listldim import ListLdim
 from dimsolve.games.models.model import Model
 from dimsolve.games.models.msdim import MSdim
+from dimsolve.games.models.regression import AbsoluteLoss, SquaredLoss
 from dimsolve.games.models.sldim import SLdim
 from dimsolve.games.models.user_model import own_model
 from dimsolve.support.errors import InputError
@@ -18,6 +24,11 @@ MODELS = {
     model.name: model for model in (Ldim(), LDset(), LDknown(), LDunknown(), SLdim(), MSdim(), BLdim(), ListLdim())
 }
 
+# These are written as a user's model is, and certificates state their rules. A user's model may take one's name.
+STATED_MODELS: dict[str, type[Model]] = {
+    model.__name__: model
+    for model in (Costs, FalsePositiveCap, Abstain, MistakeCap, AppleTasting, AbsoluteLoss, SquaredLoss, FatShattering)
+}
 _SPELLINGS = {word.lower(): model for model in MODELS.values() for word in (model.name, model.short_name) if word}
 _TAKEN = (*MODELS, "VC")  # a certificate cannot give one of these names to a user's model
 

@@ -1,10 +1,15 @@
-"""Checks of the labels and sets that users give as predictions and as feedback."""
+"""Checks of the labels and sets that users give: as predictions, as feedback, and to a model."""
 
-from collections.abc import Hashable, Set
+from collections.abc import Hashable, Sequence, Set
+from decimal import Decimal
+from fractions import Fraction
+from math import inf, isfinite
+from numbers import Rational
 
 import numpy as np
 
 from dimsolve.classes.table import LIST_READINGS, in_order, is_missing
+from dimsolve.games.models.cost import as_loss
 from dimsolve.support.errors import InputError
 
 Labels = frozenset[Hashable]
@@ -38,6 +43,30 @@ def only_label(truth: Labels, model: str) -> Hashable:
     if len(truth) > 1:
         raise InputError(f"{model} has one correct label in each round, not {spell(truth)}")
     return next(iter(truth))
+
+
+def with_positive(labels: Sequence[Hashable], positive: Hashable) -> Sequence[Hashable]:
+    """Return a class's labels, unless it has several and none of them is the one that a model calls positive."""
+    if len(labels) > 1 and positive not in labels:
+        raise InputError(f"the positive label {positive!r} is not among {spell(set(labels)):.80}; name it by positive=")
+    return labels
+
+
+def as_number(label: object) -> Fraction:
+    """Return a numeric label exactly. A float stands for the decimal that it prints as, which is what a file had."""
+    if isinstance(label, Rational):
+        return Fraction(int(label.numerator), int(label.denominator))
+    if isinstance(label, float | np.floating | Decimal) and isfinite(label):
+        return Fraction(str(label))
+    raise InputError(f"the labels must be finite numbers, and {label!r:.60} is not")
+
+
+def as_positive(value: object, noun: str) -> Fraction:
+    """Return an exact, finite number above 0, or refuse it."""
+    number = as_loss(value, noun)
+    if not 0 < number < inf:
+        raise InputError(f"{noun} must be finite and above 0, not {number}")
+    return Fraction(number)
 
 
 def unexplained(instance: Hashable, prediction: Hashable, feedback: object) -> InputError:

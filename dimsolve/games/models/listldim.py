@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterable, Sequence, Set
 from itertools import combinations
 
 from dimsolve.games.models.base import BoundModel
+from dimsolve.games.models.cost import FREE, MISTAKE, Cost
 from dimsolve.games.models.feedback import Labels, as_label, only_label, spell
 from dimsolve.support.errors import InputError
 
@@ -20,8 +21,8 @@ class ListLdim(BoundModel):
     def outcomes(self, truth: Labels, p: Labels) -> list[tuple[Hashable, int]]:
         return [(only_label(truth, self.name), p.isdisjoint(truth))]
 
-    def loss(self, truth: Labels, p: Labels, *feedback: Hashable) -> bool:
-        return truth.isdisjoint(p)
+    def price(self, truth: Labels, p: Labels, *feedback: Hashable) -> Cost:
+        return MISTAKE if truth.isdisjoint(p) else FREE
 
     def check_prediction(self, p: object) -> Labels:
         if not isinstance(p, Set | list | tuple) or (isinstance(p, tuple) and p in self.labels):

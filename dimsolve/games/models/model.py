@@ -1,4 +1,4 @@
-"""The three methods in which a model states its rules."""
+"""The methods in which a model states its rules."""
 
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
@@ -8,7 +8,8 @@ class Model:
     """The rules of one round. Subclass it, and give an instance wherever a model's name may stand.
 
     The adversary fixes a truth that the target's cell allows, the learner predicts, and the adversary picks an outcome.
-    By default the learner names a label, and is then shown the target's cell. `lies` is the most lies in a game.
+    By default the learner names a label, and is then shown the target's cell. `lies` is the most lies in a game,
+    and `budget` the most that the learner may spend in one.
 
     >>> from dimsolve import solve_dimension
     >>> class Bandit(Model):
@@ -19,6 +20,11 @@ class Model:
     """
 
     lies: int = 0
+    budget: int | float | None = None
+
+    def at(self, x: Any) -> "Model":
+        """Return the model whose methods hold at the instance x. Its `lies` and its `budget` are not read."""
+        return self
 
     def predictions(self, labels: Sequence[Hashable]) -> Iterable[Hashable]:
         """List what the learner may say."""
@@ -31,6 +37,9 @@ class Model:
         """
         return [(cell, 0)] if cell else []
 
-    def outcomes(self, truth: Any, p: Any) -> Iterable[tuple[Hashable, int]]:
-        """List what the learner may be told after predicting p, each with its loss, 0 or 1. The adversary picks."""
+    def outcomes(self, truth: Any, p: Any) -> Iterable[tuple[Any, ...]]:
+        """List what the learner may be told after predicting p. The adversary picks.
+
+        Each outcome is (feedback, loss) or (feedback, loss, spent). A loss is an int, a `Fraction` or `math.inf`.
+        """
         return [(truth, p not in truth)]

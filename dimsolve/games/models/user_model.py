@@ -2,25 +2,30 @@
 
 import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass, field, fields
+from copy import copy
+from dataclasses import dataclass, field, fields, replace
 from difflib import get_close_matches
+from fractions import Fraction
 from functools import cached_property
 from itertools import islice
 from math import inf
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from dimsolve.classes.table import in_order
 from dimsolve.games.models.arguments import Arguments
 from dimsolve.games.models.base import MAX_PREDICTIONS, BoundModel, Outcomes
+from dimsolve.games.models.cost import Cost, as_budget, as_loss
 from dimsolve.games.models.feedback import Labels, spell
 from dimsolve.games.models.model import Model
 from dimsolve.support.errors import InputError, describe, naming
 from dimsolve.support.user_code import FileFunction
 
-_NUMBERS = (int, float, np.integer, np.bool_)
+_NUMBERS = (int, float, Fraction, np.integer, np.bool_)
 _MEMBERS = ("predictions", "truths", "outcomes", "lies")
+# A helper may well have one of these in its name. If `budget` is misspelt, the first outcome that spends is refused.
+_SHORT_MEMBERS = ("at", "budget")
 
 # Where a user's model comes from: an instance, a class, or either of these in a file.
 ModelSource = Model | type[Model] | FileFunction
@@ -36,6 +41,8 @@ class UserModel(BoundModel):
     source: Model | FileFunction = field(default_factory=Model)
     title: str = "Model"
     arguments: Arguments = field(default=Arguments())
+    may_spend: bool = False  # whether it states a budget, even an infinite one
+    place: str = ""  # in a model that `at` returned, the instance, for messages
 
     options = ("offsets",)
     takes_sets = True
@@ -53,6 +60,20 @@ class UserModel(BoundModel):
         """The user's own object."""
         return self.source if isinstance(self.source, Model) else _instance(self.source.__wrapped__, self.arguments)
 
+    @cached_property
+    def varies(self) -> bool:
+        at = self.rules.at
+        return not self.place and callable(at) and getattr(at, "__func__", None) is not Model.at
+
+    def at(self, x: Any) -> Self:
+        if not self.varies:
+            return self
+        if x not in self._local_models:
+            place = f" at the instance {x!r:.60}"
+            with naming(f"the model {self.name}{place}"):
+                self._local_models[x] = replace(self, source=_local_rules(self.rules, x), place=place)
+        return self._local_models[x]
+
     def predictions(self, labels: Sequence[Hashable]) -> Iterable[Hashable]:
         return self._predictions
 
@@ -61,23 +82,31 @@ class UserModel(BoundModel):
 
     def truths(self, cell: Labels, labels: Sequence[Hashable]) -> list[tuple[Any, int]]:
         if cell not in self._truths:
-            found = _pairs("truths", "(truth, lies)", self.rules.truths, cell, self.labels)
+            found = _tuples("truths", "pairs (truth, lies)", (2,), self.rules.truths, cell, self.labels)
             for _, lies in found:
-                if not isinstance(lies, _NUMBERS) or not 0 <= lies < inf or lies % 1:
+                if not _is_whole(lies):
                     raise InputError(f"`truths` gives {lies!r:.60} lies, which is no whole number")
             affordable = [(_frozen(truth), int(lies)) for truth, lies in found if lies <= self.lies]
             self._truths[cell] = in_order(affordable)  # a set's own order changes from one process to the next
         return self._truths[cell]
 
-    def outcomes(self, truth: Any, p: Any) -> list[tuple[Hashable, int]]:
-        found = []
-        for feedback, loss in _pairs("outcomes", "(feedback, loss)", self.rules.outcomes, truth, p):
-            if not isinstance(loss, _NUMBERS) or loss not in (0, 1):
-                raise InputError(f"`outcomes` gives the loss {loss!r:.60}, but a loss is 0 or 1")
-            found.append((_hashable(feedback, "feedback"), 1 if loss else 0))
+    def outcomes(self, truth: Any, p: Any) -> list[tuple[Any, ...]]:
+        form = "pairs (feedback, loss) or triples (feedback, loss, spent)"
+        return _tuples("outcomes", form, (2, 3), self.rules.outcomes, truth, p)
+
+    def costs(self, truth: Any, p: Any) -> list[tuple[Hashable, Cost]]:
+        found = [(_hashable(feedback, "feedback"), self._price(*price)) for feedback, *price in self.outcomes(truth, p)]
         if not found:
             raise InputError(f"`truths` allows {spell(truth):.80}, but `outcomes` has nothing to say to it")
-        return in_order(found)
+        return in_order(found) if len(found) > 1 else found
+
+    def _price(self, loss: object, spent: Any = 0) -> Cost:
+        """Check the two numbers of an outcome."""
+        if not _is_whole(spent):
+            raise InputError(f"`outcomes` spends {spent!r:.60}, which is no whole number from 0 up")
+        if spent and not self.may_spend:
+            raise InputError("`outcomes` spends, but the model has no `budget`; for no limit, write budget = math.inf")
+        return Cost(as_loss(loss, "a loss in `outcomes`"), 0, 0 if self.budget is None else int(spent))
 
     def fates(self, cell: Labels, p: Hashable) -> Outcomes:
         found = self._fates.get((cell, p))
@@ -86,13 +115,18 @@ class UserModel(BoundModel):
                 found = self._fates[cell, p] = self._run(cell, p)
             except InputError as error:  # spelling out the place in advance would take longer than the call
                 place = f"at the cell {spell(cell):.200} and the prediction {spell(p):.200}"
-                raise InputError(f"the model {self.name}, {place}: {error}") from error.__cause__
+                raise InputError(f"the model {self.name}{self.place}, {place}: {error}") from error.__cause__
         return found
 
-    def loss(self, truth: Any, p: Any, *feedback: Hashable) -> bool:
-        outcomes = self.outcomes(truth, p)
-        matching = [loss for told, loss in outcomes if told in feedback]
-        return any(matching or [loss for _, loss in outcomes])
+    def price(self, truth: Any, p: Any, *feedback: Hashable) -> Cost:
+        outcomes = self.costs(truth, p)
+        matching = [price for told, price in outcomes if told in feedback]
+        return max(matching or [price for _, price in outcomes], key=self._harm)
+
+    def _harm(self, cost: Cost) -> Cost:
+        """Return a cost in the form in which it is compared: nothing is worse than what the learner cannot afford."""
+        budget = self.budget or 0
+        return Cost(inf, cost.lies, budget + 1) if cost.against(budget).spent > budget else cost
 
     def check_prediction(self, p: object) -> Hashable:
         found = _hashable(p, "prediction")
@@ -105,26 +139,36 @@ class UserModel(BoundModel):
 
     def _run(self, cell: Labels, p: Hashable) -> Outcomes:
         """Run the user's methods on one cell and prediction, and refuse outcomes that are ambiguous."""
-        fates: Outcomes = {}
+        ways: dict[Hashable, list[Cost]] = {}
         for truth, lies in self.truths(cell, self.labels):
-            for feedback, loss in self.outcomes(truth, p):
+            for feedback, price in self.costs(truth, p):
                 other = self._spellings.setdefault((p, feedback), feedback)
                 if other is not feedback and _booleans(other) != _booleans(feedback):
                     raise InputError(
                         f"the feedback {feedback!r:.80} equals {other!r:.80} in Python, so the learner "
                         "could not tell them apart; give one of them another value, such as None"
                     )
-                known, fewest = fates.get(feedback, (loss, lies))
-                if known != loss:
-                    raise InputError(f"the feedback {spell(feedback):.80} comes both with and without a loss")
-                fates[feedback] = loss, min(lies, fewest)
-        return fates
+                ways.setdefault(feedback, []).append(Cost(price.loss, lies, price.spent))
+        return {feedback: self._best_way(feedback, costs) for feedback, costs in ways.items()}
+
+    def _best_way(self, feedback: Hashable, costs: list[Cost]) -> Cost:
+        """Return, of the ways to give one feedback, the one that is best for the adversary in every respect."""
+        if len(costs) == 1:
+            return costs[0]
+        best = max(costs, key=lambda cost: (self._harm(cost).price, -cost.lies))
+        for other in costs:
+            if not self._harm(best).is_as_good_as(self._harm(other)):
+                raise InputError(
+                    f"the feedback {spell(feedback):.80} comes in two ways, and neither is better for the adversary: "
+                    f"with {_in_words(best)}, and with {_in_words(other)}; tell them apart in the feedback"
+                )
+        return best
 
     @cached_property
     def _predictions(self) -> dict[Hashable, None]:
         if not self.labels:  # as yet without a class
             return {}
-        with naming(f"the model {self.name}"):
+        with naming(f"the model {self.name}{self.place}"):
             found = [_hashable(p, "prediction") for p in _listed("predictions", self.rules.predictions, self.labels)]
             if not found:
                 raise InputError("`predictions` leaves the learner nothing to say")
@@ -146,6 +190,10 @@ class UserModel(BoundModel):
     def _spellings(self) -> dict[tuple[Hashable, Hashable], Hashable]:
         return {}
 
+    @cached_property
+    def _local_models(self) -> dict[Hashable, Self]:
+        return {}
+
     def __getstate__(self) -> dict[str, Any]:
         return {given.name: getattr(self, given.name) for given in fields(self)}
 
@@ -155,7 +203,17 @@ def own_model(source: ModelSource, taken: Iterable[str], arguments: Arguments | 
     arguments = arguments or Arguments()
     rules = _instance(source.__wrapped__ if isinstance(source, FileFunction) else source, arguments)
     kept = source if isinstance(source, FileFunction) else rules
-    return UserModel(source=kept, title=title_for(source, taken), arguments=arguments, lies=rules.lies)
+    title = title_for(source, taken)
+    with naming(f"the model {title}"):
+        budget = as_budget(rules.budget)
+    return UserModel(
+        source=kept,
+        title=title,
+        arguments=arguments,
+        lies=rules.lies,
+        budget=budget if isinstance(budget, int) else None,
+        may_spend=budget is not None,
+    )
 
 
 def title_for(source: ModelSource, taken: Iterable[str]) -> str:
@@ -186,11 +244,24 @@ def _instance(given: Any, arguments: Arguments) -> Model:
     return rules
 
 
+def _local_rules(rules: Model, x: Any) -> Model:
+    """Return the user's object for one instance."""
+    try:
+        local = rules.at(x)
+    except Exception as error:
+        raise InputError(f"`at` failed: {describe(error)}") from error
+    if not isinstance(local, Model):
+        raise InputError(f"`at` must return a Model, not {local!r:.60}; if it is a helper, begin its name with `_`")
+    _check_names(local)
+    return copy(local)  # `at` may change one object and return it each time
+
+
 def _check_names(rules: Model) -> None:
     """Refuse a member that was likely meant as one of the model's own, since the default would be solved instead."""
     owners = [rules, *(kind for kind in type(rules).__mro__ if kind not in Model.__mro__)]
     members = {name: value for owner in owners for name, value in getattr(owner, "__dict__", {}).items()}
-    added = {name: value for name, value in members.items() if name not in _MEMBERS and not name.startswith("__")}
+    known = (*_MEMBERS, *_SHORT_MEMBERS)
+    added = {name: value for name, value in members.items() if name not in known and not name.startswith("__")}
     methods = [name for name, value in added.items() if callable(value) or isinstance(value, classmethod)]
     missing = [member for member in _MEMBERS if member not in members]
     for member in missing:
@@ -201,10 +272,10 @@ def _check_names(rules: Model) -> None:
                     f"the model {type(rules).__name__} has `{name}`, and no `{member}`; rename it to `{member}`, "
                     "or begin its name with an underscore if it is a helper"
                 )
-    if methods and members.keys().isdisjoint(_MEMBERS):
+    if methods and members.keys().isdisjoint((*_MEMBERS, "at")):
         raise InputError(
             f"the model {type(rules).__name__} has `{methods[0]}`, which is never called; "
-            "a model's rules are `predictions`, `truths`, `outcomes` and `lies`"
+            "a model's rules are `predictions`, `truths`, `outcomes`, `at`, `lies` and `budget`"
         )
 
 
@@ -224,12 +295,22 @@ def _listed(method: str, call: Callable[..., Iterable[Any]], *arguments: Any) ->
     return found
 
 
-def _pairs(method: str, form: str, call: Callable[..., Iterable[Any]], *arguments: Any) -> list[Any]:
+def _tuples(
+    method: str, form: str, lengths: tuple[int, ...], call: Callable[..., Iterable[Any]], *arguments: Any
+) -> list[Any]:
     found = _listed(method, call, *arguments)
     for item in found:
-        if not isinstance(item, (tuple, list)) or len(item) != 2:
-            raise InputError(f"`{method}` must give a list of pairs {form}, but it holds {item!r:.80}")
+        if not isinstance(item, (tuple, list)) or len(item) not in lengths:
+            raise InputError(f"`{method}` must give a list of {form}, but it holds {item!r:.80}")
     return found
+
+
+def _is_whole(number: Any) -> bool:
+    return isinstance(number, _NUMBERS) and bool(0 <= number < inf) and not number % 1
+
+
+def _in_words(cost: Cost) -> str:
+    return f"the loss {cost.loss}, {cost.lies} lies and {cost.spent} spent"
 
 
 def _frozen(value: Any) -> Any:

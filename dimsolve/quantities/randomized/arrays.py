@@ -13,7 +13,6 @@ from scipy.sparse import coo_array
 
 from dimsolve.encodings.solvers.automorphisms import Permutation, automorphisms
 from dimsolve.quantities.randomized.game import StreamGame
-from dimsolve.support.bitsets import to_flags
 from dimsolve.support.errors import LimitReached
 from dimsolve.support.limits import Timer
 
@@ -41,7 +40,7 @@ def fits_a_search(game: StreamGame) -> bool:
 class Arrays:
     """Moves, actions and edges are each numbered through all instances; `move_at` and its like give the instance.
 
-    `action`, `wrong` and `edge` are by move and prediction. Past an instance's predictions, `action` is −1.
+    `action`, `loss`, `wrong` and `edge` are by move and prediction. Past an instance's predictions, `action` is −1.
     """
 
     def __init__(self, game: StreamGame, blind: bool, timer: Timer) -> None:
@@ -58,15 +57,16 @@ class Arrays:
         self.move_at = np.repeat(np.arange(len(tables)), move_counts)
         self.action_at = np.repeat(np.arange(len(tables)), action_counts)
         self.action = np.full((game.move_count, max(action_counts)), -1)
-        self.wrong = np.zeros(self.action.shape, np.bool_)
+        self.loss = np.zeros(self.action.shape, np.int64)
         signal = np.full(self.action.shape, -1)  # the first move that looks the same after the prediction
         for x, table in enumerate(tables):
             timer.check()
             width = action_counts[x]
             block = slice(self.first_move[x], self.first_move[x + 1]), slice(width)
             self.action[block] = np.arange(self.first_action[x], self.first_action[x + 1])
-            self.wrong[block] = np.reshape([to_flags(move.wrong, width) for move in table.moves], (-1, width))
+            self.loss[block] = np.reshape(game.losses(table), (-1, width))
             signal[block] = np.transpose(table.signals) + self.first_move[x]
+        self.wrong = self.loss > 0
         self.pairs = np.nonzero(self.action >= 0)  # each move with each prediction at its instance
         self._number_edges(signal, timer)
 
@@ -82,7 +82,7 @@ class Arrays:
         self.edge_at = self.move_at[moves[first_pairs]]
         self.edge_action = actions[first_pairs]
         self.moves_with_edges = np.divmod(np.unique(moves * edge_count + edges), edge_count)
-        self.edge_costs = np.full((edge_count, self.game.size), np.iinfo(np.int16).max, np.int16)
+        self.edge_costs = np.full((edge_count, self.game.size), np.iinfo(self.costs.dtype).max, self.costs.dtype)
         for move, edge in zip(*self.moves_with_edges, strict=True):
             timer.check()
             np.minimum(self.edge_costs[edge], self.costs[move], out=self.edge_costs[edge])
@@ -94,6 +94,15 @@ class Arrays:
         """Return the actions for which a move is a mistake."""
         actions: NDArray[np.int_] = self.action[move, self.wrong[move]]
         return actions
+
+    def losses(self, move: int) -> NDArray[np.int64]:
+        """Return the loss of each of those actions."""
+        losses: NDArray[np.int64] = self.loss[move, self.wrong[move]]
+        return losses
+
+    def weighted(self, chances: Any, losses: NDArray[np.int64]) -> Any:
+        """Multiply the chances of some mistakes, in floats or rationals, by their losses."""
+        return chances * losses.astype(chances.dtype) if self.game.has_costs else chances
 
     def place(self, move: int) -> tuple[int, int]:
         """Return a move's instance, and its position in that instance's table."""
@@ -116,7 +125,7 @@ class Arrays:
         moves, edges = self.moves_with_edges
         links = [
             (first_move + cheaper_moves, hypotheses, margins[cheaper_moves, hypotheses]),
-            (first_move + paired_moves, first_action + self.action[self.pairs], np.where(self.wrong[self.pairs], 2, 1)),
+            (first_move + paired_moves, first_action + self.action[self.pairs], 1 + self.loss[self.pairs]),
             (first_move + moves, first_edge + edges, np.ones_like(moves)),
         ]
         if not self.blind:

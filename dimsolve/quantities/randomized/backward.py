@@ -37,9 +37,9 @@ class Backward(PositionSearch):
         self.zero = self._value_number(fmpq(0))
 
     def position(self, costs: Costs, rounds: int) -> StreamPosition:
-        """For regret, drop the hypotheses that are as many losses behind as there are rounds: they can at best tie."""
+        """For regret, drop the hypotheses that are as far behind as the rounds can cost: they can at best tie."""
         if self.game.regret:
-            costs = (costs[0], *(level for level in costs[1:] if level[0] < rounds))
+            costs = (costs[0], *(level for level in costs[1:] if level[0] < rounds * self.game.heaviest))
         return StreamPosition(costs, rounds)
 
     def value(self, at: StreamPosition, timer: Timer) -> fmpq:
@@ -95,7 +95,7 @@ class Backward(PositionSearch):
         """
         costs = self.states[state]
         highest_cost = costs[-1][0]
-        is_lasting = left > highest_cost + 1 if self.game.regret else left > 0
+        is_lasting = (left - 1) * self.game.heaviest > highest_cost if self.game.regret else left > 0
         if is_lasting and state in self.options:
             return self.options[state]
         found = {}

@@ -48,6 +48,7 @@ def certify(
         "list_size": model.list_size,
         "lies": model.lies or None,
         "horizon": problem.horizon,
+        "unit": stated and stated.unit,
         "rules": stated and stated.rules,
         "class": None,  # made when the text is, in this place
     }
@@ -60,10 +61,10 @@ def certify(
                 parts = writer.adversary(plan) if side == "lower" else writer.learner(plan)
             except LimitReached as limit:
                 bound = first_bounds(game, game.size if problem.horizon is None else problem.horizon)[i].bound
-                warnings.warn(f"{limit}, so the certificate's {side} bound is only {bound}", stacklevel=3)
-        bounds.append(as_fraction(bound))
+                warnings.warn(f"{limit}, so the certificate's {side} bound is only {game.in_full(bound)}", stacklevel=3)
+        bounds.append(game.in_full(bound) if game else as_fraction(bound))
         data[side] = {"bound": in_full(bounds[-1]), **parts}
-    claim = replace(claim_of(problem, *bounds), quantity=quantity)
+    claim = replace(claim_of(problem, *bounds), quantity=quantity, budget=None)  # nothing is spent in these games
     return Certificate(claim, H, Subject(H, model, model.family), partial(_text, data, H))
 
 
@@ -89,7 +90,7 @@ class _PlanWriter:
             weights = whole_weights([step.weight for step in steps])
             for (_, x, m, after), weight in zip(steps, weights, strict=True):
                 instance, table, _ = self.game.columns[x]
-                edges.append(f"[{Decimal(weight)},{instance},{self._move(table.moves[m])},{number(after)}]")
+                edges.append(f"[{Decimal(weight)},{instance},{self._move(instance, table.moves[m])},{number(after)}]")
             return _array(edges)
 
         return {"nodes": self._nodes(plan.start, node)}
@@ -146,9 +147,9 @@ class _PlanWriter:
     def _labels(self, value: Any, is_set: bool) -> Any:
         return sorted(map(self.labels.__getitem__, value)) if is_set else self.labels[value]
 
-    def _move(self, move: StreamMove) -> str:
+    def _move(self, instance: int, move: StreamMove) -> str:
         if self.stated:
-            return f"{self.stated.moves[move.truth, move.shown]},null"
+            return f"{self.stated.moves_at[instance][move.truth, move.shown]},null"
         return compact([self._labels(move.truth, True), None if move.shown is None else self.labels[move.shown]])[1:-1]
 
     def _prediction(self, p: Hashable) -> str:

@@ -1,7 +1,8 @@
 """A randomised learner's game on a class: its moves at each instance, and the bounds that need no search."""
 
-from functools import cached_property, lru_cache
-from typing import NamedTuple
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 from flint import fmpq
@@ -11,18 +12,20 @@ from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.classes.table import used_codes
 from dimsolve.games.facts import is_resolving
 from dimsolve.games.models.base import BoundModel
-from dimsolve.games.stream_table import StreamTable, other_cells
-from dimsolve.support.bitsets import from_flags, to_flags
+from dimsolve.games.stream_table import StreamTable, loss_scale, tables_by_instance
+from dimsolve.support.bitsets import from_flags
 from dimsolve.support.errors import InputError, LimitReached
+from dimsolve.support.fractions import Value, as_fraction
 from dimsolve.support.limits import Timer
 from dimsolve.support.sharing import Shared
 
 _MOVE_BYTES = 700
-_PAIR_BYTES = 24  # of a move and a prediction
+_PAIR_BYTES = 32  # of a move and a prediction
 _SMALL_TABLES = 1 << 20  # bytes that they may take under any limit
 
 # Each cost that some live hypothesis has, lowest first, with those hypotheses as a bitset.
 Costs = tuple[tuple[int, int], ...]
+CostArray = NDArray[np.signedinteger[Any]]  # of 16 bits, unless it holds losses other than 0 and 1
 
 
 class StreamColumn(NamedTuple):
@@ -35,7 +38,7 @@ class StreamGame(Shared):
     """Equal rows are one hypothesis, and equal columns one instance.
 
     A move has a *cost* for each hypothesis: for regret its loss, and otherwise its lies. A hypothesis is live while its
-    costs add up to at most `most_cost`.
+    costs add up to at most `most_cost`. Every loss and value here is in units of 1 / `denominator`.
     """
 
     def __init__(self, H: HypothesisClass, model: BoundModel, regret: bool, memory: int, timer: Timer) -> None:
@@ -49,8 +52,13 @@ class StreamGame(Shared):
         self.columns: list[StreamColumn] = []
         self.column_at: list[int] = []  # for each of the class's instances
         self._list_columns(timer)
-        if regret and not self.tables[0].moves:
+        if regret and not all(table.moves for table in self.tables):
             raise InputError(f"{model.name} has no truth for any cell, so there is no stream")
+        scale = loss_scale(self.tables)
+        self.has_costs = scale is not None
+        self.denominator = scale.denominator if scale else 1
+        self.heaviest = self.units(scale.heaviest) if scale else 1
+        self._losses: dict[StreamTable, list[list[int]]] = {}
         self.move_count = sum(len(column.table.moves) for column in self.columns)
         self._move_costs: dict[int, list[Costs]] = {}
         self.is_open = all(table.is_open for table in self.tables)
@@ -61,42 +69,58 @@ class StreamGame(Shared):
         # Whether each round leaves a prediction that is right for ever at its instance.
         self.settles = honest and all(is_resolving(table, timer, always=True) for table in self.tables)
         # The most that a uniform guess concedes in a round.
-        self.guess = max(
-            (fmpq(move.wrong.bit_count(), len(table.predictions)) for table in self.tables for move in table.moves),
-            default=fmpq(0),
-        )
+        means = (Fraction(sum(move.losses), len(move.losses)) for table in self.tables for move in table.moves)
+        self.guess = fmpq(*(max(means, default=Fraction(0)) * self.denominator).as_integer_ratio())
+        self.idle_cost = self._idle_cost(timer)
+
+    def units(self, loss: Value) -> int:
+        return int(loss * self.denominator)
+
+    def in_full(self, value: fmpq) -> Fraction:
+        """Return a value that is in units as a loss."""
+        return as_fraction(value) / self.denominator
 
     def _list_columns(self, timer: Timer) -> None:
-        """List each distinct column once. Columns that use the same cells share a table."""
+        """List each distinct column once. Columns that have the same cells and rules share a table."""
         H = self.H
         twins = H.table.twins
         rows = slice(None) if twins is None else np.flatnonzero(twins == np.arange(len(twins)))
-        others = other_cells(self.model, H.is_multi_label) if self.regret else []
-        tables: dict[tuple[int, ...], StreamTable] = {}
-        numbers: dict[bytes, int] = {}
+        numbers: dict[tuple[StreamTable, bytes], int] = {}
+        tables: dict[StreamTable, None] = {}
         table_bytes = 0
-        for x in range(len(H.instances)):
-            timer.check()
+        for x, table in enumerate(tables_by_instance(self.model, H, self.regret, timer)):
             codes = H.table.codes[rows, x]
-            number = numbers.setdefault(codes.tobytes(), len(numbers))
+            number = numbers.setdefault((table, codes.tobytes()), len(numbers))
             self.column_at.append(number)
             if number < len(self.columns):
                 continue
-            used = tuple(used_codes(codes, len(H.cell_sets)))
-            if used not in tables:
-                table = tables[used] = StreamTable(self.model, [H.cell_sets[c] for c in used], others, timer)
-                self.tables.append(table)
+            if table not in tables:
+                tables[table] = None
                 table_bytes += len(table.moves) * (_MOVE_BYTES + _PAIR_BYTES * len(table.predictions))
                 if table_bytes > max(self.memory, _SMALL_TABLES):
                     raise LimitReached("memory")
-            self.columns.append(StreamColumn(x, tables[used], np.searchsorted(used, codes).astype(codes.dtype)))
+            used = used_codes(codes, len(H.cell_sets))
+            self.columns.append(StreamColumn(x, table, np.searchsorted(used, codes).astype(codes.dtype)))
+        self.tables += tables
 
-    def costs(self, column: StreamColumn) -> NDArray[np.int16]:
-        """Return them by move and hypothesis. An unexplained move costs one lie too many, or for regret 1."""
-        by_cell = np.full((len(column.table.moves), len(column.table.cells)), self.model.lies + 1, np.int16)
-        for row, move in zip(by_cell, column.table.moves, strict=True):
+    def losses(self, table: StreamTable) -> list[list[int]]:
+        """Return the learner's losses by move and prediction."""
+        if table not in self._losses:
+            self._losses[table] = [list(map(self.units, move.losses)) for move in table.moves]
+        return self._losses[table]
+
+    def _costs_by_cell(self, table: StreamTable) -> CostArray:
+        """Return them by move and cell. An unexplained move costs one lie too many, or for regret 1."""
+        if self.regret and self.has_costs:
+            return np.array([list(map(self.units, table.losses_of_cells(move))) for move in table.moves], np.int64)
+        by_cell = np.full((len(table.moves), len(table.cells)), self.model.lies + 1, np.int16)
+        for row, move in zip(by_cell, table.moves, strict=True):
             row[list(move.lies)] = list(move.lies.values())
-        return by_cell.take(column.cells, axis=1)
+        return by_cell
+
+    def costs(self, column: StreamColumn) -> CostArray:
+        """Return them by move and hypothesis."""
+        return self._costs_by_cell(column.table).take(column.cells, axis=1)
 
     def move_costs(self, x: int) -> list[Costs]:
         """Return the costs of each move as bitsets, without the hypotheses that it rules out."""
@@ -104,13 +128,13 @@ class StreamGame(Shared):
             column = self.columns[x]
             found = []
             for move, row in zip(column.table.moves, self.costs(column), strict=True):
-                possible = {0, 1} if self.regret else set(move.lies.values())
+                possible = set(np.unique(row).tolist()) if self.regret else set(move.lies.values())
                 levels = [(cost, from_flags(row == cost)) for cost in sorted(possible)]
                 found.append(tuple((cost, hypotheses) for cost, hypotheses in levels if hypotheses))
             self._move_costs[x] = found
         return self._move_costs[x]
 
-    def all_costs(self, timer: Timer) -> NDArray[np.int16]:
+    def all_costs(self, timer: Timer) -> CostArray:
         """Return the costs of the moves at every instance in turn."""
         blocks = []
         for column in self.columns:
@@ -121,23 +145,26 @@ class StreamGame(Shared):
     def ceiling(self, hypotheses: int, rounds: int) -> fmpq:
         """Return an upper bound by guessing, or by counting the live hypotheses."""
         if self.splits:
-            return min(self.guess * min(rounds, hypotheses - 1), balanced(hypotheses))
+            return min(self.guess * min(rounds, hypotheses - 1), self.heaviest * balanced(hypotheses))
         return self.guess * rounds
 
     def first_upper(self, rounds: int) -> fmpq:
         """Return the upper bound at the start, where a deterministic learner's bound by halving serves too."""
         upper = self.ceiling(self.size, rounds)
-        return min(upper, fmpq(self.size.bit_length() - 1)) if self.settles else upper
+        return min(upper, fmpq(self.heaviest * (self.size.bit_length() - 1))) if self.settles else upper
 
-    @cached_property
-    def idle_cost(self) -> int:
-        """The most that regret can fall in a round: 1 if some hypothesis explains no move, and otherwise 0."""
+    def _idle_cost(self, timer: Timer) -> int:
+        """Return the most that regret can fall in a round: nothing, if each hypothesis has a move without a loss."""
         if not self.regret:
             return 0
-        explains = np.zeros(self.size, np.bool_)
+        has_free_move = {}
+        for table in self.tables:
+            timer.check()
+            has_free_move[table] = (self._costs_by_cell(table) == 0).any(axis=0)
+        can_idle = np.zeros(self.size, np.bool_)
         for column in self.columns:
-            explains |= to_flags(column.table.defined, len(column.table.cells))[column.cells]
-        return 0 if explains.all() else 1
+            can_idle |= has_free_move[column.table][column.cells]
+        return 0 if can_idle.all() else self.heaviest
 
 
 def splits(table: StreamTable) -> bool:

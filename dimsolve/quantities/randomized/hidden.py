@@ -31,7 +31,7 @@ def _choices(arrays: Arrays, timer: Timer) -> tuple[Indices, Indices]:
             timer.check()
             for other in np.flatnonzero(edges == edge):
                 # What the other move pays more than this one: by prediction, and by target.
-                more_mistakes = (arrays.wrong[other].astype(int) - arrays.wrong[move])[arrays.action[move] >= 0]
+                more_mistakes = (arrays.loss[other] - arrays.loss[move])[arrays.action[move] >= 0]
                 fewer_losses = arrays.costs[move] - arrays.costs[other]
                 may_pay_less = fewer_losses + more_mistakes.min() < 0
                 never_pays_more = fewer_losses + more_mistakes.max() == 0
@@ -50,7 +50,7 @@ class HiddenProgram(HistoryProgram):
         self.instance = arrays.move_at[self.move]
         self.gain = np.zeros(len(self.move), int)  # what a choice pays beside the learner's mistake
         if game.regret:
-            self.gain = 1 - arrays.costs[self.move, self.target].astype(int)
+            self.gain = game.heaviest - arrays.costs[self.move, self.target].astype(int)
         self.width = len(self.move) + len(arrays.action_at) + game.size  # the fractions of a node
         frees: Frees = None if game.regret else "agreed"
         tree = HistoryTree(arrays, rounds - 1, frees, FRACTION_BYTES * self.width, timer)
@@ -83,8 +83,9 @@ class HiddenProgram(HistoryProgram):
         weight_rows = {}
         for node, k, child in zip(nodes, choices, children, strict=True):
             row = {int(stakes[node, self.target[k]]): 1}
-            for j in self.variables[node, self.arrays.wrong_actions(self.move[k])].tolist():
-                row[j] = row.get(j, 0) - 1
+            variables = self.variables[node, self.arrays.wrong_actions(self.move[k])]
+            for j, loss in zip(variables.tolist(), self.arrays.losses(self.move[k]).tolist(), strict=True):
+                row[j] = row.get(j, 0) - loss
             if child >= 0:
                 row[int(stakes[child, self.target[k]])] = -1
             yield row, int(self.gain[k])
@@ -97,7 +98,9 @@ class HiddenProgram(HistoryProgram):
         arrays = self.arrays
         stakes = np.full((self.tree.size + 1, self.game.size), ZERO)  # the last row is past the end
         for run in self.tree.chunks(self.width * arrays.action.shape[1], timer, backwards=True):
-            losses = np.where(arrays.wrong, chances[run][:, arrays.action], ZERO).sum(axis=2)
+            losses = arrays.weighted(np.where(arrays.wrong, chances[run][:, arrays.action], ZERO), arrays.loss).sum(
+                axis=2
+            )
             in_run, choices = np.nonzero(self.is_open[run])
             nodes = run.start + in_run
             targets = self.target[choices]
@@ -118,7 +121,8 @@ class HiddenProgram(HistoryProgram):
                 node, _ = state
                 for k, share in adversary.shares(state).items():
                     flow = chance * (round_down(share) if is_rough else share)
-                    risks[node, self.arrays.wrong_actions(self.move[k])] += np.array(flow)
+                    risk = self.arrays.weighted(np.array(flow), self.arrays.losses(self.move[k]))
+                    risks[node, self.arrays.wrong_actions(self.move[k])] += risk
                     gained += flow * int(self.gain[k])
                     after = adversary.after(state, k)
                     next_level[after] = next_level.get(after, ZERO) + flow

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from dimsolve.encodings.solvers.automorphisms import Permutation
 from dimsolve.quantities.randomized.arrays import Arrays
+from dimsolve.quantities.randomized.game import CostArray
 from dimsolve.quantities.randomized.plans import LearnerPlan, Turn
 from dimsolve.support.errors import LimitReached
 from dimsolve.support.limits import Timer
@@ -32,7 +33,7 @@ class _Level(NamedTuple):
 
     parent: Indices
     branch: Indices  # that leads to the node
-    costs: NDArray[np.int16]
+    costs: CostArray
     free: NDArray[np.bool_]
 
 
@@ -64,9 +65,11 @@ class HistoryTree:
         self.bytes = 0
         self._branch_at = arrays.move_at if of_streams else arrays.edge_at
         self._branch_costs = arrays.costs if of_streams else arrays.edge_costs
-        node_bytes += 40 + 6 * game.size + 2 * len(game.columns)
+        node_bytes += 40 + 3 * arrays.costs.itemsize * game.size + 2 * len(game.columns)
         root = np.zeros(1, np.intp)
-        level = _Level(root, root, np.zeros((1, game.size), np.int16), np.zeros((1, len(game.columns)), np.bool_))
+        level = _Level(
+            root, root, np.zeros((1, game.size), arrays.costs.dtype), np.zeros((1, len(game.columns)), np.bool_)
+        )
         levels = [level]
         children: list[NDArray[np.int32]] = []  # of each level but the last, by node and branch
         while True:
@@ -106,7 +109,9 @@ class HistoryTree:
 
     def _next_level(self, level: _Level, first_parent: int, opened: NDArray[np.bool_], frees: Frees) -> _Level:
         parents, branches = np.nonzero(opened)
-        costs = np.minimum(level.costs[parents] + self._branch_costs[branches], _MOST_COST)
+        costs = level.costs[parents] + self._branch_costs[branches]
+        if costs.itemsize == 2:
+            costs = np.minimum(costs, _MOST_COST)
         free = level.free[parents]
         if frees == "seen":
             free[np.arange(len(parents)), self._branch_at[branches]] = True
@@ -117,7 +122,7 @@ class HistoryTree:
         if self.bytes > self.arrays.game.memory:
             raise LimitReached("memory")
 
-    def safe(self, costs: NDArray[np.int16]) -> NDArray[np.bool_]:
+    def safe(self, costs: CostArray) -> NDArray[np.bool_]:
         """Return the actions that are right for every hypothesis without a cost."""
         return np.asarray((costs == 0) @ self.risky == 0)
 
@@ -145,7 +150,7 @@ class HistoryTree:
         return images
 
     def least_risk(self, risks: Rationals, timer: Timer) -> fmpq:
-        """Return the loss of the best reply, if `risks[n, a]` is the chance of a mistake by a at n. Change `risks`."""
+        """Return the loss of the best reply, if `risks[n, a]` is the mean loss of a at n. Change `risks`."""
         arrays = self.arrays
         later = np.full(self.size, ZERO)  # in a blind game, the loss below each node, which no action changes
         for nodes in self.chunks(len(arrays.action_at), timer, backwards=True):

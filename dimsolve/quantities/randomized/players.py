@@ -46,7 +46,7 @@ class OptimalLearner(Randomized):
     def update(self, x: Hashable, prediction: Hashable, feedback: Any) -> None:
         """Learn from a round. Feedback that no stream of the game gives changes nothing."""
         table, turn = self._turn(x)
-        prediction, feedback = self._model.check_round(prediction, feedback)
+        prediction, feedback = self._model.at(x).check_round(prediction, feedback)
         p = table.listed(prediction)
         if p is None:
             raise InputError(f"this learner has no plan for the prediction {spell(prediction)} at instance {x!r}")
@@ -100,8 +100,9 @@ class OptimalAdversary:
         return self._stream[self._played]
 
     def respond(self, prediction: Hashable, distribution: Distribution | None = None) -> Any:
-        _, truth, shown = self._next_round()
-        feedback = self._model.respond(truth, shown, self._model.check_prediction(prediction))
+        x, truth, shown = self._next_round()
+        local = self._model.at(x)
+        feedback = local.respond(truth, shown, local.check_prediction(prediction))
         self._played += 1
         return feedback
 
@@ -111,12 +112,13 @@ class OptimalAdversary:
         lies = np.zeros(len(self.H))
         rounds = Counter((x, truth) for x, truth, _ in self._stream[: self._played])
         for (x, truth), count in rounds.items():
-            by_cell = np.array([self._lies_to_explain(cell, truth) for cell in self.H.cell_sets])
-            lies += count * by_cell[self.H.table.codes[:, self.H.column_of(x)]]
+            codes, places = np.unique(self.H.table.codes[:, self.H.column_of(x)], return_inverse=True)
+            by_cell = np.array([self._lies_to_explain(x, self.H.cell_sets[code], truth) for code in codes.tolist()])
+            lies += count * by_cell[places]
         return self.H.names[int(lies.argmin())] if lies.min() <= self._model.lies else None
 
-    def _lies_to_explain(self, cell: Labels, truth: Any) -> float:
-        truths = self._model.truths(cell, self._model.labels)
+    def _lies_to_explain(self, x: Hashable, cell: Labels, truth: Any) -> float:
+        truths = self._model.at(x).truths(cell, self._model.labels)
         return min((lies for its_truth, lies in truths if its_truth == truth), default=inf)
 
     def true_sets(self) -> list[Any]:

@@ -81,7 +81,8 @@ class PositionSearch(ABC):
         """Solve one round, if the children have these values."""
         table = self.game.columns[live.x].table
         later = [value - loss for value, loss in zip(values, live.losses, strict=True)]
-        return saddle([table.moves[m].wrong for m in live.moves], len(table.predictions), later, timer)
+        losses = [self.game.losses(table)[m] for m in live.moves] if self.game.has_costs else ()
+        return saddle([table.moves[m].wrong for m in live.moves], len(table.predictions), later, timer, losses)
 
     def exact_saddle(self, live: LiveMoves, rounds: int, timer: Timer) -> Saddle:
         """Solve one round, with the children's true values."""

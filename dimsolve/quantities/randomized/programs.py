@@ -29,8 +29,9 @@ round_down = np.frompyfunc(lambda chance: fmpq((chance * _GRID).floor(), _GRID),
 class HistoryProgram(ABC):
     """Variable 0 is the value, and `variables[n, a]` the learner's weight on an action, shared by its orbit.
 
-    For regret every round pays 1 more, so that no payoff is negative. A strategy with too much weight then only
-    concedes more, and one with too little forces less. So the rows can be inequalities, and chances can be rounded.
+    For regret every round pays the heaviest loss more, so that no payoff is negative.
+    A strategy with too much weight then only concedes more, and one with too little forces less.
+    So the rows can be inequalities, and chances can be rounded.
     """
 
     def __init__(self, tree: HistoryTree, rounds: int, timer: Timer) -> None:
@@ -89,7 +90,7 @@ class HistoryProgram(ABC):
                 chances[nodes] = round_up(chances[nodes])
         forced, adversary = self.forced(point.dual, is_rough, timer)
         conceded = self.conceded(chances, timer)
-        extra_pay = self.rounds if self.game.regret else 0
+        extra_pay = self.rounds * self.game.heaviest if self.game.regret else 0
         learner = TreeLearner(self.tree, chances, None if self.tree.is_whole else self.rounds)
         return Solution(forced - extra_pay, conceded - extra_pay, adversary, learner)
 

@@ -3,6 +3,8 @@
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from fractions import Fraction
+from math import inf
 from typing import TYPE_CHECKING, Any
 
 from flint import fmpq
@@ -61,6 +63,8 @@ class PlayersEvidence(Evidence):
     def certificate(self, upper: bool, timer: Timer) -> "Certificate":
         from dimsolve.quantities.randomized.certifying import certify
 
+        if self.played is None and self.problem.model.is_own:
+            raise LimitReached(self.stopped or "time", "a limit stopped the run before it had any bound to prove")
         sides = (self.lower, self.upper) if upper else (self.lower,)
         return certify(self.quantity, self.problem, self.played, sides, timer)
 
@@ -81,7 +85,10 @@ def solve_game(kind: str, problem: Problem[HypothesisClass], is_regret: bool, op
             lower, upper = proving.lower, proving.upper
         evidence = PlayersEvidence(problem.model.name, problem, game, lower, upper, stopped, quantity=kind)
         stats = {"seconds": time.perf_counter() - start}
-        return Result(as_fraction(lower.bound), as_fraction(upper.bound), stopped, evidence, stats=stats)
+        if game is None and problem.model.is_own:  # only its table can show what a round may cost
+            return Result(-inf if is_regret else Fraction(0), inf, stopped, evidence, stats=stats)
+        in_full = game.in_full if game else as_fraction
+        return Result(in_full(lower.bound), in_full(upper.bound), stopped, evidence, stats=stats)
 
     def interrupted() -> Result:
         if proving is not None:

@@ -32,7 +32,7 @@ class _Meetings(NamedTuple):
     streams: Indices  # positions in the streams that were asked about
     nodes: Indices  # of the learner's tree
     actions: Indices
-    wrong: NDArray[np.bool_]
+    losses: NDArray[np.int64]
 
 
 class SequenceProgram(HistoryProgram):
@@ -57,7 +57,7 @@ class SequenceProgram(HistoryProgram):
         if not self.game.regret:
             return np.zeros(len(ends), int)
         best_losses: NDArray[np.int_] = self.streams.costs[ends].min(axis=1).astype(int)
-        return self.rounds - best_losses
+        return self.rounds * self.game.heaviest - best_losses
 
     def _moves_by_round(self, ends: Indices) -> NDArray[np.int_]:
         """Return the move of each stream in each round, or −1 after its end."""
@@ -89,8 +89,8 @@ class SequenceProgram(HistoryProgram):
                     is_possible &= played[nodes[:, None], actions]
                 entries, predictions = np.nonzero(is_possible)
                 streams, nodes = streams[entries], nodes[entries]
-                wrong = arrays.wrong[moves[streams], predictions]
-                yield _Meetings(first + streams, nodes, actions[entries, predictions], wrong)
+                losses = arrays.loss[moves[streams], predictions]
+                yield _Meetings(first + streams, nodes, actions[entries, predictions], losses)
                 nodes = self.tree.child(nodes, arrays.edge[moves[streams], predictions])
 
     def _last_actions(self, nodes: Any) -> tuple[Any, Any]:
@@ -104,8 +104,10 @@ class SequenceProgram(HistoryProgram):
             if run.start > 0:
                 products[run] *= products[self._last_actions(run)][:, None]
         totals: NDArray[Any] = self.gains.astype(products.dtype)
-        for streams, nodes, actions, wrong in self.meetings(self.leaves, products.astype(np.bool_), timer):
-            np.add.at(totals, streams[wrong], products[nodes[wrong], actions[wrong]])
+        for streams, nodes, actions, losses in self.meetings(self.leaves, products.astype(np.bool_), timer):
+            wrong = losses > 0
+            risks = self.arrays.weighted(products[nodes[wrong], actions[wrong]], losses[wrong])
+            np.add.at(totals, streams[wrong], risks)
         return totals
 
     def estimate(self, timer: Timer) -> Point | None:
@@ -133,10 +135,10 @@ class SequenceProgram(HistoryProgram):
     def _rows(self, chosen: Indices, timer: Timer) -> Iterator[tuple[Coefficients, int]]:
         """Yield the rows of the weights that some leaves meet for the first time, and then those of the leaves."""
         rows: list[Counter[int]] = [Counter({0: 1}) for _ in chosen]
-        for streams, nodes, actions, wrong in self.meetings(self.leaves[chosen], None, timer):
+        for streams, nodes, actions, losses in self.meetings(self.leaves[chosen], None, timer):
             variables = self.variables[nodes, actions]
-            for stream, variable in zip(streams[wrong].tolist(), variables[wrong].tolist(), strict=True):
-                rows[stream][variable] -= 1
+            for stream, variable, loss in np.column_stack([streams, variables, losses])[losses > 0].tolist():
+                rows[stream][variable] -= loss
             distinct, first_entries = np.unique(variables, return_index=True)
             for variable, entry in zip(distinct.tolist(), first_entries.tolist(), strict=True):
                 if variable not in self.constrained:
@@ -160,8 +162,11 @@ class SequenceProgram(HistoryProgram):
     def forced(self, dual: dict[int, fmpq], is_rough: bool, timer: Timer) -> tuple[fmpq, Streams]:
         ends, chances = self._drawn_streams(dual)
         risks = np.full(self.variables.shape, ZERO)
-        for streams, nodes, actions, wrong in self.meetings(ends, None, timer):
-            np.add.at(risks, (nodes[wrong], actions[wrong]), chances[streams[wrong]])
+        for streams, nodes, actions, losses in self.meetings(ends, None, timer):
+            wrong = losses > 0
+            np.add.at(
+                risks, (nodes[wrong], actions[wrong]), self.arrays.weighted(chances[streams[wrong]], losses[wrong])
+            )
         gained = (chances * self._gains(ends).astype(object)).sum()
         plan = self._plan(ends, chances, timer)
         return gained + self.tree.least_risk(risks, timer), plan

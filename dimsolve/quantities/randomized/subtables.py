@@ -24,9 +24,9 @@ _REWARD = 50
 
 
 def has_plain_labels(game: StreamGame) -> bool:
-    """Return whether no prediction is right for two moves, so that a round depends only on how it parts the class."""
+    """Return whether a round depends only on how it parts the class: no costs, no prediction right for two moves."""
     rights = [[table.everything ^ move.wrong for move in table.moves] for table in game.tables]
-    return all(sum(masks) == union(masks) for masks in rights)
+    return not game.has_costs and all(sum(masks) == union(masks) for masks in rights)
 
 
 def _colours(sums: NDArray[np.float64]) -> NDArray[np.float64]:

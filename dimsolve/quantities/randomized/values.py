@@ -1,7 +1,7 @@
 """What the values of a randomised learner share: each is a quantity of a model's game."""
 
 from abc import abstractmethod
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Self
 
@@ -108,14 +108,15 @@ class RandomizedValue(Quantity):
 
         return solve_game(self.kind, self.problem(H), self.is_regret, options, timer)
 
-    def rules_read(self, labels: Sequence[Hashable], cells: Sequence[Labels], timer: Timer) -> Iterator[object]:
-        from dimsolve.games.stream_table import StreamTable, other_cells
+    def rules_read(self, model: BoundModel, cells: Sequence[Labels], timer: Timer) -> Iterator[object]:
+        from dimsolve.games.stream_table import StreamTable, loss_scale, other_cells
 
-        model = replace(self.model, labels=tuple(labels))
         others = other_cells(model, any(len(cell) > 1 for cell in cells)) if self.is_regret else []
         table = StreamTable(model, cells, others, timer)
         yield table.signals
         yield from ((hex(move.wrong), move.lies) for move in table.moves)
+        if loss_scale([table]):
+            yield table.predictions, [move.losses for move in table.moves]
 
     def _is_stated(self, parameter: str, value: Any, verdict: "Verdict") -> bool:
         return self.game._is_stated(parameter, value, verdict)
