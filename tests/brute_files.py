@@ -31,25 +31,19 @@ def msdim(rows, family, gamma):
     return next(d for d in range(len(rows) + 1) if not reaches(rows, d + 1))
 
 
-def with_costs(rows, game, offsets, horizon):
-    """The largest loss that can be forced. Without a horizon, so many rounds serve the small games of the tests."""
-    predictions, outcomes, lies = game
+def stated_game(data, as_set):
+    """The game of a file's own rules, in its units."""
 
-    @cache
-    def value(alive, rounds):
-        def after(x, p):
-            survivors = {}
-            for h, lost, left in alive:
-                for feedback, loss, lied in outcomes(rows[h][x], p):
-                    if lied <= left:
-                        survivors.setdefault(feedback, set()).add((h, lost + loss, left - lied))
-            return max((value(frozenset(some), rounds - 1) for some in survivors.values()), default=0)
+    def table(predictions, entries):
+        rounds = {as_set(entry["cell"]): dict(zip(predictions, entry["outcomes"], strict=True)) for entry in entries}
+        return predictions, lambda cell, p: [(f, float(loss), *rest) for f, loss, *rest in rounds[cell][p]]
 
-        so_far = max(lost for _, lost, _ in alive)
-        return max([so_far, *(min(after(x, p) for p in predictions) for x in range(len(rows[0])) if rounds)])
-
-    start = frozenset((h, offsets[h] if offsets else 0, lies) for h in range(len(rows)))
-    return value(start, 2 * len(rows) if horizon is None else horizon)
+    rules = data["rules"]
+    terms = data.get("lies", 0), data.get("budget", 0)
+    if "rounds" in rules:
+        return brute_rounds.Rounds(*table(range(len(rules["predictions"])), rules["rounds"]), *terms)
+    tables = {x: table(item["predict"], item["rounds"]) for item in rules["tables"] for x in item["instances"]}
+    return brute_rounds.Rounds(*tables[0], *terms, tables)
 
 
 @cache
@@ -66,12 +60,9 @@ def _value(text):
     if data["model"] == "MSdim":
         return min(msdim(tuple(map(tuple, rows)), family, Fraction(data["gamma"])), data.get("horizon", math.inf))
     if "rules" in data:
-        rounds = {as_set(entry["cell"]): entry["outcomes"] for entry in data["rules"]["rounds"]}
-        game = range(len(data["rules"]["predictions"])), lambda cell, p: rounds[cell][p], lies
+        game = stated_game(data, as_set)
     else:
         game = brute_rounds.built_in(data["model"], labels or {0}, data.get("list_size"), lies, family)
-    if "unit" in data:
-        return with_costs(rows, game, data.get("offsets"), data.get("horizon"))
     return brute_rounds.value(rows, game, data.get("offsets"), data.get("horizon"))
 
 
@@ -81,4 +72,4 @@ def value_of(data):
 
 
 def is_true(data):
-    return data["lower"]["bound"] <= value_of(data) <= data.get("upper", {"bound": math.inf})["bound"]
+    return float(data["lower"]["bound"]) <= value_of(data) <= data.get("upper", {"bound": math.inf})["bound"]

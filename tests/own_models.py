@@ -1,6 +1,9 @@
 """Models as a user would write them, and seeded random questions about every kind of model."""
 
+from copy import copy
+from fractions import Fraction
 from itertools import combinations
+from math import inf
 from random import Random
 
 import brute_rounds
@@ -85,7 +88,49 @@ class Drawn(Model):
         return [((word, loss) if self.visible else word, loss)]
 
 
-KINDS = ["BLdim", "ListLdim", "lies", "partial", "drawn", "written"]
+class Priced(Model):
+    """Random rules with costs, and perhaps a budget, a lie, infinite losses, or other rules at each instance."""
+
+    def __init__(self, rng):
+        self.seed = rng.random()
+        self.lies = rng.choice([0, 0, 0, 1])
+        self.budget = rng.choice([None, None, 0, 1, 2])
+        self.losses = rng.choice(
+            [[1], [1, 2], [1, 3], [Fraction(1, 2), 1], [Fraction(2, 3), Fraction(1, 2)], [1, 2, 1, 2, inf]]
+        )
+        self.words = rng.randint(2, 4)
+        self.shows = rng.choice(["cell", "cell", "price", "word"])
+        self.place = None
+
+    def draw(self, *key):
+        return Random(repr((self.seed, self.place, *key)))
+
+    def predictions(self, labels):
+        return self.draw("choices").choice(["pq", "pqr", "qrs"])
+
+    def truths(self, cell, labels):
+        own = tuple(sorted(cell))
+        others = [(y,) for y in labels if (y,) != own and self.draw(own, y).random() < 0.5] if self.lies else []
+        return [((own, own), 0), *(((own, other), 1) for other in others)] if cell else []
+
+    def outcomes(self, truth, p):
+        cell, told = truth
+        word = told if self.shows == "cell" else self.draw(told, p).randrange(self.words)
+        rng = self.draw(told if self.shows == "cell" else cell, p, word)  # one price for each feedback of a cell
+        safe = self.draw(told if self.shows == "cell" else cell).choice([*self.predictions(()) * 12, None])
+        spends = p != safe and self.budget is not None and self.draw(p, "spends").random() < 0.4
+        price = (rng.choice([*self.losses * 3, 0]) if p != safe else 0, rng.choice([1, 1, 1, 2]) if spends else 0)
+        return [((word, *map(str, price)) if self.shows == "price" else word, *price)]
+
+
+class PricedByInstance(Priced):
+    def at(self, x):
+        local = copy(self)
+        local.place = x % 2
+        return local
+
+
+KINDS = ["BLdim", "ListLdim", "lies", "partial", "drawn", "written", "priced", "by instance"]
 
 
 def random_question(kind, seed):
@@ -99,6 +144,8 @@ def random_question(kind, seed):
         "drawn": Drawn(rng),
         "written": rng.choice([Apple, Apple, Bandit, Known, OneLie, Pairs, ShownLabel, Silent])(),
     }.get(kind, kind)
+    if kind in ("priced", "by instance"):
+        model = Priced(rng) if kind == "priced" else PricedByInstance(rng)
     if model == "ListLdim":
         options["list_size"] = rng.randint(1, 2)
     if model == "SLdim":
@@ -108,12 +155,12 @@ def random_question(kind, seed):
     game = (
         brute_rounds.built_in(model, labels, **options)
         if isinstance(model, str)
-        else brute_rounds.of_methods(model, labels)
+        else brute_rounds.of_methods(model, labels, range(3))
     )
     most = 1 if kind == "lies" or model in ("Ldim", "SLdim", "ListLdim") else rng.randint(1, 2)
     gaps = 0.25 if kind == "partial" else rng.choice([0, 0.15])
     width = rng.randint(1, 3)
-    most_rows = 4 if kind in ("drawn", "written") else 7
+    most_rows = 4 if kind in ("drawn", "written", "priced", "by instance") else 7
     size = rng.randint(1, 3) if game.lies else rng.randint(2, most_rows)
     rows = [
         [frozenset(rng.sample(labels, 0 if rng.random() < gaps else rng.randint(1, most))) for _ in range(width)]

@@ -1015,7 +1015,7 @@ Opening = frozenset[Duel]  # one for each reply to some prediction
 
 
 class Weights(NamedTuple):
-    """U9: `rows[i][budget left]` is the weight of a hypothesis that needs `needs[i]` or more. The first need is 1."""
+    """U9: `rows[i][b]` is the weight of a hypothesis that needs `needs[i]` or more, with a budget left of b or more."""
 
     needs: list[int]
     rows: list[list[Weight]]
@@ -1024,7 +1024,8 @@ class Weights(NamedTuple):
         """Return the weight of a hypothesis that needs so much, and has so much of the budget left."""
         if need <= 0 or budget < 0:
             return (CERTAIN,) * len(self.rows[0][0])
-        return self.rows[bisect_right(self.needs, need) - 1][budget]
+        row = self.rows[bisect_right(self.needs, need) - 1]
+        return row[min(budget, len(row) - 1)]
 
 
 def with_a_lie(weight: Weight) -> Weight:
@@ -2232,7 +2233,7 @@ def read_weights(items: Any, rules: Rules) -> Weights:
     budget, lies = rules.terms.budget, rules.terms.lies
     for i, item in enumerate(array(items, "upper.weights")):
         place = f"upper.weights[{i}]"
-        need, *row = array(item, place, budget + 2, budget + 2)
+        need, *row = array(item, place, 2, budget + 2)
         least, below = (weights.needs[-1] + 1, MAX_NEED) if i else (1, 2)
         weights.needs.append(number(need, f"{place}: the need", least, below))
         weights.rows.append([])

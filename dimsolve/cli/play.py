@@ -28,7 +28,7 @@ from dimsolve.games.models.built_in import find_model, usual_models, without_sca
 from dimsolve.games.problem import Problem
 from dimsolve.learners.adversaries import AdaptiveAdversary
 from dimsolve.learners.playing import agreed_model
-from dimsolve.learners.transcript import as_words
+from dimsolve.learners.transcript import Round, as_words
 from dimsolve.quantities.dimension import Dimension, game_title
 from dimsolve.quantities.expected_mistakes import ExpectedMistakes
 from dimsolve.quantities.minimax_regret import MinimaxRegret
@@ -316,7 +316,7 @@ def _as_json(transcript: learners.Transcript, model: BoundModel) -> dict[str, An
     def plain(value: Hashable) -> Any:
         return [value_to_json(label) for label in in_order(value)] if isinstance(value, Set) else value_to_json(value)
 
-    def price(of: learners.Round | learners.Transcript) -> dict[str, Value]:
+    def price(of: Round | learners.Transcript) -> dict[str, Value]:
         return {"loss": of.loss, "spent": of.spent} if transcript._priced else {}
 
     papers = _papers(transcript)

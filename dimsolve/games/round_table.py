@@ -162,7 +162,7 @@ class RoundTable:
         return _joined(feedback, [block for block in table.blocks.get(feedback, ()) if block.predictions & bit], bit)
 
     def worst_losses(self, p: Hashable) -> dict[Value, int]:
-        """Sort the cells that any prediction, listed or not, can charge without a lie by the most that they can lose."""
+        """Sort the cells that a prediction, listed or not, can charge without a lie by the most that they can lose."""
         table, bit = self._table_listing(p)
         blocks = [block for some in table.blocks.values() for block in some if block.predictions & bit]
         found: dict[Value, int] = {}

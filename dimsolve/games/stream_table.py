@@ -64,8 +64,8 @@ class StreamTable(RoundTable):
 
     def content(self) -> Hashable:
         """Return a value that is equal for two tables only if they are the same in all but their models."""
-        moves = (move._replace(lies=tuple(move.lies.items())) for move in self.moves)  # type: ignore[arg-type]
-        return tuple(self.cells), self.predictions, *moves
+        moves = tuple((m.truth, m.shown, m.feedbacks, m.losses, tuple(m.lies.items())) for m in self.moves)
+        return tuple(self.cells), self.predictions, moves
 
     def losses_of_cells(self, move: StreamMove) -> list[Value]:
         """For regret in a game with costs, list what a move costs each cell: the loss of predicting its label."""

@@ -49,7 +49,7 @@ def _computed(function: Callable[..., Any], *arguments: Value) -> Value:
     return simplest(value)
 
 
-def _with_infinity(function: Callable[..., Value], arguments: Sequence[Value]) -> Value:
+def _with_infinity(function: Any, arguments: Sequence[Value]) -> Value:
     """Apply a function to numbers of which one is infinite. What has no limit, such as ∞ − ∞, is undefined."""
     first, last = arguments[0], arguments[-1]
     if function is Fraction:

@@ -97,7 +97,8 @@ struct Weights {
   std::vector<std::vector<std::vector<Count>>> rows;  // [row][budget left][lies left]
 
   Count of(Standing standing) const {
-    return rows[std::ranges::upper_bound(needs, standing.need) - needs.begin() - 1][standing.budget][standing.lies];
+    const auto& row = rows[std::ranges::upper_bound(needs, standing.need) - needs.begin() - 1];
+    return row[std::min<std::size_t>(standing.budget, row.size() - 1)][standing.lies];
   }
 };
 

@@ -5,7 +5,7 @@ instance, and its action too unless the game is `blind`.
 """
 
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray

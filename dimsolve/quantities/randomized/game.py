@@ -1,5 +1,6 @@
 """A randomised learner's game on a class: its moves at each instance, and the bounds that need no search."""
 
+from collections.abc import Sequence
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -58,7 +59,7 @@ class StreamGame(Shared):
         self.has_costs = scale is not None
         self.denominator = scale.denominator if scale else 1
         self.heaviest = self.units(scale.heaviest) if scale else 1
-        self._losses: dict[StreamTable, list[list[int]]] = {}
+        self._losses: dict[StreamTable, list[Sequence[int]]] = {}
         self.move_count = sum(len(column.table.moves) for column in self.columns)
         self._move_costs: dict[int, list[Costs]] = {}
         self.is_open = all(table.is_open for table in self.tables)
@@ -69,8 +70,8 @@ class StreamGame(Shared):
         # Whether each round leaves a prediction that is right for ever at its instance.
         self.settles = honest and all(is_resolving(table, timer, always=True) for table in self.tables)
         # The most that a uniform guess concedes in a round.
-        means = (Fraction(sum(move.losses), len(move.losses)) for table in self.tables for move in table.moves)
-        self.guess = fmpq(*(max(means, default=Fraction(0)) * self.denominator).as_integer_ratio())
+        means = (fmpq(sum(losses), len(losses)) for table in self.tables for losses in self.losses(table))
+        self.guess = max(means, default=fmpq(0))
         self.idle_cost = self._idle_cost(timer)
 
     def units(self, loss: Value) -> int:
@@ -103,10 +104,11 @@ class StreamGame(Shared):
             self.columns.append(StreamColumn(x, table, np.searchsorted(used, codes).astype(codes.dtype)))
         self.tables += tables
 
-    def losses(self, table: StreamTable) -> list[list[int]]:
+    def losses(self, table: StreamTable) -> list[Sequence[int]]:
         """Return the learner's losses by move and prediction."""
         if table not in self._losses:
-            self._losses[table] = [list(map(self.units, move.losses)) for move in table.moves]
+            whole: list[Any] = [move.losses for move in table.moves]
+            self._losses[table] = [list(map(self.units, some)) for some in whole] if self.has_costs else whole
         return self._losses[table]
 
     def _costs_by_cell(self, table: StreamTable) -> CostArray:
