@@ -1,5 +1,6 @@
 """The values that a position may have, and the search among them for the one that it has."""
 
+import time
 from collections.abc import Callable, Collection, Sequence
 from fractions import Fraction
 from heapq import heappop, heappush
@@ -11,6 +12,8 @@ from dimsolve.support.fractions import Value, simplest
 from dimsolve.support.limits import Timer
 
 _MOST_STEPS = 200_000  # to list the sums of a game's losses
+_LONG = 24  # rungs
+_LEAST_TURN = 0.05  # seconds
 
 Reaches = Callable[[Value, Timer], bool]  # says whether the value is at least so much
 
@@ -45,6 +48,10 @@ class Ladder(NamedTuple):
                 heappush(waiting, later)
         rungs = sorted(total for total in seen if total >= least)
         return cls(rungs, len(rungs) - 1, denominator)
+
+    @property
+    def finite_top(self) -> int:
+        return self.top - 1 if self.ends_at_infinity else self.top
 
     def up_to_infinity(self) -> Self:
         return self._replace(top=self.top + 1, ends_at_infinity=True)
@@ -108,9 +115,16 @@ class Deepening:
                 raise
 
     def _climb(self, timer: Timer, report: Callable[[Value, Value], None]) -> None:
-        """Ask for one rung after another; and on a long ladder, for ever more at a time while the top is far."""
+        """Ask for one rung after another; and on a long ladder, for ever more at a time while the top is far.
+
+        A long climb is wasted where counting is tight. So until the top rung is refuted, it takes turns with the climb.
+        """
         while self._low < self._high:
+            begun = time.monotonic()
             self._ask(self._low + max(1, min(self._low, self._high - self._low) // 6), timer, report)
+            if self._high >= self.ladder.finite_top and self._high - self._low > _LONG:
+                turn = timer.part(max(time.monotonic() - begun, _LEAST_TURN))
+                self._try(lambda part: self._ask(self._high, part, report), turn)
 
     def _descend(self, timer: Timer, report: Callable[[Value, Value], None]) -> None:
         """Refute the top rungs, but leave the last and costliest alone."""

@@ -139,10 +139,16 @@ class CoverSearch final : public SlotSearch {
       heavy += counts[s * kLanes] >= need;
       heaviest = std::max(heaviest, counts[s * kLanes]);
     }
+    fill_lowest(open, menu.predictions);
+    if (node.depth == 1 && !move) {  // each of them wins, so the loop below, which is quadratic, can be spared
+      worker.spend(heavy * words);
+      for (const Word reply : std::span(replies, heavy))
+        for (int w = 0; w < words; ++w) open[w] &= ~wrong(reply)[w];
+      return !size_of(open, words);
+    }
     const bool indifferent = is_indifferent(node.depth, candidate.score, need, heaviest);
     const PredictionCosts costs(worker, loops_, menu.predictions, indifferent ? 0 : heavy,
                                 [&](int r) { return std::pair(size_in(replies[r]) - need + 1, wrong(replies[r])); });
-    fill_lowest(open, menu.predictions);
     if (move) move->slots.clear();
     while (size_of(open, words)) {
       worker.spend(heavy + menu.predictions / 4);

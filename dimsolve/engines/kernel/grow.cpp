@@ -106,17 +106,18 @@ class Grower {
     if (!symmetry_ || !small || height < 3 || !rate.worth_trying()) return branch(own, view, state, ply);
     const Terms terms = terms_of(worker.arena, state.bits, state.words);
     std::vector<int> bits, space;
+    std::vector<Colour> groups;  // of each in `space`
     for_each_member(terms, [&](int h) { bits.push_back(view.row(h)); });
     const Colour* kinds = state.kinds(worker.arena, terms, size);
     Key content = absorb(state.shape(), Word(state.depth));
     for (const int i : search_.canonical_order(worker, view.frame, state)) {
       space.push_back(bits[i]);
-      content = absorb(content, kinds ? kinds[i] : 0);
+      content = absorb(content, groups.emplace_back(kinds ? kinds[i] : 0));
     }
     content = scramble(content + own.renamer.content(worker, hypotheses(space)));
     ++rate.tries;
     if (const Pattern* pattern = patterns_.find(content, nullptr))
-      if (const Subtree* copy = rename(own, *pattern, space)) {
+      if (const Subtree* copy = rename(own, *pattern, space, groups)) {
         ++rate.hits;
         return copy;
       }
@@ -130,11 +131,21 @@ class Grower {
   }
 
   // The pattern as a subtree for these hypotheses, or null if no renaming is allowed.
-  const Subtree* rename(ThreadState& own, const Pattern& pattern, std::span<const int> space) {
+  const Subtree* rename(ThreadState& own, const Pattern& pattern, std::vector<int> space,
+                        std::span<const Colour> groups) {
     const Subtree& tree = *pattern.tree;
+    const auto fits = [&](std::span<const int> order, Renaming& renaming) {
+      return own.renamer.rename(own.worker, hypotheses(pattern.space), hypotheses(order), tree.instances, renaming);
+    };
     Renaming renaming;
-    if (!own.renamer.rename(own.worker, hypotheses(pattern.space), hypotheses(space), tree.instances, renaming))
-      return nullptr;
+    if (!fits(space, renaming)) return nullptr;
+    if (const auto order = least_moved(pattern.space, space, groups)) {
+      own.renamer.content(own.worker, hypotheses(*order));
+      if (Renaming shorter; fits(*order, shorter)) {
+        renaming = std::move(shorter);
+        space = *order;
+      }
+    }
     std::vector<int> witnesses, instances;
     for (std::size_t i = 0; i < space.size(); ++i) {
       const int from = pattern.space[i];

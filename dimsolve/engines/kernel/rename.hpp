@@ -6,10 +6,31 @@
 
 #include <map>
 #include <numeric>
+#include <optional>
+#include <set>
 
 #include "grow.hpp"
 
 namespace dimsolve {
+
+// Reorders `to` so that what it shares with `from` stands in the same places; or nothing, unless that moves far fewer.
+// Each place keeps its group. Where hypotheses are all alike, this turns a long cycle into one exchange.
+inline std::optional<std::vector<int>> least_moved(std::span<const int> from, std::span<const int> to,
+                                                   std::span<const Colour> groups) {
+  constexpr std::size_t kFewMoves = 8;
+  std::size_t moves = 0;
+  for (std::size_t i = 0; i < to.size(); ++i) moves += from[i] != to[i];
+  if (moves <= kFewMoves) return {};
+  std::set<std::pair<Colour, int>> unplaced;
+  for (std::size_t i = 0; i < to.size(); ++i) unplaced.emplace(groups[i], to[i]);
+  std::vector<std::size_t> vacant;
+  for (std::size_t i = 0; i < to.size(); ++i)
+    if (!unplaced.erase({groups[i], from[i]})) vacant.push_back(i);
+  if (4 * vacant.size() > moves) return {};
+  std::vector<int> order(from.begin(), from.end());
+  for (const std::size_t i : vacant) order[i] = unplaced.extract(unplaced.lower_bound({groups[i], 0})).value().second;
+  return order;
+}
 
 class Renamer {
  public:
