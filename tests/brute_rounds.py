@@ -98,7 +98,9 @@ def is_infinite(rows, game):
     def follow(position, x, p):
         if highest(position) == math.inf:
             return [(position, True)]
-        return [(without_losses(after), highest(after) > 0) for after in successors(rows, game, position, x, p).values()]
+        return [
+            (without_losses(after), highest(after) > 0) for after in successors(rows, game, position, x, p).values()
+        ]
 
     moves = explore(rows, game, start(rows), follow)
     winning = set(moves)
@@ -156,7 +158,9 @@ def value_within(horizon, rows, game, offsets):
     @cache
     def worth(position, rounds):
         def after(x, p):
-            return max((worth(later, rounds - 1) for later in successors(rows, game, position, x, p).values()), default=0)
+            return max(
+                (worth(later, rounds - 1) for later in successors(rows, game, position, x, p).values()), default=0
+            )
 
         asked = range(len(rows[0])) if rounds and highest(position) < math.inf else ()
         return max([highest(position), *(min(after(x, p) for p in game.at(x)[0]) for x in asked)])

@@ -43,10 +43,6 @@ def test_values_trees_and_strategies_agree_with_the_brute_force(kind, seed, tmp_
     for way in WAYS:
         if game.lies and "block_depth" in way:
             continue
-        if expected == math.inf:
-            with pytest.raises(InputError, match="is infinite on this class"):
-                solve_dimension(H, model, **options, **way)
-            continue
         result = solve_dimension(H, model, **options, **way)
         told = (lambda y: (y, True)) if model == "LDknown" else lambda y: y
         assert result.value == expected <= brute_rounds.forced(result.tree, rows, game, options.get("offsets"), told)

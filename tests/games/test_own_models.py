@@ -1,12 +1,14 @@
 """What a user's model is told when it is wrong, endless or slow."""
 
 import itertools
+import math
 import pickle
+import re
 
 import pytest
 from own_models import Apple, Bandit, Silent
 
-from dimsolve import HypothesisClass, InputError, LimitReached, Model, Solver, catalog, solve_dimension
+from dimsolve import HypothesisClass, InputError, Model, Solver, catalog, solve_dimension
 
 H = HypothesisClass({"f": [0, 0], "g": [0, 1], "h": [1, 1]}, instances=["x", "z"])
 
@@ -43,10 +45,10 @@ def test_a_fault_in_the_methods_is_named(members, message):
 
 
 def test_an_infinite_value_has_a_reason():
-    with pytest.raises(InputError, match=r"Silent is infinite .* instance 'x' for ever.* hypotheses 'f', 'h'"):
-        solve_dimension(H, Silent())
-    with pytest.raises(InputError, match=r"infinite .* instance 'x' .* the hypothesis 'h'"):
-        solve_dimension(H, model(predictions=lambda labels: [0]))
+    result = solve_dimension(H, Silent())
+    assert result.value == math.inf and solve_dimension(H, Bandit()).reason is None
+    assert re.fullmatch(r"Silent = ∞: .* instance 'x' for ever.* hypotheses 'f', 'h'.*", str(result))
+    assert re.search(r"instance 'x' .* the hypothesis 'h'", solve_dimension(H, model(predictions=lambda _: [0])).reason)
 
 
 def test_a_trap_counts_only_where_its_hypotheses_are_alive():
@@ -61,12 +63,10 @@ def test_an_endless_game_with_a_long_horizon_stops_with_bounds():
     assert (result.value, result.upper) == (None, 10**30) and result.lower > 0
 
 
-def test_with_no_time_for_the_table_there_is_no_bound():
+def test_with_no_time_for_the_table_there_is_no_finite_bound():
     slow = model(predictions=lambda labels: range(40_000), outcomes=lambda truth, p: [(sum(range(9999)), 0)])
-    with pytest.raises(LimitReached):
-        solve_dimension(catalog.constants(100), slow, time_limit=0)
     result = solve_dimension(catalog.constants(100), slow, time_limit=0, horizon=7)
-    assert (result.lower, result.upper, result.stopped) == (0, 7, "time")
+    assert (result.lower, result.upper, result.value, result.stopped) == (0, math.inf, None, "time")
 
 
 def test_two_models_of_one_class_do_not_share_their_rules():

@@ -1,6 +1,5 @@
 """The follower of a game, against the rounds played out by brute force."""
 
-import math
 from random import Random
 
 import brute_rounds
@@ -16,13 +15,12 @@ def test_its_sequels_are_those_of_the_game_and_looking_at_them_changes_nothing(k
     followed = 0
     for seed in range(6):
         H, model, options, rows, game = question = random_question(kind, seed)
-        if true_value(question) == math.inf:
-            continue
         random = Random(seed)
         start = follower = Follower.at_start(Solver(H, model, **options))
         position = brute_rounds.start(rows, options.get("offsets"))
         for _ in range(3):
-            x, prediction = random.choice(H.instances), random.choice(game[0])
+            x = random.choice(H.instances)
+            prediction = random.choice(game.at(x)[0])
             expected = brute_rounds.successors(rows, game, position, x, prediction)
             sequels = follower.sequels(x, prediction)
             assert {sequel.feedback for sequel in sequels} == expected.keys()
@@ -30,8 +28,8 @@ def test_its_sequels_are_those_of_the_game_and_looking_at_them_changes_nothing(k
             if sequels:
                 feedback, _, follower = random.choice(sequels)
                 position = expected[feedback]
-                assert follower.version_space() == {h for h, _, _ in position}
-                assert max(follower.mistakes_by_target().values()) == max(mistakes for _, mistakes, _ in position)
+                assert follower.version_space() == {h for h, *_ in position}
+                assert max(follower.losses_by_target().values()) == brute_rounds.highest(position)
                 followed += 1
         assert start.value() == true_value(question)
     assert followed
@@ -41,4 +39,4 @@ def test_nobody_is_alive_after_feedback_that_nothing_explains():
     follower = Follower.at_start(Solver(catalog.constants(2), "Ldim"))
     x = follower.solver.H.instances[0]
     assert follower.after(x, follower.reply(x, 0, 7)) is None
-    assert follower.sequel(x, 0, 7).follower.mistakes_by_target() == {}
+    assert follower.sequel(x, 0, 7).follower.losses_by_target() == {}

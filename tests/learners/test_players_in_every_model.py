@@ -31,8 +31,8 @@ def check_soa(question):
     waiting, seen, worst = [(SOA(H, model, **options), brute_rounds.start(rows, options.get("offsets")), 0)], set(), 0
     while waiting:
         learner, position, played = waiting.pop()
-        worst = max(worst, *(mistakes for _, mistakes, _ in position))
-        assert worst <= bound and learner.version_space == {h for h, _, _ in position}
+        worst = max(worst, brute_rounds.highest(position))
+        assert worst <= bound and learner.version_space == {h for h, *_ in position}
         key = position, played if "horizon" in options else None
         for x in H.instances if key not in seen and played != options.get("horizon") else ():
             p, scores = learner.predict(x), learner.scores(x)
@@ -45,11 +45,11 @@ def check_soa(question):
 
 
 class Guesser:
-    def __init__(self, predictions, seed):
-        self.predictions, self.random = predictions, Random(seed)
+    def __init__(self, game, seed):
+        self.game, self.random = game, Random(seed)
 
     def predict(self, x):
-        return self.random.choice(self.predictions)
+        return self.random.choice(self.game.at(x)[0])
 
     def update(self, x, prediction, feedback):
         pass
@@ -57,12 +57,16 @@ class Guesser:
 
 def check_adversary(question):
     H, model, options, _, game = question
-    if (bound := true_value(question)) == math.inf:
-        return
-    for learner in (SOA(H, model, **options), *(Guesser(game[0], seed) for seed in range(5))):
-        mistakes = play(learner, adversary := TreeAdversary(H, model, **options)).mistakes
-        mistakes += options["offsets"][adversary.target] if "offsets" in options else 0
-        assert mistakes == bound if isinstance(learner, SOA) else mistakes >= bound
+    bound = true_value(question)
+    for learner in (SOA(H, model, **options), *(Guesser(game, seed) for seed in range(5))):
+        adversary = TreeAdversary(H, model, **options)
+        transcript = play(learner, adversary, 40 if adversary.endless else None)
+        loss = math.inf if transcript.spent > game.budget else transcript.loss
+        loss += options["offsets"][adversary.target] if "offsets" in options else 0
+        if adversary.finished:
+            assert loss == bound if isinstance(learner, SOA) else loss >= bound
+        else:  # each round that is played again charges one of a few hypotheses
+            assert bound == math.inf and transcript.mistakes >= 20 // len(H)
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -54,9 +54,29 @@ def split(x, if_0, if_1):
 
 
 def stated(*rounds):
-    """Rules with two predictions and three kinds of feedback; rounds[y][p] is the feedback and the loss."""
-    entries = [{"cell": [y], "outcomes": [[[*fate, 0]] for fate in fates]} for y, fates in enumerate(rounds)]
+    """Rules with two predictions and three kinds of feedback; rounds[y][p] is the feedback, the loss and any spent."""
+    entries = [
+        {"cell": [y], "outcomes": [[[feedback, loss, 0, *spent]] for feedback, loss, *spent in fates]}
+        for y, fates in enumerate(rounds)
+    ]
     return {"predictions": [0, 1], "feedbacks": [0, 1, 2], "rounds": entries}
+
+
+def by_instance(*rules):
+    """The same rules, each at one instance."""
+    tables = [{"instances": [x], "predict": [0, 1], "rounds": some["rounds"]} for x, some in enumerate(rules)]
+    return {"predictions": [0, 1], "feedbacks": [0, 1, 2], "tables": tables}
+
+
+def for_ever(if_0, if_1):
+    """Whatever is predicted, show something and ask again."""
+    return node(0, edge(if_0, leaf(0), [1], again=True), edge(if_1, leaf(1), again=True))
+
+
+def weighed(bound, *weights):
+    """A strategy by counting, with these parts of 1 as the weights for the needs 1, 2, ..."""
+    rows = [[need, [checker.CERTAIN // part]] for need, part in enumerate(weights, 1)]
+    return {"bound": bound, "facts": {"factor": "2"}, "weights": rows}
 
 
 def factor(g):
@@ -79,6 +99,17 @@ CUBE += [[2, 0, 0, *(int(x == h) for x in range(4))] for h in range(4)]
 SHOWN, MUTE = ([(0, 0), (0, 1)], [(1, 1), (1, 0)]), [(2, 0), (2, 0)]
 UNTOLD = [(2, 0), (2, 1)], [(2, 1), (2, 0)]  # the feedback is always the same
 DOUBLED = [(0, 0), (0, 2)], [(1, 2), (1, 0)]  # the label is shown, and a mistake costs 2
+SPENDING = [(0, 0), (0, 0, 1)], [(1, 0, 1), (1, 0)]  # the label is shown, and a mistake spends 1
+NOISY = stated(*SHOWN) | {  # any label may be shown, by a lie
+    "rounds": [
+        {"cell": [y], "outcomes": [[[f, int(f != p), int(f != y)] for f in (0, 1)] for p in (0, 1)]} for y in (0, 1)
+    ]
+}
+ONLY_WRONG = {  # the one prediction that is offered is a mistake
+    "predictions": [0, 1],
+    "feedbacks": [0],
+    "tables": [{"instances": [0], "predict": [0], "rounds": [{"cell": [1], "outcomes": [[[0, 1, 0]]]}]}],
+}
 BANDIT = {
     "predictions": [0, 1, 2],
     "feedbacks": [0, 1],
@@ -93,6 +124,10 @@ def with_copy(model, rows, renaming, sets=False, **keys):
     make = (lambda x, a, b: node(x, edge([0], a), edge([1], b))) if sets else split
     original = make(1, leaf(0), leaf(1))
     return claim(model, rows, 2, make(0, original, {"renamed": original, **renaming}), **keys)
+
+
+def moved_to_the_second_instance(*hypotheses):
+    return {"renamed": split(0, leaf(0), leaf(2)), "instances": [[0, 1]], "hypotheses": list(hypotheses)}
 
 
 def pair_tree():
@@ -142,7 +177,7 @@ FALSE = {
         "MISTAKE, self.table.cells[cell], all_but=True)",
         "MISTAKE, Labels(), all_but=True)",
     ),
-    "T4 enough mistakes": (claim("Ldim", TWO, 2, SPLIT), "if total < bound:", "if False:"),
+    "T4 enough mistakes": (claim("Ldim", TWO, 2, SPLIT), "if total < bound and", "if False and"),
     "T4 the horizon": (claim("Ldim", TWO, 1, SPLIT, horizon=0), "depth > terms.horizon", "False"),
     "T4 few lies": (
         claim("Ldim", TWO, 4, split(0, *[split(0, *[split(0, SPLIT, SPLIT)] * 2)] * 2), lies=1),
@@ -186,44 +221,28 @@ FALSE = {
     ),
     "T3 the least loss counts": (
         claim("Mine", [[0]], 1, node(0, edge(0, leaf(0))), rules=stated(SHOWN[0])),
-        "Cost(min(cost.loss for cost in costs)",
-        "Cost(max(cost.loss for cost in costs)",
+        "Cost(min(other.loss, path.loss)",
+        "Cost(max(other.loss, path.loss)",
     ),
     "U1 a visible mistake costs one unit": (
         claim("Mine", TWO, upper={"bound": 1, **factor(2)}, rules=stated(*DOUBLED), unit="1"),
-        "losses - {1}",
-        "losses - {1, 2}",
-    ),
-    "U1 a visible game has no offsets": (
-        claim(
-            "Mine",
-            [[0, 0], [1, 0], [1, 1]],
-            upper={"bound": 1, "facts": {"visible": True}},
-            offsets=[1, 0, 1],
-            rules=stated(*SHOWN),
-        ),
-        "(rules.terms.offsets or losses",
-        "(losses",
+        "prices - {ONE_MISTAKE})",
+        "prices - {ONE_MISTAKE, (2, 0)})",
     ),
     "U2 the heaviest loss": (
         claim("Mine", TWO, upper={"bound": 1}, rules=stated(*DOUBLED), unit="1", horizon=1),
-        "min(longest, rounds) * self.heaviest",
-        "min(longest, rounds)",
+        "need <= rounds * self.heaviest",
+        "need <= rounds",
     ),
     "U4 losses of one unit": (
         claim("Mine", SQUARE, upper={"bound": 2, "facts": {"halving": True}}, rules=stated(*DOUBLED), unit="1"),
-        "or losses - {0, 1} or",
+        "or prices - {FREE, ONE_MISTAKE} or",
         "or",
     ),
     "U4 no lies": (
         claim("Ldim", TWO, upper={"bound": 1, "facts": {"visible": True, "halving": True}}, lies=1),
-        "(rules.terms.lies or losses",
-        "(losses",
-    ),
-    "U5 a visible game": (
-        claim("Mine", TWO, upper={"bound": 1, "facts": {"factor": "1"}}, rules=stated(*UNTOLD), horizon=4),
-        "if facts.factor and not facts.visible:",
-        "if False:",
+        "(lies or prices",
+        "(prices",
     ),
     "U1 every instance": (
         claim("Ldim", [[0, 0], [0, 1]], upper={"bound": 0}),
@@ -253,23 +272,23 @@ FALSE = {
     ),
     "U2 the rounds left": (
         claim("LDunknown", SQUARE, upper={"bound": 0}, horizon=1),
-        "need > rounds * self.heaviest",
-        "need >= rounds * self.heaviest",
+        "need <= rounds * self.heaviest",
+        "need < rounds * self.heaviest",
     ),
     "U3 the same hypotheses": (
         claim("Ldim", CUBE, upper={"bound": 2, "states": [[0, 0, 2]]}),
         "within(child, other) for other in others",
-        "child[0] >= other[0] for other in others",
+        "child.groups[0][0] >= other.groups[0][0] for other in others",
     ),
     "U3 no greater need": (
         claim("Ldim", SQUARE, upper={"bound": 1, "cites": [[0, 0]]}),
-        "shift = other.need - state.need",
-        "shift = 0",
+        "self.need <= other.need and",
+        "",
     ),
     "U4 the weight": (
         claim("LDunknown", [[0, 0], [1, 0], [1, 1]], upper={"bound": 1}, offsets=[1, 0, 0]),
-        "else surplus >= 0",
-        "else surplus > 0",
+        "+ self.must_pass",
+        "+ 1",
     ),
     "U4 a resolving game": (
         claim("Mine", THREE, upper={"bound": 1, "facts": {"halving": True}}, rules=BANDIT),
@@ -278,8 +297,8 @@ FALSE = {
     ),
     "U5 sets do not halve": (
         claim("SLdim", THREE, upper={"bound": 1, **factor(2)}, family=PAIRS),
-        "factor <= 2 and self.is_resolving",
-        "factor <= 2",
+        "(factor <= 2 and self.is_resolving)",
+        "(factor <= 2)",
     ),
     "U5 the factor is confirmed": (
         claim("BLdim", THREE, upper={"bound": 1, **factor(2)}),
@@ -298,12 +317,12 @@ FALSE = {
     ),
     "U6 a game that halves": (
         claim("BLdim", THREE, upper={"bound": 1}),
-        "if not self.halving:\n",
+        "if not self.facts.halving:\n",
         "if False:\n",
     ),
     "U6 long paths elsewhere": (
         claim("BLdim", THREE, upper={"bound": 1}),
-        "if self.halving:\n",
+        "if self.facts.halving:\n",
         "if True:\n",
     ),
     "U7 a kept feedback does as much": (
@@ -316,8 +335,114 @@ FALSE = {
         "MULTI_LABEL[MULTI_LABEL.index(model) :]",
         "MULTI_LABEL",
     ),
-    "U9 the chances": (claim("Ldim", TWO, upper={"bound": 2}, lies=1), "volume >= CERTAIN", "volume > CERTAIN"),
-    "U9 the lives": (claim("Ldim", TWO, upper={"bound": 2}, lies=1), "need < sum(counts)", "need + 1 < sum(counts)"),
+    "U9 the chances": (claim("Ldim", TWO, upper={"bound": 2}, lies=1), "sizes) < CERTAIN", "sizes) <= CERTAIN"),
+    "U9 a round keeps the weight": (
+        claim("Mine", TWO, upper=weighed(1, 4), rules=stated(*DOUBLED)),
+        "if not is_kept(need, budget, before):",
+        "if False:",
+    ),
+    "U9 one mean serves both replies of a duel": (
+        claim("Mine", TWO, upper=weighed(1, 3), rules=stated(*DOUBLED)),
+        "return least <= most",
+        "return True",
+    ),
+    "U9 hidden mistakes need a resolving game": (
+        claim("Mine", TWO, upper=weighed(1, 2, 4), rules=stated(*UNTOLD), horizon=4),
+        "return factor <= 2 and self.is_resolving",
+        "return True",
+    ),
+    "U15 the lives": (claim("Ldim", TWO, upper={"bound": 2}, lies=1), "least_need > self", "least_need >= self"),
+    "U15 no trap": (
+        claim("Mine", TWO, upper={"bound": 1, "facts": {"finite": True}}, rules=stated(*UNTOLD)),
+        "if facts.finite and not all(",
+        "if False and not all(",
+    ),
+    "U15 no trap among fewer cells": (
+        claim("Mine", THREE, upper={"bound": 2, "facts": {"finite": True}}, rules=stated(*UNTOLD, SHOWN[0])),
+        "waiting += fewer",
+        "pass",
+    ),
+    "U15 nothing need be spent": (
+        claim("Mine", TWO, upper={"bound": 1, "facts": {"finite": True}}, rules=stated(*SPENDING)),
+        "if not self.spending(self.cells) and (",
+        "if (",
+    ),
+    "U16 a mistake leaves a safe prediction": (
+        claim("Mine", THREE, upper={"bound": 1, "facts": {"settles": True}}, rules=BANDIT),
+        "if facts.settles and (",
+        "if False and (",
+    ),
+    "U16 no lies": (
+        claim("Mine", [[0]], upper={"bound": 1, "facts": {"settles": True}}, rules=NOISY, lies=2),
+        "(lies or not all(menu.can_settle()",
+        "(not all(menu.can_settle()",
+    ),
+    "U16 nothing is spent": (
+        claim("Mine", TWO, upper={"bound": 1, "facts": {"settles": True}}, rules=stated(*SPENDING)),
+        "unsettled | self.spending(self.cells)",
+        "unsettled",
+    ),
+    "U2 no round is heavier": (
+        claim("Mine", TWO, upper={"bound": 1, "facts": {"heaviest": [1, 0]}}, rules=stated(*DOUBLED), horizon=1),
+        "if facts.heaviest and not all(",
+        "if False and not all(",
+    ),
+    "U2 the time to pass the budget": (
+        claim("Mine", TWO, upper={"bound": 1}, rules=stated(*SPENDING), horizon=1),
+        "budget < rounds * self.most_spent",
+        "False",
+    ),
+    "U3 no more budget left": (
+        claim("Mine", SQUARE, upper={"bound": 0, "cites": [[0, 0]]}, rules=stated(*SPENDING), budget=1),
+        "and self.budget <= other.budget",
+        "",
+    ),
+    "U7 a prediction that the instance offers": (
+        claim("Mine", [[1]], upper={"bound": 0, "menus": [{"predict": [1]}]}, rules=ONLY_WRONG),
+        "not in self.predictions:",
+        "< 0:",
+    ),
+    "T3 what each prediction spends": (
+        claim("Mine", [[0]], 2, node(0, edge(0, leaf(0))), rules=stated([(0, 1), (0, 0, 1)]), horizon=1),
+        "return set(costs)",
+        "return {max(costs, key=lambda cost: cost.spent)}",
+    ),
+    "T4 the budget is passed": (
+        claim("Mine", TWO, "inf", SPLIT, rules=stated(*SPENDING), budget=1),
+        "spent <= terms.budget",
+        "spent < terms.budget",
+    ),
+    "T5 the same rules": (
+        claim(
+            "Mine",
+            SQUARE,
+            4,
+            split(0, moved_to_the_second_instance([2, 1]), moved_to_the_second_instance([0, 2], [2, 3])),
+            rules=by_instance(stated(*DOUBLED), stated(*SHOWN)),
+        ),
+        "if rules.at(x) is not rules.at(",
+        "if None is rules.at(",
+    ),
+    "T6 the witness is charged": (
+        claim("Mine", [[0]], "inf", node(0, edge(0, leaf(0), again=True)), rules=stated(SHOWN[0])),
+        "if edge.again and not cost.charges:",
+        "if False:",
+    ),
+    "T6 every witness survives": (
+        claim("Mine", TWO, "inf", for_ever(0, 1), rules=stated(*SHOWN)),
+        "enumerate(edges) if edge.again]",
+        "enumerate(edges) if False]",
+    ),
+    "T6 without a lie": (
+        claim("Mine", TWO, "inf", for_ever(0, 1), rules=NOISY, lies=1),
+        "if any(cost.lies for cost in costs(i, h)):",
+        "if not costs(i, h):",
+    ),
+    "T6 no horizon": (
+        claim("Mine", TWO, 2, for_ever(2, 2), rules=stated(*UNTOLD), horizon=1),
+        "and rules.terms.horizon is None",
+        "",
+    ),
     "U10 the child is not won": (claim("Ldim", TWO, upper={"bound": 0}), "not state.is_won and all(", "all("),
     "U10 every instance": (claim("Ldim", SQUARE, upper={"bound": 1}), "all(self.holds(", "any(self.holds("),
     "U11 the same moves": (
@@ -432,4 +557,4 @@ def test_a_false_bound_passes_only_without_its_condition(name, monkeypatch):
     assert source.count(condition) == 1
     monkeypatch.setitem(sys.modules, "lax", lax)
     exec(source.replace(condition, without), vars(lax))
-    assert lax.check(data, lax.Limits()).lower == data["lower"]["bound"]
+    assert lax.check(data, lax.Limits()).lower == float(data["lower"]["bound"])
