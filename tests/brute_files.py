@@ -36,7 +36,9 @@ def stated_game(data, as_set):
 
     def table(predictions, entries):
         rounds = {as_set(entry["cell"]): dict(zip(predictions, entry["outcomes"], strict=True)) for entry in entries}
-        return predictions, lambda cell, p: [(f, float(loss), *rest) for f, loss, *rest in rounds[cell][p]]
+        return predictions, lambda cell, p: [
+            (f, math.inf if loss == "inf" else loss, *rest) for f, loss, *rest in rounds[cell][p]
+        ]
 
     rules = data["rules"]
     terms = data.get("lies", 0), data.get("budget", 0)

@@ -57,6 +57,31 @@ def of_methods(model, rows, labels):
     )
 
 
+def of_costs(model, rows, labels, regret):
+    """For a model with costs on single labels, whose rules may differ from instance to instance.
+
+    For regret, a hypothesis has the loss of predicting its label.
+    """
+
+    def played(local, truth):
+        def outcome(p):
+            return local.outcomes(truth, p)[0]
+
+        def cost(cell):
+            return outcome(min(cell))[1] if regret else 0 if cell == truth else None
+
+        return outcome, cost
+
+    tables = [model.at(x) for x in range(len(rows[0]))]
+    predictions = {x: list(local.predictions(labels)) for x, local in enumerate(tables)}
+    return predictions, {x: [played(local, frozenset([y])) for y in labels] for x, local in enumerate(tables)}, 0
+
+
+def at(x, listed):
+    """The predictions or the rounds at an instance."""
+    return listed[x] if isinstance(listed, dict) else listed
+
+
 def streams(rows, game, horizon, regret):
     """Each stream of (instance, outcome function), with the loss of the best hypothesis."""
     _, rounds, lies = game
@@ -64,7 +89,7 @@ def streams(rows, game, horizon, regret):
     steps = [
         (x, outcome, [unexplained if (c := cost(row[x])) is None else c for row in rows])
         for x in range(len(rows[0]))
-        for outcome, cost in rounds
+        for outcome, cost in at(x, rounds)
     ]
     for length in [horizon] if regret else range(horizon + 1):
         for stream in product(steps, repeat=length):
@@ -75,12 +100,12 @@ def streams(rows, game, horizon, regret):
 
 def value(rows, game, horizon, regret):
     """A variable is the product of the learner's own chances along a history."""
-    predictions, number = game[0], {"value": 0}
+    number = {"value": 0}
     bounded, balanced = [], {}
     for stream, best in streams(rows, game, horizon, regret):
         row, histories = defaultdict(int, {0: -1}), [((), None)]
         for x, outcome in stream:
-            longer = []
+            predictions, longer = at(x, game[0]), []
             for history, parent in histories:
                 choices = [number.setdefault((history, x, p), len(number)) for p in predictions]
                 balanced[history, x] = dict.fromkeys(choices, 1) | ({parent: -1} if parent else {}), int(not parent)
@@ -95,8 +120,8 @@ def value(rows, game, horizon, regret):
         found = dok_array((len(lines), len(number)))
         for i, (line, _) in enumerate(lines):
             for j, a in line.items():
-                found[i, j] = a
-        return found, [side for _, side in lines]
+                found[i, j] = float(a)
+        return found, [float(side) for _, side in lines]
 
     limits = [(None, None)] + [(0, None)] * (len(number) - 1)
     costs = np.eye(1, len(number))[0]

@@ -4,7 +4,7 @@ import copy
 import json
 from unittest.mock import patch
 
-from dimsolve import solve_dimension
+from dimsolve import InvalidCertificate, solve_dimension
 from dimsolve.checker import checker
 from dimsolve.checker.checker import Limits
 from dimsolve.oracles.table import TableOracle
@@ -76,3 +76,11 @@ def refusal(data):
 def accepted(data):
     """The verdict of both checkers, or None."""
     return None if refusal(data) else checker.read_claim(data, Limits()).verdict
+
+
+def after_round(board, rules, state, step):
+    """The state after an entry of upper.states, less its parent; None if the strategy may not list it."""
+    try:
+        return board.after(state, board.step(*checker.read_step(step, "", rules, board)))
+    except InvalidCertificate:
+        return None

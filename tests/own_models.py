@@ -130,7 +130,8 @@ class PricedByInstance(Priced):
         return local
 
 
-KINDS = ["BLdim", "ListLdim", "lies", "partial", "drawn", "written", "priced", "by instance"]
+PRICED_KINDS = ["priced", "by instance"]
+KINDS = ["BLdim", "ListLdim", "lies", "partial", "drawn", "written", *PRICED_KINDS]
 
 
 def random_question(kind, seed):
@@ -144,7 +145,7 @@ def random_question(kind, seed):
         "drawn": Drawn(rng),
         "written": rng.choice([Apple, Apple, Bandit, Known, OneLie, Pairs, ShownLabel, Silent])(),
     }.get(kind, kind)
-    if kind in ("priced", "by instance"):
+    if kind in PRICED_KINDS:
         model = Priced(rng) if kind == "priced" else PricedByInstance(rng)
     if model == "ListLdim":
         options["list_size"] = rng.randint(1, 2)
@@ -160,7 +161,7 @@ def random_question(kind, seed):
     most = 1 if kind == "lies" or model in ("Ldim", "SLdim", "ListLdim") else rng.randint(1, 2)
     gaps = 0.25 if kind == "partial" else rng.choice([0, 0.15])
     width = rng.randint(1, 3)
-    most_rows = 4 if kind in ("drawn", "written", "priced", "by instance") else 7
+    most_rows = 4 if kind in ("drawn", "written", *PRICED_KINDS) else 7
     size = rng.randint(1, 3) if game.lies else rng.randint(2, most_rows)
     rows = [
         [frozenset(rng.sample(labels, 0 if rng.random() < gaps else rng.randint(1, most))) for _ in range(width)]

@@ -4,7 +4,7 @@ Such an adversary cannot answer each prediction apart. Its *move* is a truth and
 the feedback and the loss of every prediction at once.
 """
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from itertools import combinations, islice
 from math import inf
 from typing import Any, NamedTuple
@@ -131,10 +131,12 @@ def tables_by_instance(
             yield tables[cells]
 
 
-def loss_scale(tables: Iterable[StreamTable]) -> LossScale | None:
-    """Return the scale of a game's losses, or None if they are only 0 and 1."""
+def loss_scale(tables: Collection[StreamTable]) -> LossScale | None:
+    """Return the scale of a game's losses, or None if they only count mistakes."""
     losses = set[Value]().union(*(table.losses for table in tables))
-    return None if losses <= {0, 1} else LossScale().with_losses(losses)
+    if losses <= {0, 1} and not any(table.model.states_costs for table in tables):
+        return None
+    return LossScale().with_losses(losses - {0} or {1})
 
 
 def own_prediction(model: BoundModel, cell: Labels) -> Hashable:

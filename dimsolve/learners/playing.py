@@ -202,6 +202,8 @@ def _has_prices(rules: BoundModel, played: Iterable[Round]) -> bool:
     seen = set()
     for x, prediction, _, correct, *_ in played:
         local = rules.at(x)
+        if local.states_costs:
+            return True
         key = local, correct if isinstance(correct, Hashable) else repr(correct), None if rules.labels else prediction
         if key not in seen:
             seen.add(key)

@@ -41,7 +41,7 @@ class TaskSettings:
         return quantity.solve(quantity.as_class(H), options, Timer(self.time_limit))
 
     def solve_each(self, H: Any, quantities: Mapping[Quantity, Quantity]) -> dict[str, Result]:
-        """Solve each posed quantity, under the name that it was given. One that is infinite or refused is left out."""
+        """Solve each posed quantity, under the name that it was given. One that is stopped or refused is left out."""
         results = {}
         for named, posed in quantities.items():
             with suppress(InputError, LimitReached):

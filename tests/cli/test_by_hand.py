@@ -55,7 +55,7 @@ def test_the_hints_achieve_the_value_of_the_brute_force(kind, obedient):
             ):
                 game = play(learner, adversary, rounds)
                 before = solver._problem.offsets_by_name().get(game.target, 0)
-                assert before + game.mistakes == truth
+                assert before + game.loss == truth
             played += 1
     assert played
 

@@ -8,7 +8,7 @@ import pytest
 from brute import forced, minimax, parse, reference
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from own_models import KINDS, random_question, true_value
+from own_models import KINDS, PRICED_KINDS, random_question, true_value
 from strategies import MODELS, SEPARATING, chain, problems, random_problem
 
 from dimsolve import InputError, Solver, catalog, solve_dimension
@@ -77,13 +77,14 @@ def test_blocks_that_are_shallower_than_the_tree(model, seed):
 def test_every_block_depth_on_lies_lists_and_users_models(seed, block_depth):
     for kind in KINDS:
         H, model, options, rows, game = question = random_question(kind, seed)
-        value, (_, _, lies) = true_value(question), game
+        value = true_value(question)
         if value == inf:
             continue
         try:
             result = solve_dimension(H, model, **options, block_depth=block_depth, without=["relaxation"])
         except InputError as error:
-            assert lies and block_depth != 1 and "cannot count lies" in str(error)
+            assert block_depth != 1 and (game.lies or kind in PRICED_KINDS)
+            assert "cannot count lies" in str(error) or "cannot count a budget" in str(error)
             continue
         if block_depth == "whole" and result.stopped == "memory":  # a user's game can last many rounds
             assert result.lower <= value <= result.upper

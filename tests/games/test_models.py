@@ -8,7 +8,19 @@ from random import Random
 
 import brute_rounds
 import pytest
-from own_models import KINDS, Apple, Bandit, FromFamily, Known, OneLie, Pairs, ShownLabel, random_question, true_value
+from own_models import (
+    KINDS,
+    PRICED_KINDS,
+    Apple,
+    Bandit,
+    FromFamily,
+    Known,
+    OneLie,
+    Pairs,
+    ShownLabel,
+    random_question,
+    true_value,
+)
 from quick_seeds import seeds
 from strategies import random_problem
 
@@ -41,7 +53,7 @@ def test_values_trees_and_strategies_agree_with_the_brute_force(kind, seed, tmp_
     H, model, options, rows, game = question = random_question(kind, seed)
     expected = true_value(question)
     for way in WAYS:
-        if game.lies and "block_depth" in way:
+        if "block_depth" in way and (game.lies or kind in PRICED_KINDS):
             continue
         result = solve_dimension(H, model, **options, **way)
         told = (lambda y: (y, True)) if model == "LDknown" else lambda y: y
@@ -56,7 +68,7 @@ def test_values_trees_and_strategies_agree_with_the_brute_force(kind, seed, tmp_
 def test_the_random_questions_are_not_trivial():
     for kind in KINDS:
         values = {true_value(random_question(kind, seed)) for seed in range(40)}
-        assert {1, 2} <= values and (math.inf in values) == (kind in ("drawn", "written"))
+        assert {1, 2} <= values and (math.inf in values) == (kind in ("drawn", "written", *PRICED_KINDS))
 
 
 @pytest.mark.parametrize("seed", range(15))

@@ -4,6 +4,7 @@ import itertools
 import math
 import pickle
 import re
+from fractions import Fraction
 
 import pytest
 from own_models import Apple, Bandit, Silent
@@ -20,10 +21,26 @@ def model(**members):
 @pytest.mark.parametrize(
     ("members", "message"),
     [
-        ({"outcomes": lambda truth, p: [("a", 0), ("a", p)]}, r"cell \{0\} and the prediction 1: .*with and without"),
+        (
+            {"budget": 1, "outcomes": lambda truth, p: [("a", 0, 1), ("a", p)]},
+            r"cell \{0\} and the prediction 1: .*two ways",
+        ),
         ({"outcomes": lambda truth, p: [(truth, 0)] * p}, r"cell \{0\} and the prediction 0: .*nothing to say"),
-        ({"outcomes": lambda truth, p: [(truth, 2 * p)]}, r"prediction 1: `outcomes` gives the loss 2"),
-        ({"outcomes": lambda truth, p: [(truth, 0.5)]}, "a loss is 0 or 1"),
+        ({"outcomes": lambda truth, p: [(truth, -p)]}, r"prediction 1: a loss in `outcomes` must be .* not -1"),
+        ({"outcomes": lambda truth, p: [(truth, 0.5)]}, r"write Fraction\(1, 2\)"),
+        ({"outcomes": lambda truth, p: [(truth, 0.1 + 0.2)]}, r"write Fraction\(3, 10\)"),
+        ({"outcomes": lambda truth, p: [(truth, 2.0)]}, "write 2$"),
+        ({"outcomes": lambda truth, p: [(truth, math.nan)]}, "not nan"),
+        ({"outcomes": lambda truth, p: [(truth, "1/2")]}, "must be an int or a Fraction"),
+        ({"outcomes": lambda truth, p: [(truth, Fraction(1, 1000 + p))]}, "no common denominator within the limit"),
+        ({"outcomes": lambda truth, p: [(truth, 10**9 + p)]}, "above the limit of 1,000,000,000"),
+        ({"outcomes": lambda truth, p: [(truth, 0, p)]}, "budget"),
+        ({"budget": 1, "outcomes": lambda truth, p: [(truth, 0, Fraction(1, 2))]}, "whole"),
+        ({"budget": 1, "outcomes": lambda truth, p: [(truth, 0, -1)]}, "whole"),
+        ({"budget": 1.5}, "budget.* whole number"),
+        ({"budget": 1001}, "at most the limit of 1,000"),
+        ({"at": lambda x: None}, "instance 'x': `at` must return a Model"),
+        ({"at": lambda x: {"x": Bandit()}[x]}, "'z'.*`at` failed: KeyError"),
         ({"outcomes": lambda truth, p: (truth, 1)}, r"a list of pairs \(feedback, loss\)"),
         ({"outcomes": lambda truth, p: None}, "`outcomes` failed: TypeError"),
         ({"outcomes": lambda truth, p: [(1 // p, 0)]}, "prediction 0: `outcomes` failed: ZeroDivisionError"),

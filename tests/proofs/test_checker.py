@@ -104,15 +104,18 @@ def test_no_list_of_states_proves_a_false_upper_bound():
     assert min(refused[model] for model in MODELS) >= 20
 
 
-def test_dominance_compares_what_each_hypothesis_needs():
-    def state(needs, rounds):
-        live = [n for n in needs if n < 9]
-        levels = (sum(1 << h for h, n in enumerate(needs) if n <= most) for most in range(max(live), min(live) - 1, -1))
-        return checker.State(max(live), tuple(levels), rounds)
+def test_dominance_compares_where_each_hypothesis_stands():
+    def state(standings, rounds):
+        groups = {one: sum(1 << h for h, other in enumerate(standings) if other == one) for one in standings if one}
+        return checker.State(tuple(sorted(groups.items())), rounds)
 
-    every = [(needs, rounds) for needs in product((1, 2, 3, 9), repeat=3) if min(needs) < 9 for rounds in (3, 4)]
+    def is_no_better(mine, theirs):
+        return not mine or (bool(theirs) and mine[0] >= theirs[0] and mine[1] <= theirs[1] and mine[2] >= theirs[2])
+
+    standings = [None, *(checker.Standing(*numbers) for numbers in product((1, 2), (0, 1), (0, 1)))]
+    every = [(pair, rounds) for pair in product(standings, repeat=2) if any(pair) for rounds in (3, 4)]
     for (mine, left), (theirs, more) in product(every, repeat=2):
-        expected = left <= more and all(a >= b for a, b in zip(mine, theirs, strict=True))
+        expected = left <= more and all(map(is_no_better, mine, theirs))
         assert checker.within(state(mine, left), state(theirs, more)) == expected
 
 

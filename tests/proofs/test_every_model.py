@@ -6,12 +6,13 @@ import pickle
 import subprocess
 import sys
 from collections import Counter
+from fractions import Fraction
 from itertools import chain, combinations, islice, permutations, product
 from pathlib import Path
 
 import pytest
 from brute_files import is_true
-from damage import accepted, certificate, damaged, refusal
+from damage import accepted, after_round, certificate, damaged, refusal
 from own_models import KINDS, Apple, Bandit, OneLie, Pairs, Silent, random_question, true_value
 from quick_seeds import slow_where
 
@@ -57,7 +58,7 @@ def check_counting(question):
     data = certificate(H, model, **{"horizon": 1, **options})
     if "horizon" not in options:
         del data["horizon"]
-    for bound in range(min(true_value(question), 12)):
+    for bound in range(math.ceil(min(true_value(question) / Fraction(data.get("unit", 1)), 12))):
         assert not accepted({**data, "lower": {"bound": 0, "tree": {"witness": 0}}, "upper": {"bound": bound}})
 
 
@@ -72,7 +73,7 @@ def true_renamings(game, states, size):
     found, originals = {}, set()
     for n, other in product(reversed(range(len(states))), range(len(states))):
         if n != other and n not in found and n not in originals and other not in found:
-            mine, theirs = (checker.members(states[i][1][0] & (1 << size) - 1) for i in (n, other))
+            mine, theirs = (checker.members(states[i].alive) for i in (n, other))
             for images in islice(permutations(theirs, len(mine)), 6):
                 if game.renaming(states[n], states[other], range(size), images) is not None:
                     found[n] = [n, other, *images]
@@ -118,7 +119,7 @@ def test_no_list_of_states_proves_a_false_upper_bound(kind):
         for parent, state in enumerate(states):
             for x in range(len(H.instances)):
                 for name in names:
-                    child = game.after(state, game.step(*checker.read_step([x, *name], "", rules, game)))
+                    child = after_round(game, rules, state, [x, *name])
                     if child and not child.is_won and child not in states:
                         states.append(child)
                         data["upper"]["states"].append([parent, x, *name])

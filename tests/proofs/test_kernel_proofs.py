@@ -12,7 +12,7 @@ from brute import forced
 from damage import accepted, certificate
 from own_models import Apple, Bandit
 
-from dimsolve import Certificate, HypothesisClass, Solver, catalog, draw, solve_dimension, verify
+from dimsolve import Certificate, Costs, HypothesisClass, MistakeCap, Solver, catalog, draw, solve_dimension, verify
 from dimsolve.cli.main import main
 from dimsolve.proofs.tree import Node
 
@@ -26,7 +26,9 @@ SYMMETRIC = {
     "sets": (GRID, "SLdim", {"family": PAIRS}),
     "bandit": (GRID, "BLdim", {}),
     "stated": (GRID, Bandit(), {}),
-    "hidden": (catalog.product(catalog.thresholds(3), catalog.thresholds(6)), Apple(), {}),
+    "hidden": (catalog.subsets(9, 2), Apple(), {"horizon": 6}),
+    "priced": (catalog.total_orders(5), Costs([[0, 3], [1, 0]]), {}),
+    "budget": (catalog.subsets(8, 3), MistakeCap(1), {}),
     "lies": (catalog.all_functions(3, 3), "BLdim", {"lies": 2}),
 }
 

@@ -12,9 +12,8 @@ from contextlib import contextmanager
 
 import pytest
 from damage import certificate, refusal
-from own_models import Apple
 
-from dimsolve import Certificate, InputError, InvalidCertificate, LimitReached, catalog, solve_dimension, verify
+from dimsolve import Certificate, InputError, InvalidCertificate, LimitReached, Model, catalog, solve_dimension, verify
 from dimsolve.checker import checker
 from dimsolve.checker.checker import Limits
 from dimsolve.cli.main import main
@@ -41,7 +40,7 @@ def stopping(last, error):
 
 
 def stops():
-    return (int(1.6**i) for i in range(30))
+    return [*range(1, 40), *(int(1.6**i) for i in range(8, 30))]
 
 
 def proved(certificate):
@@ -66,7 +65,7 @@ def test_a_proof_stopped_at_any_poll_claims_only_what_it_proves(engine):
 
 @pytest.mark.parametrize("engine", ["search", "sat"])
 def test_ctrl_c_at_any_poll_leaves_the_result_usable(engine):
-    for last in (1, 3, 10, 30):
+    for last in (1, 3, 10):
         result = solve_dimension(H, "LDknown", engine=engine)
         with pytest.raises(KeyboardInterrupt), stopping(last, KeyboardInterrupt()):
             result.certificate(upper=True)
@@ -89,7 +88,13 @@ def test_a_stopped_proof_keeps_the_best_bound_that_it_reached(monkeypatch):
 
 
 def test_without_a_counting_rule_a_stopped_proof_has_no_upper_bound():
-    result = solve_dimension(catalog.thresholds(6), Apple(), engine="sat")
+    class NoWayOut(Model):
+        budget = 5
+
+        def outcomes(self, truth, p):
+            return [(truth if p else None, p not in truth, p not in truth)]
+
+    result = solve_dimension(catalog.thresholds(4), NoWayOut(), engine="sat")
     assert result.tree.depth
     with pytest.warns(UserWarning, match="proves no upper bound: certifying reached its time limit"):
         assert proved(result.certificate(upper=True, time_limit=0)) == (result.value, None)

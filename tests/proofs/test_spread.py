@@ -80,11 +80,11 @@ def test_the_proofs_of_the_parts_join(kind, splitting, threads):
         assert result.value == value and proved(result) == (value, value) and result.stats["parts"] > value
 
 
-def split_top(monkeypatch, levels):
+def split_top(monkeypatch):
     do = parts.PartWorker.do
 
     def at_the_top(self, task, seconds, timer):
-        is_split = task.kind == "settle" and task.state.depth > task.target - levels
+        is_split = task.kind == "settle" and task.state == self.start(task.state.depth, timer)
         return {"verdict": "split", "seconds": 0, "states": 0} if is_split else do(self, task, 1000, timer)
 
     monkeypatch.setattr(parts.PartWorker, "do", at_the_top)
@@ -92,7 +92,7 @@ def split_top(monkeypatch, levels):
 
 @pytest.mark.slow
 def test_one_part_stands_for_its_orbit(monkeypatch, tmp_path):
-    split_top(monkeypatch, 1)
+    split_top(monkeypatch)
     rows, counts = shuffled(catalog.halfspaces(5, 2).rows), []
     for without in [], ["symmetry"]:
         path = tmp_path / f"{without}"
@@ -102,7 +102,7 @@ def test_one_part_stands_for_its_orbit(monkeypatch, tmp_path):
 
 
 def test_renamed_trees_stay_small(monkeypatch, threads, tmp_path):
-    split_top(monkeypatch, 1)
+    split_top(monkeypatch)
     result = solve_dimension(H := catalog.co_singleton_constants(24), "SLdim", executor=threads)
     result.certificate(upper=True).save(tmp_path / "proof.json")
     assert verify(tmp_path / "proof.json", H).lower == result.tree.depth == 23
@@ -246,12 +246,13 @@ def test_the_command_refuses_before_the_first_model_is_solved(tmp_path):
 
 
 def test_a_part_that_runs_out_of_memory_costs_no_other(monkeypatch, tmp_path):
-    split_top(monkeypatch, 1)
+    split_top(monkeypatch)
     H, do = catalog.random_multilabel(120, 10, 4, 2), parts.PartWorker.do
-    too_large, done = [], []
+    too_large, done, asked = [], [], set()
 
     def short_of_memory_for_one(self, task, seconds, timer):
-        is_last_question = task.target == 4 and task.state.depth == 3  # the value is 3
+        is_last_question = task.state.depth == 3 and 4 in asked  # the value is 3
+        asked.add(task.state.depth)
         if is_last_question and len(done) == 2 and not too_large:
             too_large.append(task)
         if task in too_large:

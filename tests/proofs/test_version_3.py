@@ -16,10 +16,10 @@ import brute_rounds
 import numpy as np
 import pytest
 from brute_files import is_true, value_of
-from damage import accepted, certificate, refusal
-from own_models import Apple, Bandit, FromFamily, Known, OneLie, Pairs
+from damage import accepted, after_round, certificate, refusal
+from own_models import Bandit, FromFamily, Known, OneLie, Pairs
 
-from dimsolve import Certificate, HypothesisClass, InputError, InvalidCertificate, Solver, catalog, solve_dimension
+from dimsolve import Certificate, HypothesisClass, InvalidCertificate, Solver, catalog, solve_dimension
 from dimsolve import verify as verify_file
 from dimsolve.checker import checker
 from dimsolve.proofs import writing
@@ -95,12 +95,12 @@ def test_a_cell_that_no_row_has_changes_no_class(packing, tmp_path):
 
 
 def test_no_earlier_version_has_any_of_it(request):
-    data = certificate(catalog.thresholds(3), Apple())
+    data = certificate(catalog.constants(3), Bandit())
     plain = data | {"upper": {key: value for key, value in data["upper"].items() if key not in ("facts", "menus")}}
     assert accepted(plain) and accepted(plain | {"version": 2})
     assert not accepted(data | {"version": 2}) and not accepted(plain | {"version": 2, "unit": "1"})
     request.getfixturevalue("packing")
-    packed = certificate(catalog.thresholds(3), Apple())["class"]
+    packed = certificate(catalog.constants(3), Bandit())["class"]
     assert accepted(plain | {"class": packed}) and not accepted(plain | {"class": packed, "version": 2})
 
 
@@ -173,8 +173,8 @@ def with_states(data, bound, only_refuted):
         return not state.is_won and all(board.holds(state, x, is_refuted) for x in range(board.table.width))
 
     for parent, state in enumerate(states):
-        for step in product(range(board.table.width), range(rules.count), range(3)):
-            child = board.after(state, board.step(*checker.read_step(list(step), "", rules, board)))
+        for step in product(range(board.table.width), rules.offered, range(3)):
+            child = after_round(board, rules, state, list(step))
             if child and child not in states and (is_refuted(child) if only_refuted else not child.is_won):
                 states.append(child)
                 upper["states"].append([parent, *step])
@@ -199,16 +199,15 @@ def test_a_tree_proves_the_sum_of_its_losses_in_the_unit(tmp_path):
         for outcomes in entry["outcomes"]:
             outcomes[0][1] *= 3
     del data["upper"]
-    assert "a loss must be" in refusal(data)
+    assert "a loss must be" in refusal(data | {"version": 2})
     data |= {"unit": "1/4", "lower": data["lower"] | {"bound": 3}}
     assert str(accepted(data)).startswith("Bandit >= 3/4") and is_true(data)
     assert "only 3 of 4" in refusal(data | {"lower": data["lower"] | {"bound": 4}})
     assert all("unit must be" in refusal(data | {"unit": unit}) for unit in ("0", 0.25, "-1"))
     (path := tmp_path / "c.json").write_text(json.dumps(data))
-    with pytest.raises(InvalidCertificate, match="its unit of loss"):
+    with pytest.raises(InvalidCertificate, match="differ at the cell"):
         verify_file(path, model=Bandit())
-    with pytest.raises(InputError, match="a unit of loss"):
-        Certificate.load(path)
+    assert Certificate.load(path).lower == Fraction(3, 4)
 
 
 def co_singletons(count):

@@ -1,5 +1,6 @@
 """Sweeps and hunts over bandit feedback, lists, lies, partial classes and users' models."""
 
+import math
 from concurrent.futures import ThreadPoolExecutor
 from itertools import product
 
@@ -7,7 +8,7 @@ import brute_rounds
 import pytest
 from own_models import Apple, Bandit, Silent
 
-from dimsolve import InputError, Model, catalog, hunt, load, sweep, verify
+from dimsolve import InputError, Model, hunt, load, sweep, verify
 
 
 @pytest.fixture
@@ -59,23 +60,15 @@ def test_a_log_never_gives_one_models_value_for_another(tmp_path, here):
     assert answers == [True, False, True]
 
 
-def test_an_infinite_cell_fails_with_its_reason(here):
-    (cell,) = sweep(catalog.constants, {"n": 3}, Apple(), **here).cells
-    assert cell.value == 1
-    (cell,) = sweep(lambda n: [[0], [n]], {"n": 2}, Apple(), **here).cells
-    assert cell.value is None and "Apple is infinite" in cell.error
-
-
-def test_a_hunt_passes_over_infinite_values_and_rules_that_need_a_label(here):
+def test_a_hunt_compares_infinite_values_and_passes_over_rules_that_need_a_label(here):
     class Second(Apple):
         def predictions(self, labels):
             return labels[0], labels[1]
 
     sizes = {"hypotheses": 2, "instances": 1, "single_label": True, **here}
-    found = hunt("Apple > 1 or not Apple > 0 and hypotheses == 2", models=[Apple()], labels=3, **sizes)
-    assert found.none_exists and "with finite values" in str(found)
+    assert hunt("Silent > 9", models=[Silent()], **sizes).results["Silent"].value == math.inf
+    assert hunt("0 < Silent < inf", models=[Silent()], **sizes).none_exists
     assert hunt("Second == 0", models=[Second()], **sizes).H.labels == (0, 1)
-    assert list(hunt("Silent > 9 or Ldim == 1", models=[Silent()], **sizes).results) == ["Ldim"]
 
 
 def test_two_models_of_one_name_are_refused(here):

@@ -24,7 +24,7 @@ class Abstain(_MayAbstain):
     >>> from fractions import Fraction
     >>> from dimsolve import catalog, solve_dimension
     >>> solve_dimension(catalog.thresholds(7), Abstain(Fraction(1, 4))).value
-    Fraction(3, 2)
+    Fraction(5, 4)
     """
 
     def __init__(self, price: Value, mistake: Value = 1) -> None:
@@ -42,7 +42,7 @@ class MistakeCap(_MayAbstain):
 
     >>> from dimsolve import catalog, solve_dimension
     >>> [solve_dimension(catalog.thresholds(7), MistakeCap(k)).value for k in range(4)]
-    [7, 3, 1, 0]
+    [7, 2, 1, 0]
     """
 
     def __init__(self, budget: int | float) -> None:

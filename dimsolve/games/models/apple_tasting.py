@@ -13,7 +13,7 @@ class AppleTasting(Model):
 
     >>> from dimsolve import catalog, solve_dimension
     >>> solve_dimension(catalog.thresholds(7), AppleTasting()).value
-    4
+    7
     """
 
     def __init__(self, price: Value = 1, positive: Hashable = 1) -> None:

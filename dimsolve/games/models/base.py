@@ -52,6 +52,11 @@ class BoundModel(Model):
         return not (self.shows_set or self.shows_label or self.is_own)
 
     @property
+    def states_costs(self) -> bool:
+        """Whether regret reads its losses as costs, even if they are all 0 or 1."""
+        return False
+
+    @property
     def varies(self) -> bool:
         """Whether its rules may differ from one instance to the next. Then only those that `at` returns hold."""
         return False

@@ -21,6 +21,8 @@ class Costs(Model):
     6
     """
 
+    _states_costs = True
+
     def __init__(self, matrix: Any) -> None:
         self._losses = {
             y: {p: as_loss(loss, f"the cost in row {y!r} and column {p!r}") for p, loss in _entries(row, "each row")}

@@ -21,6 +21,7 @@ class Model:
 
     lies: int = 0
     budget: int | float | None = None
+    _states_costs = False  # whether regret reads its losses as costs, even if they are all 0 or 1
 
     def at(self, x: Any) -> "Model":
         """Return the model whose methods hold at the instance x. Its `lies` and its `budget` are not read."""

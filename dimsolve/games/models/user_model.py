@@ -60,6 +60,10 @@ class UserModel(BoundModel):
         """The user's own object."""
         return self.source if isinstance(self.source, Model) else _instance(self.source.__wrapped__, self.arguments)
 
+    @property
+    def states_costs(self) -> bool:
+        return self.rules._states_costs
+
     @cached_property
     def varies(self) -> bool:
         at = self.rules.at
