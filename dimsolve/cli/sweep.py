@@ -14,6 +14,7 @@ Exit status: 0 every cell is exact, 2 bad input or a failed cell, 3 a limit stop
 """
 
 import argparse
+import math
 import os
 import shlex
 import sys
@@ -64,6 +65,8 @@ def run(args: argparse.Namespace) -> int:
     check_outputs(args.output, [*inputs(args), args.log, table_of_proofs])
     # A grid with a parameter of a class names that class, whatever files there are.
     in_names = {word for name in read_names(args.model or (), grid) for word in name.words}
+    for word in in_names & grid.keys():  # as it is read in the name itself
+        grid[word] = (math.inf if value == "inf" else value for value in grid[word])
     is_file = os.path.isfile(args.source) and grid.keys() <= {*RUN_PARAMETERS, *in_names}
     if not is_file:
         refuse_file_options(args)

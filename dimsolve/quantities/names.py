@@ -159,7 +159,7 @@ class Names:
                 return value
             case ast.Name(word) if word in values:
                 return self._as_written(values[word])
-            case ast.Name("inf"):
+            case ast.Name("inf") | ast.Attribute(ast.Name("math"), "inf"):
                 return inf
             case ast.Name(word) | ast.Call(ast.Name(word)) if self.knows(word):
                 return self.read_node(node, values)
@@ -171,7 +171,9 @@ class Names:
             match node:
                 case ast.UnaryOp(ast.USub(), number):
                     return -self._value(number, values)
-                case ast.BinOp(numerator, ast.Div(), denominator):
+                case ast.BinOp(numerator, ast.Div(), denominator) | ast.Call(
+                    ast.Name("Fraction"), [numerator, denominator], []
+                ):
                     fraction = Fraction(self._value(numerator, values), self._value(denominator, values))
                     return fraction.numerator if fraction.denominator == 1 else fraction
                 case ast.Set(items):

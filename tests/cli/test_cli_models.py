@@ -76,3 +76,20 @@ def test_sweep_and_hunt(run):
 )
 def test_refusals(words, message, run):
     assert message in run(*words, status=2)
+
+
+@pytest.mark.parametrize(
+    ("model", "value"), [("Abstain(1/3)", "4/3"), ("MistakeCap(1)", 1), ("Costs([[0, inf], [inf, 0]])", "inf")]
+)
+def test_games_with_costs_in_every_command(model, value, run):
+    words = ["thresholds(5)", "--model", model]
+    (row,) = json.loads(run("solve", *words, "--json", "--certificate", "c.json", "--upper"))
+    assert row["value"] == row["certified_upper"] == value and ("reason" in row) == (value == "inf")
+    assert json.loads(run("verify", "c.json", "--json", "--class", *words))[0]["upper"] == value
+    assert run("draw", "c.json") == run("draw", *words, "--threads", "1")
+    assert json.loads(run("play", *words, "--json"))["loss"] == value
+    assert f"loss: {'∞' if value == 'inf' else value}" in run("play", *words)
+
+
+def test_a_grid_may_give_a_model_an_infinite_parameter(run):
+    assert "∞" in run("sweep", "thresholds", "n=3", "p=1/2,inf", "--model", "Abstain(p, inf)", "--workers", "1")

@@ -77,7 +77,8 @@ def test_no_changed_strategy_proves_more_than_the_value(kind, seed, path):
             check(changed | {side: changed.get(side) | {"bound": b} for side, b in [("lower", "-9"), ("upper", "9")]})
         except (Invalid, TypeError):  # the second, if a side is no longer an object
             continue
-        assert forced(game, changed["lower"]["nodes"]) - 1e-7 <= value <= upper_bound(game, changed["upper"]) + 1e-7
+        lower, upper = forced(game, changed["lower"]["nodes"]), upper_bound(game, changed["upper"])
+        assert lower - 1e-7 <= value / game.unit <= upper + 1e-7
         checked += 1
     assert checked
 

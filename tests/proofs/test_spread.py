@@ -64,9 +64,8 @@ def logged(path):
 def test_parts_give_the_value_of_the_brute_force(kind, splitting, threads):
     for seed in range(40):
         H, model, options, *_ = question = own_models.random_question(kind, seed)
-        if (truth := own_models.true_value(question)) < float("inf"):
-            result = solve_dimension(H, model, executor=threads, **options)
-            assert result.value == truth and proved(result) == (truth, truth)
+        result, truth = solve_dimension(H, model, executor=threads, **options), own_models.true_value(question)
+        assert result.value == truth and proved(result) == (truth, truth)
     assert splitting
 
 

@@ -28,7 +28,7 @@ def test_the_two_players_average_the_value(kind, seed):
         return
     mean = fmean(game.regret(expected=True) if question.regret else game.expected_mistakes for game in games)
     assert mean == pytest.approx(result.value, abs=0.25)
-    if kind not in ("own", "lies") and not question.regret:
+    if kind not in ("own", "lies", "costs") and not question.regret:
         assert all(min(game.losses().values()) == 0 for game in games)
 
 
