@@ -1,7 +1,7 @@
 """The models beyond the two papers: python benchmarks/models.py
 
 Prints the time to solve each class and, where a user's `Model` can restate the game, how many times as long that takes.
-The exit status is 1 if the two values differ.
+A second table times the general search on the games of the other searches. The exit status is 1 if two values disagree.
 """
 
 import sys
@@ -32,11 +32,6 @@ class TwoLies(Model):
         return [(frozenset({y}), y not in cell) for y in labels]
 
 
-class AppleTasting(Model):
-    def outcomes(self, truth, p):
-        return [(truth if p == 1 else None, p not in truth)]
-
-
 CASES = [
     ("random_multiclass(200,8,4)", "BLdim", {}, Bandit()),
     ("random_multiclass(1000,10,3)", "BLdim", {}, Bandit()),
@@ -44,7 +39,33 @@ CASES = [
     ("intervals(40)", "Ldim", {"lies": 2}, TwoLies()),
     ("thresholds(1000)", "Ldim", {"lies": 2}, TwoLies()),
     ("constants(8)", "BLdim", {"lies": 1}, None),
-    ("random_binary(300,12)", AppleTasting(), {}, None),
+    ("constants(150)", "BLdim", {}, None),
+    ("random_binary(1000,18)", "AppleTasting", {}, None),
+    ("subsets(40,1)", "AppleTasting", {"horizon": 16}, None),
+    ("intervals(100)", "Costs([[0, 3], [1, 0]])", {}, None),
+    ("intervals(60)", "FalsePositiveCap(2)", {}, None),
+    ("intervals(40)", "Abstain(1/4)", {}, None),
+    ("thresholds(1000)", "MistakeCap(3)", {}, None),
+    ("random_multiclass(500,12,6)", "AbsoluteLoss", {}, None),
+    ("random_multiclass(2000,12,8)", "FatShattering(3)", {}, None),
+]
+
+
+class Doubled(Model):
+    """A built-in game with each loss doubled, which only the general search plays."""
+
+    def __init__(self, told):
+        self.told = told
+
+    def outcomes(self, truth, p):
+        return [(feedback, 2 * (p not in truth)) for feedback in self.told(truth, p)]
+
+
+DOUBLED = [
+    ("intervals(105)", "Ldim", lambda truth, p: [truth]),
+    ("random_multiclass(200,8,4)", "BLdim", lambda truth, p: [p in truth]),
+    ("random_multilabel(560,20,6,3)", "LDknown", lambda truth, p: [(y, p in truth) for y in truth]),
+    ("random_multilabel(40,8,4,2)", "LDunknown", lambda truth, p: truth),
 ]
 
 
@@ -67,6 +88,14 @@ def main() -> int:
             ratio = f"{longer / seconds:.1f} times"
         given = ", ".join(f"`{name}={value}`" for name, value in options.items())
         print(f"| `{source}` | {result} | {given} | {seconds:.2g} s | {ratio} |", flush=True)
+    print("\n| Class | Result | Time | By the general search |\n|---|---|---|---|")
+    for source, model, told in DOUBLED:
+        H = resolve(source)
+        (result, seconds), (doubled, longer) = timed(H, model), timed(H, Doubled(told))
+        if not doubled.lower <= 2 * result.value <= doubled.upper:
+            sys.exit(f"the answers disagree on {source}: {result} and {doubled}")
+        ratio = f"{'' if doubled.exact else 'over '}{longer / seconds:.1f} times"
+        print(f"| `{source}` | {result} | {seconds:.2g} s | {ratio} |", flush=True)
     return 0
 
 
