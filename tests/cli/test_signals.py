@@ -28,7 +28,7 @@ def soon(H):
     return H
 
 def hard():
-    return soon(catalog.random_binary(3000, 400, 0.5))
+    return soon(catalog.random_binary(3000, 400, 0.2))
 
 def steps(n):
     if n == 4:

@@ -187,7 +187,7 @@ def test_the_tree_of_a_wide_class_keeps_its_names(model, tmp_path):
         (catalog.random_multiclass(70, 7, 3), Silent(), {"horizon": 3}),
     ],
 )
-def test_the_plain_search_agrees_with_sat_and_the_checker(H, model, options):
+def test_the_general_search_agrees_with_sat_and_the_checker(H, model, options):
     value = solve_dimension(H, model, engine="sat", **options).value
     for threads in 1, 3:
         result = solve_dimension(H, model, engine="search", threads=threads, memory_limit=1 << 22, **options)

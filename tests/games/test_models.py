@@ -197,8 +197,8 @@ def test_a_stop_at_any_poll_never_becomes_a_value(model, options, engine, monkey
     assert stops or (isinstance(model, Apple) and engine == "search")  # there the polls end with the table
 
 
-def test_the_plain_search_heeds_the_time_limit_and_ctrl_c(ctrl_c):
-    H = catalog.random_binary(3000, 300)
+def test_the_general_search_heeds_the_time_limit_and_ctrl_c(ctrl_c):
+    H = catalog.random_binary(3000, 300, 0.2)
     result = solve_dimension(H, "Ldim", lies=3, time_limit=0.3)
     assert (result.value, result.stopped) == (None, "time")
     with ctrl_c(0.3):

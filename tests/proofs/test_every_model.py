@@ -111,7 +111,7 @@ def test_no_list_of_states_proves_a_false_upper_bound(kind):
     refused = copies = 0
     for H, model, options, _, _ in interesting(kind, range(80)):
         data = certificate(H, model, **options)
-        if (bound := data["upper"]["bound"] - 1) < max(options.get("offsets", [0])):
+        if (bound := data["upper"]["bound"] - 1) < max(data.get("offsets", [0])):
             continue
         data.update(lower={"bound": 0, "tree": {"witness": 0}}, upper={"bound": bound, "states": []})
         rules, game, start = checker.read_board(data["upper"], checker.read_claim(data, checker.Limits()))

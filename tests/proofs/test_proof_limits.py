@@ -39,8 +39,9 @@ def stopping(last, error):
         yield
 
 
-def stops():
-    return [*range(1, 40), *(int(1.6**i) for i in range(8, 30))]
+def stops(engine):
+    """The kernel polls so seldom that each of the first polls must be tried."""
+    return sorted({*range(1, 40 if engine == "search" else 0), *(int(1.6**i) for i in range(30))})
 
 
 def proved(certificate):
@@ -51,7 +52,7 @@ def proved(certificate):
 @pytest.mark.parametrize("engine", ["search", pytest.param("sat", marks=pytest.mark.slow)])
 def test_a_proof_stopped_at_any_poll_claims_only_what_it_proves(engine):
     seen = set()
-    for last in stops():
+    for last in stops(engine):
         result = solve_dimension(H, "LDknown", engine=engine)
         with warnings.catch_warnings(record=True, action="always") as told, stopping(last, LimitReached("time")):
             cut = result.certificate(upper=True)
