@@ -8,6 +8,7 @@ from bisect import bisect_right
 from collections.abc import Collection
 from fractions import Fraction
 from heapq import heappop, heappush
+from math import inf
 from typing import NamedTuple
 
 from dimsolve.support.limits import Timer
@@ -55,11 +56,13 @@ def find_weights(game: WeighedGame, timer: Timer) -> Weights:
     steps_for_a_row = (len(game.prices) + duels) * (game.budget + 1) * (game.lies + 1)
     most_rows = min(max(_MOST_STEPS // steps_for_a_row, 1), _MOST_ROWS)
     losses = {loss for loss, _ in game.prices if loss}
-    coarse = _table(game, most_rows, max(losses, default=0), timer)
-    if len(losses) < 2:
-        return coarse
-    # The coarse table shows how far the needs go, and so how close together the rows can be.
-    return _table(game, most_rows, coarse.needs[-1] / most_rows, timer)
+    table = _table(game, most_rows, max(losses, default=0), timer)
+    # A coarse table shows how far the needs go, and so how close together the rows of the next can be.
+    reach = inf
+    while len(losses) > 1 and most_rows < reach and table.needs[-1] < 0.8 * reach:
+        reach = table.needs[-1]
+        table = _table(game, most_rows, reach / most_rows, timer)
+    return table
 
 
 def _table(game: WeighedGame, most_rows: int, mean_gap: float, timer: Timer) -> Weights:

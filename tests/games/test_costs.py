@@ -1,6 +1,7 @@
 """Games with costs, budgets and rules by instance: the built-in ones, and the rules that a user's must keep to."""
 
 import json
+from collections import defaultdict
 from fractions import Fraction
 from functools import cache
 from itertools import product
@@ -105,6 +106,14 @@ def test_the_figures_on_thresholds():
     H = catalog.thresholds(30)
     assert [proved(H, FalsePositiveCap(k)) for k in (*range(5), inf)] == [30, 7, 5, 5, 4, 4]
     assert proved(H, Costs([[0, 2], [1, 0]])) == 6
+
+
+def test_counting_is_exact_on_thresholds_even_for_very_unequal_costs():
+    fewest = defaultdict(lambda: 1)
+    for v in range(1, 1200):
+        fewest[v] = fewest[v - 1000] + fewest[v - 1]
+    result = solve_dimension(catalog.thresholds(1500), Costs([[0, 1000], [1, 0]]))
+    assert result.value == result.counting_bound == max(v for v in fewest if fewest[v] <= 1501)
 
 
 def test_a_cap_on_mistakes_on_thresholds_follows_the_binomial_sums():
