@@ -76,7 +76,7 @@ def timed(H, model, **options):
 
 
 def main() -> int:
-    print("| Class | Result | Options | Time | As a user's model |\n|---|---|---|---|---|")
+    print("| Class | Result | Time | As a user's model |\n|---|---|---|---|")
     for source, model, options, restated in CASES:
         H = resolve(source)
         result, seconds = timed(H, model, **options)
@@ -86,8 +86,7 @@ def main() -> int:
             if max(again.lower, result.lower) > min(again.upper, result.upper):
                 sys.exit(f"the answers disagree on {source}: {result} and {again}")
             ratio = f"{longer / seconds:.1f} times"
-        given = ", ".join(f"`{name}={value}`" for name, value in options.items())
-        print(f"| `{source}` | {result} | {given} | {seconds:.2g} s | {ratio} |", flush=True)
+        print(f"| `{source}` | {result} | {seconds:.2g} s | {ratio} |", flush=True)
     print("\n| Class | Result | Time | By the general search |\n|---|---|---|---|")
     for source, model, told in DOUBLED:
         H = resolve(source)

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from dimsolve.classes.typeset import several, spelt_out
 from dimsolve.drawing.sources import DrawnCertificate, DrawnEdge, DrawnNode
+from dimsolve.games.cost import MISTAKE, Cost
 from dimsolve.games.models.base import BoundModel
-from dimsolve.games.models.cost import MISTAKE, Cost
 from dimsolve.games.models.feedback import Labels
 from dimsolve.support.errors import InputError
 from dimsolve.support.fractions import Value, in_brief

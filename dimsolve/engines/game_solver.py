@@ -11,8 +11,8 @@ from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.engines.base import Engine, Settings
 from dimsolve.engines.choice import build_engine
 from dimsolve.games.building import build_game, reveal_mistakes
+from dimsolve.games.cost import Cost
 from dimsolve.games.game import Game, Move
-from dimsolve.games.models.cost import Cost
 from dimsolve.games.problem import Problem
 from dimsolve.games.state import State, top_offset
 from dimsolve.support.limits import Timer

@@ -9,9 +9,9 @@ from weakref import WeakKeyDictionary
 
 from dimsolve import _kernel
 from dimsolve.games.bounds import Bounds, fewest_hypotheses
+from dimsolve.games.cost import FREE, MISTAKE, Cost
 from dimsolve.games.game import Game
 from dimsolve.games.menus import LabelMenu, Menu
-from dimsolve.games.models.cost import FREE, MISTAKE, Cost
 from dimsolve.games.state import State
 from dimsolve.games.weights import Weights
 from dimsolve.support.bitsets import members

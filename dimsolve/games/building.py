@@ -10,6 +10,7 @@ from cachetools import LRUCache
 from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.classes.table import Table, used_codes
 from dimsolve.games.bounds import Facts, Prices
+from dimsolve.games.cost import FREE, MISTAKE, LossScale
 from dimsolve.games.facts import (
     can_settle,
     find_trap,
@@ -22,7 +23,6 @@ from dimsolve.games.facts import (
 from dimsolve.games.game import Game
 from dimsolve.games.menus import LabelMenu, Menu, ReplyMenu
 from dimsolve.games.models.base import BoundModel
-from dimsolve.games.models.cost import FREE, MISTAKE, LossScale
 from dimsolve.games.problem import Problem
 from dimsolve.games.round_table import RoundTable
 from dimsolve.games.weighing import weigh

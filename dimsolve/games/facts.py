@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import reduce
 from operator import and_
 
-from dimsolve.games.models.cost import Cost
+from dimsolve.games.cost import Cost
 from dimsolve.games.round_table import RoundTable
 from dimsolve.support.bitsets import members, union
 from dimsolve.support.limits import Timer

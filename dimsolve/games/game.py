@@ -13,9 +13,9 @@ from cachetools import LRUCache
 
 from dimsolve.classes.table import Table
 from dimsolve.games.bounds import Bounds, Facts
+from dimsolve.games.cost import FREE, Cost
 from dimsolve.games.facts import find_trap
 from dimsolve.games.menus import Menu, ReplyMenu
-from dimsolve.games.models.cost import FREE, Cost
 from dimsolve.games.round_table import Reply as Reply
 from dimsolve.games.state import LOST, Position, State, top_offset
 from dimsolve.games.weights import Weights

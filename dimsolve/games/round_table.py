@@ -11,8 +11,8 @@ from itertools import islice
 from math import inf
 from typing import Any, NamedTuple, Self
 
+from dimsolve.games.cost import FREE, MISTAKE, Cost, LossScale
 from dimsolve.games.models.base import MAX_PREDICTIONS, BoundModel
-from dimsolve.games.models.cost import FREE, MISTAKE, Cost, LossScale
 from dimsolve.games.models.feedback import Labels
 from dimsolve.support.bitsets import members, union
 from dimsolve.support.errors import InputError, naming

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from math import inf
 from typing import NamedTuple
 
-from dimsolve.games.models.cost import FREE, Cost
+from dimsolve.games.cost import FREE, Cost
 from dimsolve.support.bitsets import union
 from dimsolve.support.fractions import Value
 

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.classes.table import used_codes
+from dimsolve.games.cost import LossScale
 from dimsolve.games.models.base import MAX_PREDICTIONS, BoundModel
-from dimsolve.games.models.cost import LossScale
 from dimsolve.games.models.feedback import Labels, spell
 from dimsolve.games.round_table import MAX_PAIRS, RoundTable
 from dimsolve.support.bitsets import members

@@ -4,8 +4,8 @@ from collections.abc import Collection, Sequence
 from fractions import Fraction
 
 from dimsolve.games.bounds import Facts
+from dimsolve.games.cost import Cost
 from dimsolve.games.menus import Menu, answers
-from dimsolve.games.models.cost import Cost
 from dimsolve.games.weights import Opening, Price, WeighedGame, Weights, find_weights
 from dimsolve.support.bitsets import members, union
 from dimsolve.support.limits import Timer

@@ -10,7 +10,7 @@ import numpy as np
 
 from dimsolve.classes.hypothesis_class import as_class
 from dimsolve.classes.table import in_order
-from dimsolve.games.models.cost import Cost
+from dimsolve.games.cost import Cost
 from dimsolve.games.models.feedback import as_label
 from dimsolve.games.players import Distribution, as_seed, chance_outside
 from dimsolve.learners.arguments import as_solver, refuse_scale

@@ -4,8 +4,8 @@ from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
+from dimsolve.games.cost import FREE, Cost
 from dimsolve.games.models.base import BoundModel
-from dimsolve.games.models.cost import FREE, Cost
 from dimsolve.games.round_table import Reply, RoundTable
 from dimsolve.oracles.protocol import Oracle
 from dimsolve.proofs.tree import Node

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dimsolve.engines.game_solver import GameSolver
-from dimsolve.games.models.cost import FREE, Cost
+from dimsolve.games.cost import FREE, Cost
 from dimsolve.games.round_table import Reply, RoundTable
 from dimsolve.games.state import LOST, Position, State, top_offset
 from dimsolve.oracles.infinite import why_infinite

@@ -10,7 +10,7 @@ from typing import Any, Self
 
 from dimsolve.checker import checker
 from dimsolve.classes.hypothesis_class import HypothesisClass, as_class
-from dimsolve.games.models.cost import as_loss
+from dimsolve.games.cost import as_loss
 from dimsolve.games.models.model import Model
 from dimsolve.games.problem import Problem, make_problem
 from dimsolve.proofs.checking import check_file, checking

@@ -13,8 +13,8 @@ from dimsolve.classes.formats.json_values import value_from_json, value_to_json
 from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.classes.table import in_order
 from dimsolve.games.building import distinct_rounds
+from dimsolve.games.cost import Cost, LossScale
 from dimsolve.games.models.base import BoundModel, Outcomes
-from dimsolve.games.models.cost import Cost, LossScale
 from dimsolve.games.models.feedback import Labels
 from dimsolve.games.models.user_model import UserModel
 from dimsolve.support.errors import InputError, naming

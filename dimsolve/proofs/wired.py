@@ -10,9 +10,9 @@ from dimsolve.classes.formats.json_values import sets_to_json, value_from_json
 from dimsolve.classes.hypothesis_class import GivenByRule
 from dimsolve.classes.io.json_file import family_from_json
 from dimsolve.classes.tree_circuit import MAX_ROUNDS, TreeCircuit
+from dimsolve.games.cost import MISTAKE
 from dimsolve.games.models.base import BoundModel
 from dimsolve.games.models.built_in import MODELS, find_model
-from dimsolve.games.models.cost import MISTAKE
 from dimsolve.games.models.feedback import spell
 from dimsolve.games.models.model import Model
 from dimsolve.games.problem import Problem, make_problem

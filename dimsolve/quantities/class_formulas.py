@@ -13,7 +13,7 @@ from dimsolve.encodings.unknown_bounds import UnknownGame
 from dimsolve.encodings.unknown_class import UnknownClass
 from dimsolve.games.building import build_game
 from dimsolve.games.comparing import Effect, can_imitate, effects
-from dimsolve.games.models.cost import FREE
+from dimsolve.games.cost import FREE
 from dimsolve.games.problem import Problem
 from dimsolve.support.errors import InputError, LimitReached
 from dimsolve.support.limits import Timer

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any
 
 from dimsolve.classes.hypothesis_class import Family, GivenByRule
 from dimsolve.engines.choice import make_settings
+from dimsolve.games.cost import Cost
 from dimsolve.games.models.arguments import Arguments
 from dimsolve.games.models.base import BoundModel
-from dimsolve.games.models.cost import Cost
 from dimsolve.games.models.feedback import Labels
 from dimsolve.games.models.user_model import UserModel
 from dimsolve.games.problem import NEEDED, PARAMETERS, Problem, as_offsets, make_problem

@@ -10,7 +10,7 @@ from dimsolve.classes.io.text_file import read_text
 from dimsolve.encodings.solvers.dimacs import read_assignment, write_dimacs, write_proof
 from dimsolve.encodings.tree import Branch, TreeBlock
 from dimsolve.engines.choice import make_settings
-from dimsolve.games.models.cost import FREE
+from dimsolve.games.cost import FREE
 from dimsolve.games.state import LOST, State
 from dimsolve.oracles.table import TableOracle
 from dimsolve.oracles.trees import NodeFactory

@@ -7,7 +7,7 @@ from math import inf
 from numbers import Rational
 from typing import Any, Literal
 
-from dimsolve.games.models.cost import as_loss
+from dimsolve.games.cost import as_loss
 from dimsolve.quantities.dimension import DimensionSearch
 from dimsolve.quantities.expected_mistakes import ExpectedMistakes
 from dimsolve.quantities.minimax_regret import MinimaxRegret

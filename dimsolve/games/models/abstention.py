@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 
-from dimsolve.games.models.cost import as_budget, as_loss
+from dimsolve.games.cost import as_budget, as_loss
 from dimsolve.games.models.feedback import Labels
 from dimsolve.games.models.model import Model
 from dimsolve.support.errors import InputError

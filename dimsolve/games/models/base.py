@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, ClassVar, Self
 
 from dimsolve.classes.hypothesis_class import Family
-from dimsolve.games.models.cost import FREE, MISTAKE, Cost
+from dimsolve.games.cost import FREE, MISTAKE, Cost
 from dimsolve.games.models.feedback import Labels, as_label
 from dimsolve.games.models.model import Model
 

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any
 
-from dimsolve.games.models.cost import as_loss
+from dimsolve.games.cost import as_loss
 from dimsolve.games.models.feedback import Labels
 from dimsolve.games.models.model import Model
 from dimsolve.support.errors import InputError

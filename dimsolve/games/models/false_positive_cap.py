@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 
-from dimsolve.games.models.cost import as_budget
+from dimsolve.games.cost import as_budget
 from dimsolve.games.models.feedback import Labels, with_positive
 from dimsolve.games.models.model import Model
 

@@ -9,7 +9,7 @@ from numbers import Rational
 import numpy as np
 
 from dimsolve.classes.table import LIST_READINGS, in_order, is_missing
-from dimsolve.games.models.cost import as_loss
+from dimsolve.games.cost import as_loss
 from dimsolve.support.errors import InputError
 
 Labels = frozenset[Hashable]

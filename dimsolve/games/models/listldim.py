@@ -3,8 +3,8 @@
 from collections.abc import Hashable, Iterable, Sequence, Set
 from itertools import combinations
 
+from dimsolve.games.cost import FREE, MISTAKE, Cost
 from dimsolve.games.models.base import BoundModel
-from dimsolve.games.models.cost import FREE, MISTAKE, Cost
 from dimsolve.games.models.feedback import Labels, as_label, only_label, spell
 from dimsolve.support.errors import InputError
 

@@ -14,9 +14,9 @@ from typing import Any, Self
 import numpy as np
 
 from dimsolve.classes.table import in_order
+from dimsolve.games.cost import Cost, as_budget, as_loss
 from dimsolve.games.models.arguments import Arguments
 from dimsolve.games.models.base import MAX_PREDICTIONS, BoundModel, Outcomes
-from dimsolve.games.models.cost import Cost, as_budget, as_loss
 from dimsolve.games.models.feedback import Labels, spell
 from dimsolve.games.models.model import Model
 from dimsolve.support.errors import InputError, describe, naming
