@@ -10,7 +10,7 @@ from damage import certificate, spelt_out
 from mutations import mutated
 from own_models import KINDS, random_question
 
-from dimsolve import InputError, InvalidCertificate, LimitReached, catalog
+from dimsolve import InvalidCertificate, LimitReached, catalog
 from dimsolve.checker import checker
 from dimsolve.proofs import fast_checker
 from dimsolve.proofs.checking import check_text
@@ -27,10 +27,7 @@ def seeds():
     for H in (catalog.intervals(12), catalog.subsets(7, 2)):
         yield spelt_out(H, "Ldim")
     for H, model, options, _, _ in (random_question(kind, seed) for kind in KINDS for seed in range(25)):
-        try:
-            yield spelt_out(H, model, **options)
-        except InputError:  # the value is infinite
-            continue
+        yield spelt_out(H, model, **options)
 
 
 def verdict(check):

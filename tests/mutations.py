@@ -96,8 +96,27 @@ def claim_facts(data, rng):
         data["upper"][rng.choice(["helly", "cover"])] = rng.randint(2, 4)
     else:
         facts = {"factor": rng.choice(FACTORS), "overlap": rng.choice(["1/3", "1/2", "2/3"])}
-        key, value = rng.choice([*facts.items(), ("visible", True), ("halving", True)])
+        facts["heaviest"] = [rng.randint(1, 2), rng.randint(0, 1)]
+        facts |= dict.fromkeys(["visible", "halving", "finite", "settles"], True)
+        key, value = rng.choice(list(facts.items()))
         data["upper"].setdefault("facts", {})[key] = value
+
+
+def lighten(data, rng):
+    """Some weights fall, or a table is claimed in which each unit of need halves them."""
+    upper = data["upper"]
+    halving = [[need, [2**32 >> need] * (data.get("lies", 0) + 1)] for need in range(1, 9)]
+    rows = upper.setdefault("weights", halving)
+    for row in rows[rng.randrange(len(rows)) :]:
+        row[1:] = [[n * rng.choice([1, 3]) // 4 for n in weight] for weight in row[1:]]
+
+
+def ask_again(data, rng):
+    edges = [item for item in _containers(data["lower"]) if isinstance(item, dict) and "child" in item]
+    rng.choice(edges)["again"] = True
+    if rng.random() < 0.5:
+        data["lower"]["bound"] = "inf"
+        del data["upper"]
 
 
 def change_menus(data, rng):
@@ -130,14 +149,14 @@ def change_class(data, rng):
 
 
 def change_model(data, rng):
-    key = rng.choice(["model", "model", "horizon", "lies", "list_size", "version"])
+    key = rng.choice(["model", "model", "horizon", "lies", "list_size", "budget", "version"])
     data[key] = rng.choice(MODELS) if key == "model" else rng.randint(1, 2)
     if key == "model" and rng.random() < 0.3:
         data["upper"]["model"] = rng.choice(MODELS)
 
 
 MUTATIONS = [drop, repeat, swap, redirect, rename_node, rename_state, match_states, cite, claim_facts, claim_more]
-MUTATIONS += [change_menus, change_class, change_model]
+MUTATIONS += [lighten, ask_again, change_menus, change_class, change_model]
 
 
 def mutated(data, rng):

@@ -1,7 +1,6 @@
 """Seeded changes to the structure of true certificates. Both checkers agree, and what they accept is true."""
 
 import json
-import math
 from collections import Counter
 from itertools import islice
 from pathlib import Path
@@ -26,7 +25,7 @@ PAIRS = [{0, 1}, {1, 2}, {0, 2}]
 def originals(kind):
     if kind in KINDS:
         questions = (random_question(kind, seed) for seed in range(30))
-        return [spelt_out(q[0], q[1], **q[2]) for q in questions if 0 < true_value(q) < math.inf][:8]
+        return [spelt_out(q[0], q[1], **q[2]) for q in questions if true_value(q)][:10]
     if kind in MODELS:
         problems = [random_problem(Random(seed), kind, 6, 3, 3) for seed in range(6)]
         problems += [(rows, {}) for rows in list(SEPARATING.values())[:2] if kind in MODELS[1:4]]
@@ -52,7 +51,7 @@ def test_no_mutation_proves_a_false_bound(kind, tmp_path):
             assert is_true(data), data
         if verdict and rng.random() < 0.1:
             (tmp_path / "c.json").write_text(json.dumps(data))
-            assert f">= {verdict.lower}" in draw(Certificate.load(tmp_path / "c.json"))
+            assert f">= {verdict.lower}".replace("inf", "∞") in draw(Certificate.load(tmp_path / "c.json"))
     assert all(outcomes[mutation, False] for mutation in MUTATIONS)
     assert sum(bool(outcomes[mutation, True]) for mutation in MUTATIONS) >= 7
 
