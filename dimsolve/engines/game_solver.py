@@ -11,10 +11,9 @@ from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.engines.base import Engine, Settings
 from dimsolve.engines.choice import build_engine
 from dimsolve.games.building import build_game, reveal_mistakes
-from dimsolve.games.cost import Cost
 from dimsolve.games.game import Game, Move
 from dimsolve.games.problem import Problem
-from dimsolve.games.state import State, top_offset
+from dimsolve.games.state import State, grouped, top_offset
 from dimsolve.support.limits import Timer
 from dimsolve.support.sharing import Shared
 
@@ -84,10 +83,8 @@ class GameSolver(Shared):
                 game = reveal_mistakes(self.game(), timer, self.settings.without)
                 self._revealed = GameSolver(self.problem, settings, game)
         for offset in sorted({cost.loss for cost in state.position}, reverse=True):
-            level: dict[Cost, int] = {}
-            for cost, rows in state.position.items():
-                if cost.loss >= offset:
-                    level[cost._replace(loss=offset)] = level.get(cost._replace(loss=offset), 0) | rows
+            high_enough = ((cost, rows) for cost, rows in state.position.items() if cost.loss >= offset)
+            level = grouped((cost._replace(loss=offset), rows) for cost, rows in high_enough)
             part = self._revealed.game().state(level, state.depth, state.rounds)
             if self._revealed.shatters(part, timer):
                 return self._revealed, part

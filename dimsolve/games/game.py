@@ -17,7 +17,7 @@ from dimsolve.games.cost import FREE, Cost
 from dimsolve.games.facts import find_trap
 from dimsolve.games.menus import Menu, ReplyMenu
 from dimsolve.games.round_table import Reply as Reply
-from dimsolve.games.state import LOST, Position, State, top_offset
+from dimsolve.games.state import LOST, Position, State, grouped, top_offset
 from dimsolve.games.weights import Weights
 from dimsolve.support.bitsets import from_flags, lowest, members, union
 from dimsolve.support.fractions import Value, simplest
@@ -162,13 +162,13 @@ class Game:
 
     def _charged(self, position: Position, x: int, costs: Sequence[tuple[Cost, int]]) -> Position:
         """Return the position after the hypotheses with some cells at x have paid each cost. No others survive."""
-        after: dict[Cost, int] = {}
-        for (cost, _), paying in zip(costs, self.rows(x, [cells for _, cells in costs]), strict=True):
-            for before, rows in position.items():
-                if rows & paying and before.lies + cost.lies <= self.facts.lies:
-                    total = before.plus(cost)
-                    after[total] = after.get(total, 0) | rows & paying
-        return after
+        payers = self.rows(x, [cells for _, cells in costs])
+        return grouped(
+            (before.plus(cost), rows & paying)
+            for (cost, _), paying in zip(costs, payers, strict=True)
+            for before, rows in position.items()
+            if rows & paying and before.lies + cost.lies <= self.facts.lies
+        )
 
     def child(self, state: State, x: int, reply: Reply) -> State | None:
         """Return the state after a reply, as a certificate has it; None if it charges nobody or counting refutes it."""

@@ -1,6 +1,6 @@
 """Where a play stands, and the questions that can be asked of that."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from math import inf
 from typing import NamedTuple
 
@@ -57,14 +57,21 @@ class State(NamedTuple):
 LOST = State(0, 1)
 
 
+def grouped(parts: Iterable[tuple[Cost, int]]) -> Position:
+    """Return the position of some bitsets with their costs. Those of one cost become one group."""
+    groups: dict[Cost, int] = {}
+    for cost, rows in parts:
+        groups[cost] = groups.get(cost, 0) | rows
+    return groups
+
+
 def state_of(position: Position, target: Value, rounds: int | None) -> State:
     """Return the one form of the question whether a position, in which nobody has won, reaches a target."""
     lowest = 0 if target == inf else min(position).loss
-    groups: dict[Cost, int] = {}
-    for cost, rows in position.items():
-        # No finite loss brings an infinite target any nearer.
-        counted = cost._replace(loss=0 if target == inf else cost.loss - lowest)
-        groups[counted] = groups.get(counted, 0) | rows
+    # No finite loss brings an infinite target any nearer.
+    groups = grouped(
+        (cost._replace(loss=0 if target == inf else cost.loss - lowest), rows) for cost, rows in position.items()
+    )
     in_order = () if groups.keys() == {FREE} else tuple(sorted(groups.items()))
     return State(union(groups.values()), target - lowest, in_order, rounds)
 

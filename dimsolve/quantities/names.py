@@ -20,6 +20,7 @@ from dimsolve.quantities.built_in import QUANTITIES
 from dimsolve.quantities.dimension import Dimension
 from dimsolve.quantities.quantity import Quantity
 from dimsolve.support.errors import InputError
+from dimsolve.support.fractions import simplest
 from dimsolve.support.user_code import FileFunction
 
 # What may stand for a quantity: its name, a user's model or the class of one, or the quantity itself.
@@ -174,8 +175,7 @@ class Names:
                 case ast.BinOp(numerator, ast.Div(), denominator) | ast.Call(
                     ast.Name("Fraction"), [numerator, denominator], []
                 ):
-                    fraction = Fraction(self._value(numerator, values), self._value(denominator, values))
-                    return fraction.numerator if fraction.denominator == 1 else fraction
+                    return simplest(Fraction(self._value(numerator, values), self._value(denominator, values)))
                 case ast.Set(items):
                     return frozenset(self._value(item, values) for item in items)
                 case ast.Dict(keys, items) if all(keys):
