@@ -781,6 +781,7 @@ class Menu:
     ) -> None:
         self.rules = rules
         self.cells = cells
+        self.predictions = predictions
         self.shown = shown
         self.count = len(predictions)
         self.everything = (1 << self.count) - 1
@@ -809,7 +810,7 @@ class Menu:
         charging = union(mask for mask, block in found if block.cost.charges)
         return [(mask & charging, block) for mask, block in found if mask & charging]
 
-    def _replies(self, shown: Labels) -> Iterator[Reply]:
+    def replies_of(self, shown: Labels) -> Iterator[Reply]:
         """Yield a feedback once for each group of predictions after which it leaves the same."""
         blocks, limits = self.blocks(shown), self.rules.limits
         groups = [union(mask for mask, _ in blocks)] if blocks else []
@@ -844,7 +845,7 @@ class Menu:
     @cached_property
     def replies(self) -> list[Reply]:
         found = []
-        for reply in chain.from_iterable(map(self._replies, self.feedbacks)):
+        for reply in chain.from_iterable(map(self.replies_of, self.feedbacks)):
             found.append(reply)
             self.rules.table.reply_bytes += 600 + 100 * len(reply.costs) + self.count // 4
             self.rules.limits.hold(self.rules.table.reply_bytes, "the replies")
@@ -889,7 +890,7 @@ class Menu:
             honest = (cell for _, block in self.blocks(shown) if not block.cost.lies for cell in block.cells)
             if self.safe_for(honest):  # whatever was predicted, which spares listing the replies
                 return True
-            return all(self.safe_for(reply.honest) for reply in self._replies(shown))
+            return all(self.safe_for(reply.honest) for reply in self.replies_of(shown))
 
         return all(map(resolves, self.rules.limits.each(self.feedbacks)))
 
@@ -925,12 +926,13 @@ class Menu:
             self.rules.limits.hold(len(seen) * (200 + 60 * len(self.cells)), "the search for a trap")
         return True
 
-    def can_settle(self) -> bool:
-        """U16: say whether some prediction spends nothing, and after each mistake leaves one that is safe."""
+    @cached_property
+    def settling(self) -> int:
+        """U16: the predictions that spend nothing, and after each mistake leave one that is safe."""
         unsettled = union(
             reply.wrong for reply in self.rules.limits.each(self.replies) if not self.safe_for(reply.costs)
         )
-        return unsettled | self.spending(self.cells) != self.everything
+        return self.everything & ~(unsettled | self.spending(self.cells))
 
     @cached_property
     def openings(self) -> frozenset["Opening"]:
@@ -1119,7 +1121,7 @@ def check_facts(facts: Facts, menus: Collection[Menu], rules: Rules) -> None:
         raise InvalidCertificate(f"upper: the cells at an instance do not have the overlap {facts.overlap}")
     if facts.finite and not all(menu.has_no_trap() for menu in useful):
         raise InvalidCertificate("upper: this game is not finite, since some cells are a trap")
-    if facts.settles and (lies or not all(menu.can_settle() for menu in useful)):
+    if facts.settles and (lies or not all(menu.settling for menu in useful)):
         raise InvalidCertificate("upper: the learner cannot settle every instance")
     if facts.heaviest and not all(all(map(ge, facts.heaviest, price)) for price in prices):
         raise InvalidCertificate("upper: a round costs more than the heaviest")

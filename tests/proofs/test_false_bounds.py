@@ -374,8 +374,8 @@ FALSE = {
     ),
     "U16 no lies": (
         claim("Mine", [[0]], upper={"bound": 1, "facts": {"settles": True}}, rules=NOISY, lies=2),
-        "(lies or not all(menu.can_settle()",
-        "(not all(menu.can_settle()",
+        "(lies or not all(menu.settling",
+        "(not all(menu.settling",
     ),
     "U16 nothing is spent": (
         claim("Mine", TWO, upper={"bound": 1, "facts": {"settles": True}}, rules=stated(*SPENDING)),

@@ -1,0 +1,1 @@
+"""A certificate as a theorem of Lean: its statement, its proof in the core format, and the two ways to check that."""

@@ -1,0 +1,58 @@
+"""`Proof.lean`: a proof in the core format, and the theorems in which Lean's kernel runs the verified checker on it."""
+
+from collections.abc import Iterator
+
+from dimsolve.support.limits import Timer
+from dimsolve.theorems.class_source import cell_term, cell_type, game_term, model_arguments
+from dimsolve.theorems.core import Lookup
+from dimsolve.theorems.elaboration import Proof
+from dimsolve.theorems.numbering import Numbering
+from dimsolve.theorems.statement import Statement
+from dimsolve.theorems.terms import Definitions
+
+_CELLS = 2000  # that one theorem compares with the table
+_KERNEL = "(by decide +kernel)"
+
+# Seconds of the kernel, as docs/lean.md measures them: for a cell of the class, a node of a tree, a round that the
+# check of a strategy plays, a cell of a renaming, and an entry of a round table.
+_CELL, _NODE, _ROUND, _RENAMED, _ENTRY = 0.0003, 0.005, 0.002, 0.0005, 0.0003
+
+
+def proof_source(statement: Statement, proof: Proof, timer: Timer) -> Iterator[str]:
+    """Yield the lines, which end in the theorems `lower` and, if there is a strategy, `upper`."""
+    table, definitions = statement.table, Definitions(timer)
+    size, width, column = table.size, table.width, Numbering(statement).column
+    columns = Lookup(
+        [column(x).get(cell, 0) for cell in range(len(table.cells))] for x in table.limits.each(range(width))
+    )
+    terms = [definitions.term(value) for value in (columns, proof.trees, proof.strategy)]
+    yield from definitions.lines
+    block = max(1, _CELLS // width)
+    blocks = -(-size // block)
+    yield f"def table : Table {size} {width} := .ofColumns {terms[0]} {_KERNEL}"
+    yield f"def palette : Array ({cell_type(statement)}) := #[{', '.join(cell_term(c, statement) for c in statement.cells)}]"
+    yield from _one_by_one("block", f"table.hasRows palette rows {block}", blocks)
+    yield f"def coded : Coded H := .ofRows table palette rows {block} {blocks} {_KERNEL} block{blocks}"
+    yield f"abbrev game := {game_term(statement)}"
+    yield f"def setting : Setting game.round := {statement.model}.setting coded{model_arguments(statement)}"
+
+    count, is_infinite = len(proof.trees.trees), statement.lower is None
+    yield f"def trees := {terms[1]}"
+    yield from _one_by_one("tree", f"trees.isValid setting.table {str(is_infinite).lower()}", count)
+    claim, rule = ("IsInfinite", "isInfinite") if is_infinite else (f"AtLeast {statement.lower}", "atLeast")
+    yield f"theorem lower : game.{claim} := Trees.{rule} (setting := setting) (trees := trees) {_KERNEL} tree{count}"
+    if proof.strategy is None:
+        return
+    count = len(proof.strategy.claims)
+    yield f"def strategy := {terms[2]}"
+    yield f"abbrev board := strategy.board {size} {width} (strategy.round game setting)"
+    yield from _one_by_one("claim", "strategy.isValid setting.table board", count)
+    yield f"theorem upper : game.AtMost {statement.claim.upper} :="
+    yield f"  Strategy.atMost (setting := setting) (strategy := strategy) (fun _ _ => rfl) {_KERNEL} claim{count}"
+
+
+def _one_by_one(name: str, test: str, count: int) -> Iterator[str]:
+    """Yield a theorem for each number below `count`. The last says that the test passes on all of them."""
+    yield f"theorem {name}0 : allBelow ({test}) 0 = true := rfl"
+    for i in range(1, count + 1):
+        yield f"theorem {name}{i} : allBelow ({test}) {i} = true := allBelow_next {name}{i - 1} {i} rfl {_KERNEL}"

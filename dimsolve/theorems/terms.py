@@ -1,0 +1,58 @@
+"""Values of the core format as terms of Lean, for a check by its kernel."""
+
+from typing import Any
+
+from dimsolve.support.limits import Timer
+from dimsolve.theorems.core import CONSTRUCTORS, Lookup
+
+_LONGEST = 3000  # characters of a term; Lean takes far longer over one large term than over many small ones
+_MOST_ITEMS = 32  # of a list between brackets
+
+
+class Definitions:
+    """Lines of Lean. A term that grows long gets a definition of its own here, and is known by that name."""
+
+    def __init__(self, timer: Timer) -> None:
+        self.timer = timer
+        self.lines: list[str] = []
+
+    def term(self, value: Any) -> str:
+        if isinstance(value, int):
+            return f"(nat_lit {value if value < 1 << 32 else hex(value)})"
+        if value is None:
+            return "none"
+        self.timer.check()
+        parts = list(map(self.term, value))
+        if isinstance(value, Lookup):
+            return f"{self._search_tree(parts, 0)}.get"
+        if isinstance(value, list):
+            return self._list(parts)
+        kind = type(value)
+        if kind is tuple:
+            return f"(Prod.mk {' '.join(parts)})"
+        name, case = CONSTRUCTORS[kind][:2] if kind in CONSTRUCTORS else (kind.__name__, "mk")
+        return self._shortened(f"({' '.join([f'{name}.{case}', *parts])})")
+
+    def _list(self, items: list[str]) -> str:
+        if len(items) <= _MOST_ITEMS:
+            return f"[{', '.join(items)}]"
+        rest = "[]"
+        for first in reversed(range(0, len(items), _MOST_ITEMS)):
+            some = items[first : first + _MOST_ITEMS]
+            rest = self._define("".join(f"(List.cons {item} " for item in some) + rest + ")" * len(some))
+        return rest
+
+    def _search_tree(self, items: list[str], first: int) -> str:
+        if len(items) == 1:
+            return f"(Lean.RArray.leaf {items[0]})"
+        half = len(items) // 2
+        left, right = self._search_tree(items[:half], first), self._search_tree(items[half:], first + half)
+        return self._shortened(f"(Lean.RArray.branch {self.term(first + half)} {left} {right})")
+
+    def _shortened(self, term: str) -> str:
+        return self._define(term) if len(term) > _LONGEST else term
+
+    def _define(self, term: str) -> str:
+        name = f"part{len(self.lines)}"
+        self.lines.append(f"def {name} := {term}")
+        return name
