@@ -21,6 +21,7 @@ COMMANDS = {
     "solve": "compute the dimensions of a class, or other quantities",
     "randomized": "compute the best randomised learner's expected mistakes or regret",
     "verify": "check certificates, or a folder of them against its table",
+    "lean": "write a Lean project in which a certificate's value is a theorem",
     "show": "print a class, or typeset it",
     "core": "shrink a class to the hypotheses and instances that keep a value",
     "draw": "draw a shattered tree",

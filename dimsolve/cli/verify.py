@@ -3,6 +3,7 @@
   dimsolve verify proof.json other.json
   dimsolve verify proof.json --class answers.csv
   dimsolve verify proof.json --show-class --save-class class.json
+  dimsolve verify proof.json --lean                  also by the verified checker, which is built on first use
   dimsolve verify proofs --class mine.py:paths       a sweep's folder, against its table and its function
 
 The checker is one file that needs only Python; `dimsolve verify --checker` prints where it is. For the
@@ -29,8 +30,9 @@ from dimsolve.cli import common, options
 from dimsolve.cli.grid import read_value
 from dimsolve.cli.outputs import check_outputs, inputs
 from dimsolve.cli.show import print_class
+from dimsolve.proofs.checking import CheckedFile
 from dimsolve.quantities.names import read_quantity
-from dimsolve.quantities.verification import verify_with_class
+from dimsolve.quantities.verification import verify_file
 from dimsolve.support.errors import InputError, describe
 from dimsolve.support.fractions import in_full
 
@@ -45,6 +47,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--model", metavar="M", help="what the files must be about, such as 'Ldim(lies=1)' or mine.py:MyModel")
     add("--show-class", action="store_true", help="print the class of each valid file, cut if it is large")
     add("--save-class", metavar="OUT", help="write the class of one valid file as .json, .csv or .tsv")
+    add("--lean", action="store_true", help="check also with the checker that is proved sound in Lean; needs Lean")
     options.add(parser, "--json")
     add("--time-limit", type=float, metavar="S", help="for each file; a check that takes longer accepts nothing")
     add_size_option(parser)
@@ -90,22 +93,28 @@ def run(args: argparse.Namespace) -> int:
         H = None
         if args.source is not None:
             H = class_at(*point.items()) if point else one_class()
-        verdict, carried = verify_with_class(path, H, quantity, args.max_bytes, args.time_limit, progress=True)
+        verdict, checked = verify_file(
+            path, H, quantity, args.max_bytes, args.time_limit, progress=True, lean=args.lean
+        )
         if args.show_class:
-            print_class(View(carried()))
+            print_class(View(checked.carried))
         if args.save_class:
-            carried().save(args.save_class)
+            checked.carried.save(args.save_class)
         if args.json:
             verdicts.append({"certificate": str(path)} | _as_json(verdict))
-        return checker.Proved(
-            str(verdict), checker.as_line(verdict, in_full), verdict.family, lambda: _cells(carried())
-        )
+        return as_proved(verdict, checked)
 
     if not checker.check_all(paths, prove, (lambda _: None) if args.json else print, "dimsolve: "):
         return common.INVALID
     if args.json:
         common.print_json(verdicts)
     return common.DONE
+
+
+def as_proved(verdict: checker.Verdict, checked: CheckedFile) -> checker.Proved:
+    """Return what the check of a folder needs to know of a valid file."""
+    line = checker.as_line(verdict, in_full)
+    return checker.Proved(str(verdict), line, verdict.family, lambda: _cells(checked.carried))
 
 
 def _as_json(verdict: checker.Verdict) -> dict[str, Any]:

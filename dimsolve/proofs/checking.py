@@ -50,6 +50,10 @@ class CheckedFile:
     claim: Claim | None = None  # of a file that checker.py reads
     tree: CheckedTree | None = None
 
+    def _text(self, timer: Timer) -> bytearray:
+        """With this it is `Unsaved`, and can be checked again without its file, which may have been a pipe."""
+        return self.text
+
     @property
     def table(self) -> CodedTable | None:
         table = self.claim and self.claim.rules.table

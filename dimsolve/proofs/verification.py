@@ -1,14 +1,13 @@
 """Checking a file, and then comparing it with the user's class and model."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, NamedTuple, Self
 
 from dimsolve.checker.checker import InvalidCertificate, Verdict
-from dimsolve.classes.hypothesis_class import AnyClass, Family, HypothesisClass
+from dimsolve.classes.hypothesis_class import AnyClass, Family
 from dimsolve.games.models.model import Model
 from dimsolve.games.problem import Problem
-from dimsolve.proofs.checking import Unsaved, check_file
+from dimsolve.proofs.checking import CheckedFile, Unsaved, check_file
 from dimsolve.proofs.comparing import compare
 from dimsolve.proofs.wired import check_wired
 from dimsolve.support.errors import InputError, LimitReached
@@ -32,15 +31,15 @@ class Subject(NamedTuple):
 
 def verified(
     path: PathLike | Unsaved, H: Any, model: str | Model | None, max_bytes: int, timer: Timer
-) -> tuple[Verdict, Callable[[], HypothesisClass]]:
-    """Check and compare a file. Return the verdict, and a way to get the file's class."""
+) -> tuple[Verdict, CheckedFile]:
+    """Check and compare a file. Return the verdict, and the file as it was read."""
     checked = check_file(path, max_bytes, timer)
     if checked.verdict is None:
-        return check_wired(checked.data, H, model, timer), lambda: checked.carried
+        return check_wired(checked.data, H, model, timer), checked
     if H is not None or model is not None:
         timer.report("comparing the class")
         compare(checked, checked.verdict, H, model, timer)
-    return replace(checked.verdict, compared=H is not None), lambda: checked.carried
+    return replace(checked.verdict, compared=H is not None), checked
 
 
 def claim_about(path: PathLike, subject: Subject, timer: Timer) -> Verdict | None:

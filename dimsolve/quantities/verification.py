@@ -1,14 +1,12 @@
 """`verify`: check a certificate, and that it is about the class and the quantity that the user means."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from dimsolve.checker import checker
 from dimsolve.checker.checker import InvalidCertificate, Verdict
-from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.proofs.certificate import Certificate
-from dimsolve.proofs.checking import checking
+from dimsolve.proofs.checking import CheckedFile, Unsaved, checking
 from dimsolve.proofs.verification import verified
 from dimsolve.quantities.names import Named, Names, read_quantity
 from dimsolve.quantities.quantity import Quantity
@@ -23,6 +21,7 @@ def verify(
     max_bytes: int = checker.MAX_BYTES,
     time_limit: float | None = None,
     progress: bool = False,
+    lean: bool = False,
 ) -> Verdict:
     """Check a certificate or its file from the definitions alone. Return what it proves, or raise `InvalidCertificate`.
 
@@ -37,6 +36,8 @@ def verify(
     max_bytes: the largest file to read, unpacked.
     time_limit: a check that it cuts short raises `LimitReached`.
     progress: show a line on a terminal.
+    lean: check it also with the checker that is proved sound in Lean, which must be installed. The verdict then has
+        `trusted`, which says what it rests on.
 
     >>> from dimsolve import solve_dimension
     >>> H = [[{1, 2}], [{0, 2}], [{0, 1}]]
@@ -44,24 +45,29 @@ def verify(
     LDset = 1 for the class in the file (hypotheses: 3, instances: 1); it is the class given
     """
     quantity = None if model is None else read_quantity(model)
-    return verify_with_class(path, H, quantity, max_bytes, time_limit, progress)[0]
+    return verify_file(path, H, quantity, max_bytes, time_limit, progress, lean)[0]
 
 
-def verify_with_class(
-    path: PathLike | Certificate,
+def verify_file(
+    path: PathLike | Unsaved,
     H: Any,
     quantity: Quantity | None,
     max_bytes: int,
     time_limit: float | None,
     progress: bool,
-) -> tuple[Verdict, Callable[[], HypothesisClass]]:
-    """Return the verdict, and a function that reads the file's class."""
+    lean: bool,
+) -> tuple[Verdict, CheckedFile]:
+    """Return the verdict, and the file as it was read."""
     with checking(time_limit, progress) as timer:
-        verdict, carried = verified(path, H, None if quantity is None else quantity.model, max_bytes, timer)
-    difference = None if quantity is None else quantity.difference_from(verdict)
-    if difference:
-        raise InvalidCertificate(difference)
-    return verdict, carried
+        if lean:
+            from dimsolve.theorems import checking as by_lean
+
+            path = by_lean.read_for_lean(path, max_bytes, timer)
+        verdict, checked = verified(path, H, None if quantity is None else quantity.model, max_bytes, timer)
+        difference = None if quantity is None else quantity.difference_from(verdict)
+        if difference:
+            raise InvalidCertificate(difference)
+        return by_lean.confirmed(checked, verdict, timer) if lean else verdict, checked
 
 
 def checker_files(verdict: Verdict | None = None) -> set[Path]:

@@ -13,7 +13,8 @@ from dimsolve.support.errors import InputError
 PathLike = str | os.PathLike[str]
 
 
-def _scratch_name(suffix: str) -> str:
+def scratch_name(suffix: str) -> str:
+    """Return a hidden name that nothing else has."""
     return f".{os.urandom(16).hex()}{suffix}"
 
 
@@ -34,7 +35,7 @@ def check_writable(path: PathLike) -> None:
             raise InputError(f"cannot write {path}: the folder {shown} does not exist")
         # Permissions do not tell of a read-only disk or a full one.
         # On Windows, `tempfile` tries name after name in a folder that it may not write to.
-        trial = folder / _scratch_name("")
+        trial = folder / scratch_name("")
         try:
             trial.write_bytes(b"\n")
         finally:
@@ -71,7 +72,7 @@ def replacing(path: PathLike) -> Iterator[Path]:
         yield Path(path)
         return
     target = Path(path).resolve()
-    scratch = target.with_name(_scratch_name(Path(path).suffix))
+    scratch = target.with_name(scratch_name(Path(path).suffix))
     try:
         yield scratch
         if target.exists():

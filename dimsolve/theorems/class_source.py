@@ -6,7 +6,7 @@ from typing import Any
 from dimsolve.checker.checker import Cost, label_text, value_of
 from dimsolve.theorems.statement import HAS_ONE_LABEL, STATED, Statement
 
-_MOST_SPELT = 10_000  # cells; Lean would take minutes to read a larger class cell by cell
+_MOST_SPELT = 2000  # cells; Lean takes about a millisecond over each
 _BLOCK = 500  # rows in one list
 
 
@@ -50,8 +50,17 @@ def class_source(statement: Statement, data: dict[str, Any]) -> Iterator[str]:
     yield f"abbrev Label := Fin {len(labels)}\n"
     if "instances" in names:
         yield from _legend("The instances, which are the columns", _texts(names["instances"]))
-    yield from _rows(statement, _texts(names["names"]) if "names" in names else [f"row {h}" for h in range(table.size)])
-    yield f"def H (h : Fin {table.size}) (x : Fin {table.width}) : {cell_type(statement)} := rows[h.val]![x.val]!\n"
+    hypotheses = _texts(names["names"]) if "names" in names else [f"row {h}" for h in range(table.size)]
+    head = f"def H (h : Fin {table.size}) (x : Fin {table.width}) : {cell_type(statement)} :="
+    if is_spelt(statement):
+        terms = [cell_term(cell, statement) for cell in statement.cells]
+        rows = (f"[{', '.join(terms[code] for code in row)}]" for row in statement.codes.tolist())
+        yield from _listed(f"def rows : List (List ({cell_type(statement)}))", rows, hypotheses)
+        yield f"{head} rows[h.val]![x.val]!\n"
+    else:
+        yield from numerals(statement, hypotheses)
+        base = numeral_base(statement)
+        yield f"{head} cells[numerals[h.val]! / {base} ^ ({table.width} - 1 - x.val) % {base}]!\n"
     if statement.model == "SLdim":
         yield from _listed("def family : List (List Label)", map(str, statement.family))
     if statement.terms.offsets:
@@ -81,32 +90,38 @@ def _listed(head: str, items: Iterable[str], comments: Sequence[str] = ()) -> It
     yield "]\n"
 
 
-def _rows(statement: Statement, names: list[str]) -> Iterator[str]:
-    table, kind = statement.table, cell_type(statement)
-    codes = (row.tolist() for row in table.limits.each(statement.codes))
-    if table.size * table.width <= _MOST_SPELT:
-        terms = [cell_term(cell, statement) for cell in statement.cells]
-        rows = [f"[{', '.join(terms[code] for code in row)}]" for row in codes]
-    else:
-        cells = sorted(statement.cells, key=lambda cell: (not cell, cell))
-        length = len(str(len(cells) - 1))
-        digits = {tuple(cell): f"{number:0{length}}" for number, cell in enumerate(cells)}
-        yield from _listed(
-            f"def cells : List ({kind})", (cell_term(cell, statement) for cell in cells), [*digits.values()]
-        )
-        yield "/-- Reads a row in which each cell is written as its position in `cells`. -/"
-        yield f"def row (digits : Nat) : List ({kind}) :="
-        place = f"{10**length} ^ ({table.width - 1} - x)"
-        yield f"  (List.range {table.width}).map fun x => cells[digits / {place} % {10**length}]!\n"
-        terms = [digits[tuple(cell)] for cell in statement.cells]
-        rows = [f"row {'_'.join(terms[code] for code in row)}" for row in codes]
+def is_spelt(statement: Statement) -> bool:
+    """Say whether a class is small enough to be written cell by cell."""
+    return statement.codes.size <= _MOST_SPELT
+
+
+def numeral_base(statement: Statement) -> int:
+    return 1 << 4 * _hex_digits(statement)
+
+
+def _hex_digits(statement: Statement) -> int:
+    return len(f"{len(statement.cells) - 1:x}")
+
+
+def numerals(statement: Statement, names: Sequence[str] = ()) -> Iterator[str]:
+    """Define `cells`, and `numerals`: for each row, a number whose digits are positions in `cells`."""
+    cells = sorted(statement.cells, key=lambda cell: (not cell, cell))  # so that a lone label is its own digit
+    digits = {tuple(cell): f"{number:0{_hex_digits(statement)}x}" for number, cell in enumerate(cells)}
+    terms = (cell_term(cell, statement) for cell in cells)
+    yield from _listed(
+        f"def cells : List ({cell_type(statement)})", terms, [f"is written {d}" for d in digits.values()]
+    )
+    spelt = [digits[tuple(cell)] for cell in statement.cells]
+    rows = [
+        f"0x{'_'.join(spelt[code] for code in row.tolist())}" for row in statement.table.limits.each(statement.codes)
+    ]
     starts = range(0, len(rows), _BLOCK)
-    blocks = ["rows"] if len(starts) == 1 else [f"rowsFrom{first}" for first in starts]
+    blocks = ["numerals"] if len(starts) == 1 else [f"numeralsFrom{first}" for first in starts]
     for block, first in zip(blocks, starts, strict=True):
         some = slice(first, first + _BLOCK)
-        yield from _listed(f"def {block} : List (List ({kind}))", rows[some], names[some])
+        yield from _listed(f"def {block} : List Nat", rows[some], names[some])
     if len(blocks) > 1:
-        yield f"def rows := [{', '.join(blocks)}].flatten\n"
+        yield f"def numerals := [{', '.join(blocks)}].flatten\n"
 
 
 def _rules(statement: Statement, rules: dict[str, Any]) -> Iterator[str]:

@@ -3,19 +3,23 @@
 from collections.abc import Iterator
 
 from dimsolve.support.limits import Timer
-from dimsolve.theorems.class_source import cell_term, cell_type, game_term, model_arguments
+from dimsolve.theorems.class_source import (
+    cell_term,
+    cell_type,
+    game_term,
+    is_spelt,
+    model_arguments,
+    numeral_base,
+    numerals,
+)
 from dimsolve.theorems.core import Lookup
 from dimsolve.theorems.elaboration import Proof
 from dimsolve.theorems.numbering import Numbering
 from dimsolve.theorems.statement import Statement
 from dimsolve.theorems.terms import Definitions
 
-_CELLS = 2000  # that one theorem compares with the table
+_CELLS = 20_000  # that one theorem compares with the table
 _KERNEL = "(by decide +kernel)"
-
-# Seconds of the kernel, as docs/lean.md measures them: for a cell of the class, a node of a tree, a round that the
-# check of a strategy plays, a cell of a renaming, and an entry of a round table.
-_CELL, _NODE, _ROUND, _RENAMED, _ENTRY = 0.0003, 0.005, 0.002, 0.0005, 0.0003
 
 
 def proof_source(statement: Statement, proof: Proof, timer: Timer) -> Iterator[str]:
@@ -30,9 +34,14 @@ def proof_source(statement: Statement, proof: Proof, timer: Timer) -> Iterator[s
     block = max(1, _CELLS // width)
     blocks = -(-size // block)
     yield f"def table : Table {size} {width} := .ofColumns {terms[0]} {_KERNEL}"
-    yield f"def palette : Array ({cell_type(statement)}) := #[{', '.join(cell_term(c, statement) for c in statement.cells)}]"
-    yield from _one_by_one("block", f"table.hasRows palette rows {block}", blocks)
-    yield f"def coded : Coded H := .ofRows table palette rows {block} {blocks} {_KERNEL} block{blocks}"
+    cells = ", ".join(cell_term(cell, statement) for cell in statement.cells)
+    yield f"def palette : Array ({cell_type(statement)}) := #[{cells}]"
+    if is_spelt(statement):
+        yield from numerals(statement)
+    written = f"palette cells {numeral_base(statement)} numerals {block}"
+    yield from _one_by_one("block", f"table.hasRows {written}", blocks)
+    coded = f"Coded.ofRows table {written} {blocks} {_KERNEL} block{blocks}"
+    yield f"def coded : Coded H := ({coded}){f'.ofSame {_KERNEL}' if is_spelt(statement) else ''}"
     yield f"abbrev game := {game_term(statement)}"
     yield f"def setting : Setting game.round := {statement.model}.setting coded{model_arguments(statement)}"
 

@@ -39,7 +39,7 @@ class Matcher:
         if len(guides) < 2:
             return rows
         guide, *instances = guides
-        differences = self.codes[np.ix_(rows, instances)] != self.codes[guide, instances]
+        differences = self.codes[rows[:, None], instances] != self.codes[guide, instances]
         return rows[np.lexsort(differences.T[::-1])]
 
     def _moves(self, rows: Rows) -> dict[int, Hashable]:

@@ -1,4 +1,4 @@
-"""Elaborating the counting rules of a strategy (U4, U5, U9, U14, U15) into scales, for the core's one rule of weights."""
+"""Elaborating the counting rules of a strategy (U4, U5, U9, U14, U15) into scales, for the one rule of weights."""
 
 from bisect import bisect_right
 from collections.abc import Callable, Collection

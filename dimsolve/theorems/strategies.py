@@ -49,7 +49,7 @@ class StrategyElaborator:
     def _cites_of_version_1(self) -> dict[int, list[int]]:
         """Cite under each state what is listed under any equal one, and any listed state that a reply leads to."""
         board, numbers = self.board, {state: n for n, state in enumerate(self.states)}
-        cited = defaultdict(set)
+        cited: dict[State, set[int]] = defaultdict(set)
         for n, state in enumerate(self.each(self.states)):
             children = (board.after(state, step) for x in self.instances for step, _ in board.steps(x))
             cited[state] |= {numbers[child] for child in children if child in numbers} | set(self.cites[n])
@@ -122,7 +122,7 @@ class StrategyElaborator:
         return lambda child: any(checker.within(child, other) for other in cited) or self.board.is_last(child)
 
     def _spared(self, n: int) -> list[tuple[int, int]]:
-        """U13: pair instances with their images until one that is answered, and add the pairs to their automorphisms."""
+        """U13: pair instances with images that lead to an answered one, and add each pair to its automorphism."""
         sources = defaultdict(list)
         for names, matches in self.automorphisms[n]:
             for x, images in matches.items():

@@ -16,7 +16,10 @@ def isWon (s : Standing) : Bool := s.need.beq 0 || s.room.beq 0
 
 /-- The standing after a round; `none` if that takes too many lies. -/
 @[inline] def pay (s : Standing) (cost : Cost) : Option Standing :=
-  bif cost.lies.ble s.lies then some ⟨s.need.sub cost.loss, s.lies.sub cost.lies, s.room.sub cost.spent⟩ else none
+  bif cost.lies.ble s.lies then
+    evaluated (s.need.sub cost.loss) fun need => evaluated (s.lies.sub cost.lies) fun lies =>
+      evaluated (s.room.sub cost.spent) fun room => some ⟨need, lies, room⟩
+  else none
 
 theorem isWon_iff : s.isWon ↔ s.need = 0 ∨ s.room = 0 := by simp [isWon]
 theorem le_iff : s.le t ↔ t.need ≤ s.need ∧ s.lies ≤ t.lies ∧ t.room ≤ s.room := by simp [le]

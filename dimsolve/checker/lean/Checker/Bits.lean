@@ -1,3 +1,4 @@
+import Checker.Loops
 /-! Sets as the bits of a `Nat`, which both the kernel and compiled code hand to GMP. -/
 
 @[inline] def minus (a b : Nat) : Nat := a.xor (a.land b)
@@ -30,9 +31,7 @@ theorem meets_iff {a b} : meets a b ↔ ∃ i, a.testBit i ∧ b.testBit i := by
   · intro ne; simpa using Nat.exists_testBit_of_ne_zero ne
   · intro ⟨i, one, other⟩ zero; simpa [one, other] using congrArg (Nat.testBit · i) zero
 
-@[specialize] def unionOf {α : Type} (set : α → Nat) : List α → Nat
-  | [] => 0
-  | a :: rest => (set a).lor (unionOf set rest)
+@[inline] def unionOf {α : Type} (set : α → Nat) (L : List α) : Nat := foldRight L Nat.zero fun a rest => (set a).lor rest
 
 @[simp] theorem testBit_unionOf {α} {set : α → Nat} {L i} : (unionOf set L).testBit i ↔ ∃ a ∈ L, (set a).testBit i := by
   induction L <;> simp_all [unionOf]

@@ -79,7 +79,7 @@ def canWin (rounds : Option Nat) (s : Standing) : Bool :=
 
 def isLight (S : State) : Bool :=
   let sizes := S.map fun group => (group.1, B.counter.size group.2)
-  B.scales.any fun scale => (sumOf (fun size => size.2.mul (scale.weigh size.1)) sizes).blt scale.capacity
+  anyOf B.scales fun scale => (sumOf (fun size => size.2.mul (scale.weigh size.1)) sizes).blt scale.capacity
 
 /-- U1: says whether some prediction at `x` has only replies that are harmless or lead to a refuted claim. -/
 @[inline] def answers (refuted : Claim → Bool) (claim : Claim) (x : Nat) : Bool :=
@@ -149,7 +149,7 @@ theorem _root_.Claim.Lasts.of_isWithin {other : Claim} (lasts : other.Lasts T me
 include plays
 
 theorem isLight_sound {S} (light : B.isLight S) : (T.arena menu).Safe (· < width) k (S.position n) := by
-  have ⟨scale, mem, light⟩ := List.any_eq_true.1 light
+  have ⟨scale, mem, light⟩ := List.any_eq_true.1 ((anyOf_eq_any ..).symm.trans light)
   simp only [sumOf_map, Nat.blt_eq, plays.counter] at light
   exact plays.counts scale mem _ _ (Nat.lt_of_le_of_lt (State.sumOf_position plays.small scale.weigh) light)
 

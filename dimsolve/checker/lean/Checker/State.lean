@@ -23,26 +23,21 @@ def add (s : Standing) (set : Nat) : State → State
   | [] => [(s, set)]
   | (t, other) :: rest => bif s.le t && t.le s then (t, set.lor other) :: rest else (t, other) :: add s set rest
 
-@[specialize] def addSurvivors (keep : Standing → Bool) (s : Standing) (set : Nat) (S : State) :
-    List (Cost × Nat) → State
-  | [] => S
-  | (cost, paying) :: parts =>
-    let survivors := set.land paying
-    let rest := addSurvivors keep s set S parts
+@[inline] def addSurvivors (keep : Standing → Bool) (s : Standing) (set : Nat) (S : State) (parts : List (Cost × Nat)) : State :=
+  foldRight parts S fun part rest => evaluated (set.land part.2) fun survivors =>
     bif survivors.beq 0 then rest else
-      match s.pay cost with
+      match s.pay part.1 with
       | some t => bif keep t then add t survivors rest else rest
       | none => rest
 
 /-- The state after a round in which these sets survive at these costs, with only the standings to `keep`. -/
-@[specialize] def after (keep : Standing → Bool) (parts : List (Cost × Nat)) : State → State
-  | [] => []
-  | (s, set) :: rest => addSurvivors keep s set (after keep parts rest) parts
+@[inline] def after (keep : Standing → Bool) (parts : List (Cost × Nat)) (S : State) : State :=
+  foldRight S [] fun group rest => addSurvivors keep group.1 group.2 rest parts
 
 /-- The hypotheses whose standings the adversary likes at least as much as `s`. -/
 def atLeast (S : State) (s : Standing) : Nat := unionOf (fun group => bif s.le group.1 then group.2 else 0) S
 
-def isWithin (S T : State) : Bool := S.all fun group => isSubset group.2 (T.atLeast group.1)
+def isWithin (S T : State) : Bool := allOf S fun group => isSubset group.2 (T.atLeast group.1)
 
 def isOpen (S : State) : Bool := S.all (!·.1.isWon)
 
@@ -74,7 +69,7 @@ theorem has_after {keep parts} : (after keep parts S).Has h t ↔
     | nil => simp [addSurvivors]
     | cons part parts ih =>
       have both := Nat.testBit_and set part.2 h
-      simp only [addSurvivors, cond_eq_ite, List.mem_cons, exists_eq_or_imp, beq_eq_decide, Nat.land_eq]
+      simp only [addSurvivors, foldRight_cons, evaluated_eq_use, cond_eq_ite, List.mem_cons, exists_eq_or_imp, beq_eq_decide, Nat.land_eq] at ih ⊢
       split
       · have := Nat.zero_testBit h; grind
       · split
@@ -82,14 +77,17 @@ theorem has_after {keep parts} : (after keep parts S).Has h t ↔
         · grind
   induction S with
   | nil => simp [after]
-  | cons first S ih => obtain ⟨s, set⟩ := first; simp only [after, group, ih, has_cons, Prod.exists]; grind
+  | cons first S ih =>
+    obtain ⟨s, set⟩ := first
+    simp only [after, foldRight_cons] at ih ⊢
+    simp only [group, ih, has_cons, Prod.exists]; grind
 
 theorem testBit_atLeast : (S.atLeast s).testBit h ↔ ∃ t, S.Has h t ∧ s.le t := by
   simp [atLeast, Has]; grind
 
 theorem le_of_isWithin (within : S.isWithin T) : S.position n ≼ T.position n := fun h s mem => by
   have ⟨set, mem, bit⟩ := mem_position.1 mem
-  simpa only [mem_position] using testBit_atLeast.1 (isSubset_iff.1 (List.all_eq_true.1 within _ mem) h bit)
+  simpa only [mem_position] using testBit_atLeast.1 (isSubset_iff.1 (List.all_eq_true.1 ((allOf_eq_all ..).symm.trans within) _ mem) h bit)
 
 theorem open_of_isOpen (isOpen : S.isOpen) : (S.position n).Open := fun _ _ mem => by
   have ⟨set, mem, _⟩ := mem_position.1 mem

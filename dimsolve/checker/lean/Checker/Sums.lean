@@ -1,10 +1,9 @@
+import Checker.Loops
 /-! Sums, greatest values and least values over lists. -/
 
 variable {α β : Type} {L : List α} {f g : α → Nat}
 
-@[specialize] def sumOf (f : α → Nat) : List α → Nat
-  | [] => 0
-  | a :: rest => (f a).add (sumOf f rest)
+@[inline] def sumOf (f : α → Nat) (L : List α) : Nat := foldRight L Nat.zero fun a rest => (f a).add rest
 
 @[simp] theorem sumOf_nil : sumOf f [] = 0 := rfl
 @[simp] theorem sumOf_cons {a} : sumOf f (a :: L) = f a + sumOf f L := rfl
@@ -79,27 +78,3 @@ theorem length_le_of_distinct {α} [DecidableEq α] {L M : List α} (distinct : 
     have := @ih (M.erase a) (by grind) fun b among => (List.mem_erase_of_ne (by grind)).2 (sub (by simp [among]))
     have := List.length_pos_of_mem mem
     grind
-
-/-- Lean's kernel is much faster on a bare recursor, which the compiler refuses. It gets `allBelowCompiled`. -/
-noncomputable def allBelow (test : Nat → Bool) (n : Nat) : Bool := n.rec true fun i rest => (test i).rec false rest
-
-@[specialize] def allBelowCompiled (test : Nat → Bool) : Nat → Bool
-  | 0 => true
-  | n + 1 => test n && allBelowCompiled test n
-
-theorem allBelow_succ (test n) : allBelow test (n + 1) = (test n && allBelow test n) := by
-  simp only [allBelow]; cases test n <;> rfl
-
-@[csimp] theorem allBelow_eq : @allBelow = @allBelowCompiled := by
-  funext test n
-  induction n with
-  | zero => rfl
-  | succ n ih => rw [allBelow_succ, ih, allBelowCompiled]
-
-@[simp] theorem allBelow_iff {test n} : allBelow test n ↔ ∀ i < n, test i := by
-  rw [allBelow_eq]; induction n <;> simp_all [allBelowCompiled, Nat.forall_lt_succ_right, and_comm]
-
-/-- With this each test can be a theorem of its own. The kernel frees its memory only between theorems. -/
-theorem allBelow_next {test n} (earlier : allBelow test n = true) (m) (next : n + 1 = m) (last : test n = true) :
-    allBelow test m = true := by
-  rw [← next, allBelow_succ, earlier, last]; rfl

@@ -45,15 +45,24 @@ def Table.ofColumns (columns : Nat → List Nat) (ok : allBelow (fun x => isPart
   column x cell := (columns x).getD cell 0
   agrees x asked h small cell := by rw [isPartition_sound (allBelow_iff.1 ok x asked)]; simp [small]
 
-/-- Says whether block number `block` of so many rows is as the table has it. -/
-def Table.hasRows [DecidableEq Cell] (T : Table n width) (cells : Array Cell) (rows : List (List Cell)) (size block : Nat) : Bool :=
-  let first := block * size
-  (((rows.drop first).take size).zipIdx first).all fun (row, h) =>
-    row == (List.range width).map fun x => cells.getD (T.code h x) default
+/-- The hypotheses that have this cell at `x`. -/
+def Table.having [DecidableEq Cell] (T : Table n width) (cells : Array Cell) (x : Nat) (cell : Cell) : Nat :=
+  let code := cells.toList.idxOf cell
+  if cells.getD code default = cell then T.column x code else 0
 
-def Coded.ofRows [DecidableEq Cell] (T : Table n width) (cells : Array Cell) (rows : List (List Cell)) (size blocks : Nat)
-    (all : rows.length = n ∧ n ≤ blocks * size) (ok : allBelow (T.hasRows cells rows size) blocks) :
-    Coded fun (h : Fin n) (x : Fin width) => rows[h.val]![x.val]! where
+/-- Says whether block number `block` of so many rows is as the table has it. A row's digits are positions in `legend`. -/
+def Table.hasRows [DecidableEq Cell] (T : Table n width) (cells : Array Cell) (legend : List Cell) (base : Nat)
+    (rows : List Nat) (size block : Nat) : Bool :=
+  let first := block * size
+  allOf (((rows.drop first).take size).zipIdx first) fun row => evaluated row.1 fun digits => evaluated row.2 fun h =>
+    allBelow (fun x => evaluated ((digits.div (base.pow (width.pred.sub x))).mod base) fun digit =>
+      has (T.having cells x legend[digit]!) h) width
+
+/-- The class whose rows are written as numbers, with a digit for each cell. -/
+def Coded.ofRows [DecidableEq Cell] (T : Table n width) (cells : Array Cell) (legend : List Cell) (base : Nat)
+    (rows : List Nat) (size blocks : Nat) (all : rows.length = n ∧ n ≤ blocks * size)
+    (ok : allBelow (T.hasRows cells legend base rows size) blocks) :
+    Coded fun (h : Fin n) (x : Fin width) => legend[rows[h.val]! / base ^ (width - 1 - x) % base]! where
   table := T
   cells := cells
   agrees h x := by
@@ -62,7 +71,16 @@ def Coded.ofRows [DecidableEq Cell] (T : Table n width) (cells : Array Cell) (ro
     have block := allBelow_iff.1 ok (h / size) ((Nat.div_lt_iff_lt_mul positive).2 (by omega))
     have place := Nat.div_add_mod' h size
     have inside := Nat.mod_lt h positive
-    have same := List.all_eq_true.1 block (rows[h.val]!, h) (List.mem_zipIdx_iff_le_and_getElem?_sub.2 ⟨by omega, by
-      rw [List.getElem?_take, if_pos (by omega), List.getElem?_drop, Nat.add_sub_cancel' (by omega)]
-      simp [all.1]⟩)
-    rw [show rows[h.val]! = _ from beq_iff_eq.1 same]; simp
+    simp only [Table.hasRows, allOf_eq_all, evaluated_eq_use, List.all_eq_true, allBelow_iff, has_eq] at block
+    have bit : (T.having cells x legend[rows[h.val]! / base ^ (width - 1 - x) % base]!).testBit h :=
+      block (rows[h.val]!, h) (List.mem_zipIdx_iff_le_and_getElem?_sub.2 ⟨by omega, by
+        rw [List.getElem?_take, if_pos (by omega), List.getElem?_drop, Nat.add_sub_cancel' (by omega)]
+        simp [all.1]⟩) x x.2
+    simp only [Table.having] at bit
+    split at bit
+    · rw [(T.agrees x x.2 h h.2 _).1 bit]; exact Eq.symm ‹_›
+    · simp at bit
+
+/-- The same class, written in another way. -/
+def Coded.ofSame {H other : Fin n → Fin width → Cell} (coded : Coded other) (same : ∀ h x, H h x = other h x) : Coded H :=
+  ⟨coded.table, coded.cells, fun h x => (same h x).trans (coded.agrees h x)⟩
