@@ -51,8 +51,9 @@ def prove(H: HypothesisClass, model: str) -> tuple[int, list[float], float]:
         return verdict.lower, [end - start for start, end in pairwise(times)], path.stat().st_size / 1e6
 
 
-def spread(ratios: list[float]) -> str:
-    return f"{geometric_mean(ratios):,.1f} times ({min(ratios):,.1f} to {max(ratios):,.1f})"
+def spread(ratios: list[float], digits: int = 1) -> str:
+    mean, least, most = (f"{ratio:,.{digits}f}" for ratio in (geometric_mean(ratios), min(ratios), max(ratios)))
+    return f"{mean} times ({least} to {most})"
 
 
 def report(cases: list[Case], with_baseline: bool) -> str:

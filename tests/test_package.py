@@ -16,6 +16,7 @@ MAY_NAME_A_MODEL = {
     "checker/randomized_checker.py",
     "cli/play.py",
     "quantities/profile.py",
+    "theorems/statement.py",
     *(f"learners/{name}.py" for name in ("adversaries", "batch", "experts", "majority", "simple", "soa")),
 }
 

@@ -22,8 +22,11 @@ def cell_term(cell: list[int], statement: Statement) -> str:
 
 def model_arguments(statement: Statement) -> str:
     """Write what a model takes before the class."""
-    stated = f" {statement.most_predictions} tables tableAt"
-    return {"ListLdim": f" {statement.terms.list_size}", "SLdim": " family", STATED: stated}.get(statement.model, "")
+    if statement.model == STATED:
+        return f" {statement.most_predictions} tables tableAt"
+    if statement.terms.list_size:
+        return f" {statement.terms.list_size}"
+    return " family" if statement.family else ""
 
 
 def game_term(statement: Statement) -> str:
@@ -61,7 +64,7 @@ def class_source(statement: Statement, data: dict[str, Any]) -> Iterator[str]:
         yield from numerals(statement, hypotheses)
         base = numeral_base(statement)
         yield f"{head} cells[numerals[h.val]! / {base} ^ ({table.width} - 1 - x.val) % {base}]!\n"
-    if statement.model == "SLdim":
+    if statement.family:
         yield from _listed("def family : List (List Label)", map(str, statement.family))
     if statement.terms.offsets:
         yield f"def offsets : List Nat := {list(statement.terms.offsets)}\n"
@@ -79,6 +82,9 @@ def _texts(values: Iterable[Any]) -> list[str]:
 
 
 def _legend(title: str, names: Sequence[str]) -> Iterator[str]:
+    """Say what each number stands for, unless that is the number itself."""
+    if all(name == str(number) for number, name in enumerate(names)):
+        return
     yield f"-- {title}:"
     yield from (f"--   {number} is {name}" for number, name in enumerate(names))
 

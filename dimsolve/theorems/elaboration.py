@@ -15,7 +15,7 @@ from dimsolve.theorems.words import as_words
 class Proof(NamedTuple):
     trees: core.Trees
     strategy: core.Strategy | None
-    rounds: float  # about so many are played in the check of the strategy
+    listed: StrategyElaborator | None  # the strategy as the certificate has it
 
     def as_words(self, timer: Timer) -> bytearray:
         return as_words((self.trees, [self.strategy] if self.strategy else []), timer)
@@ -29,6 +29,6 @@ def elaborate(text: bytearray, statement: Statement, timer: Timer) -> Proof:
         data = checker.parse(text, statement.table.limits)
         trees = elaborate_tree(data["lower"], numbering)
     if "upper" not in data:
-        return Proof(trees, None, 0)
+        return Proof(trees, None, None)
     elaborator = StrategyElaborator(data["upper"], numbering)
-    return Proof(trees, elaborator.elaborate(), elaborator.rounds_to_play())
+    return Proof(trees, elaborator.elaborate(), elaborator)

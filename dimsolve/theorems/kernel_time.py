@@ -1,5 +1,8 @@
-"""A rough forecast of how long Lean's kernel will take over a proof."""
+"""A rough forecast of the work that Lean's kernel will have with a proof."""
 
+from random import Random
+
+from dimsolve.checker.checker import State, Step
 from dimsolve.theorems import core
 from dimsolve.theorems.elaboration import Proof
 from dimsolve.theorems.statement import Statement
@@ -9,6 +12,39 @@ _CELL = 0.0002  # of the class
 _EDGE = 0.005  # of a tree
 _ROUND = 0.001  # that the check of a strategy plays
 _ENTRY = 0.001  # of a menu, of a scale or of a renaming
+
+_SAMPLES = 40  # of a state and an instance
+_LONG_CLAIM = 2000  # rounds
+
+
+def rounds_to_play(proof: Proof) -> float:
+    """Estimate from a sample how many rounds the check of a strategy plays, as it looks ahead from each state."""
+    listed = proof.listed
+    if listed is None or not listed.states:
+        return 0
+    board, played, random = listed.board, 0, Random(0)
+    answering = [n for n in range(len(listed.states)) if n not in listed.copies]
+    after = board.after
+
+    def counted(state: State, step: Step) -> State | None:
+        nonlocal played
+        played += 1
+        return after(state, step)
+
+    board.after = counted  # type: ignore[method-assign]
+    for n in random.choices(answering, k=_SAMPLES):
+        board.holds(listed.states[n], random.choice(listed.instances), listed.is_refuted_under(n))
+    del board.after
+    return played / _SAMPLES * len(answering) * len(listed.instances)
+
+
+def long_claims(proof: Proof) -> set[int]:
+    """Return the claims that answer every instance, if claims look so far ahead that one theorem is too much for one."""
+    listed = proof.listed
+    if listed is None or rounds_to_play(proof) <= _LONG_CLAIM * (len(listed.states) - len(listed.copies)):
+        return set()
+    states = enumerate(listed.each(listed.states))
+    return {n for n, state in states if n not in listed.copies and not listed.board.has_fixed_predictor(state)}
 
 
 def kernel_seconds(statement: Statement, proof: Proof) -> float:
@@ -31,4 +67,4 @@ def kernel_seconds(statement: Statement, proof: Proof) -> float:
         entries += replies * sum(len(scale.weights) ** 2 for scale in strategy.counting.scales)
     most_replies = max(len(menu.replies) for menu in menus)
     entries += sum(len(names.instances) * (len(names.sources) + most_replies**2) for names in renamings)
-    return _CELL * statement.codes.size + _EDGE * edges + _ROUND * proof.rounds + _ENTRY * entries
+    return _CELL * statement.codes.size + _EDGE * edges + _ROUND * rounds_to_play(proof) + _ENTRY * entries

@@ -20,7 +20,7 @@ from dimsolve.theorems.proof_source import proof_source
 from dimsolve.theorems.statement import Statement, statement_of
 
 _FOR_THE_PROGRAM = {"Main.lean", "Words.lean", "Checker/Reading.lean"}
-_LAKEFILE = 'name = "result"\ndefaultTargets = ["Result"]\n' + "".join(
+_LAKEFILE = 'name = "result"\ndefaultTargets = ["Result"]\nleanOptions = { autoImplicit = false }\n' + "".join(
     f'\n[[lean_lib]]\nname = "{name}"\n' for name in ("Spec", "Checker", "Class", "Proof", "Result")
 )
 _README = """\

@@ -14,6 +14,7 @@ from dimsolve.theorems.class_source import (
 )
 from dimsolve.theorems.core import Lookup
 from dimsolve.theorems.elaboration import Proof
+from dimsolve.theorems.kernel_time import long_claims
 from dimsolve.theorems.numbering import Numbering
 from dimsolve.theorems.statement import Statement
 from dimsolve.theorems.terms import Definitions
@@ -55,13 +56,21 @@ def proof_source(statement: Statement, proof: Proof, timer: Timer) -> Iterator[s
     count = len(proof.strategy.claims)
     yield f"def strategy := {terms[2]}"
     yield f"abbrev board := strategy.board {size} {width} (strategy.round game setting)"
-    yield from _one_by_one("claim", "strategy.isValid setting.table board", count)
+    proofs = {}
+    for i in sorted(long_claims(proof)):
+        yield from _one_by_one(f"claim{i}At", f"strategy.answersAt board {i}", width)
+        proofs[i] = f"(strategy.isValid_of_answers _ claim{i}At{width} {_KERNEL})"
+    yield from _one_by_one("claim", "strategy.isValid setting.table board", count, proofs)
     yield f"theorem upper : game.AtMost {statement.claim.upper} :="
     yield f"  Strategy.atMost (setting := setting) (strategy := strategy) (fun _ _ => rfl) {_KERNEL} claim{count}"
 
 
-def _one_by_one(name: str, test: str, count: int) -> Iterator[str]:
-    """Yield a theorem for each number below `count`. The last says that the test passes on all of them."""
+def _one_by_one(name: str, test: str, count: int, proofs: dict[int, str] | None = None) -> Iterator[str]:
+    """Yield a theorem for each number up to `count`, that the test passes on all below it.
+
+    The kernel frees its memory only between theorems. It runs the test on each number that has no other proof.
+    """
     yield f"theorem {name}0 : allBelow ({test}) 0 = true := rfl"
-    for i in range(1, count + 1):
-        yield f"theorem {name}{i} : allBelow ({test}) {i} = true := allBelow_next {name}{i - 1} {i} rfl {_KERNEL}"
+    for i in range(count):
+        proof = (proofs or {}).get(i, _KERNEL)
+        yield f"theorem {name}{i + 1} : allBelow ({test}) {i + 1} = true := allBelow_next {name}{i} {i + 1} rfl {proof}"

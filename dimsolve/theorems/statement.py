@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from dimsolve.checker import checker
 from dimsolve.checker.checker import Claim, Cost, Label, Labels
@@ -78,7 +78,8 @@ class Statement:
 
     @cached_property
     def family(self) -> list[list[int]]:
-        return list(map(self.numbered, self.table.family))
+        """The sets of the family, if the model has one."""
+        return list(map(self.numbered, self.table.family)) if self.claim.verdict.family else []
 
     @cached_property
     def rules(self) -> dict[checker.ModelRules, int]:
@@ -115,11 +116,7 @@ class Statement:
     def as_words(self, timer: Timer) -> bytearray:
         """Write the file that `withStatement` in `Main.lean` reads."""
         terms = self.terms
-        parameters: dict[str, Any] = {
-            "ListLdim": terms.list_size,
-            "SLdim": self.family,
-            STATED: (self.most_predictions, self.round_tables, self.rules_at),
-        }
+        stated = (self.most_predictions, self.round_tables, self.rules_at) if self.model == STATED else ()
         fields = (
             (self.table.size, self.table.width, len(self.labels)),
             (terms.lies, terms.budget, optional(terms.horizon)),
@@ -128,7 +125,7 @@ class Statement:
             self.cells,
             self.codes.T,
             list(self.model.encode()),
-            parameters.get(self.model, ()),
+            terms.list_size or self.family or stated,  # what the model takes beside the class
         )
         return as_words(fields, timer)
 

@@ -4,7 +4,6 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import lru_cache
-from random import Random
 from typing import Any
 
 from dimsolve.checker import checker
@@ -13,8 +12,6 @@ from dimsolve.theorems import core
 from dimsolve.theorems.numbering import Numbering
 from dimsolve.theorems.renamings import Matcher
 from dimsolve.theorems.scales import elaborate_counting
-
-_SAMPLES = 40  # of a state and an instance, to estimate the work of a check
 
 
 class StrategyElaborator:
@@ -116,7 +113,7 @@ class StrategyElaborator:
         spared = self._spared(n) if n in self.automorphisms else []
         return core.Answered(self.cites.get(n, []), [names for names, _ in self.automorphisms.get(n, ())], spared)
 
-    def _is_refuted(self, n: int) -> Callable[[State], bool]:
+    def is_refuted_under(self, n: int) -> Callable[[State], bool]:
         """Return the test that the checker has for the states one round after state n."""
         cited = [self.states[other] for other in self.cites.get(n, ())]
         return lambda child: any(checker.within(child, other) for other in cited) or self.board.is_last(child)
@@ -128,7 +125,7 @@ class StrategyElaborator:
             for x, images in matches.items():
                 for image in images:
                     sources[image].append((x, names))
-        known, spared, is_refuted = set[int](), [], self._is_refuted(n)
+        known, spared, is_refuted = set[int](), [], self.is_refuted_under(n)
         for answered in self.instances:
             if answered in known or not self.board.holds(self.states[n], answered, is_refuted):
                 continue
@@ -143,25 +140,6 @@ class StrategyElaborator:
                         if (x, image) != names.instances[x]:
                             names.instances.append((x, image))
         return spared[::-1]
-
-    def rounds_to_play(self) -> float:
-        """Estimate from a sample how many rounds a check plays, as it looks ahead from the listed states."""
-        board, played, random = self.board, 0, Random(0)
-        answered = [n for n in range(len(self.states)) if n not in self.copies]
-        if not answered:
-            return 0
-        after = board.after
-
-        def counted(state: State, step: checker.Step) -> State | None:
-            nonlocal played
-            played += 1
-            return after(state, step)
-
-        board.after = counted  # type: ignore[method-assign]
-        for n in random.choices(answered, k=_SAMPLES):
-            board.holds(self.states[n], random.choice(self.instances), self._is_refuted(n))
-        del board.after
-        return played / _SAMPLES * len(answered) * len(self.instances)
 
 
 def _merged(menu: checker.Menu) -> Iterable[checker.Reply]:

@@ -13,11 +13,13 @@ structure Statement where
   setting : Setting game.round
   (lower upper : Option Nat)
 
-def Statement.IsTrue (s : Statement) : Prop := s.lower.elim s.game.IsInfinite s.game.AtLeast ∧ ∀ d ∈ s.upper, s.game.AtMost d
+def Statement.IsTrue (s : Statement) : Prop :=
+  s.lower.elim s.game.IsInfinite s.game.AtLeast ∧ ∀ d ∈ s.upper, s.game.AtMost d
 
 /-- The only way to accept a statement is to return a proof of it. -/
 def Statement.check (s : Statement) (trees : Trees) (strategy : Option Strategy) : Except String (PLift s.IsTrue) := do
-  let passes (what : String) (ok : Bool) : Except String (PLift (ok = true)) := if is : ok then .ok ⟨is⟩ else .error what
+  let passes (what : String) (ok : Bool) : Except String (PLift (ok = true)) :=
+    if is : ok then .ok ⟨is⟩ else .error what
   let ⟨fits⟩ ← passes "the tree's menus or its root" (trees.fits s.game s.setting (s.lower.getD 0))
   let ⟨valid⟩ ← passes "the tree" (allBelow (trees.isValid s.setting.table s.lower.isNone) (trees.last + 1))
   have lower : s.lower.elim s.game.IsInfinite s.game.AtLeast := by

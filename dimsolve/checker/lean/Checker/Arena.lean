@@ -171,7 +171,8 @@ theorem Holds.answers {rounds} (holds : A.Holds asked rounds L) (more : Allows r
         ∃ r ∈ (A.menu x).replies, r.answers p ∧ ¬ A.Safe asked n (A.after x r L) := by
       intro p
       apply Classical.byContradiction
-      refine fun never => no ⟨p, by have := not_exists.1 never 0; grind, fun r mem wrong n _ => by have := not_exists.1 never n; grind⟩
+      refine fun never => no ⟨p, by have := not_exists.1 never 0; grind,
+        fun r mem wrong n _ => by have := not_exists.1 never n; grind⟩
     have ⟨depth, fails⟩ := Classical.skolem.1 fails
     have ⟨p, small, all⟩ := (holds (maxOf depth (List.range (A.menu x).count) + 1) (by simp [Allows])).2 x ok
     have ⟨r, mem, wrong, lost⟩ := fails p small

@@ -31,12 +31,14 @@ theorem meets_iff {a b} : meets a b ↔ ∃ i, a.testBit i ∧ b.testBit i := by
   · intro ne; simpa using Nat.exists_testBit_of_ne_zero ne
   · intro ⟨i, one, other⟩ zero; simpa [one, other] using congrArg (Nat.testBit · i) zero
 
-@[inline] def unionOf {α : Type} (set : α → Nat) (L : List α) : Nat := foldRight L Nat.zero fun a rest => (set a).lor rest
+@[inline] def unionOf {α : Type} (set : α → Nat) (L : List α) : Nat :=
+  foldRight L Nat.zero fun a rest => (set a).lor rest
 
 @[simp] theorem testBit_unionOf {α} {set : α → Nat} {L i} : (unionOf set L).testBit i ↔ ∃ a ∈ L, (set a).testBit i := by
   induction L <;> simp_all [unionOf]
 
-@[simp] theorem testBit_cond {test : Bool} {a i : Nat} : (bif test then a else 0).testBit i = (test && a.testBit i) := by
+@[simp] theorem testBit_cond {test : Bool} {a i : Nat} :
+    (bif test then a else 0).testBit i = (test && a.testBit i) := by
   cases test <;> simp
 
 @[inline] def single (i : Nat) : Nat := Nat.shiftLeft 1 i

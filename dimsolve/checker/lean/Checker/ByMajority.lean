@@ -73,7 +73,8 @@ theorem exists_majority {lacks top most} (offers : 0 < m.count) (cells : ∀ a �
     (Nat.lt_of_le_of_lt (Nat.mul_le_mul_left _ (by rw [sumOf_add]; omega)) roomy)
   have ⟨p, small', least⟩ := exists_least (m.risk raised items) offers
   have isLow := Nat.lt_of_le_of_lt (least low small) isLow
-  have atRisk {stake q b} (among : b ∈ items) (risky : (m.riskyFor b.cell).testBit q) : stake b ≤ m.risk stake items q :=
+  have atRisk {stake q b} (among : b ∈ items) (risky : (m.riskyFor b.cell).testBit q) :
+      stake b ≤ m.risk stake items q :=
     Nat.le_trans (by simp [risky]) (le_sumOf among)
   have below : m.risk stake items p ≤ m.risk raised items p := sumOf_le fun _ _ => by grind
   refine ⟨p, small', fun q small => ?_, fun b among _ large risky => ?_⟩
@@ -127,7 +128,8 @@ theorem kept_by_majority {scale : Scale} {scales m lacks} (mem : scale ∈ scale
     simp only [isTop, decide_eq_true_eq] at top
     exact tops a among top.1 top.2
   rcases resolving with allTops | resolving
-  · exact sumOf_le fun a among => ifSafe a among (topIsSafe a among (List.all_eq_true.1 allTops _ (load.listed a among)))
+  · exact sumOf_le fun a among =>
+      ifSafe a among (topIsSafe a among (List.all_eq_true.1 allTops _ (load.listed a among)))
   have ⟨q, small, spared⟩ := Menu.exists_spares (List.all_eq_true.1 resolving r listed)
   suffices sumOf (scale.weighAfter r) items + m.risk stake items q ≤ sumOf (·.weight) items + m.risk stake items p by
     have := least q small; omega

@@ -140,7 +140,8 @@ theorem hasSmallCovers_sound {most fuel left owns usable sets} (ok : hasSmallCov
     simp only [List.mem_filter, Bool.and_eq_true, List.all_eq_true]
     refine ⟨⟨sub among', by simp [ne]⟩, meets_iff.2 ⟨q, bit, testBit_unionOf.2 ⟨q, wanted, by simp⟩⟩, fun own is => ?_⟩
     have ⟨q, bit, alone⟩ := kept own is
-    simpa only [Bool.not_eq_true', ← Bool.not_eq_true] using fun within => alone other among (isSubset_iff.1 within q bit)
+    simpa only [Bool.not_eq_true', ← Bool.not_eq_true] using
+      fun within => alone other among (isSubset_iff.1 within q bit)
 
 section
 variable {α : Type} {cell mass : α → Nat} {L : List α} {m : Menu} {least : Nat}

@@ -115,7 +115,8 @@ def fixedAt (alive x : Nat) : Nat :=
 def chargeAll (S : State) : List Nat → State
   | [] => S
   | risk :: risks =>
-    (chargeAll S risks).after (fun _ => true) [({ loss := B.heaviest.loss }, risk), ({}, minus (below B.hypotheses) risk)]
+    (chargeAll S risks).after (fun _ => true)
+      [({ loss := B.heaviest.loss }, risk), ({}, minus (below B.hypotheses) risk)]
 
 /-- U6, U16: says whether a fixed prediction at each instance keeps every hypothesis from its need. -/
 def hasFixedPredictor (S : State) : Bool :=
@@ -189,12 +190,14 @@ theorem isLast_sound (last : B.isLast claim) : claim.Lasts T menu k := by
       answers_sound plays (last.2 x asked) asked allowed ih fun _ light _ => isLight_sound plays light⟩
 
 theorem answersWith_sound {cited x} (ok : B.answersWith cited claim x) (asked : x < width)
-    (allowed : Allows claim.rounds (k + 1)) (itself : claim.Lasts T menu k) (others : ∀ other ∈ cited, other.Lasts T menu k) :
+    (allowed : Allows claim.rounds (k + 1)) (itself : claim.Lasts T menu k)
+    (others : ∀ other ∈ cited, other.Lasts T menu k) :
     (T.arena menu).Answers x fun r =>
       (T.arena menu).Safe (· < width) k ((T.arena menu).after x r (claim.state.position n)) := by
   have near (next : Claim) (refuted : B.isLight next.state || cited.any next.isWithin) : next.Lasts T menu k := by
     simp only [Bool.or_eq_true, List.any_eq_true] at refuted
-    exact refuted.elim (fun light _ => isLight_sound plays light) fun ⟨_, mem, within⟩ => (others _ mem).of_isWithin within
+    exact refuted.elim (fun light _ => isLight_sound plays light)
+      fun ⟨_, mem, within⟩ => (others _ mem).of_isWithin within
   rcases (Bool.or_eq_true ..).mp ok with ok | ok
   · exact answers_sound plays ok asked allowed itself near
   · exact answers_sound plays ok asked allowed itself fun next refuted =>
@@ -210,11 +213,13 @@ theorem has_chargeAll {S : State} {h s} (small : h < n) (alive : S.Has h s) (ris
     · exact State.has_after.2 ⟨rfl, _, _, ih, ⟨_, .tail _ (.head _), by simp [bit, small, plays.hypotheses]⟩,
         by simp [Standing.pay_iff, bit]⟩
 
-theorem hasFixedPredictor_sound {S} (ok : B.hasFixedPredictor S) : (T.arena menu).Safe (· < width) k (S.position n) := by
+theorem hasFixedPredictor_sound {S} (ok : B.hasFixedPredictor S) :
+    (T.arena menu).Safe (· < width) k (S.position n) := by
   simp only [hasFixedPredictor, Bool.and_eq_true, allBelow_iff, plays.instances, has_eq] at ok
   generalize B.fixedAt _ = fixed at ok
   refine Arena.safe_of_fixed plays.bounded (fun x => ((B.round x).risk (fixed x)).testBit) plays.settles
-    (fun x asked => ?_) k (unsettled := List.range width) (fun _ asked => .inr (List.mem_range.2 asked)) fun h s mem => ?_
+    (fun x asked => ?_) k (unsettled := List.range width) (fun _ asked => .inr (List.mem_range.2 asked))
+    fun h s mem => ?_
   · have settling := ok.1 x asked
     rw [plays.round x asked] at settling ⊢
     refine ⟨fixed x, settling, fun r listed wrong h small cost found charges => ?_⟩
@@ -222,7 +227,8 @@ theorem hasFixedPredictor_sound {S} (ok : B.hasFixedPredictor S) : (T.arena menu
     refine testBit_unionOf.2 ⟨_, List.mem_map.2 ⟨r, listed, rfl⟩, ?_⟩
     rw [testBit_cond, Bool.and_eq_true]
     exact ⟨wrong, testBit_unionOf.2 ⟨_, mem, by simp [charges, bit]⟩⟩
-  · have isOpen := State.open_of_isOpen ok.2 h _ (State.mem_position.2 (has_chargeAll plays h.2 (State.mem_position.1 mem) _))
+  · have isOpen := State.open_of_isOpen ok.2 h _
+      (State.mem_position.2 (has_chargeAll plays h.2 (State.mem_position.1 mem) _))
     simp only [Standing.isWon_iff, List.countP_map, Function.comp_def] at isOpen; omega
 
 end Board

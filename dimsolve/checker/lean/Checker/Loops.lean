@@ -58,7 +58,8 @@ noncomputable def foldRight (L : List α) (last : β) (step : α → β → β) 
   | a :: rest => step a (foldRightCompiled rest last step)
 
 @[simp] theorem foldRight_nil {last : β} {step} : foldRight ([] : List α) last step = last := rfl
-@[simp] theorem foldRight_cons {a : α} {L} {last : β} {step} : foldRight (a :: L) last step = step a (foldRight L last step) := rfl
+@[simp] theorem foldRight_cons {a : α} {L} {last : β} {step} :
+    foldRight (a :: L) last step = step a (foldRight L last step) := rfl
 
 @[csimp] theorem foldRight_eq : @foldRight = @foldRightCompiled := by
   funext _ _ L last step; induction L <;> simp_all [foldRightCompiled]

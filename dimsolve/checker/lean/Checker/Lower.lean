@@ -42,7 +42,8 @@ theorem Trees.safe_of_learner {goal} (fits : trees.fits G setting goal) (A : Lea
     refine ih k (by omega) ((⟨x, asked⟩, f) :: past) _ fun h t mem stream later total short few => ?_
     have ⟨s, now, alive, found, paid⟩ := (Arena.mem_after (A := setting.table.arena trees.menu)).1 mem
     have ⟨_, same⟩ := Standing.pay_iff.1 paid
-    have := unbeaten h s alive _ _ (Game.total_cons.2 ⟨now, gives h now found, later, total, rfl⟩) (by simpa using short)
+    have := unbeaten h s alive _ _ (Game.total_cons.2 ⟨now, gives h now found, later, total, rfl⟩)
+      (by simpa using short)
     simp only [same] at this few ⊢; omega
 
 theorem Trees.atLeast_towards {goal d endless} (fits : trees.fits G setting goal)

@@ -10,7 +10,8 @@ structure Coded {n width : Nat} {Cell : Type} [Inhabited Cell] (H : Fin n → Fi
 variable {n width k : Nat}
 
 /-- The class with one hypothesis and one instance, whose cell has this number. -/
-def Coded.alone {Cell} [Inhabited Cell] {H : Fin n → Fin width → Cell} (coded : Coded H) (cell : Nat) (_ _ : Unit) : Cell :=
+def Coded.alone {Cell} [Inhabited Cell] {H : Fin n → Fin width → Cell} (coded : Coded H)
+    (cell : Nat) (_ _ : Unit) : Cell :=
   coded.cells.getD cell default
 
 /-- The setting of a model with the same rules everywhere, whose predictions are the labels. -/
@@ -84,7 +85,8 @@ def LDknown.setting : Setting (LDknown H).round :=
     fun (y, wrong) => .inr ⟨(y, wrong), by cases wrong <;> simp, by simp⟩
 
 def LDunknown.setting : Setting (LDunknown H).round :=
-  coded.setting (fun cell => (LDunknown fun (_ _ : Unit) => cell).round () ()) (List.finRange k) fun y => .inr ⟨y, by simp⟩
+  coded.setting (fun cell => (LDunknown fun (_ _ : Unit) => cell).round () ()) (List.finRange k)
+    fun y => .inr ⟨y, by simp⟩
 
 def BLdim.setting : Setting (BLdim H).round :=
   coded.setting (fun cell => (BLdim fun (_ _ : Unit) => cell).round () ()) [true, false]
@@ -106,7 +108,8 @@ def Stated.setting (count : Nat) (tables : List (RoundTable k)) (tableAt : Fin w
     allPredictions p := ⟨p, by simp, by simp⟩
     feedbacks := (List.range (given.log2 + 1)).filter (has given)
     allFeedbacks f := Classical.or_iff_not_imp_left.2 fun gives => ⟨f, by
-      simp only [Classical.not_forall, ← ne_eq, Option.ne_none_iff_exists', Stated, bind, Option.bind_eq_some_iff] at gives
+      simp only [Classical.not_forall, ← ne_eq, Option.ne_none_iff_exists', Stated, bind,
+        Option.bind_eq_some_iff] at gives
       obtain ⟨_, _, _, _, table, listed, _, cell, _, prediction, feedback⟩ := gives
       have bit : given.testBit f := testBit_unionOf.2 ⟨_, List.mem_of_getElem? listed, testBit_unionOf.2
         ⟨_, mem_of_lookup cell, testBit_unionOf.2 ⟨_, List.mem_of_getElem? prediction, testBit_unionOf.2

@@ -14,9 +14,11 @@ def Renaming.pairs (names : Renaming) : List (Nat × Nat) := names.sources.zip n
 /-- The cells that survive at exactly this cost. -/
 def cellsCosting (cost : Cost) : List (Cost × Nat) → Nat
   | [] => 0
-  | part :: parts => if part.1 = cost then part.2.lor (cellsCosting cost parts) else minus (cellsCosting cost parts) part.2
+  | part :: parts =>
+    if part.1 = cost then part.2.lor (cellsCosting cost parts) else minus (cellsCosting cost parts) part.2
 
-theorem Reply.cost_of_mem {r : Reply} {cost c} (mem : (cellsCosting cost r.parts).testBit c) : r.cost c = some cost := by
+theorem Reply.cost_of_mem {r : Reply} {cost c} (mem : (cellsCosting cost r.parts).testBit c) :
+    r.cost c = some cost := by
   obtain ⟨_, parts⟩ := r
   induction parts with
   | nil => simp [cellsCosting] at mem
@@ -31,14 +33,17 @@ def Menu.isSimulated (m other : Menu) (cells : List (Nat × Nat)) : Bool :=
   let sources := unionOf (single ·.1) cells
   -- For each mistake in `m`: the predictions that it answers, and those in `other` that have no reply like it.
   let mistakes := (m.replies.filter (meets sources ·.charged)).map fun r =>
-    let images := r.parts.map fun part => (part.1, unionOf (fun pair => bif has part.2 pair.1 then single pair.2 else 0) cells)
-    (r.wrong, minus everything (other.risky fun like => images.all fun part => isSubset part.2 (cellsCosting part.1 like.parts)))
+    let images := r.parts.map fun part =>
+      (part.1, unionOf (fun pair => bif has part.2 pair.1 then single pair.2 else 0) cells)
+    (r.wrong, minus everything (other.risky fun like =>
+      images.all fun part => isSubset part.2 (cellsCosting part.1 like.parts)))
   let served (p : Nat) := minus everything (unionOf (fun mistake => bif has mistake.1 p then mistake.2 else 0) mistakes)
   isSubset everything (unionOf served (List.range m.count))
 
 theorem Menu.isSimulated_sound {m other : Menu} {cells} (ok : m.isSimulated other cells) {q} (small : q < other.count) :
     ∃ p < m.count, ∀ r ∈ m.replies, r.answers p → (∀ pair ∈ cells, ¬ r.charged.testBit pair.1) ∨
-      ∃ like ∈ other.replies, like.answers q ∧ ∀ pair ∈ cells, ∀ cost, r.cost pair.1 = some cost → like.cost pair.2 = some cost := by
+      ∃ like ∈ other.replies, like.answers q ∧
+        ∀ pair ∈ cells, ∀ cost, r.cost pair.1 = some cost → like.cost pair.2 = some cost := by
   have ⟨p, mem, served⟩ := testBit_unionOf.1 (isSubset_iff.1 ok q (by simpa using small))
   refine ⟨p, List.mem_range.1 mem, fun r listed answers => Classical.or_iff_not_imp_left.2 fun mistake => ?_⟩
   have charges : meets (unionOf (single ·.1) cells) r.charged := by
@@ -83,7 +88,8 @@ def renames (names : Renaming) (S T : State) (asked theirs : Nat) : Bool :=
 variable {A} {L M : Position A.hypotheses} {names : Renaming} {S T : State} {asked theirs : Nat}
 
 theorem mem_cellPairs {x y found pairs pair}
-    (mem : pair ∈ found ∨ ∃ hk ∈ pairs, pair = (A.code hk.1 x, A.code hk.2 y)) : pair ∈ A.cellPairs x y found pairs := by
+    (mem : pair ∈ found ∨ ∃ hk ∈ pairs, pair = (A.code hk.1 x, A.code hk.2 y)) :
+    pair ∈ A.cellPairs x y found pairs := by
   induction pairs generalizing found with
   | nil => simpa [cellPairs] using mem
   | cons first pairs ih =>

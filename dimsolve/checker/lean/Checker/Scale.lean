@@ -111,7 +111,9 @@ theorem Arena.safe_of_light {A : Arena} {asked : Nat → Prop} {scales : List Sc
     have small := Nat.lt_of_le_of_lt (le_sumOf (f := (scale.weigh ·.2)) among) light
     cases found : scale.find e.2 with
     | none => simp [Scale.weigh, found] at small
-    | some w => simpa [place, found] using ⟨List.mem_of_find?_eq_some found, List.find?_some (p := fun w : Weight => e.2.le w.standing) found⟩
+    | some w =>
+      have le := List.find?_some (p := fun w : Weight => e.2.le w.standing) found
+      simpa [place, found] using ⟨List.mem_of_find?_eq_some found, le⟩
   let M : Position A.hypotheses := L.map fun e => (e.1, (place e.2).standing)
   refine Safe.of_le (M := M) ?_ fun h s among => ⟨_, List.mem_map.2 ⟨_, among, rfl⟩, (placed _ among).2⟩
   have isOpen : M.Open := fun h s among => by

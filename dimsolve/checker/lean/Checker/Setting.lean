@@ -56,7 +56,8 @@ theorem isWithinMenu_sound {lies i} (ok : setting.isWithinMenu lies m) (rules : 
     ∃ p, ∀ f, (∀ h cost, round h x p f = some cost → cost.lies ≤ lies → ¬ cost.charges) ∨
       ∃ r ∈ m.replies, r.answers i ∧
         ∀ h cost, round h x p f = some cost → cost.lies ≤ lies → (r.cost (setting.table.code h x)).any cost.le := by
-  have ok := List.all_eq_true.1 ok (m.predictions[i], i) (List.mem_zipIdx_iff_getElem?.2 (List.getElem?_eq_getElem small))
+  have ok := List.all_eq_true.1 ok (m.predictions[i], i)
+    (List.mem_zipIdx_iff_getElem?.2 (List.getElem?_eq_getElem small))
   have ⟨p, _, ok⟩ := (Option.any_eq_true ..).1 ok
   refine ⟨p, fun f => ?_⟩
   rcases setting.allFeedbacks f with never | ⟨g, mem, same⟩

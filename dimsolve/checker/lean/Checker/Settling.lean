@@ -67,7 +67,8 @@ theorem safe_of_fixed {heaviest} (bounded : A.Bounded asked heaviest) (risks : N
 
 /-- If every prediction settles, each round of use takes an instance and a hypothesis. So more rounds do not help. -/
 theorem Safe.for_ever {n} (safe : A.Safe asked n L)
-    (settles : ∀ x, asked x → (A.menu x).doesSettle ∧ 0 < (A.menu x).count ∧ ∀ p < (A.menu x).count, (A.menu x).settling.testBit p)
+    (settles : ∀ x, asked x → (A.menu x).doesSettle ∧ 0 < (A.menu x).count ∧
+      ∀ p < (A.menu x).count, (A.menu x).settling.testBit p)
     {unsettled : List Nat} (others : ∀ x, asked x → A.IsSettled x L ∨ x ∈ unsettled)
     (enough : unsettled.length ≤ n ∨ L.length ≤ n + 1) (m) : A.Safe asked m L := by
   induction m generalizing n L unsettled with

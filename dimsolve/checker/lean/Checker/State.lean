@@ -23,7 +23,8 @@ def add (s : Standing) (set : Nat) : State → State
   | [] => [(s, set)]
   | (t, other) :: rest => bif s.le t && t.le s then (t, set.lor other) :: rest else (t, other) :: add s set rest
 
-@[inline] def addSurvivors (keep : Standing → Bool) (s : Standing) (set : Nat) (S : State) (parts : List (Cost × Nat)) : State :=
+@[inline] def addSurvivors (keep : Standing → Bool) (s : Standing) (set : Nat) (S : State)
+    (parts : List (Cost × Nat)) : State :=
   foldRight parts S fun part rest => evaluated (set.land part.2) fun survivors =>
     bif survivors.beq 0 then rest else
       match s.pay part.1 with
@@ -69,7 +70,8 @@ theorem has_after {keep parts} : (after keep parts S).Has h t ↔
     | nil => simp [addSurvivors]
     | cons part parts ih =>
       have both := Nat.testBit_and set part.2 h
-      simp only [addSurvivors, foldRight_cons, evaluated_eq_use, cond_eq_ite, List.mem_cons, exists_eq_or_imp, beq_eq_decide, Nat.land_eq] at ih ⊢
+      simp only [addSurvivors, foldRight_cons, evaluated_eq_use, cond_eq_ite, List.mem_cons, exists_eq_or_imp,
+        beq_eq_decide, Nat.land_eq] at ih ⊢
       split
       · have := Nat.zero_testBit h; grind
       · split
@@ -87,7 +89,8 @@ theorem testBit_atLeast : (S.atLeast s).testBit h ↔ ∃ t, S.Has h t ∧ s.le 
 
 theorem le_of_isWithin (within : S.isWithin T) : S.position n ≼ T.position n := fun h s mem => by
   have ⟨set, mem, bit⟩ := mem_position.1 mem
-  simpa only [mem_position] using testBit_atLeast.1 (isSubset_iff.1 (List.all_eq_true.1 ((allOf_eq_all ..).symm.trans within) _ mem) h bit)
+  simpa only [mem_position] using
+    testBit_atLeast.1 (isSubset_iff.1 (List.all_eq_true.1 ((allOf_eq_all ..).symm.trans within) _ mem) h bit)
 
 theorem open_of_isOpen (isOpen : S.isOpen) : (S.position n).Open := fun _ _ mem => by
   have ⟨set, mem, _⟩ := mem_position.1 mem
@@ -125,7 +128,8 @@ def hasOnly (x : Nat) (cells : List Nat) : Bool := isSubset (below n) (unionOf (
 /-- A reply at `x`, with sets of hypotheses for its sets of cells. -/
 def move (x : Nat) (cells : List Nat) (r : Reply) : Reply where
   wrong := r.wrong
-  parts := r.parts.map fun part => (part.1, unionOf (fun c => bif r.cost c == some part.1 then T.column x c else 0) cells)
+  parts := r.parts.map fun part =>
+    (part.1, unionOf (fun c => bif r.cost c == some part.1 then T.column x c else 0) cells)
 
 variable {T} {x : Nat} {cells : List Nat} {r : Reply}
 

@@ -47,7 +47,15 @@ def withSpared (automorphisms : List Renaming) (answered : Nat) : List (Nat × N
     let known := withSpared automorphisms answered later
     bif has known pair.2 && automorphisms.any (·.instances.contains pair) then known.lor (single pair.1) else known
 
-def isValid (B : Board) (i : Nat) : Bool :=
+/-- Says whether claim `i` answers an instance, or has no need to. -/
+def answersAt (B : Board) (i x : Nat) : Bool :=
+  match strategy.reason i with
+  | .renamed .. => true
+  | .answered cites _ spared =>
+    has (unionOf (single ·.1) spared) x || B.answersWith (cites.map strategy.claim) (strategy.claim i) x
+
+/-- Checks claim `i`, given a way to ask whether it answers at every instance. -/
+@[inline] def isValidGiven (B : Board) (i : Nat) (answers : Unit → Bool) : Bool :=
   let claim := strategy.claim i
   let renames (names : Renaming) (other : Claim) :=
     (T.arena strategy.menu).renames names claim.state other.state (below width) (below width)
@@ -56,13 +64,19 @@ def isValid (B : Board) (i : Nat) : Bool :=
     j.ble strategy.last && !(strategy.reason j).isRenamed && roundsLe claim.rounds (strategy.claim j).rounds &&
       renames names (strategy.claim j)
   | .answered cites automorphisms spared =>
-    let cited := cites.map strategy.claim
     let answered := minus (below width) (unionOf (single ·.1) spared)
     B.isLight claim.state ||
     cites.all (·.ble strategy.last) && automorphisms.all (renames · claim) &&
-      isSubset (below width) (withSpared automorphisms answered spared) &&
-      allBelow (fun x => !has answered x || B.answersWith cited claim x) width ||
+      isSubset (below width) (withSpared automorphisms answered spared) && answers () ||
     B.hasFixedPredictor claim.state
+
+def isValid (B : Board) (i : Nat) : Bool :=
+  strategy.isValidGiven T B i fun _ => allBelow (strategy.answersAt B i) width
+
+/-- With this, each instance of a claim that takes long can be a theorem of its own. -/
+theorem isValid_of_answers {B i} (answers : allBelow (strategy.answersAt B i) width = true)
+    (rest : strategy.isValidGiven T B i (fun _ => true) = true) : strategy.isValid T B i = true := by
+  rwa [isValid, answers]
 
 def fitsMenu (m : Menu) : Bool :=
   m.doesSettle && strategy.counting.isKept m && m.replies.all fun r => r.parts.all fun part =>
@@ -95,8 +109,8 @@ theorem plays (fits : strategy.fitsTable T) {round} (same : ∀ x < width, round
   obtain ⟨⟨⟨small, proper⟩, menus⟩, instances⟩ := fits
   exact ⟨rfl, rfl, small, rfl, same, fun x asked => (instances x asked).2, fun x asked => (menus _ (listed asked)).1.1,
     fun x asked => (menus _ (listed asked)).2, fun scale mem k L =>
-      Arena.safe_of_light (A := T.arena strategy.menu) (fun x asked _ => Table.code_mem asked (instances x asked).2) proper
-        (fun x asked _ => Counting.isKept_sound (menus _ (listed asked)).1.2) k mem⟩
+      Arena.safe_of_light (A := T.arena strategy.menu) (fun x asked _ => Table.code_mem asked (instances x asked).2)
+        proper (fun x asked _ => Counting.isKept_sound (menus _ (listed asked)).1.2) k mem⟩
 
 theorem safe_of_renames {names S U k} {menu : Nat → Menu} {L M : Position n}
     (ok : (T.arena menu).renames names S U (below width) (below width)) (maps : L.MapsTo names.pairs M)
@@ -114,21 +128,20 @@ theorem lasts_of_answered (plays : B.Plays T strategy.menu) {i k} (listed : i �
   cases reason : strategy.reason i with
   | renamed => simp [reason, Reason.isRenamed] at answered
   | answered cites automorphisms spared =>
-  simp only [isValid, reason, Bool.and_eq_true, Bool.or_eq_true, List.all_eq_true, allBelow_iff, ble_eq_decide,
-    decide_eq_true_eq] at ok
+  simp only [isValid, isValidGiven, answersAt, reason, Bool.and_eq_true, Bool.or_eq_true, List.all_eq_true,
+    allBelow_iff, ble_eq_decide, decide_eq_true_eq] at ok
   obtain ⟨isOpen, (light | ⟨⟨⟨cited, renames⟩, every⟩, answers⟩) | fixed⟩ := ok
   · exact Board.isLight_sound plays light
   rotate_left
   · exact Board.hasFixedPredictor_sound plays fixed
   refine ⟨State.open_of_isOpen isOpen, fun x asked => ?_⟩
   have known := isSubset_iff.1 every x (by simpa using asked)
-  generalize direct : minus (below width) _ = first at known answers
-  have inRange y (bit : first.testBit y) : y < width := by simp [← direct] at bit; exact bit.1
-  clear every reason direct asked
+  generalize unionOf _ spared = indirect at known answers
+  clear every reason asked
   induction spared generalizing x with
   | nil =>
-    have answers := (answers x (inRange x known)).resolve_left (by simpa [withSpared] using known)
-    exact Board.answersWith_sound plays answers (inRange x known) allowed (all i listed)
+    have ⟨asked, direct⟩ : x < width ∧ ¬ has indirect x := by simpa [withSpared] using known
+    exact Board.answersWith_sound plays ((answers x asked).resolve_left direct) asked allowed (all i listed)
       (List.forall_mem_map.2 fun j mem => all j (cited j mem))
   | cons pair later ih =>
     simp only [withSpared, cond_eq_ite, Bool.and_eq_true, List.any_eq_true, has_eq] at known
@@ -154,7 +167,7 @@ theorem isValid_sound (plays : B.Plays T strategy.menu) (ok : ∀ i ≤ strategy
     cases reason : strategy.reason i with
     | answered => exact lasts_of_answered plays listed valid (by simp [reason, Reason.isRenamed]) ih
     | renamed j names =>
-      simp only [isValid, reason, Bool.and_eq_true, ble_eq_decide, decide_eq_true_eq] at valid
+      simp only [isValid, isValidGiven, reason, Bool.and_eq_true, ble_eq_decide, decide_eq_true_eq] at valid
       obtain ⟨_, ⟨⟨listed, answered⟩, rounds⟩, renames⟩ := valid
       exact fun allowed => safe_of_renames renames (Arena.mapsTo_of_renames renames)
         (lasts_of_answered plays listed (ok j listed) (by simpa using answered) ih (allowed.of_le rounds))
@@ -164,7 +177,8 @@ theorem leadsFromStart_sound (fits : strategy.fitsTable T) (plays : B.Plays T st
     (T.arena strategy.menu).Holds (· < width) horizon (strategy.start.position n) := by
   simp only [leadsFromStart, Bool.and_eq_true, Bool.or_eq_true, List.all_eq_true] at ok
   obtain ⟨⟨merges, within⟩, long⟩ := ok
-  have short : (T.arena strategy.menu).Holds (· < width) strategy.rounds (strategy.distinct.position n) := fun k allowed =>
+  have short : (T.arena strategy.menu).Holds (· < width) strategy.rounds (strategy.distinct.position n) :=
+    fun k allowed =>
     Board.safe_of_canWin plays allowed ((first k).of_isWithin within allowed) fun h s mem keep =>
       have ⟨set, mem, bit⟩ := State.mem_position.1 mem
       State.mem_position.2 ⟨set, List.mem_filter.2 ⟨mem, keep⟩, bit⟩

@@ -50,7 +50,7 @@ def Table.having [DecidableEq Cell] (T : Table n width) (cells : Array Cell) (x 
   let code := cells.toList.idxOf cell
   if cells.getD code default = cell then T.column x code else 0
 
-/-- Says whether block number `block` of so many rows is as the table has it. A row's digits are positions in `legend`. -/
+/-- Says whether one block of `size` rows is as the table has it. A row's digits are positions in `legend`. -/
 def Table.hasRows [DecidableEq Cell] (T : Table n width) (cells : Array Cell) (legend : List Cell) (base : Nat)
     (rows : List Nat) (size block : Nat) : Bool :=
   let first := block * size
@@ -82,5 +82,6 @@ def Coded.ofRows [DecidableEq Cell] (T : Table n width) (cells : Array Cell) (le
     · simp at bit
 
 /-- The same class, written in another way. -/
-def Coded.ofSame {H other : Fin n → Fin width → Cell} (coded : Coded other) (same : ∀ h x, H h x = other h x) : Coded H :=
+def Coded.ofSame {H other : Fin n → Fin width → Cell} (coded : Coded other) (same : ∀ h x, H h x = other h x) :
+    Coded H :=
   ⟨coded.table, coded.cells, fun h x => (same h x).trans (coded.agrees h x)⟩

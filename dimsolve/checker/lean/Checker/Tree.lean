@@ -32,7 +32,8 @@ def Trees.menu (trees : Trees) (x : Nat) : Menu := trees.menus.getD (trees.menuA
 def Win.covers (mine theirs : Win) : Bool := roundsLe theirs.rounds mine.rounds && isSubset theirs.asked mine.asked
 
 /-- Checks a part of tree `i`. If the loss is to be `endless`, none is ever enough, and only spending wins. -/
-def Trees.wins {n width} (trees : Trees) (T : Table n width) (endless : Bool) (i : Nat) : (fuel : Nat) → Win → Tree → Bool
+def Trees.wins {n width} (trees : Trees) (T : Table n width) (endless : Bool) (i : Nat) :
+    (fuel : Nat) → Win → Tree → Bool
   | 0, _, _ => false
   | _ + 1, _, .again => false
   | _ + 1, here, .leaf =>
@@ -57,7 +58,8 @@ def Trees.wins {n width} (trees : Trees) (T : Table n width) (endless : Bool) (i
 /-- T6: if the learner's only escape is to be charged at no cost to the adversary, it is charged without end. -/
 theorem Arena.not_holds_of_again {A : Arena} {asked : Nat → Prop} {x rounds} {L : Position A.hypotheses} (ok : asked x)
     (more : Allows rounds 1) (replies : ∀ p < (A.menu x).count, ∃ r ∈ (A.menu x).replies, r.answers p ∧
-      (¬ A.Holds asked (rounds.map Nat.pred) (A.after x r L) ∨ rounds = none ∧ L ≼ A.after x r L ∧ ¬ A.Harmless x r L)) :
+      (¬ A.Holds asked (rounds.map Nat.pred) (A.after x r L) ∨
+        rounds = none ∧ L ≼ A.after x r L ∧ ¬ A.Harmless x r L)) :
     ¬ A.Holds asked rounds L := by
   suffices ∀ M, L ≼ M → ¬ A.Holds asked rounds M from this L (.refl L)
   intro M
@@ -95,7 +97,8 @@ variable {n width : Nat} {goal : Option Nat} {T : Table n width} {trees : Trees}
 theorem Standing.towards_le {s t : Standing} (le : s.le t) : (s.towards goal).le (t.towards goal) := by
   cases goal <;> simp_all [towards, le_iff]
 
-theorem Position.mem_towards {L : Position n} {h t} : (h, t) ∈ L.towards goal ↔ ∃ s, (h, s) ∈ L ∧ s.towards goal = t := by
+theorem Position.mem_towards {L : Position n} {h t} :
+    (h, t) ∈ L.towards goal ↔ ∃ s, (h, s) ∈ L ∧ s.towards goal = t := by
   simp [towards]; grind
 
 theorem Position.Le.towards {L M : Position n} (le : L ≼ M) : L.towards goal ≼ M.towards goal := fun h _ mem => by
@@ -127,7 +130,8 @@ theorem Trees.wins_sound (cells : ∀ x < width, T.hasOnly x (trees.menu x).cell
       have ⟨(s, set), mem, won⟩ := List.any_eq_true.1 ok
       simp only [Bool.and_eq_true, meets_iff, testBit_below, decide_eq_true_eq] at won
       have ⟨won, h, bit, small⟩ := won
-      refine fun holds => holds.open ⟨h, small⟩ _ (Position.mem_towards.2 ⟨s, State.mem_position.2 ⟨set, mem, bit⟩, rfl⟩) ?_
+      refine fun holds => holds.open ⟨h, small⟩ _
+        (Position.mem_towards.2 ⟨s, State.mem_position.2 ⟨set, mem, bit⟩, rfl⟩) ?_
       cases goal <;> simp_all [Standing.towards, Standing.isWon_iff]; omega
     case use j =>
       exact fun holds => earlier j ok.1.1 fun k allowed =>
@@ -141,7 +145,8 @@ theorem Trees.wins_sound (cells : ∀ x < width, T.hasOnly x (trees.menu x).cell
       exact ⟨k, _, Position.mem_towards.2 ⟨t, image, rfl⟩, paired, Standing.towards_le le⟩
     case ask x edges =>
       obtain ⟨⟨⟨⟨small, asked⟩, more⟩, covers⟩, children⟩ := ok
-      refine Arena.not_holds_of_again (x := x) (by simpa using asked) (.of_le (by simp [Allows]) more) fun p offered => ?_
+      refine Arena.not_holds_of_again (x := x) (by simpa using asked) (.of_le (by simp [Allows]) more)
+        fun p offered => ?_
       have ⟨(reply, child), mem, answers⟩ := testBit_unionOf.1 (isSubset_iff.1 covers p (by simpa using offered))
       have ok := List.all_eq_true.1 children _ mem
       cases found : (trees.menu x).replies[reply]? with
@@ -149,7 +154,8 @@ theorem Trees.wins_sound (cells : ∀ x < width, T.hasOnly x (trees.menu x).cell
       | some r =>
         simp only [found, Option.all_some, Option.elim_some] at ok answers
         refine ⟨r, List.mem_of_getElem? found, by simpa [Reply.answers] using answers, ?_⟩
-        have round := T.towards_after (goal := goal) (r := r) (menu := trees.menu) (S := here.state) small (cells x small)
+        have round := T.towards_after (goal := goal) (r := r) (menu := trees.menu) (S := here.state)
+          small (cells x small)
         split at ok
         case h_2 => exact .inl fun holds => ih ok (holds.of_le round)
         simp only [Bool.and_eq_true, List.any_eq_true, meets_iff, Nat.land_eq, Nat.testBit_and, testBit_below,

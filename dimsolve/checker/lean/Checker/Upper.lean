@@ -38,7 +38,8 @@ theorem Game.atMost_of_good [Nonempty Prediction] {d} (Good : Option Nat → Pos
   let reached : List (Fin width × Feedback) → Option Nat × Position n :=
     List.foldr (fun (x, f) now => (now.1.map Nat.pred, G.after x (pick now x).choose f now.2)) (G.horizon, start)
   let A : Learner _ _ _ := fun past x => (pick (reached past) x).choose
-  have unbeaten (h stream) : ∀ past cost s, G.total A h past stream = some cost → Good (reached past).1 (reached past).2 →
+  have unbeaten (h stream) : ∀ past cost s, G.total A h past stream = some cost →
+      Good (reached past).1 (reached past).2 →
       Allows (reached past).1 stream.length → (h, s) ∈ (reached past).2 → cost.lies ≤ s.lies → cost.lies ≤ G.lies →
       cost.loss < s.need ∧ cost.spent < s.room := by
     induction stream with
@@ -52,7 +53,8 @@ theorem Game.atMost_of_good [Nonempty Prediction] {d} (Good : Option Nat → Pos
       obtain ⟨x, f⟩ := round
       obtain ⟨now, gives, later, rest, rfl⟩ := total_cons.1 total
       simp only at few few'
-      have := ih _ later _ rest ((pick (reached past) x).choose_spec good (fun most is => by have := allowed most is; grind) f)
+      have := ih _ later _ rest
+        ((pick (reached past) x).choose_spec good (fun most is => by have := allowed most is; grind) f)
         (allows_pred allowed) (mem_after.2 ⟨s, now, alive, gives, by omega, Standing.pay_iff.2 ⟨by omega, rfl⟩⟩)
       simp only at this ⊢; omega
   refine ⟨A, fun h cost ⟨stream, total, few, short⟩ => ?_⟩

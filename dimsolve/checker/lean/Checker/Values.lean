@@ -15,7 +15,8 @@ theorem HasValue.unique {other} (one : G.HasValue d) (two : G.HasValue other) : 
   Nat.le_antisymm (one.2.le two.1) (two.2.le one.1)
 
 /-- `G` is a part of `G'`, in which its hypotheses and its instances have these names. -/
-structure IsPartOf (G : Game Hypothesis Instance Prediction Feedback) (G' : Game Hypothesis' Instance' Prediction Feedback)
+structure IsPartOf (G : Game Hypothesis Instance Prediction Feedback)
+    (G' : Game Hypothesis' Instance' Prediction Feedback)
     (hypothesis : Hypothesis → Hypothesis') (place : Instance → Instance') : Prop where
   round : ∀ h x, G'.round (hypothesis h) (place x) = G.round h x
   offset : ∀ h, G'.offset (hypothesis h) = G.offset h := by intro; rfl
