@@ -37,8 +37,8 @@ To see what they say, read:
 
 The rest is their proof: `Checker/` is a checker with the proof that it is sound, and `{proofs}` is what it checks.
 """
-# Long lists are deep terms, and the kernel takes as long as it needs.
-_OPTIONS = "set_option maxRecDepth 100000\nset_option maxHeartbeats 0\n"
+# Long lists are deep terms, the kernel takes as long as it needs, and the linter would walk all the data.
+_OPTIONS = "set_option maxRecDepth 100000\nset_option maxHeartbeats 0\nset_option linter.unusedVariables false\n"
 
 
 class Project:
@@ -57,7 +57,7 @@ class Project:
         space = "" if line is None else f"Line{line}"
         suffix = space and f".{space}"
         self._add_module(f"Class{suffix}", ["Spec"], space, class_source(statement, checked.data))
-        body = ["noncomputable section\nnamespace Proof\n", *proof_source(statement, proof, timer), "\nend Proof\nend"]
+        body = ["namespace Proof\n", *proof_source(statement, proof, timer), "\nend Proof"]
         self._add_module(f"Proof{suffix}", ["Checker", f"Class{suffix}"], space, body)
         self.imports.append(f"Proof{suffix}")
         verdict = replace(statement.claim.verdict, compared=None)

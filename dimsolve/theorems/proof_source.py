@@ -34,33 +34,33 @@ def proof_source(statement: Statement, proof: Proof, timer: Timer) -> Iterator[s
     yield from definitions.lines
     block = max(1, _CELLS // width)
     blocks = -(-size // block)
-    yield f"def table : Table {size} {width} := .ofColumns {terms[0]} {_KERNEL}"
+    yield f"noncomputable def table : Table {size} {width} := .ofColumns {terms[0]} {_KERNEL}"
     cells = ", ".join(cell_term(cell, statement) for cell in statement.cells)
-    yield f"def palette : Array ({cell_type(statement)}) := #[{cells}]"
+    yield f"noncomputable def palette : Array ({cell_type(statement)}) := #[{cells}]"
     if is_spelt(statement):
         yield from numerals(statement)
     written = f"palette cells {numeral_base(statement)} numerals {block}"
     yield from _one_by_one("block", f"table.hasRows {written}", blocks)
     coded = f"Coded.ofRows table {written} {blocks} {_KERNEL} block{blocks}"
-    yield f"def coded : Coded H := ({coded}){f'.ofSame {_KERNEL}' if is_spelt(statement) else ''}"
-    yield f"abbrev game := {game_term(statement)}"
-    yield f"def setting : Setting game.round := {statement.model}.setting coded{model_arguments(statement)}"
+    yield f"noncomputable def coded : Coded H := ({coded}){f'.ofSame {_KERNEL}' if is_spelt(statement) else ''}"
+    yield f"noncomputable abbrev game := {game_term(statement)}"
+    yield f"noncomputable def setting : Setting game.round := {statement.model}.setting coded{model_arguments(statement)}"
 
     count, is_infinite = len(proof.trees.trees), statement.lower is None
-    yield f"def trees := {terms[1]}"
-    yield from _one_by_one("tree", f"trees.isValid setting.table {str(is_infinite).lower()}", count)
+    yield f"noncomputable def trees := {terms[1]}"
+    yield from _one_by_one("tree", f"trees.isValid table {str(is_infinite).lower()}", count)
     claim, rule = ("IsInfinite", "isInfinite") if is_infinite else (f"AtLeast {statement.lower}", "atLeast")
     yield f"theorem lower : game.{claim} := Trees.{rule} (setting := setting) (trees := trees) {_KERNEL} tree{count}"
     if proof.strategy is None:
         return
     count = len(proof.strategy.claims)
-    yield f"def strategy := {terms[2]}"
-    yield f"abbrev board := strategy.board {size} {width} (strategy.round game setting)"
+    yield f"noncomputable def strategy := {terms[2]}"
+    yield f"noncomputable abbrev board := strategy.board {size} {width} (strategy.round game setting)"
     proofs = {}
     for i in sorted(long_claims(proof)):
         yield from _one_by_one(f"claim{i}At", f"strategy.answersAt board {i}", width)
         proofs[i] = f"(strategy.isValid_of_answers _ claim{i}At{width} {_KERNEL})"
-    yield from _one_by_one("claim", "strategy.isValid setting.table board", count, proofs)
+    yield from _one_by_one("claim", "strategy.isValid table board", count, proofs)
     yield f"theorem upper : game.AtMost {statement.claim.upper} :="
     yield f"  Strategy.atMost (setting := setting) (strategy := strategy) (fun _ _ => rfl) {_KERNEL} claim{count}"
 

@@ -7,6 +7,7 @@ from dimsolve.theorems.core import CONSTRUCTORS, Lookup
 
 _LONGEST = 3000  # characters of a term; Lean takes far longer over one large term than over many small ones
 _MOST_ITEMS = 32  # of a list between brackets
+_MOST_PACKED = 256  # numbers in one numeral
 
 
 class Definitions:
@@ -22,6 +23,8 @@ class Definitions:
         if value is None:
             return "none"
         self.timer.check()
+        if type(value) is list and len(value) > _MOST_ITEMS and all(type(n) is int and n < 1 << 32 for n in value):
+            return self._numbers(value)
         parts = list(map(self.term, value))
         if isinstance(value, Lookup):
             return f"{self._search_tree(parts, 0)}.get"
@@ -42,6 +45,14 @@ class Definitions:
             rest = self._define("".join(f"(List.cons {item} " for item in some) + rest + ")" * len(some))
         return rest
 
+    def _numbers(self, numbers: list[int]) -> str:
+        rest = "[]"
+        for first in reversed(range(0, len(numbers), _MOST_PACKED)):
+            some = numbers[first : first + _MOST_PACKED]
+            digits = "".join(f"{number:08x}" for number in some)
+            rest = self._define(f"unpacked {self.term(len(some))} (nat_lit 0x{digits}) {rest}")
+        return rest
+
     def _search_tree(self, items: list[str], first: int) -> str:
         if len(items) == 1:
             return f"(Lean.RArray.leaf {items[0]})"
@@ -54,5 +65,5 @@ class Definitions:
 
     def _define(self, term: str) -> str:
         name = f"part{len(self.lines)}"
-        self.lines.append(f"def {name} := {term}")
+        self.lines.append(f"noncomputable def {name} := {term}")
         return name

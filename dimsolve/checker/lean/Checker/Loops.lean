@@ -72,3 +72,7 @@ noncomputable def evaluated (n : Nat) (use : Nat → α) : α := n.rec (use Nat.
 @[simp] theorem evaluated_eq_use (n : Nat) (use : Nat → α) : evaluated n use = use n := by cases n <;> rfl
 
 @[csimp] theorem evaluated_eq : @evaluated = @evaluatedCompiled := by funext _ n use; exact evaluated_eq_use n use
+
+/-- So many digits in base `2 ^ 32`, the highest first, and then `rest`. Lean reads this faster than a list. -/
+noncomputable def unpacked (count digits : Nat) (rest : List Nat) : List Nat :=
+  count.rec rest fun i later => ((digits.shiftRight (i.mul 32)).land 0xffffffff) :: later

@@ -67,13 +67,15 @@ def Position.MapsTo {n} (pairs : List (Nat × Nat)) (L M : Position n) : Prop :=
 namespace Arena
 variable (A : Arena)
 
-/-- Adds the pairs of cells that the pairs of hypotheses have at `x` and `y`, each once. -/
-def cellPairs (x y : Nat) (found : List (Nat × Nat)) : List (Nat × Nat) → List (Nat × Nat)
-  | [] => found
-  | (h, k) :: pairs =>
-    let (c, d) := (A.code h x, A.code k y)
-    bif found.any fun pair => pair.1.beq c && pair.2.beq d then cellPairs x y found pairs
-    else cellPairs x y ((c, d) :: found) pairs
+/-- The pairs of cells that the pairs of hypotheses have at `x` and `y`, each once. -/
+def cellPairs (x y : Nat) (pairs : List (Nat × Nat)) : List (Nat × Nat) :=
+  foldRight pairs [] fun pair found => evaluated (A.code pair.1 x) fun c => evaluated (A.code pair.2 y) fun d =>
+    -- If `found` were returned as it came, the kernel would work it out again for each later pair.
+    match found with
+    | [] => [(c, d)]
+    | first :: rest =>
+      bif anyOf (first :: rest) fun cells => cells.1.beq c && cells.2.beq d then first :: rest
+      else (c, d) :: first :: rest
 
 /-- Says whether the renaming takes `S` into `T`, and each instance of `asked` to one of `theirs`. -/
 def renames (names : Renaming) (S T : State) (asked theirs : Nat) : Bool :=
@@ -83,18 +85,19 @@ def renames (names : Renaming) (S T : State) (asked theirs : Nat) : Bool :=
     let images := T.atLeast group.1
     isSubset group.2 (unionOf (fun pair => bif has images pair.2 then single pair.1 else 0) pairs)) &&
   isSubset asked (unionOf (single ·.1) names.instances) &&
-  names.instances.all fun (x, y) => has theirs y && (A.menu x).isSimulated (A.menu y) (A.cellPairs x y [] pairs)
+  names.instances.all fun (x, y) => has theirs y && (A.menu x).isSimulated (A.menu y) (A.cellPairs x y pairs)
 
 variable {A} {L M : Position A.hypotheses} {names : Renaming} {S T : State} {asked theirs : Nat}
 
-theorem mem_cellPairs {x y found pairs pair}
-    (mem : pair ∈ found ∨ ∃ hk ∈ pairs, pair = (A.code hk.1 x, A.code hk.2 y)) :
-    pair ∈ A.cellPairs x y found pairs := by
-  induction pairs generalizing found with
-  | nil => simpa [cellPairs] using mem
+theorem mem_cellPairs {x y pairs h k} (mem : (h, k) ∈ pairs) : (A.code h x, A.code k y) ∈ A.cellPairs x y pairs := by
+  induction pairs with
+  | nil => simp at mem
   | cons first pairs ih =>
-    simp only [cellPairs, cond_eq_ite, List.any_eq_true, Bool.and_eq_true, beq_eq_decide, decide_eq_true_eq]
-    split <;> apply ih <;> grind
+    simp only [cellPairs, foldRight_cons, evaluated_eq_use, anyOf_eq_any, cond_eq_ite, List.any_eq_true,
+      Bool.and_eq_true, beq_eq_decide, decide_eq_true_eq] at ih ⊢
+    split
+    · grind
+    · split <;> grind
 
 theorem mapsTo_of_renames (ok : A.renames names S T asked theirs) :
     (S.position A.hypotheses).MapsTo names.pairs (T.position A.hypotheses) := by
@@ -114,7 +117,7 @@ theorem answers_of_image (ok : A.renames names S T asked theirs) {x y} (matched 
   have ⟨q, small, all⟩ := answers
   have ⟨p, small, replies⟩ := Menu.isSimulated_sound (ok.2 _ matched).2 small
   have cells {h k} (paired : (h, k) ∈ names.pairs) :=
-    mem_cellPairs (A := A) (x := x) (y := y) (found := []) (.inr ⟨_, paired, rfl⟩)
+    mem_cellPairs (A := A) (x := x) (y := y) paired
   refine ⟨p, small, fun r listed wrong => (replies r listed wrong).imp (fun free => Harmless.le ?_) ?_⟩
   · intro h s mem cost found charges
     have ⟨_, _, _, paired, _⟩ := maps h s mem

@@ -23,9 +23,8 @@ def isPartition (whole : Nat) : List Nat → Bool
   | [] => whole.beq 0
   | part :: parts => isSubset part whole && isPartition (minus whole part) parts
 
-def partOf (h : Nat) : List Nat → Nat
-  | [] => 0
-  | part :: parts => bif has part h then 0 else (partOf h parts).succ
+def partOf (h : Nat) (parts : List Nat) : Nat :=
+  foldRight parts 0 fun part later => bif has part h then 0 else later.succ
 
 theorem isPartition_sound {whole parts} (ok : isPartition whole parts) (h i : Nat) :
     (parts.getD i 0).testBit h ↔ whole.testBit h ∧ partOf h parts = i := by
@@ -41,7 +40,7 @@ theorem isPartition_sound {whole parts} (ok : isPartition whole parts) (h i : Na
 /-- `columns x` lists, for each cell, the hypotheses that have it at `x`. -/
 def Table.ofColumns (columns : Nat → List Nat) (ok : allBelow (fun x => isPartition (below n) (columns x)) width) :
     Table n width where
-  code h x := partOf h (columns x)
+  code h x := evaluated x fun x => partOf h (columns x)
   column x cell := (columns x).getD cell 0
   agrees x asked h small cell := by rw [isPartition_sound (allBelow_iff.1 ok x asked)]; simp [small]
 
