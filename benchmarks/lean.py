@@ -67,7 +67,7 @@ def compiled(folder: Path) -> str:
         alone.append(lean / python)
         whole.append(command / python)
     text = table(["Class", "Model", "`checker.py`", "The verified checker", "`verify --lean`"], rows)
-    return f"{text}\nAgainst `checker.py`, the verified checker takes {spread(alone, 2)}, and the command {spread(whole, 2)}."
+    return f"{text}\nAgainst `checker.py`: the verified checker {spread(alone, 2)}, the command {spread(whole, 2)}."
 
 
 def kernel(folder: Path) -> str:

@@ -3,7 +3,7 @@
   dimsolve lean proof.json -o theorem && cd theorem && lake build
   dimsolve lean proofs -o theorems       a sweep's folder, with a theorem for each line of its table
 
-Lean's kernel suits classes of up to a few thousand hypotheses. For larger ones there is `dimsolve verify --lean`.
+Lean's kernel suits small proofs, and a warning says when one is too large. For those there is `verify --lean`.
 """
 
 import argparse
@@ -62,7 +62,7 @@ def run(args: argparse.Namespace) -> int:
     if project.seconds > _LONG:
         warnings.warn(
             f"Lean's kernel will need very roughly {_in_words(project.seconds)} for this, and may run out of memory. "
-            "`dimsolve verify --lean` runs the same checker compiled, about a thousand times as fast",
+            "`dimsolve verify --lean` runs the same checker compiled, hundreds of times as fast",
             stacklevel=1,
         )
     if toolchain.find_lake() is None:
@@ -71,7 +71,8 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _in_words(seconds: float) -> str:
-    length, unit = next(
-        (n, unit) for n, unit in ((86400, "days"), (3600, "hours"), (60, "minutes")) if seconds >= 2 * n
-    )
-    return f"{seconds / length:,.0f} {unit}"
+    """Write a time of some minutes or more."""
+    minutes, hours = seconds / 60, seconds / 3600
+    if hours >= 48:
+        return f"{hours / 24:,.0f} days"
+    return f"{hours:.0f} hours" if hours >= 2 else f"{minutes:.0f} minutes"

@@ -6,7 +6,7 @@ from typing import Any
 from dimsolve.checker.checker import Cost, label_text, value_of
 from dimsolve.theorems.statement import HAS_ONE_LABEL, STATED, Statement
 
-_MOST_SPELT = 2000  # cells; Lean takes about a millisecond over each
+_MOST_SPELT = 2000  # cells; Lean takes some milliseconds over each
 _BLOCK = 500  # rows in one list
 
 

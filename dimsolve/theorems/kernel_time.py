@@ -39,7 +39,7 @@ def rounds_to_play(proof: Proof) -> float:
 
 
 def long_claims(proof: Proof) -> set[int]:
-    """Return the claims that answer every instance, if claims look so far ahead that one theorem is too much for one."""
+    """Return the claims whose instances each need a theorem of their own, since they look far ahead."""
     listed = proof.listed
     if listed is None or rounds_to_play(proof) <= _LONG_CLAIM * (len(listed.states) - len(listed.copies)):
         return set()

@@ -14,6 +14,8 @@ from dimsolve.theorems.statement import NoTheorem, Statement
 
 
 class Numbering:
+    """The numbers by which the verified checker knows the predictions and the hypotheses of one statement."""
+
     def __init__(self, statement: Statement) -> None:
         self.statement = statement
         self.predictions = cache(self._predictions)

@@ -25,39 +25,50 @@ _KERNEL = "(by decide +kernel)"
 
 def proof_source(statement: Statement, proof: Proof, timer: Timer) -> Iterator[str]:
     """Yield the lines, which end in the theorems `lower` and, if there is a strategy, `upper`."""
-    table, definitions = statement.table, Definitions(timer)
-    size, width, column = table.size, table.width, Numbering(statement).column
-    columns = Lookup(
-        [column(x).get(cell, 0) for cell in range(len(table.cells))] for x in table.limits.each(range(width))
-    )
-    terms = [definitions.term(value) for value in (columns, proof.trees, proof.strategy)]
+    table, definitions, column = statement.table, Definitions(timer), Numbering(statement).column
+    cells, instances = range(len(table.cells)), table.limits.each(range(table.width))
+    definitions.define("columns", Lookup([column(x).get(cell, 0) for cell in cells] for x in instances))
+    definitions.define("trees", proof.trees)
+    if proof.strategy:
+        definitions.define("strategy", proof.strategy)
     yield from definitions.lines
-    block = max(1, _CELLS // width)
-    blocks = -(-size // block)
-    yield f"noncomputable def table : Table {size} {width} := .ofColumns {terms[0]} {_KERNEL}"
+    yield from _setting(statement)
+    yield from _lower(statement, len(proof.trees.trees))
+    if proof.strategy:
+        yield from _upper(statement, len(proof.strategy.claims), long_claims(proof))
+
+
+def _setting(statement: Statement) -> Iterator[str]:
+    """Yield the lines which show that the columns are those of the class, and end in the game's `setting`."""
+    size, width = statement.codes.shape
+    yield f"noncomputable def table : Table {size} {width} := .ofColumns columns {_KERNEL}"
     cells = ", ".join(cell_term(cell, statement) for cell in statement.cells)
-    yield f"noncomputable def palette : Array ({cell_type(statement)}) := #[{cells}]"
+    yield f"def palette : Array ({cell_type(statement)}) := #[{cells}]"
     if is_spelt(statement):
         yield from numerals(statement)
+    block = max(1, _CELLS // width)
+    blocks = -(-size // block)
     written = f"palette cells {numeral_base(statement)} numerals {block}"
     yield from _one_by_one("block", f"table.hasRows {written}", blocks)
     coded = f"Coded.ofRows table {written} {blocks} {_KERNEL} block{blocks}"
-    yield f"noncomputable def coded : Coded H := ({coded}){f'.ofSame {_KERNEL}' if is_spelt(statement) else ''}"
-    yield f"noncomputable abbrev game := {game_term(statement)}"
-    yield f"noncomputable def setting : Setting game.round := {statement.model}.setting coded{model_arguments(statement)}"
+    yield f"noncomputable def coded : Coded H := ({coded}){f'.spelt rows {_KERNEL}' if is_spelt(statement) else ''}"
+    yield f"abbrev game := {game_term(statement)}"
+    yield "noncomputable def setting : Setting game.round :="
+    yield f"  {statement.model}.setting coded{model_arguments(statement)}"
 
-    count, is_infinite = len(proof.trees.trees), statement.lower is None
-    yield f"noncomputable def trees := {terms[1]}"
+
+def _lower(statement: Statement, count: int) -> Iterator[str]:
+    is_infinite = statement.lower is None
     yield from _one_by_one("tree", f"trees.isValid table {str(is_infinite).lower()}", count)
     claim, rule = ("IsInfinite", "isInfinite") if is_infinite else (f"AtLeast {statement.lower}", "atLeast")
     yield f"theorem lower : game.{claim} := Trees.{rule} (setting := setting) (trees := trees) {_KERNEL} tree{count}"
-    if proof.strategy is None:
-        return
-    count = len(proof.strategy.claims)
-    yield f"noncomputable def strategy := {terms[2]}"
+
+
+def _upper(statement: Statement, count: int, long: set[int]) -> Iterator[str]:
+    size, width = statement.codes.shape
     yield f"noncomputable abbrev board := strategy.board {size} {width} (strategy.round game setting)"
     proofs = {}
-    for i in sorted(long_claims(proof)):
+    for i in sorted(long):
         yield from _one_by_one(f"claim{i}At", f"strategy.answersAt board {i}", width)
         proofs[i] = f"(strategy.isValid_of_answers _ claim{i}At{width} {_KERNEL})"
     yield from _one_by_one("claim", "strategy.isValid table board", count, proofs)

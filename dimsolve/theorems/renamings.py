@@ -1,6 +1,6 @@
 """Spelling out a renaming of a strategy (U11): the image of each hypothesis, and the instances that match.
 
-`Board` finds the same one hypothesis at a time, and takes ten times as long on a tall class.
+`Board` finds the same one hypothesis at a time, which takes far longer on a tall class.
 """
 
 from collections import defaultdict
@@ -19,6 +19,8 @@ Rows = NDArray[np.integer[Any]]
 
 
 class Matcher:
+    """Matches the states of one strategy, whose hypotheses have these ranks."""
+
     def __init__(self, board: Board, codes: Codes, ranks: list[int]) -> None:
         self.board, self.codes, self.order = board, codes, np.argsort(ranks)
 

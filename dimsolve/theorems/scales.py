@@ -34,6 +34,7 @@ class Scales:
     def add_halving(self) -> None:
         """U4, U14: the weights 2^-need, below a threshold."""
         board, most = self.board, self.most_need
+        board.limits.hold(most * most // 8, "the weights for Lean")
         threshold, unit = board.threshold.as_integer_ratio()
         weights = [Weight(Standing(need, 0, 1), unit << most - need) for need in range(most, 0, -1)]
         if weights:

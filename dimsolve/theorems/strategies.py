@@ -15,6 +15,8 @@ from dimsolve.theorems.scales import elaborate_counting
 
 
 class StrategyElaborator:
+    """Replays the states of a strategy on the one-file checker's board, without checking them."""
+
     def __init__(self, upper: dict[str, Any], numbering: Numbering) -> None:
         self.numbering, self.terms, self.target = numbering, numbering.statement.terms, upper["bound"] + 1
         rules, self.board, start = checker.read_board(upper, numbering.statement.claim)

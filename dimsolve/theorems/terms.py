@@ -11,13 +11,20 @@ _MOST_PACKED = 256  # numbers in one numeral
 
 
 class Definitions:
-    """Lines of Lean. A term that grows long gets a definition of its own here, and is known by that name."""
+    """Lines of Lean. A term that grows long gets a definition of its own here, and is known by that name.
+
+    They are `noncomputable`, since Lean would take longer to compile them than to check them.
+    """
 
     def __init__(self, timer: Timer) -> None:
         self.timer = timer
         self.lines: list[str] = []
 
-    def term(self, value: Any) -> str:
+    def define(self, name: str, value: Any) -> None:
+        term = self._term(value)
+        self.lines.append(f"noncomputable def {name} := {term}")
+
+    def _term(self, value: Any) -> str:
         if isinstance(value, int):
             return f"(nat_lit {value if value < 1 << 32 else hex(value)})"
         if value is None:
@@ -25,7 +32,7 @@ class Definitions:
         self.timer.check()
         if type(value) is list and len(value) > _MOST_ITEMS and all(type(n) is int and n < 1 << 32 for n in value):
             return self._numbers(value)
-        parts = list(map(self.term, value))
+        parts = list(map(self._term, value))
         if isinstance(value, Lookup):
             return f"{self._search_tree(parts, 0)}.get"
         if isinstance(value, list):
@@ -42,7 +49,7 @@ class Definitions:
         rest = "[]"
         for first in reversed(range(0, len(items), _MOST_ITEMS)):
             some = items[first : first + _MOST_ITEMS]
-            rest = self._define("".join(f"(List.cons {item} " for item in some) + rest + ")" * len(some))
+            rest = self._named("".join(f"(List.cons {item} " for item in some) + rest + ")" * len(some))
         return rest
 
     def _numbers(self, numbers: list[int]) -> str:
@@ -50,7 +57,7 @@ class Definitions:
         for first in reversed(range(0, len(numbers), _MOST_PACKED)):
             some = numbers[first : first + _MOST_PACKED]
             digits = "".join(f"{number:08x}" for number in some)
-            rest = self._define(f"unpacked {self.term(len(some))} (nat_lit 0x{digits}) {rest}")
+            rest = self._named(f"unpacked {self._term(len(some))} (nat_lit 0x{digits}) {rest}")
         return rest
 
     def _search_tree(self, items: list[str], first: int) -> str:
@@ -58,12 +65,12 @@ class Definitions:
             return f"(Lean.RArray.leaf {items[0]})"
         half = len(items) // 2
         left, right = self._search_tree(items[:half], first), self._search_tree(items[half:], first + half)
-        return self._shortened(f"(Lean.RArray.branch {self.term(first + half)} {left} {right})")
+        return self._shortened(f"(Lean.RArray.branch {self._term(first + half)} {left} {right})")
 
     def _shortened(self, term: str) -> str:
-        return self._define(term) if len(term) > _LONGEST else term
+        return self._named(term) if len(term) > _LONGEST else term
 
-    def _define(self, term: str) -> str:
+    def _named(self, term: str) -> str:
         name = f"part{len(self.lines)}"
         self.lines.append(f"noncomputable def {name} := {term}")
         return name

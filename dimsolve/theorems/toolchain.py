@@ -1,6 +1,7 @@
 """Finding Lean, running it under a time limit, and the compiled verified checker, which is built once and kept."""
 
 import hashlib
+import os
 import shutil
 import subprocess
 from collections.abc import Iterator, Sequence
@@ -39,7 +40,7 @@ def need_lake() -> str:
     lake = find_lake()
     if lake is None:
         raise InputError(f"this needs Lean, but there is no `lake` on the PATH. {how_to_install()}")
-    return lake
+    return os.path.abspath(lake)
 
 
 def sources() -> dict[str, str]:
@@ -88,7 +89,8 @@ def compiled_checker(timer: Timer) -> Path:
     """Return the verified checker's program. A build that was cut short goes on where it stopped."""
     lake, files = need_lake(), sources()
     # The program is linked to the libraries of the Lean that built it.
-    key = hashlib.sha256(repr((files, str(Path(lake).resolve()))).encode()).hexdigest()[:16]
+    installed = os.path.realpath(lake), os.path.getmtime(lake)
+    key = hashlib.sha256(repr((files, installed)).encode()).hexdigest()[:16]
     folder = platformdirs.user_cache_path("dimsolve") / f"lean-{key}"
     programs, finished = folder / ".lake" / "build" / "bin", folder / "finished"
     folder.mkdir(parents=True, exist_ok=True)

@@ -69,6 +69,8 @@ class FullMenu:
 
 
 class TreeElaborator:
+    """Works out, from the leaves up, the state that each node wins."""
+
     def __init__(self, nodes: list[Node], numbering: Numbering) -> None:
         self.nodes, self.numbering, self.statement = nodes, numbering, numbering.statement
         self.goal = self.statement.lower or 0  # an endless loss needs no count

@@ -80,7 +80,10 @@ def Coded.ofRows [DecidableEq Cell] (T : Table n width) (cells : Array Cell) (le
     · rw [(T.agrees x x.2 h h.2 _).1 bit]; exact Eq.symm ‹_›
     · simp at bit
 
-/-- The same class, written in another way. -/
-def Coded.ofSame {H other : Fin n → Fin width → Cell} (coded : Coded other) (same : ∀ h x, H h x = other h x) :
-    Coded H :=
-  ⟨coded.table, coded.cells, fun h x => (same h x).trans (coded.agrees h x)⟩
+/-- The same class, written cell by cell. -/
+def Coded.spelt {legend : List Cell} {base : Nat} {numerals : List Nat}
+    (coded : Coded fun (h : Fin n) (x : Fin width) => legend[numerals[h.val]! / base ^ (width - 1 - x) % base]!)
+    (rows : List (List Cell)) (same : numerals.length = n ∧ rows = numerals.map fun numeral =>
+      (List.range width).map fun x => evaluated (numeral / base ^ (width - 1 - x) % base) (legend[·]!)) :
+    Coded fun (h : Fin n) (x : Fin width) => rows[h.val]![x.val]! :=
+  ⟨coded.table, coded.cells, fun h x => by rw [← coded.agrees, same.2]; simp [same.1]⟩
