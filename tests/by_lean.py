@@ -31,7 +31,7 @@ def elaborated(data):
 
 
 def is_proved(statement, proof):
-    return lean_refusal(statement, proof, Timer()) is None
+    return lean_refusal(statement.as_words(Timer()), proof, Timer()) is None
 
 
 def lake(*words, cwd):

@@ -11,7 +11,7 @@ from dimsolve.support.limits import Timer
 from dimsolve.support.output import PathLike
 from dimsolve.theorems import toolchain
 from dimsolve.theorems.elaboration import Proof, elaborate
-from dimsolve.theorems.statement import Statement, statement_of
+from dimsolve.theorems.statement import statement_of
 
 _REFUSED = "refused: "
 
@@ -26,12 +26,12 @@ class LeanVerdict(Verdict):
         return f"{super().__str__()}; proved by the verified checker, which trusts {self.trusted}"
 
 
-def lean_refusal(statement: Statement, proof: Proof, timer: Timer) -> str | None:
-    """Run the verified checker. Return the part of the proof that it refuses, or None if the statement is proved."""
+def lean_refusal(claim: bytearray, proof: Proof, timer: Timer) -> str | None:
+    """Run the verified checker on a statement's words. Return the part of the proof that it refuses, or None."""
     program = toolchain.compiled_checker(timer)
     timer.report("running the verified checker")
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "claim").write_bytes(statement.as_words(timer))
+        Path(folder, "claim").write_bytes(claim)
         Path(folder, "proof").write_bytes(proof.as_words(timer))
         status, printed = toolchain.run([program, "claim", "proof"], Path(folder), timer)
     if (status, printed) == (0, "valid"):
@@ -54,7 +54,8 @@ def read_for_lean(path: PathLike | Unsaved, max_bytes: int, timer: Timer) -> Che
 def confirmed(checked: CheckedFile, verdict: Verdict, timer: Timer) -> LeanVerdict:
     """Check again, with the verified checker, a file that has this verdict."""
     statement = statement_of(checked)
-    part = lean_refusal(statement, elaborate(checked.text, statement, timer), timer)
+    claim = statement.as_words(timer)  # before the elaborator has seen the statement, so that it cannot change it
+    part = lean_refusal(claim, elaborate(checked.text, statement, timer), timer)
     if part:
         raise InvalidCertificate(
             f"the verified checker refuses {part}, which the usual checker accepts; please report this as a fault"

@@ -7,7 +7,7 @@ from dimsolve.theorems import core
 from dimsolve.theorems.elaboration import Proof
 from dimsolve.theorems.statement import Statement
 
-# Seconds for each, fitted to the projects of benchmarks/lean.py.
+# Rough seconds for each. benchmarks/lean.py sets the forecast beside the true time.
 _CELL = 0.0002  # of the class
 _EDGE = 0.005  # of a tree
 _ROUND = 0.001  # that the check of a strategy plays

@@ -63,6 +63,12 @@ def test_what_is_no_deterministic_game_is_refused_by_name(name, solve, capsys):
     assert not Path("theorem").exists()
 
 
+def test_a_wired_tree_is_refused_by_name():
+    Path("wired.json").write_text('{"format": "dimsolve-wired-tree"}')
+    with pytest.raises(InputError, match="Lean cannot check a wired tree"):
+        verify("wired.json", lean=True)
+
+
 def test_too_many_lists_are_refused(capsys):
     solve_dimension(catalog.constants(20), "ListLdim(19)").certificate().save("lists.json")
     assert main(["lean", "lists.json", "-o", "theorem"]) == 2
