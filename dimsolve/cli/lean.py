@@ -37,13 +37,13 @@ def run(args: argparse.Namespace) -> int:
 
     def prove(path: Path, point: dict[str, str] | None) -> checker.Proved:
         with checking(args.time_limit, progress=True) as timer:
-            read = check_file(path, args.max_bytes, timer, proofs=False)
             if point is None:
+                read = check_file(path, args.max_bytes, timer, proofs=False)
                 statement_of(read)  # which refuses what is no game, before a check that may be long
-            verdict, checked = verified(read, None, None, args.max_bytes, timer)
-            if point is None:
+                verdict, checked = verified(read, None, None, args.max_bytes, timer)
                 project.add(checked, timer)
             else:
+                verdict, checked = verified(path, None, None, args.max_bytes, timer)
                 place = ", ".join([*(f"{name} = {value}" for name, value in point.items()), path.name])
                 try:
                     project.add(checked, timer, next(lines), place)

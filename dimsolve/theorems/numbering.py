@@ -56,6 +56,14 @@ def parts_of(reply: checker.Reply) -> list[tuple[Cost, int]]:
     return [(cost, checker.bitset(some)) for cost, some in cells.items()]
 
 
+def survivors_of(reply: checker.Reply, column: dict[int, int]) -> list[tuple[Cost, int]]:
+    """Return the hypotheses that survive a reply, by their costs. `column` has those with each cell."""
+    found = defaultdict[Cost, int](int)
+    for cell, cost in reply.costs.items():
+        found[cost] |= column.get(cell, 0)
+    return list(found.items())
+
+
 def short_lists(most: int, labels: Sequence[Label]) -> list[Labels]:
     """List the sets of at most so many labels, as `shortLists` does: first those with the first label, and so on."""
     count, sizes = len(labels), range(min(most, len(labels)) + 1)

@@ -10,10 +10,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dimsolve.checker.checker import Board, Cost, Likeness, Matches, State
+from dimsolve.checker.checker import Board, Likeness, Matches, State
 from dimsolve.classes.table import Codes
 from dimsolve.support.bitsets import from_flags, to_flags
 from dimsolve.theorems import core
+from dimsolve.theorems.numbering import survivors_of
 
 Rows = NDArray[np.integer[Any]]
 
@@ -52,10 +53,7 @@ class Matcher:
             having = {cell: from_flags(columns[x] == cell) for cell in self.board.table.cells_at(x)}
             mistakes = []
             for reply in menu.replies:
-                survivors = defaultdict[Cost, int](int)
-                for cell in reply.costs.keys() & having.keys():
-                    survivors[reply.costs[cell]] |= having[cell]
-                effect = frozenset((cost, some) for cost, some in survivors.items() if some)
+                effect = frozenset((cost, some) for cost, some in survivors_of(reply, having) if some)
                 if any(cost.charges for cost, _ in effect):
                     mistakes.append((reply.wrong, effect))
             answers = {frozenset(effect for wrong, effect in mistakes if wrong >> p & 1) for p in range(menu.count)}

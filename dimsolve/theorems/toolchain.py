@@ -1,6 +1,5 @@
 """Finding Lean, running it under a time limit, and the compiled verified checker, which is built once and kept."""
 
-import hashlib
 import os
 import shutil
 import subprocess
@@ -90,7 +89,7 @@ def compiled_checker(timer: Timer) -> Path:
     lake, files = need_lake(), sources()
     # The program is linked to the libraries of the Lean that built it.
     installed = os.path.realpath(lake), os.path.getmtime(lake)
-    key = hashlib.sha256(repr((files, installed)).encode()).hexdigest()[:16]
+    key = checker.digest((files, installed))[:16]
     folder = platformdirs.user_cache_path("dimsolve") / f"lean-{key}"
     programs, finished = folder / ".lake" / "build" / "bin", folder / "finished"
     folder.mkdir(parents=True, exist_ok=True)

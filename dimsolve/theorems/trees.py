@@ -10,7 +10,7 @@ from dimsolve.checker.checker import Cells, Cost, Edge, Labels, Node, bitset, me
 from dimsolve.support.recursion import Recursive, unwind
 from dimsolve.theorems import core
 from dimsolve.theorems.core import Standing, State
-from dimsolve.theorems.numbering import Numbering
+from dimsolve.theorems.numbering import Numbering, survivors_of
 
 # Lean's kernel keeps all that it has computed until a theorem ends, so no tree may be large.
 _MOST_NODES, _DEEPEST = 200, 30
@@ -89,10 +89,7 @@ class TreeElaborator:
 
     def _survivors(self, x: int, reply: int) -> list[tuple[Cost, int]]:
         """Return the hypotheses that survive a reply, by their costs."""
-        column, found = self.numbering.column(x), defaultdict[Cost, int](int)
-        for cell, cost in self.menus[self.statement.rules_at[x]].replies[reply].costs.items():
-            found[cost] |= column.get(cell, 0)
-        return list(found.items())
+        return survivors_of(self.menus[self.statement.rules_at[x]].replies[reply], self.numbering.column(x))
 
     def _witnesses(self) -> list[int]:
         """Return the witnesses below each node."""
