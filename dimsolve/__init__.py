@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from dimsolve.quantities.draw import draw
     from dimsolve.quantities.export import encode
     from dimsolve.quantities.helly import helly_number
-    from dimsolve.quantities.profile import msdim_profile
+    from dimsolve.quantities.msdim_profile import msdim_profile
     from dimsolve.quantities.verification import verify
     from dimsolve.rules import RuleClass as RuleClass
     from dimsolve.workbench import find_core, hunt, sweep
@@ -86,7 +86,7 @@ _LATE = {
     "helly_number": "quantities.helly",
     "hunt": "workbench",
     "load": "classes.io.files",
-    "msdim_profile": "quantities.profile",
+    "msdim_profile": "quantities.msdim_profile",
     "prove_adversary": "quantities.argument",
     "sweep": "workbench",
     "verify": "quantities.verification",

@@ -15,7 +15,7 @@ MAY_NAME_A_MODEL = {
     "checker/checker.py",
     "checker/randomized_checker.py",
     "cli/play.py",
-    "quantities/profile.py",
+    "quantities/msdim_profile.py",
     "theorems/statement.py",
     *(f"learners/{name}.py" for name in ("adversaries", "batch", "experts", "majority", "simple", "soa")),
 }

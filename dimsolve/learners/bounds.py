@@ -10,7 +10,7 @@ from typing import Any
 
 from dimsolve.classes.hypothesis_class import as_class
 from dimsolve.learners.majority import overlap_violation
-from dimsolve.quantities.profile import Profile
+from dimsolve.quantities.msdim_profile import Profile
 from dimsolve.support.errors import InputError, whole_number
 
 __all__ = [
