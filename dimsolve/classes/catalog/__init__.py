@@ -12,6 +12,7 @@ from dimsolve.classes.catalog.cube import (
     parities,
 )
 from dimsolve.classes.catalog.papers import (
+    chen_cheng_tang,
     co_singleton_constants,
     constants,
     eight_labels,
@@ -22,6 +23,7 @@ from dimsolve.classes.catalog.papers import (
     set_below_known,
     three_apart,
     two_constants,
+    warmuth,
 )
 from dimsolve.classes.catalog.points import (
     all_functions,
@@ -41,7 +43,7 @@ _ENTRIES: tuple[Callable[..., HypothesisClass], ...] = (
     *(conjunctions, disjunctions, parities, decision_lists, halfspaces, hamming_balls),
     *(random_binary, random_multiclass, random_multilabel, random_graph),
     *(h3, two_constants, constants, co_singleton_constants, eight_labels, ranking_constants, hamming_constants),
-    *(set_below_known, known_below_unknown, three_apart),
+    *(set_below_known, known_below_unknown, three_apart, warmuth, chen_cheng_tang),
     *(union, product),
 )
 CATALOG: dict[str, Callable[..., HypothesisClass]] = {entry.__name__: entry for entry in _ENTRIES}

@@ -1,4 +1,4 @@
-"""The examples of the two papers, and the smallest classes that part the three multi-label dimensions.
+"""The examples of the papers, and the smallest classes that part the three multi-label dimensions.
 
 PMB is Pour, Mansouri and Ben-David, arXiv 2602.09402. RST is Raman, Subedi and Tewari, arXiv 2306.06247.
 """
@@ -75,3 +75,25 @@ def three_apart() -> HypothesisClass:
     return _from_digits(
         "2 1 012 0", "0 012 0 0", "12 0 02 0", "0 01 12 0", "012 02 12 1", "01 1 02 12", "01 1 1 2", "0 02 01 1"
     )
+
+
+def _rotations(*words: str) -> HypothesisClass:
+    rotated = dict.fromkeys(word[i:] + word[:i] for word in words for i in range(len(word)))
+    return HypothesisClass.from_bitstrings(rotated)
+
+
+def warmuth() -> HypothesisClass:
+    """Manfred Warmuth's class, with VC 2 and RTD 3: the rotations of 10010 and 10011.
+
+    It is reported by Doliwa, Fan, Simon and Zilles, JMLR 15, 2014.
+    """
+    return _rotations("10010", "10011")
+
+
+def chen_cheng_tang() -> HypothesisClass:
+    """Chen, Cheng and Tang's class, with VC 3 and RTD 5: the rotations of nine words of length 12.
+
+    It is from their paper at NeurIPS 2016, with the words as in O. Bousquet's Combinatorial Parameters (CC0).
+    """
+    numbers = 85, 117, 213, 373, 469, 853, 885, 1399, 1911
+    return _rotations(*(f"{number:012b}" for number in numbers))
