@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from dimsolve.quantities.msdim_profile import msdim_profile
     from dimsolve.quantities.verification import verify
     from dimsolve.rules import RuleClass as RuleClass
-    from dimsolve.workbench import find_core, hunt, sweep
+    from dimsolve.workbench import find_core, hunt, profile, sweep
 
 __version__ = "0.1.0"
 
@@ -68,6 +68,7 @@ __all__ = [
     "load",
     "minimax_regret",
     "msdim_profile",
+    "profile",
     "prove_adversary",
     "solve_dimension",
     "sweep",
@@ -87,6 +88,7 @@ _LATE = {
     "hunt": "workbench",
     "load": "classes.io.files",
     "msdim_profile": "quantities.msdim_profile",
+    "profile": "workbench",
     "prove_adversary": "quantities.argument",
     "sweep": "workbench",
     "verify": "quantities.verification",

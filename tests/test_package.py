@@ -10,11 +10,12 @@ from dimsolve.games.models.built_in import MODELS
 
 PACKAGE = Path(__file__).parent.parent / "dimsolve"
 
-# The checkers state the rules anew. The others are a paper's own learners, adversaries and figures, or a default.
+# The checkers state the rules anew. The others are a paper's own learners, adversaries and facts, or a default.
 MAY_NAME_A_MODEL = {
     "checker/checker.py",
     "checker/randomized_checker.py",
     "cli/play.py",
+    "quantities/inequalities.py",
     "quantities/msdim_profile.py",
     "theorems/statement.py",
     *(f"learners/{name}.py" for name in ("adversaries", "batch", "experts", "majority", "simple", "soa")),

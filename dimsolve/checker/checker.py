@@ -38,6 +38,7 @@ from typing import Any, NamedTuple, TypeVar
 
 FORMAT, VERSION = "dimsolve-certificate", 3
 WIRED_FORMAT, RANDOMIZED_FORMAT = "dimsolve-wired-tree", "dimsolve-certificate-randomized"
+PARAMETER_FORMAT = "dimsolve-certificate-parameter"
 DIMENSION = "dimension"  # the quantity of a deterministic learner
 
 MAX_BYTES = 256 << 20  # of a file, unpacked
@@ -70,7 +71,7 @@ class InvalidCertificate(ValueError):
 
 
 class TooManySets(InvalidCertificate):
-    """The search for a larger shattered set passed its limit."""
+    """A search of the checker's own, such as that for a larger shattered set, passed its limit."""
 
 
 # ============================================================================= 1. JSON, the class and the verdict
@@ -1978,6 +1979,8 @@ def read_version(data: Any) -> int:
         raise InvalidCertificate("a wired tree holds no class, so only dimsolve's verify(path, H) can check it")
     if kind == RANDOMIZED_FORMAT:
         raise InvalidCertificate("this is a certificate for a randomised learner; check it with randomized_checker.py")
+    if kind == PARAMETER_FORMAT:
+        raise InvalidCertificate("this certificate needs parameter_checker.py, in the folder of checker.py")
     if kind != FORMAT:
         raise InvalidCertificate(f'this is not a certificate: it does not say "format": "{FORMAT}"')
     if number(data.get("version"), "version", 1) > VERSION:
@@ -2587,6 +2590,26 @@ def check_randomized(text: bytearray, limits: Limits) -> tuple[dict[str, Any], s
     return data, other["verdict"](data)
 
 
+def check_parameter(
+    data: Any, other: dict[str, Any], limits: Limits, read_table: Callable[..., Table] = Table, proofs: bool = True
+) -> tuple[Verdict, Table]:
+    """Read the file of a combinatorial parameter, and have it checked by the names of parameter_checker.py."""
+    record(data, "the file", "format version model class lower", "upper")
+    try:
+        lower, upper = other["read_claim"](data)
+        table = read_table(data["class"], VERSION, limits)
+        if not table.positions["labels"] or any(len(cell) != 1 for cell in table.cells):
+            raise InvalidCertificate(f"class: {data['model']} needs a list of labels, and one label in each cell")
+        if proofs:
+            limits.hold(24 * table.size * table.width, "the class")
+            labels = [label for (label,) in table.cells]
+            rows = (tuple(map(labels.__getitem__, row)) for row in table.rows)
+            other["check"](data, rows, len(table.positions["labels"]), limits.poll)
+    except other["Refused"] as error:
+        raise (TooManySets if isinstance(error, other["TooLong"]) else InvalidCertificate)(str(error)) from None
+    return Verdict(data["model"], lower, upper, table.size, table.width), table
+
+
 def prove_alone(path: Path, limits: Limits, shows_class: bool) -> Proved:
     text = read(path, limits)
     if randomized := check_randomized(text, limits):
@@ -2594,15 +2617,20 @@ def prove_alone(path: Path, limits: Limits, shows_class: bool) -> Proved:
         verdict = randomized_verdict(data, data["lower"]["bound"], data.get("upper", {}).get("bound"))
     else:
         data = parse(text, limits)
-        claim = check_proofs(data, limits)
-        verdict = replace(claim.verdict, compared=False)
+        beside = Path(__file__).with_name("parameter_checker.py")
+        if type(data) is dict and data.get("format") == PARAMETER_FORMAT and beside.is_file():
+            verdict, coded = check_parameter(data, runpy.run_path(str(beside)), limits)
+        else:
+            claim = check_proofs(data, limits)
+            verdict, coded = claim.verdict, claim.rules.table
+        verdict = replace(verdict, compared=False)
         sentence = str(verdict)
 
     def written() -> tuple[list[list[str]], list[list[str]]]:
         table = data["class"]
         if "rows" in table:
             return class_text(table, table["rows"])
-        return class_text(table, ([table["cells"][code] for code in row] for row in claim.rules.table.rows))
+        return class_text(table, ([table["cells"][code] for code in row] for row in coded.rows))
 
     if shows_class:
         for row in chain(*written()):

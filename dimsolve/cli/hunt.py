@@ -5,6 +5,7 @@
   dimsolve hunt 'BLdim > Ldim' --hypotheses 5 --instances 4 --labels 3 -o gap
   dimsolve hunt 'LDset < LDknown' --hypotheses 2..6 --instances 1..3 --labels 2..3 --proof smallest
   dimsolve hunt --maximize 'LDknown - LDset' --hypotheses 8 --instances 3 --labels 4
+  dimsolve hunt 'VC == 2 and RTD >= 3' --hypotheses 4..10 --instances 3..6
 
 A condition compares hypotheses, instances, labels, and any quantities as `dimsolve solve --model` names them, such as
 Ldim(lies=1), MSdim(1/3) or mine.py:Near(1).
@@ -17,6 +18,7 @@ from functools import partial
 from pathlib import Path
 
 from dimsolve.classes.hypothesis_class import HypothesisClass
+from dimsolve.classes.io.sources import resolve
 from dimsolve.classes.views import View
 from dimsolve.cli import options
 from dimsolve.cli.common import DONE, STOPPED
@@ -32,7 +34,7 @@ from dimsolve.workbench.methods import METHODS
 _FOLDER = "find"  # with a number, unless --output names another
 _KEYWORDS = (
     *SIZES,
-    *("maximize", "single_label", "partial", "label_symmetry", "any_order", "unchanged"),
+    *("maximize", "single_label", "partial", "label_symmetry", "any_order", "cyclic", "unchanged"),
     *("method", "seed", "walks", "steps", "total_time"),
 )
 
@@ -59,11 +61,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="whether the condition ignores the names of each instance's labels (default: only where that is proved)",
     )
     add("--any-order", action="store_true", help="your function ignores the order of hypotheses and instances")
+    add("--cyclic", action="store_true", help="only classes in which each row's rotations are rows too")
     add("--unchanged", action="store_true", help="your function, and all that it reads, is as when --log was written")
     add("--method", choices=METHODS, help="default: auto, which picks by the condition and the sizes")
     add("--seed", type=int, metavar="N", help="of the walks (default: 0)")
     add("--walks", type=int, metavar="N", help="the most walks (default: 200)")
     add("--steps", type=int, metavar="N", help="in each walk (default: 5000)")
+    add("--start", metavar="CLASS", help="a class file or a named class, from which every walk begins")
     add("--total-time", type=float, metavar="S", help="seconds for the whole search, and again for --proof")
     add("-o", "--output", metavar="FOLDER", help="for the find and its certificates (default: find-1, find-2, ...)")
     add("--proof", metavar="FOLDER", help="for the formula and the DRAT proof of each size or value that is refuted")
@@ -77,6 +81,8 @@ def run(args: argparse.Namespace) -> int:
     if args.output and Path(args.output, "class.json").exists():
         check_folder(first_free(Path(args.output).resolve()))
     given = {name: value for name, value in options.values(args, *_KEYWORDS).items() if value is not None}
+    if args.start is not None:
+        given["start"] = resolve(args.start)
     if args.proof:
         check_folder(args.proof)
         given.setdefault("method", "sat")  # which refuses at once a hunt that has no formula

@@ -19,6 +19,7 @@ from dimsolve.support.errors import InputError, LimitReached
 # Each is a module of this package with `configure(parser)` and `run(args) -> exit status`, loaded when it is used.
 COMMANDS = {
     "solve": "compute the dimensions of a class, or other quantities",
+    "profile": "compute every parameter that fits a class, within one time limit",
     "randomized": "compute the best randomised learner's expected mistakes or regret",
     "verify": "check certificates, or a folder of them against its table",
     "lean": "write a Lean project in which a certificate's value is a theorem",

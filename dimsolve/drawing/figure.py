@@ -19,6 +19,7 @@ _LEAST_STUB = 0.4  # the line on either side of an edge's text
 _MOST_STUB = 0.9
 
 _NOUNS = {"round": "instance", "leaf": "witness", "cut": "rounds not shown", "same": "a subtree that is drawn above"}
+_STRATEGY_NOUNS = _NOUNS | {"leaf": "target", "cut": "hypotheses that are left"}
 _LETTERS = {"round": "xqzv", "leaf": "hgfk", "edge": "edcb"}  # the first that the user's names do not use
 
 
@@ -136,22 +137,25 @@ class Figure:
         shown = phrase(caption.shown, glue)
         if isinstance(asked, Fraction):
             return (f"{asked}: ", *shown)
-        if self._picture.by_reply or asked == LIST:
+        if self._picture.by_reply or asked is None or asked == LIST:
             return shown
         predictions = ("∗",) if isinstance(asked, str) else several(asked, glue)
         return predictions if caption.is_silent else (*predictions, ": ", *shown)
 
     def legend(self) -> list[tuple[str, Phrase]]:
         """Return short sentences, each after the kind of box of which to show a sample, or after ""."""
-        claim, cut, boxes, by_reply = self._picture
+        claim, cut, boxes, by_reply, play = self._picture
         legend: list[tuple[str, Phrase]] = []
         if claim:
-            game, bound = claim
-            legend.append(("", (f"{game} ≥ {bound}.",)))
+            game, sign, bound = claim
+            legend.append(("", (f"{game} {'≥' if sign == '>=' else '≤'} {bound}.",)))
+        nouns = _STRATEGY_NOUNS if play else _NOUNS
+        if play == "names":
+            nouns = nouns | {"round": "the hypothesis that is named"}
         kinds = {box.kind for box in boxes}
-        legend += [(kind, (f"{noun}.",)) for kind, noun in _NOUNS.items() if kind in kinds]
+        legend += [(kind, (f"{noun}.",)) for kind, noun in nouns.items() if kind in kinds]
         if captions := [box.caption for box in boxes if box.caption]:
-            legend.append(("", _with_letters(_explain_edges(captions, by_reply))))
+            legend.append(("", _with_letters(_explain_edges(captions, by_reply, play))))
         for sentence in (_explain_remarks(boxes), cut):
             if sentence:
                 legend.append(("", (sentence,)))
@@ -211,8 +215,10 @@ def _explain_remarks(boxes: list[Box]) -> str | None:
     return f"After a witness: {', then '.join(parts)}." if parts else None
 
 
-def _explain_edges(captions: list[Caption], by_reply: bool) -> str:
+def _explain_edges(captions: list[Caption], by_reply: bool, play: str | None) -> str:
     first = captions[0]
+    if first.asked is None:
+        return "An edge is a counterexample: an instance and its label." if play == "names" else "An edge is a label."
     if isinstance(first.asked, Fraction):
         return "An edge “w: S” shows the set S with chance w."
     if by_reply or first.asked == LIST:

@@ -1,11 +1,12 @@
 """The top of a tree as boxes, with what a reader must be told of each."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Hashable
+from collections.abc import Callable, Collection, Hashable, Iterable
 from fractions import Fraction
 from functools import cache
+from itertools import count
 from math import floor
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from dimsolve.classes.typeset import several, spelt_out
 from dimsolve.drawing.sources import DrawnCertificate, DrawnEdge, DrawnNode
@@ -15,6 +16,7 @@ from dimsolve.games.models.feedback import Labels
 from dimsolve.support.errors import InputError
 from dimsolve.support.fractions import Value, in_brief
 
+T = TypeVar("T")
 RootPath = list[tuple[DrawnNode, DrawnEdge]]  # the way from the root to a node
 
 # What an edge answers, where that is no set of predictions.
@@ -28,12 +30,16 @@ _MOST_SPELT_OUT = 3  # predictions that a caption lists in place of "any other"
 
 
 class Caption(NamedTuple):
-    asked: Fraction | Labels | str  # the edge's weight, or its predictions, or OTHER, ANY or LIST
+    asked: (
+        Fraction | Labels | str | None
+    )  # the edge's weight, or its predictions, or OTHER, ANY or LIST; or no prediction
     shown: Hashable
     is_silent: bool  # the learner hears only that it was wrong
 
-    def words(self) -> tuple[str, str]:
-        """Return what the learner does, and what the adversary answers."""
+    def words(self) -> tuple[str, ...]:
+        """Return what the learner does, if anything, and what the adversary answers."""
+        if self.asked is None:
+            return (f"show {in_words(self.shown)}",)
         if isinstance(self.asked, Fraction):
             asked = f"weight {self.asked}"
         elif self.asked == LIST:
@@ -59,7 +65,7 @@ class Remarks(NamedTuple):
 
 class Box(NamedTuple):
     kind: str  # "round", "leaf", "cut", or "same" for a subtree that is drawn elsewhere
-    subject: Any  # the instance, the witness, or the number of rounds that are not shown
+    subject: Any  # the instance, the witness, or the number of rounds (in a strategy, of hypotheses) that are left
     caption: Caption | None  # of the edge that leads here
     parent: int  # −1 at the root
     depth: int
@@ -68,17 +74,18 @@ class Box(NamedTuple):
 
 
 class Picture(NamedTuple):
-    claim: tuple[str, str] | None  # the game and the bound
+    claim: tuple[str, str, str] | None  # the game, the sign and the bound
     cut: str | None  # a sentence that says where the tree is cut
     boxes: list[Box]  # in preorder
     by_reply: bool  # an edge answers every prediction that its reply misses
+    play: str | None = None  # in a learner's strategy: whether it "asks", "predicts" or "names"
 
 
 def unfold(source: DrawnCertificate | DrawnNode, max_depth: int | None, shared: bool = False) -> Picture:
     """Return the picture of a tree, with a box for each path or, with `shared`, equal subtrees once."""
     certificate = None if isinstance(source, DrawnNode) else source
     tree = source if isinstance(source, DrawnNode) else source.tree
-    levels = _levels(tree, max_depth, shared)
+    levels = levels_of(tree, lambda node: [edge.child for edge in node.edges], max_depth, shared)
     depth = len(levels) - 1
     captions = cache(lambda node: _captions(node, certificate))
     remarks = _remarks_on(certificate)
@@ -106,7 +113,7 @@ def unfold(source: DrawnCertificate | DrawnNode, max_depth: int | None, shared: 
             for its_caption, edge in reversed(captions(node)):
                 stack.append((edge.child, number, its_caption, [*branch, (node, edge)]))
         boxes.append(box)
-    boxes = _tagged(boxes, originals)
+    boxes = tagged(boxes, originals)
     if all(box.remarks.loss in (None, len(box.remarks.mistakes or ())) for box in boxes):  # the rounds say as much
         boxes = [box._replace(remarks=box.remarks._replace(loss=None)) for box in boxes]
     cut = f"The tree is cut after round {depth} of {tree.depth}." if depth < tree.depth else None
@@ -114,34 +121,35 @@ def unfold(source: DrawnCertificate | DrawnNode, max_depth: int | None, shared: 
         return Picture(None, cut, boxes, False)
     model = certificate._problem.model
     by_reply = not model.is_own and (model.shows_set or (model.shows_label and not model.takes_sets))
-    return Picture((certificate.claim.game, in_brief(certificate.lower, floor)), cut, boxes, by_reply)
+    return Picture((certificate.claim.game, ">=", in_brief(certificate.lower, floor)), cut, boxes, by_reply)
 
 
-def _tagged(boxes: list[Box], originals: dict[int, int]) -> list[Box]:
+def tagged(boxes: list[Box], originals: dict[int, int]) -> list[Box]:
     """Return the boxes with a tag on each subtree that is repeated, and on its repeats."""
     tags = {original: tag for tag, original in enumerate(sorted(set(originals.values())), 1)}
     in_shared_subtree = set(tags)
-    tagged = []
+    found = []
     for number, box in enumerate(boxes):
         if box.parent in in_shared_subtree:
             in_shared_subtree.add(number)
             # The mistakes of a witness depend on the path, and a shared subtree has several.
             box = box._replace(remarks=Remarks(box.remarks.offset, again=box.remarks.again))
         original = originals.get(number, number)
-        tagged.append(box._replace(tag=tags.get(original, 0)))
-    return tagged
+        found.append(box._replace(tag=tags.get(original, 0)))
+    return found
 
 
-def _levels(tree: DrawnNode, max_depth: int | None, shared: bool) -> list[Counter[DrawnNode]]:
+def levels_of(root: T, children: Callable[[T], Iterable[T]], max_depth: int | None, shared: bool) -> list[Counter[T]]:
     """Return the nodes at each depth that is shown, with their numbers of boxes."""
-    levels = [Counter([tree])]
+    levels = [Counter([root])]
     boxes = 1
-    rounds = tree.depth if max_depth is None else min(tree.depth, max_depth)
-    for depth in range(rounds):
-        below: Counter[DrawnNode] = Counter()
+    for depth in count() if max_depth is None else range(max_depth):
+        below: Counter[T] = Counter()
         for node, paths in levels[-1].items():
-            for edge in node.edges:
-                below[edge.child] += 1 if shared else paths
+            for child in children(node):
+                below[child] += 1 if shared else paths
+        if not below:
+            break
         boxes += below.total()
         if max_depth is None and boxes > _USUAL_BOXES and depth > 0:
             break

@@ -2,6 +2,8 @@
 
 import html
 import textwrap
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from rich.cells import cell_len
@@ -23,14 +25,13 @@ def text(picture: Picture, _: Style) -> str:
     """Return the picture as an indented list."""
     lines = []
     if picture.claim:
-        game, bound = picture.claim
-        lines.append(f"{game} >= {bound}")
+        lines.append(" ".join(picture.claim))
     if picture.cut:
         lines.append(picture.cut)
     last_children = {box.parent: i for i, box in enumerate(picture.boxes)}
     indents = {0: ""}  # of each box's children
     for i, box in enumerate(picture.boxes):
-        line = _sentence(box)
+        line = _sentence(box, picture.play)
         if box.caption:
             branch, below = ("└─ ", "   ") if last_children[box.parent] == i else ("├─ ", "│  ")
             line = f"{indents[box.parent]}{branch}{', '.join(box.caption.words())} → {line}"
@@ -39,15 +40,17 @@ def text(picture: Picture, _: Style) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _sentence(box: Box) -> str:
+def _sentence(box: Box, play: str | None) -> str:
     if box.kind == "same":
         return f"as T{box.tag} above"
+    if box.kind == "cut" and play:
+        return f"not shown: {box.subject} hypotheses are left"
     if box.kind == "cut":
         return f"not shown: {box.subject} more {'round' if box.subject == 1 else 'rounds'}"
     if box.kind == "round":
-        sentence = f"round {box.depth + 1}: {in_words(box.subject)}"
+        sentence = f"round {box.depth + 1}: {'name ' if play == 'names' else ''}{in_words(box.subject)}"
         return f"{sentence} (T{box.tag})" if box.tag else sentence
-    sentence = f"witness: {in_words(box.subject)}"
+    sentence = f"{'target' if play else 'witness'}: {in_words(box.subject)}"
     remarks = _remarks_in_words(box.remarks)
     return f"{sentence} ({remarks})" if remarks else sentence
 
@@ -188,8 +191,13 @@ def _svg_text(x: float, y: float, line: str, colour: str) -> str:
 
 def tree_html(source: DrawnNode | DrawnCertificate) -> str:
     """Return a tree as HTML, for Jupyter."""
+    return picture_html(partial(unfold, source))
+
+
+def picture_html(to_depth: Callable[[int | None], Picture]) -> str:
+    """Return a picture as HTML, given the function that unfolds it."""
     try:
-        picture = unfold(source, None)
+        picture = to_depth(None)
     except InputError:  # the first round alone is too wide
-        picture = unfold(source, 0)
+        picture = to_depth(0)
     return f'<div style="overflow: auto; max-height: 40em">{svg(picture, Style())}</div>'

@@ -1,6 +1,6 @@
 """Constraints on Boolean variables, numbered from 1 as in DIMACS, and their translation to clauses."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
@@ -27,6 +27,8 @@ class Formula:
         self.at_most_one: list[Sequence[int]] = []
         self.counts: list[Count] = []
         self.order: list[int] = []  # one of these holds in every model; the earlier are the likelier
+        # For what is too long to write out. Given a model, each returns a clause that refutes it, or None.
+        self.lemmas: list[Callable[[Container[int], Timer], Clause | None]] = []
 
     def new(self, count: int = 1) -> range:
         """Return so many new variables."""
@@ -36,6 +38,14 @@ class Formula:
     def add(self, *literals: int) -> None:
         """Add the clause that one of the literals holds."""
         self.clauses.append(literals)
+
+    def copy(self) -> "Formula":
+        """Return a copy, which a solver may empty."""
+        other = Formula()
+        other.variables = self.variables
+        other.clauses, other.at_most_one, other.counts = self.clauses[:], self.at_most_one[:], self.counts[:]
+        other.order, other.lemmas = self.order, self.lemmas
+        return other
 
     def holds(self, true: Container[int]) -> bool:
         """Return whether the clauses and the choices hold if these variables, and no others, are true."""
@@ -80,6 +90,7 @@ def as_clauses(formula: Formula, timer: Timer) -> Formula:
     plain = Formula()
     plain.variables = formula.variables
     plain.clauses = formula.clauses[:]
+    plain.lemmas = formula.lemmas
     for literals in formula.at_most_one:
         plain.clauses += at_most_one_clauses(literals, plain)
     for count in formula.counts:

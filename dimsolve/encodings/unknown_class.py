@@ -1,31 +1,23 @@
-"""A table whose cells are the variables of a formula: see encodings/hunts.md."""
+"""A table whose cells are the variables of a formula: see docs/hunts.md."""
 
 from collections.abc import Container, Iterable, Sequence
 from itertools import combinations, pairwise, product
 from math import comb
 
 from dimsolve.encodings.cells import LabelCondition, condition_for, meets
-from dimsolve.encodings.circuit import TRUE, Circuit
-from dimsolve.encodings.formula import Formula, as_clauses
 from dimsolve.encodings.integers import Arithmetic, number, weighted
-from dimsolve.support.errors import LimitReached
+from dimsolve.encodings.unknown import Unknown
 from dimsolve.support.limits import Timer
 
-# The circuit, its clauses and the solver's copy together, as measured.
-BYTES_PER_VARIABLE = 1300
 
-
-class UnknownClass:
+class UnknownClass(Unknown):
     """`allows[h][x][y]` says that h allows y at x. Each cell is one of `cells`, and a mask is over those."""
 
     def __init__(
         self, sizes: tuple[int, int, int], cells: Sequence[tuple[int, ...]], memory: int, timer: Timer
     ) -> None:
-        self.hypotheses, self.instances, self.labels = sizes
+        super().__init__(sizes, memory, timer)
         self.cells = cells
-        self.memory = memory
-        self.timer = timer
-        self.circuit = Circuit()
         self.make_room(4 * self.hypotheses * self.instances * self.labels)
         self.allows = [[self.circuit.new(self.labels) for _ in range(self.instances)] for _ in range(self.hypotheses)]
         self.choices: list[tuple[tuple[int, int], Sequence[int]]] = []  # each with its rank; at most one of them holds
@@ -36,12 +28,6 @@ class UnknownClass:
                 self.circuit.add(*cell)
             if max(map(len, cells)) == 1:
                 self.circuit.at_most_one.append(cell)
-
-    def make_room(self, variables: float = 0) -> None:
-        """Heed the limits, if so many more variables are to come."""
-        self.timer.check()
-        if (self.circuit.variables + variables) * BYTES_PER_VARIABLE > self.memory:
-            raise LimitReached("memory", f"the formula would pass the memory limit of {self.memory / 1e6:.4g} MB")
 
     def within(self, cell: range, mask: int) -> int:
         """Return the literal that says that the cell with these variables is one of the mask."""
@@ -74,14 +60,15 @@ class UnknownClass:
             for column in columns:
                 self._require_descending(list(zip(*column, strict=True)))
 
-    def _require_descending(self, words: Sequence[Sequence[int]]) -> None:
-        """Make each word of variables lexicographically at least the next."""
-        for first, second in pairwise(words):
-            self.make_room()
-            equal = TRUE  # so far
-            for a, b, still in zip(first, second, self.circuit.new(len(first)), strict=True):
-                self.circuit.clauses += (-equal, a, -b), (-equal, a, still), (-equal, -b, still)
-                equal = still
+    def require_rotations(self) -> None:
+        """Put the rows in order, and make each row's rotation by one instance a row too."""
+        circuit = self.circuit
+        self._require_descending([_joined(row) for row in self.allows])
+        for row in self.allows:
+            self.make_room(self.hypotheses * self.instances * self.labels)
+            rotated = _joined([*row[1:], row[0]])
+            differs = (circuit.any(list(map(circuit.xor, rotated, _joined(other)))) for other in self.allows)
+            circuit.add(-circuit.all(differs))
 
     def has_distinct_rows(self, least: int) -> int:
         """Return the literal that says that so many rows differ. The rows must be in order."""
@@ -108,25 +95,15 @@ class UnknownClass:
             shattered.append(circuit.all(shown))
         return circuit.any(shattered)
 
-    def formula(self) -> Formula:
-        """Return clauses alone. A gate is defined only in the directions of its use (Plaisted and Greenbaum)."""
-        formula = as_clauses(self.circuit, self.timer)
-        gates = self.circuit.gates
-        stack = [literal for clause in formula.clauses for literal in clause]
-        defined = set()
-        while stack:
-            literal = stack.pop()
-            if literal in defined or abs(literal) not in gates:
-                continue
-            self.timer.check()
-            defined.add(literal)
-            for clause in gates[abs(literal)].implied(literal > 0):
-                formula.add(-literal, *clause)
-                stack += clause
-        return formula
+    def splits(self) -> list[Sequence[int]]:
+        choices = [variables for _, variables in sorted(self.choices, key=lambda pair: pair[0]) if len(variables) > 1]
+        return [*choices, *((v, -v) for row in self.allows for v in _joined(row))]
+
+    def legend(self) -> str:
+        n, m, labels = self.hypotheses, self.instances, self.labels
+        return f"variable 2 + (h * {m} + x) * {labels} + y, up to {1 + n * m * labels}, says that h allows y at x"
 
     def read(self, true: Container[int]) -> list[list[int]]:
-        """Return the table of a model, with each cell as a mask over the labels."""
         return [[sum(1 << y for y, v in enumerate(cell) if v in true) for cell in row] for row in self.allows]
 
 

@@ -22,6 +22,7 @@ from dimsolve.proofs.strategy import Strategy
 from dimsolve.proofs.strategy_json import strategy_json
 from dimsolve.proofs.tree import Node
 from dimsolve.proofs.tree_json import tree_json, tree_of
+from dimsolve.proofs.turn import Turn
 from dimsolve.proofs.verification import Subject
 from dimsolve.proofs.writing import FileNames, dump, problem_json
 from dimsolve.support.errors import InputError, whole_number
@@ -45,6 +46,7 @@ class Certificate:
     _pieces: Callable[[Timer], Iterable[bytes | bytearray]]  # of the file's text
     _drawn: tuple[Problem[Any], Node] | None = None  # a deterministic game, and its tree
     _shattered: tuple[Hashable, ...] | None = None
+    _strategy: Turn | None = None  # of a game with another order of moves
 
     @classmethod
     def from_tree(
@@ -99,11 +101,17 @@ class Certificate:
         time_limit: float | None = None,
         progress: bool = False,
     ) -> Self:
-        """Check a file as `verify` does, and read it back with its tree."""
+        """Check a file as `verify` does, and read it back with its tree or its strategy."""
         with checking(time_limit, progress) as timer:
             checked = check_file(path, max_bytes, timer)
             if checked.verdict is None:
                 raise InputError(f"{path} is a wired tree, which means nothing without its class; use verify(path, H)")
+            if checked.data["format"] == checker.PARAMETER_FORMAT:
+                H, verdict = checked.carried, checked.verdict
+                strategy = Turn.from_file(checked.data, H, timer)
+                if strategy is None:
+                    raise InputError(f"{path} holds a witness for {verdict.model}, and no tree; use verify(path)")
+                return cls(verdict, H, Subject(H, None, None), partial(_as_it_was, checked.text), _strategy=strategy)
             if checked.claim is None:
                 raise InputError(f"{path} holds a randomised game's strategies, and no tree; use verify(path)")
             if checked.tree is None:

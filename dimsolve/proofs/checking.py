@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
-from dimsolve.checker import checker, randomized_checker
+from dimsolve.checker import checker, parameter_checker, randomized_checker
 from dimsolve.checker.checker import Claim, InvalidCertificate, Limits, Verdict
 from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.classes.io.json_file import class_from_json
@@ -49,6 +49,7 @@ class CheckedFile:
     verdict: Verdict | None = None
     claim: Claim | None = None  # of a file that checker.py reads
     tree: CheckedTree | None = None
+    coded: checker.Table | None = None  # its class, if checker.py has read that
 
     def _text(self, timer: Timer) -> bytearray:
         """With this it is `Unsaved`, and can be checked again without its file, which may have been a pipe."""
@@ -56,8 +57,7 @@ class CheckedFile:
 
     @property
     def table(self) -> CodedTable | None:
-        table = self.claim and self.claim.rules.table
-        return table if isinstance(table, CodedTable) else None
+        return self.coded if isinstance(self.coded, CodedTable) else None
 
     @cached_property
     def carried(self) -> HypothesisClass:
@@ -129,9 +129,13 @@ def check_text(text: bytearray, limits: Limits, timer: Timer, proofs: bool = Tru
         return _check_randomized(text, checker.parse(text, limits), limits, timer, proofs)
     if _format_of(data) == checker.WIRED_FORMAT:
         return CheckedFile(text, checker.parse(text, limits))
+    if _format_of(data) == checker.PARAMETER_FORMAT:
+        timer.report("checking the witness, and searching for a better one")
+        verdict, table = checker.check_parameter(data, vars(parameter_checker), limits, CodedTable, proofs)
+        return CheckedFile(text, data, verdict, coded=table)
     with checker.shallow():
         claim = checker.read_claim(data, limits, CodedTable)
-        checked = CheckedFile(text, data, claim.verdict, claim)
+        checked = CheckedFile(text, data, claim.verdict, claim, coded=claim.rules.table)
         if proofs and claim.verdict.model == checker.VC:
             checker.check_shattered(data["lower"]["shattered"], claim)
         elif proofs:

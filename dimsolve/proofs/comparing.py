@@ -52,6 +52,7 @@ def _compare_class(checked: CheckedFile, verdict: Verdict, H: HypothesisClass | 
         raise InvalidCertificate("class.family: the file is about another family")
     # With a family, a label that no set holds is never right, and those of the sets were compared above.
     depends_on_labels = verdict.lies or verdict.own_model or (verdict.quantity == REGRET and not verdict.family)
+    depends_on_labels = depends_on_labels or "centre" in checked.data["lower"]  # a hollow star's may have any label
     if depends_on_labels and set(H.labels) != set(sample.labels):
         stray = set(H.labels).symmetric_difference(sample.labels)
         raise InvalidCertificate(

@@ -14,7 +14,7 @@ from dimsolve.support.errors import InputError, LimitReached
 from dimsolve.support.limits import Timer
 from dimsolve.support.output import PathLike
 
-_ANY_SIZE = 1 << 50  # bytes; the limit on a file's size guards against other people's files, not the user's own
+ANY_SIZE = 1 << 50  # bytes; the limit on a file's size guards against other people's files, not the user's own
 
 
 class Subject(NamedTuple):
@@ -49,7 +49,7 @@ def claim_about(path: PathLike, subject: Subject, timer: Timer) -> Verdict | Non
     """
     H, model, family = subject
     try:
-        checked = check_file(path, _ANY_SIZE, timer, proofs=False)
+        checked = check_file(path, ANY_SIZE, timer, proofs=False)
     except InvalidCertificate:
         return None
     verdict = checked.verdict
@@ -64,7 +64,7 @@ def claim_about(path: PathLike, subject: Subject, timer: Timer) -> Verdict | Non
 def is_invalid(path: PathLike, timer: Timer) -> bool:
     """Say whether a file of the user's own is found not to prove its claim within the time."""
     try:
-        verified(path, None, None, _ANY_SIZE, timer)
+        verified(path, None, None, ANY_SIZE, timer)
     except InvalidCertificate:
         return True
     except (LimitReached, InputError):  # a wired tree needs its class, and `claim_about` has checked it

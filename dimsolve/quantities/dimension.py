@@ -203,6 +203,14 @@ class TreeEvidence(Evidence):
             self.built.append(self.oracle.tree(self.position, self.reached, timer))
         return self.built[0]
 
+    def as_html(self, timer: Timer) -> str:
+        from dimsolve.drawing.renderers import tree_html
+
+        if self.lower < 0:
+            return ""
+        self.tree(timer)
+        return tree_html(self.certificate(False, Timer()))
+
     def reason(self) -> str | None:
         if self.lower < inf or not isinstance(self.oracle, TableOracle):
             return None

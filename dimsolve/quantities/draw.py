@@ -6,11 +6,13 @@ from pathlib import Path
 from dimsolve.drawing import renderers
 from dimsolve.drawing.figure import Style
 from dimsolve.drawing.pictures import unfold
+from dimsolve.drawing.strategy_picture import unfold_strategy
 from dimsolve.drawing.tikz import tikz
 from dimsolve.proofs.certificate import Certificate
 from dimsolve.proofs.tree import Node
+from dimsolve.proofs.turn import Turn
 from dimsolve.quantities.dimension import TreeEvidence
-from dimsolve.quantities.result import Result
+from dimsolve.quantities.result import NoEvidence, Result
 from dimsolve.support.errors import InputError, in_points, whole_number
 from dimsolve.support.output import PathLike, check_writable, replacing
 
@@ -20,7 +22,7 @@ _SUFFIXES = {"txt": "text", "gv": "dot", "tex": "tikz"}
 
 
 def draw(
-    source: Result | Certificate | Node | PathLike,
+    source: Result | Certificate | Node | Turn | PathLike,
     path: PathLike | None = None,
     *,
     format: str | None = None,
@@ -30,7 +32,7 @@ def draw(
     font_size: float | None = None,
     latex_names: bool = False,
 ) -> str | bytes | None:
-    """Draw the tree of a result, a certificate or its file, or a bare tree. Write it to `path`, or else return it.
+    """Draw the tree or the strategy of a result, a certificate or its file, or a bare one. Write or return it.
 
     format: "text", "dot", "svg", "png" or "tikz"; by default that of the path's suffix, or text.
     max_depth: the rounds to show; by default as many as fit in 64 boxes.
@@ -50,13 +52,15 @@ def draw(
     format = check_request(path, format, max_depth, style)
     if isinstance(source, str | os.PathLike):
         source = Certificate.load(source)
-    if not isinstance(source, Result | Certificate | Node):
-        raise InputError(f"draw takes a result, a certificate or a tree, not {source!r:.60}")
+    if not isinstance(source, Result | Certificate | Node | Turn):
+        raise InputError(f"draw takes a result, a certificate, a tree or a strategy, not {source!r:.60}")
     if isinstance(source, Result):
-        if not isinstance(source.evidence, TreeEvidence):
-            raise InputError(f"a result for {source.game} has no shattered tree to draw")
-        source = source.certificate()
-    picture = unfold(source, max_depth, shared)
+        source = source.certificate() if isinstance(source.evidence, TreeEvidence) else _strategy_of(source)
+    if isinstance(source, Certificate):
+        source = source._strategy or source
+    picture = (
+        unfold_strategy(source, max_depth, shared) if isinstance(source, Turn) else unfold(source, max_depth, shared)
+    )
     drawn = FORMATS[format](picture, style)
     assert isinstance(drawn, str | bytes)
     if path is None:
@@ -64,6 +68,13 @@ def draw(
     with replacing(path) as scratch:
         scratch.write_bytes(drawn.encode() if isinstance(drawn, str) else drawn)
     return None
+
+
+def _strategy_of(result: Result) -> Turn:
+    try:
+        return result.strategy
+    except NoEvidence:
+        raise InputError(f"a result for {result.game} has no shattered tree to draw, and no strategy") from None
 
 
 def check_request(path: PathLike | None, format: str | None, max_depth: int | None, style: Style) -> str:

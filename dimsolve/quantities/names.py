@@ -44,7 +44,8 @@ def read_game(given: Named) -> Dimension:
     if isinstance(quantity, Dimension):
         return quantity
     games = ", ".join([*MODELS, *STATED_MODELS])
-    raise InputError(f"{quantity} is no game, so it has no tree and no players; the games are {games}")
+    instead = quantity.instead_of_a_tree
+    raise InputError(f"{quantity} {instead or 'is no game, so it has no tree and no players'}; the games are {games}")
 
 
 def usual_quantities(multi_label: bool, **parameters: object) -> list[Quantity]:
@@ -98,7 +99,11 @@ class Names:
     def read_all(self, given: Named | Iterable[Named]) -> list[Quantity]:
         """Return the quantities that are named, without repeats."""
         quantities = [self.read(self.as_text(one)) for one in one_or_several(given)]
-        return list({str(quantity): quantity for quantity in quantities}.values())
+        by_name = {str(quantity): quantity for quantity in quantities}
+        for quantity in quantities:
+            if quantity.runs_own_code != by_name[str(quantity)].runs_own_code:
+                raise InputError(f"{quantity} names both a quantity of dimsolve and your own model; rename its class")
+        return list(by_name.values())
 
     def as_text(self, given: Named) -> str:
         """Return a name or a condition as text, with a plain word for each user's model. That word is then known."""
@@ -234,7 +239,7 @@ class Names:
         return word
 
     def _taken(self) -> list[str]:
-        return [entry.name for entry in self._listed]
+        return [entry.name for entry in self._listed if entry.reserves_its_name]
 
     def _unknown(self, given: object) -> InputError:
         return InputError(f"unknown model {given!r:.80}; the names are {', '.join([listed_names(), *self._sources])}")

@@ -12,6 +12,7 @@ from dimsolve.games.models.arguments import Arguments
 from dimsolve.games.models.base import BoundModel
 from dimsolve.games.models.feedback import Labels
 from dimsolve.games.problem import misplaced
+from dimsolve.quantities.inequalities import Bounds
 from dimsolve.quantities.result import DIMENSION, Result
 from dimsolve.support.errors import InputError, whole_number
 from dimsolve.support.limits import Timer
@@ -71,6 +72,11 @@ class Quantity(ABC):
     def short_name(self) -> str | None:
         """Another word for it."""
         return None
+
+    @property
+    def reserves_its_name(self) -> bool:
+        """Whether a user's model of the same name gets "Own" in front. If not, the word then means the user's model."""
+        return True
 
     @property
     def usage(self) -> str:
@@ -197,6 +203,10 @@ class Quantity(ABC):
         On Ctrl-C, leave the bounds so far with the interrupt, by `support.stopping.keeping`.
         """
 
+    def solve_further(self, H: Any, earlier: Result | None, known: Bounds, options: Options, timer: Timer) -> Result:
+        """Solve it again, with an earlier result on the class and with bounds that are known. It may ignore both."""
+        return self.solve(H, options, timer)
+
     @property
     def is_side_figure(self) -> bool:
         """Whether `dimsolve solve` adds it to its table unasked, if it fits the class."""
@@ -211,6 +221,11 @@ class Quantity(ABC):
     @property
     def model(self) -> BoundModel | None:
         """The model whose game it is about."""
+        return None
+
+    @property
+    def instead_of_a_tree(self) -> str | None:
+        """What to tell a user who asks for its tree or its players, if it is no model's dimension."""
         return None
 
     @property
@@ -239,6 +254,8 @@ class Quantity(ABC):
         model = self.subject.name
         if verdict.quantity != self.kind or (self.model is None and verdict.model != model):
             return f"model: the file is about {verdict.game}, not {self}"
+        if self.model is None and self.subject is self and verdict.own_model:
+            return f"model: the file is about a model of its own that has the name {self}"
         for name, value in self.parameters.items():
             if not self._is_stated(name, value, verdict):
                 return f"{name}: the file is about {verdict.game}, not {self}"

@@ -13,10 +13,12 @@ from dimsolve.support.stopping import INTERRUPT
 
 if TYPE_CHECKING:
     from dimsolve.proofs.certificate import Certificate
+    from dimsolve.proofs.pattern import Pattern
+    from dimsolve.proofs.turn import Turn
 
 DIMENSION = "dimension"  # the kind of every quantity but the randomised values
 
-_PICTURE_SECONDS = 1.0  # for the tree that a notebook shows unasked
+_PICTURE_SECONDS = 1.0  # for the evidence that a notebook shows unasked
 
 
 class NoEvidence(InputError, AttributeError):
@@ -49,6 +51,15 @@ class Evidence:
     def shattered(self) -> tuple[Hashable, ...]:
         raise self._lacks("shattered set")
 
+    def pattern(self) -> "Pattern":
+        raise self._lacks("pattern")
+
+    def teaching_sets(self) -> dict[Hashable, tuple[Hashable, ...]]:
+        raise self._lacks("teaching sets")
+
+    def strategy(self, timer: Timer) -> "Turn":
+        raise self._lacks("strategy to walk")
+
     def learner(self, seed: int | None) -> Any:
         raise self._lacks("randomised learner")
 
@@ -65,6 +76,14 @@ class Evidence:
     def in_words(self) -> str | None:
         """Return the evidence as one line, if it is that short."""
         return None
+
+    def in_full(self, timer: Timer) -> str | None:
+        """Return the evidence as text of any length, if it has such a form."""
+        return self.in_words()
+
+    def as_html(self, timer: Timer) -> str:
+        """Return the evidence for a notebook, or nothing."""
+        return ""
 
     def _lacks(self, noun: str) -> NoEvidence:
         return NoEvidence(f"a result for {self.game} has no {noun}")
@@ -138,6 +157,21 @@ class Result:
         """For VC, a shattered set of `lower` instances."""
         return self.evidence.shattered()
 
+    @property
+    def pattern(self) -> "Pattern":
+        """For Natarajan, Star and their kin, the instances and the hypotheses that show `lower`."""
+        return self.evidence.pattern()
+
+    @property
+    def teaching_sets(self) -> dict[Hashable, tuple[Hashable, ...]]:
+        """For TD, RTD and NCTD, at most `upper` instances for each distinct hypothesis; for RTD, in their order."""
+        return self.evidence.teaching_sets()
+
+    @property
+    def strategy(self) -> "Turn":
+        """For SelfDirected, Membership and their kin, the first turn of the learner's strategy."""
+        return self.evidence.strategy(Timer())
+
     def learner(self, seed: int | None = None) -> Any:
         """Return, for a randomised value, a learner for `play` that concedes at most `upper` on every stream."""
         return self.evidence.learner(seed)
@@ -168,18 +202,11 @@ class Result:
         return f"<Result: {self}>"
 
     def _repr_html_(self) -> str:
-        """Show the bounds in Jupyter, with the tree if there is one that is quick to build."""
+        """Show the bounds in Jupyter, with the evidence if it is quick to build."""
         import html
 
-        from dimsolve.drawing.renderers import tree_html
-
-        picture = ""
         try:
-            if self.lower >= 0:
-                self.evidence.tree(Timer(_PICTURE_SECONDS))
-                picture = tree_html(self.certificate())
-        except NoEvidence:
-            pass
+            picture = self.evidence.as_html(Timer(_PICTURE_SECONDS))
         except (LimitReached, InputError):
-            picture = "<p>The tree is large; <code>result.tree</code> builds it and <code>draw</code> shows it.</p>"
+            picture = "<p>The evidence is large; an attribute such as <code>result.tree</code> builds it.</p>"
         return f"<p><b>{html.escape(str(self))}</b></p>{picture}"

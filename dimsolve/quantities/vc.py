@@ -14,6 +14,7 @@ from dimsolve.games.models.built_in import usual_models
 from dimsolve.oracles.ladder import Deepening, Ladder
 from dimsolve.quantities.quantity import Options, Quantity
 from dimsolve.quantities.result import Evidence, Result
+from dimsolve.quantities.shattering import Cut, most_even_first, shatter
 from dimsolve.support.bitsets import from_flags
 from dimsolve.support.errors import InputError, LimitReached
 from dimsolve.support.fractions import Value
@@ -24,8 +25,6 @@ from dimsolve.support.stopping import INTERRUPT, keeping
 if TYPE_CHECKING:
     from dimsolve.proofs.certificate import Certificate
     from dimsolve.quantities.class_formulas import QuantityFormula, UnknownShape
-
-Cut = tuple[int, int, int]  # the instance's position, the hypotheses with one label there, and those with the other
 
 _CELLS_PER_STEP = 1 << 22
 
@@ -83,7 +82,7 @@ class VC(Quantity):
 
                     find = set_finder(H.table.codes, settings, timer)
                 else:
-                    find = partial(_shatter, [(1 << H.table.distinct) - 1], cuts)
+                    find = partial(_in_python, (1 << H.table.distinct) - 1, cuts)
                 bounds.run(timer, report)
         except LimitReached as limit:
             return result(limit.reason)
@@ -96,7 +95,7 @@ class VC(Quantity):
     def formula(self, shape: "UnknownShape", timer: Timer) -> "QuantityFormula":
         from dimsolve.quantities.class_formulas import SetFormula
 
-        return SetFormula(shape)
+        return SetFormula(self.name, shape)
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,6 +116,10 @@ class SetEvidence(Evidence):
 
     def in_words(self) -> str:
         return f"shattered instances: {', '.join(map(str, self.instances)) or 'none'}"
+
+
+def _in_python(rows: int, cuts: list[Cut], size: int, timer: Timer) -> list[int]:
+    return [x for x, _, _ in shatter([rows], cuts, size, timer)]
 
 
 def _defined_codes(H: HypothesisClass) -> list[int]:
@@ -142,8 +145,7 @@ def _partial_cuts(H: HypothesisClass, timer: Timer) -> list[Cut]:
         one, other = sorted(from_flags(column == code) for code in defined)
         if one:
             first_instance.setdefault((one, other), x)
-    cuts = [(x, one, other) for (one, other), x in first_instance.items()]
-    return sorted(cuts, key=lambda cut: -min(cut[1].bit_count(), cut[2].bit_count()))
+    return most_even_first([(x, one, other) for (one, other), x in first_instance.items()])
 
 
 def _cuts(H: HypothesisClass, timer: Timer) -> tuple[list[Cut], int]:
@@ -169,7 +171,7 @@ def _cuts(H: HypothesisClass, timer: Timer) -> tuple[list[Cut], int]:
                 rare_labels += flags
     everyone = (1 << len(rare_labels)) - 1
     cuts = [(x, mask, everyone ^ mask) for mask, x in first_instance.items()]
-    return sorted(cuts, key=lambda cut: -cut[1].bit_count()), int(rare_labels.max())
+    return most_even_first(cuts), int(rare_labels.max())
 
 
 def _by_runs(H: HypothesisClass, timer: Timer) -> int:
@@ -185,25 +187,3 @@ def _by_runs(H: HypothesisClass, timer: Timer) -> int:
             own_runs = np.where(rows[:, 0] == label, runs + 1, runs) // 2
             most_runs[label] = max(most_runs[label], int(own_runs.max()))
     return 2 * min(most_runs)
-
-
-def _shatter(blocks: list[int], cuts: list[Cut], more: int, timer: Timer) -> tuple[int, ...]:
-    """Return `more` instances that shatter every block, or none. This is the kernel's search, without its symmetry."""
-    least = 1 << (more - 1)
-    blocks.sort(key=int.bit_count)  # the smallest rules out the most
-    for block in blocks:
-        kept = []
-        for start in range(0, len(cuts), 256):
-            timer.check()
-            some = cuts[start : start + 256]
-            kept += [c for c in some if (c[1] & block).bit_count() >= least and (c[2] & block).bit_count() >= least]
-        cuts = kept
-        if len(cuts) < more:
-            return ()
-    if more == 1:
-        return (cuts[0][0],)
-    for i, (x, *sides) in enumerate(cuts[: len(cuts) - more + 1]):
-        halves = [block & side for side in sides for block in blocks]
-        if found := _shatter(halves, cuts[i + 1 :], more - 1, timer):
-            return (x, *found)
-    return ()

@@ -135,8 +135,10 @@ def statement_of(checked: CheckedFile) -> Statement:
     verdict, claim = checked.verdict, checked.claim
     if verdict is None:
         raise NoTheorem("Lean cannot check a wired tree, which holds no class")
-    if claim is None:
+    if verdict.quantity != checker.DIMENSION:
         raise NoTheorem(f"Lean cannot check the {verdict.game}: its learner is randomised")
+    if claim is None:
+        raise NoTheorem(f"Lean cannot check {verdict.model}: it has no definition in Spec.lean")
     if not verdict.own_model and verdict.model not in HAS_ONE_LABEL:
         raise NoTheorem(f"Lean cannot check {verdict.model}: it is no game of a deterministic learner")
     table = claim.rules.table

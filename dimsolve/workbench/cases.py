@@ -31,7 +31,7 @@ def formulas_for(judge: Judge, timer: Timer) -> ClassFormulas:
         raise InputError(f"a formula takes {_MOST_LABELS} labels, or {_MOST_KINDS.bit_length() - 1} if cells hold sets")
     if space.hypotheses * space.instances > _MOST_CELLS:
         raise InputError(f"a formula takes at most {_MOST_CELLS:,} cells")
-    shape = UnknownShape(space.sizes, [frozenset(members(cell)) for cell in space.cells()])
+    shape = UnknownShape(space.sizes, [frozenset(members(cell)) for cell in space.cells()], space.cyclic)
     by_name: dict[str, QuantityFormula] = {}
     if "hypotheses" in condition.sizes:  # equal rows count once, so this size is not fixed as the others are
         by_name["hypotheses"] = RowsFormula(shape)

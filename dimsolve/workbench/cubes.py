@@ -4,7 +4,7 @@ A cube is the options that the first choices take, by their positions. Run logs 
 and of their options is part of their format.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import product
 from math import prod
 from typing import NamedTuple
@@ -46,8 +46,7 @@ def solve_cube(judge: Judge, memory: int, conflicts: int, task: tuple[int, Cube]
         table = formulas_for(judge, timer).encode([case], judge.space.label_symmetry, memory, timer)
     except LimitReached:
         return outcome(0, 1)
-    choices: list[Sequence[int]] = [variables for _, variables in sorted(table.choices, key=lambda pair: pair[0])]
-    choices = [c for c in choices if len(c) > 1] + [(v, -v) for row in table.allows for cell in row for v in cell]
+    choices = table.splits()
     formula = table.formula()
     for option, variables in zip(options, choices, strict=False):
         formula.clauses += [(-v,) for v in variables[:option]]

@@ -145,7 +145,8 @@ def _summary(found: Hunt, answer: Answer) -> str:
         return f"Found a class after {_effort(answer)}, and shrank it to {sizes}.{doubt}"
     if answer.none_exists:
         game = game_text(answer.judge)
-        return f"None exists: no {space.kind} class with {space} meets the condition{game}. {reason(answer)}"
+        others = " This covers only classes that hold the rotations of each row." if space.cyclic else ""
+        return f"None exists: no {space.kind} class with {space} meets the condition{game}. {reason(answer)}{others}"
     causes = [why_stopped(answer)] if answer.stopped else []
     if answer.undecided:
         limit = "the memory limit" if answer.method == "sat" else "a limit"

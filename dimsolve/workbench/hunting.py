@@ -30,6 +30,7 @@ from dimsolve.workbench.hunt_result import Hunt
 from dimsolve.workbench.methods import METHODS, SEED, STEPS, WALKS, Asker, listing
 from dimsolve.workbench.searching import BATCH, is_outcome
 from dimsolve.workbench.space import Space, to_class
+from dimsolve.workbench.starts import read_start
 from dimsolve.workbench.task_settings import TaskSettings
 
 _MOST_LABELS = 1000
@@ -53,10 +54,12 @@ def hunt(
     horizon: int | None = None,
     label_symmetry: bool | None = None,
     any_order: bool = False,
+    cyclic: bool = False,
     method: str = "auto",
     seed: int = SEED,
     walks: int = WALKS,
     steps: int = STEPS,
+    start: Any = None,
     score: Callable[[HypothesisClass], float] | None = None,
     engine: str = "auto",
     time_limit: float | None = None,
@@ -72,19 +75,22 @@ def hunt(
 
     condition: text such as "LDunknown > 2 * LDset + 1", which may name any quantity; or a function of a
         `HypothesisClass` that returns a truth value. A function that cannot decide raises `LimitReached`.
-    hypotheses, instances, labels: the sizes. Rows and columns may repeat, so smaller classes are covered too. With
-        ranges, such as range(4, 11) or "4..10", the find has the fewest hypotheses, then instances, then labels.
+    hypotheses, instances, labels: the sizes. Rows and columns may repeat, so smaller classes are covered too, unless a
+        repeated column matters, as it can to HollowStar and to `cyclic`. With ranges, such as range(4, 11) or "4..10",
+        the find has the fewest hypotheses, then instances, then labels.
     maximize: an expression such as "LDknown - LDset", to make as large as the sizes and the condition allow.
     single_label: one label in each cell; by default, if the condition names a model that needs it.
     partial: cells may also be undefined.
     models: your own models, which the condition names by their classes. It may also name one as file.py:Class.
     family: sets of the labels 0, 1, 2, ..., or text as for `--family`.
     label_symmetry: whether renaming one instance's labels leaves the condition as it is. By default that is assumed
-        only where it is proved: for a written condition without a family or a model of your own. For a function, True
-        also says `any_order`.
+        only where it is proved: for a written condition without Threshold, a family or a model of your own. For a
+        function, True also says `any_order`.
     any_order: your word that a function ignores the order of hypotheses and instances, so that fewer tables are tried.
+    cyclic: look only at classes in which each row's rotations are rows too. `none_exists` then speaks only of those.
     method: "exhaustive", "walk", "sat" (with the class as the unknown of a formula), or "auto".
     seed, walks, steps: the local search makes up to `walks` walks of `steps` steps, each from a random class.
+    start: a class from which every walk begins instead. Its rows and columns are repeated to fill the sizes.
     score: with a function as the condition, a function that is higher for a nearer miss, to guide the walks.
     time_limit, memory_limit: for each dimension of each class; the latter also for a formula.
     total_time: seconds for the whole search.
@@ -120,9 +126,8 @@ def hunt(
     ordered = not (is_written or label_symmetry or any_order)
     if not all(quantity.ignores_instance_names for quantity in named):
         ordered, label_symmetry = True, False
-    spaces = [
-        Space(n, m, y, bool(single_label), bool(label_symmetry), bool(partial), ordered) for n, m, y in product(*ranges)
-    ]
+    kind = bool(single_label), bool(label_symmetry), bool(partial), ordered, bool(cyclic)
+    spaces = [Space(n, m, y, *kind) for n, m, y in product(*ranges)]
 
     horizon = None if horizon is None else whole_number(horizon, "horizon")
     runner = Runner(executor, workers)
@@ -138,6 +143,10 @@ def hunt(
     steps = whole_number(steps, "steps", 1, sys.maxsize)
     if method not in METHODS:
         raise InputError(f"unknown method {method!r}; the methods are {', '.join(METHODS)}")
+    first_rows = None if start is None else read_start(start, spaces)
+    if first_rows and method not in ("auto", "walk"):
+        raise InputError(f"start is for walks, not for the method {method!r}")
+    method = "walk" if first_rows else method
     if method == "sat":
         formulas_for(judges[-1], Timer())  # refuses now what it cannot serve
 
@@ -153,9 +162,12 @@ def hunt(
         run |= {"method": "walk", "seed": seed, "steps": steps}
     else:
         run |= {"method": "exhaustive", "batch": BATCH}
+    run |= {"start": first_rows} if first_rows else {}
     questions = Largest(judges[0], objective, written) if objective else Smallest(judges)
     with closing(RunLog(log, run, functools.partial(is_outcome, None if several else spaces[0]))) as book:
-        asker = Asker(method, seed, walks, steps, runner, timer, book, bool(unchanged), progress, several, orbits)
+        asker = Asker(
+            method, seed, walks, steps, runner, timer, book, bool(unchanged), progress, several, orbits, first_rows
+        )
         return questions.run(asker.ask, method)
 
 
@@ -230,8 +242,9 @@ def _check_fit(judge: Judge) -> None:
     needs_family = any("family" in quantity.takes for quantity in posed)
     if needs_family != (judge.family is not None):
         raise InputError(f"{owners('family')} need a family, and a family needs one of them in the condition")
-    if needs_family and space.label_symmetry:
-        raise InputError(f"renaming an instance's labels changes {owners('family')}, so label_symmetry must be off")
+    tied = [str(quantity) for quantity in posed if not (quantity.ignores_label_names or quantity.runs_own_code)]
+    if tied and space.label_symmetry:
+        raise InputError(f"renaming an instance's labels changes {tied[0]}, so label_symmetry must be off")
     cells = [1 << y for y in range(space.labels)]
     if not space.single_label:
         cells.append((1 << space.labels) - 1)
@@ -252,6 +265,7 @@ def _identity(judge: Judge) -> Record:
         **vars(judge.space),
         "partial": judge.space.partial or None,  # as in a log that has no such key
         "ordered": judge.space.ordered or None,
+        "cyclic": judge.space.cyclic or None,
         "models": [model.name for model in models if model and model.is_own] or None,
         "family": family and sorted([y for y in range(judge.space.labels) if y in labels] for labels in family),
         "horizon": judge.horizon,

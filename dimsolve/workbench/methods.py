@@ -20,6 +20,7 @@ from dimsolve.workbench.orbits import Orbits, can_list
 from dimsolve.workbench.ordered import OrderedTables, can_number
 from dimsolve.workbench.searching import BATCH, examine, walk
 from dimsolve.workbench.space import Rows, Space
+from dimsolve.workbench.starts import fitted
 
 METHODS = ("auto", "exhaustive", "walk", "sat")
 SEED = 0
@@ -55,8 +56,10 @@ ClassListing = Orbits | OrderedTables
 
 def listing(space: Space, method: str) -> ClassListing | None:
     """Return the classes of the space, if the method may list them."""
+    if space.cyclic and method == "exhaustive":
+        raise InputError("cyclic classes are not listed; use the method 'sat' or 'walk'")
     is_small = can_number(space) if space.ordered else can_list(space)
-    if method in ("walk", "sat") or (method == "auto" and not is_small):
+    if method in ("walk", "sat") or space.cyclic or (method == "auto" and not is_small):
         return None
     classes = OrderedTables(space) if space.ordered else Orbits(space)
     return classes if method == "exhaustive" or classes.count() <= _MOST_LISTED else None
@@ -80,6 +83,7 @@ class Asker:
     progress: bool | Report
     several: bool
     orbits: Callable[[Space], ClassListing | None]  # `listing`, which takes a while
+    start: Rows | None = None  # of every walk
 
     def ask(self, judge: Judge) -> Answer:
         """Search the judge's space for a class that meets its condition."""
@@ -121,7 +125,7 @@ class Asker:
         work: Callable[[Any], Record]
         tasks: Iterable[Any]
         if orbits is None:
-            work = partial(walk, judge, self.seed)
+            work = partial(walk, judge, self.seed, self.start and fitted(self.start, judge.space))
             tasks = repeat(self.steps, self.walks)
             total = self.walks * self.steps
         else:

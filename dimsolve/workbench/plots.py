@@ -1,6 +1,6 @@
 """A sweep as a plot: a line for each model and each setting of the other parameters."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from itertools import cycle
 from math import inf, nan
@@ -40,14 +40,14 @@ def new_axes() -> Axes:
     return pyplot.figure(layout="constrained").subplots()
 
 
-def save_plot(sweep: Plotted, x: str | None, path: Path, width: float | None) -> None:
-    """Write the plot. With a `width` in points, its text has 8 points at that width."""
+def save_plot(draw: Callable[[Axes], object], path: Path, width: float | None) -> None:
+    """Write what a function draws. With a `width` in points, its text has 8 points at that width."""
     style: Any = {"pdf.fonttype": 42}  # publishers refuse Matplotlib's usual Type 3 fonts
     if width is not None:
         style |= {"figure.figsize": (width / 72.27, width / 100), "font.size": 8, "axes.titlesize": 8}
     with rc_context(style):
         figure = Figure(layout="constrained")
-        plot(sweep, x, figure.subplots())
+        draw(figure.subplots())
         figure.savefig(path, dpi=200 if width is None else 400)
 
 

@@ -6,6 +6,7 @@ from itertools import chain, count
 from pathlib import Path
 
 from dimsolve.encodings.solvers.dimacs import write_dimacs, write_proof
+from dimsolve.encodings.unknown import Unknown
 from dimsolve.quantities.class_formulas import Case
 from dimsolve.support.limits import Timer, in_worker
 from dimsolve.support.output import replacing
@@ -21,12 +22,13 @@ def save_refutation(judge: Judge, folder: Path, timer: Timer) -> list[Path]:
 
     formulas = formulas_for(judge, timer)
     cases = cases_of(judge, formulas, timer)
-    formula = formulas.encode(cases, judge.space.label_symmetry, judge.solving.memory_limit, timer).formula()
+    table = formulas.encode(cases, judge.space.label_symmetry, judge.solving.memory_limit, timer)
+    formula = table.formula()
     proof = in_worker(lambda own: refutation(formula, own, simplify=True), timer)
     if proof is None:
         raise RuntimeError(f"a class with {judge.space} meets the condition after all; was the run log changed?")
     file = io.StringIO()
-    write_dimacs(formula, _comments(judge, cases), file, timer)
+    write_dimacs(formula, _comments(judge, cases, table), file, timer)
     text = file.getvalue().encode()
     stem = "none-{}x{}x{}".format(*judge.space.sizes)
     # Another hunt's refutation at these sizes is kept.
@@ -39,16 +41,17 @@ def save_refutation(judge: Judge, folder: Path, timer: Timer) -> list[Path]:
     return [path, path.with_suffix(".drat")]
 
 
-def _comments(judge: Judge, cases: list[Case]) -> Iterator[str]:
+def _comments(judge: Judge, cases: list[Case], table: Unknown) -> Iterator[str]:
     assert isinstance(judge.condition, Condition)
     space = judge.space
-    n, m, labels = space.sizes
     yield f"satisfiable exactly if a {space.kind} class with {space} has {judge.condition.normal_text}"
     if judge.horizon is not None:
         yield f"the horizon is {judge.horizon}"
     if judge.family is not None:
-        yield f"the family is {sorted([y for y in range(labels) if y in shown] for shown in judge.family)}"
-    yield f"variable 2 + (h * {m} + x) * {labels} + y, up to {1 + n * m * labels}, says that h allows y at x"
+        yield f"the family is {sorted([y for y in range(space.labels) if y in shown] for shown in judge.family)}"
+    yield table.legend()
+    if table.circuit.lemmas:
+        yield "the last clauses are lemmas: each rules out the parts of one class that was found to be below a bound"
     yield f"the known inequalities leave {counted(len(cases), 'case')}"
     for case in cases:
         yield " and ".join(f"{low} <= {name} <= {high}" for name, (low, high) in case.items())

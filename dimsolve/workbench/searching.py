@@ -1,4 +1,4 @@
-"""A hunt's tasks: go through a batch of tables, or walk from a random one. Each depends on its arguments alone."""
+"""A hunt's tasks: go through a batch of tables, or walk from one. Each depends on its arguments alone."""
 
 import math
 from random import Random
@@ -50,12 +50,12 @@ def examine(judge: Judge, task: tuple[int, IntArray]) -> Record:
     return outcome(len(tables), undecided)
 
 
-def walk(judge: Judge, seed: int, task: tuple[int, int]) -> Record:
+def walk(judge: Judge, seed: int, start: Rows | None, task: tuple[int, int]) -> Record:
     """Redraw one cell at a time, and keep the change unless it takes the class further from the condition.
 
     Dimensions are small integers, so nearly every step is a tie, and accepting ties is what makes the walk move.
     How full the cells should be (or, with one label, how often it is not 0) depends much on the condition, so each
-    walk draws a density of its own.
+    walk draws a density of its own. In a cyclic space, each of its rows stands for its rotations too.
     """
     number, steps = task
     space = judge.space
@@ -75,22 +75,24 @@ def walk(judge: Judge, seed: int, task: tuple[int, int]) -> Record:
             return 1 << below(space.labels) if random() < 0.3 + density else 1
         return 1 << below(space.labels) | sum(1 << y for y in labels if random() < density)
 
-    rows = [[cell() for _ in range(space.instances)] for _ in range(space.hypotheses)]
+    count = space.hypotheses // space.instances + 1 if space.cyclic else space.hypotheses
+    rows = [list(row) for row in start] if start else [[cell() for _ in range(space.instances)] for _ in range(count)]
     row, x = rows[0], 0  # the cell that was redrawn last
     old = row[x]
     current: Any = math.inf
     undecided = 0
     for step in range(1, steps + 1):
-        distance = judge.distance(rows, labels, current)
+        table = space.table_from(rows)
+        distance = math.inf if table is None else judge.distance(table, labels, current)
         if distance == MET:
-            return outcome(step, undecided, rows)
+            return outcome(step, undecided, table)
         if distance is None:
             undecided += 1
         if distance is not None and distance <= current:
             current = distance
         elif current < math.inf:  # until a first class is decided, there is none to go back to
             row[x] = old
-        row, x = rows[below(space.hypotheses)], below(space.instances)
+        row, x = rows[below(len(rows))], below(space.instances)
         old = row[x]
         while row[x] == old and space.cell_count > 1:
             row[x] = cell()

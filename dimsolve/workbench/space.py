@@ -21,6 +21,7 @@ class Space:
     """Every table of these sizes. With `label_symmetry`, the labels of each instance may be renamed at will.
 
     Unless it is `ordered`, tables that differ in the order of their hypotheses or instances are one class.
+    If it is `cyclic`, it has only the tables in which each row's rotations are rows too.
     """
 
     hypotheses: int
@@ -30,6 +31,7 @@ class Space:
     label_symmetry: bool
     partial: bool = False
     ordered: bool = False
+    cyclic: bool = False
 
     @property
     def cell_count(self) -> int:
@@ -44,7 +46,7 @@ class Space:
     @property
     def kind(self) -> str:
         kind = "single-label" if self.single_label else "multi-label"
-        return f"partial {kind}" if self.partial else kind
+        return "cyclic " * self.cyclic + "partial " * self.partial + kind
 
     @property
     def sizes(self) -> tuple[int, int, int]:
@@ -54,7 +56,18 @@ class Space:
         """Say whether a table has the sizes of the space, and cells within its labels."""
         least = 0 if self.partial else 1
         fits = all(least <= cell < 1 << self.labels for row in rows for cell in row)
-        return fits and (len(rows), len(rows[0])) == self.sizes[:2]
+        is_closed = not self.cyclic or len(distinct(rows)) == len(with_rotations(rows))
+        return fits and is_closed and (len(rows), len(rows[0])) == self.sizes[:2]
+
+    def table_from(self, rows: Rows) -> Rows | None:
+        """Return the table that a walk's rows stand for: in a cyclic space, with the rotations of those that fit."""
+        if not self.cyclic:
+            return rows
+        table: list[tuple[int, ...]] = []
+        for row in rows:
+            longer = distinct([*table, *with_rotations([row])])
+            table = longer if len(longer) <= self.hypotheses else table
+        return table + table[:1] * (self.hypotheses - len(table)) or None
 
     def __str__(self) -> str:
         return sizes_text(*self.sizes)
@@ -73,6 +86,10 @@ def counted(number: int, noun: str, plural: str | None = None) -> str:
 def distinct(rows: Iterable[Sequence[int]]) -> list[tuple[int, ...]]:
     """Drop repeated rows, since a class is a set."""
     return list(dict.fromkeys(map(tuple, rows)))
+
+
+def with_rotations(rows: Rows) -> list[tuple[int, ...]]:
+    return distinct([*row[i:], *row[:i]] for row in rows for i in range(len(row)))
 
 
 def to_class(rows: Rows, labels: Sequence[int], family: Family | None) -> HypothesisClass:

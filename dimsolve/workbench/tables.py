@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from importlib import import_module
@@ -118,10 +119,11 @@ class Sweep:
             elif suffix == ".tex":
                 scratch.write_text(self.to_latex(latex_names=latex_names), "utf-8")
             else:
-                from dimsolve.workbench.plots import Plotted, save_plot
+                from dimsolve.workbench.plots import save_plot
 
-                plotted = Plotted(self.title, self.parameters, self.games, self.cells)
-                save_plot(plotted, x, scratch, None if width is None else in_points(width, "width", 100))
+                save_plot(
+                    lambda ax: self.plot(x=x, ax=ax), scratch, None if width is None else in_points(width, "width", 100)
+                )
 
     def __repr__(self) -> str:
         return "\n".join([grids.as_text(self.table()), *failures(self)])
@@ -149,12 +151,14 @@ def failures(sweep: Sweep) -> list[str]:
     return lines
 
 
-def check_output(path: PathLike) -> str:
-    """Return the suffix of a file that `Sweep.save` can write, and refuse any other."""
+def check_output(path: PathLike, tables: Sequence[str] = (".csv", ".tex")) -> str:
+    """Return the suffix of a plot or of one of these kinds of table, and refuse any other."""
     suffix = Path(path).suffix.lower()
     if suffix in (".pdf", ".png", ".svg"):
         import_module("dimsolve.workbench.plots")  # refuses if Matplotlib is missing
-    elif suffix not in (".csv", ".tex"):
-        raise InputError(f"cannot write {path}: a table ends in .csv or .tex, and a plot in .pdf, .png or .svg")
+    elif suffix not in tables:
+        raise InputError(
+            f"cannot write {path}: a table ends in {' or '.join(tables)}, and a plot in .pdf, .png or .svg"
+        )
     check_writable(path)
     return suffix

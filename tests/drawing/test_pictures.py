@@ -114,7 +114,7 @@ def test_a_notebook_does_not_wait_for_a_large_tree(monkeypatch):
     assert "Ldim = -1" in Solver(AWKWARD, "Ldim").dimension([])._repr_html_()
     monkeypatch.setattr(result_module, "Timer", lambda seconds: Timer(0))
     shown = solve_dimension(AWKWARD, "Ldim")._repr_html_()
-    assert "Ldim = 1" in shown and "The tree is large" in shown
+    assert "Ldim = 1" in shown and "The evidence is large" in shown
 
 
 def test_the_command(tmp_path, capsys):

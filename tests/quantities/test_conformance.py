@@ -11,6 +11,7 @@ from fractions import Fraction
 from random import Random
 from typing import NamedTuple
 
+import brute_parameters
 import brute_rounds
 import brute_streams
 import pytest
@@ -84,6 +85,12 @@ def largest_shattered(rows, labels):
     return max(len(s) for s in sets if len({tuple(row[x] for x in s) for row in rows}) == 2 ** len(s))
 
 
+def parameter(name, labels):
+    return Case(
+        name, lambda rows, labels: brute_parameters.value(name, [[y for (y,) in row] for row in rows], labels), labels
+    )
+
+
 def contested(rows, labels):
     return sum(len(set(column)) >= 3 for column in zip(*rows, strict=True))
 
@@ -100,6 +107,7 @@ CASES = {
     "VC": Case("VC", largest_shattered, labels=2),
     "expected_mistakes": Case("expected_mistakes(Ldim, 2)", against_streams("Ldim", 2, False), labels=2),
     "minimax_regret": Case("minimax_regret(Ldim, 2)", against_streams("Ldim", 2, True), labels=2),
+    **{name: parameter(name, 2 if name in ("Threshold", "RTD") else 3) for name in brute_parameters.DEFINITIONS},
     "Contested": Case("Contested(3)", contested),
 }
 

@@ -8,7 +8,7 @@ from ortools.sat.python import cp_model
 from dimsolve.encodings.formula import Clause, Count, Formula
 from dimsolve.encodings.solvers.backend import Backend
 from dimsolve.support.errors import LimitReached
-from dimsolve.support.limits import Timer
+from dimsolve.support.limits import Timer, in_worker
 
 
 def _references(literals: Iterable[int]) -> list[int]:
@@ -95,3 +95,11 @@ class CpSat(Backend):
         if not is_satisfiable:
             return None
         return {v if value else -v for v, value in enumerate(self.solver.response_proto.solution, 1)}
+
+
+def attempt_with_cuts(formula: Formula, work: float, timer: Timer) -> set[int] | None:
+    """Solve a formula as an integer program, or raise `LimitReached` after so much of CP-SAT's "deterministic time"."""
+    backend = CpSat(formula)
+    backend.solver.parameters.linearization_level = 2
+    backend.solver.parameters.max_deterministic_time = work
+    return in_worker(backend.solve, timer, backend.interrupt)

@@ -19,6 +19,7 @@ FOR_LONG_CALLS = "cadical195"
 
 _SLICE_SECONDS = 0.05
 _SLICE_CONFLICTS = 5000
+_LEMMA_CONFLICTS = 50  # that a round of lemmas counts as
 
 
 class PySat(Backend):
@@ -90,21 +91,39 @@ class PySat(Backend):
 
 
 def attempt(formula: Formula, conflicts: int, timer: Timer) -> set[int] | None:
-    """Solve a formula, or raise `LimitReached` after so many conflicts. The clock has no part in what is found."""
+    """Solve a formula, or raise `LimitReached` after so many conflicts. The clock has no part in what is found.
+
+    The clauses that its lemmas give are left in the formula.
+    """
     backend = PySat(formula, FOR_LONG_CALLS, simplify=True)
     with backend.solver as solver:
         backend.load(timer)
-        for _ in range(0, conflicts, _SLICE_CONFLICTS):
+        while conflicts > 0:
             timer.check()
             solver.conf_budget(min(conflicts, _SLICE_CONFLICTS))
             answer = solver.solve_limited()
-            if answer is not None:
-                return set(solver.get_model()) if answer else None
+            if answer is None:
+                conflicts -= _SLICE_CONFLICTS
+                continue
+            if not answer:
+                return None
+            true = set(solver.get_model())
+            clauses = [clause for lemma in formula.lemmas if (clause := lemma(true, timer)) is not None]
+            if not clauses:
+                return true
+            solver.append_formula(clauses)
+            formula.clauses += clauses
+            conflicts -= _LEMMA_CONFLICTS
     raise LimitReached("conflicts")
 
 
 def refutation(formula: Formula, timer: Timer, simplify: bool = False) -> list[str] | None:
-    """Return the lines of a DRAT proof, or None if the formula is satisfiable."""
+    """Return the lines of a DRAT proof, or None if the formula is satisfiable. Its lemmas become its clauses."""
+    if formula.lemmas:
+        copy = formula.copy()
+        if attempt(copy, 1 << 60, timer) is not None:
+            return None
+        formula.clauses += copy.clauses
     backend = PySat(as_clauses(formula, timer), FOR_LONG_CALLS, proof=True, simplify=simplify)
     with backend.solver as solver:
         if backend.solve(timer) is not None:
