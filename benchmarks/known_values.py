@@ -31,11 +31,16 @@ PAGE = ROOT / "docs/known-values.md"
 
 BINARY = ("Ldim", "VC")
 SETS = ("LDset", "LDknown", "LDunknown")
+PATTERNS = ("Star", "HollowStar", "Threshold", "Eluder")
+TEACHING = ("TD", "RTD", "NCTD")
+ORDERS = ("SelfDirected", "BestOrder", "WorstOrder", "Proper", "Membership")
+MORE_LABELS = ("Natarajan", "DS", "Graph")
 MOST_CELLS = 50_000_000  # so that the certificate stays within what a checker reads by default
 
 BOOK = "Shalev-Shwartz and Ben-David, Understanding Machine Learning, p. 292"
 GRAZ = "TU Graz, course notes, http://www.igi.tugraz.at/lehre/CI/SS08/tutorials/VC_examples/node1.html"
 SVMS = "http://www.svms.org/vc-dimension/"
+KSZ = "Kirkpatrick, Simon and Zilles, ALT 2019"
 RST = "Raman, Subedi and Tewari, arXiv 2306.06247, in the proof of Theorem 6"
 
 
@@ -73,12 +78,19 @@ def constant(model: str, value: int, least: int = 0, source: str | None = None) 
     return (Form(model, str(value), lambda n: value, least, source),)
 
 
+def parameters(call: str, sizes: range | None, *forms: Form) -> list[Series]:
+    """Return a series for each kind of combinatorial parameter."""
+    kinds = (*PATTERNS, *TEACHING), ORDERS
+    return [Series(call, sizes, kind, tuple(form for form in forms if form.model in kind)) for kind in kinds]
+
+
 SERIES = [
     Series(
         "thresholds(N)",
         range(1, 301),
         forms=(Form("Ldim", "⌊log2(n + 1)⌋", lambda n: (n + 1).bit_length() - 1), *constant("VC", 1)),
     ),
+    *parameters("thresholds(N)", range(1, 9), Form("Threshold", "n", lambda n: n), Form("Eluder", "n", lambda n: n)),
     Series("intervals(N)", range(1, 201), forms=constant("VC", 2, 2, f"on the real line: {GRAZ}")),
     *(
         Series(
@@ -86,6 +98,7 @@ SERIES = [
         )
         for k in (2, 3)
     ),
+    *parameters("intervals(N)", range(1, 9)),
     Series("boxes(N)", range(1, 31), forms=constant("VC", 4, 3, f"in the plane: {SVMS}")),
     Series("boxes(N, 3)", range(1, 11), forms=constant("VC", 6, 3)),
     Series("subsets(N, 1)", range(2, 41), forms=(*constant("Ldim", 1, 2, BOOK), *constant("VC", 1))),
@@ -94,8 +107,18 @@ SERIES = [
         for k in (2, 3, 4)
     ),
     Series("all_functions(N)", range(1, 17), forms=both("n", lambda n: n)),
+    *parameters("all_functions(N)", range(1, 7), Form("NCTD", "⌈n/2⌉", lambda n: (n + 1) // 2, source=KSZ)),
+    Series(
+        "all_functions(N, 3)", range(1, 7), MORE_LABELS, tuple(Form(name, "n", lambda n: n) for name in MORE_LABELS)
+    ),
     Series("all_functions(N, 3)", range(1, 11), ("Ldim", "BLdim"), (Form("Ldim", "n", lambda n: n),)),
     Series("total_orders(N)", range(1, 11), forms=(Form("VC", "n − 1", lambda n: n - 1),)),
+    *parameters(
+        "total_orders(N)",
+        range(2, 7),
+        Form("Star", "⌊n²/4⌋", lambda n: n * n // 4),
+        Form("RTD", "n − 1", lambda n: n - 1),
+    ),
     *(Series(f"neighbourhoods({graph}, N)", range(3, 41)) for graph in ("path", "cycle", "complete", "star", "half")),
     *(Series(f"neighbourhoods({graph}, N)", range(1, 11)) for graph in ("grid", "hypercube")),
     Series("conjunctions(N)", range(1, 11)),
@@ -105,6 +128,7 @@ SERIES = [
     Series("decision_lists(N)", range(1, 7)),
     Series("decision_lists(N, 2)", range(2, 5)),
     *(Series(f"halfspaces(N, {w})", range(1, 10), forms=(Form("VC", "n + 1", lambda n: n + 1),)) for w in (1, 2, 3)),
+    *parameters("halfspaces(N, 3)", range(1, 5)),
     *(Series(f"hamming_balls(N, {radius})", range(1, 13)) for radius in (1, 2)),
     Series("h3()", None, SETS),
     Series("two_constants()", None, ("Ldim",)),
@@ -119,6 +143,11 @@ SERIES = [
     Series("ranking_constants(N)", range(2, 8), ("Ldim", "SLdim")),
     *(Series(f"hamming_constants(N, {q})", range(q, 9), ("Ldim", "SLdim")) for q in (2, 3)),
     *(Series(f"{name}()", None, SETS) for name in ("set_below_known", "known_below_unknown", "three_apart")),
+    *(
+        Series(f"{name}()", None, models)
+        for name in ("warmuth", "chen_cheng_tang", "no_clash_above_vc")
+        for models in ((*BINARY, *PATTERNS, *TEACHING), ORDERS)
+    ),
 ]
 
 INTRODUCTION = """# Known values
@@ -128,7 +157,8 @@ of its bounds were proved, and the checker accepted the proofs against the class
 fitted the script's time, or at a size set in the script; a dash is a value that was not proved.
 [Benchmarks](benchmarks.md#proved-values) have some larger ones.
 
-On a binary class, LDset, LDknown, LDunknown and BLdim equal Ldim. Each closed form agrees with every value in its
+On a binary class, LDset, LDknown, LDunknown and BLdim equal Ldim, and Natarajan, DS and Graph equal VC.
+Each closed form agrees with every value in its
 table. One without a source is not traced to a publication here. The random classes, unions and products have no tables;
 [sweep](tables.md) them.
 
@@ -172,7 +202,7 @@ def measure(series: Series, seconds: float) -> dict[str, Any]:
         first, *rest = run
         rows.append([first, rest[-1] if rest else first, *line])
     commands = []
-    for last, alike in groupby(values, lambda model: max(values[model])):
+    for last, alike in groupby((model for model in values if values[model]), lambda model: max(values[model])):
         models = " ".join(f"--model {model}" for model in alike)
         commands.append(
             f"dimsolve sweep {shlex.quote(call)} n={series.sizes.start}..{last} {models} --certificates proofs"

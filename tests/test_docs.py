@@ -12,6 +12,7 @@ from importlib import import_module, metadata
 from pathlib import Path
 
 import brute
+import brute_parameters
 import nbformat
 import pytest
 from nbclient import NotebookClient
@@ -118,7 +119,9 @@ def test_the_known_values_are_the_scripts_and_the_brute_forces(monkeypatch, caps
         for first, _, *values in entry["rows"][:3]:
             H = resolve(re.sub(r"\bn\b", str(first), entry["call"]))
             for model, value in zip(entry["models"], values, strict=True):
-                if len(H) <= 8 and model not in ("VC", "BLdim"):
+                if len(H) <= 10 and len(H.instances) <= 5 and model in brute_parameters.DEFINITIONS:
+                    assert brute_parameters.value(model, H.rows, H.labels) == value
+                elif len(H) <= 8 and model not in ("VC", "BLdim", *brute_parameters.DEFINITIONS):
                     assert brute.minimax(H.rows, model, H.family if model == "SLdim" else None) == value
                     checked += 1
     assert checked > 50 and main(["catalog", "conjunctions"]) == 0

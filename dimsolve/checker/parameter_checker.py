@@ -1,16 +1,18 @@
 """Check the bounds on a combinatorial parameter, for checker.py, which must lie beside this file and reads the class.
 
 This file needs only Python 3.10 or later. docs/parameters.md gives the format. One bound has a witness in the file,
-which is checked against the definition. The other is proved here by a plain search, within `STEPS` and `DEPTH`.
+which is checked against the definition. The other is proved here by a plain search or, for NCTD, by a DRAT proof,
+within `STEPS` and `DEPTH`.
 
 A set of rows is an integer with a bit for each distinct row. A *part* is the set with one label at one instance.
 """
 
+import re
 import runpy
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache, partial
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, product
 from math import comb
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -341,52 +343,119 @@ def can_teach_each(H: Class, most: int, rows: list[int]) -> bool:
     return all(is_specified(H, r, H.everyone, most) for r in rows)
 
 
-def peeled(H: Class, most: int, rows: list[int]) -> list[int]:
-    """Return the rows that are left, once all have been taken away that `most` instances specify among the rest."""
+def can_teach_in_turn(H: Class, most: int, rows: list[int]) -> bool:
     left, before = sum(1 << r for r in set(rows)), 0
     while left != before:
         before = left
         for r in members(left):
             if is_specified(H, r, left, most):
                 left ^= 1 << r
-    return members(left)
+    return not left
 
 
-def can_teach_in_turn(H: Class, most: int, rows: list[int]) -> bool:
-    return not peeled(H, most, rows)
-
-
-def can_teach_without_clash(H: Class, most: int, rows: list[int]) -> bool:
-    """A teacher of the class serves any part of it.
+def may_teach_without_clash(H: Class, most: int, rows: list[int]) -> bool:
+    """Say whether counting allows it. A teacher of the class serves any part of it.
 
     No two rows can get the same examples; and of the rows that differ at x alone, all but one must get x.
     """
-    if len(set(rows)) > comb(H.width, most) * H.labels**most:
+    table = {H.rows[r] for r in rows}
+    if len(table) > comb(H.width, most) * H.labels**most:
         return False
-    table = [H.rows[r] for r in peeled(H, most, rows)]
     H.spend(len(table) * H.width * (10 + H.width // 10))
-    if sum(len(table) - len({row[:x] + row[x + 1 :] for row in table}) for x in range(H.width)) > most * len(table):
-        return False
+    needed = sum(len(table) - len({row[:x] + row[x + 1 :] for row in table}) for x in H.each(range(H.width)))
+    return needed <= most * len(table)
 
-    def goes_on(clashes: list[list[tuple[int, int]]], given: list[int]) -> bool:
-        """Each clash lists the rows and instances that would end it. Those of a full row are gone."""
-        if not clashes:
-            return True
-        options = min(clashes, key=len)
-        for r, x in options:
-            H.spend(sum(map(len, clashes)), len(given))
-            left = [clash for clash in clashes if (r, x) not in clash]
-            if given.count(r) + 1 == most:
-                left = [[option for option in clash if option[0] != r] for clash in left]
-            if goes_on(left, [*given, r]):
+
+def no_clash_formula(H: Class, most: int, rows: list[int]) -> list[list[int]]:
+    """Return clauses that have a model if each of the rows can get `most` instances without a clash.
+
+    With j = 0, variable(i, x, j) says that the i-th row gets x; and otherwise that it gets j or more before x.
+    """
+
+    def variable(i: int, x: int, j: int = 0) -> int:
+        return 1 + (i * (H.width + 1) + x) * (most + 1) + j
+
+    table = [H.rows[r] for r in sorted(set(rows))]
+    H.spend(10 * len(table) * (len(table) + 10 * most) * H.width)
+    clauses = []
+    for (i, one), (k, other) in H.each(combinations(enumerate(table), 2)):
+        clauses.append([variable(either, x) for either in (i, k) for x in differences(one, other)])
+    for i, x in H.each(product(range(len(table)), range(H.width))):
+        gets = variable(i, x)
+        clauses += [[-variable(i, x, j), variable(i, x + 1, j)] for j in range(1, most + 1)]
+        clauses += [[-gets, -variable(i, x, j), variable(i, x + 1, j + 1)] for j in range(most)]
+        clauses.append([-gets, -variable(i, x, most)])
+    return clauses
+
+
+class Propagation:
+    """Clauses, with the literals that follow from them by unit propagation. Each clause watches its first two."""
+
+    def __init__(self, H: Class) -> None:
+        self.spend = H.spend
+        self.true: set[int] = set()
+        self.is_refuted = False
+        self.watching: defaultdict[int, list[list[int]]] = defaultdict(list)
+        self.stored: dict[frozenset[int], list[int]] = {}
+
+    def add(self, literals: frozenset[int]) -> None:
+        clause = [literal for literal in literals if -literal not in self.true]
+        if len(clause) > 1:
+            self.stored[literals] = clause
+            self.watching[clause[0]].append(clause)
+            self.watching[clause[1]].append(clause)
+        elif not clause or self.conflicts(self.true, clause):
+            self.is_refuted = True
+
+    def delete(self, literals: frozenset[int]) -> None:
+        self.stored.pop(literals, []).clear()
+
+    def implies(self, literals: frozenset[int]) -> bool:
+        return self.conflicts(set(self.true), [-literal for literal in literals])
+
+    def conflicts(self, true: set[int], assumed: list[int]) -> bool:
+        """Add the literals, and all that follow from them, to a set. Say whether that leads to a contradiction."""
+        self.spend(len(true) // 10)
+        for literal in assumed:
+            if -literal in true:
                 return True
-            clashes = [[option for option in clash if option != (r, x)] for clash in clashes]
+            if literal in true:
+                continue
+            true.add(literal)
+            clauses, self.watching[-literal] = self.watching[-literal], []
+            self.spend(3 * len(clauses))
+            for clause in filter(None, clauses):
+                if clause[0] != -literal:
+                    clause[0], clause[1] = clause[1], clause[0]
+                if clause[1] not in true:
+                    free = next((i for i in range(2, len(clause)) if -clause[i] not in true), 0)
+                    clause[0], clause[free] = clause[free], clause[0]
+                    if not free:
+                        assumed.append(clause[1])
+                self.watching[clause[0]].append(clause)
         return False
 
-    H.spend(10 * len(table) ** 2 * H.width)
-    pairs = H.each(combinations(range(len(table)), 2))
-    clashes = [[(r, x) for r in pair for x in differences(*(table[r] for r in pair))] for pair in pairs]
-    return goes_on(clashes, []) if most else not clashes
+
+def check_drat(H: Class, clauses: list[list[int]], steps: Any) -> None:
+    """Check a DRAT proof in which each clause follows by unit propagation."""
+    known = Propagation(H)
+    for clause in H.each(clauses):
+        known.add(frozenset(clause))
+    for i, step in enumerate(steps if type(steps) is list else [None]):
+        if known.is_refuted:
+            break
+        H.spend(30)
+        if type(step) is not str or not re.fullmatch(r"(d )?(-?[1-9][0-9]{0,9} )*0", step):
+            raise Refused(f"lower.drat[{i}] must be a line of a DRAT proof, not {step!r:.40}")
+        literals = frozenset(map(int, step.removeprefix("d").split()[:-1]))
+        if step.startswith("d"):
+            known.delete(literals)
+        elif known.implies(literals):
+            known.add(literals)
+        else:
+            raise Refused(f"lower.drat[{i}] does not follow by unit propagation")
+    if not known.is_refuted:
+        raise Refused("lower.drat reaches no contradiction")
 
 
 # ============================================================================================ Other orders of moves
@@ -533,11 +602,12 @@ class Largest(NamedTuple):
 
 
 class Least(NamedTuple):
-    """The upper bound has a witness with this key."""
+    """The upper bound has a witness with this key. If there is a `formula`, the file may refute that instead."""
 
     keys: str
     shown: Callable[[Class, dict[str, Any]], int]
     suffices: Callable[[Class, int, list[int]], bool]
+    formula: Callable[[Class, int, list[int]], list[list[int]]] | None = None
 
 
 PARAMETERS: dict[str, Largest | Least] = {
@@ -550,7 +620,7 @@ PARAMETERS: dict[str, Largest | Least] = {
     "Eluder": Largest("instances rows", partial(pattern_size, is_eluding), has_eluding),
     "TD": Least("sets", partial(teaching_size, specifies_each), can_teach_each),
     "RTD": Least("sets", partial(teaching_size, specifies_in_turn), can_teach_in_turn),
-    "NCTD": Least("sets", partial(teaching_size, has_no_clash), can_teach_without_clash),
+    "NCTD": Least("sets", partial(teaching_size, has_no_clash), may_teach_without_clash, no_clash_formula),
     "SelfDirected": Least("moves", partial(strategy_cost, "SelfDirected"), can_direct_itself),
     "Membership": Least("moves", partial(strategy_cost, "Membership"), can_ask),
     "Proper": Least("moves", partial(strategy_cost, "Proper"), can_name),
@@ -561,7 +631,7 @@ PARAMETERS: dict[str, Largest | Least] = {
 
 def read_bound(side: Any, place: str, keys: str, optional: str = "") -> int:
     required = {"bound", *keys.split()}
-    if type(side) is not dict or side.keys() - {optional} != required:
+    if type(side) is not dict or side.keys() - set(optional.split()) != required:
         raise Refused(f"{place} must be an object with the keys {', '.join(sorted(required))}")
     if type(side["bound"]) is not int or side["bound"] < 0:
         raise Refused(f"{place}.bound must be a whole number, not {side['bound']!r:.40}")
@@ -576,7 +646,8 @@ def read_claim(data: dict[str, Any]) -> tuple[int, int | None]:
         raise Refused(f"model must be one of {', '.join(PARAMETERS)}, not {data['model']!r:.40}")
     parameter = PARAMETERS[data["model"]]
     if isinstance(parameter, Least):
-        return read_bound(data["lower"], "lower", "", "rows"), read_bound(data.get("upper"), "upper", parameter.keys)
+        lower = read_bound(data["lower"], "lower", "", "rows drat" if parameter.formula else "rows")
+        return lower, read_bound(data.get("upper"), "upper", parameter.keys)
     lower = read_bound(data["lower"], "lower", parameter.keys)
     return lower, read_bound(data["upper"], "upper", "") if "upper" in data else None
 
@@ -598,7 +669,9 @@ def check(data: dict[str, Any], rows: Iterable[Row], labels: int, poll: Callable
     if (shown := parameter.shown(H, data["upper"])) > upper:
         raise Refused(f"upper.bound: the witness shows only {shown}")
     hard = read_rows(H, data["lower"]["rows"], "lower.rows") if "rows" in data["lower"] else list(range(H.size))
-    if lower > shown or (lower and parameter.suffices(H, lower - 1, hard)):
+    if parameter.formula and "drat" in data["lower"] and 0 < lower <= shown:
+        check_drat(H, parameter.formula(H, lower - 1, hard), data["lower"]["drat"])
+    elif lower > shown or (lower and parameter.suffices(H, lower - 1, hard)):
         raise Refused(f"lower.bound: it is not shown that {name} is at least {lower}")
 
 

@@ -5,6 +5,8 @@ from itertools import pairwise
 from math import inf
 from typing import Any, NamedTuple
 
+from dimsolve.classes.hypothesis_class import HypothesisClass
+
 LITTLESTONE = "Ldim"
 
 
@@ -54,6 +56,11 @@ class Bounds(NamedTuple):
     upper: Any = inf
     lower_by: Relation | None = None
     upper_by: Relation | None = None
+
+
+def is_binary(H: HypothesisClass) -> bool:
+    """Say whether a class with one label in each cell uses at most two."""
+    return len(H.table.cells) <= 2
 
 
 def tightened(known: Mapping[str, Bounds], binary: bool) -> dict[str, Bounds]:

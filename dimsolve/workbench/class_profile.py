@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from dimsolve.classes.cell_text import spreadsheet_bytes, spreadsheet_text
 from dimsolve.classes.hypothesis_class import HypothesisClass
+from dimsolve.quantities.inequalities import is_binary
 from dimsolve.quantities.result import Result
 from dimsolve.support import grids
 from dimsolve.support.errors import in_points
@@ -126,7 +127,7 @@ class ClassProfile(Mapping[str, Entry]):
         from dimsolve.workbench.plots import new_axes
 
         boxes = {name: (str(entry), entry.value is not None) for name, entry in self.items()}
-        return plot_order(boxes, len(self.H.table.cells) <= 2, ax or new_axes())
+        return plot_order(boxes, is_binary(self.H), ax or new_axes())
 
     def save(self, path: PathLike, *, width: float | None = None) -> None:
         """Write the table (.csv, .json, .tex) or the picture (.pdf, .png, .svg), by the suffix.

@@ -10,7 +10,7 @@ from typing import Any
 from dimsolve.classes.hypothesis_class import HypothesisClass, as_table
 from dimsolve.proofs.verification import Subject
 from dimsolve.quantities.built_in import QUANTITIES
-from dimsolve.quantities.inequalities import RELATED, Bounds, tightened
+from dimsolve.quantities.inequalities import RELATED, Bounds, is_binary, tightened
 from dimsolve.quantities.names import Named, Names, usual_quantities
 from dimsolve.quantities.quantity import Options, Quantity
 from dimsolve.quantities.result import Result
@@ -145,7 +145,13 @@ class _ProfileRun:
             if cut_short := reached(interrupt, Result):
                 self._take(name, cut_short)
             raise
-        self._take(name, result)
+        except InputError as error:  # a limit on size that only solving shows; the others may still be had
+            if len(self._quantities) == 1:
+                raise
+            self._unfit[name] = str(error)
+            del self._quantities[name]
+        else:
+            self._take(name, result)
 
     def _take(self, name: str, result: Result) -> None:
         """Note a result, and what follows from it for the others."""
@@ -160,7 +166,7 @@ class _ProfileRun:
             bounds = bounds._replace(upper=result.upper, upper_by=None)
         self._known[name] = bounds
         if self._is_related:
-            self._known = tightened(self._known, binary=len(self._H.table.cells) <= 2)
+            self._known = tightened(self._known, is_binary(self._H))
         if any(bounds.lower > bounds.upper for bounds in self._known.values()):
             raise RuntimeError(f"{result} contradicts the known inequalities; please report this")
 

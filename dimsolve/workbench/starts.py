@@ -1,6 +1,6 @@
 """A user's class as the table from which a hunt's walks begin."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from itertools import cycle, islice
 from typing import Any
 
@@ -16,8 +16,8 @@ def read_start(given: Any, spaces: Sequence[Space]) -> Rows:
     Labels from 0 up keep their meaning, and any others are numbered in their order.
     """
     H, space = as_table(given), spaces[0]
-    is_numbered = all(label in range(space.labels) for label in H.labels)
-    numbers = [range(space.labels).index(label) for label in H.labels] if is_numbered else range(len(H.labels))  # type: ignore[arg-type]
+    own: dict[Hashable, int] = {y: y for y in range(space.labels)}
+    numbers = [own[label] for label in H.labels] if own.keys() >= set(H.labels) else range(len(H.labels))
     sizes = H.table.distinct, len(H.instances), len(H.labels)
     if any(size > most for size, most in zip(sizes, space.sizes, strict=True)):
         raise InputError(f"the start has {sizes_text(*sizes)}, which is more than the hunt's {space}")

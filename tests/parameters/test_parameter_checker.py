@@ -5,11 +5,13 @@ import json
 import shutil
 import subprocess
 import sys
+from itertools import combinations
 from pathlib import Path
 from random import Random
 
 import brute_parameters as brute
 import pytest
+from pysat.solvers import Solver
 from quick_seeds import seeds
 
 from dimsolve import HypothesisClass, InvalidCertificate, LimitReached, catalog, solve_dimension, verify
@@ -48,6 +50,10 @@ def test_its_search_proves_exactly_the_true_bounds(seed):
         for size in range(1, H.width + 1):
             if isinstance(parameter, parameter_checker.Largest):
                 assert parameter.reaches(H, size) == (value >= size), (name, size)
+            elif parameter.formula:
+                clauses = parameter.formula(H, size - 1, list(range(H.size)))
+                assert Solver(bootstrap_with=clauses).solve() == (value < size)
+                assert parameter.suffices(H, size - 1, list(range(H.size))) or value >= size
             else:
                 assert parameter.suffices(H, size - 1, list(range(H.size))) == (value < size), (name, size)
 
@@ -188,6 +194,58 @@ def test_a_search_that_is_too_long_leaves_the_witnesss_bound(monkeypatch):
         assert verify(solve_dimension(H, "RTD").certificate()).upper == 3
 
 
+def test_nctd_may_exceed_vc():
+    """Both values are checked here too, by code that shares nothing with the package."""
+    H = catalog.no_clash_above_vc()
+    rows, instances = H.rows, range(12)
+    assert all(len({tuple(row[x] for x in S) for row in rows}) < 8 for S in combinations(instances, 3))
+    clauses = [[-(12 * h + x + 1) for x in S] for h in range(30) for S in combinations(instances, 3)]
+    for pair in combinations(range(30), 2):
+        clauses.append([12 * h + x + 1 for h in pair for x in instances if rows[pair[0]][x] != rows[pair[1]][x]])
+    assert not Solver(bootstrap_with=clauses).solve()
+    assert str(verify(solve_dimension(H, "VC").certificate(upper=True))).startswith("VC = 2")
+    proof = proof_of(H, "NCTD")
+    assert bounds_of(proof) == (3, 3)
+    steps = proof["lower"].pop("drat")
+    assert bounds_of(proof) is None
+    for broken in steps[: len(steps) // 2], steps[len(steps) // 2 :], ["0"], ["1 x 0"], [], "0":
+        assert bounds_of(proof | {"lower": proof["lower"] | {"drat": broken}}) is None
+    assert bounds_of(proof | {"lower": {"bound": 3, "rows": list(range(29)), "drat": steps}}) is None
+
+
+@pytest.mark.parametrize("seed", seeds(300, 30))
+def test_unit_propagation_is_that_of_a_plain_loop(seed):
+    rng = Random(seed)
+
+    def clause(most):
+        return frozenset(rng.choice([-1, 1]) * rng.randint(1, 6) for _ in range(rng.randint(1, most)))
+
+    def conflicts(clauses, true):
+        left = [{literal for literal in c if -literal not in true} for c in clauses if not c & true]
+        units = [c for c in left if len(c) == 1]
+        return (
+            not all(left)
+            or any(-literal in true for literal in true)
+            or (bool(units) and conflicts(clauses, true | units[0]))
+        )
+
+    known, clauses = parameter_checker.Propagation(parameter_checker.Class([(0,)], 1, lambda: None)), []
+    while not known.is_refuted and len(clauses) < 60:
+        for lemma in (clause(2) for _ in range(5)):
+            assert known.implies(lemma) == conflicts(clauses, {-literal for literal in lemma})
+        clauses.append(clause(5))
+        known.add(clauses[-1])
+        assert known.is_refuted == conflicts(clauses, set())
+
+
+def test_a_deleted_clause_implies_nothing():
+    H = parameter_checker.Class([(0,)], 1, lambda: None)
+    clauses = [[1, 2], [1, -2], [-1, 2], [-1, -2]]
+    parameter_checker.check_drat(H, clauses, ["1 0", "0"])
+    with pytest.raises(parameter_checker.Refused, match="does not follow"):
+        parameter_checker.check_drat(H, clauses, ["d 2 1 0", "1 0", "0"])
+
+
 def test_a_time_limit_accepts_nothing():
     with pytest.raises(LimitReached):
         verify(solve_dimension(catalog.warmuth(), "RTD").certificate(), time_limit=0)
@@ -212,7 +270,9 @@ def test_a_referee_needs_two_files_and_python(tmp_path):
         assert run(program).returncode == 0 and run(program).stdout.startswith("valid: RTD = 3 for the class")
 
 
-@pytest.mark.parametrize(("name", "value"), [("HollowStar", 4), ("RTD", 3), ("Proper", 3), ("WorstOrder", 3)])
+@pytest.mark.parametrize(
+    ("name", "value"), [("HollowStar", 4), ("RTD", 3), ("NCTD", 2), ("Proper", 3), ("WorstOrder", 3)]
+)
 def test_files_of_version_1_open(name, value):
     verdict = verify(DATA / f"parameter_v1_{name}.json", catalog.warmuth(), model=name)
     assert verdict.lower == verdict.upper == value

@@ -57,6 +57,12 @@ def test_named_quantities_must_fit():
         profile(catalog.h3(), [])
 
 
+@pytest.mark.slow
+def test_a_class_past_the_limit_of_one_quantity_still_has_the_others():
+    found = profile(catalog.constants(20_001), ["BLdim", "Graph"])
+    assert list(found.unfit) == ["BLdim"] and found["Graph"].value == 1
+
+
 def test_a_users_model_is_in_no_inequality():
     class Eluder(Model):
         def outcomes(self, truth, prediction):

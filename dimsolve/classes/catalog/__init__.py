@@ -19,6 +19,7 @@ from dimsolve.classes.catalog.papers import (
     h3,
     hamming_constants,
     known_below_unknown,
+    no_clash_above_vc,
     ranking_constants,
     set_below_known,
     three_apart,
@@ -43,7 +44,7 @@ _ENTRIES: tuple[Callable[..., HypothesisClass], ...] = (
     *(conjunctions, disjunctions, parities, decision_lists, halfspaces, hamming_balls),
     *(random_binary, random_multiclass, random_multilabel, random_graph),
     *(h3, two_constants, constants, co_singleton_constants, eight_labels, ranking_constants, hamming_constants),
-    *(set_below_known, known_below_unknown, three_apart, warmuth, chen_cheng_tang),
+    *(set_below_known, known_below_unknown, three_apart, warmuth, chen_cheng_tang, no_clash_above_vc),
     *(union, product),
 )
 CATALOG: dict[str, Callable[..., HypothesisClass]] = {entry.__name__: entry for entry in _ENTRIES}

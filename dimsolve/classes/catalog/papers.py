@@ -1,4 +1,4 @@
-"""The examples of the papers, and the smallest classes that part the three multi-label dimensions.
+"""The examples of the papers, and classes that part two dimensions.
 
 PMB is Pour, Mansouri and Ben-David, arXiv 2602.09402. RST is Raman, Subedi and Tewari, arXiv 2306.06247.
 """
@@ -95,5 +95,9 @@ def chen_cheng_tang() -> HypothesisClass:
 
     It is from their paper at NeurIPS 2016, with the words as in O. Bousquet's Combinatorial Parameters (CC0).
     """
-    numbers = 85, 117, 213, 373, 469, 853, 885, 1399, 1911
-    return _rotations(*(f"{number:012b}" for number in numbers))
+    return _rotations(*(f"{word:012b}" for word in (85, 117, 213, 373, 469, 853, 885, 1399, 1911)))
+
+
+def no_clash_above_vc() -> HypothesisClass:
+    """Thirty hypotheses with VC 2 and NCTD 3: the rotations of three words of length 12, which a hunt found."""
+    return _rotations("010101010111", "010101011111", "010111010111")

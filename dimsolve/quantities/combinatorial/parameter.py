@@ -13,7 +13,7 @@ from dimsolve.quantities.combinatorial.evidence import ParameterEvidence
 from dimsolve.quantities.combinatorial.search import Search
 from dimsolve.quantities.combinatorial.settling import Settling
 from dimsolve.quantities.dimension import Dimension
-from dimsolve.quantities.inequalities import LITTLESTONE, Bounds, tightened
+from dimsolve.quantities.inequalities import LITTLESTONE, Bounds, is_binary, tightened
 from dimsolve.quantities.quantity import Options, Quantity
 from dimsolve.quantities.result import Result
 from dimsolve.support.errors import InputError, LimitReached
@@ -101,7 +101,10 @@ class CombinatorialParameter(Quantity):
     def _ask_others(self, H: HypothesisClass, settling: Settling, options: Options, timer: Timer) -> None:
         for other in self.starts_from:
             if settling.lower < settling.upper and timer.remaining:
-                found = other.solve(H, options, timer.part(min(timer.remaining / 10, _ASKING_SECONDS)))
+                try:
+                    found = other.solve(H, options, timer.part(min(timer.remaining / 10, _ASKING_SECONDS)))
+                except InputError:  # the class is past a limit of the other's
+                    continue
                 settling.narrow(tightened({other.name: Bounds(found.lower, found.upper)}, is_binary(H))[self.name])
 
     # As a formula over the words of an unknown binary class.
@@ -119,8 +122,3 @@ class CombinatorialParameter(Quantity):
 
         on_words = OnWords(self.reaches, self.stays_within, self.never_falls_with_more_rows, self.reaches_in_a_part)
         return WordFormula(self.name, shape, self.most, on_words)
-
-
-def is_binary(H: HypothesisClass) -> bool:
-    """Say whether a class with one label in each cell uses at most two."""
-    return len(H.table.cells) <= 2

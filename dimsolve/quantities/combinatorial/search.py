@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from dimsolve.classes.splits import Splits
 from dimsolve.proofs.witnesses import Witness
@@ -56,8 +56,11 @@ class DirectSearch(Search):
 class Memo(dict[Hashable, T], Generic[T]):
     """What is known of sets of rows. When it is full it forgets everything, which costs only time."""
 
-    def __init__(self, room: int = 0) -> None:
+    def __init__(self, room: int) -> None:
         self.room = room
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Memo, (self.room,)  # a pickled result goes without it
 
     def remember(self, key: Hashable, value: T) -> None:
         if len(self) >= self.room:

@@ -6,8 +6,9 @@ from functools import cache
 from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.encodings.unknown_words import Subcube, Words
 from dimsolve.proofs.witnesses import Occurrence
-from dimsolve.quantities.combinatorial.parameter import LDIM, CombinatorialParameter, is_binary
+from dimsolve.quantities.combinatorial.parameter import LDIM, CombinatorialParameter
 from dimsolve.quantities.combinatorial.search import DirectSearch
+from dimsolve.quantities.inequalities import is_binary
 from dimsolve.support.bitsets import lowest, members
 from dimsolve.support.errors import InputError
 from dimsolve.support.limits import Timer
