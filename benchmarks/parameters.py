@@ -157,18 +157,20 @@ OTHER_WAYS = {
     "RTD": recursive_teaching,
     "NCTD": no_clash_by_backtracking,
 }
-SIDE_BY_SIDE = {
-    "Natarajan": "random_multiclass(100, 12, 4)",
-    "Graph": "random_multiclass(100, 12, 4)",
-    "DS": "random_multiclass(60, 8, 4)",
-    "Star": "random_binary(40, 12)",
-    "HollowStar": "random_binary(40, 12)",
-    "Threshold": "random_binary(30, 12)",
-    "Eluder": "random_binary(20, 10)",
-    "TD": "random_binary(200, 30)",
-    "RTD": "random_binary(100, 20)",
-    "NCTD": "random_binary(50, 14)",
-}
+SIDE_BY_SIDE = [
+    ("Natarajan", "random_multiclass(100, 12, 4)"),
+    ("Graph", "random_multiclass(100, 12, 4)"),
+    ("DS", "random_multiclass(60, 8, 4)"),
+    ("Star", "random_binary(40, 12)"),
+    ("HollowStar", "random_binary(40, 12)"),
+    ("Threshold", "random_binary(30, 12)"),
+    ("Eluder", "random_binary(20, 10)"),
+    ("TD", "random_binary(200, 30)"),
+    ("RTD", "random_binary(100, 20)"),
+    ("NCTD", "random_binary(50, 14)"),
+    ("NCTD", "random_binary(70, 18)"),
+    ("NCTD", "no_clash_above_vc"),
+]
 LARGER = [
     ("Natarajan", "random_multiclass(500, 20, 4)"),
     ("Graph", "random_multiclass(2000, 40, 4)"),
@@ -189,7 +191,7 @@ LARGER = [
 
 
 def side_by_side() -> Iterator[list[object]]:
-    for name, call in SIDE_BY_SIDE.items():
+    for name, call in SIDE_BY_SIDE:
         H = resolve(call)
         rows = list(dict.fromkeys(map(tuple, H.rows)))
         result = solve_dimension(H, name, threads=1)

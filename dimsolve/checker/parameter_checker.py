@@ -590,6 +590,24 @@ def has_order(H: Class, fits: Callable[[int], bool]) -> bool:
     return goes_on([])
 
 
+def has_good_order(H: Class, most: int, rows: list[int]) -> bool:
+    """A self-directed learner can follow any order."""
+    return can_direct_itself(H, most, rows) and has_order(H, lambda cost: cost <= most)
+
+
+def has_bad_order(H: Class, size: int) -> bool:
+    """No order costs more than the Littlestone dimension, which is the depth of the deepest shattered tree."""
+
+    @H.remembering
+    def shatters(rows: int, depth: int) -> bool:
+        if not depth or rows.bit_count() < 1 << depth:
+            return not depth
+        large = ([part for part in parts if part.bit_count() >= 1 << depth - 1] for parts in H.splits(rows))
+        return any(sum(shatters(part, depth - 1) for part in parts) > 1 for parts in large if len(parts) > 1)
+
+    return shatters(H.everyone, size) and has_order(H, lambda cost: cost >= size)
+
+
 # ====================================================================================================== The claim
 
 
@@ -624,8 +642,8 @@ PARAMETERS: dict[str, Largest | Least] = {
     "SelfDirected": Least("moves", partial(strategy_cost, "SelfDirected"), can_direct_itself),
     "Membership": Least("moves", partial(strategy_cost, "Membership"), can_ask),
     "Proper": Least("moves", partial(strategy_cost, "Proper"), can_name),
-    "BestOrder": Least("order", given_order_cost, lambda H, most, _: has_order(H, lambda cost: cost <= most)),
-    "WorstOrder": Largest("order", given_order_cost, lambda H, size: has_order(H, lambda cost: cost >= size)),
+    "BestOrder": Least("order", given_order_cost, has_good_order),
+    "WorstOrder": Largest("order", given_order_cost, has_bad_order),
 }
 
 

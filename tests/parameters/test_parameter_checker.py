@@ -58,6 +58,18 @@ def test_its_search_proves_exactly_the_true_bounds(seed):
                 assert parameter.suffices(H, size - 1, list(range(H.size))) == (value < size), (name, size)
 
 
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("WorstOrder", "0000 0011 0100 0110 1000 1001 1010 1101"),  # below Ldim
+        ("BestOrder", "00000 00110 01000 01100 10000 10010 10011 10100 10110 10111 11001 11101"),  # above SelfDirected
+    ],
+)
+def test_orders_are_searched_where_the_inequalities_do_not_settle_them(name, words):
+    H = HypothesisClass.from_bitstrings(words.split())
+    assert bounds_of(proof_of(H, name)) == (brute.value(name, H.rows),) * 2
+
+
 def lists_in(value):
     if isinstance(value, list):
         yield value
