@@ -126,36 +126,28 @@ def recursive_teaching(rows: Rows, timer: Timer) -> int:
     return most
 
 
-def no_clash_by_backtracking(rows: Rows, timer: Timer) -> int:
-    """Give a set to the row that has the fewest left, and strike out the sets of the others that would clash."""
-    words = [sum(y << x for x, y in enumerate(row)) for row in rows]
+def no_clash_by_sat(rows: Rows, timer: Timer) -> int:
+    def can_teach(most: int) -> bool:
+        formula = Formula()
+        gets = [formula.new(len(row)) for row in rows]
+        for variables in gets:
+            require(formula, [-variable for variable in variables], len(variables) - most)
+        for g, h in combinations(range(len(rows)), 2):
+            formula.add(*(gets[row][x] for row in (g, h) for x in differences(rows[g], rows[h])))
+        return is_satisfiable(formula, timer)
 
-    def can_teach(options: dict[int, list[int]]) -> bool:
-        timer.check()
-        if not options:
-            return True
-        word = min(options, key=lambda word: len(options[word]))
-        others = [(other, sets) for other, sets in options.items() if other != word]
-        return any(
-            can_teach({w: sets if (w ^ word) & own else [s for s in sets if (w ^ word) & s] for w, sets in others})
-            for own in options[word]
-        )
-
-    def sets_of(size: int) -> list[int]:
-        return [sum(1 << x for x in chosen) for chosen in combinations(range(len(rows[0])), size)]
-
-    return next(k for k in count() if can_teach(dict.fromkeys(words, sets_of(k))))
+    return next(filter(can_teach, count()))
 
 
 def largest(has: Callable[[Rows, int, Timer], bool], rows: Rows, timer: Timer) -> int:
     return next(k - 1 for k in count(1) if not has(rows, k, timer))
 
 
-OTHER_WAYS = {
+BY_SAT = {
     "DS": partial(largest, has_pseudo_cube),
     "TD": teaching,
     "RTD": recursive_teaching,
-    "NCTD": no_clash_by_backtracking,
+    "NCTD": no_clash_by_sat,
 }
 SIDE_BY_SIDE = [
     ("Natarajan", "random_multiclass(100, 12, 4)"),
@@ -167,9 +159,9 @@ SIDE_BY_SIDE = [
     ("Eluder", "random_binary(20, 10)"),
     ("TD", "random_binary(200, 30)"),
     ("RTD", "random_binary(100, 20)"),
-    ("NCTD", "random_binary(50, 14)"),
     ("NCTD", "random_binary(70, 18)"),
     ("NCTD", "no_clash_above_vc"),
+    ("NCTD", "total_orders(5)"),
 ]
 LARGER = [
     ("Natarajan", "random_multiclass(500, 20, 4)"),
@@ -194,11 +186,11 @@ def side_by_side() -> Iterator[list[object]]:
     for name, call in SIDE_BY_SIDE:
         H = resolve(call)
         rows = list(dict.fromkeys(map(tuple, H.rows)))
-        result = solve_dimension(H, name, threads=1)
+        result = solve_dimension(H, name, threads=1, time_limit=60)
         seconds = result.stats["seconds"]
         start = time.perf_counter()
         try:
-            value = OTHER_WAYS.get(name, partial(largest, partial(has_pattern, name)))(rows, Timer(LIMIT))
+            value = BY_SAT.get(name, partial(largest, partial(has_pattern, name)))(rows, Timer(LIMIT))
         except LimitReached:
             value = None
         if value not in (None, result.value):
@@ -222,7 +214,7 @@ def larger() -> Iterator[list[object]]:
 
 def main() -> None:
     print(
-        table(["Parameter", "Class", "Value", "dimsolve", "The other way, times as long"], list(side_by_side())),
+        table(["Parameter", "Class", "Value", "dimsolve", "SAT, times as long"], list(side_by_side())),
         flush=True,
     )
     print(table(["Parameter", "Class", "Value", "Solving", "Proved", "Checking"], list(larger())))

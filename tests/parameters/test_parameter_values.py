@@ -11,9 +11,10 @@ from quick_seeds import seeds, slow_where
 
 from dimsolve import HypothesisClass, InputError, Model, Result, catalog, hunt, solve_dimension, sweep, verify
 from dimsolve.checker.checker import InvalidCertificate
-from dimsolve.quantities.combinatorial import cuts, nctd, parameter
+from dimsolve.quantities.combinatorial import cuts, no_clash, parameter
 from dimsolve.quantities.inequalities import RELATIONS, Bounds, tightened
 from dimsolve.quantities.names import Names, read_quantity
+from dimsolve.support.limits import Timer
 from dimsolve.support.stopping import reached
 
 NAMES = list(brute.DEFINITIONS)
@@ -195,12 +196,16 @@ def test_a_stopped_result_has_a_certificate():
         assert result.lower <= verdict.lower <= value <= verdict.upper <= result.upper
 
 
-@pytest.mark.parametrize("seed", seeds(20, 2))
-def test_the_integer_program_alone_finds_nctd(seed, monkeypatch):
-    monkeypatch.setattr(nctd, "_CONFLICTS", 0)
+@pytest.mark.parametrize("method", ["_by_backtracking", "_by_sat", "_by_integer_program"])
+@pytest.mark.parametrize("seed", seeds(30, 3))
+def test_each_method_alone_finds_nctd(seed, method):
     rng = Random(seed)
-    rows = rng.sample(list(itertools.product((0, 1), repeat=4)), rng.randint(6, 10))
-    assert values(rows, "NCTD") == [brute.value("NCTD", rows)]
+    rows = rng.sample(list(itertools.product(range(2 + seed % 2), repeat=4 - seed % 2)), rng.randint(4, 12))
+    value = brute.value("NCTD", rows)
+    fewer, enough = (getattr(no_clash, method)(np.array(rows), most, 1, Timer()) for most in (value - 1, value))
+    assert fewer is None and max(map(len, enough)) == value
+    for (f, its_set), (g, other_set) in itertools.combinations(zip(rows, enough, strict=True), 2):
+        assert brute.where(f, g) & {*its_set, *other_set}
 
 
 class Star(Model):

@@ -1,18 +1,15 @@
 """The no-clash teaching dimension."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import partial
-from itertools import combinations, count
-from math import comb
+from itertools import combinations
 
 import numpy as np
 
 from dimsolve.classes.splits import Splits
-from dimsolve.classes.table import Codes
-from dimsolve.encodings.formula import Count, Formula
 from dimsolve.encodings.unknown_words import Words
 from dimsolve.proofs.witnesses import Teaching
+from dimsolve.quantities.combinatorial.no_clash import Teacher, at_most, find_teacher, is_refuted_by_counting
 from dimsolve.quantities.combinatorial.parameter import CombinatorialParameter
 from dimsolve.quantities.combinatorial.rtd import RTD
 from dimsolve.quantities.combinatorial.search import DirectSearch
@@ -20,12 +17,9 @@ from dimsolve.quantities.combinatorial.specifying import Peeling
 from dimsolve.quantities.quantity import Options
 from dimsolve.support.bitsets import members, union
 from dimsolve.support.errors import LimitReached
-from dimsolve.support.limits import Timer, in_worker
+from dimsolve.support.limits import Timer
 
 _BYTES_PER_LITERAL = 100  # in the formula and in the solver
-# The first turns of the two solvers, which take a second or a few. The clock has no part in them.
-_CONFLICTS = 20_000
-_WORK = 5.0
 
 
 class _NoClashSearch(DirectSearch):
@@ -39,13 +33,13 @@ class _NoClashSearch(DirectSearch):
         taught, left = self._peeling.peel(value, timer)
         rows, instances = list(members(left)), [x for x, _ in self.splits.distinct]
         table = self.splits.labels[np.ix_(rows, instances)]
-        sets: list[list[int]] | None = []
-        if rows and _is_refuted_by_counting(table, value, len(self.splits.H.table.cells), timer):
+        sets: Teacher | None = []
+        if rows and is_refuted_by_counting(table, value, len(self.splits.H.table.cells), timer):
             sets = None
         elif len(rows) * table.size * _BYTES_PER_LITERAL > 2 * self.splits.memory:
             raise LimitReached("memory")
         elif rows:
-            sets = _teacher(table, value, timer)
+            sets = find_teacher(table, value, timer)
         if sets is None:
             self.hard_rows = left
             return None
@@ -53,58 +47,10 @@ class _NoClashSearch(DirectSearch):
         return Teaching(dict(sorted((taught | others).items())))
 
 
-def _is_refuted_by_counting(table: Codes, most: int, labels: int, timer: Timer) -> bool:
-    """No two rows can get the same examples; and of the rows that differ at x alone, all but one must get x."""
-    rows, instances = len(table), len(table[0])
-    if rows > comb(instances, most) * labels**most:
-        return True
-    needed = 0
-    for x in range(instances if rows > instances > 1 else 0):
-        timer.check()
-        needed += rows - len({row.tobytes() for row in np.delete(table, x, axis=1)})
-    return needed > most * rows
-
-
-def _teacher(table: Codes, most: int, timer: Timer) -> list[list[int]] | None:
-    """Return `most` instances or fewer for each of these distinct rows, such that no two clash; or None."""
-    from dimsolve.encodings.solvers.sat import attempt
-
-    formula = Formula()
-    (true,) = formula.new()
-    formula.add(true)
-    gets = [formula.new(table.shape[1]) for _ in table]
-    formula.counts += [_at_most(true, variables, most) for variables in gets]
-    for g, h in combinations(range(len(table)), 2):
-        timer.check()
-        differing = np.flatnonzero(table[g] != table[h]).tolist()
-        formula.add(*(gets[row][x] for row in (g, h) for x in differing))
-
-    def by_sat(effort: int) -> set[int] | None:
-        return in_worker(partial(attempt, formula.copy(), effort * _CONFLICTS), timer)
-
-    def by_cuts(effort: int) -> set[int] | None:
-        from dimsolve.encodings.solvers.cpsat import attempt_with_cuts
-
-        return attempt_with_cuts(formula.copy(), effort * _WORK, timer)
-
-    # SAT finds a teacher much sooner, but cannot count as a refutation must. So the two take ever longer turns.
-    turns = ((solve, 4**turn) for turn in count() for solve in (by_sat, by_cuts))
-    while True:
-        solve, effort = next(turns)
-        with suppress(LimitReached):
-            model = solve(effort)
-            return None if model is None else [[x for x, v in enumerate(own) if v in model] for own in gets]
-        timer.check()
-
-
-def _at_most(guard: int, variables: Sequence[int], most: int) -> Count:
-    return Count(guard, [-variable for variable in variables], [1] * len(variables), len(variables) - most)
-
-
 def _taught_around(sets: Sequence[int], instances: int, words: list[int], timer: Timer) -> dict[int, int] | None:
     """Give each of the words one of the sets, without a clash, and then as many other words as can have one."""
     table = np.array([[word >> x & 1 for x in range(instances)] for word in words], np.uint8)
-    teacher = _teacher(table, sets[0].bit_count(), timer)
+    teacher = find_teacher(table, sets[0].bit_count(), timer)
     if teacher is None:
         return None
     taught = {word: union(1 << x for x in chosen) for word, chosen in zip(words, teacher, strict=True)}
@@ -137,7 +83,7 @@ class NCTD(CombinatorialParameter):
         words.unknown.make_room(len(present) ** 2 / 2)
         (guard,) = circuit.new()
         gets = [circuit.new(words.instances) for _ in present]
-        circuit.counts += [_at_most(guard, variables, value) for variables in gets]
+        circuit.counts += [at_most(guard, variables, value) for variables in gets]
         for one, other in combinations(range(len(present)), 2):
             words.unknown.timer.check()
             differing = (gets[word][x] for word in (one, other) for x in members(one ^ other))

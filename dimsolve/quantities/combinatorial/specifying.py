@@ -13,6 +13,8 @@ Sets = dict[int, tuple[int, ...]]  # the instances of each row
 
 def specify(splits: Splits, row: int, among: int, most: int, timer: Timer) -> tuple[int, ...] | None:
     """Return `most` instances or fewer on which no other of these rows agrees with the row, or None."""
+    if not most:
+        return () if among == 1 << row else None
     labels = splits.row(row)
     agreements = [(x, splits.parts[x][labels[x]]) for x, _ in splits.distinct]
     return unwind(_rule_out(among & ~(1 << row), agreements, most, timer))
@@ -34,6 +36,7 @@ def _rule_out(
         return (left[0][0],)
     needed, others = branches(rivals, left[::-1])
     while needed:
+        timer.check()
         x, rows = needed.pop()
         if most == 2:  # most of the work is here, where a loop does it without a call
             for last, its_rows in (*needed, *others):
@@ -74,6 +77,7 @@ class Peeling:
                 left ^= 1 << easy[0]
             before = left
             for row in members(left):
+                timer.check()
                 if (found := specify(self.splits, row, left, most, timer)) is not None:
                     taught[row] = found
                     left ^= 1 << row
