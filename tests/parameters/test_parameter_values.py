@@ -1,7 +1,9 @@
 """The combinatorial parameters: their values, the inequalities between them, the published figures, and limits."""
 
 import itertools
+import re
 from math import ceil, log2
+from pathlib import Path
 from random import Random
 
 import brute_parameters as brute
@@ -229,3 +231,13 @@ def test_a_users_model_keeps_a_parameters_name():
 def test_a_users_model_is_meant_in_hunts_and_sweeps():
     assert hunt("Star > 0", models=[Star()], hypotheses=2, instances=1, workers=1).none_exists
     assert [cell.value for cell in sweep("thresholds", {"n": [3]}, Star(), workers=1).cells] == [0]
+
+
+def test_the_manuals_separating_classes_have_their_values():
+    page = (Path(__file__).parents[2] / "docs" / "parameters.md").read_text("utf-8")
+    lines = re.findall(r"^\| `(\w+) < (\w+)` \| (\d), (\d) \| `([\d ]+)` \|$", page, re.M)
+    assert len(lines) == 20
+    for smaller, larger, low, high, words in lines:
+        rows = [list(map(int, word)) for word in words.split()]
+        labels = sorted({0, 1}.union(*rows))
+        assert [brute.value(name, rows, labels) for name in (smaller, larger)] == [int(low), int(high)]
