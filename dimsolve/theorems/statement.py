@@ -137,10 +137,8 @@ def statement_of(checked: CheckedFile) -> Statement:
         raise NoTheorem("Lean cannot check a wired tree, which holds no class")
     if verdict.quantity != checker.DIMENSION:
         raise NoTheorem(f"Lean cannot check the {verdict.game}: its learner is randomised")
-    if claim is None:
+    if claim is None or not (verdict.own_model or verdict.model in HAS_ONE_LABEL):
         raise NoTheorem(f"Lean cannot check {verdict.model}: it has no definition in Spec.lean")
-    if not verdict.own_model and verdict.model not in HAS_ONE_LABEL:
-        raise NoTheorem(f"Lean cannot check {verdict.model}: it is no game of a deterministic learner")
     table = claim.rules.table
     assert isinstance(table, CodedTable)
     return Statement(claim, table.codes)
