@@ -30,7 +30,7 @@ class Refused(ValueError):
 
 
 class TooLong(Refused):
-    """A search passed its limit."""
+    """The check passed one of its limits."""
 
 
 class Class:
@@ -50,7 +50,7 @@ class Class:
         for column in self.each(zip(*self.rows, strict=True)):
             bits += len(set(column)) * self.size
             if bits > MOST_BITS:
-                raise Refused("class: it has too many rows and labels to be checked")
+                raise TooLong("class: it has too many rows and labels to be checked")
             flags = {label: bytearray(self.size // 8 + 1) for label in set(column)}
             for r, label in enumerate(column):
                 flags[label][r // 8] |= 1 << r % 8

@@ -65,7 +65,7 @@ def _print_evidence(found: ClassProfile, timer: Timer) -> None:
     for place, result in enumerate(results):
         try:
             text = result.evidence.in_full(timer.part(timer.remaining / (len(results) - place)))
-        except LimitReached as limit:
-            text = f"It is not shown: {limit}."
+        except (LimitReached, InputError) as error:  # such as a picture with too many boxes
+            text = f"It is not shown: {error}."
         if text:
             print(f"\n{printable(result)}\n{text}")

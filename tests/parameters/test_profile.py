@@ -14,6 +14,7 @@ from typesetting import in_a_column, needs_tex
 
 from dimsolve import HypothesisClass, InputError, LimitReached, Model, catalog, profile
 from dimsolve.cli.main import main
+from dimsolve.drawing import pictures
 from dimsolve.quantities.combinatorial.best_order import BestOrder
 from dimsolve.quantities.inequalities import RELATED
 from dimsolve.support.limits import Timer
@@ -163,6 +164,13 @@ def test_the_command_saves_proofs_that_a_referee_checks(tmp_path, monkeypatch, c
 def test_the_command_says_that_a_limit_was_hit(capsys):
     assert main(["profile", "total_orders(5)", "--time-limit=0", "--json"]) == 3
     assert "time" in {record["stopped"] for record in json.loads(capsys.readouterr().out)}
+
+
+def test_evidence_that_is_too_wide_is_left_out(monkeypatch, capsys):
+    monkeypatch.setattr(pictures, "_MOST_BOXES", 2)
+    assert main(["profile", "warmuth", "--model=Proper", "--model=Star", "--evidence"]) == 0
+    printed = capsys.readouterr().out
+    assert "It is not shown: the picture would have over 2 boxes" in printed and "Each hypothesis after" in printed
 
 
 def test_the_command_replaces_no_class_file(tmp_path, capsys):
