@@ -62,7 +62,7 @@ class Class:
             yield item
 
     def spend(self, operations: int, depth: int = 0) -> None:
-        """Count a step of a search, which has so many levels to go or behind it."""
+        """Count a step of a search, at this depth of it."""
         self.poll()
         self.steps += (10 + operations) * (1 + self.size // 1024)
         if self.steps > STEPS or depth > DEPTH:

@@ -80,7 +80,7 @@ class Splits:
 
     def split(self, rows: int, x: int) -> dict[int, int]:
         """Return, for each label that some of the rows have at x, those that have it."""
-        return {label: part & rows for label, part in self.parts[x].items() if part & rows}
+        return {label: some for label, part in self.parts[x].items() if (some := part & rows)}
 
     def name(self, r: int) -> Hashable:
         return self.H.names[self.firsts[r]]

@@ -30,9 +30,8 @@ _MOST_SPELT_OUT = 3  # predictions that a caption lists in place of "any other"
 
 
 class Caption(NamedTuple):
-    asked: (
-        Fraction | Labels | str | None
-    )  # the edge's weight, or its predictions, or OTHER, ANY or LIST; or no prediction
+    # The edge's weight, or its predictions, or OTHER, ANY or LIST. None if the learner predicts nothing.
+    asked: Fraction | Labels | str | None
     shown: Hashable
     is_silent: bool  # the learner hears only that it was wrong
 

@@ -39,14 +39,6 @@ class Formula:
         """Add the clause that one of the literals holds."""
         self.clauses.append(literals)
 
-    def copy(self) -> "Formula":
-        """Return a copy, which a solver may empty."""
-        other = Formula()
-        other.variables = self.variables
-        other.clauses, other.at_most_one, other.counts = self.clauses[:], self.at_most_one[:], self.counts[:]
-        other.order, other.lemmas = self.order, self.lemmas
-        return other
-
     def holds(self, true: Container[int]) -> bool:
         """Return whether the clauses and the choices hold if these variables, and no others, are true."""
         clauses_hold = all(any((abs(v) in true) == (v > 0) for v in clause) for clause in self.clauses)

@@ -1,4 +1,4 @@
-"""A table whose cells are the variables of a formula: see docs/hunts.md."""
+"""A table whose cells are the variables of a formula: see encodings/hunts.md."""
 
 from collections.abc import Container, Iterable, Sequence
 from itertools import combinations, pairwise, product

@@ -118,6 +118,16 @@ def check_file(source: PathLike | Unsaved, max_bytes: int, timer: Timer, proofs:
     return check_text(text, limits, timer, proofs)
 
 
+def check_own(certificate: Unsaved, max_bytes: int, timer: Timer) -> None:
+    """Check a certificate that the solver has just made. Unless a search is too long, a refusal is a fault."""
+    try:
+        check_file(certificate, max_bytes, timer)
+    except checker.TooManySets:
+        raise
+    except InvalidCertificate as error:
+        raise RuntimeError(f"the checker refuses the solver's answer ({error}); please report this") from None
+
+
 def check_text(text: bytearray, limits: Limits, timer: Timer, proofs: bool = True) -> CheckedFile:
     if checker.RANDOMIZED_FORMAT.encode() in text:  # its weights may be too long for the other parsers
         with _one_kind_of_refusal():

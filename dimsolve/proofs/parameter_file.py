@@ -11,7 +11,7 @@ from dimsolve.checker import checker, parameter_checker
 from dimsolve.classes.splits import Splits
 from dimsolve.encodings.formula import Formula
 from dimsolve.proofs.certificate import Certificate
-from dimsolve.proofs.checking import check_file
+from dimsolve.proofs.checking import check_own
 from dimsolve.proofs.policy import Policy
 from dimsolve.proofs.turn import Turn
 from dimsolve.proofs.verification import ANY_SIZE, Subject
@@ -62,11 +62,9 @@ class ParameterProof:
         """Return a certificate of both bounds that the checker has accepted, or raise `LimitReached`."""
         try:
             certificate = self.certificate(searched, self._refutation(searched, timer))
-            check_file(certificate, ANY_SIZE, timer)
+            check_own(certificate, ANY_SIZE, timer)
         except (checker.TooManySets, parameter_checker.TooLong) as error:
             raise LimitReached("steps", str(error)) from None
-        except checker.InvalidCertificate as error:
-            raise RuntimeError(f"the checker refuses the solver's answer ({error}); please report this") from None
         return certificate
 
     def _refutation(self, lower: int, timer: Timer) -> list[str] | None:

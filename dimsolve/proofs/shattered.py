@@ -7,7 +7,7 @@ from functools import partial
 from dimsolve.checker import checker
 from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.proofs.certificate import Certificate
-from dimsolve.proofs.checking import check_file
+from dimsolve.proofs.checking import check_own
 from dimsolve.proofs.verification import Subject
 from dimsolve.proofs.writing import class_json, dump
 from dimsolve.support.errors import LimitReached
@@ -20,14 +20,12 @@ def certify_set(H: HypothesisClass, shattered: tuple[Hashable, ...], upper: int 
     if upper is None:
         return certificate
     try:
-        check_file(certificate, checker.MAX_BYTES, timer)
+        check_own(certificate, checker.MAX_BYTES, timer)
         return certificate
     except LimitReached as limit:
         cause = str(limit)
     except checker.TooManySets:
         cause = "there are too many sets of instances to try"
-    except checker.InvalidCertificate as error:
-        raise RuntimeError(f"the checker refuses the solver's answer ({error}); please report this") from None
     warnings.warn(f"the certificate proves no upper bound: {cause}", stacklevel=3)
     return _certificate(H, shattered, None)
 

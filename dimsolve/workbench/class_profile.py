@@ -8,17 +8,16 @@ from dataclasses import dataclass
 from math import ceil, floor
 from typing import TYPE_CHECKING, Any
 
-from dimsolve.classes.cell_text import spreadsheet_bytes, spreadsheet_text
+from dimsolve.classes.cell_text import spreadsheet_bytes
 from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.quantities.inequalities import is_binary
 from dimsolve.quantities.result import Result
 from dimsolve.support import grids
-from dimsolve.support.errors import in_points
 from dimsolve.support.fractions import Value, in_brief, in_full
 from dimsolve.support.latex import latex
 from dimsolve.support.output import PathLike, replacing
 from dimsolve.support.stopping import stop_text
-from dimsolve.workbench.tables import check_output
+from dimsolve.workbench.tables import check_output, for_spreadsheet
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -113,7 +112,7 @@ class ClassProfile(Mapping[str, Entry]):
     def to_csv(self) -> str:
         records = self.records()
         text = io.StringIO()
-        lines = ([spreadsheet_text(item) if isinstance(item, str) else item for item in r.values()] for r in records)
+        lines = (map(for_spreadsheet, record.values()) for record in records)
         csv.writer(text).writerows([list(records[0]), *lines])
         return text.getvalue()
 
@@ -143,9 +142,7 @@ class ClassProfile(Mapping[str, Entry]):
             else:
                 from dimsolve.workbench.plots import save_plot
 
-                save_plot(
-                    lambda ax: self.plot(ax=ax), scratch, None if width is None else in_points(width, "width", 100)
-                )
+                save_plot(lambda ax: self.plot(ax=ax), scratch, width)
 
     def __repr__(self) -> str:
         return grids.as_text(self.table(), self.notes())

@@ -8,7 +8,7 @@ from numbers import Real
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from dimsolve.support.errors import InputError
+from dimsolve.support.errors import InputError, in_points
 from dimsolve.support.output import printable
 from dimsolve.workbench.cell import Cell, point_text
 
@@ -44,6 +44,7 @@ def save_plot(draw: Callable[[Axes], object], path: Path, width: float | None) -
     """Write what a function draws. With a `width` in points, its text has 8 points at that width."""
     style: Any = {"pdf.fonttype": 42}  # publishers refuse Matplotlib's usual Type 3 fonts
     if width is not None:
+        width = in_points(width, "width", 100)
         style |= {"figure.figsize": (width / 72.27, width / 100), "font.size": 8, "axes.titlesize": 8}
     with rc_context(style):
         figure = Figure(layout="constrained")

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from dimsolve.classes.cell_text import spreadsheet_bytes, spreadsheet_text
 from dimsolve.support import grids
-from dimsolve.support.errors import InputError, in_points
+from dimsolve.support.errors import InputError
 from dimsolve.support.fractions import in_full
 from dimsolve.support.latex import latex, number, variable
 from dimsolve.support.output import PathLike, check_writable, printable, replacing
@@ -70,7 +70,7 @@ class Sweep:
             notes = [f"{c.model}: {c.error or stop_text(c.stopped)}" for c in cells if c.error or c.stopped]
             lines.append([*row[:first], *entries, "; ".join(notes)])
         text = io.StringIO()
-        csv.writer(text).writerows(map(_for_spreadsheet, line) for line in lines)
+        csv.writer(text).writerows(map(for_spreadsheet, line) for line in lines)
         return text.getvalue()
 
     def to_dataframe(self) -> Any:
@@ -121,9 +121,7 @@ class Sweep:
             else:
                 from dimsolve.workbench.plots import save_plot
 
-                save_plot(
-                    lambda ax: self.plot(x=x, ax=ax), scratch, None if width is None else in_points(width, "width", 100)
-                )
+                save_plot(lambda ax: self.plot(x=x, ax=ax), scratch, width)
 
     def __repr__(self) -> str:
         return "\n".join([grids.as_text(self.table()), *failures(self)])
@@ -132,7 +130,7 @@ class Sweep:
         return grids.as_html(grids.shortened(self.table()), failures(self))
 
 
-def _for_spreadsheet(item: Any) -> Any:
+def for_spreadsheet(item: Any) -> Any:
     if item is None or isinstance(item, int | float):
         return item
     return spreadsheet_text(item if isinstance(item, str) else printable(item))

@@ -120,7 +120,7 @@ def attempt(formula: Formula, conflicts: int, timer: Timer) -> set[int] | None:
 def refutation(formula: Formula, timer: Timer, simplify: bool = False) -> list[str] | None:
     """Return the lines of a DRAT proof, or None if the formula is satisfiable. Its lemmas become its clauses."""
     if formula.lemmas:
-        copy = formula.copy()
+        copy = as_clauses(formula, timer)
         if attempt(copy, 1 << 60, timer) is not None:
             return None
         formula.clauses += copy.clauses

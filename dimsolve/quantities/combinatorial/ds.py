@@ -9,19 +9,18 @@ from dimsolve.proofs.witnesses import Occurrence
 from dimsolve.quantities.combinatorial.graph import Graph, GraphSearch
 from dimsolve.quantities.combinatorial.natarajan import Natarajan
 from dimsolve.quantities.combinatorial.parameter import CombinatorialParameter
-from dimsolve.quantities.combinatorial.search import DirectSearch
 from dimsolve.support.bitsets import lowest
 from dimsolve.support.limits import Timer
 
 Traces = dict[tuple[int, ...], int]  # each with the rows that have it
 
 
-class _PseudoCubeSearch(DirectSearch):
+class _PseudoCubeSearch(GraphSearch):
     """A pseudo-cube is one on each subset of its instances, where each trace stands for 2^k if k instances are gone."""
 
     def find(self, value: int, timer: Timer) -> Occurrence | None:
         if all(len(parts) == 2 for _, parts in self.splits.distinct):  # then a pseudo-cube is a cube
-            return GraphSearch(self.splits, self.options).find(value, timer)
+            return super().find(value, timer)
         return self._grow((), {(): self.splits.everyone}, self.splits.distinct, value, timer)
 
     def _grow(

@@ -35,13 +35,10 @@ def _grow(star: GrowingStar, more: int, timer: Timer) -> Recursive[GrowingStar |
     timer.check()
     if not star.centre:
         return star
-    sized = [
-        (size, example) for example in star.candidates if (size := (example[1] & star.centre).bit_count()) >= more - 1
-    ]
-    if len({x for _, (x, _) in sized}) < more:
+    candidates = star.leaving(more - 1)
+    if len({x for x, _ in candidates}) < more:
         return None
-    sized.sort(key=lambda pair: -pair[0])
-    needed, others = branches(star.centre, [example for _, example in sized])
+    needed, others = branches(star.centre, candidates)
     for i, example in enumerate(needed):
         if (found := (yield _grow(star.grown(example, needed[i + 1 :] + others), more - 1, timer))) is not None:
             return found

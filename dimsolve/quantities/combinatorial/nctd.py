@@ -6,15 +6,12 @@ from itertools import combinations
 
 import numpy as np
 
-from dimsolve.classes.splits import Splits
 from dimsolve.encodings.unknown_words import Words
 from dimsolve.proofs.witnesses import Teaching
 from dimsolve.quantities.combinatorial.no_clash import Teacher, at_most, find_teacher, is_refuted_by_counting
 from dimsolve.quantities.combinatorial.parameter import CombinatorialParameter
 from dimsolve.quantities.combinatorial.rtd import RTD
-from dimsolve.quantities.combinatorial.search import DirectSearch
-from dimsolve.quantities.combinatorial.specifying import Peeling
-from dimsolve.quantities.quantity import Options
+from dimsolve.quantities.combinatorial.specifying import PeelingSearch
 from dimsolve.support.bitsets import members, union
 from dimsolve.support.errors import LimitReached
 from dimsolve.support.limits import Timer
@@ -22,15 +19,11 @@ from dimsolve.support.limits import Timer
 _BYTES_PER_LITERAL = 100  # in the formula and in the solver
 
 
-class _NoClashSearch(DirectSearch):
+class _NoClashSearch(PeelingSearch):
     """A row that is peeled off clashes with no later one, so only the rows that are left need a formula."""
 
-    def __init__(self, splits: Splits, options: Options) -> None:
-        super().__init__(splits, options)
-        self._peeling = Peeling(splits)
-
     def find(self, value: int, timer: Timer) -> Teaching | None:
-        taught, left = self._peeling.peel(value, timer)
+        taught, left = self.peel(value, timer)
         rows, instances = list(members(left)), [x for x, _ in self.splits.distinct]
         table = self.splits.labels[np.ix_(rows, instances)]
         sets: Teacher | None = []

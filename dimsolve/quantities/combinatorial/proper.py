@@ -18,9 +18,9 @@ class _ProperSearch(GameSearch):
 
     def choose(self, rows: int, budget: int, splits: Sequence[Split], timer: Timer) -> Recursive[Move | None]:
         """Try a row that is in the largest parts. The row that is named must be in every part that leaves too much."""
-        parts = sorted({part for _, some in splits for part in some}, key=lambda part: (-part.bit_count(), part))
         if _is_refuted_by_the_commonest_labels(rows, budget, splits):
             return None
+        parts = sorted({part for _, some in splits for part in some}, key=lambda part: (-part.bit_count(), part))
         allowed = rows
         while allowed:
             named = allowed

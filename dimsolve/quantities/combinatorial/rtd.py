@@ -1,22 +1,15 @@
 """The recursive teaching dimension."""
 
-from dimsolve.classes.splits import Splits
 from dimsolve.encodings.unknown_words import CUBE, Words
 from dimsolve.proofs.witnesses import Teaching
 from dimsolve.quantities.combinatorial.parameter import CombinatorialParameter
-from dimsolve.quantities.combinatorial.search import DirectSearch
-from dimsolve.quantities.combinatorial.specifying import Peeling
-from dimsolve.quantities.quantity import Options
+from dimsolve.quantities.combinatorial.specifying import PeelingSearch
 from dimsolve.support.limits import Timer
 
 
-class _PlanSearch(DirectSearch):
-    def __init__(self, splits: Splits, options: Options) -> None:
-        super().__init__(splits, options)
-        self._peeling = Peeling(splits)
-
+class _PlanSearch(PeelingSearch):
     def find(self, value: int, timer: Timer) -> Teaching | None:
-        taught, left = self._peeling.peel(value, timer)
+        taught, left = self.peel(value, timer)
         if not left:
             return Teaching(taught)
         self.hard_rows = left

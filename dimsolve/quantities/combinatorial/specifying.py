@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 
 from dimsolve.classes.splits import Splits, narrowed
+from dimsolve.quantities.combinatorial.search import DirectSearch
+from dimsolve.quantities.quantity import Options
 from dimsolve.support.bitsets import lowest, members
 from dimsolve.support.limits import Timer
 from dimsolve.support.recursion import Recursive, unwind
@@ -59,11 +61,11 @@ def branches(rows: int, agreements: Sequence[Agreement]) -> tuple[list[Agreement
     return lacking, others
 
 
-class Peeling:
-    """Takes away, one by one, rows that few instances specify among the rest."""
+class PeelingSearch(DirectSearch):
+    """A search that takes away, one by one, rows that few instances specify among the rest."""
 
-    def __init__(self, splits: Splits) -> None:
-        self.splits = splits
+    def __init__(self, splits: Splits, options: Options) -> None:
+        super().__init__(splits, options)
         self._ends: dict[int, tuple[Sets, int]] = {-1: ({}, splits.everyone)}  # by the number of instances
 
     def peel(self, most: int, timer: Timer) -> tuple[Sets, int]:

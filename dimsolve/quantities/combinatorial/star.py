@@ -21,11 +21,7 @@ def _grow(star: GrowingStar, more: int, timer: Timer) -> Recursive[Occurrence | 
     """Add `more` examples, and then as many as the first choices allow. Each takes a row from the centre."""
     timer.check()
     least = max(more, 1)
-    sized = [
-        (size, example) for example in star.candidates if (size := (example[1] & star.centre).bit_count()) >= least
-    ]
-    sized.sort(key=lambda pair: -pair[0])
-    candidates = [example for _, example in sized]
+    candidates = star.leaving(least)
     if more <= 0 and not candidates:
         return Occurrence(star.instances, [lowest(rows) for rows in (star.centre, *star.neighbours)])
     # The instances that are left after each candidate bound what it can lead to.

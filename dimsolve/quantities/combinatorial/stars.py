@@ -29,6 +29,12 @@ class GrowingStar(NamedTuple):
             kept = [other for other in kept if other[1] & neighbour]
         return type(self)((*self.examples, example), centre, neighbours, kept)
 
+    def leaving(self, least: int) -> list[Example]:
+        """Return the candidates that leave so many rows in the centre, first those that leave most."""
+        sized = [((example[1] & self.centre).bit_count(), example) for example in self.candidates]
+        sized.sort(key=lambda pair: -pair[0])
+        return [example for size, example in sized if size >= least]
+
     @property
     def instances(self) -> list[int]:
         return [x for x, _ in self.examples]
