@@ -5,58 +5,10 @@ learner or a bound is on the wrong side of the optimum.
 """
 
 import sys
-from collections import defaultdict
-from copy import deepcopy
 from fractions import Fraction
-from functools import cache
-from itertools import combinations
 
 from dimsolve import catalog, expected_mistakes, learners, minimax_regret, msdim_profile, solve_dimension
 from dimsolve.learners import bounds
-from dimsolve.learners.streams import Example
-
-
-def worst_case(learner, H, model, rounds, regret):
-    sets = H.family or [frozenset(s) for size in range(1, len(H.labels) + 1) for s in combinations(H.labels, size)]
-    shown = {correct: [min(correct)] if model in ("LDset", "SLdim") else correct for correct in sets}
-    examples = [Example(x, correct, y) for x in H.instances for correct in sets for y in shown[correct]]
-
-    @cache
-    def taught(history):
-        if not history:
-            return learner
-        later = deepcopy(taught(history[:-1]))
-        later.update(*history[-1])
-        return later
-
-    @cache
-    def chances(history, x):
-        player = taught(history)
-        return player.distribution(x) if hasattr(player, "distribution") else {player.predict(x): 1}
-
-    def worst(histories, losses, left):
-        if not left:
-            return -min(losses)
-        found = []
-        for example in examples:
-            x, correct, _ = example
-            cells = (H.allowed(name, x) for name in H.names)
-            explained = (cell <= correct if H.family else cell == correct for cell in cells)
-            after = [n if is_explained else n + 1 for n, is_explained in zip(losses, explained, strict=True)]
-            if regret or not min(after):
-                risk = 0.0
-                longer = defaultdict(float)
-                for history, weight in histories.items():
-                    for p, chance in chances(history, x).items():
-                        if p not in correct:
-                            risk += weight * chance
-                        # Of these learners, only those for the other two models read their own prediction.
-                        own = p if model in ("LDknown", "LDunknown") else min(correct)
-                        longer[*history, (x, own, example.feedback(model, own))] += weight * chance
-                found.append(risk + worst(longer, after, left - 1))
-        return max(found)
-
-    return worst({(): 1.0}, [0] * len(H), rounds)
 
 
 def measure_sides(H, T, regret):
@@ -111,7 +63,10 @@ def main(argv):
     is_sound = True
     for name, H, model, T, regret, players, lower, upper in rows(2 if "--quick" in argv else 4):
         best = (minimax_regret if regret else expected_mistakes)(H, model, horizon=T).value
-        worst = {title: min(worst_case(one, H, model, T, regret) for one in some) for title, some in players.items()}
+        worst = {
+            title: min(float(learners.worst_case(one, H, model, horizon=T, regret=regret).value) for one in some)
+            for title, some in players.items()
+        }
         is_sound &= max(lower.values(), default=0) <= best <= min([*worst.values(), *upper.values()]) + 1e-9
         sides = (
             "; ".join(f"{k}: {float(v):.3g} ({float(v / best):.1f}×)" for k, v in side.items())

@@ -30,6 +30,7 @@ def built_in(model, rows, labels, family=None, list_size=None, lies=0):
         def cost(cell):
             return (0 if (cell <= correct if family else cell == correct) else 1) if cell else None
 
+        outcome.move = correct, y
         return outcome, cost
 
     rounds = [played(s, y) for s in sets for y in (s if model in ("LDknown", "LDunknown") else [min(s)])]
@@ -47,7 +48,11 @@ def of_methods(model, rows, labels):
         def cost(cell):
             return min((lies for other, lies in model.truths(cell, labels) if other == truth), default=None)
 
-        return lambda p: sorted(model.outcomes(truth, p), key=lambda outcome: repr(outcome[0]))[i], cost
+        def outcome(p):
+            return sorted(model.outcomes(truth, p), key=lambda outcome: repr(outcome[0]))[i]
+
+        outcome.move = truth, outcome(predictions[0])[0]
+        return outcome, cost
 
     truths = {truth for cell in cells for truth, lies in model.truths(cell, labels) if lies <= model.lies}
     return (
@@ -70,6 +75,7 @@ def of_costs(model, rows, labels, regret):
         def cost(cell):
             return outcome(min(cell))[1] if regret else 0 if cell == truth else None
 
+        outcome.move = truth, None
         return outcome, cost
 
     tables = [model.at(x) for x in range(len(rows[0]))]

@@ -2416,6 +2416,7 @@ def check(data: Any, limits: Limits) -> Verdict:
 TABLE = "table.csv"
 COLUMNS = ["|H|", "|X|", "game", "lower", "upper", "certificate"]  # after the parameters
 PART = " on a sub-table"
+CLAIMS, CLAIM_COLUMNS = "claims.csv", ["claim", "outcome"]
 FOLDER_VERSION = 2  # of a folder that holds this file; the checker of version 1 has no such line
 
 
@@ -2426,6 +2427,7 @@ class Proved(NamedTuple):
     line: list[str]  # what a table must say of it: COLUMNS, but for the last
     family: Family | None
     cells: Callable[[], Hashable]  # gives equal values for equal classes
+    labels: int  # that its class lists
 
 
 def as_line(verdict: Verdict, text_of: Callable[[Any], str] = str) -> list[str]:
@@ -2439,26 +2441,26 @@ def as_line(verdict: Verdict, text_of: Callable[[Any], str] = str) -> list[str]:
     return [str(verdict.hypotheses), str(verdict.instances), game, text_of(verdict.lower), upper]
 
 
-def read_lines(folder: Path) -> tuple[list[str], list[list[str]]]:
-    """Return the parameters of a folder's table, and its lines."""
-    path = folder / TABLE
+def read_lines(folder: Path, name: str = TABLE, columns: list[str] = COLUMNS) -> tuple[list[str], list[list[str]]]:
+    """Return the parameters of one of a folder's tables, which come before its other columns, and its lines."""
+    path = folder / name
     if not path.is_file():
-        raise InvalidCertificate(f"{folder} has no {TABLE}; name its certificates one by one")
+        raise InvalidCertificate(f"{folder} has no {name}; name its certificates one by one")
     try:
         text = path.read_text("utf-8-sig")
-        parting = re.search(rf"([,;\t]) *\"?{COLUMNS[-1]}\"? *$", text, re.MULTILINE)  # a spreadsheet has its own
+        parting = re.search(rf"([,;\t]) *\"?{columns[-1]}\"? *$", text, re.MULTILINE)  # a spreadsheet has its own
         rows = csv.reader(text.split("\n"), delimiter=parting[1] if parting else ",", strict=True)
         header, *lines = [list(map(str.strip, row)) for row in rows if "".join(row).strip()] or [[]]
     except (UnicodeError, csv.Error) as error:
         raise InvalidCertificate(f"{path} is not CSV in UTF-8: {error}") from None
-    if header[-len(COLUMNS) :] != COLUMNS or not lines or any(len(line) != len(header) for line in lines):
-        raise InvalidCertificate(f"{path} needs a header that ends in {','.join(COLUMNS)}, and whole lines below it")
+    if header[-len(columns) :] != columns or not lines or any(len(line) != len(header) for line in lines):
+        raise InvalidCertificate(f"{path} needs a header that ends in {','.join(columns)}, and whole lines below it")
     if not all(cell.isprintable() for line in (header, *lines) for cell in line):
         raise InvalidCertificate(f"{path} holds a control character")
-    names = Counter(name.removeprefix("'") for name in header[: -len(COLUMNS)])
+    names = Counter(name.removeprefix("'") for name in header[: -len(columns)])
     if repeated := [name for name, count in names.items() if count > 1]:
         raise InvalidCertificate(f"{path} has the column {repeated[0]!r:.40} twice")
-    return header[: -len(COLUMNS)], lines
+    return header[: -len(columns)], lines
 
 
 def certificates_in(folder: Path) -> set[str]:
@@ -2483,6 +2485,21 @@ def check_line(stated: list[str], proved: Proved, name: str) -> None:
             spellings.append(ours.replace(f"({family})", "").replace(f"; {family}", ""))
         if theirs.removeprefix("'") not in spellings:  # an apostrophe keeps a spreadsheet from making 1/3 a date
             raise InvalidCertificate(f"the table has {column} {theirs!r:.200}, but {name} has {ours!r:.200}")
+
+
+def check_claims(folder: Path, parameters: list[str], proved: dict[tuple[str, ...], list[Any]]) -> list[str]:
+    """Have claim_checker.py, which must lie beside this file, check a folder's claim. Return its sentences."""
+    beside = Path(__file__).with_name("claim_checker.py")
+    if not beside.is_file():
+        raise InvalidCertificate(f"{folder} has {CLAIMS}, but {beside.name} does not lie beside the checker")
+    other = runpy.run_path(str(beside))
+    stated_parameters, lines = read_lines(folder, CLAIMS, CLAIM_COLUMNS)
+    if stated_parameters != parameters:
+        raise InvalidCertificate(f"{folder / CLAIMS} must have the parameters of {TABLE}")
+    try:
+        return list(other["check"](parameters, lines, proved))
+    except other["Refused"] as error:
+        raise InvalidCertificate(f"{folder / CLAIMS}: {error}") from None
 
 
 def check_all(
@@ -2510,6 +2527,7 @@ def check_all(
         earlier_faults = len(faults)
         classes: dict[tuple[str, ...], Hashable] = {}
         families: dict[tuple[str, ...], Family] = {}
+        by_point: dict[tuple[str, ...], list[tuple[list[str], int]]] = defaultdict(list)
         for *values, name in lines:
             point, stated = tuple(values[: len(parameters)]), values[len(parameters) :]
             arguments = dict(zip(parameters, point, strict=True))
@@ -2525,11 +2543,14 @@ def check_all(
                         raise InvalidCertificate(f"{name} is about another class than an earlier line for this point")
                 if proved.family and families.setdefault(point, proved.family) != proved.family:
                     raise InvalidCertificate(f"{name} is about another family than an earlier line for this point")
+                by_point[point].append((proved.line, proved.labels))
                 tell(f"valid: {place}: {proved.verdict}")
         check_nothing_unlisted(folder, (line[-1] for line in lines))
         exact = [line for line in lines if line[-3] == line[-2]]
         if len(faults) == earlier_faults:
             tell(f"valid: all {len(lines)} lines of {folder / TABLE} are proved, {len(exact)} of them as exact values")
+            for sentence in check_claims(folder, parameters, by_point) if (folder / CLAIMS).exists() else ():
+                tell(f"valid: {sentence}")
 
     for path in map(Path, paths):
         place = f"{path}: " if len(paths) > 1 else ""
@@ -2635,7 +2656,11 @@ def prove_alone(path: Path, limits: Limits, shows_class: bool) -> Proved:
     if shows_class:
         for row in chain(*written()):
             print(*row, sep="\t")
-    return Proved(sentence, as_line(verdict), verdict.family, lambda: digest([row[1:] for row in written()[0][1:]]))
+
+    def cells() -> Hashable:
+        return digest([row[1:] for row in written()[0][1:]])
+
+    return Proved(sentence, as_line(verdict), verdict.family, cells, len(data["class"].get("labels", ())))
 
 
 def main() -> int:

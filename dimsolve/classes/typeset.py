@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass
 from numbers import Real
 
 from dimsolve.classes.table import in_order
 from dimsolve.support.latex import latex
+
+NO_FEEDBACK = "nothing"  # for None, which is never a label
 
 _MOST_LABELS = 12
 
@@ -20,9 +23,26 @@ class Letter(str):
     """The name of a variable."""
 
 
+@dataclass(frozen=True)
+class Worded:
+    """A phrase that stands where a name would."""
+
+    words: Phrase
+
+    def __str__(self) -> str:
+        return "".join(self.words)
+
+
 def spelt_out(value: object) -> str:
     """Write a value on one line, with control characters as escapes."""
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(value))
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in plain(value))
+
+
+def plain(value: object) -> str:
+    """Write a value as `str` does, but with a word for the feedback None, in a tuple too."""
+    if isinstance(value, tuple) and any(part is None for part in value):
+        return f"({', '.join(map(plain, value))})"
+    return NO_FEEDBACK if value is None else str(value)
 
 
 def phrase(value: Hashable, glue: str = ",") -> Phrase:
@@ -31,6 +51,10 @@ def phrase(value: Hashable, glue: str = ",") -> Phrase:
     >>> "".join(phrase(frozenset({(0, -1), (1, 1)})))
     '{(0,−1),(1,1)}'
     """
+    if isinstance(value, Worded):
+        return value.words
+    if value is None:
+        return (NO_FEEDBACK,)
     if isinstance(value, frozenset):
         return ("{", *several(value, glue), "}")
     if isinstance(value, tuple):

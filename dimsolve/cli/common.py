@@ -2,6 +2,8 @@
 
 import argparse
 import json
+import os
+import shutil
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
@@ -19,6 +21,8 @@ DONE = 0
 INVALID = 1
 BAD_INPUT = 2
 STOPPED = 3
+
+_GAP = 3  # between the columns of a table
 
 
 def describes_class(args: argparse.Namespace) -> bool:
@@ -99,6 +103,31 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     for row in rows:
         table.add_row(*(Text(printable(item)) for item in row))
     Console(width=None if sys.stdout.isatty() else 10_000).print(table)
+
+
+def fits_the_terminal(grid: Sequence[Sequence[str]]) -> bool:
+    """Say whether `print_table` can print a table without folding a cell. A pipe takes any, unless COLUMNS is set."""
+    from rich.cells import cell_len
+
+    if not sys.stdout.isatty() and "COLUMNS" not in os.environ:
+        return True
+    widths = [max(map(cell_len, column)) for column in zip(*grid, strict=True)]
+    return sum(widths) + _GAP * (len(widths) - 1) <= shutil.get_terminal_size().columns
+
+
+def print_in_blocks(grid: Sequence[Sequence[str]], repeated: int) -> None:
+    """Print a table in as many blocks as the terminal needs. Each starts with the first `repeated` columns."""
+    columns = list(zip(*grid, strict=True))
+    blocks = [columns[: repeated + 1]]
+    for column in columns[repeated + 1 :]:
+        if fits_the_terminal(list(zip(*blocks[-1], column, strict=True))):
+            blocks[-1].append(column)
+        else:
+            blocks.append([*columns[:repeated], column])
+    for i, block in enumerate(blocks):
+        header, *rows = zip(*block, strict=True)
+        print(end="\n" if i else "")
+        print_table(header, rows)
 
 
 def print_json(data: Any, indent: int | None = None) -> None:

@@ -19,9 +19,21 @@ def read_grid(words: list[str]) -> dict[str, Iterable[Any]]:
             raise InputError(f"{word!r} is not a parameter with its values, such as n=1..80 or k=1,2,5")
         if name in grid:
             raise InputError(f"the parameter {name} is given twice")
-        # A comma inside brackets belongs to a tuple.
-        grid[name] = chain(*(_values(part.strip(), word) for part in re.split(r",(?![^()\[\]]*[)\]])", text)))
+        grid[name] = chain(*(_values(part, word) for part in split_at_commas(text)))
     return grid
+
+
+def split_at_commas(text: str) -> list[str]:
+    """Split a list. A comma inside brackets belongs to its item."""
+    parts = [""]
+    depth = 0
+    for character in text:
+        depth += (character in "([") - (character in ")]")
+        if character == "," and depth <= 0:
+            parts.append("")
+        else:
+            parts[-1] += character
+    return [part.strip() for part in parts]
 
 
 def _values(text: str, word: str) -> Iterable[Any]:

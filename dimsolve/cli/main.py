@@ -25,7 +25,7 @@ COMMANDS = {
     "lean": "write a Lean project in which a certificate's value is a theorem",
     "show": "print a class, or typeset it",
     "core": "shrink a class to the hypotheses and instances that keep a value",
-    "draw": "draw a shattered tree",
+    "draw": "draw a shattered tree or a strategy, or write a page on which to play",
     "encode": "write the formula for a depth, or read an outside solver's answer",
     "play": "run a learner against an adversary or a stream, or play either side by hand",
     "catalog": "list the named classes and families, with their known values",
@@ -45,7 +45,8 @@ def parser_for(command: str | None) -> tuple[argparse.ArgumentParser, argparse.A
     own = parser = argparse.ArgumentParser(
         prog="dimsolve",
         description="The Littlestone dimension and its kin for several correct answers: exact, and certified.",
-        epilog="Exit status: 0 done, 1 invalid certificate, 2 bad input, 3 a limit was hit, 130 Ctrl-C, 143 SIGTERM.",
+        epilog="Exit status: 0 done, 1 invalid certificate or false claim, 2 bad input, 3 a limit was hit, "
+        "130 Ctrl-C, 143 SIGTERM.",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("--version", action="version", version=_version())

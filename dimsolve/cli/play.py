@@ -22,11 +22,11 @@ from dimsolve.classes.formats.json_values import value_to_json
 from dimsolve.classes.hypothesis_class import AnyClass, HypothesisClass
 from dimsolve.classes.table import in_order
 from dimsolve.cli import common, options
-from dimsolve.cli.by_hand import HumanAdversary, HumanLearner
 from dimsolve.games.models.base import BoundModel
 from dimsolve.games.models.built_in import find_model, usual_models, without_scale
 from dimsolve.games.problem import Problem
 from dimsolve.learners.adversaries import AdaptiveAdversary
+from dimsolve.learners.by_hand import HumanAdversary, HumanLearner
 from dimsolve.learners.playing import agreed_model
 from dimsolve.learners.transcript import Round, as_words
 from dimsolve.quantities.dimension import Dimension, game_title

@@ -114,7 +114,8 @@ def run(args: argparse.Namespace) -> int:
 def as_proved(verdict: checker.Verdict, checked: CheckedFile) -> checker.Proved:
     """Return what the check of a folder needs to know of a valid file."""
     line = checker.as_line(verdict, in_full)
-    return checker.Proved(str(verdict), line, verdict.family, lambda: _cells(checked.carried))
+    labels = len(checked.data.get("class", {}).get("labels", ()))
+    return checker.Proved(str(verdict), line, verdict.family, lambda: _cells(checked.carried), labels)
 
 
 def _as_json(verdict: checker.Verdict) -> dict[str, Any]:

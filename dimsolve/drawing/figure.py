@@ -122,7 +122,7 @@ class Figure:
         tag: Phrase = (Letter("T"), str(box.tag))
         if box.kind == "same":
             return tag
-        if box.kind == "cut":
+        if box.kind == "cut" and isinstance(box.subject, int):
             return (f"+{box.subject}",)
         name = self._numbered(box.kind, box.subject) if box.kind in self._numbers else phrase(box.subject)
         return (*tag, ": ", *name) if box.tag else name
@@ -144,7 +144,7 @@ class Figure:
 
     def legend(self) -> list[tuple[str, Phrase]]:
         """Return short sentences, each after the kind of box of which to show a sample, or after ""."""
-        claim, cut, boxes, by_reply, play = self._picture
+        claim, cut, boxes, by_reply, play, key = self._picture
         legend: list[tuple[str, Phrase]] = []
         if claim:
             game, sign, bound = claim
@@ -152,9 +152,10 @@ class Figure:
         nouns = _STRATEGY_NOUNS if play else _NOUNS
         if play == "names":
             nouns = nouns | {"round": "the hypothesis that is named"}
-        kinds = {box.kind for box in boxes}
-        legend += [(kind, (f"{noun}.",)) for kind, noun in nouns.items() if kind in kinds]
-        if captions := [box.caption for box in boxes if box.caption]:
+        kinds = {"", *(box.kind for box in boxes)}
+        entries = key or [(kind, f"{noun}.") for kind, noun in nouns.items()]
+        legend += [(kind, (sentence,)) for kind, sentence in entries if kind in kinds]
+        if not key and (captions := [box.caption for box in boxes if box.caption]):
             legend.append(("", _with_letters(_explain_edges(captions, by_reply, play))))
         for sentence in (_explain_remarks(boxes), cut):
             if sentence:

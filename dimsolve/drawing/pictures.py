@@ -1,7 +1,7 @@
 """The top of a tree as boxes, with what a reader must be told of each."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from fractions import Fraction
 from functools import cache
 from itertools import count
@@ -24,7 +24,6 @@ OTHER = "any other"
 ANY = "any label"
 LIST = "list"
 
-_USUAL_BOXES = 64
 _MOST_BOXES = 20_000
 _MOST_SPELT_OUT = 3  # predictions that a caption lists in place of "any other"
 
@@ -78,17 +77,30 @@ class Picture(NamedTuple):
     boxes: list[Box]  # in preorder
     by_reply: bool  # an edge answers every prediction that its reply misses
     play: str | None = None  # in a learner's strategy: whether it "asks", "predicts" or "names"
+    key: Sequence[tuple[str, str]] = ()  # a legend of its own: sentences, each after a kind of box or after ""
 
 
-def unfold(source: DrawnCertificate | DrawnNode, max_depth: int | None, shared: bool = False) -> Picture:
-    """Return the picture of a tree, with a box for each path or, with `shared`, equal subtrees once."""
+class Extent(NamedTuple):
+    """How much to draw: `max_depth` rounds, or else as many as fit in `boxes`. With `shared`, equal subtrees once."""
+
+    max_depth: int | None = None
+    shared: bool = False
+    boxes: int = 64
+
+
+class TooLarge(InputError):
+    """The next round of a picture would take too long to work out."""
+
+
+def unfold(source: DrawnCertificate | DrawnNode, extent: Extent) -> Picture:
+    """Return the picture of a tree."""
     certificate = None if isinstance(source, DrawnNode) else source
     tree = source if isinstance(source, DrawnNode) else source.tree
-    levels = levels_of(tree, lambda node: [edge.child for edge in node.edges], max_depth, shared)
+    levels = levels_of(tree, lambda node: [edge.child for edge in node.edges], extent)
     depth = len(levels) - 1
     captions = cache(lambda node: _captions(node, certificate))
     remarks = _remarks_on(certificate)
-    subtrees = _subtree_numbers(levels, captions) if shared else {}
+    subtrees = _subtree_numbers(levels, captions) if extent.shared else {}
     boxes: list[Box] = []
     first_boxes: dict[int, int] = {}  # of each subtree
     originals: dict[int, int] = {}  # of each box that repeats a subtree
@@ -138,19 +150,25 @@ def tagged(boxes: list[Box], originals: dict[int, int]) -> list[Box]:
     return found
 
 
-def levels_of(root: T, children: Callable[[T], Iterable[T]], max_depth: int | None, shared: bool) -> list[Counter[T]]:
+def levels_of(root: T, children: Callable[[T], Iterable[T]], extent: Extent) -> list[Counter[T]]:
     """Return the nodes at each depth that is shown, with their numbers of boxes."""
     levels = [Counter([root])]
     boxes = 1
+    max_depth = extent.max_depth
     for depth in count() if max_depth is None else range(max_depth):
         below: Counter[T] = Counter()
-        for node, paths in levels[-1].items():
-            for child in children(node):
-                below[child] += 1 if shared else paths
+        try:
+            for node, paths in levels[-1].items():
+                for child in children(node):
+                    below[child] += 1 if extent.shared else paths
+        except TooLarge as error:
+            if max_depth is None and depth > 0:
+                break
+            raise InputError(f"{error}; a depth of {depth} fits") from None
         if not below:
             break
         boxes += below.total()
-        if max_depth is None and boxes > _USUAL_BOXES and depth > 0:
+        if max_depth is None and boxes > extent.boxes and depth > 0:
             break
         if boxes > _MOST_BOXES:
             raise InputError(f"the picture would have over {_MOST_BOXES:,} boxes; a depth of {depth} fits")
@@ -261,6 +279,15 @@ def _remarks_on(certificate: DrawnCertificate | None) -> Callable[[Hashable, Roo
 
 def _several(labels: Labels, glue: str) -> str:
     return "".join(several(labels, glue, lambda label, _: (in_words(label),)))
+
+
+def reply_in_words(model: BoundModel, feedback: Any, is_mistake: bool | None) -> str:
+    """Put the adversary's reply in words. `is_mistake` is None if the learner is not told."""
+    shown = f"show {in_words(model.shown(feedback))}"
+    if is_mistake is None:
+        return shown
+    outcome = "wrong" if is_mistake else "right"
+    return outcome if model.is_silent else f"{shown}, {outcome}"
 
 
 def in_words(value: Hashable) -> str:

@@ -10,7 +10,7 @@ from rich.cells import cell_len
 
 from dimsolve.classes.typeset import Phrase
 from dimsolve.drawing.figure import PAD, ROW, Figure, Item, Style
-from dimsolve.drawing.pictures import Box, Picture, Remarks, in_words, unfold
+from dimsolve.drawing.pictures import Box, Extent, Picture, Remarks, in_words, unfold
 from dimsolve.drawing.sources import DrawnCertificate, DrawnNode
 from dimsolve.support.errors import InputError
 from dimsolve.support.fractions import in_brief
@@ -31,7 +31,7 @@ def text(picture: Picture, _: Style) -> str:
     last_children = {box.parent: i for i, box in enumerate(picture.boxes)}
     indents = {0: ""}  # of each box's children
     for i, box in enumerate(picture.boxes):
-        line = _sentence(box, picture.play)
+        line = box_in_words(box, picture.play)
         if box.caption:
             branch, below = ("└─ ", "   ") if last_children[box.parent] == i else ("├─ ", "│  ")
             line = f"{indents[box.parent]}{branch}{', '.join(box.caption.words())} → {line}"
@@ -40,7 +40,8 @@ def text(picture: Picture, _: Style) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _sentence(box: Box, play: str | None) -> str:
+def box_in_words(box: Box, play: str | None) -> str:
+    """Return what a box says in a list."""
     if box.kind == "same":
         return f"as T{box.tag} above"
     if box.kind == "cut" and play:
@@ -194,10 +195,10 @@ def tree_html(source: DrawnNode | DrawnCertificate) -> str:
     return picture_html(partial(unfold, source))
 
 
-def picture_html(to_depth: Callable[[int | None], Picture]) -> str:
+def picture_html(unfolded: Callable[[Extent], Picture]) -> str:
     """Return a picture as HTML, given the function that unfolds it."""
     try:
-        picture = to_depth(None)
+        picture = unfolded(Extent())
     except InputError:  # the first round alone is too wide
-        picture = to_depth(0)
+        picture = unfolded(Extent(0))
     return f'<div style="overflow: auto; max-height: 40em">{svg(picture, Style())}</div>'

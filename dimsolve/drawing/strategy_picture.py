@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Hashable
 from functools import cache
 
-from dimsolve.drawing.pictures import Box, Caption, Picture, levels_of, tagged
+from dimsolve.drawing.pictures import Box, Caption, Extent, Picture, levels_of, tagged
 from dimsolve.drawing.sources import DrawnTurn
 
 
-def unfold_strategy(first: DrawnTurn, max_depth: int | None, shared: bool = False) -> Picture:
-    """Return the picture of a strategy, with a box for each path or, with `shared`, each turn at a depth once."""
+def unfold_strategy(first: DrawnTurn, extent: Extent) -> Picture:
+    """Return the picture of a strategy. If subtrees are shared, it has each turn at a depth once."""
     answers_of = cache(lambda turn: turn.answers)
-    levels: list[Counter[DrawnTurn]] = levels_of(first, lambda turn: answers_of(turn).values(), max_depth, shared)
+    levels: list[Counter[DrawnTurn]] = levels_of(first, lambda turn: answers_of(turn).values(), extent)
     depth = len(levels) - 1
     boxes: list[Box] = []
     first_boxes: dict[tuple[DrawnTurn, int], int] = {}
@@ -24,7 +24,7 @@ def unfold_strategy(first: DrawnTurn, max_depth: int | None, shared: bool = Fals
             boxes.append(Box("leaf", turn.hypothesis, caption, parent, level))
         elif level == depth:
             boxes.append(Box("cut", len(turn.alive), caption, parent, level))
-        elif shared and first_boxes.setdefault((turn, level), number) != number:
+        elif extent.shared and first_boxes.setdefault((turn, level), number) != number:
             boxes.append(Box("same", None, caption, parent, level))
             originals[number] = first_boxes[turn, level]
         else:

@@ -11,7 +11,7 @@ from dimsolve.drawing.pictures import Picture
 from dimsolve.support.errors import InputError
 from dimsolve.support.latex import latex
 
-_COLUMN = 240  # points: that of a paper with two
+_COLUMN = 229  # points: that of an article with two
 _LONGEST = 16_000  # points: about the most that TeX can measure
 _WIDTHS = dict.fromkeys("fijlt.,:;!'|[] ", 0.36) | dict.fromkeys("()rs", 0.43) | dict.fromkeys("mwMW+=<>%&@#", 0.9)
 _UNBROKEN = 12  # ems: a part of the legend that is shorter stays on one line

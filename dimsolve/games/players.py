@@ -10,6 +10,8 @@ from dimsolve.support.errors import whole_number
 
 Distribution = Mapping[Hashable, float | Fraction]
 
+PLAYERS = ADVERSARY, LEARNER = "adversary", "learner"
+
 
 class Learner(Protocol):
     """Any object with these two methods. A randomised learner also has `distribution(x)`."""

@@ -94,8 +94,8 @@ class StreamTable(RoundTable):
                 feedback, price = distinct[shown]
                 if price.spent or price.loss == inf:
                     raise InputError(
-                        f"{self.model.name} has a budget or an infinite loss, and the values of a randomised learner "
-                        "are only for finite costs"
+                        f"{self.model.name} has a budget or an infinite loss, and the values of a randomised learner, "
+                        "like a learner's worst case, are only for finite costs"
                     )
                 if price.loss:
                     wrong |= alike
@@ -116,10 +116,18 @@ class StreamTable(RoundTable):
 
 
 def tables_by_instance(
-    model: BoundModel, H: HypothesisClass, regret: bool, timer: Timer, names: Iterable[Hashable] | None = None
+    model: BoundModel,
+    H: HypothesisClass,
+    regret: bool,
+    timer: Timer,
+    names: Iterable[Hashable] | None = None,
+    every_set: bool = False,
 ) -> Iterator[StreamTable]:
-    """Yield the table of the cells at each instance. Equal tables are one. `names` replace the class's instances."""
-    others = other_cells(model, H.is_multi_label) if regret else []
+    """Yield the table of the cells at each instance. Equal tables are one. `names` replace the class's instances.
+
+    With `every_set`, no set is left out of a game for regret on the ground that an optimal learner need not see it.
+    """
+    others = other_cells(model, H.is_multi_label, every_set) if regret else []
     tables: dict[Hashable, StreamTable] = {}
     for x, column in zip(names or H.instances, H.table.codes.T, strict=True):
         timer.check()
@@ -175,14 +183,14 @@ def _check_size(model: BoundModel, moves: int, predictions: int) -> None:
         )
 
 
-def other_cells(model: BoundModel, multi_label: bool) -> list[Labels]:
+def other_cells(model: BoundModel, multi_label: bool, every_set: bool = False) -> list[Labels]:
     """Return the cells whose truths, with those of the class, are all that matter for regret.
 
     If what is shown does not depend on the prediction, a set that is no cell is no worse for the learner than one
-    label of it (docs/randomized.md).
+    label of it (R1 in docs/randomized-certificates.md).
     """
     singletons = [Labels([y]) for y in model.labels]
-    if not (model.any_set or multi_label) or _shows_alike(model):
+    if not (model.any_set or multi_label) or (_shows_alike(model) and not every_set):
         return singletons
     count = len(model.labels)
     if count > MAX_SET_LABELS:

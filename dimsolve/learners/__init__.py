@@ -16,6 +16,7 @@ from dimsolve.learners.soa import SOA, RandomizedSOA
 from dimsolve.learners.stream_file import load_stream
 from dimsolve.learners.streams import random_stream
 from dimsolve.learners.transcript import Transcript
+from dimsolve.learners.worst_streams import WorstCase, worst_case
 
 __all__ = [
     "EXP4",
@@ -35,6 +36,7 @@ __all__ = [
     "TreeAdversary",
     "UniformLearner",
     "WeightedMajority",
+    "WorstCase",
     "bounds",
     "demonstrations",
     "load_stream",
@@ -42,4 +44,5 @@ __all__ = [
     "overlap_violation",
     "play",
     "random_stream",
+    "worst_case",
 ]

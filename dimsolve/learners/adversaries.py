@@ -14,7 +14,7 @@ from dimsolve.games.cost import Cost
 from dimsolve.games.models.feedback import as_label
 from dimsolve.games.players import Distribution, as_seed, chance_outside
 from dimsolve.learners.arguments import as_solver, refuse_scale
-from dimsolve.learners.follower import Follower, Sequel
+from dimsolve.oracles.follower import Sequel
 from dimsolve.proofs.tree import Node
 from dimsolve.quantities.names import Named
 from dimsolve.quantities.solver import Solver
@@ -184,7 +184,7 @@ class FollowingAdversary:
         self.solver = solver
         self.H = as_class(solver.H)
         self.model = solver.model
-        self.follower = Follower.at_start(solver)
+        self.follower = solver._follower()
         self.result = solver.dimension()
         self._history: list[tuple[Hashable, Hashable, Any]] = []  # instances, predictions and feedback
 

@@ -16,8 +16,8 @@ from numpy.typing import NDArray
 from dimsolve.games.players import Randomized
 from dimsolve.learners.arguments import as_solver
 from dimsolve.learners.bounds import expert_count
-from dimsolve.learners.follower import Follower
-from dimsolve.learners.policy import best_distribution, best_prediction
+from dimsolve.oracles.follower import Follower
+from dimsolve.oracles.policy import best_distribution, best_prediction
 from dimsolve.quantities.solver import Solver
 from dimsolve.support.errors import InputError, LimitReached, whole_number
 from dimsolve.support.sharing import Shared
@@ -112,7 +112,7 @@ class _Experts(Randomized):
             raise LimitReached(str(result.stopped), f"the experts need the exact dimension, but {result}")
         self.dimension = result.value
         self.experts = expert_count(self.dimension, self.horizon)
-        self._pool = _Pool(Follower.at_start(solver))
+        self._pool = _Pool(solver._follower())
         self._labels = self._pool.model.labels
         # One entry for each state: its version space, its number of updates, and the logarithm of its weight.
         self._spaces = np.array([self._pool.spaces[self._pool.start.live_rows()]])

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Collection, Hashable, Iterable, Iterator, Set
 from contextlib import suppress
+from copy import deepcopy
 from dataclasses import replace
 from itertools import islice
 from typing import Any, NamedTuple
@@ -16,13 +17,29 @@ from dimsolve.learners.adversaries import Adversary
 from dimsolve.learners.arguments import as_rules, check_agreement
 from dimsolve.learners.streams import MOST_ROUNDS, Example, as_example
 from dimsolve.learners.transcript import Round, Transcript
+from dimsolve.proofs.tree import Node
 from dimsolve.quantities.names import Named, read_game
+from dimsolve.quantities.result import Result
 from dimsolve.quantities.solver import Solver
 from dimsolve.support.errors import InputError, naming, whole_number
 
 
 class GivingUp(Exception):
     """A player ends the game, before the round has changed anything."""
+
+
+class TakingBack(Exception):
+    """A person at the terminal starts this round again, or goes back by so many `rounds`."""
+
+    def __init__(self, rounds: int) -> None:
+        self.rounds = rounds
+
+
+class Person:
+    """A player who may raise `TakingBack`."""
+
+    def last_word(self) -> None:
+        """Say that the game is over. The last round may still be taken back."""
 
 
 def examples(stream: Iterable[Any], rounds: int | None = None) -> list[Example]:
@@ -62,7 +79,9 @@ def model_of(party: object) -> object:
     return bound if isinstance(bound, BoundModel) else getattr(party, "model", None)
 
 
-def check_labels(predictions: Iterable[Any], truths: Iterable[Any], rules: BoundModel, learner: Learner) -> None:
+def check_labels(
+    predictions: Iterable[Any], truths: Iterable[Any], rules: BoundModel, learner: Learner, place: str | None = None
+) -> None:
     """Refuse a round's predictions if one is no label of the class, of any round, or of the learner's `labels`."""
     if rules.is_own:  # it has checked them against its own
         return
@@ -75,7 +94,7 @@ def check_labels(predictions: Iterable[Any], truths: Iterable[Any], rules: Bound
         for label in _labels_in(made):
             if label in known:
                 continue
-            refusal = f"round {number}: the prediction {label!r:.60} is no label"
+            refusal = f"{place or f'round {number}'}: the prediction {label!r:.60} is no label"
             if str(label) in by_spelling:
                 raise InputError(f"{refusal}; did you mean {by_spelling[str(label)]!r}?")
             if rules.labels and label not in declared:
@@ -146,7 +165,7 @@ def play(
         rounds = model.horizon if rounds is None else rounds
     limit = None if rounds is None else min(whole_number(rounds, "rounds"), sys.maxsize)
     rules = agreed_model(model, model_of(learner), model_of(opponent))
-    table = _table_of(learner, opponent) if H is None else as_class(H)
+    table = table_of(learner, opponent) if H is None else as_class(H)
     if table is not None and not rules.labels:
         rules = replace(rules, labels=table.labels)
     adversary = opponent if isinstance(opponent, Adversary) else _Replay(examples(opponent, limit), rules)
@@ -163,24 +182,48 @@ def play(
     return Transcript(rules.name, played, table, getattr(opponent, "target", None), priced)
 
 
-def _table_of(*parties: object) -> HypothesisClass | None:
+def table_of(*parties: object) -> HypothesisClass | None:
+    """Return the first class of the players that is a table."""
     classes = (getattr(party, "H", None) for party in parties)
     return next((H for H in classes if isinstance(H, HypothesisClass)), None)
 
 
 def _play_rounds(learner: Learner, adversary: Adversary, rules: BoundModel, limit: int | None) -> list[_Exchange]:
     exchanges: list[_Exchange] = []
-    sees_draw = getattr(adversary, "sees_draw", False)
+    players = learner, adversary
+    person = next((player for player in players if isinstance(player, Person)), None)
+    saved: list[list[dict[str, Any]]] = []  # if a person plays: both players before each round
     with suppress(GivingUp):
-        while len(exchanges) != limit and not adversary.finished:
-            with naming(f"round {len(exchanges) + 1}"):
-                x = adversary.instance()
-                prediction = rules.at(x).check_prediction(learner.predict(x))
-                distribution = distribution_of(learner, x)
-                feedback = adversary.respond(prediction, distribution)
-                learner.update(x, prediction, feedback)
-            exchanges.append(_Exchange(x, prediction, feedback, None if sees_draw else distribution))
+        while True:
+            if person:
+                saved[len(exchanges) :] = [[_copied(vars(player)) for player in players]]
+            try:
+                if len(exchanges) == limit or adversary.finished:
+                    if person and exchanges:
+                        person.last_word()
+                    break
+                with naming(f"round {len(exchanges) + 1}"):
+                    exchanges.append(_play_round(learner, adversary, rules))
+            except TakingBack as undo:
+                del exchanges[max(0, len(exchanges) - undo.rounds) :]
+                for player, state in zip(players, saved[len(exchanges)], strict=True):
+                    vars(player).update(state)
     return exchanges
+
+
+def _copied(state: dict[str, Any]) -> dict[str, Any]:
+    """Return a copy of a player's attributes. Play changes no class, result or tree, and those may be large."""
+    unchanging = HypothesisClass | Result | Node
+    return deepcopy(state, {id(item): item for item in state.values() if isinstance(item, unchanging)})
+
+
+def _play_round(learner: Learner, adversary: Adversary, rules: BoundModel) -> _Exchange:
+    x = adversary.instance()
+    prediction = rules.at(x).check_prediction(learner.predict(x))
+    distribution = distribution_of(learner, x)
+    feedback = adversary.respond(prediction, distribution)
+    learner.update(x, prediction, feedback)
+    return _Exchange(x, prediction, feedback, None if getattr(adversary, "sees_draw", False) else distribution)
 
 
 def _scored(exchange: _Exchange, truth: Any, rules: BoundModel) -> Round:

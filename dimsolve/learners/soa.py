@@ -9,9 +9,8 @@ import numpy as np
 from dimsolve.games.models.feedback import unexplained
 from dimsolve.games.players import Randomized
 from dimsolve.games.round_table import Reply
-from dimsolve.learners import policy
 from dimsolve.learners.arguments import as_solver, refuse_scale
-from dimsolve.learners.follower import Follower
+from dimsolve.oracles import policy
 from dimsolve.oracles.table import TablePosition
 from dimsolve.quantities.names import Named
 from dimsolve.support.fractions import Value, simplest
@@ -48,7 +47,7 @@ class SOA:
             H, model, engine, family=family, offsets=offsets, horizon=horizon, list_size=list_size, lies=lies
         )
         self.H, self.model = self.solver.H, self.solver.model
-        self._start = self._follower = Follower.at_start(self.solver)
+        self._start = self._follower = self.solver._follower()
         self._charges: Any = 0  # where mistakes are hidden, an array of those so far if each hypothesis is the target
 
     @property
@@ -129,7 +128,7 @@ class RandomizedSOA(Randomized):
         super().__init__(seed)
         self.solver = as_solver(H, "MSdim", engine, family=family, gamma=gamma)
         self.H, self.model = self.solver.H, self.solver.model
-        self._follower = Follower.at_start(self.solver)
+        self._follower = self.solver._follower()
 
     @property
     def version_space(self) -> frozenset[Hashable]:

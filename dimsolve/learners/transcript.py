@@ -11,6 +11,7 @@ import numpy as np
 
 from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.classes.table import in_order
+from dimsolve.classes.typeset import plain
 from dimsolve.games.models.base import BoundModel
 from dimsolve.games.models.built_in import MODELS
 from dimsolve.games.stream_table import own_prediction
@@ -150,4 +151,4 @@ class Transcript:
 
 def as_words(value: object) -> str:
     """Return a value as text, in which a set is written as in a CSV."""
-    return "|".join(map(str, in_order(value))) if isinstance(value, Set) else str(value)
+    return "|".join(map(str, in_order(value))) if isinstance(value, Set) else plain(value)

@@ -41,6 +41,10 @@ class Turn:
         )
 
     @property
+    def H(self) -> HypothesisClass:
+        return self._policy.splits.H
+
+    @property
     def is_leaf(self) -> bool:
         return not self._rows & (self._rows - 1)
 
@@ -114,4 +118,4 @@ class Turn:
         from dimsolve.drawing.renderers import picture_html
         from dimsolve.drawing.strategy_picture import unfold_strategy
 
-        return picture_html(lambda depth: unfold_strategy(self, depth))
+        return picture_html(lambda extent: unfold_strategy(self, extent))

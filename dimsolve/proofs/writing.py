@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import islice
 from math import lcm
@@ -59,6 +60,17 @@ def _object(data: dict[str, Any], indent: str) -> Iterator[str]:
         else:
             yield compact(value)
     yield "}" if indent else "\n}\n"
+
+
+def with_lower_of(text: bytes, other: bytes) -> bytes | None:
+    """Return the text of a file with the "lower" of another. Return None unless both are laid out as by `dump`.
+
+    Neither is parsed, since a weight may be longer than Python's decoder takes.
+    """
+    ours, theirs = (re.search(rb'\n "lower": .*?(?=,\n "upper": |\n}\n\Z)', file, re.DOTALL) for file in (text, other))
+    if ours is None or theirs is None:
+        return None
+    return text[: ours.start()] + theirs[0] + text[ours.end() :]
 
 
 def _items(values: Iterable[Any]) -> Iterator[str]:

@@ -17,7 +17,7 @@ from dimsolve.games.building import build_game
 from dimsolve.games.comparing import Effect, can_imitate, effects
 from dimsolve.games.cost import FREE
 from dimsolve.games.problem import Problem
-from dimsolve.quantities.inequalities import LITTLESTONE, RELATED, Bounds, tightened
+from dimsolve.quantities.inequalities import LITTLESTONE, RELATED, Bounds, chain_up_to, tightened
 from dimsolve.support.errors import InputError, LimitReached
 from dimsolve.support.limits import Timer
 
@@ -69,6 +69,10 @@ class Inequality(NamedTuple):
 
     def holds(self, one: int, other: int) -> bool:
         return one < self.threshold or other >= min(one, self.cap)
+
+    def written(self, one: str, other: str) -> str:
+        smaller = one if self.cap == math.inf else f"min({one}, {self.cap})"
+        return f"{smaller} <= {other}" + f" if {one} >= {self.threshold}" * bool(self.threshold)
 
 
 class OnWords(NamedTuple):
@@ -231,26 +235,38 @@ class ClassFormulas:
         # Run logs hold the cubes of the other hunts, which are those of the cells.
         self.uses_words = bool(needing) or (shape.cyclic and shape.fits_words and not lacking)
 
-    def possible_values(self, timer: Timer) -> Iterator[dict[str, int]]:
-        """Yield every choice of values that no known inequality rules out."""
+    def choices(self, timer: Timer) -> Iterator[tuple[dict[str, int], Iterator[str]]]:
+        """Yield every choice of values within the ranges, with the known inequalities that it breaks, as text.
+
+        No class has values that break one. Those are worked out only as they are asked for.
+        """
         inequalities = []
         for one, other in permutations(self.formulas, 2):
             inequality = self.formulas[one].inequality_with(self.formulas[other], timer)
             if inequality is not None:
-                inequalities.append((one, other, inequality))
+                inequalities.append((one, other, inequality, inequality.written(one, other)))
         most = {name: cache(formula.most) for name, formula in self.formulas.items()}
         rows_name = next((name for name, formula in self.formulas.items() if isinstance(formula, RowsFormula)), "")
         related = {name: one.name for name, one in self.formulas.items() if self.uses_words and one.name in RELATED}
         following = cache(lambda name, value: tightened({related[name]: Bounds(value, value)}, binary=True))
+
+        def broken(values: Mapping[str, int]) -> Iterator[str]:
+            for one, other, inequality, text in inequalities:
+                if not inequality.holds(values[one], values[other]):
+                    yield text
+            for one, other in permutations(related, 2):
+                bounds = following(one, values[one])
+                if bounds[related[other]].lower > values[other]:
+                    yield chain_up_to(related[other], bounds)
+            rows = values.get(rows_name, self.shape.hypotheses)
+            for name, value in values.items():
+                if value > most[name](rows):
+                    yield f"the bound on {name} by counting the hypotheses"
+
         for choice in product(*self.ranges.values()):
             timer.check()
             values = dict(zip(self.ranges, choice, strict=True))
-            rows = values.get(rows_name, self.shape.hypotheses)
-            is_ordered = all(inequality.holds(values[one], values[other]) for one, other, inequality in inequalities)
-            pairs = ((following(one, values[one])[related[other]], other) for one, other in permutations(related, 2))
-            is_ordered = is_ordered and all(bounds.lower <= values[other] for bounds, other in pairs)
-            if is_ordered and all(value <= most[name](rows) for name, value in values.items()):
-                yield values
+            yield values, broken(values)
 
     def encode(self, cases: Sequence[Case], label_symmetry: bool, memory: int, timer: Timer) -> Unknown:
         """Encode the classes whose quantities are within the bounds of one of the cases."""

@@ -204,12 +204,17 @@ class TreeEvidence(Evidence):
         return self.built[0]
 
     def as_html(self, timer: Timer) -> str:
+        """Return the picture of the tree, which any viewer shows, and then the page with its game."""
+        from dimsolve.drawing.pictures import Extent
         from dimsolve.drawing.renderers import tree_html
+        from dimsolve.oracles.game_graph import playable_page
 
         if self.lower < 0:
             return ""
         self.tree(timer)
-        return tree_html(self.certificate(False, Timer()))
+        certificate = self.certificate(False, Timer())
+        page = playable_page(certificate, Extent(), timer)._repr_html_()
+        return f"{tree_html(certificate)}<details open><summary>Explore and play</summary>{page}</details>"
 
     def reason(self) -> str | None:
         if self.lower < inf or not isinstance(self.oracle, TableOracle):

@@ -86,3 +86,18 @@ def tightened(known: Mapping[str, Bounds], binary: bool) -> dict[str, Bounds]:
             if least > larger.lower:
                 found[relation.larger] = larger._replace(lower=least, lower_by=relation)
     return found
+
+
+def chain_up_to(name: str, bounds: Mapping[str, Bounds]) -> str:
+    """Write the inequalities by which a parameter got its lower bound.
+
+    >>> chain_up_to("BestOrder", tightened({"RTD": Bounds(3, 3)}, binary=False))
+    'RTD <= SelfDirected <= BestOrder'
+    """
+    chain: list[Relation] = []
+    while (relation := bounds[name].lower_by) and relation not in chain:
+        chain.insert(0, relation)
+        name = relation.smaller
+    if all(relation.offset == 0 for relation in chain):
+        return " <= ".join([name, *(relation.larger for relation in chain)])
+    return " with ".join(map(str, chain))

@@ -11,6 +11,7 @@ class MinimaxRegret(RandomizedValue):
     """Regret is the learner's mistakes, less the loss of the best hypothesis."""
 
     name = "minimax_regret"
+    letter = "R"
     is_regret = True
 
     def check_parameters(self) -> None:

@@ -74,6 +74,11 @@ class Quantity(ABC):
         return None
 
     @property
+    def letter(self) -> str | None:
+        """If it is a value of another quantity's game, the letter for it in a table, with that game as a subscript."""
+        return None
+
+    @property
     def reserves_its_name(self) -> bool:
         """Whether a user's model of the same name gets "Own" in front. If not, the word then means the user's model."""
         return True

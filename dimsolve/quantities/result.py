@@ -12,6 +12,7 @@ from dimsolve.support.progress import with_timer
 from dimsolve.support.stopping import INTERRUPT
 
 if TYPE_CHECKING:
+    from dimsolve.drawing.chances import MixedStrategy
     from dimsolve.proofs.certificate import Certificate
     from dimsolve.proofs.pattern import Pattern
     from dimsolve.proofs.turn import Turn
@@ -45,6 +46,11 @@ class Evidence:
         """The parameters that the value depends on, those that come from the class included."""
         return {}
 
+    @property
+    def holds_for_longer(self) -> bool:
+        """Whether the adversary behind the lower bound forces as much at every longer horizon, by the same proof."""
+        return False
+
     def tree(self, timer: Timer) -> Node:
         raise self._lacks("shattered tree")
 
@@ -65,6 +71,9 @@ class Evidence:
 
     def adversary(self, seed: int | None) -> Any:
         raise self._lacks("randomised adversary")
+
+    def mixed_strategy(self, player: str, merged: bool, timer: Timer) -> "MixedStrategy":
+        raise self._lacks("randomised strategy")
 
     def certificate(self, upper: bool, timer: Timer) -> "Certificate":
         raise self._lacks("certificate")

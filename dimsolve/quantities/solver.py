@@ -3,9 +3,10 @@
 from collections.abc import Hashable, Iterable
 from concurrent.futures import Executor
 from fractions import Fraction
+from functools import partial
 from math import inf
 from numbers import Rational
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from dimsolve.games.cost import as_loss
 from dimsolve.quantities.dimension import DimensionSearch
@@ -20,6 +21,9 @@ from dimsolve.support.fractions import Value
 from dimsolve.support.limits import Timer, check_memory_limit, check_time_limit
 from dimsolve.support.output import PathLike
 from dimsolve.support.progress import Report
+
+if TYPE_CHECKING:
+    from dimsolve.oracles.follower import Follower
 
 
 def solve(H: Any, quantity: Quantity, options: Options, time_limit: float | None) -> Result:
@@ -87,6 +91,13 @@ class Solver(DimensionSearch):
     ) -> Result:
         """Solve for the dimension of a version space, by default the whole class. That of an empty one is −1."""
         return self._solve(Timer(self._time_limit), version_space, offsets)
+
+    def _follower(self) -> "Follower":
+        """Return the game before its first round, for a player to follow."""
+        from dimsolve.oracles.follower import Follower
+
+        timer = partial(Timer, self._time_limit)
+        return Follower.at_start(self._problem, self._prepared(timer()), timer)
 
     def shatters(
         self, d: Value, version_space: Iterable[Hashable] | None = None, offsets: Iterable[int] | None = None
@@ -191,8 +202,9 @@ def expected_mistakes(
     """Solve for the expected mistakes of the best randomised learner, on the worst stream that a hypothesis explains.
 
     The adversary fixes the stream, of at most `horizon` rounds, knowing the learner but not its draws (Pour, Mansouri
-    and Ben-David, Definitions 2.1 to 2.3; Raman, Subedi and Tewari, Definition 4). For Ldim the horizon may be left
-    out, which gives the randomised Littlestone dimension. The other options are those of `solve_dimension`.
+    and Ben-David, Definitions 2.1 to 2.3; Raman, Subedi and Tewari, Definition 4). Where the game ends by itself,
+    the horizon may be left out; for Ldim, that gives the randomised Littlestone dimension. The other options are those
+    of `solve_dimension`.
     The value is a `Fraction`; a run that a limit stops has proved bounds and no value.
 
     >>> expected_mistakes([[0, 0], [0, 1], [1, 1]], "Ldim")

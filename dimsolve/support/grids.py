@@ -32,17 +32,18 @@ def shortened(grid: GridRows) -> GridRows:
     return [header, *(row or [MORE] * len(header) for row in ends(rows, MOST_ROWS))]
 
 
-def as_text(grid: GridRows, notes: Sequence[str] = ()) -> str:
-    """Return the table in columns that are flush right, with the notes below it."""
+def as_text(grid: GridRows, notes: Sequence[str] = (), *, flush_left: bool = False) -> str:
+    """Return the table in columns that are flush right, or left, with the notes below it."""
     from rich.cells import cell_len
 
     rows = [[printable(item) for item in row] for row in grid]
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
 
-    def flush_right(item: str, width: int) -> str:
-        return " " * (width - cell_len(item)) + item
+    def padded(item: str, width: int) -> str:
+        spaces = " " * (width - cell_len(item))
+        return item + spaces if flush_left else spaces + item
 
-    lines = ["  ".join(map(flush_right, row, widths)) for row in rows]
+    lines = ["  ".join(map(padded, row, widths)).rstrip() for row in rows]
     return "\n".join([*lines, *notes])
 
 
@@ -65,11 +66,17 @@ def as_html(grid: GridRows, notes: Sequence[str] = (), *, named_rows: bool = Fal
     return f'<div class="tex2jax_ignore mathjax_ignore">{table}{below}</div>'
 
 
-def as_tabular(grid: Sequence[Sequence[str]], columns: str, notes: Sequence[str] = ()) -> str:
-    """Return a `tabular` that needs no package, with the notes as comments. Its cells must be LaTeX already."""
+def as_tabular(
+    grid: Sequence[Sequence[str]], columns: str, notes: Sequence[str] = (), footer: Sequence[str] = ()
+) -> str:
+    """Return a `tabular` that needs no package, with the notes as comments, and the footer's lines set below it.
+
+    Its cells and its footer must be LaTeX already.
+    """
     comments = [f"% {note}" for note in notes]
     header, *rows = (" & ".join(row) + r" \\" for row in grid)
     body = [r"\hline", header, r"\hline", *rows, r"\hline"]
+    body += [rf"\multicolumn{{{len(grid[0])}}}{{l}}{{\footnotesize {line}}} \\" for line in footer]
     return "\n".join([*comments, rf"\begin{{tabular}}{{{columns}}}", *body, r"\end{tabular}", ""])
 
 

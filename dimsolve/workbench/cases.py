@@ -1,5 +1,7 @@
 """A written condition as a few *cases*, each of which only bounds the quantities; and their formulas."""
 
+from collections import Counter
+from collections.abc import Callable
 from math import prod
 
 import numpy as np
@@ -68,15 +70,42 @@ def cases_of(judge: Judge, formulas: ClassFormulas, timer: Timer) -> list[Case]:
 
 def _outcomes(judge: Judge, formulas: ClassFormulas, timer: Timer) -> NDArray[np.int8]:
     """Try the condition on every possible choice of values. The array has an axis for each quantity."""
-    assert isinstance(judge.condition, Condition)
+    meets = _test_of(judge)
+    outcomes = np.full([values.stop for values in formulas.ranges.values()], _IMPOSSIBLE, np.int8)
+    for values, broken in formulas.choices(timer):
+        if not any(broken):
+            outcomes[tuple(values.values())] = _HOLDS if meets(values) else _FAILS
+    return outcomes
+
+
+def _test_of(judge: Judge) -> Callable[[dict[str, int]], bool]:
+    """Return the function that says whether a choice of values meets the hunt's condition."""
+    condition = judge.condition
+    assert isinstance(condition, Condition)
     sizes = dict(zip(SIZES, judge.space.sizes, strict=True))
     names = {named: str(named) for named in (*SIZES, *judge.posed)}
-    outcomes = np.full([values.stop for values in formulas.ranges.values()], _IMPOSSIBLE, np.int8)
-    for values in formulas.possible_values(timer):
+
+    def meets(values: dict[str, int]) -> bool:
         known = sizes | values
-        shortfall = judge.condition.shortfall(lambda named: known[names[named]], 0)  # noqa: B023
-        outcomes[tuple(values.values())] = _FAILS if shortfall else _HOLDS
-    return outcomes
+        return not condition.shortfall(lambda named: known[names[named]], 0)
+
+    return meets
+
+
+def why_no_case(judge: Judge, formulas: ClassFormulas, timer: Timer) -> str:
+    """For a condition without a case, name inequalities that rule out every choice of values that meets it."""
+    meets = _test_of(judge)
+    left = [list(broken) for values, broken in formulas.choices(timer) if meets(values)]
+    named = []
+    while left:
+        timer.check()
+        ((most_useful, _),) = Counter(text for broken in left for text in dict.fromkeys(broken)).most_common(1)
+        named.append(most_useful)
+        left = [broken for broken in left if most_useful not in broken]
+    ranges = ", ".join(f"{name} <= {values[-1]}" for name, values in formulas.ranges.items())
+    if named:
+        return f"It is ruled out by {' and '.join(named)}, among the values that these sizes allow ({ranges})."
+    return f"It is ruled out by counting, by which these sizes have {ranges}." if ranges else "The sizes rule it out."
 
 
 def _grown_box(outcomes: NDArray[np.int8], seed: list[int]) -> tuple[slice, ...]:

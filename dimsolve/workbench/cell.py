@@ -1,13 +1,17 @@
 """One cell of a sweep's table."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from math import ceil, floor
+from decimal import MAX_PREC, Context, Decimal
+from fractions import Fraction
+from math import ceil, floor, inf, isfinite, trunc
 from typing import Any
 
 from dimsolve.support.fractions import Value, in_brief
 from dimsolve.support.output import printable
 from dimsolve.support.stopping import stop_text
+
+_ROUGH_DECIMALS = 4
 
 
 def point_text(point: Mapping[str, Any]) -> str:
@@ -20,6 +24,7 @@ class Cell:
     """One quantity at one point. `lower` and `upper` are true bounds, or None if the cell failed with `error`.
 
     `model` is the name of its column. In a sweep with certificates, `proved` says whether its file proves both bounds.
+    In a computed column, a number that is not exact, such as log2(3), is a float, and an undefined one is None.
     """
 
     parameters: Mapping[str, Any]
@@ -38,9 +43,29 @@ class Cell:
         """The value, or None if a limit or an error stopped the cell."""
         return self.lower if self.lower == self.upper else None
 
-    def __str__(self) -> str:
+    def text(self, decimals: int | None = None) -> str:
+        """Write the value or the bounds, exactly or with so many decimals. Bounds are rounded outwards."""
         if self.lower is None or self.upper is None:
-            return "failed" if self.stopped is None else stop_text(self.stopped)
+            if self.error is not None:
+                return "failed"
+            return "undefined" if self.stopped is None else stop_text(self.stopped)
         if self.value is None:
-            return f"[{in_brief(self.lower, floor)}, {in_brief(self.upper, ceil)}]"
-        return in_brief(self.value)
+            return f"[{_number(self.lower, decimals, floor)}, {_number(self.upper, decimals, ceil)}]"
+        return _number(self.value, decimals, trunc)
+
+    def __str__(self) -> str:
+        return self.text()
+
+
+def is_rough(number: Value | None) -> bool:
+    """Say whether a number of a computed column is not exact."""
+    return isinstance(number, float) and isfinite(number)
+
+
+def _number(number: Value, decimals: int | None, rounding: Callable[[Fraction], int]) -> str:
+    """Write a value, for `trunc`, or else a bound."""
+    if number in (inf, -inf) or (decimals is None and not is_rough(number)):
+        return in_brief(number, rounding)
+    places = _ROUGH_DECIMALS if decimals is None else decimals
+    digits = (round if rounding is trunc else rounding)(Fraction(number) * 10**places)
+    return f"{Decimal(digits).scaleb(-places, Context(prec=MAX_PREC)):f}"

@@ -1,7 +1,7 @@
 """What a sweep's workers do: build the class of a row, and solve its cells."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -16,6 +16,7 @@ from dimsolve.support.fractions import from_full, in_full
 from dimsolve.support.limits import GRACE, Timer
 from dimsolve.support.run_log import Record
 from dimsolve.support.running import Parcel
+from dimsolve.workbench.computed import CLASS, ColumnFunction, Measured
 from dimsolve.workbench.digests import class_digest, rules_digest
 from dimsolve.workbench.proof_folder import Proof, prove
 from dimsolve.workbench.sweep_plan import CellTask
@@ -32,6 +33,7 @@ class Built(NamedTuple):
     rules: dict[str, str | None]  # by the name of a quantity, the digest of the user's model on this class
     traits: frozenset[str]
     size: int
+    measured: Measured
 
 
 class BuildTask(NamedTuple):
@@ -59,6 +61,7 @@ class SweepWorker:
     solving: TaskSettings
     proves: bool
     is_logged: bool
+    measures: Mapping[str, ColumnFunction]  # the computed columns that are functions of the class
 
     def __call__(self, task: BuildTask | SolveTask) -> Built | tuple[Record, Proof | None]:
         if isinstance(task, BuildTask):
@@ -76,8 +79,10 @@ class SweepWorker:
             _check_labels(H)
         identity: Record = {"table": class_digest(H)}
         size = 0
+        measured = {name: function({**task.arguments, CLASS: H}) for name, function in self.measures.items()}
         if isinstance(H, HypothesisClass):
             identity |= _sizes(H)
+            measured |= _sizes(H) | {"labels": len(H.labels)}
             size = H.table.codes.nbytes
         rules = {}
         instances = H.instances if isinstance(H, HypothesisClass) else ()
@@ -86,7 +91,7 @@ class SweepWorker:
                 timer = Timer(Timer(self.solving.time_limit).remaining + GRACE)
                 rules[str(quantity)] = rules_digest(quantity, H.labels, H.cell_sets, instances, timer)
         traits = frozenset(name for name, holds in (("multi_label", H.is_multi_label), ("family", H.family)) if holds)
-        return Built(Parcel(H), identity, rules, traits, size)
+        return Built(Parcel(H), identity, rules, traits, size, measured)
 
     def _solve(self, H: AnyClass, cell: CellTask) -> tuple[Record, Proof | None]:
         quantity = cell.quantity.fitted(horizon=cell.horizon)
@@ -100,6 +105,8 @@ class SweepWorker:
         lower, upper = (n if isinstance(n, int) else in_full(n) for n in (result.lower, result.upper))
         found: Record = {"lower": lower, "upper": upper, "stopped": result.stopped}
         found |= _sizes(H) | {"seconds": round(time.perf_counter() - start, 6)}
+        if result.evidence.holds_for_longer:
+            found["holds_for_longer"] = True
         proof = prove(result, self.solving.time_limit, isinstance(H, HypothesisClass)) if self.proves else None
         if proof:
             found["proof"] = proof.record()

@@ -11,6 +11,7 @@ from dimsolve.workbench.condition import Condition, Objective
 from dimsolve.workbench.evaluate import Judge
 from dimsolve.workbench.hunt_result import Hunt, check_find, conclude, game_text, reason, why_stopped
 from dimsolve.workbench.methods import Answer
+from dimsolve.workbench.space import in_boxes
 
 
 class Questions(ABC):
@@ -82,8 +83,15 @@ class Smallest(Questions):
             earlier = len(answers) - 1
             few = {0: "That was the first size of the ranges.", 1: "The one earlier size of the ranges has none."}
             remark = few.get(earlier, f"The {earlier:,} earlier sizes of the ranges have none.")
+        sizes = tuple(judge.space.sizes for judge in refuted)
+        if is_range and open_ones:
+            which = (
+                f"Refuted, as hypotheses x instances x labels: {in_boxes(sizes)}." if sizes else "No size is refuted."
+            )
+            remark = f"{remark} {which}".strip()
         written = [judge for judge in refuted if isinstance(judge.condition, Condition)]
-        return conclude(answer, in_haste, remark, optimal=answer.rows is not None and not open_ones, _refuted=written)
+        optimal = answer.rows is not None and not open_ones
+        return conclude(answer, in_haste, remark, optimal=optimal, refuted_sizes=sizes, _refuted=written)
 
 
 class Largest(Questions):

@@ -33,7 +33,8 @@ class Hunt:
     `examined` counts classes (steps of a walk, formulas of SAT) up to the find, and `undecided` those that a limit left
     open. `total` is the number of classes of the sizes, in an exhaustive hunt. `results` holds the find's values by
     name. `minimal` is False if a limit kept the shrinking from trying everything. With `maximize`, `value` is the
-    find's. `optimal` says that every higher value, or every earlier size of the ranges, was refuted.
+    find's. `optimal` says that every higher value, or every earlier size of the ranges, was refuted. `refuted_sizes`
+    has the hypotheses, instances and labels of each size at which no class meets the condition.
     """
 
     H: HypothesisClass | None
@@ -47,6 +48,7 @@ class Hunt:
     _summary: str = ""
     value: Value | None = None
     optimal: bool = False
+    refuted_sizes: Sequence[tuple[int, int, int]] = ()
     _refuted: Sequence[Judge] = field(default=(), compare=False)
     _file_words: Mapping[str, str] = field(default_factory=dict)  # by the names of `results`
 
@@ -186,6 +188,4 @@ def reason(answer: Answer) -> str:
     if answer.total is not None:
         renamed = ", instances and each instance's labels" if answer.judge.space.label_symmetry else " and instances"
         return f"All {answer.total:,} were examined, up to permuting hypotheses{renamed}."
-    if not answer.cases:
-        return "The known inequalities rule it out."
-    return f"The known inequalities leave {counted(answer.cases, 'case')}, which SAT refutes."
+    return answer.ruled_out or f"The known inequalities leave {counted(answer.cases, 'case')}, which SAT refutes."

@@ -12,7 +12,7 @@ from dimsolve.support.progress import Report, reporting
 from dimsolve.support.run_log import Record, RunLog
 from dimsolve.support.running import Runner
 from dimsolve.support.stopping import INTERRUPT, keeping
-from dimsolve.workbench.cases import cases_of, formulas_for
+from dimsolve.workbench.cases import cases_of, formulas_for, why_no_case
 from dimsolve.workbench.cubes import Cube, conflicts_in, solve_cube
 from dimsolve.workbench.evaluate import Judge
 from dimsolve.workbench.hunt_tasks import TaskRun
@@ -37,7 +37,7 @@ class Answer(NamedTuple):
     """What one question of a hunt came to. `rows` is the find, if there is one.
 
     `stopped` is None, "time" or "interrupt". `total` is the number of classes, if they were listed, and `cases` that of
-    the cases, for SAT.
+    the cases, for SAT. If there is no case, `ruled_out` says why.
     """
 
     judge: Judge
@@ -49,6 +49,7 @@ class Answer(NamedTuple):
     stopped: str | None
     total: int | None = None
     cases: int = 0
+    ruled_out: str = ""
 
 
 ClassListing = Orbits | OrderedTables
@@ -148,7 +149,10 @@ class Asker:
         """Solve the cubes in rounds, so that an easy case never waits for a hard one."""
         try:
             timer = Timer(self.timer.remaining + GRACE)
-            cases = cases_of(judge, formulas_for(judge, timer), timer)
+            formulas = formulas_for(judge, timer)
+            cases = cases_of(judge, formulas, timer)
+            if not cases:
+                return Answer(judge, "sat", None, True, 0, 0, None, ruled_out=why_no_case(judge, formulas, timer))
         except LimitReached:
             return Answer(judge, "sat", None, False, 0, 0, "time")
         cubes = list(map(Cube, cases))

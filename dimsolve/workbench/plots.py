@@ -1,8 +1,7 @@
 """A sweep as a plot: a line for each model and each setting of the other parameters."""
 
+import warnings
 from collections.abc import Callable, Sequence
-from fractions import Fraction
-from itertools import cycle
 from math import inf, nan
 from numbers import Real
 from pathlib import Path
@@ -11,12 +10,14 @@ from typing import Any, NamedTuple
 from dimsolve.support.errors import InputError, in_points
 from dimsolve.support.output import printable
 from dimsolve.workbench.cell import Cell, point_text
+from dimsolve.workbench.layout import Column, find
 
 try:
     from matplotlib import rc_context, rcParams
     from matplotlib.axes import Axes
+    from matplotlib.axis import Axis
     from matplotlib.figure import Figure
-    from matplotlib.ticker import MaxNLocator
+    from matplotlib.ticker import LogLocator, MaxNLocator
 except ImportError:
     raise InputError('a plot needs Matplotlib: run `pip install ".[plot]"` in a clone of dimsolve') from None
 
@@ -26,12 +27,14 @@ _PLAIN = {"parse_math": False, "usetex": False}
 
 
 class Plotted(NamedTuple):
-    """What a plot shows of a `Sweep`."""
+    """What a plot shows of a `Sweep`: those of its columns that are `shown`, against the one named `x`."""
 
     title: str
-    parameters: Sequence[str]
-    games: Sequence[str]
-    cells: Sequence[Cell]
+    columns: Sequence[Column]
+    shown: Sequence[Column]
+    x: str | None
+    log_x: bool
+    log_y: bool
 
 
 def new_axes() -> Axes:
@@ -57,54 +60,106 @@ def _mark_bounds(ax: Axes, at: float, cell: Cell, colour: Any) -> None:
     if cell.lower is None or cell.upper is None:
         return
     if cell.value is None:
-        ends = [float(bound) for bound in (cell.lower, cell.upper) if bound < inf]
+        ends = [float(bound) for bound in (cell.lower, cell.upper) if -inf < bound < inf]
         ax.plot([at] * len(ends), ends, ":_", color=colour, markersize=9)
     elif cell.value == inf:
         ax.plot([at], [0.97], "^", color=colour, transform=ax.get_xaxis_transform(), scaley=False)
         ax.annotate("∞", (at, 0.97), (5, -3), xycoords=ax.get_xaxis_transform(), textcoords="offset points")
 
 
-def plot(sweep: Plotted, x: str | None, ax: Axes) -> Axes:
-    """Draw the values against the parameter `x`, bounds as dotted bars, and ∞ as a triangle at the top."""
-    values = {
-        name: {printable(c.parameters[name]): c.parameters[name] for c in sweep.cells} for name in sweep.parameters
-    }
-    x = max(values, key=lambda name: len(values[name])) if x is None else x
-    if x not in values:
-        raise InputError(f"cannot plot against {x!r}; the parameters are {', '.join(values)}")
-    numeric = all(isinstance(value, Real) and value != inf for value in values[x].values())
-    places = {text: float(value) if numeric else i for i, (text, value) in enumerate(values[x].items())}
-    series: dict[str, list[Cell]] = {}
-    for cell, game in zip(sweep.cells, cycle(sweep.games)):
-        others = {name: value for name, value in cell.parameters.items() if name != x and len(values[name]) > 1}
-        series.setdefault(f"{game}, {point_text(others)}" if others else game, []).append(cell)
+def plot(sweep: Plotted, ax: Axes) -> Axes:
+    """Draw the values, bounds as dotted bars, ∞ as a triangle at the top, and reference curves as dashed lines."""
+    parameters = [column for column in sweep.columns if column.is_parameter]
+    longest = max(parameters, key=lambda column: len(set(map(printable, column.entries))))
+    across = longest if sweep.x is None else find(sweep.columns, sweep.x)
+    along = across if across.is_parameter else longest  # the parameter that changes along each line
+    others = [column for column in parameters if column is not along and column.varies]
+    drawn = [column for column in sweep.shown if column.has_cells and column.name != across.name]
+    if not drawn:
+        raise InputError("there is nothing to plot: no column of values is shown")
+    places = _places(across, ax, sweep.log_x)
 
-    for i, (label, cells) in enumerate(series.items()):
-        points = sorted(((places[printable(cell.parameters[x])], cell) for cell in cells), key=lambda point: point[0])
-        (line,) = ax.plot(
-            [at for at, _ in points],
-            [nan if cell.value in (None, inf) else float(cell.value or 0) for _, cell in points],
-            label=label,
-            marker=_MARKERS[i % len(_MARKERS)],
-            markersize=rcParams["font.size"] * (0.3 if len(places) > 30 else 0.6),
-            fillstyle="none",  # models often agree, and must not hide each other
-            linewidth=1,
-        )
-        for at, cell in points:
-            _mark_bounds(ax, at, cell, line.get_color())
+    series: dict[str, list[tuple[float, Cell]]] = {}
+    curves = set()
+    for row, at in enumerate(places):
+        setting = point_text({column.name: column.entries[row] for column in others})
+        for column in drawn:
+            label = ", ".join(filter(None, (column.heading.in_full, setting)))
+            series.setdefault(label, []).extend([] if at is None else [(at, column.entries[row])])
+            curves.update([label] if column.heading.is_curve else [])
+    for i, (label, points) in enumerate(series.items()):
+        look = {"linestyle": "--"} if label in curves else _markers(i, len(points))
+        _draw_line(ax, sorted(points, key=lambda point: point[0]), label, look)
 
-    is_whole = not any(isinstance(cell.lower, Fraction) for cell in sweep.cells)
-    ax.yaxis.set_major_locator(MaxNLocator(integer=is_whole, min_n_ticks=1))
-    if not numeric:
-        ax.set_xticks(list(places.values()), list(places), **_PLAIN)
-    elif all(isinstance(value, int) for value in values[x].values()):
-        ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
+    cells = [cell for column in drawn if not column.heading.is_curve for cell in column.entries]
+    is_whole = all(isinstance(cell.lower, int | None) or cell.lower == inf for cell in cells)
+    if sweep.log_y:
+        ax.set_yscale("log", base=2, nonpositive="mask")
+        _as_plain_numbers(ax.yaxis)
+    else:
+        ax.yaxis.set_major_locator(MaxNLocator(integer=is_whole, min_n_ticks=1))
+    _warn_of_points_left_out(sweep, across, places, drawn)
     ax.set_title(printable(sweep.title)).update(_PLAIN)
-    ax.set_xlabel(printable(x)).update(_PLAIN)
-    noun = "dimension" if is_whole else "value"
-    ax.set_ylabel(sweep.games[0] if len(sweep.games) == 1 else noun).update(_PLAIN)
+    ax.set_xlabel(printable(across.heading.in_full)).update(_PLAIN)
+    ax.set_ylabel(drawn[0].heading.in_full if len(drawn) == 1 else "value").update(_PLAIN)
     ax.grid(alpha=0.3)
     if len(series) > 1:
         for text in ax.legend().get_texts():
             text.update(_PLAIN)
     return ax
+
+
+def _places(across: Column, ax: Axes, is_log: bool) -> list[float | None]:
+    """Set the horizontal axis up, and return the place of each row on it: None for one that has no finite number."""
+    values = [entry.value if isinstance(entry, Cell) else entry for entry in across.entries]
+    numbers = [float(value) if isinstance(value, Real) and value not in (inf, -inf) else None for value in values]
+    if across.is_parameter and None in numbers:
+        if is_log:
+            raise InputError(f"a logarithmic axis needs finite numbers, and {across.name} has other values")
+        ticks = {text: i for i, text in enumerate(dict.fromkeys(map(printable, values)))}
+        ax.set_xticks(list(ticks.values()), list(ticks), **_PLAIN)
+        return [ticks[printable(value)] for value in values]
+    if is_log:
+        ax.set_xscale("log", base=2)
+        _as_plain_numbers(ax.xaxis)
+    elif all(isinstance(value, int) for value in values):
+        ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
+    return [None if number is None or (is_log and number <= 0) else number for number in numbers]
+
+
+def _as_plain_numbers(axis: Axis) -> None:
+    """Write the ticks of a logarithmic axis as 1/2, 1, 2, 4. Where those are too few, those between get numbers too."""
+
+    def between(value: float, _: object) -> str:
+        low, high = axis.get_view_interval()
+        return f"{value:g}" if high < 4 * low else ""
+
+    axis.set_major_formatter(lambda value, _: f"{value:.6g}" if value >= 1 else f"1/{1 / value:.6g}")
+    axis.set_minor_locator(LogLocator(2, (1.25, 1.5, 1.75)))
+    axis.set_minor_formatter(between)
+
+
+def _markers(number: int, count: int) -> dict[str, Any]:
+    size = rcParams["font.size"] * (0.3 if count > 30 else 0.6)
+    # Models often agree, and must not hide each other.
+    return {"marker": _MARKERS[number % len(_MARKERS)], "markersize": size, "fillstyle": "none"}
+
+
+def _draw_line(ax: Axes, points: Sequence[tuple[float, Cell]], label: str, look: dict[str, Any]) -> None:
+    heights = [nan if cell.value is None or abs(cell.value) == inf else float(cell.value) for _, cell in points]
+    (line,) = ax.plot([at for at, _ in points], heights, label=label, linewidth=1, **look)
+    for at, cell in points:
+        _mark_bounds(ax, at, cell, line.get_color())
+
+
+def _warn_of_points_left_out(
+    sweep: Plotted, across: Column, places: Sequence[float | None], drawn: Sequence[Column]
+) -> None:
+    for row, at in enumerate(places):
+        cells = [column.entries[row] for column in drawn]
+        too_low = [cell.model for cell in cells if sweep.log_y and cell.lower is not None and cell.lower <= 0]
+        if at is None or too_low:
+            name = across.name if at is None else too_low[0]
+            point = point_text(cells[0].parameters)
+            warnings.warn(f"the plot leaves out what has no place on its axes, first {name} at {point}", stacklevel=4)
+            return

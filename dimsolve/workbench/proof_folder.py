@@ -7,14 +7,16 @@ import re
 import shutil
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from dimsolve.checker import checker
+from dimsolve.checker import checker, claim_checker
 from dimsolve.checker.checker import InvalidCertificate, Verdict
 from dimsolve.classes.cell_text import spreadsheet_bytes, spreadsheet_text
 from dimsolve.proofs.saving import claims_more, warn_if_large
 from dimsolve.proofs.verification import Subject, claim_about, is_invalid
+from dimsolve.proofs.writing import with_lower_of
 from dimsolve.quantities.quantity import Quantity
 from dimsolve.quantities.result import Result
 from dimsolve.quantities.verification import checker_files
@@ -125,6 +127,41 @@ class ProofFolder:
         self._beside(name)[name] = proof.claim
         warn_if_large(name, len(proof.text))
 
+    def joined(self, shorter: str, longer: str) -> Proof | None:
+        """Return a longer game's proof with the adversary of a shorter one, if that proves a higher lower bound."""
+        source, claim = self._beside(shorter).get(shorter), self._beside(longer).get(longer)
+        if source is None or claim is None or source.lower <= claim.lower:
+            return None
+        text = with_lower_of((self.path / longer).read_bytes(), (self.path / shorter).read_bytes())
+        return None if text is None else Proof(bytearray(text), replace(claim, lower=source.lower))
+
+    def game_of(self, name: str) -> str | None:
+        """Return what the table calls the game of a file, if the file is there."""
+        claim = self._beside(name).get(name)
+        return None if claim is None else checker.as_line(claim, in_full)[2]
+
+    def write_claim(self, parameters: list[str], stated: Iterable[tuple[SourceArguments, str, int]]) -> bool:
+        """Write a claim with its outcome by the proofs, and say whether they settle it.
+
+        Each point has its class's parameters, the claim in the words of the table, and the number of labels.
+        """
+        if not self._is_used:
+            return False
+        lines = []
+        for arguments, text, labels in stated:
+            claims = filter(None, self._files.get(_stem(arguments), {}).values())
+            proved = [(checker.as_line(claim, in_full), labels) for claim in claims]
+            point = _point(arguments)
+            outcome = claim_checker.OPEN
+            if proved:
+                with suppress(claim_checker.Refused):  # a number may be too large to compute
+                    outcome = claim_checker.outcome_at(text, dict(zip(parameters, point, strict=True)), proved)
+            lines.append([*point, spreadsheet_text(text), outcome])
+        self._copy([Path(claim_checker.__file__)])
+        self._write(checker.CLAIMS, parameters, checker.CLAIM_COLUMNS, lines)
+        outcomes = {line[-1] for line in lines}
+        return claim_checker.FAILS in outcomes or claim_checker.OPEN not in outcomes
+
     def write_table(self, parameters: list[str], points: Iterable[tuple[SourceArguments, list[str]]]) -> None:
         """List every file, and put the checkers beside them. A file that this run has not read keeps its line.
 
@@ -135,7 +172,7 @@ class ProofFolder:
         earlier: dict[str, list[str]] = {}
         with suppress(InvalidCertificate):
             earlier = {line[-1]: line for line in checker.read_lines(self.path)[1]}
-        lines = [[*(spreadsheet_text(printable(name)) for name in parameters), *checker.COLUMNS]]
+        lines = []
         for arguments, planned in points:
             claims = self._files.get(_stem(arguments), {})
             for name in dict.fromkeys([*planned, *sorted(claims)]):
@@ -146,9 +183,13 @@ class ProofFolder:
                     lines.append(earlier[name])
         read = [claim for files in self._files.values() for claim in files.values() if claim]
         self._copy(checker_files().union(*map(checker_files, read)))
+        self._write(checker.TABLE, parameters, checker.COLUMNS, lines)
+
+    def _write(self, name: str, parameters: list[str], columns: list[str], lines: list[list[str]]) -> None:
+        header = [*(spreadsheet_text(printable(parameter)) for parameter in parameters), *columns]
         text = io.StringIO()
-        csv.writer(text).writerows(lines)
-        with replacing(self.path / checker.TABLE) as scratch:
+        csv.writer(text).writerows([header, *lines])
+        with replacing(self.path / name) as scratch:
             scratch.write_bytes(spreadsheet_bytes(text.getvalue()))
 
     def _beside(self, name: str) -> dict[str, Verdict | None]:
@@ -165,8 +206,11 @@ class ProofFolder:
                 shutil.copyfile(file, scratch)
 
 
+def _point(arguments: SourceArguments) -> list[str]:
+    return [str(v) if isinstance(v, int | float) else spreadsheet_text(printable(v)) for v in arguments.values()]
+
+
 def _line(arguments: SourceArguments, claim: Verdict, name: str) -> list[str]:
     """Return a file's line of the table. An apostrophe keeps a spreadsheet from making a date of 1/3."""
-    point = [str(v) if isinstance(v, int | float) else spreadsheet_text(printable(v)) for v in arguments.values()]
     proved = [f"'{text}" if re.fullmatch(r"-?\d+/\d+", text) else text for text in checker.as_line(claim, in_full)]
-    return [*point, *proved, name]
+    return [*_point(arguments), *proved, name]

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import groupby
 
 import numpy as np
 
@@ -76,6 +77,26 @@ class Space:
 def sizes_text(hypotheses: int, instances: int, labels: int) -> str:
     rows = counted(hypotheses, "hypothesis", "hypotheses")
     return f"{rows}, {counted(instances, 'instance')} and {counted(labels, 'label')}"
+
+
+def in_boxes(sizes: Iterable[Sequence[int]]) -> str:
+    """Write some sizes, each of as many numbers, as a few products of ranges.
+
+    >>> in_boxes([(2, 1), (2, 2), (3, 1), (3, 2), (4, 1), (6, 1)])
+    '2..3 x 1..2; 4 x 1; 6 x 1'
+    """
+    return "; ".join(" x ".join(box) for box in _boxes(sorted(map(tuple, sizes))))
+
+
+def _boxes(sizes: list[tuple[int, ...]]) -> list[list[str]]:
+    if sizes == [()]:
+        return [[]]
+    runs: list[tuple[int, int, list[list[str]]]] = []  # of first numbers with the same rest
+    for first, group in groupby(sizes, key=lambda size: size[0]):
+        rest = _boxes([size[1:] for size in group])
+        goes_on = runs and runs[-1][1:] == (first - 1, rest)
+        runs.append((runs.pop()[0] if goes_on else first, first, rest))
+    return [[f"{low}..{high}" if low < high else str(low), *box] for low, high, rest in runs for box in rest]
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:

@@ -17,6 +17,7 @@ from dimsolve.support.errors import InputError, naming, whole_number
 from dimsolve.support.output import printable
 from dimsolve.support.run_log import Record
 from dimsolve.workbench.condition import refuse_parameters_of_a_class
+from dimsolve.workbench.headings import Heading, heading_of
 
 GridPoint = dict[str, Any]
 
@@ -46,7 +47,7 @@ class SweepPlan(NamedTuple):
     cell in turn.
     """
 
-    columns: dict[str, str]
+    columns: dict[str, Heading]
     rows: dict[str, SweepRow]
     places: list[tuple[GridPoint, str, str, CellTask]]
 
@@ -71,9 +72,8 @@ class NameInGrid:
         return self._read[key]
 
 
-def read_names(models: Named | Iterable[Named], axes: Iterable[str]) -> list[NameInGrid]:
+def read_names(models: Named | Iterable[Named], axes: Iterable[str], names: Names) -> list[NameInGrid]:
     """Read the names of a sweep's quantities, without repeats."""
-    names = Names()
     found = [NameInGrid(model, names, axes) for model in one_or_several(models)]
     return list({name.text: name for name in found}.values())
 
@@ -88,13 +88,20 @@ class SweepColumn(NamedTuple):
         quantity = self.named.at(point)
         return quantity if self.of_game is None else self.of_game.read(Arguments((quantity,)))
 
+    @property
+    def title(self) -> str:
+        return self.titled(self.named.text)
+
     def titled(self, name: str) -> str:
         return name if self.of_game is None else f"{self.of_game.name}({name})"
 
 
 @dataclass(frozen=True)
 class SweepRequest:
-    """What a sweep was asked. `own` names the axes that go to the source, and `fixed` has the `RUN_PARAMETERS`."""
+    """What a sweep was asked. `own` names the axes that go to the source, and `fixed` has the `RUN_PARAMETERS`.
+
+    `needed` are the quantities that its computed columns and its claim name.
+    """
 
     axes: dict[str, list[Any]]
     own: list[str]
@@ -102,6 +109,7 @@ class SweepRequest:
     family: str | Family | None
     chosen: list[NameInGrid] | None
     kinds: list[str]
+    needed: list[NameInGrid]
     is_logged: bool
 
     @property
@@ -113,16 +121,19 @@ class SweepRequest:
         """Return the user's names, or the models that fit once a class with these traits has been seen."""
         if self.chosen is not None:
             return self.chosen
+        if self.needed and self.kinds == [DIMENSION]:
+            return []
         known = {"multi_label": False, "family": self.family, **self.fixed}
-        return read_names(usual_quantities(**known | dict.fromkeys([*self.swept, *traits], True)), ())
+        return read_names(usual_quantities(**known | dict.fromkeys([*self.swept, *traits], True)), (), Names())
 
     def plan(self, names: Sequence[NameInGrid]) -> SweepPlan:
         """List the cells of the table, and refuse a quantity that no class could have."""
         kinds = [None if kind == DIMENSION else Names().listed(kind) for kind in self.kinds]
         columns = [SweepColumn(name, kind) for kind in kinds for name in names]
+        columns += [SweepColumn(name, None) for name in self.needed]
         first = {name: values[0] for name, values in self.axes.items()}
         self._check_parameters(columns, first)
-        by_title = {column.titled(column.named.text): column for column in columns}
+        by_title = {column.title: column for column in columns}
         plan = SweepPlan({title: self._heading(column, first) for title, column in by_title.items()}, {}, [])
         for positions in product(*(range(len(values)) for values in self.axes.values())):
             places = dict(zip(self.axes, positions, strict=True))
@@ -146,7 +157,7 @@ class SweepRequest:
             key["quantity"] = quantity.kind
         return CellTask(key, quantity, horizon)
 
-    def _heading(self, column: SweepColumn, point: GridPoint) -> str:
+    def _heading(self, column: SweepColumn, point: GridPoint) -> Heading:
         """Name a column, with each parameter that is neither in its name nor an axis."""
         named = column.named.at(point)
         given = named.fitted(**self.fixed).parameters
@@ -157,8 +168,9 @@ class SweepRequest:
         if "family" in named.takes:
             details["family"] = self._family_text()
         shown = {name: value for name, value in details.items() if value is not None and name not in named.parameters}
-        text = "; ".join(f"{name} {value}" for name, value in shown.items())
-        return column.titled(with_details(column.named.text, text))
+        texts = tuple(f"{name} {value}" for name, value in shown.items())
+        in_full = column.titled(with_details(column.named.text, "; ".join(texts)))
+        return heading_of(column.at(point), column.title, in_full, texts)
 
     def _family_text(self) -> str:
         if self.family is None:

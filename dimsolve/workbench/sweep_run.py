@@ -3,16 +3,19 @@
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
+from math import inf
 
 from dimsolve.proofs.verification import Subject
 from dimsolve.support import machine
 from dimsolve.support.errors import InputError
+from dimsolve.support.fractions import Value, in_full
 from dimsolve.support.progress import Report
 from dimsolve.support.run_log import Record, RunLog
 from dimsolve.support.running import Failure, Runner
 from dimsolve.support.stopping import INTERRUPT
 from dimsolve.workbench.cell import Cell, point_text
 from dimsolve.workbench.cell_tasks import BuildTask, Built, SolveTask, SweepWorker, cell_fields, is_short
+from dimsolve.workbench.computed import Measured, SolvedLine
 from dimsolve.workbench.proof_folder import Proof, ProofFolder, file_name
 from dimsolve.workbench.sweep_plan import CellTask, GridPoint, SweepPlan, SweepRequest
 
@@ -35,6 +38,7 @@ class SweepRun:
         self.plan = request.plan(request.names(self._traits))
         self._planned: dict[str, SweepPlan] = {}  # the plan by which each row was begun
         self._outcomes: dict[str, Record | Failure] = {}  # by the name of the cell
+        self._measured: dict[str, Measured] = {}  # by row
         self._earlier_rows = {
             name for name, row in self.plan.rows.items() if folder is not None and folder.has_files(row.arguments)
         }
@@ -53,23 +57,56 @@ class SweepRun:
             while rows := [row for row in self.plan.rows if self._planned.get(row) is not self.plan]:
                 self._do(runner, rows)
         finally:
+            for row in self.plan.rows:
+                self._carry_bounds(row)
             if self._folder is not None:
                 self._folder.write_table(self._request.own, map(self._files_of, self.plan.rows))
 
-    def cells(self) -> Iterator[Cell]:
-        """Yield the cells in the order of the table. One that has no outcome was interrupted."""
-        for point, row, column, cell in self.plan.places:
+    def lines(self) -> Iterator[SolvedLine]:
+        """Yield what is known at each point of the grid."""
+        width = len(self.plan.columns)
+        for start in range(0, len(self.plan.places), width):
+            places = self.plan.places[start : start + width]
+            point, row, _, _ = places[0]
+            cells = {column: self._cell(point, row, column, cell) for _, _, column, cell in places}
+            files = {} if self._folder is None else {column: self._file(row, cell) for _, _, column, cell in places}
+            yield SolvedLine(point, cells, self._measured.get(row, {}), files)
+
+    def _cell(self, point: GridPoint, row: str, column: str, cell: CellTask) -> Cell:
+        """Return a cell of the table. One that has no outcome was interrupted."""
+        outcome = self._outcomes.get(cell.name)
+        if outcome is None:
+            return Cell(point, column, stopped=INTERRUPT)
+        if isinstance(outcome, Failure):
+            return Cell(point, column, error=outcome.message)
+        fields = cell_fields(outcome)
+        proved = None
+        if self._folder is not None:
+            proved = self._folder.proves(self._file(row, cell), fields["lower"], fields["upper"])
+        return Cell(point, column, **fields, proved=proved)
+
+    def _carry_bounds(self, row: str) -> None:
+        """Give each stopped cell of a row the best lower bound that holds on from a shorter horizon, and its proof."""
+        timed = [cell for cell in self.plan.rows[row].cells.values() if cell.horizon is not None]
+        best: dict[str, tuple[Value, CellTask]] = {}  # so far, by the name of the quantity
+        for cell in sorted(timed, key=lambda cell: cell.horizon or 0):
             outcome = self._outcomes.get(cell.name)
-            if outcome is None:
-                yield Cell(point, column, stopped=INTERRUPT)
-            elif isinstance(outcome, Failure):
-                yield Cell(point, column, error=outcome.message)
-            else:
-                fields = cell_fields(outcome)
-                proved = None
-                if self._folder is not None:
-                    proved = self._folder.proves(self._file(row, cell), fields["lower"], fields["upper"])
-                yield Cell(point, column, **fields, proved=proved)
+            if not isinstance(outcome, dict):
+                continue
+            fields = cell_fields(outcome)
+            lower, shorter = best.get(str(cell.quantity), (-inf, cell))
+            if lower > fields["lower"]:
+                stopped = None if lower == fields["upper"] else fields["stopped"]
+                self._raise_bound(row, cell, shorter, outcome | {"lower": in_full(lower), "stopped": stopped})
+            elif outcome.get("holds_for_longer"):
+                best[str(cell.quantity)] = fields["lower"], cell
+
+    def _raise_bound(self, row: str, cell: CellTask, shorter: CellTask, outcome: Record) -> None:
+        if self._folder is not None and (proof := self._folder.joined(self._file(row, shorter), self._file(row, cell))):
+            self._folder.put(self._file(row, cell), proof, self._worker.solving.time_limit)
+            outcome["proof"] = proof.record()
+        self._outcomes[cell.name] = outcome
+        self._log.add(cell.key, outcome)
 
     def _do(self, runner: Runner, rows: list[str]) -> None:
         if not rows:
@@ -101,6 +138,7 @@ class SweepRun:
     def _built(self, row: str, built: Built) -> list[CellTask]:
         """Take what the log has of a row, and return the cells that are left to solve."""
         self._see(built.traits)
+        self._measured[row] = built.measured
         if row in self._earlier_rows:
             self._read_files(row, built)
         left = []

@@ -2,31 +2,36 @@
 
 import csv
 import io
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from dimsolve.classes.cell_text import spreadsheet_bytes, spreadsheet_text
 from dimsolve.support import grids
-from dimsolve.support.errors import InputError
+from dimsolve.support.errors import InputError, whole_number
 from dimsolve.support.fractions import in_full
-from dimsolve.support.latex import latex, number, variable
 from dimsolve.support.output import PathLike, check_writable, printable, replacing
 from dimsolve.support.stopping import stop_text
 from dimsolve.workbench.cell import Cell, point_text
+from dimsolve.workbench.claim import SweepClaim
+from dimsolve.workbench.headings import Heading
+from dimsolve.workbench.layout import Column, Layout
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+MOST_DECIMALS = 100
 
 
 @dataclass(frozen=True, repr=False)
 class Sweep:
     """`cells` goes through the grid, its last parameter fastest, and at each point through `models`.
 
-    `games` has the heading of each model's column, with the parameters that are the same at every point.
+    `models` names the columns of cells, the computed ones last. `games` has their headings, with the parameters that
+    are the same at every point. `claim` is the outcome of the sweep's claim, if it had one.
     """
 
     title: str
@@ -34,6 +39,35 @@ class Sweep:
     models: tuple[str, ...]
     cells: tuple[Cell, ...]
     games: tuple[str, ...]
+    claim: SweepClaim | None
+    _headings: tuple[Heading, ...]
+    _chosen: tuple[str, ...] | None = None
+    _decimals: int | None = None
+
+    def showing(self, columns: str | Iterable[str] | None = None, *, decimals: int | None = None) -> Self:
+        """Return the same sweep, to be printed, typeset and plotted with only these columns, or with rounded fractions.
+
+        A column is a parameter, "hypotheses", "instances", or one of `models`. CSV and DataFrames always hold all.
+        """
+        chosen = self._chosen if columns is None else tuple([columns] if isinstance(columns, str) else columns)
+        if chosen == ():
+            raise InputError("a table needs at least one column")
+        places = self._decimals if decimals is None else whole_number(decimals, "decimals", most=MOST_DECIMALS)
+        shown = replace(self, _chosen=chosen, _decimals=places)
+        shown._layout()  # which refuses an unknown column
+        return shown
+
+    def _columns(self) -> list[Column]:
+        _, *rows = self.table()
+        headings = [*map(Heading.of_variable, (*self.parameters, "|H|", "|X|")), *self._headings]
+        names = [*self.parameters, "hypotheses", "instances", *self.models]
+        if "horizon" in self.parameters and "T" not in names:
+            headings[names.index("horizon")] = Heading("horizon", "T", meaning="horizon", is_variable=True)
+        columns = zip(names, headings, zip(*rows, strict=True), strict=True)
+        return [Column(*column, is_parameter=i < len(self.parameters)) for i, column in enumerate(columns)]
+
+    def _layout(self) -> Layout:
+        return Layout(self._columns(), self._chosen, self._decimals)
 
     def table(self) -> list[list[Any]]:
         """Return a header, and for each point its parameters, |H|, |X| and a `Cell` for each model."""
@@ -89,26 +123,32 @@ class Sweep:
         return pandas.concat(columns, axis=1)
 
     def to_latex(self, *, latex_names: bool = False) -> str:
-        """Return a `tabular` that needs no package. Words are text, or LaTeX if `latex_names`."""
+        """Return a `tabular` that needs no package, with short headings. Words are text, or LaTeX if `latex_names`."""
+        return self._layout().as_latex(latex_names)
 
-        def spelt(item: Any) -> str:
-            if latex_names and isinstance(item, str):
-                return f"{{{item}}}"
-            return number(item) or latex(printable(item))
+    def plot(
+        self, *, x: str | None = None, log_x: bool = False, log_y: bool = False, ax: "Axes | None" = None
+    ) -> "Axes":
+        """Draw the values against the column `x`, by default the parameter with the most values.
 
-        header = [*map(variable, self.parameters), "$|H|$", "$|X|$", *map(latex, self.games)]
-        return grids.as_tabular([header, *(list(map(spelt, row)) for row in self.table()[1:])], "r" * len(header))
-
-    def plot(self, *, x: str | None = None, ax: "Axes | None" = None) -> "Axes":
-        """Draw the values against `x`, by default the parameter with the most values. Bounds are drawn as bars."""
+        Bounds are drawn as bars, and a computed column that depends on no quantity as a dashed reference curve.
+        """
         from dimsolve.workbench.plots import Plotted, new_axes, plot
 
-        return plot(Plotted(self.title, self.parameters, self.games, self.cells), x, ax or new_axes())
+        plotted = Plotted(self.title, self._columns(), self._layout().shown, x, log_x, log_y)
+        return plot(plotted, ax or new_axes())
 
     def save(
-        self, path: PathLike, *, x: str | None = None, width: float | None = None, latex_names: bool = False
+        self,
+        path: PathLike,
+        *,
+        x: str | None = None,
+        log_x: bool = False,
+        log_y: bool = False,
+        width: float | None = None,
+        latex_names: bool = False,
     ) -> None:
-        """Write the table (.csv, .tex) or the plot against `x` (.pdf, .png, .svg), by the suffix.
+        """Write the table (.csv, .tex) or the plot (.pdf, .png, .svg), by the suffix.
 
         A plot with a `width`, in points, has text of 8 points at that width.
         """
@@ -121,13 +161,18 @@ class Sweep:
             else:
                 from dimsolve.workbench.plots import save_plot
 
-                save_plot(lambda ax: self.plot(x=x, ax=ax), scratch, width)
+                save_plot(lambda ax: self.plot(x=x, log_x=log_x, log_y=log_y, ax=ax), scratch, width)
+
+    def _notes(self, layout: Layout) -> list[str]:
+        return [*layout.notes(), *failures(self), *([] if self.claim is None else [str(self.claim)])]
 
     def __repr__(self) -> str:
-        return "\n".join([grids.as_text(self.table()), *failures(self)])
+        layout = self._layout()
+        return grids.as_text(layout.grid(), self._notes(layout))
 
     def _repr_html_(self) -> str:
-        return grids.as_html(grids.shortened(self.table()), failures(self))
+        layout = self._layout()
+        return grids.as_html(grids.shortened(layout.grid()), self._notes(layout))
 
 
 def for_spreadsheet(item: Any) -> Any:

@@ -6,11 +6,11 @@ from random import Random
 import own_models
 import pytest
 
-from dimsolve import Solver, catalog, expected_mistakes
-from dimsolve.cli.by_hand import HumanAdversary, HumanLearner
+from dimsolve import HypothesisClass, Solver, catalog, expected_mistakes
 from dimsolve.cli.main import main
 from dimsolve.learners import SOA, play, random_stream
 from dimsolve.learners.adversaries import AdaptiveAdversary
+from dimsolve.learners.by_hand import HumanAdversary, HumanLearner
 
 
 @pytest.fixture
@@ -112,3 +112,56 @@ def test_a_transcript_names_the_target():
     assert play(SOA(H, "Ldim"), [(0, 1)]).target is None
     game = play(SOA(H, "Ldim"), expected_mistakes(H, "Ldim").adversary(seed=1))
     assert game.losses()[game.target] == 0
+
+
+def rounds_printed(printed):
+    return printed[printed.rindex("round   instance") :]
+
+
+@pytest.mark.parametrize(
+    ("words", "with_undo", "without"),
+    [
+        (["--learner=human"], ["undo", "0", "1", "undo", "u", "1", "0", "0", "undo", "1"], ["1", "0", "1"]),
+        (["--learner=human", "--adversary=random", "--rounds=2"], ["0", "undo", "1", "1"], ["1", "1"]),
+        (["--learner=human", "--adversary=tree"], ["0", "undo", "1", "1", "1"], ["1", "1", "1"]),
+        (["--adversary=human"], ["0", "undo", "3", "a", "undo", "1", "b", "quit"], ["1", "b", "quit"]),
+        (["--adversary=human", "--learner=uniform"], ["3", "a", "undo", "1", "b", "quit"], ["1", "b", "quit"]),
+    ],
+)
+def test_what_is_taken_back_leaves_no_trace(words, with_undo, without, typing, capsys):
+    transcripts = []
+    for answers in (with_undo, without):
+        typing(*answers)
+        assert main(["play", "thresholds(7)", *words]) == 0
+        transcripts.append(rounds_printed(capsys.readouterr().out))
+    assert transcripts[0] == transcripts[1] and "rounds: 0" not in transcripts[0]
+
+
+@pytest.mark.parametrize(
+    ("instances", "typed", "meant"),
+    [
+        ([(0, 1), (1, 0)], "0,1", (0, 1)),
+        ([(0, 1), (1, 0)], " (1,0) ", (1, 0)),
+        ([("a", 1), (2,)], "a, 1", ("a", 1)),
+        ([("a", 1), (2,)], "2", (2,)),
+        ([(0, 1), "0,1"], "0,1", "0,1"),
+    ],
+)
+def test_a_tuple_needs_no_brackets(instances, typed, meant, typing):
+    solver = Solver(HypothesisClass([[0, 0], [1, 1]], instances=instances), "Ldim")
+    typing(typed)
+    assert HumanAdversary(solver, against_soa=True).instance() == meant
+
+
+def test_an_answer_that_could_be_two_choices_is_neither(typing, capsys):
+    solver = Solver(HypothesisClass([[0, 0], [1, 1]], instances=[((0, 1), 2), (0, (1, 2))]), "Ldim")
+    typing("0,1,2", "(0,(1,2))")
+    assert HumanAdversary(solver, against_soa=True).instance() == (0, (1, 2))
+    assert "none of the choices" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("words", [["play", "--learner=human"], ["play", "--adversary=human"], ["play"], ["draw"]])
+def test_no_feedback_is_never_printed_as_none(words, typing, capsys):
+    typing("0", "a", "0", "0")
+    assert main([*words, "thresholds(2)", "--model=AppleTasting"]) == 0
+    assert "nothing" in (printed := capsys.readouterr().out) and "None" not in printed

@@ -77,9 +77,10 @@ def test_every_command(source, capsys):
     assert len(load("saved.csv")) == 8
 
 
-@pytest.mark.parametrize("command", ["draw", "play", "randomized"])
+@pytest.mark.parametrize("command", ["play", "randomized"])
 def test_vc_is_refused_by_name_where_a_game_is_needed(command, capsys):
     assert main([command, "thresholds(3)", "--model=VC"]) == 2 and "VC is no game" in capsys.readouterr().err
+    assert main(["draw", "thresholds(3)", "--model=VC"]) == 2 and "VC has no shattered tree" in capsys.readouterr().err
 
 
 def test_a_rule_class_is_listed_only_if_it_must_be(capsys):

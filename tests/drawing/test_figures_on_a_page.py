@@ -66,7 +66,7 @@ def test_a_tree_that_cannot_fit_is_shrunk_with_a_warning(tmp_path):
 @needs_tex
 def test_a_sweeps_table_and_plot(tmp_path):
     table = sweep("thresholds", {"n": [1, 2], "list_size": [1]}, ["Ldim", "ListLdim"], workers=1)
-    assert r"$n$ & $\mathit{list\_size}$ & $|H|$" in table.to_latex()
+    assert r"$n$ & $|H|$" in table.to_latex() and r"$\mathit{list\_size}$ = 1" in table.to_latex()
     table.save(tmp_path / "plot.pdf", width=239)
     table.save(tmp_path / "table.tex")
     texts = in_a_column(tmp_path, r"\includegraphics{plot}\par\noindent\input{table}")

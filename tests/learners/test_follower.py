@@ -7,7 +7,6 @@ import pytest
 from own_models import KINDS, random_question, true_value
 
 from dimsolve import Solver, catalog
-from dimsolve.learners.follower import Follower
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -16,7 +15,7 @@ def test_its_sequels_are_those_of_the_game_and_looking_at_them_changes_nothing(k
     for seed in range(6):
         H, model, options, rows, game = question = random_question(kind, seed)
         random = Random(seed)
-        start = follower = Follower.at_start(Solver(H, model, **options))
+        start = follower = Solver(H, model, **options)._follower()
         position = brute_rounds.start(rows, options.get("offsets"))
         for _ in range(3):
             x = random.choice(H.instances)
@@ -36,7 +35,7 @@ def test_its_sequels_are_those_of_the_game_and_looking_at_them_changes_nothing(k
 
 
 def test_nobody_is_alive_after_feedback_that_nothing_explains():
-    follower = Follower.at_start(Solver(catalog.constants(2), "Ldim"))
-    x = follower.solver.H.instances[0]
+    follower = Solver(catalog.constants(2), "Ldim")._follower()
+    x = follower.problem.H.instances[0]
     assert follower.after(x, follower.reply(x, 0, 7)) is None
     assert follower.sequel(x, 0, 7).follower.losses_by_target() == {}

@@ -159,7 +159,7 @@ def test_the_commands_save_and_draw_a_strategy(tmp_path, capsys):
     assert main(["solve", "warmuth", "--model", "SelfDirected", "--certificate", path, "--upper"]) == 0
     assert main(["draw", path]) == 0
     assert "SelfDirected <= 3\nround 1" in capsys.readouterr().out
-    assert main(["draw", "warmuth", "--model", "SelfDirected"]) == 2
-    assert "`draw` takes its certificate" in capsys.readouterr().err
+    assert main(["draw", "warmuth", "--model", "SelfDirected"]) == 0
+    assert "SelfDirected <= 3\nround 1" in capsys.readouterr().out
     assert main(["verify", "--lean", path]) == 2
     assert "Lean cannot check SelfDirected: it has no definition" in capsys.readouterr().err

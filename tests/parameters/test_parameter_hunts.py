@@ -108,7 +108,9 @@ def test_a_refutation_has_a_drat_proof(condition, tmp_path):
 
 
 def test_the_inequalities_alone_may_refute():
-    assert "The known inequalities rule it out" in str(run("NCTD > Proper", 30, 8))
+    assert "by NCTD <= RTD <= SelfDirected <= BestOrder <= WorstOrder <= Ldim <= Proper" in str(
+        run("NCTD > Proper", 30, 8)
+    )
 
 
 def test_no_hunt_renames_the_labels_of_threshold():

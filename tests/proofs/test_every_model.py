@@ -214,6 +214,6 @@ def test_pictures_speak_of_each_model():
     assert "predict 1, hear wrong → round 2" in picture("bandit")
     assert picture("lists").count("list without 2, show 2") == 4
     assert "(lie in round " in picture("lies")
-    assert "predict 0, show None" in picture("own") and "(mistakes in rounds " in picture("own")
+    assert "predict 0, show nothing" in picture("own") and "(mistakes in rounds " in picture("own")
     assert "predict {0, 1}, show {2}" in draw(solve_dimension(catalog.constants(3), Pairs()))
     assert "Silent(horizon 1) ≥ 1" in draw(solve_dimension([[0], [1]], Silent(), horizon=1), format="dot")

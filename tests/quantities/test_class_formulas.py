@@ -143,16 +143,20 @@ def test_breaking_symmetry_keeps_a_table_of_every_orbit(sizes, multi_label, part
 def test_the_known_inequalities_hold_of_the_brute_force(names, sizes, multi_label, horizon):
     (n, m, labels), rng = sizes, Random(0)
     cells = cells_of(labels, multi_label)
-    possible = list(formulas(sizes, cells, [*names, ROWS], horizon).possible_values(Timer()))
+    possible = possible_values(formulas(sizes, cells, [*names, ROWS], horizon))
     for _ in range(150):
         rows = [tuple(rng.choices(cells[: rng.randint(3, 7)], k=m)) for _ in range(n)]
         assert {name: brute(rows, name, labels, horizon) for name in names} | {ROWS: len(set(rows))} in possible
 
 
+def possible_values(of_a_class):
+    return [values for values, broken in of_a_class.choices(Timer()) if not any(broken)]
+
+
 def test_the_papers_inequalities_are_found():
     names = ["LDset", "LDknown", "LDunknown"]
-    possible = {tuple(v.values()) for v in formulas((8, 3, 3), cells_of(3, True), names).possible_values(Timer())}
+    possible = {tuple(v.values()) for v in possible_values(formulas((8, 3, 3), cells_of(3, True), names))}
     # On three instances, three hidden mistakes take every round, so they might as well be told.
     assert possible == {(a, b, c) for a, b, c in product(range(4), repeat=3) if a <= b <= c and (c < 3 or b == 3)}
-    single = formulas((8, 3, 2), cells_of(2, False), ["Ldim", "LDunknown", VC]).possible_values(Timer())
+    single = possible_values(formulas((8, 3, 2), cells_of(2, False), ["Ldim", "LDunknown", VC]))
     assert {tuple(v.values()) for v in single} == {(d, d, vc) for d in range(4) for vc in range(d + 1)}

@@ -109,7 +109,7 @@ def test_a_flag_must_agree_with_the_name(command, capsys):
         assert main([*words, flag]) == 2 and "given twice" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("command", ["play", "draw", "encode --depth=1 -o f.cnf"])
+@pytest.mark.parametrize("command", ["play", "encode --depth=1 -o f.cnf"])
 def test_a_command_that_needs_a_game_refuses_another_quantity(command, capsys):
     assert main([*command.split(), "h3", "--model=minimax_regret(LDset, 2)"]) == 2
     assert "minimax_regret(LDset, 2) is no game" in capsys.readouterr().err
@@ -182,7 +182,7 @@ def test_one_command_takes_a_model_with_two_arguments(capsys):
     assert [(row["certificate"], row["value"]) for row in rows] == [("p.Near_0.json", 1), ("p.Near_3.json", 0)]
     assert main(["solve", "mine.py:ramps(4)", models[0], "--certificate=mine.py"]) == 2
     assert main(["sweep", "mine.py:ramps", "n=4", "k=0,3", "--model=mine.py:Near(k)"]) == 0
-    assert [line.split()[-1] for line in capsys.readouterr().out.splitlines()[2:]] == ["1", "0"]
+    assert [line.split()[-1] for line in capsys.readouterr().out.splitlines()[2:-1]] == ["1", "0"]
 
 
 def test_a_condition_compares_a_model_with_itself(here):

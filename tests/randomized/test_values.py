@@ -178,8 +178,7 @@ class Nothing(Model):
 @pytest.mark.parametrize(
     ("solve", "H", "model", "options", "message"),
     [
-        (expected_mistakes, H3, "LDset", {}, "LDset need a horizon.*from 2 rounds on"),
-        (expected_mistakes, H3, "LDunknown", {}, "LDunknown need a horizon"),
+        (expected_mistakes, [[0], [1], [2]], "BLdim", {}, "BLdim need a horizon.*does not end by itself"),
         (expected_mistakes, [[0], [1]], "Ldim", {"lies": 1}, "Ldim with lies need a horizon"),
         (expected_mistakes, H3, "Ldim", {"horizon": 1}, "one label in each cell"),
         (expected_mistakes, catalog.eight_labels(), "MSdim", {"horizon": 1}, "MSdim has a scale.*SLdim"),

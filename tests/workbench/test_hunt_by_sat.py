@@ -69,7 +69,7 @@ def test_a_find_that_the_ordinary_engine_rejects_is_an_error(monkeypatch):
 def test_the_known_inequalities_need_no_formula():
     found = run("LDunknown < LDset or LDknown > log2(hypotheses)", 30, 8, 5)
     assert (found.none_exists, found.examined) == (True, 0)
-    assert "known inequalities rule it out" in str(found)
+    assert "It is ruled out by" in str(found)
 
 
 @pytest.mark.parametrize(

@@ -134,7 +134,9 @@ def test_the_commands_exit_statuses(capsys):
     assert main(["randomized", "h3", "--regret", "--horizon=50", "--model=unknown", "--memory-limit=100KB"]) == 3
     assert "(memory limit)" in capsys.readouterr().out
     assert (
-        main(["randomized", "h3"]) == main(["randomized", "thresholds(3)", "--regret", "--horizon=1", "--lies=1"]) == 2
+        main(["randomized", "constants(3)", "--model=BLdim"])
+        == main(["randomized", "thresholds(3)", "--regret", "--horizon=1", "--lies=1"])
+        == 2
     )
     assert main(["play", "h3", "--regret"]) == main(["sweep", "h3", "horizon=1", "--transpose"]) == 2
 
@@ -143,7 +145,7 @@ def test_the_commands_exit_statuses(capsys):
 def test_a_class_file_is_swept_over_the_horizon(capsys):
     words = ["horizon=1..3", "--model=unknown", "--quantity=expected_mistakes", "--workers=1"]
     assert main(["sweep", ANSWERS, *words]) == 0
-    assert [line.split()[-1] for line in capsys.readouterr().out.splitlines()[2:]] == ["2/3", "13/12", "11/8"]
+    assert [line.split()[-1] for line in capsys.readouterr().out.splitlines()[2:-1]] == ["2/3", "13/12", "11/8"]
 
 
 def test_play_with_the_optimal_players(capsys):

@@ -108,8 +108,8 @@ def test_a_function_in_a_file(tmp_path, capsys):
     )
     words = ["sweep", f"{tmp_path}/mine.py:rows", "n=1..5:4", "word=(0,1),011,[red]", "--workers=1"]
     assert main(words) == 0
-    rows = [line.split() for line in capsys.readouterr().out.splitlines()[2:]]
-    assert [row[-3] for row in rows] == ["3", "4", "6", "7", "8", "10"] and rows[2][1] == "[red]"
+    rows = [line.split() for line in capsys.readouterr().out.splitlines()[2:-1]]
+    assert [row[-2] for row in rows] == ["3", "4", "6", "7", "8", "10"] and rows[2][1] == "[red]"
 
 
 def test_names_stay_text(tmp_path):
@@ -119,7 +119,7 @@ def test_names_stay_text(tmp_path):
     with open(tmp_path / "t.csv", encoding="utf-8-sig", newline="") as file:
         cells = [row["name"] for row in csv.DictReader(file)]
     assert cells[0] == "'=1+1" and [cell.removeprefix("'") for cell in cells] == NAMES
-    assert [line.partition(" & 2")[0] for line in found.to_latex().splitlines()[4:8]] == [
+    assert [line.partition(" & 1 ")[0] for line in found.to_latex().splitlines()[4:8]] == [
         "=1+1",
         r"a\_b \& \$x\textasciicircum{}\$ 50\% \#\{\textasciitilde{}\textbackslash{}\textbackslash{}",
         "{[}red{]}x",
@@ -185,7 +185,7 @@ def test_a_log_serves_a_larger_grid_and_a_longer_limit(tmp_path):
         ("intervals n=1 --model=MSdim", "needs gamma"),
         ("intervals n=1 --model=Ldim --family=singletons", "belongs to SLdim"),
         ("intervals n=1 horizon=1 --horizon=2", "twice"),
-        ("intervals n=1 --x=k", "the parameters are n"),
+        ("intervals n=1 --x=k", "no such column"),
         ("intervals n=1 --output=t.docx", ".csv or .tex"),
         ("intervals n=1 --output=a/t.csv", "does not exist"),
         ("intervals n=1 --output=t.csv --log=t.csv", "also uses"),

@@ -10,6 +10,7 @@ from dimsolve.support.errors import InputError
 
 
 class BLdim(BoundModel):
+    feedback_in_words = "The learner is then told only if it was right."
     short_name = "bandit"
     options = ("lies",)
     takes_sets = True

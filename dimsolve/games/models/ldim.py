@@ -7,6 +7,7 @@ from dimsolve.games.models.feedback import Labels, only_label
 
 
 class Ldim(BoundModel):
+    feedback_in_words = "The learner is then shown the correct label."
     options = ("lies",)
     shows_label = True
 

@@ -11,6 +11,7 @@ from dimsolve.support.errors import InputError
 
 
 class LDknown(BoundModel):
+    feedback_in_words = "The learner is then shown one correct label, and told if it was right."
     short_name = "known"
     takes_sets = True
     any_set = True

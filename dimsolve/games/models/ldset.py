@@ -7,6 +7,7 @@ from dimsolve.games.models.feedback import as_set
 
 
 class LDset(BoundModel):
+    feedback_in_words = "The learner is then shown all the correct labels."
     short_name = "set"
     takes_sets = True
     any_set = True

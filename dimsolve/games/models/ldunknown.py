@@ -8,6 +8,7 @@ from dimsolve.games.models.feedback import Labels
 
 
 class LDunknown(BoundModel):
+    feedback_in_words = "The learner is then shown one correct label, and is not told if it was right."
     short_name = "unknown"
     options = ("offsets",)
     takes_sets = True

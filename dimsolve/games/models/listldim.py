@@ -10,6 +10,7 @@ from dimsolve.support.errors import InputError
 
 
 class ListLdim(BoundModel):
+    feedback_in_words = "It predicts a list of labels, and is then shown the correct one."
     short_name = "list"
     options = ("list_size", "lies")
     shows_label = True

@@ -10,6 +10,7 @@ from dimsolve.support.errors import InputError
 
 
 class SLdim(BoundModel):
+    feedback_in_words = "The learner is then shown the correct labels: a set of the family with the target's."
     options: ClassVar[tuple[str, ...]] = ("family",)
     shows_set = True
 

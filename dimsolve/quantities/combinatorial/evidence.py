@@ -71,6 +71,7 @@ class ParameterEvidence(Evidence):
 
     def in_full(self, timer: Timer) -> str:
         from dimsolve.drawing.figure import Style
+        from dimsolve.drawing.pictures import Extent
         from dimsolve.drawing.renderers import text
         from dimsolve.drawing.strategy_picture import unfold_strategy
 
@@ -81,7 +82,7 @@ class ParameterEvidence(Evidence):
             lines = [f"{printable(name)}: {_listed(chosen)}" for name, chosen in self.teaching_sets().items()]
             return "\n".join([*(line or grids.MORE for line in grids.ends(lines, _MOST_LINES)), self.caption])
         order = [] if witness.order is None else [f"order: {_listed(splits.instance_names(witness.order))}"]
-        return "\n".join([*order, text(unfold_strategy(self.strategy(timer), None), Style()) + self.caption])
+        return "\n".join([*order, text(unfold_strategy(self.strategy(timer), Extent()), Style()) + self.caption])
 
     def as_html(self, timer: Timer) -> str:
         witness, _ = self._witness(timer)

@@ -50,9 +50,7 @@ class CombinatorialParameter(Quantity):
     checker_file = "parameter_checker.py"
     ignores_label_names = True
     reserves_its_name = False  # words such as Threshold and Proper are natural names for a model
-    instead_of_a_tree = (
-        "is no model's game (`dimsolve profile --evidence` shows its evidence, and `draw` takes its certificate)"
-    )
+    instead_of_a_tree = "is no model's game (`dimsolve profile --evidence` shows its evidence)"
 
     def check(self, H: HypothesisClass) -> None:
         if H.is_multi_label or H.is_partial:

@@ -60,7 +60,7 @@ def certify(
             try:
                 parts = writer.adversary(plan) if side == "lower" else writer.learner(plan)
             except LimitReached as limit:
-                bound = first_bounds(game, game.size if problem.horizon is None else problem.horizon)[i].bound
+                bound = first_bounds(game, problem.horizon)[i].bound
                 warnings.warn(f"{limit}, so the certificate's {side} bound is only {game.in_full(bound)}", stacklevel=3)
         bounds.append(game.in_full(bound) if game else as_fraction(bound))
         data[side] = {"bound": in_full(bounds[-1]), **parts}

@@ -86,6 +86,7 @@ class StreamGame(Shared):
         H = self.H
         twins = H.table.twins
         rows = slice(None) if twins is None else np.flatnonzero(twins == np.arange(len(twins)))
+        self.rows = np.arange(len(H))[rows]  # of the hypotheses in the class
         numbers: dict[tuple[StreamTable, bytes], int] = {}
         tables: dict[StreamTable, None] = {}
         table_bytes = 0
@@ -150,10 +151,20 @@ class StreamGame(Shared):
             return min(self.guess * min(rounds, hypotheses - 1), self.heaviest * balanced(hypotheses))
         return self.guess * rounds
 
-    def first_upper(self, rounds: int) -> fmpq:
+    @property
+    def rounds_to_end(self) -> int:
+        """If the game settles, a length past which no stream can force more.
+
+        Each round that counts rules out a hypothesis, or settles an instance. One more shows that none is left.
+        """
+        return max(1, self.size - 1) if self.splits else len(self.columns) + 1
+
+    def first_upper(self, horizon: int | None) -> fmpq:
         """Return the upper bound at the start, where a deterministic learner's bound by halving serves too."""
-        upper = self.ceiling(self.size, rounds)
-        return min(upper, fmpq(self.heaviest * (self.size.bit_length() - 1))) if self.settles else upper
+        bounds = [fmpq(self.heaviest * (self.size.bit_length() - 1))] if self.settles else []
+        if horizon is not None or self.splits:
+            bounds.append(self.ceiling(self.size, self.size if horizon is None else horizon))
+        return min(bounds)
 
     def _idle_cost(self, timer: Timer) -> int:
         """Return the most that regret can fall in a round: nothing, if each hypothesis has a move without a loss."""

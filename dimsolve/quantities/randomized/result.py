@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from flint import fmpq
 
 from dimsolve.classes.hypothesis_class import HypothesisClass
+from dimsolve.games.players import ADVERSARY, PLAYERS
 from dimsolve.games.problem import Problem
 from dimsolve.quantities.dimension import game_title, randomized_name
 from dimsolve.quantities.quantity import Options
@@ -24,6 +25,7 @@ from dimsolve.support.progress import with_timer
 from dimsolve.support.stopping import INTERRUPT, keeping
 
 if TYPE_CHECKING:
+    from dimsolve.drawing.chances import MixedStrategy
     from dimsolve.proofs.certificate import Certificate
 
 _SHORTER_SECONDS = 1.0  # for shorter games after Ctrl-C
@@ -48,11 +50,27 @@ class PlayersEvidence(Evidence):
     def parameters(self) -> Mapping[str, Any]:
         return self.problem.parameters()
 
+    @property
+    def holds_for_longer(self) -> bool:
+        return self.played is not None and not self.played.idle_cost
+
     def learner(self, seed: int | None) -> OptimalLearner:
         return OptimalLearner(*self._whole_plan(self.upper), seed)
 
     def adversary(self, seed: int | None) -> OptimalAdversary:
         return OptimalAdversary(*self._whole_plan(self.lower), seed)
+
+    def mixed_strategy(self, player: str, merged: bool, timer: Timer) -> "MixedStrategy":
+        from dimsolve.quantities.randomized.readable import readable
+
+        side = self.lower if player == ADVERSARY else self.upper
+        game, plan = self._whole_plan(side)
+        return readable(game, plan, player, self.game, game.in_full(side.bound), self.problem.horizon, merged, timer)
+
+    def as_html(self, timer: Timer) -> str:
+        from dimsolve.drawing.chances import players_html
+
+        return players_html([self.mixed_strategy(player, True, timer) for player in PLAYERS])
 
     def _whole_plan(self, side: ProvedBound) -> tuple[StreamGame, Any]:
         if self.played is None or not side.is_whole:
@@ -98,7 +116,7 @@ def solve_game(kind: str, problem: Problem[HypothesisClass], is_regret: bool, op
     with keeping(interrupted), with_timer(timer.remaining, bool(options.progress)) as shown:
         try:
             preparing = Timer(shown.remaining + GRACE)
-            proving = Proving(StreamGame(problem.H, problem.model, is_regret, memory, preparing), rounds)
+            proving = Proving(StreamGame(problem.H, problem.model, is_regret, memory, preparing), problem.horizon)
         except LimitReached as limit:
             return result(limit.reason)
         return result(proving.solve(shown))

@@ -27,23 +27,24 @@ class ProvedBound(NamedTuple):
     is_whole: bool = False  # whether the plan by itself attains the bound
 
 
-def first_bounds(game: StreamGame, rounds: int) -> tuple[ProvedBound, ProvedBound]:
+def first_bounds(game: StreamGame, horizon: int | None) -> tuple[ProvedBound, ProvedBound]:
     """Return the lower and the upper bound that need no search."""
-    return ProvedBound(fmpq(-rounds * game.idle_cost)), ProvedBound(game.first_upper(rounds))
+    return ProvedBound(fmpq(-(horizon or 0) * game.idle_cost)), ProvedBound(game.first_upper(horizon))
 
 
 class Proving:
-    """The best bounds so far on a game of so many rounds."""
+    """The best bounds so far on a game. Without a horizon, `rounds` are enough for it to end by itself."""
 
-    def __init__(self, game: StreamGame, rounds: int) -> None:
+    def __init__(self, game: StreamGame, horizon: int | None) -> None:
         self.game = game
-        self.rounds = rounds
-        self.lower, self.upper = first_bounds(game, rounds)
+        self.horizon = horizon
+        self.rounds = game.rounds_to_end if horizon is None else horizon
+        self.lower, self.upper = first_bounds(game, horizon)
 
     def solve(self, timer: Timer) -> str | None:
         """Solve the game, or else shorter ones. Return the limit that was hit."""
         try:
-            found = _method(self.game)(self.rounds or 1, timer.part(_SHARE * timer.remaining))
+            found = _method(self.game, self.horizon)(self.rounds or 1, timer.part(_SHARE * timer.remaining))
         except LimitReached as limit:
             stopped = limit.reason
         except MemoryError:
@@ -63,7 +64,7 @@ class Proving:
     def solve_shorter(self, timer: Timer) -> None:
         """Take bounds from ever longer games, until a limit is hit."""
         with suppress(LimitReached, MemoryError):
-            solve_rounds = _method(self.game)
+            solve_rounds = _method(self.game, self.horizon)
             length = 1
             while length < self.rounds and self.lower.bound < self.upper.bound:
                 timer.report(f"the whole game was stopped; bounds from {length:,} rounds")
@@ -81,15 +82,17 @@ class Proving:
             conceded = whole_games * found.upper + other_rounds * game.guess
         if forced >= self.lower.bound:
             self.lower = ProvedBound(forced, found.adversary, length == rounds or not game.regret)
-        if conceded <= self.upper.bound:
+        serves_the_game = found.learner.rounds is None or self.horizon is not None
+        if serves_the_game and conceded <= self.upper.bound:
             self.upper = ProvedBound(conceded, found.learner, found.learner.rounds in (None, rounds))
 
 
-def _method(game: StreamGame) -> SolveRounds:
+def _method(game: StreamGame, horizon: int | None) -> SolveRounds:
     """Return the function that solves this game for a number of rounds."""
-    if game.is_open:
-        search = Pruned(game) if game.splits else Backward(game)
-        return search.solve
+    if game.splits:
+        return Pruned(game).solve
+    if game.is_open and horizon is not None:  # its learner counts the rounds
+        return Backward(game).solve
 
     def by_program(rounds: int, timer: Timer) -> Solution:
         from dimsolve.quantities.randomized.arrays import Arrays  # SciPy is slow to import

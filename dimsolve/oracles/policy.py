@@ -12,7 +12,7 @@ from typing import Any
 from dimsolve.encodings.solvers.matrix_game import equilibrium
 from dimsolve.games.models.feedback import Labels
 from dimsolve.games.round_table import RoundTable
-from dimsolve.learners.follower import Follower
+from dimsolve.oracles.follower import Follower
 from dimsolve.support.bitsets import members, union
 from dimsolve.support.fractions import Value
 from dimsolve.support.limits import Timer

@@ -1,32 +1,41 @@
 """A person at the terminal as the learner or as the adversary."""
 
+import re
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping
+from contextlib import suppress
 from itertools import chain, count, islice, product
 from string import ascii_lowercase
 from typing import Any, TypeVar
 
 from dimsolve.classes.views import View
-from dimsolve.cli.common import print_table
-from dimsolve.games.models.base import MAX_PREDICTIONS, BoundModel
+from dimsolve.drawing.pictures import reply_in_words
+from dimsolve.games.models.base import MAX_PREDICTIONS
 from dimsolve.games.players import Distribution
 from dimsolve.learners.adversaries import FollowingAdversary
-from dimsolve.learners.follower import Follower, Sequel
-from dimsolve.learners.playing import GivingUp
-from dimsolve.learners.policy import best_prediction
+from dimsolve.learners.playing import GivingUp, Person, TakingBack
 from dimsolve.learners.transcript import as_words
+from dimsolve.oracles.follower import Follower, Sequel
+from dimsolve.oracles.policy import best_prediction
 from dimsolve.quantities.solver import Solver
 from dimsolve.support.fractions import in_brief
-from dimsolve.support.grids import MORE, ends
+from dimsolve.support.grids import MORE, as_text, ends
 from dimsolve.support.output import printable
 
 T = TypeVar("T")
 
 _LISTED = 12
+_UNDO = "undo", "u"
 
 
 def _key(text: str) -> tuple[str, ...]:
     """Return what an answer is known by. Spaces do not count, and neither does the order of a set."""
     return tuple(sorted("".join(text.split()).split("|")))
+
+
+def _loose_key(text: str) -> tuple[str, ...]:
+    """Return the key of an answer without its brackets and quotes, so that 0,1 stands for (0, 1)."""
+    return _key(re.sub(r"""[(){}'"]|,(?=\))""", "", text))
 
 
 def _named(values: Iterable[T]) -> dict[str, T]:
@@ -42,9 +51,11 @@ def _named(values: Iterable[T]) -> dict[str, T]:
     return named
 
 
-def _ask(question: str, choices: Mapping[str, T], hint: Callable[[], str]) -> T:
-    """Ask until the answer is one of the choices."""
+def _ask(question: str, choices: Mapping[str, T], hint: Callable[[], str], rounds_back: int = 1) -> T:
+    """Ask until the answer is one of the choices. To undo is to go back by so many rounds, to the start of one."""
     by_key = {_key(text): value for text, value in choices.items()}
+    counts = Counter(map(_loose_key, choices))
+    by_loose_key = {_loose_key(text): value for text, value in choices.items() if counts[_loose_key(text)] == 1}
     listed = ends(list(choices), _LISTED)
     while True:
         try:
@@ -54,10 +65,16 @@ def _ask(question: str, choices: Mapping[str, T], hint: Callable[[], str]) -> T:
             raise GivingUp from None
         if _key(answer) in by_key:
             return by_key[_key(answer)]
+        if _loose_key(answer) in by_loose_key:
+            return by_loose_key[_loose_key(answer)]
         word = answer.strip().lower()
+        if word in _UNDO:
+            raise TakingBack(rounds_back)
         if word in ("quit", "q"):
             raise GivingUp
-        print(hint() if word in ("hint", "?") else f"{answer!r:.60} is none of the choices; or type hint, or quit.")
+        print(
+            hint() if word in ("hint", "?") else f"{answer!r:.60} is none of the choices; or type hint, undo or quit."
+        )
 
 
 def _show(follower: Follower, x: Hashable | None = None) -> None:
@@ -66,7 +83,7 @@ def _show(follower: Follower, x: Hashable | None = None) -> None:
     if not alive:
         print("\nNo hypothesis explains the feedback so far.")
         return
-    H = follower.solver.H
+    H = follower.problem.H
     part = H.restrict(set(alive), [x] if x is not None and len(H.instances) > _LISTED else None)
     view = View(part, 16, _LISTED)
     costs = list(alive.values())
@@ -82,27 +99,25 @@ def _show(follower: Follower, x: Hashable | None = None) -> None:
         rows = [[*row, MORE if h is None else texts[h]] for row, h in zip(rows, view.rows, strict=True)]
     so_far = "" if follower.keeps_offsets else f"; mistakes so far: {costs[0].loss}"
     print(f"\nAlive: {len(alive):,} of {len(H):,}{so_far}")
-    print_table(header, rows)
+    print(as_text([header, *rows], flush_left=True))
 
 
-def _told(model: BoundModel, feedback: Any, is_mistake: bool | None) -> str:
-    """Put a reply in words. `is_mistake` is None if the learner is not told."""
-    shown = f"show {printable(as_words(model.shown(feedback)))}"
-    if is_mistake is None:
-        return shown
-    outcome = "wrong" if is_mistake else "right"
-    return outcome if model.is_silent else f"{shown}, {outcome}"
+class _Prompted(Person):
+    def last_word(self) -> None:
+        with suppress(EOFError):
+            if input("The game is over. Press Enter, or type undo: ").strip().lower() in _UNDO:
+                raise TakingBack(1)
 
 
-class HumanLearner:
+class HumanLearner(_Prompted):
     """A learner that asks the person for each prediction."""
 
     def __init__(self, solver: Solver) -> None:
         self.solver = solver
         self.H = solver.H
         self.model = solver.model
-        self._follower = Follower.at_start(solver)
-        print(f"You are the learner, and {solver.dimension()}. At any prompt, type hint or quit.")
+        self._follower = solver._follower()
+        print(f"You are the learner, and {solver.dimension()}. At any prompt, type hint, undo or quit.")
 
     def predict(self, x: Hashable) -> Hashable:
         _show(self._follower, x)
@@ -124,10 +139,10 @@ class HumanLearner:
 
     def update(self, x: Hashable, prediction: Hashable, feedback: Any) -> None:
         _, is_mistake, self._follower = self._follower.sequel(x, prediction, feedback)
-        print(f"The reply: {_told(self._follower.model, feedback, is_mistake)}.")
+        print(f"The reply: {reply_in_words(self._follower.model, feedback, is_mistake)}.")
 
 
-class HumanAdversary(FollowingAdversary):
+class HumanAdversary(FollowingAdversary, _Prompted):
     """An adversary that asks the person for each move. Against the SOA, the game ends once no more can be forced."""
 
     def __init__(self, solver: Solver, against_soa: bool) -> None:
@@ -135,7 +150,7 @@ class HumanAdversary(FollowingAdversary):
         self._against_soa = against_soa
         self._instances = _named(self.H.instances)
         self._x: Hashable = None
-        print(f"You are the adversary, and {self.result}. At any prompt, type hint or quit.")
+        print(f"You are the adversary, and {self.result}. At any prompt, type hint, undo or quit.")
 
     @property
     def finished(self) -> bool:
@@ -165,7 +180,7 @@ class HumanAdversary(FollowingAdversary):
         by_letter: dict[str, Sequel] = dict(zip(map("".join, letters), sequels, strict=False))
         print(f"The learner predicts {printable(as_words(prediction))}. You may reply:")
         for letter, (feedback, is_mistake, later) in by_letter.items():
-            told = _told(later.model, feedback, is_mistake)
+            told = reply_in_words(later.model, feedback, is_mistake)
             print(f"  {letter}) {told}; {len(later.losses_by_target()):,} alive")
 
         def changes_something(letter: str) -> bool:
@@ -178,4 +193,4 @@ class HumanAdversary(FollowingAdversary):
             lines = [f"  after {letter}, you can force {in_brief(total)} in all" for letter, total in totals.items()]
             return "\n".join([f"Reply {best}.", *lines])
 
-        return self.answer(self._x, prediction, _ask("Your reply", by_letter, hint))
+        return self.answer(self._x, prediction, _ask("Your reply", by_letter, hint, rounds_back=0))

@@ -1,15 +1,17 @@
 """A game followed round by round: where it stands, and what it is still worth."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, replace
+from math import inf
 from typing import Any, NamedTuple, Self
 
 from dimsolve.games.cost import FREE, Cost
 from dimsolve.games.models.base import BoundModel
+from dimsolve.games.problem import Problem
 from dimsolve.games.round_table import Reply, RoundTable
+from dimsolve.games.state import grouped
 from dimsolve.oracles.protocol import Oracle
 from dimsolve.proofs.tree import Node
-from dimsolve.quantities.solver import Solver
 from dimsolve.support.bitsets import union
 from dimsolve.support.fractions import Value
 from dimsolve.support.limits import Timer
@@ -26,29 +28,24 @@ class Sequel(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Follower(Shared):
-    """A position of a solver's oracle. It never changes: a round gives a new one, so a player can look ahead."""
+    """A position of an oracle. It never changes: a round gives a new one, so a player can look ahead."""
 
-    solver: Solver
+    problem: Problem[Any]  # as it was asked; the oracle's may be a rule class's table
     oracle: Oracle[Any]
+    timer: Callable[[], Timer]  # gives the time for one question
     keeps_offsets: bool
     position: Any
     rounds_left: int | None
     mistakes: int = 0  # so far; where they are hidden, the position counts them for each hypothesis instead
 
     @classmethod
-    def at_start(cls, solver: Solver) -> Self:
-        """Return the solver's game before its first round."""
-        oracle = solver._prepared(Timer(solver._time_limit))
-        keeps_offsets = oracle.keeps_offsets(Timer(solver._time_limit))
-        return cls(solver, oracle, keeps_offsets, oracle.position(), solver._problem.horizon)
+    def at_start(cls, problem: Problem[Any], oracle: Oracle[Any], timer: Callable[[], Timer]) -> Self:
+        """Return a game before its first round."""
+        return cls(problem, oracle, timer, oracle.keeps_offsets(timer()), oracle.position(), problem.horizon)
 
     @property
     def model(self) -> BoundModel:
-        return self.solver._problem.model
-
-    def timer(self) -> Timer:
-        """Return the time for one question."""
-        return Timer(self.solver._time_limit)
+        return self.problem.model
 
     def reply(self, x: Hashable, prediction: Hashable, feedback: object) -> Reply:
         """Check a user's prediction and feedback, and return what they do to the cells at x."""
@@ -66,10 +63,17 @@ class Follower(Shared):
 
     def sequels(self, x: Hashable, prediction: Hashable) -> list[Sequel]:
         """Return every way in which the adversary can answer a prediction."""
+        return self.sequels_by(x, self.replies(x, prediction))
+
+    def replies(self, x: Hashable, prediction: Hashable) -> list[Reply]:
+        """Return the replies to a prediction that some hypothesis can give, alive or not."""
         timer = self.timer()
-        table = RoundTable(self.model.at(x), self.oracle.round_table(x).cells, timer, [prediction])
+        return RoundTable(self.model.at(x), self.oracle.round_table(x).cells, timer, [prediction]).replies(timer)
+
+    def sequels_by(self, x: Hashable, replies: Iterable[Reply]) -> list[Sequel]:
+        """Return the sequels of those replies that a live hypothesis can give."""
         sequels = []
-        for reply in table.replies(timer):
+        for reply in replies:
             if later := self.after(x, reply):
                 is_mistake = None if self.keeps_offsets else bool(reply.charged)
                 sequels.append(Sequel(reply.feedback, is_mistake, later))
@@ -99,7 +103,7 @@ class Follower(Shared):
         for cost, rows in self.position.costs.items():
             for name in self.oracle.live(self.position._replace(costs={cost: rows})) or ():
                 costs[name] = cost.plus(Cost(self.mistakes))
-        return {name: costs[name] for name in sorted(costs, key=self.solver.H.row_of)}
+        return {name: costs[name] for name in sorted(costs, key=self.problem.H.row_of)}
 
     def losses_by_target(self) -> dict[Hashable, Value]:
         """Return the same with only the losses. One is infinite if the learner has passed its budget."""
@@ -111,6 +115,13 @@ class Follower(Shared):
             if sequel.feedback == feedback:
                 return sequel
         return Sequel(feedback, None, self.with_live_rows(0))
+
+    def without_shared_loss(self) -> tuple[Value, Self]:
+        """Return the loss that every live hypothesis has so far, and the same game without it."""
+        costs, budget = self.position.costs, self.model.budget
+        least = min((cost.loss for cost in costs if cost.harm(budget) < inf), default=0)
+        lowered = grouped((cost._replace(loss=max(cost.loss - least, 0)), rows) for cost, rows in costs.items())
+        return self.mistakes + least, replace(self, position=self.position._replace(costs=lowered), mistakes=0)
 
     def live_rows(self) -> int:
         """Return the live hypotheses as a bitset, in which one row stands for all that equal it."""

@@ -1,0 +1,339 @@
+"""`worst_case`: the most that a given learner concedes, by trying every stream."""
+
+import hashlib
+import io
+import pickle
+import random
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from copy import deepcopy
+from dataclasses import dataclass
+from fractions import Fraction
+from math import inf
+from numbers import Rational, Real
+from types import FunctionType, ModuleType
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dimsolve.classes.hypothesis_class import HypothesisClass, as_class
+from dimsolve.classes.table import in_order
+from dimsolve.games.models.base import BoundModel
+from dimsolve.games.models.built_in import without_scale
+from dimsolve.games.players import Learner, distribution_of
+from dimsolve.games.problem import Problem
+from dimsolve.games.stream_table import StreamMove, loss_scale, tables_by_instance
+from dimsolve.learners.playing import agreed_model, check_labels, model_of, table_of
+from dimsolve.learners.streams import Example
+from dimsolve.oracles.follower import Follower
+from dimsolve.quantities.dimension import Dimension
+from dimsolve.quantities.names import Named, read_game
+from dimsolve.support.errors import InputError, LimitReached
+from dimsolve.support.fractions import Value, in_brief, simplest
+from dimsolve.support.limits import Timer, check_memory_limit, check_time_limit
+from dimsolve.support.sharing import Shared
+
+_ENTRY_BYTES = 600
+_COPY_FACTOR = 8  # the bytes of a learner, for each byte of its pickle
+_FLOAT_SLACK = 1e-9
+
+Belief = tuple[tuple[int, Any], ...]  # the chance of each state of the learner, by its number
+
+
+@dataclass(frozen=True)
+class WorstCase:
+    """The most that a learner concedes in the mean, and a stream on which it does, which `play` takes.
+
+    `value` is exact, unless the learner's chances are floats. If it is infinite, `stream` shows the learner coming back
+    to where it was, with more loss. `target` is a hypothesis that explains the stream; for regret, a best one.
+    """
+
+    value: Value
+    stream: list[Example]
+    target: Hashable
+
+    def __str__(self) -> str:
+        value = f"{self.value:.9g}" if isinstance(self.value, float) and self.value < inf else in_brief(self.value)
+        return f"{value}, on a stream of {len(self.stream)} rounds with the target {self.target}"
+
+
+def worst_case(
+    learner: Learner,
+    H: Any = None,
+    model: Named | None = None,
+    *,
+    horizon: int | None = None,
+    regret: bool = False,
+    time_limit: float | None = None,
+    memory_limit: int | None = None,
+) -> WorstCase:
+    """Return a learner's expected mistakes on its worst realizable stream or, with `regret`, on the worst of all.
+
+    The games are those of `expected_mistakes` and `minimax_regret`, so the value is at least theirs. The learner is
+    copied and never changed. All its state must be in its attributes, and if it draws, it needs `distribution(x)`.
+
+    H, model: as for `play`; needed only if the learner does not have them.
+    horizon: the most rounds. It may be left out for the mistakes of a learner that has finitely many states.
+    time_limit, memory_limit: either raises `LimitReached`, whose message has the worst case so far.
+
+    >>> class Stubborn:
+    ...     def predict(self, x): return 0
+    ...     def update(self, x, prediction, feedback): pass
+    >>> print(worst_case(Stubborn(), [[0, 0], [0, 1]], "Ldim", horizon=3))
+    3, on a stream of 3 rounds with the target 1
+    """
+    problem = _problem(learner, H, model, horizon)
+    if regret and (problem.horizon is None or problem.model.lies):
+        raise InputError("regret needs a horizon, and a model without lies")
+    timer = Timer(check_time_limit(time_limit))
+    rounds = list(_rounds(problem, regret, timer))
+    generators = _global_generators()
+    search = _Search(_Copies(learner, problem.model, check_memory_limit(memory_limit)), problem, rounds, regret, timer)
+    value, last = search.run()
+    path = last.rounds()
+    if _global_generators() != generators:
+        raise InputError("the learner draws from a global generator; give it a method distribution(x) with its chances")
+    # State outside the learner's attributes is shared by its copies, and has most likely changed by now.
+    again = _Search(_Copies(learner, problem.model, search.copies.room), problem, rounds, regret, timer).along(path)
+    if abs(again.loss - last.loss) > (_FLOAT_SLACK if isinstance(last.loss, float) else 0):
+        raise InputError("the learner did not play its worst stream alike twice; keep all its state in its attributes")
+    target = problem.H.names[int(last.costs.argmin())]
+    return WorstCase(simplest(value), [played.example for played in path], target)
+
+
+def _problem(learner: Learner, H: Any, model: Named | None, horizon: int | None) -> Problem[HypothesisClass]:
+    table = table_of(learner) if H is None else as_class(H)
+    if table is None:
+        raise InputError("the learner does not have its class; give H")
+    game = None if model is None else read_game(model)
+    rules = agreed_model(game, model_of(learner))
+    stated = {"family": rules.family, "list_size": rules.list_size, "lies": rules.lies or None}
+    plain = without_scale(rules if game is None else game.model)
+    if game is not None and game.offsets is not None:
+        raise InputError("a worst case takes no offsets")
+    named = Dimension(plain).fitted(**stated).with_parameters(horizon=game and game.horizon)
+    return named.with_parameters(horizon=horizon).problem(table)
+
+
+def _global_generators() -> object:
+    return random.getstate(), pickle.dumps(np.random.get_state())
+
+
+class _Round(NamedTuple):
+    """A move at an instance, with what it costs each hypothesis: its loss for regret, and otherwise its lies."""
+
+    example: Example
+    costs: NDArray[Any]
+
+
+def _rounds(problem: Problem[HypothesisClass], regret: bool, timer: Timer) -> Iterator[_Round]:
+    """Yield every round. Equal instances stay apart, and no set is left out, since any learner may tell them apart."""
+    H, model = problem.H, problem.model
+    tables = list(tables_by_instance(model, H, regret, timer, every_set=model.shows_set))
+    has_costs = loss_scale(set(tables)) is not None
+    for x, table, codes in zip(H.instances, tables, H.table.codes.T, strict=True):
+        _, cells = np.unique(codes, return_inverse=True)
+        for move in table.moves:
+            timer.check()
+            by_cell: Sequence[Value] = [move.lies.get(c, model.lies + 1) for c in range(len(table.cells))]
+            if regret and has_costs:
+                by_cell = table.losses_of_cells(move)
+            yield _Round(Example(x, move.truth, _shown(move)), np.array(by_cell, object if has_costs else int)[cells])
+
+
+def _shown(move: StreamMove) -> Hashable:
+    """Return what a stream shows of a move. Where there is no choice, any label of the truth will do."""
+    has_labels = isinstance(move.truth, frozenset) and move.truth
+    shown: Hashable = in_order(move.truth)[0] if move.shown is None and has_labels else move.shown
+    return shown
+
+
+class _StatePickler(pickle.Pickler):
+    """Writes a learner's state, so that equal bytes mean equal play. What its copies share goes by its identity."""
+
+    def __init__(self, file: io.BytesIO, kept: Sequence[object]) -> None:
+        super().__init__(file)
+        self._kept = set(map(id, kept))
+
+    def persistent_id(self, item: Any) -> Any:
+        if isinstance(item, Follower) and isinstance(item.problem.H, HypothesisClass):
+            return id(item.oracle), sorted(item.position.costs.items()), item.rounds_left, item.mistakes
+        is_shared = id(item) in self._kept or isinstance(item, Shared | type | FunctionType | ModuleType)
+        return id(item) if is_shared else None
+
+
+class _Copies:
+    """The states of a learner, by number, each with what it plays. `room` is the bytes that are left for more."""
+
+    def __init__(self, learner: Learner, model: BoundModel, room: int) -> None:
+        self.room = room
+        self._model = model
+        self._learners: list[Learner] = []
+        self._numbers: dict[object, int] = {}
+        self._plays: dict[tuple[int, Hashable], tuple[Learner, dict[Hashable, Any]]] = {}
+        self._next: dict[tuple[int, Hashable, Hashable, Hashable], int] = {}
+        # Copies share the class, which none of them changes.
+        self._kept = [item for item in getattr(learner, "__dict__", {}).values() if isinstance(item, HypothesisClass)]
+        self._number(self._copy(learner))
+
+    def hold(self, size: int) -> None:
+        self.room -= size
+        if self.room < 0:
+            raise LimitReached("memory")
+
+    def _copy(self, learner: Learner) -> Learner:
+        try:
+            return deepcopy(learner, {id(item): item for item in self._kept})
+        except TypeError as error:
+            raise InputError(f"the learner cannot be copied: {error}") from None
+
+    def _number(self, learner: Learner) -> int:
+        text = io.BytesIO()
+        key: object
+        try:
+            _StatePickler(text, self._kept).dump(learner)
+            key = hashlib.sha256(text.getvalue()).digest()
+        except (pickle.PicklingError, TypeError, AttributeError):
+            key = object()  # it is then never taken for another
+        if key not in self._numbers:
+            self.hold(_ENTRY_BYTES + _COPY_FACTOR * text.tell())
+            self._numbers[key] = len(self._learners)
+            self._learners.append(learner)
+        return self._numbers[key]
+
+    def chances(self, state: int, x: Hashable) -> dict[Hashable, Any]:
+        """Return the chance of each prediction."""
+        if (state, x) not in self._plays:
+            self.hold(_ENTRY_BYTES)
+            learner = self._copy(self._learners[state])  # predicting may change it
+            given = distribution_of(learner, x)
+            self._plays[state, x] = learner, self._checked({learner.predict(x): 1} if given is None else given, x)
+        return self._plays[state, x][1]
+
+    def _checked(self, given: Any, x: Hashable) -> dict[Hashable, Any]:
+        are_chances = all(isinstance(chance, Real) and float(chance) >= 0 for chance in given.values())
+        if not are_chances or abs(sum(given.values()) - 1) > _FLOAT_SLACK:
+            raise InputError(f"at the instance {x!r}, the learner's chances do not add up to 1: {given!r:.200}")
+        chances: dict[Hashable, Any] = defaultdict(int)
+        for p, chance in given.items():
+            if chance:
+                exact = simplest(Fraction(chance)) if isinstance(chance, Rational) else float(chance)
+                chances[self._model.at(x).check_prediction(p)] += exact
+        check_labels([chances], (), self._model, self._learners[0], place=f"at the instance {x!r}")
+        return chances
+
+    def after(self, state: int, x: Hashable, prediction: Hashable, feedback: Hashable) -> int:
+        key = state, x, prediction, feedback
+        if key not in self._next:
+            self.hold(_ENTRY_BYTES)
+            learner = self._copy(self._plays[state, x][0])
+            learner.update(x, prediction, feedback)
+            self._next[key] = self._number(learner)
+        return self._next[key]
+
+
+class _Prefix(NamedTuple):
+    """The start of a stream: where the learner may be after it, its mean loss, and the cost for each hypothesis."""
+
+    belief: Belief
+    loss: Any
+    costs: NDArray[Any]
+    before: "_Prefix | None" = None
+    last: _Round | None = None
+
+    def rounds(self) -> list[_Round]:
+        found = []
+        prefix = self
+        while prefix.before is not None and prefix.last is not None:
+            found.append(prefix.last)
+            prefix = prefix.before
+        return found[::-1]
+
+
+class _Search:
+    """Goes through the streams a round at a time. Of those that lead to one position, it keeps the worst."""
+
+    def __init__(
+        self, copies: _Copies, problem: Problem[HypothesisClass], rounds: list[_Round], regret: bool, timer: Timer
+    ) -> None:
+        self.copies = copies
+        self._model, self._horizon = problem.model, problem.horizon
+        self._rounds = rounds
+        self._regret = regret
+        self._timer = timer
+        self._worst = self._start = _Prefix(((0, 1),), 0, np.zeros(len(problem.H), int))
+
+    def run(self) -> tuple[Value, _Prefix]:
+        """Return the worst case, and its stream."""
+        try:
+            return self._deepen()
+        except LimitReached as limit:
+            advice = "; give a horizon" if self._horizon is None else ""
+            so_far = "" if self._regret else f", and the worst case is at least {float(self._worst.loss):.6g}"
+            raise LimitReached(limit.reason, f"the {limit.reason} limit was reached{so_far}{advice}") from None
+
+    def _deepen(self) -> tuple[Value, _Prefix]:
+        level = {self._key(self._start): self._start}
+        worst_at = dict(level)
+        length = 0
+        while level and length != self._horizon:
+            length += 1
+            # For mistakes a stream may end early, so a longer one counts only if it is worse.
+            worst_at = {} if self._regret else worst_at
+            level = self._next_level(level, worst_at)
+            if not self._regret:
+                self._worst = max([self._worst, *level.values()], key=self._score)
+            if self._horizon is None and level and length >= len(worst_at):  # a position came again, with more loss
+                return inf, max(level.values(), key=self._score)
+        if self._regret:
+            self._worst = max(level.values(), key=self._score)
+        return self._score(self._worst), self._worst
+
+    def _next_level(self, level: dict[Hashable, _Prefix], worst_at: dict[Hashable, _Prefix]) -> dict[Hashable, _Prefix]:
+        found = {}
+        for prefix in level.values():
+            for played in self._rounds:
+                self._timer.check()
+                longer = self._extended(prefix, played)
+                if longer is None:
+                    continue
+                key = self._key(longer)
+                if key not in worst_at or self._score(longer) > self._score(worst_at[key]):
+                    self.copies.hold(_ENTRY_BYTES + 16 * len(longer.costs) + 200 * len(longer.belief))
+                    found[key] = worst_at[key] = longer
+        return found
+
+    def _key(self, prefix: _Prefix) -> Hashable:
+        costs = prefix.costs - prefix.costs.min() if self._regret else prefix.costs
+        return prefix.belief, tuple(costs.tolist())
+
+    def _score(self, prefix: _Prefix) -> Any:
+        return prefix.loss - min(prefix.costs.tolist()) if self._regret else prefix.loss
+
+    def _extended(self, prefix: _Prefix, played: _Round) -> _Prefix | None:
+        """Return the stream with one more round, or None if for mistakes no hypothesis explains that."""
+        costs = prefix.costs + played.costs
+        if not self._regret:
+            costs = np.minimum(costs, self._model.lies + 1)
+            if costs.min() > self._model.lies:
+                return None
+        x, truth, shown = played.example
+        local = self._model.at(x)
+        loss = prefix.loss
+        belief: dict[int, Any] = defaultdict(int)
+        for state, reached in prefix.belief:
+            for p, chance in self.copies.chances(state, x).items():
+                self._timer.check()
+                feedback = local.respond(truth, shown, p)
+                loss += reached * chance * local.price(truth, p, feedback).loss
+                belief[self.copies.after(state, x, p, feedback)] += reached * chance
+        # Floats that add up to nearly 1 would keep two visits of a state apart.
+        states = tuple((state, chance if len(belief) > 1 else 1) for state, chance in sorted(belief.items()))
+        return _Prefix(states, loss, costs, prefix, played)
+
+    def along(self, path: Sequence[_Round]) -> _Prefix:
+        prefix = self._start
+        for played in path:
+            prefix = self._extended(prefix, played) or prefix
+        return prefix

@@ -1,0 +1,145 @@
+"""The worst case of a given learner, against every stream."""
+
+import random
+from fractions import Fraction
+from math import inf
+
+import brute_streams
+import pytest
+from randomized_questions import KINDS, random_question
+
+from dimsolve import InputError, LimitReached, catalog, minimax_regret, solve_dimension
+from dimsolve.learners import EXP4, SOA, UniformLearner, WeightedMajority, play, worst_case
+
+
+class Whimsical:
+    """Its chances depend on all that it has seen, but only through a small number, so that its states come again."""
+
+    def __init__(self, predictions, draws):
+        self.predictions, self.draws, self.state = predictions, draws, 0
+
+    def distribution(self, x):
+        choices = brute_streams.at(x, self.predictions)
+        first, second = (choices[(self.state + x + i) % len(choices)] for i in (0, self.draws))
+        return {first: 1} if first == second else {first: Fraction(1, 3), second: Fraction(2, 3)}
+
+    def predict(self, x):
+        return next(iter(self.distribution(x)))
+
+    def update(self, x, prediction, feedback):
+        told = sorted(feedback) if isinstance(feedback, frozenset) else feedback
+        own = brute_streams.at(x, self.predictions).index(prediction)
+        self.state = (2 * self.state + sum(repr(told).encode()) + own) % 5
+
+
+@pytest.mark.parametrize("seed", [*range(4), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(4, 20))])
+@pytest.mark.parametrize("kind", KINDS)
+def test_it_is_that_of_the_brute_force(kind, seed):
+    question = random_question(kind, seed, work=3000)
+    H, model, options = question.H, question.model, dict(question.options)
+    horizon = options.pop("horizon")
+    if "family" in options:
+        H = H.with_family(options.pop("family"))
+    if options:
+        model = f"{model}({', '.join(f'{name}={value}' for name, value in options.items())})"
+    learner = Whimsical(question.game[0], seed % 2)
+    found = worst_case(learner, H, model, horizon=horizon, regret=question.regret)
+    assert found.value == brute_streams.worst_case(*question.for_brute, learner) and learner.state == 0
+    assert not isinstance(found.value, float) and found.value >= question.solve().value
+
+
+@pytest.mark.parametrize("model", ["LDset", "LDknown", "LDunknown"])
+def test_the_optimal_learners_attain_their_values_and_the_stream_plays(model):
+    H = catalog.three_apart()
+    found = worst_case(SOA(H, model), horizon=4)
+    game = play(SOA(H, model), found.stream)
+    assert found.value == solve_dimension(H, model).value == game.mistakes and game.losses()[found.target] == 0
+    result = minimax_regret(catalog.h3(), model, horizon=3)
+    assert worst_case(result.learner(), horizon=3, regret=True).value == result.value
+
+
+class Consistent:
+    """Predicts as the first hypothesis that fits."""
+
+    def __init__(self, rows):
+        self.rows = rows
+
+    def predict(self, x):
+        return self.rows[0][x]
+
+    def update(self, x, prediction, label):
+        self.rows = [row for row in self.rows if row[x] == label]
+
+
+class Echo:
+    last = 0
+
+    def predict(self, x):
+        return self.last
+
+    def update(self, x, prediction, label):
+        self.last = label
+
+
+def test_a_learner_with_few_states_needs_no_horizon():
+    rows = [[int(x < h) for x in range(7)] for h in range(8)]
+    assert worst_case(Consistent(rows), rows, "Ldim").value == 7
+    assert worst_case(SOA(rows, "Ldim")).value == worst_case(WeightedMajority(rows, "Ldim")).value == 3
+    endless = worst_case(Echo(), rows, "Ldim")
+    assert endless.value == inf and play(Echo(), endless.stream, model="Ldim").mistakes > 1
+    assert worst_case(Echo(), [[0], [1]], "Ldim").value == 1
+
+
+def test_floats_give_a_float():
+    found = worst_case(EXP4(catalog.h3(), 2, seed=0), horizon=2, regret=True)
+    assert isinstance(found.value, float) and found.value > 1 / 3 and "2 rounds" in str(found)
+
+
+def test_a_limit_is_never_a_value():
+    learner = UniformLearner([0, 1], seed=0)  # it counts its rounds
+    with pytest.raises(LimitReached, match=r"at least .*give a horizon"):
+        worst_case(learner, [[0], [1]], "Ldim", memory_limit=100_000)
+    with pytest.raises(LimitReached):
+        worst_case(learner, [[0], [1]], "Ldim", horizon=9, time_limit=0)
+
+
+class Tossing(Echo):
+    def predict(self, x):
+        return random.randrange(2)
+
+
+class Leaking(Echo):
+    seen = []  # noqa: RUF012
+
+    def predict(self, x):
+        return int(len(self.seen) < 2)
+
+    def update(self, x, prediction, label):
+        self.seen.append(label)
+
+
+class Overconfident(Echo):
+    def distribution(self, x):
+        return {0: 1, 1: 1}
+
+
+class Misspelling(Echo):
+    last = "0"
+
+
+@pytest.mark.parametrize(
+    ("learner", "options", "message"),
+    [
+        (Tossing(), {}, "global generator"),
+        (Leaking(), {}, "alike twice"),
+        (Overconfident(), {}, "add up to 1"),
+        (Misspelling(), {}, "did you mean 0"),
+        (Echo(), {"regret": True, "horizon": None}, "needs a horizon"),
+        (Echo(), {"H": None}, "give H"),
+        (Echo(), {"model": None}, "give model="),
+        (Echo(), {"model": "FalsePositiveCap(1)"}, "worst case"),
+    ],
+)
+def test_what_has_no_worst_case(learner, options, message):
+    with pytest.raises(InputError, match=message):
+        worst_case(learner, **{"H": [[0], [1]], "model": "Ldim", "horizon": 2} | options)
