@@ -1,7 +1,7 @@
 """Check dimsolve certificates, or a folder of them against its table:  python checker.py FILE_OR_FOLDER ...
 
 This file stands alone, and needs only Python 3.10 or later. Exit status: 0 valid, 1 invalid, 2 unreadable.
-docs/certificates.md gives the format, and proves the rules that are named here: T1 to T6 for the tree, and U1 to U16
+specs/certificates.md gives the format, and proves the rules that are named here: T1 to T6 for the tree, and U1 to U16
 for the learner's strategy. The parts of this file:
 
 1. JSON, the class and the verdict.

@@ -1,7 +1,7 @@
 """Check a sweep's claim, such as LDunknown == floor(log2(n)), against the table that a folder of proofs proves.
 
 checker.py calls this file, which must lie beside it, once every line of the table is proved. It needs only Python 3.10
-or later. docs/certificates.md gives the format. A claim is parsed, and never run as Python. The parts of this file:
+or later. specs/certificates.md gives the format. A claim is parsed, and never run as Python. The parts of this file:
 
 1. The arithmetic of claims, which hunts use too.
 2. The same arithmetic on bounds, for values that are not exact.
@@ -348,10 +348,10 @@ def check(
     """
     places: dict[str, list[str]] = {HOLDS: [], FAILS: [], OPEN: []}
     claims = {line[-2].removeprefix("'") for line in lines}
-    for *values, written, stated in lines:
+    for number, (*values, written, stated) in enumerate(lines, 1):
         claim = written.removeprefix("'")
         point = dict(zip(parameters, values, strict=True))
-        place = ", ".join(f"{name} = {value}" for name, value in point.items()) or "the class"
+        place = ", ".join(f"{name} = {value}" for name, value in point.items()) or f"line {number}"
         if stated != OPEN:  # which says nothing
             found = outcome_at(claim, point, proved.get(tuple(values), []))
             if tuple(values) not in proved or found != stated:

@@ -1,7 +1,7 @@
 """Check a certificate of expected mistakes or minimax regret:  python randomized_checker.py FILE
 
 This file stands alone, and needs only Python 3.10 or later. It solves no program: it finds, in rationals, the best
-reply to the file's adversary and the worst stream for the file's learner. docs/randomized-certificates.md gives the
+reply to the file's adversary and the worst stream for the file's learner. specs/randomized-certificates.md gives the
 format, and proves the rules R1 to R7. Exit status: 0 valid, 1 invalid, 2 unreadable.
 """
 

@@ -63,9 +63,12 @@ def run(args: argparse.Namespace) -> int:
         except InvalidCertificate as error:
             return refuse(f"{error} ({_NEEDS_MODEL})" if "not a certificate" in str(error) else str(error))
     flags = options.values(args, "--format", "--max-depth", "--shared", "--player") | style._asdict()
-    path = args.output and args.stop.output(args.output)
-    work = partial(draw, source, path, **flags, merged=request.merged, progress=True)
-    drawn = args.stop.finish(lambda seconds: work(time_limit=seconds), args.time_limit)
+
+    def work(seconds: float | None) -> str | bytes | None:
+        path = args.output and args.stop.output(args.output)  # after a signal, a page without its game replaces none
+        return draw(source, path, **flags, merged=request.merged, time_limit=seconds, progress=True)
+
+    drawn = args.stop.finish(work, args.time_limit)
     if drawn:
         if not sys.stdout.isatty() and hasattr(sys.stdout, "reconfigure"):  # as in a file that draw writes
             sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")

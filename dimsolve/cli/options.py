@@ -35,7 +35,7 @@ def points(text: str) -> float:
     """Read a length on the page, in TeX's points."""
     found = re.fullmatch(r"(\d{1,9}(?:\.\d*)?)\s*(pt|mm|cm|in|)", text.strip())
     if not found:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a length such as 240pt, 8.5cm or 3.3in")
+        raise argparse.ArgumentTypeError(f"{text!r} is not a length such as 229pt, 8.5cm or 3.3in")
     return float(found[1]) * {"mm": 72.27 / 25.4, "cm": 72.27 / 2.54, "in": 72.27}.get(found[2], 1)
 
 

@@ -3,7 +3,7 @@
 import csv
 import html
 import io
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, partial
@@ -61,11 +61,19 @@ class Case:
 
     step: Any  # `Drawn` or a `Decision`; None at the root
     alike: int
-    find_later: Callable[[], list["Case"]]
+    find_later: Callable[[], Iterable["Case"]]
 
     @cached_property
     def later(self) -> list["Case"]:
-        return self.find_later()
+        return list(self.find_later())
+
+    @cached_property
+    def goes_on(self) -> bool:
+        """Whether any case follows. Only the first is worked out."""
+        try:
+            return any(True for _ in self.find_later())
+        except TooLarge:
+            return True
 
 
 class MixedStrategy(NamedTuple):
@@ -114,12 +122,7 @@ class _Shown:
         """Say whether the strategy has more after a case at the last depth that is shown."""
         if len(path) < self.depth:
             return False
-        if self.is_adversary:
-            return path[-1].step.best is None
-        try:
-            return bool(path[-1].later)
-        except TooLarge:
-            return True
+        return path[-1].step.best is None if self.is_adversary else path[-1].goes_on
 
     def round_drawn(self, drawn: Drawn) -> Phrase:
         if drawn.move is None:

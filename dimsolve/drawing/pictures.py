@@ -157,18 +157,19 @@ def levels_of(root: T, children: Callable[[T], Iterable[T]], extent: Extent) -> 
     max_depth = extent.max_depth
     for depth in count() if max_depth is None else range(max_depth):
         below: Counter[T] = Counter()
+        may_stop = max_depth is None and depth > 0
         try:
             for node, paths in levels[-1].items():
                 for child in children(node):
                     below[child] += 1 if extent.shared else paths
+                    boxes += 1 if extent.shared else paths
+                if may_stop and boxes > extent.boxes:
+                    return levels
         except TooLarge as error:
-            if max_depth is None and depth > 0:
+            if may_stop:
                 break
             raise InputError(f"{error}; a depth of {depth} fits") from None
         if not below:
-            break
-        boxes += below.total()
-        if max_depth is None and boxes > extent.boxes and depth > 0:
             break
         if boxes > _MOST_BOXES:
             raise InputError(f"the picture would have over {_MOST_BOXES:,} boxes; a depth of {depth} fits")

@@ -13,23 +13,23 @@ ENGINES = ("auto", "search", "sat", "cpsat")
 
 # Each pruning rule, for `without=`. None of them changes a value.
 SWITCHES = (
-    "avx2",
+    "avx2",  # the search's loops for that instruction set
     "avx512",
-    "beam",
-    "counting",
-    "dominance",
-    "gates",
-    "helly",
-    "last-levels",
-    "look-ahead",
-    "orbits",
-    "overlap",
-    "relaxation",
-    "repack",
-    "rows",
-    "sifting",
-    "sticky-prediction",
-    "symmetry",
+    "beam",  # with hidden mistakes, take turns with a narrow search that only looks for a tree
+    "counting",  # the counting cuts inside a formula of several levels
+    "dominance",  # a child within a refuted sibling is refuted, and one around a shattered sibling shatters
+    "gates",  # apply symmetry, or else sifting, only where it earns its cost
+    "helly",  # count by the sizes of the covers, such as the family's Helly number
+    "last-levels",  # stop at the first instance that settles the last level or two
+    "look-ahead",  # with two labels, try first the side that has fewer ways to go on
+    "orbits",  # once an instance has failed, try only one of each orbit
+    "overlap",  # the sharper counting bound where any two cells of an instance share a safe prediction
+    "relaxation",  # with hidden mistakes, first try for a tree that works with them revealed
+    "repack",  # squeeze a shrunken version space into fewer words, without the instances that no longer matter
+    "rows",  # with hidden mistakes and up to 16 labels, weigh a small state's children many instances at once
+    "sifting",  # with visible mistakes and more than two labels, refute most instances two rounds ahead in one loop
+    "sticky-prediction",  # keep to one prediction while it is nearly the best, so that orders of moves meet in the memo
+    "symmetry",  # canonical keys, orbits and renamings; in formulas, ordered edges and merged instances
 )
 
 

@@ -1,4 +1,4 @@
-"""What a game's facts are, and the counting that they allow: U2, U4, U5, U9 and U14 of docs/certificates.md.
+"""What a game's facts are, and the counting that they allow: U2, U4, U5, U9 and U14 of specs/certificates.md.
 
 A strategy may leave out only what a checker will find refuted, and must leave out all of that. So these follow the
 format to the letter.

@@ -187,7 +187,7 @@ def other_cells(model: BoundModel, multi_label: bool, every_set: bool = False) -
     """Return the cells whose truths, with those of the class, are all that matter for regret.
 
     If what is shown does not depend on the prediction, a set that is no cell is no worse for the learner than one
-    label of it (R1 in docs/randomized-certificates.md).
+    label of it (R1 in specs/randomized-certificates.md).
     """
     singletons = [Labels([y]) for y in model.labels]
     if not (model.any_set or multi_label) or (_shows_alike(model) and not every_set):

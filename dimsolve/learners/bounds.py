@@ -158,5 +158,18 @@ def agnostic_sample_size(H: Any, epsilon: float, delta: float) -> int:
 
     This is PMB Corollary 6.7. A class that fails the condition of Theorem 5.4 is refused.
     """
+    # With its factor 2, the paper's Lemma 6.1 gives only twice the best error. So here is a proof.
+    #
+    # Fix a round with correct set S, and let q be the share of Algorithm 4's weight on the hypotheses with h(x) = S.
+    # Suppose q > 0, so that S is a cell of the class. For another hypothesis, let a be the number of its labels outside
+    # S and c the number inside. Theorem 5.4's condition says 2a ≤ |S| and, with the roles swapped, 2(|S| − c) ≤ a + c;
+    # hence a ≤ c. So 2a ≤ q|S| + (1 − q)(a + c), and summing over the weights shows that the learner's chance of a
+    # mistake ℓ is at most (1 − q)/2. For q = 0 only ℓ ≤ 1 is needed.
+    #
+    # Let h* have the least error on the distribution, let L count the rounds lost, and put Φ = Σ_h 2^(L(h*) − L(h)).
+    # Then Φ starts at |H| and is never below 1. A round multiplies it by (1 + q)/2 ≤ 1 − ℓ if h* is right, and by 1 + q
+    # ≤ 2 − ℓ if not. In expectation the factor is therefore at most 1 − r ≤ e^(−r), where r is the current predictor's
+    # error less that of h*. So Φ·exp(Σ r) is a supermartingale, and Markov's inequality gives Σ r < ln(|H|/δ) with
+    # probability 1 − δ. The mixture's excess error is Σ r / m.
     logarithm = constant_regret(H) * math.log(2) - math.log(_probability(delta, "delta"))
     return max(1, math.ceil(logarithm / _probability(epsilon, "epsilon")))

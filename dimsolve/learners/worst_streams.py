@@ -1,17 +1,11 @@
 """`worst_case`: the most that a given learner concedes, by trying every stream."""
 
-import hashlib
-import io
 import pickle
 import random
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
-from copy import deepcopy
 from dataclasses import dataclass
-from fractions import Fraction
 from math import inf
-from numbers import Rational, Real
-from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,24 +13,20 @@ from numpy.typing import NDArray
 
 from dimsolve.classes.hypothesis_class import HypothesisClass, as_class
 from dimsolve.classes.table import in_order
-from dimsolve.games.models.base import BoundModel
 from dimsolve.games.models.built_in import without_scale
-from dimsolve.games.players import Learner, distribution_of
+from dimsolve.games.players import Learner
 from dimsolve.games.problem import Problem
 from dimsolve.games.stream_table import StreamMove, loss_scale, tables_by_instance
-from dimsolve.learners.playing import agreed_model, check_labels, model_of, table_of
+from dimsolve.learners.learner_states import ENTRY_BYTES, FLOAT_SLACK, LearnerStates
+from dimsolve.learners.playing import agreed_model, model_of, table_of
 from dimsolve.learners.streams import Example
-from dimsolve.oracles.follower import Follower
 from dimsolve.quantities.dimension import Dimension
 from dimsolve.quantities.names import Named, read_game
 from dimsolve.support.errors import InputError, LimitReached
 from dimsolve.support.fractions import Value, in_brief, simplest
 from dimsolve.support.limits import Timer, check_memory_limit, check_time_limit
-from dimsolve.support.sharing import Shared
 
-_ENTRY_BYTES = 600
-_COPY_FACTOR = 8  # the bytes of a learner, for each byte of its pickle
-_FLOAT_SLACK = 1e-9
+_MOST_ROUNDS = 1000  # without a horizon
 
 Belief = tuple[tuple[int, Any], ...]  # the chance of each state of the learner, by its number
 
@@ -89,14 +79,18 @@ def worst_case(
     timer = Timer(check_time_limit(time_limit))
     rounds = list(_rounds(problem, regret, timer))
     generators = _global_generators()
-    search = _Search(_Copies(learner, problem.model, check_memory_limit(memory_limit)), problem, rounds, regret, timer)
+    search = _Search(
+        LearnerStates(learner, problem.model, check_memory_limit(memory_limit)), problem, rounds, regret, timer
+    )
     value, last = search.run()
     path = last.rounds()
     if _global_generators() != generators:
         raise InputError("the learner draws from a global generator; give it a method distribution(x) with its chances")
     # State outside the learner's attributes is shared by its copies, and has most likely changed by now.
-    again = _Search(_Copies(learner, problem.model, search.copies.room), problem, rounds, regret, timer).along(path)
-    if abs(again.loss - last.loss) > (_FLOAT_SLACK if isinstance(last.loss, float) else 0):
+    again = _Search(LearnerStates(learner, problem.model, search.states.room), problem, rounds, regret, timer).along(
+        path
+    )
+    if abs(again.loss - last.loss) > (FLOAT_SLACK if isinstance(last.loss, float) else 0):
         raise InputError("the learner did not play its worst stream alike twice; keep all its state in its attributes")
     target = problem.H.names[int(last.costs.argmin())]
     return WorstCase(simplest(value), [played.example for played in path], target)
@@ -149,90 +143,6 @@ def _shown(move: StreamMove) -> Hashable:
     return shown
 
 
-class _StatePickler(pickle.Pickler):
-    """Writes a learner's state, so that equal bytes mean equal play. What its copies share goes by its identity."""
-
-    def __init__(self, file: io.BytesIO, kept: Sequence[object]) -> None:
-        super().__init__(file)
-        self._kept = set(map(id, kept))
-
-    def persistent_id(self, item: Any) -> Any:
-        if isinstance(item, Follower) and isinstance(item.problem.H, HypothesisClass):
-            return id(item.oracle), sorted(item.position.costs.items()), item.rounds_left, item.mistakes
-        is_shared = id(item) in self._kept or isinstance(item, Shared | type | FunctionType | ModuleType)
-        return id(item) if is_shared else None
-
-
-class _Copies:
-    """The states of a learner, by number, each with what it plays. `room` is the bytes that are left for more."""
-
-    def __init__(self, learner: Learner, model: BoundModel, room: int) -> None:
-        self.room = room
-        self._model = model
-        self._learners: list[Learner] = []
-        self._numbers: dict[object, int] = {}
-        self._plays: dict[tuple[int, Hashable], tuple[Learner, dict[Hashable, Any]]] = {}
-        self._next: dict[tuple[int, Hashable, Hashable, Hashable], int] = {}
-        # Copies share the class, which none of them changes.
-        self._kept = [item for item in getattr(learner, "__dict__", {}).values() if isinstance(item, HypothesisClass)]
-        self._number(self._copy(learner))
-
-    def hold(self, size: int) -> None:
-        self.room -= size
-        if self.room < 0:
-            raise LimitReached("memory")
-
-    def _copy(self, learner: Learner) -> Learner:
-        try:
-            return deepcopy(learner, {id(item): item for item in self._kept})
-        except TypeError as error:
-            raise InputError(f"the learner cannot be copied: {error}") from None
-
-    def _number(self, learner: Learner) -> int:
-        text = io.BytesIO()
-        key: object
-        try:
-            _StatePickler(text, self._kept).dump(learner)
-            key = hashlib.sha256(text.getvalue()).digest()
-        except (pickle.PicklingError, TypeError, AttributeError):
-            key = object()  # it is then never taken for another
-        if key not in self._numbers:
-            self.hold(_ENTRY_BYTES + _COPY_FACTOR * text.tell())
-            self._numbers[key] = len(self._learners)
-            self._learners.append(learner)
-        return self._numbers[key]
-
-    def chances(self, state: int, x: Hashable) -> dict[Hashable, Any]:
-        """Return the chance of each prediction."""
-        if (state, x) not in self._plays:
-            self.hold(_ENTRY_BYTES)
-            learner = self._copy(self._learners[state])  # predicting may change it
-            given = distribution_of(learner, x)
-            self._plays[state, x] = learner, self._checked({learner.predict(x): 1} if given is None else given, x)
-        return self._plays[state, x][1]
-
-    def _checked(self, given: Any, x: Hashable) -> dict[Hashable, Any]:
-        are_chances = all(isinstance(chance, Real) and float(chance) >= 0 for chance in given.values())
-        if not are_chances or abs(sum(given.values()) - 1) > _FLOAT_SLACK:
-            raise InputError(f"at the instance {x!r}, the learner's chances do not add up to 1: {given!r:.200}")
-        chances: dict[Hashable, Any] = defaultdict(int)
-        for p, chance in given.items():
-            if chance:
-                exact = simplest(Fraction(chance)) if isinstance(chance, Rational) else float(chance)
-                chances[self._model.at(x).check_prediction(p)] += exact
-        check_labels([chances], (), self._model, self._learners[0], place=f"at the instance {x!r}")
-        return chances
-
-    def after(self, state: int, x: Hashable, prediction: Hashable, feedback: Hashable) -> int:
-        key = state, x, prediction, feedback
-        if key not in self._next:
-            self.hold(_ENTRY_BYTES)
-            learner = self._copy(self._plays[state, x][0])
-            learner.update(x, prediction, feedback)
-            self._next[key] = self._number(learner)
-        return self._next[key]
-
-
 class _Prefix(NamedTuple):
     """The start of a stream: where the learner may be after it, its mean loss, and the cost for each hypothesis."""
 
@@ -255,9 +165,9 @@ class _Search:
     """Goes through the streams a round at a time. Of those that lead to one position, it keeps the worst."""
 
     def __init__(
-        self, copies: _Copies, problem: Problem[HypothesisClass], rounds: list[_Round], regret: bool, timer: Timer
+        self, states: LearnerStates, problem: Problem[HypothesisClass], rounds: list[_Round], regret: bool, timer: Timer
     ) -> None:
-        self.copies = copies
+        self.states = states
         self._model, self._horizon = problem.model, problem.horizon
         self._rounds = rounds
         self._regret = regret
@@ -271,7 +181,7 @@ class _Search:
         except LimitReached as limit:
             advice = "; give a horizon" if self._horizon is None else ""
             so_far = "" if self._regret else f", and the worst case is at least {float(self._worst.loss):.6g}"
-            raise LimitReached(limit.reason, f"the {limit.reason} limit was reached{so_far}{advice}") from None
+            raise LimitReached(limit.reason, f"{limit}{so_far}{advice}") from None
 
     def _deepen(self) -> tuple[Value, _Prefix]:
         level = {self._key(self._start): self._start}
@@ -284,8 +194,11 @@ class _Search:
             level = self._next_level(level, worst_at)
             if not self._regret:
                 self._worst = max([self._worst, *level.values()], key=self._score)
-            if self._horizon is None and level and length >= len(worst_at):  # a position came again, with more loss
-                return inf, max(level.values(), key=self._score)
+            if self._horizon is None:
+                if looping := next(filter(self._comes_again, level.values()), None):
+                    return inf, looping
+                if length > _MOST_ROUNDS:
+                    raise LimitReached("memory", f"the learner still has new states after {_MOST_ROUNDS:,} rounds")
         if self._regret:
             self._worst = max(level.values(), key=self._score)
         return self._score(self._worst), self._worst
@@ -300,9 +213,18 @@ class _Search:
                     continue
                 key = self._key(longer)
                 if key not in worst_at or self._score(longer) > self._score(worst_at[key]):
-                    self.copies.hold(_ENTRY_BYTES + 16 * len(longer.costs) + 200 * len(longer.belief))
+                    self.states.hold(ENTRY_BYTES + 16 * len(longer.costs) + 200 * len(longer.belief))
                     found[key] = worst_at[key] = longer
         return found
+
+    def _comes_again(self, prefix: _Prefix) -> bool:
+        """Say whether a stream that was kept has been at its last position before. It then had less loss there."""
+        earlier = prefix.before
+        while earlier is not None and np.array_equal(earlier.costs, prefix.costs):  # costs never fall
+            if earlier.belief == prefix.belief:
+                return True
+            earlier = earlier.before
+        return False
 
     def _key(self, prefix: _Prefix) -> Hashable:
         costs = prefix.costs - prefix.costs.min() if self._regret else prefix.costs
@@ -323,11 +245,11 @@ class _Search:
         loss = prefix.loss
         belief: dict[int, Any] = defaultdict(int)
         for state, reached in prefix.belief:
-            for p, chance in self.copies.chances(state, x).items():
+            for p, chance in self.states.chances(state, x).items():
                 self._timer.check()
                 feedback = local.respond(truth, shown, p)
                 loss += reached * chance * local.price(truth, p, feedback).loss
-                belief[self.copies.after(state, x, p, feedback)] += reached * chance
+                belief[self.states.after(state, x, p, feedback)] += reached * chance
         # Floats that add up to nearly 1 would keep two visits of a state apart.
         states = tuple((state, chance if len(belief) > 1 else 1) for state, chance in sorted(belief.items()))
         return _Prefix(states, loss, costs, prefix, played)

@@ -9,7 +9,7 @@ from operator import attrgetter
 
 from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.drawing.page.data import Answer, GameGraph, Move, Spot
-from dimsolve.drawing.page.document import Page, game_page, page_picture
+from dimsolve.drawing.page.document import Page, game_page, page_picture, tree_page
 from dimsolve.drawing.pictures import Extent, unfold
 from dimsolve.engines.choice import make_settings
 from dimsolve.games.problem import Problem
@@ -24,6 +24,7 @@ MOST_CELLS = 20_000
 MOST_MOVES = 200_000
 USUAL_SECONDS = 60.0
 
+_NEEDS_A_TABLE = "A game needs the whole class as a table."
 _ENDLESS_LEAD = 8  # in a game of infinite value, play stops once one target has lost this much more than another
 
 
@@ -35,8 +36,10 @@ def playable_page(certificate: Certificate, extent: Extent, timer: Timer) -> Pag
     """Return the page of a certificate's tree, with the game on its class if that fits."""
     picture = page_picture(partial(unfold, certificate), extent)
     problem = certificate._problem
+    if not isinstance(problem.H, HypothesisClass):
+        return tree_page(picture, None, _NEEDS_A_TABLE)
     if certificate.subtable:
-        return game_page(picture, problem, "The table is only the part of a larger class that the tree uses.")
+        return game_page(picture, problem, f"{_NEEDS_A_TABLE} This is only the part that the tree uses.")
     return game_page(picture, problem, game_graph(problem, timer))
 
 

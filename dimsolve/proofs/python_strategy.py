@@ -1,4 +1,4 @@
-"""The learner's strategy, listed in Python: for sat, cpsat and MSdim. docs/certificates.md names the rules."""
+"""The learner's strategy, listed in Python: for sat, cpsat and MSdim. specs/certificates.md names the rules."""
 
 from collections.abc import Callable
 from fractions import Fraction

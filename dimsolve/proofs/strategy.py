@@ -36,7 +36,7 @@ class Links(NamedTuple):
 
 
 class Listing(NamedTuple):
-    """The states of a strategy, and the links between them. docs/certificates.md says what each kind means."""
+    """The states of a strategy, and the links between them. specs/certificates.md says what each kind means."""
 
     states: Numbers  # a row for each: its parent, an instance, and a position among the replies of that menu
     cites: Links

@@ -1,6 +1,7 @@
 """`draw`: a result, a certificate or a tree, in one of the formats."""
 
 import os
+import warnings
 from pathlib import Path
 from typing import NamedTuple
 
@@ -102,6 +103,8 @@ def draw(
             drawn = _randomized(source, request, timer)
         else:
             drawn = _deterministic(_tree_or_strategy(source), request, timer)
+    if isinstance(drawn, document.Page) and drawn.why_no_game:
+        warnings.warn(f"the page has the tree alone, and no game. {drawn.why_no_game}", stacklevel=2)
     if path is None:
         return drawn
     encode = spreadsheet_bytes if request.format == "csv" else str.encode

@@ -217,5 +217,5 @@ class Result:
         try:
             picture = self.evidence.as_html(Timer(_PICTURE_SECONDS))
         except (LimitReached, InputError):
-            picture = "<p>The evidence is large; an attribute such as <code>result.tree</code> builds it.</p>"
+            picture = "<p>The evidence is large; <code>draw(result)</code> or an attribute builds it.</p>"
         return f"<p><b>{html.escape(str(self))}</b></p>{picture}"

@@ -80,9 +80,10 @@ class SweepWorker:
         identity: Record = {"table": class_digest(H)}
         size = 0
         measured = {name: function({**task.arguments, CLASS: H}) for name, function in self.measures.items()}
+        measured["labels"] = len(H.labels)
         if isinstance(H, HypothesisClass):
             identity |= _sizes(H)
-            measured |= _sizes(H) | {"labels": len(H.labels)}
+            measured |= _sizes(H)
             size = H.table.codes.nbytes
         rules = {}
         instances = H.instances if isinstance(H, HypothesisClass) else ()

@@ -60,9 +60,9 @@ class Layout:
         unshown = [column for column in known if column.name not in names and not column.has_cells]
         self._constant = [c for c in unshown if not c.varies and (c.is_parameter or chosen is None)]
         self._decimals = decimals
-        # What all the quantities share, such as "horizon 4", is said once too, where the headings are short.
+        # What several quantities all share, such as "horizon 4", is said once too, where the headings are short.
         details = [c.heading.details for c in self.shown if c.heading.is_quantity]
-        self._shared = [text for text in details[0] if all(text in other for other in details)] if details else []
+        self._shared = [text for text in details[0] if all(text in other for other in details)] if details[1:] else []
 
     def grid(self, short: bool = False) -> list[list[str]]:
         """Return the header and the rows as text."""

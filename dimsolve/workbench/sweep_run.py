@@ -70,7 +70,10 @@ class SweepRun:
             point, row, _, _ = places[0]
             cells = {column: self._cell(point, row, column, cell) for _, _, column, cell in places}
             files = {} if self._folder is None else {column: self._file(row, cell) for _, _, column, cell in places}
-            yield SolvedLine(point, cells, self._measured.get(row, {}), files)
+            # A class that is given by a rule has sizes only if a cell has listed it.
+            listed = next((cell for cell in cells.values() if cell.hypotheses is not None), None)
+            sizes = {} if listed is None else {"hypotheses": listed.hypotheses, "instances": listed.instances}
+            yield SolvedLine(point, cells, {**sizes, **self._measured.get(row, {})}, files)
 
     def _cell(self, point: GridPoint, row: str, column: str, cell: CellTask) -> Cell:
         """Return a cell of the table. One that has no outcome was interrupted."""

@@ -4,6 +4,7 @@ import re
 import shutil
 from fractions import Fraction
 from math import inf
+from pathlib import Path
 from random import Random
 
 import brute_rounds
@@ -191,7 +192,8 @@ def test_a_notebook_shows_the_same_game(visit):
 
 def test_past_its_limits_a_page_keeps_the_tree_and_says_why(monkeypatch):
     def why(H, model, **options):
-        page = draw(solve_dimension(H, model), format="html", **options)
+        with pytest.warns(UserWarning, match="no game"):
+            page = draw(solve_dimension(H, model), format="html", **options)
         assert "<script" not in page and 'class="leaf"' in page and "<table" in page
         return re.search("the tree alone, and no game to play. (.*?)</p>", page)[1]
 
@@ -201,6 +203,16 @@ def test_past_its_limits_a_page_keeps_the_tree_and_says_why(monkeypatch):
     assert "model" in why(catalog.thresholds(7), "Membership")
     monkeypatch.setattr(game_graph, "MOST_MOVES", 50)
     assert "over 50 moves" in why(catalog.thresholds(7), "Ldim")
+
+
+@pytest.mark.parametrize("bits", [3, 18])
+@pytest.mark.slow
+def test_a_class_given_by_a_rule_has_its_tree_alone(bits, tmp_path, capsys):
+    source = f"{Path(__file__).parents[2]}/examples/rules/thresholds.py:thresholds({bits})"
+    assert main(["draw", source, "--model=Ldim", "-o", str(tmp_path / "a.html")]) == 0
+    assert "the whole class as a table" in capsys.readouterr().err and "<details" in (tmp_path / "a.html").read_text(
+        "utf-8"
+    )
 
 
 def test_the_command_takes_a_class_or_a_certificate(tmp_path, monkeypatch):

@@ -99,6 +99,8 @@ def test_a_limit_is_never_a_value():
     learner = UniformLearner([0, 1], seed=0)  # it counts its rounds
     with pytest.raises(LimitReached, match=r"at least .*give a horizon"):
         worst_case(learner, [[0], [1]], "Ldim", memory_limit=100_000)
+    with pytest.raises(LimitReached, match="new states after 1,000 rounds"):
+        worst_case(learner, [[0], [1]], "Ldim")
     with pytest.raises(LimitReached):
         worst_case(learner, [[0], [1]], "Ldim", horizon=9, time_limit=0)
 

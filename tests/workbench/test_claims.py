@@ -169,6 +169,17 @@ def test_a_failed_point_leaves_the_claim_open_in_the_folder_too():
     assert "open at an earlier point, n = 2" in str(run(build, {"n": [1, 2, 3]}, claim="Ldim <= 1").claim)
 
 
+@pytest.mark.slow
+def test_a_class_given_by_a_rule_proves_only_what_its_lower_bound_does():
+    source = f"{Path(__file__).parents[2]}/examples/rules/points.py:points"
+    grid = {"k": [1], "size": [4, 2**32]}
+    table = run(source, grid, columns={"rows": "hypotheses"}, claim="Ldim >= k", certificates="proofs")
+    assert table.claim.holds and table.claim.proved and "holds at all 2 points" in referee().stdout
+    assert column(table, "rows") == [table.cells[0].hypotheses, None] and "has no sizes" in str(table)
+    exact = run(source, grid, claim="Ldim == k", certificates="proofs").claim
+    assert exact.holds and not exact.proved and "NOT SETTLED" in referee().stdout
+
+
 def random_expression(rng, depth):
     if not depth:
         return rng.choice(["a", "b", "a", "b", "0", "2", "-1", "(1/2)"])

@@ -37,7 +37,9 @@ _GAME = """<section id="game" aria-labelledby="play"><h2 id="play">Play</h2>
 
 
 class Page(str):
-    """The text of a page, which a notebook shows in a frame."""
+    """The text of a page, which a notebook shows in a frame. If it has a tree alone, `why_no_game` says why."""
+
+    why_no_game: str | None = None
 
     def _repr_html_(self) -> str:
         look = "width: 100%; height: 44em; border: 1px solid #bbb; resize: vertical"
@@ -74,7 +76,9 @@ def tree_page(picture: Picture, H: HypothesisClass | None, why_no_game: str) -> 
     """Return a page with a tree and no game."""
     parts = [_no_game(f"This page has the tree alone, and no game to play. {why_no_game}")]
     parts += [] if H is None else [_class_section(View(H, *_TABLE_SIZE))]
-    return _document(" ".join(picture.claim or ["A tree"]), [*parts, _tree_section(picture)])
+    page = _document(" ".join(picture.claim or ["A tree"]), [*parts, _tree_section(picture)])
+    page.why_no_game = why_no_game
+    return page
 
 
 def chances_page(title: str, H: HypothesisClass, strategies: str) -> Page:

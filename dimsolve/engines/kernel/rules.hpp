@@ -1,4 +1,4 @@
-// A game as its certificate states it: every reply, and the counting rules that docs/certificates.md names.
+// A game as its certificate states it: every reply, and the counting rules that specs/certificates.md names.
 //
 // The prover lists a strategy in this game, since it may leave out only what a checker finds refuted. The general
 // search plays it too. The other searches have leaner tables of their own, so for them this is a second table.

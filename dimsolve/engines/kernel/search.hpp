@@ -14,7 +14,7 @@
 
 namespace dimsolve {
 
-// The pruning rules that are on. docs/engines.md describes each.
+// The pruning rules that are on. engines/base.py describes each.
 struct Switches {
   bool beam, dominance, gates, last_levels, look_ahead, orbits, relaxation, repack, rows, sifting, sticky_prediction,
       symmetry;

@@ -9,6 +9,11 @@ from fractions import Fraction
 from dimsolve.games.models.feedback import Labels, as_number, as_positive, only_label
 from dimsolve.games.models.model import Model
 
+# Why the value is the depth of the deepest γ-shattered tree. Fix an instance, and call a set of hypotheses deep if it
+# reaches d. If both sides of a threshold s are deep, every p has a deep reply: "higher" if p < s + γ/2, and otherwise
+# "lower". Conversely, let every p have a deep reply, and let b be the greatest label such that those with labels from
+# b up are deep. The reply to b cannot be "higher", so those with labels up to b − γ are deep too.
+
 
 class FatShattering(Model):
     """The depth of the deepest tree in which the labels on the two sides of each node are at least `gamma` apart.

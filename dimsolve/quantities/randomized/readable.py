@@ -221,24 +221,22 @@ class _LearnerTree(_Tree):
                 decision = Decision(heard, self.game.H.instances[column.instance], named)
                 yield Case(decision, alike * instances, partial(self._cases_at, asked._replace(view=view), x))
 
-    def _cases_at(self, asked: _Place, x: int) -> list[Case]:
-        """Return the decisions that follow a round at an instance."""
+    def _cases_at(self, asked: _Place, x: int) -> Iterator[Case]:
+        """Yield the decisions that follow a round at an instance."""
         if asked.depth + 1 == self.horizon:
-            return []
+            return
         by_edge: dict[int, list[_Play]] = defaultdict(list)
         for play in asked.plays:
             for edge, state, chance in self._sequels(play, x, asked.costs):
                 if state is not None:
                     first, moved = self._moved(play, asked.group, self._edges + edge, state, play.weight * chance)
                     by_edge[first].append(moved)
-        cases: list[Case] = []
         for point, plays in sorted(by_edge.items()):
             costs = asked.costs + self.arrays.edge_costs[point - self._edges]
             later = _Place(plays, asked.group.fixing(point), costs, asked.view, asked.depth + 1)
             for alike, view in self._views(asked.group, point, asked.view):
                 heard = self._heard(int(view[point]) - self._edges)
-                cases += self._decisions(later._replace(view=view), heard, alike)
-        return cases
+                yield from self._decisions(later._replace(view=view), heard, alike)
 
     def _possible_edges(self, costs: CostArray, x: int) -> list[int]:
         edges = self._edges_at[x]
