@@ -1,6 +1,7 @@
 """Builds the manual:  sphinx-build -W -c docs . build/site"""
 
 import re
+import shutil
 from pathlib import Path
 
 import dimsolve
@@ -11,7 +12,7 @@ release = dimsolve.__version__
 extensions = ["myst_parser", "sphinx.ext.autodoc"]
 # The source folder is the repository, so that the links that work there work on the site.
 root_doc = "docs/index"
-include_patterns = ["docs/*.md", "encodings/*.md", "CHANGELOG.md"]
+include_patterns = ["docs/*.md", "specs/*.md", "encodings/*.md", "CHANGELOG.md"]
 myst_heading_anchors = 3
 default_role = "code"
 highlight_language = "text"
@@ -47,7 +48,15 @@ def add_front_door(app, error):
         Path(app.outdir, "index.html").write_text('<meta http-equiv="refresh" content="0; url=docs/index.html">\n')
 
 
+def add_game(app, error):
+    """Copy the page that the front page shows in a frame, which Sphinx does not follow."""
+    if error is None:
+        Path(app.outdir, "docs", "images").mkdir(exist_ok=True)
+        shutil.copy(Path(app.confdir, "images", "game.html"), Path(app.outdir, "docs", "images"))
+
+
 def setup(app):
     app.connect("autodoc-process-docstring", list_parameters)
     app.connect("source-read", add_commands)
     app.connect("build-finished", add_front_door)
+    app.connect("build-finished", add_game)

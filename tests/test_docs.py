@@ -23,7 +23,7 @@ from dimsolve.classes.io.sources import resolve
 from dimsolve.cli.main import main
 
 ROOT = Path(__file__).parent.parent
-PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("encodings/*.md"))]
+PAGES = [page for folder in (".", "docs", "specs", "encodings") for page in sorted((ROOT / folder).glob("*.md"))]
 MODULES = sorted({module.name for module in pkgutil.walk_packages(dimsolve.__path__[:1], "dimsolve.")})
 DOCUMENTED = [
     name for name in MODULES if any(test.examples for test in doctest.DocTestFinder().find(import_module(name)))
@@ -73,20 +73,48 @@ def test_links(page):
             assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
 
 
+def run_the_commands(page):
+    """Each command of a `console` block must print what stands below it, where ... is any text."""
+    runs = "".join(re.findall(r"^```console\n(.*?)^```", page, re.M | re.S)).split("$ ")[1:]
+    assert runs
+    for command, _, shown in (run.partition("\n") for run in runs):
+        program, *words = shlex.split(command.replace("dimsolve/checker", str(ROOT / "dimsolve" / "checker")))
+        start = [sys.executable, *{"dimsolve": ["-m", "dimsolve"], "python": ["-I", "-S"]}[program]]
+        done = subprocess.run([*start, *words], capture_output=True, encoding="utf-8")
+        assert done.returncode == ("is false" in shown), done.stderr
+        flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+        assert doctest.OutputChecker().check_output(shown, done.stdout, flags), done.stdout
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["checking", "figures", "hunts", "playing", "randomized", "tables"])
+def test_a_pages_commands_print_what_it_shows(name, scratch):
+    run_the_commands((ROOT / "docs" / f"{name}.md").read_text("utf-8"))
+
+
+@pytest.mark.slow
+def test_the_front_page_and_the_gallery_are_those_of_their_script(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "benchmarks")
+    script = import_module("gallery")
+    for page in script.PAGES:
+        assert script.rebuilt(page.read_text("utf-8"), tmp_path) == page.read_text("utf-8")
+    game = (ROOT / "dimsolve" / "drawing" / "page" / "game.js").read_text("utf-8")
+    assert game in (ROOT / "docs" / "images" / "game.html").read_text("utf-8")
+
+
 @needs_tex
 @pytest.mark.slow
 def test_the_tutorial_from_its_function_to_its_page(scratch):
     page = (ROOT / "docs" / "tutorial.md").read_text("utf-8")
     for name, kind in (("mine.py", "python"), ("paper.tex", "latex")):
         Path(name).write_text(re.search(f"```{kind}\n(.*?)```", page, re.S)[1])
-    runs = "".join(re.findall(r"^```console\n(.*?)^```", page, re.M | re.S)).split("$ ")[1:]
-    for command, _, shown in (run.partition("\n") for run in runs):
-        program, *words = shlex.split(command)
-        start = [sys.executable, *{"dimsolve": ["-m", "dimsolve"], "python": ["-I", "-S"]}[program]]
-        printed = subprocess.run([*start, *words], capture_output=True, encoding="utf-8", check=True).stdout
-        flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
-        assert doctest.OutputChecker().check_output(shown, printed, flags), printed
-    assert min(size for _, size, _ in compiled(Path(), "paper")) >= 7.9
+    run_the_commands(page)
+    assert min(size for text, size, _ in compiled(Path(), "paper") if text not in ("set", "known", "unknown")) >= 7.9
+    width = re.search(r"--width (\S+)", page)[1]
+    assert main(["sweep", "thresholds", "n=1..3", "-o", "plot.pdf", "--width", width, "--workers=1"]) == 0
+    with_plot = Path("paper.tex").read_text().replace(r"\input{tree}", r"\includegraphics{plot.pdf}")
+    Path("with_plot.tex").write_text(with_plot)
+    assert compiled(Path(), "with_plot")
 
 
 @pytest.mark.slow

@@ -182,7 +182,7 @@ def test_the_file_must_be_about_the_class_and_the_model(path):
 
 
 def test_the_example_in_the_manual():
-    page = (DATA.parents[1] / "docs" / "randomized-certificates.md").read_text("utf-8")
+    page = (DATA.parents[1] / "specs" / "randomized-certificates.md").read_text("utf-8")
     assert check(json.loads(page.split("```json")[1].split("```")[0])) == (Fraction(1, 2), Fraction(1, 2))
 
 
