@@ -33,9 +33,7 @@ class Drawn(NamedTuple):
     """A round that the adversary draws, with its chance after the rounds before it."""
 
     chance: Fraction
-    move: (
-        tuple[Hashable, Any, Hashable] | None
-    )  # the instance, the truth, and what is shown of it; None ends the stream
+    move: tuple[Hashable, Any, Hashable] | None  # the instance, the truth and what is shown; None ends the stream
     best: tuple[Sequence[Hashable], Value] | None  # at the end of a stream: the best hypotheses, and their loss or lies
 
 
@@ -106,7 +104,7 @@ class _Shown:
         self.depth = len(levels) - 1
         self.paths = list(self._paths())
         self.is_merged = any(path[-1].alike > 1 for path in self.paths)
-        self.is_cut = any(self.goes_on(path) for path in self.paths)
+        self.is_cut = any(map(self.goes_on, self.paths)) if self.depth else strategy.first.goes_on
 
     def _paths(self) -> Iterator[tuple[Case, ...]]:
         """Yield the way from below the root to each case, in preorder."""

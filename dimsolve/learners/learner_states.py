@@ -8,8 +8,11 @@ from collections.abc import Hashable, Sequence
 from copy import deepcopy
 from fractions import Fraction
 from numbers import Rational, Real
+from random import Random
 from types import FunctionType, ModuleType
 from typing import Any
+
+import numpy as np
 
 from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.games.models.base import BoundModel
@@ -22,6 +25,7 @@ from dimsolve.support.sharing import Shared
 
 ENTRY_BYTES = 600
 FLOAT_SLACK = 1e-9
+NEEDS_CHANCES = "give it a method distribution(x) with its chances"
 
 _COPY_FACTOR = 8  # the bytes of a learner, for each byte of its pickle
 
@@ -32,8 +36,10 @@ class _StatePickler(pickle.Pickler):
     def __init__(self, file: io.BytesIO, kept: Sequence[object]) -> None:
         super().__init__(file)
         self._kept = set(map(id, kept))
+        self.met_a_generator = False
 
     def persistent_id(self, item: Any) -> Any:
+        self.met_a_generator |= isinstance(item, Random | np.random.Generator | np.random.RandomState)
         if isinstance(item, Follower) and isinstance(item.problem.H, HypothesisClass):
             return id(item.oracle), sorted(item.position.costs.items()), item.rounds_left, item.mistakes
         is_shared = id(item) in self._kept or isinstance(item, Shared | type | FunctionType | ModuleType)
@@ -67,12 +73,15 @@ class LearnerStates:
 
     def _number(self, learner: Learner) -> int:
         text = io.BytesIO()
+        pickler = _StatePickler(text, self._kept)
         key: object
         try:
-            _StatePickler(text, self._kept).dump(learner)
+            pickler.dump(learner)
             key = hashlib.sha256(text.getvalue()).digest()
         except (pickle.PicklingError, TypeError, AttributeError):
             key = object()  # it is then never taken for another
+        if pickler.met_a_generator and not hasattr(learner, "distribution"):  # the value would be that of one seed
+            raise InputError(f"the learner holds a random generator; {NEEDS_CHANCES}")
         if key not in self._numbers:
             self.hold(ENTRY_BYTES + _COPY_FACTOR * text.tell())
             self._numbers[key] = len(self._learners)

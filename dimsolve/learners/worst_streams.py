@@ -17,7 +17,7 @@ from dimsolve.games.models.built_in import without_scale
 from dimsolve.games.players import Learner
 from dimsolve.games.problem import Problem
 from dimsolve.games.stream_table import StreamMove, loss_scale, tables_by_instance
-from dimsolve.learners.learner_states import ENTRY_BYTES, FLOAT_SLACK, LearnerStates
+from dimsolve.learners.learner_states import ENTRY_BYTES, FLOAT_SLACK, NEEDS_CHANCES, LearnerStates
 from dimsolve.learners.playing import agreed_model, model_of, table_of
 from dimsolve.learners.streams import Example
 from dimsolve.quantities.dimension import Dimension
@@ -79,21 +79,21 @@ def worst_case(
     timer = Timer(check_time_limit(time_limit))
     rounds = list(_rounds(problem, regret, timer))
     generators = _global_generators()
-    search = _Search(
-        LearnerStates(learner, problem.model, check_memory_limit(memory_limit)), problem, rounds, regret, timer
-    )
-    value, last = search.run()
+    memory = check_memory_limit(memory_limit)
+
+    def new_search() -> _Search:
+        return _Search(LearnerStates(learner, problem.model, memory), problem, rounds, regret, timer)
+
+    value, last = new_search().run()
     path = last.rounds()
     if _global_generators() != generators:
-        raise InputError("the learner draws from a global generator; give it a method distribution(x) with its chances")
+        raise InputError(f"the learner draws from a global generator; {NEEDS_CHANCES}")
     # State outside the learner's attributes is shared by its copies, and has most likely changed by now.
-    again = _Search(LearnerStates(learner, problem.model, search.states.room), problem, rounds, regret, timer).along(
-        path
-    )
+    again = new_search().along(path)
     if abs(again.loss - last.loss) > (FLOAT_SLACK if isinstance(last.loss, float) else 0):
         raise InputError("the learner did not play its worst stream alike twice; keep all its state in its attributes")
     target = problem.H.names[int(last.costs.argmin())]
-    return WorstCase(simplest(value), [played.example for played in path], target)
+    return WorstCase(simplest(value), [played.as_example() for played in path], target)
 
 
 def _problem(learner: Learner, H: Any, model: Named | None, horizon: int | None) -> Problem[HypothesisClass]:
@@ -117,8 +117,15 @@ def _global_generators() -> object:
 class _Round(NamedTuple):
     """A move at an instance, with what it costs each hypothesis: its loss for regret, and otherwise its lies."""
 
-    example: Example
+    instance: Hashable
+    move: StreamMove
     costs: NDArray[Any]
+
+    def as_example(self) -> Example:
+        """Return it as a round of a stream. Where there is no choice of what to show, any correct label will do."""
+        truth, shown = self.move.truth, self.move.shown
+        has_labels = isinstance(truth, frozenset) and truth
+        return Example(self.instance, truth, in_order(truth)[0] if shown is None and has_labels else shown)
 
 
 def _rounds(problem: Problem[HypothesisClass], regret: bool, timer: Timer) -> Iterator[_Round]:
@@ -133,14 +140,7 @@ def _rounds(problem: Problem[HypothesisClass], regret: bool, timer: Timer) -> It
             by_cell: Sequence[Value] = [move.lies.get(c, model.lies + 1) for c in range(len(table.cells))]
             if regret and has_costs:
                 by_cell = table.losses_of_cells(move)
-            yield _Round(Example(x, move.truth, _shown(move)), np.array(by_cell, object if has_costs else int)[cells])
-
-
-def _shown(move: StreamMove) -> Hashable:
-    """Return what a stream shows of a move. Where there is no choice, any label of the truth will do."""
-    has_labels = isinstance(move.truth, frozenset) and move.truth
-    shown: Hashable = in_order(move.truth)[0] if move.shown is None and has_labels else move.shown
-    return shown
+            yield _Round(x, move, np.array(by_cell, object if has_costs else int)[cells])
 
 
 class _Prefix(NamedTuple):
@@ -240,7 +240,7 @@ class _Search:
             costs = np.minimum(costs, self._model.lies + 1)
             if costs.min() > self._model.lies:
                 return None
-        x, truth, shown = played.example
+        x, truth, shown = played.instance, played.move.truth, played.move.shown
         local = self._model.at(x)
         loss = prefix.loss
         belief: dict[int, Any] = defaultdict(int)

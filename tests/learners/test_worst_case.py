@@ -8,7 +8,7 @@ import brute_streams
 import pytest
 from randomized_questions import KINDS, random_question
 
-from dimsolve import InputError, LimitReached, catalog, minimax_regret, solve_dimension
+from dimsolve import InputError, LimitReached, Model, catalog, minimax_regret, solve_dimension
 from dimsolve.learners import EXP4, SOA, UniformLearner, WeightedMajority, play, worst_case
 
 
@@ -90,6 +90,18 @@ def test_a_learner_with_few_states_needs_no_horizon():
     assert worst_case(Echo(), [[0], [1]], "Ldim").value == 1
 
 
+def test_an_adversary_may_choose_to_show_nothing():
+    class Withholding(Model):
+        def outcomes(self, truth, p):
+            return [(min(truth), p not in truth), (None, p not in truth)]
+
+    class Patient(Echo):
+        def update(self, x, prediction, label):
+            self.last = self.last if label is None else label
+
+    assert worst_case(Patient(), [[0], [1]], Withholding(), horizon=3).value == 3
+
+
 def test_floats_give_a_float():
     found = worst_case(EXP4(catalog.h3(), 2, seed=0), horizon=2, regret=True)
     assert isinstance(found.value, float) and found.value > 1 / 3 and "2 rounds" in str(found)
@@ -108,6 +120,11 @@ def test_a_limit_is_never_a_value():
 class Tossing(Echo):
     def predict(self, x):
         return random.randrange(2)
+
+
+class Seeded(Echo):
+    def __init__(self):
+        self.generator = random.Random(0)
 
 
 class Leaking(Echo):
@@ -133,6 +150,7 @@ class Misspelling(Echo):
     ("learner", "options", "message"),
     [
         (Tossing(), {}, "global generator"),
+        (Seeded(), {}, "holds a random generator"),
         (Leaking(), {}, "alike twice"),
         (Overconfident(), {}, "add up to 1"),
         (Misspelling(), {}, "did you mean 0"),

@@ -171,7 +171,7 @@ def test_the_learner_for_h3_in_words():
 
 def test_a_long_strategy_is_cut_and_says_so(monkeypatch):
     result = minimax_regret(catalog.constants(2), "Ldim", horizon=40)
-    for options in ({}, {"format": "svg"}, {"player": "learner"}, {"max_depth": 2}):
+    for options in ({}, {"format": "svg"}, {"player": "learner"}, {"max_depth": 2}, {"max_depth": 0}):
         assert "is cut after round" in draw(result, **options)
     _, *rows = csv.reader(io.StringIO(draw(result, format="csv", max_depth=3)))
     assert sum(Fraction(row[0].lstrip("'")) for row in rows) == 1 and Counter(row[-2] for row in rows) == {"...": 4}
