@@ -185,15 +185,16 @@ class _Shown:
     @property
     def round_key(self) -> str:
         has_choice = any(path[-1].step.move and path[-1].step.move[2] is not None for path in self.paths)
-        return f"{self.instance_key}what is correct{' and what is shown' * has_choice}"
+        return f"{self.instance_key}the correct answer{' and what is shown of it' * has_choice}"
 
     @property
     def heard_key(self) -> str:
         has_predictions = any(path[-1].step.heard.prediction is not None for path in self.paths if len(path) > 1)
-        return "the prediction → the feedback" if has_predictions else "the feedback"
+        return "the prediction and, after →, the feedback" if has_predictions else "the feedback"
 
 
 _SYMMETRY = "A symmetry renames hypotheses, instances and each instance's labels, and keeps the game."
+_UNMERGED = "To list every case, give --unmerged, or merged=False."
 
 
 def unfold_chances(strategy: MixedStrategy, extent: Extent) -> Picture:
@@ -251,16 +252,17 @@ def tabulate(strategy: MixedStrategy, extent: Extent, number: Number = in_brief)
             chance, count = prod(case.step.chance for case in path), prod(case.alike for case in path)
             played = [*map(shown.round_drawn, drawn), *[()] * (width - len(drawn))]
             rows.append([(number(chance),), (str(count),), *played, shown.best(path[-1].step) or ("...",)])
-        notes = [f"The adversary draws a row. A round has {shown.round_key}."]
+        last = "the best hypotheses, with their loss" if strategy.is_regret else "the possible targets"
+        notes = [f"The adversary draws one row. Each round gives {shown.round_key}.", f"The last column has {last}."]
         alike = "A row's chance is split evenly over its streams, which a symmetry makes alike."
     else:
         header = ["after", "cases", "instance", "predicts (chance)"]
         for path in sorted(shown.paths, key=len):
             step, count = path[-1].step, prod(case.alike for case in path)
             rows.append([shown.history(path), (str(count),), phrase(step.instance), shown.chances(step)])
-        notes = [f"Of each earlier round, a row gives {shown.instance_key}{shown.heard_key}."]
-        alike = "A row stands for all the cases that a symmetry makes alike."
-    notes += [*[alike, _SYMMETRY] * shown.is_merged, *strategy.notes, *filter(None, [shown.cut])]
+        notes = [f"The first column lists the rounds so far. Each gives {shown.instance_key}{shown.heard_key}."]
+        alike = "A row stands for so many cases, which a symmetry makes alike."
+    notes += [*[alike, _SYMMETRY, _UNMERGED] * shown.is_merged, *strategy.notes, *filter(None, [shown.cut])]
     grid: list[list[Phrase]] = [[(word,) for word in header], *rows]
     if not shown.is_merged:
         grid = [[row[0], *row[2:]] for row in grid]
@@ -287,7 +289,7 @@ def table_latex(strategy: MixedStrategy, extent: Extent, style: Style) -> str:
     table = tabulate(strategy, extent)
     grid = [[as_latex(words, style.latex_names) for words in row] for row in table.grid]
     columns = "@{}" + r"@{\hspace{0.8em}}".join("l" * len(grid[0])) + "@{}"
-    return grids.as_tabular(grid, columns, [spelt_out(table.title), *table.notes])
+    return grids.fitted(grids.as_tabular(grid, columns, [spelt_out(table.title), *table.notes]), style.width)
 
 
 def players_html(strategies: Sequence[MixedStrategy], max_depth: int | None = None) -> str:

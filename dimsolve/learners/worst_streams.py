@@ -73,6 +73,8 @@ def worst_case(
     >>> print(worst_case(Stubborn(), [[0, 0], [0, 1]], "Ldim", horizon=3))
     3, on a stream of 3 rounds with the target 1
     """
+    if isinstance(learner, type) or not (hasattr(learner, "predict") and hasattr(learner, "update")):
+        raise InputError(f"a learner is an object with the methods predict and update, not {learner!r:.60}")
     problem = _problem(learner, H, model, horizon)
     if regret and (problem.horizon is None or problem.model.lies):
         raise InputError("regret needs a horizon, and a model without lies")

@@ -47,7 +47,7 @@ class Request(NamedTuple):
         if is_randomized:
             return
         if self.player is not None or not self.merged:
-            raise InputError("only a randomised value has a player to choose, and cases to merge")
+            raise InputError("only a randomised value, such as minimax_regret(MODEL, 2), has players and merged cases")
         if self.format not in (*_PICTURES, "html"):
             raise InputError(f"only a randomised strategy is drawn as a table, so {self.format} is no format for this")
 
@@ -163,7 +163,7 @@ def check_request(
     name = _SUFFIXES.get(name.lower(), name.lower())
     if name not in FORMATS:
         cause = f"unknown format {format!r}" if format else f"the suffix of {path} names no format"
-        raise InputError(f"{cause}; the formats are {', '.join(FORMATS)}")
+        raise InputError(f"{cause}; the formats are {', '.join(FORMATS)}, and .tex is tikz")
     if name == "png":
         renderers.graphviz()
     if extent.max_depth is not None:
@@ -171,8 +171,10 @@ def check_request(
     for option, value, least, most in (("width", style.width, 20, 16_000), ("font_size", style.font_size, 1, 200)):
         if value is not None:
             in_points(value, option, least, most)
-    if name in (*_TABLES, "html") and (style.width or style.font_size):
+    if name in ("text", "csv", "html") and (style.width or style.font_size):
         raise InputError(f"{name} has no width and no font size; give another format, or a file such as tree.tex")
+    if name == "tabular" and style.font_size:
+        raise InputError("a tabular takes the font size of its paper; give it a width instead")
     if style.latex_names and name not in ("tikz", "tabular"):
         raise InputError(f"only TikZ and a tabular can set names as LaTeX, not {name}")
     if player not in (None, *PLAYERS):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import Any, TypeVar
 
-from dimsolve.support.errors import InputError
+from dimsolve.support.errors import InputError, in_points
 from dimsolve.support.output import printable
 
 T = TypeVar("T")
@@ -78,6 +78,26 @@ def as_tabular(
     body = [r"\hline", header, r"\hline", *rows, r"\hline"]
     body += [rf"\multicolumn{{{len(grid[0])}}}{{l}}{{\footnotesize {line}}} \\" for line in footer]
     return "\n".join([*comments, rf"\begin{{tabular}}{{{columns}}}", *body, r"\end{tabular}", ""])
+
+
+def fitted(tabular: str, width: float | None) -> str:
+    """Return LaTeX that sets a `tabular` within so many points, if a width is given. TeX does the measuring.
+
+    The gaps are narrowed first, and then the type. If that is not enough, LaTeX warns.
+    """
+    if width is None:
+        return tabular
+    too_wide = rf"\ifdim\wd0>{in_points(width, 'width', 20):g}pt "
+    tighter = r"\tabcolsep=3pt", r"\footnotesize", r"\scriptsize\tabcolsep=2pt"
+    lines = [
+        r"\begingroup\def\dimsolvetable{%",
+        tabular.rstrip() + "}%",
+        r"\sbox0{\dimsolvetable}%",
+        *(rf"{too_wide}{step}\relax\sbox0{{\dimsolvetable}}\fi" for step in tighter),
+        rf"{too_wide}\PackageWarning{{dimsolve}}{{The table is still \the\wd0\space wide; show fewer columns}}\fi",
+        r"\usebox0\endgroup",
+    ]
+    return "\n".join([*lines, ""])
 
 
 def pandas() -> Any:

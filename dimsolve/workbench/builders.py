@@ -50,7 +50,8 @@ def builder(source: Any, parameters: list[str], in_names: Collection[str] = ()) 
     try:
         signature.bind(**dict.fromkeys(own))
     except TypeError as error:
-        raise InputError(f"the grid does not fit {title}({', '.join(signature.parameters)}): {error}") from None
+        advice = "; a model's parameter goes in its name, as in 'mine.py:Near(k)'" * ("unexpected" in str(error))
+        raise InputError(f"the grid does not fit {title}({', '.join(signature.parameters)}): {error}{advice}") from None
     return Builder(build, title, own, title if build is CATALOG.get(title) else None)
 
 

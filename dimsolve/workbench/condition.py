@@ -96,7 +96,7 @@ class Condition:
             place = f"column {error.offset}" if error.offset else "its end"
             raise InputError(
                 f"cannot read {self.noun} {self.text!r} at {place}; "
-                "write it like 'LDunknown > 2 * LDset + 1 and LDknown == 2'"
+                "write it like 'LDunknown > 2 * LDset + 1 and LDknown == 2', with == for equality"
             ) from None
         except (RecursionError, MemoryError):
             raise InputError(f"{self.noun} is nested too deeply") from None

@@ -79,17 +79,20 @@ def plot(sweep: Plotted, ax: Axes) -> Axes:
         raise InputError("there is nothing to plot: no column of values is shown")
     places = _places(across, ax, sweep.log_x)
 
-    series: dict[str, list[tuple[float, Cell]]] = {}
-    curves = set()
+    series: dict[tuple[str, int], list[tuple[float, Cell]]] = {}  # by the other parameters, and the column
     for row, at in enumerate(places):
         setting = point_text({column.name: column.entries[row] for column in others})
-        for column in drawn:
-            label = ", ".join(filter(None, (column.heading.in_full, setting)))
-            series.setdefault(label, []).extend([] if at is None else [(at, column.entries[row])])
-            curves.update([label] if column.heading.is_curve else [])
-    for i, (label, points) in enumerate(series.items()):
-        look = {"linestyle": "--"} if label in curves else _markers(i, len(points))
-        _draw_line(ax, sorted(points, key=lambda point: point[0]), label, look)
+        for c, column in enumerate(drawn):
+            series.setdefault((setting, c), []).extend([] if at is None else [(at, column.entries[row])])
+    colours: dict[str, Any] = {}  # of the first line of each setting, which its reference curve shares
+    has_one_curve = sum(column.heading.is_curve for column in drawn) == 1
+    for i, ((setting, c), points) in enumerate(series.items()):
+        heading = drawn[c].heading
+        look = _markers(i, len(points))
+        if heading.is_curve:
+            look = {"linestyle": "--", "color": colours.get(setting) if setting and has_one_curve else None}
+        label = ", ".join(filter(None, (heading.in_full, setting)))
+        colours.setdefault(setting, _draw_line(ax, sorted(points, key=lambda point: point[0]), label, look))
 
     cells = [cell for column in drawn if not column.heading.is_curve for cell in column.entries]
     is_whole = all(isinstance(cell.lower, int | None) or cell.lower == inf for cell in cells)
@@ -145,11 +148,13 @@ def _markers(number: int, count: int) -> dict[str, Any]:
     return {"marker": _MARKERS[number % len(_MARKERS)], "markersize": size, "fillstyle": "none"}
 
 
-def _draw_line(ax: Axes, points: Sequence[tuple[float, Cell]], label: str, look: dict[str, Any]) -> None:
+def _draw_line(ax: Axes, points: Sequence[tuple[float, Cell]], label: str, look: dict[str, Any]) -> Any:
+    """Draw one line with its bounds, and return its colour."""
     heights = [nan if cell.value is None or abs(cell.value) == inf else float(cell.value) for _, cell in points]
     (line,) = ax.plot([at for at, _ in points], heights, label=label, linewidth=1, **look)
     for at, cell in points:
         _mark_bounds(ax, at, cell, line.get_color())
+    return line.get_color()
 
 
 def _warn_of_points_left_out(
@@ -161,5 +166,5 @@ def _warn_of_points_left_out(
         if at is None or too_low:
             name = across.name if at is None else too_low[0]
             point = point_text(cells[0].parameters)
-            warnings.warn(f"the plot leaves out what has no place on its axes, first {name} at {point}", stacklevel=4)
+            warnings.warn(f"the plot leaves out some points: at {point}, {name} has no place on its axis", stacklevel=4)
             return

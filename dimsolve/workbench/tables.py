@@ -150,14 +150,14 @@ class Sweep:
     ) -> None:
         """Write the table (.csv, .tex) or the plot (.pdf, .png, .svg), by the suffix.
 
-        A plot with a `width`, in points, has text of 8 points at that width.
+        With a `width` in points, a plot has text of 8 points at that width, and a .tex table is set tighter to fit it.
         """
         suffix = check_output(path)
         with replacing(path) as scratch:
             if suffix == ".csv":
                 scratch.write_bytes(spreadsheet_bytes(self.to_csv()))
             elif suffix == ".tex":
-                scratch.write_text(self.to_latex(latex_names=latex_names), "utf-8")
+                scratch.write_text(grids.fitted(self.to_latex(latex_names=latex_names), width), "utf-8")
             else:
                 from dimsolve.workbench.plots import save_plot
 

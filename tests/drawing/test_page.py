@@ -102,7 +102,7 @@ def play_at_random(page, side, question, value, rng):
         for _ in range(1 if side == "learner" else 2):
             press(page, rng.randrange(len(shown["choices"])))
             shown = page.evaluate(READ)
-        x, predicted = re.search(r"At (\d+): predict (.*?); ", shown["last"]).groups()
+        x, predicted = re.search(r"Instance (\d+): predict (.*?); ", shown["last"]).groups()
         (p,) = (p for p in game.at(int(x))[0] if predicted == (str(set(p)) if isinstance(p, frozenset) else str(p)))
         seen = [None if text == "out" else number(text) for text in shown["losses"]]
         fitting = {a for a in brute_rounds.successors(rows, game, position, int(x), p).values() if losses(a) == seen}
@@ -213,6 +213,16 @@ def test_a_class_given_by_a_rule_has_its_tree_alone(bits, tmp_path, capsys):
     assert "the whole class as a table" in capsys.readouterr().err and "<details" in (tmp_path / "a.html").read_text(
         "utf-8"
     )
+
+
+def test_a_page_states_the_rules_of_a_model_that_a_reader_cannot_know():
+    def rules(model):
+        return re.findall(
+            '<section id="rules">.*?</section>', draw(solve_dimension([[0], [1]], model), format="html"), re.S
+        )
+
+    assert "<th>{1}</th><td>nothing (loss 1)</td><td>{1}</td>" in rules("AppleTasting(1/2)")[0]
+    assert "<td>{0} (loss 1, spends 1)</td>" in rules("FalsePositiveCap(2)")[0] and not rules("Ldim")
 
 
 def test_the_command_takes_a_class_or_a_certificate(tmp_path, monkeypatch):

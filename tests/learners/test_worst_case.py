@@ -151,6 +151,7 @@ class Misspelling(Echo):
     [
         (Tossing(), {}, "global generator"),
         (Seeded(), {}, "holds a random generator"),
+        (Echo, {}, "is an object with"),
         (Leaking(), {}, "alike twice"),
         (Overconfident(), {}, "add up to 1"),
         (Misspelling(), {}, "did you mean 0"),

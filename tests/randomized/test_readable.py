@@ -190,8 +190,8 @@ def test_the_picture_and_the_table_fit_a_column_and_keep_names_as_text(player, t
     H = HypothesisClass({"a_1": [{"$", "%"}], "b&": [{"%", "#"}], "=c": [{"#", "$"}]})
     result = minimax_regret(H, "LDunknown", horizon=2)
     draw(result, tmp_path / "tree.tex", player=player)
-    table = draw(result, format="tabular", player=player)
-    texts = in_a_column(tmp_path, rf"\input{{tree}}\par\footnotesize\noindent {table}")
+    table = draw(result, format="tabular", player=player, width=240)
+    texts = in_a_column(tmp_path, rf"\input{{tree}}\par\noindent {table}")
     assert "$" in "".join(text for text, *_ in texts)
 
 

@@ -39,6 +39,19 @@ def test_the_regret_table_fits_the_column_of_an_article(regrets, tmp_path):
     assert "minimax regret" in texts and "3/5" in texts
 
 
+@needs_tex
+@pytest.mark.slow
+def test_a_wide_table_is_set_to_fit_a_width(tmp_path):
+    table = run("thresholds", {"n": [1, 2]}, [*MODELS, "Ldim", "VC", "Star"], columns={"gap": "Ldim - VC"})
+    with pytest.raises(AssertionError, match="Overfull"):
+        in_a_column(tmp_path, table.to_latex())
+    table.save(tmp_path / "wide.tex", width=240)
+    assert "Star" in "".join(text for text, *_ in in_a_column(tmp_path, r"\input{wide}"))
+    table.save(tmp_path / "wide.tex", width=100)
+    with pytest.raises(AssertionError, match="dimsolve Warning"):
+        in_a_column(tmp_path, r"\input{wide}")
+
+
 def test_a_short_heading_loses_no_parameter():
     def latex(models, **options):
         return run("thresholds", {"n": [1, 2], "m": [1]}, models, columns={"x_1": "m - n"}, **options).to_latex()
@@ -85,7 +98,7 @@ def test_a_column_that_turns_out_to_be_missing_loses_no_work(tmp_path, capsys):
 
 def test_logarithmic_axes_and_reference_curves():
     table = run("thresholds", {"n": [1, 3, 7]}, columns={"curve": "log2(n + 1)", "gap": "Ldim - VC"})
-    with pytest.warns(UserWarning, match="leaves out .* gap at n = 1"):
+    with pytest.warns(UserWarning, match="leaves out some points: at n = 1, gap has no place"):
         ax = table.plot(log_x=True, log_y=True)
     lines = {line.get_label(): line for line in ax.lines}
     assert (ax.get_xscale(), ax.get_yscale()) == ("log", "log")

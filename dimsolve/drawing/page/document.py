@@ -3,17 +3,21 @@
 import base64
 import hashlib
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from html import escape
 from importlib.resources import files
+from itertools import islice
 from typing import Any
 
 from dimsolve.classes.hypothesis_class import HypothesisClass
+from dimsolve.classes.table import used_codes
 from dimsolve.classes.typeset import spelt_out
 from dimsolve.classes.views import View
 from dimsolve.drawing.page.data import GameGraph, as_json
-from dimsolve.drawing.pictures import Extent, Picture
+from dimsolve.drawing.pictures import Extent, Picture, in_words
 from dimsolve.drawing.renderers import box_in_words
+from dimsolve.games.models.base import BoundModel
+from dimsolve.games.models.feedback import Labels
 from dimsolve.games.problem import Problem
 from dimsolve.support import grids
 from dimsolve.support.fractions import in_brief
@@ -21,6 +25,7 @@ from dimsolve.support.fractions import in_brief
 MOST_DEPTH = 100  # browsers stop nesting at 512 elements, and a round takes three
 
 _TREE_BOXES = 5000  # unless a depth is given
+_MOST_RULES = 2000  # pairs of a cell and a prediction
 _OPEN_ROUNDS = 1  # of the tree, when the page is opened
 _TABLE_SIZE = 200, 100  # the rows and the columns of a class that is shown without a game
 
@@ -66,6 +71,7 @@ def game_page(picture: Picture, problem: Problem[HypothesisClass], graph: GameGr
     parts = [
         _GAME.format(rules=escape(rules)),
         _class_section(View(H, len(H), len(H.instances)), "Beside its name is the count so far if it is the target."),
+        *([_rules_section(problem)] if problem.model.is_own else []),
         '<section id="rounds" hidden><h2>The rounds so far</h2><ol id="log"></ol></section>',
         _tree_section(picture),
     ]
@@ -99,6 +105,36 @@ def _class_section(view: View, *more: str) -> str:
         f"<section><h2>The class</h2><p>{escape(' '.join(map(spelt_out, notes)))}</p>"
         f'<div id="class" class="wide" tabindex="0" role="region" aria-label="The class">{table}</div></section>'
     )
+
+
+def _rules_section(problem: Problem[HypothesisClass]) -> str:
+    """Return what a model without a known name can answer, by the target's cell and the prediction."""
+    H, model = problem.H, problem.model
+    parts = []
+    room = _MOST_RULES
+    for x, codes in zip(H.instances, H.table.codes.T, strict=True) if model.varies else [(None, H.table.codes)]:
+        local = model.at(x) if model.varies else model
+        cells = [H.cell_sets[code] for code in used_codes(codes, len(H.cell_sets))]
+        predictions = list(islice(local.predictions(local.labels), _MOST_RULES + 1))
+        room -= len(cells) * len(predictions)
+        if room < 0:
+            parts.append(f"<p>The rules have over {_MOST_RULES:,} entries, and are cut here.</p>")
+            break
+        corner = f"at {in_words(x)}" if model.varies else ""
+        grid = [[corner, *(f"predict {in_words(p)}" for p in predictions)]]
+        grid += [[in_words(cell), *(_outcomes(local, cell, p) for p in predictions)] for cell in cells]
+        parts.append(f'<div class="wide" tabindex="0">{grids.as_html(grid, named_rows=True)}</div>')
+    about = "A row is the target's correct labels. An entry has what the adversary may show, and what that costs."
+    about += "" if model.budget is None else f" The learner may spend {model.budget} in all."
+    return f'<section id="rules"><h2>The rules</h2><p>{about}</p>{"".join(parts)}</section>'
+
+
+def _outcomes(model: BoundModel, cell: Labels, prediction: Hashable) -> str:
+    outcomes = []
+    for feedback, (loss, lies, spent) in model.fates(cell, prediction).items():
+        costs = [f"{noun} {in_brief(n)}" for noun, n in (("loss", loss), ("spends", spent), ("lies", lies)) if n]
+        outcomes.append(in_words(feedback) + f" ({', '.join(costs)})" * bool(costs))
+    return " or ".join(outcomes)
 
 
 def _tree_section(picture: Picture) -> str:

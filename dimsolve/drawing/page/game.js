@@ -50,7 +50,7 @@ let showsHint = false;
 const totalAfter = (state, move) => state.shared + move.added + readLoss(game.positions[move.after][1]);
 
 function afterRound(state, answer, move) {
-  const round = `At ${game.instances[answer.instance]}: predict ${answer.prediction}; ${move.reply}.`;
+  const round = `Instance ${game.instances[answer.instance]}: predict ${answer.prediction}; ${move.reply}.`;
   return { number: move.after, shared: state.shared + move.added, asked: null, rounds: [...state.rounds, round] };
 }
 
@@ -75,7 +75,7 @@ function turn(state) {
       rank: rankOf(move),
       next: afterRound(state, state.asked, move),
     }));
-    return { instance, prompt: `At ${game.instances[instance]}, the learner predicts ${prediction}. Your reply:`, choices };
+    return { instance, prompt: `At the instance ${game.instances[instance]}, the learner predicts ${prediction}. Your reply:`, choices };
   }
   const choices = at.answers.map((answer) => {
     const rank = answer.moves.map(rankOf).sort(byRank).at(-1);

@@ -32,7 +32,7 @@ class BoundModel(Model):
     budget: int | None = None
 
     short_name: ClassVar[str | None] = None
-    feedback_in_words: ClassVar[str] = "The feedback and the loss follow the model's own rules."
+    feedback_in_words: ClassVar[str] = "The table of rules below gives the feedback and the loss."
     options: ClassVar[tuple[str, ...]] = ()  # what it takes beside a horizon
     takes_sets: ClassVar[bool] = False  # whether a cell may hold several labels
     shows_set: ClassVar[bool] = False  # whether the feedback is a set of labels
