@@ -151,10 +151,14 @@ class Asker:
             timer = Timer(self.timer.remaining + GRACE)
             formulas = formulas_for(judge, timer)
             cases = cases_of(judge, formulas, timer)
-            if not cases:
-                return Answer(judge, "sat", None, True, 0, 0, None, ruled_out=why_no_case(judge, formulas, timer))
         except LimitReached:
             return Answer(judge, "sat", None, False, 0, 0, "time")
+        if not cases:
+            try:
+                reason = why_no_case(judge, formulas, timer)
+            except LimitReached:  # the answer is settled, with or without the names of the inequalities
+                reason = "The known inequalities rule it out."
+            return Answer(judge, "sat", None, True, 0, 0, None, ruled_out=reason)
         cubes = list(map(Cube, cases))
         searches: list[TaskRun] = []
 

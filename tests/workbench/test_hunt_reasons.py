@@ -34,6 +34,15 @@ def test_the_inequality_is_named(condition, labels, reason):
     assert found.none_exists and reason in str(found)
 
 
+def test_a_refutation_stands_if_the_time_runs_out_while_its_reason_is_sought(monkeypatch):
+    def out_of_time(*_):
+        raise LimitReached("time")
+
+    monkeypatch.setattr("dimsolve.workbench.methods.why_no_case", out_of_time)
+    found = run("LDset > LDknown", hypotheses=8, instances=3, labels=3, method="sat")
+    assert found.none_exists and "The known inequalities rule it out." in str(found)
+
+
 def test_a_hunt_that_is_left_open_lists_the_sizes_that_it_refuted():
     def undecided_from_three_rows(H):
         if len(H) > 2:
