@@ -15,6 +15,7 @@ from dimsolve.classes.hypothesis_class import AnyClass, HypothesisClass, as_tabl
 from dimsolve.cli import options
 from dimsolve.support.errors import InputError
 from dimsolve.support.fractions import in_full
+from dimsolve.support.grids import column_widths
 from dimsolve.support.output import printable
 
 DONE = 0
@@ -107,11 +108,9 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
 
 def fits_the_terminal(grid: Sequence[Sequence[str]]) -> bool:
     """Say whether `print_table` can print a table without folding a cell. A pipe takes any, unless COLUMNS is set."""
-    from rich.cells import cell_len
-
     if not sys.stdout.isatty() and "COLUMNS" not in os.environ:
         return True
-    widths = [max(map(cell_len, column)) for column in zip(*grid, strict=True)]
+    widths = column_widths(grid)
     return sum(widths) + _GAP * (len(widths) - 1) <= shutil.get_terminal_size().columns
 
 

@@ -18,7 +18,7 @@ from concurrent.futures import Executor
 from contextlib import nullcontext
 from fractions import Fraction
 from functools import partial
-from math import ceil, floor
+from math import ceil
 from typing import Any, NamedTuple
 
 from dimsolve.classes.hypothesis_class import AnyClass, as_table
@@ -29,7 +29,7 @@ from dimsolve.quantities.quantity import Options, Quantity
 from dimsolve.quantities.result import DIMENSION, Result
 from dimsolve.quantities.solver import solve
 from dimsolve.support.errors import InputError
-from dimsolve.support.fractions import Value, in_brief
+from dimsolve.support.fractions import Value, from_to, in_brief
 from dimsolve.support.output import printable
 from dimsolve.support.stopping import stop_text
 
@@ -159,9 +159,8 @@ def _as_json(row: _Solved) -> dict[str, Any]:
 
 
 def _value_text(lower: Value, upper: Value, stopped: str | None) -> str:
-    if lower == upper:
-        return in_brief(lower)
-    return f"{in_brief(lower, floor)} to {in_brief(upper, ceil)} ({stop_text(stopped)})"
+    text = from_to(lower, upper)
+    return text if lower == upper else f"{text} ({stop_text(stopped)})"
 
 
 def _line(row: _Solved) -> dict[str, Any]:

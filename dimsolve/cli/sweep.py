@@ -71,12 +71,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--x", metavar="NAME", help="the column on the plot's axis (default: the parameter with the most values)")
     add("--log-x", action="store_true", help="make that axis logarithmic")
     add("--log-y", action="store_true", help="make the axis of the values logarithmic")
-    add(
-        "--width",
-        type=options.points,
-        metavar="W",
-        help="of a plot or a .tex table, such as 229pt or 8.5cm",
-    )
+    add("--width", type=options.points, metavar="W", help="of a plot or a .tex table, such as 229pt or 8.5cm")
     add("--certificates", metavar="DIR", help="save each cell's proofs, their table and the checker")
     options.add(parser, "--latex-names", *options.LONG_RUN)
 

@@ -1,8 +1,6 @@
 """A randomised strategy as a picture and as a table: the adversary's hard distribution, or the learner's chances."""
 
-import csv
 import html
-import io
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -280,9 +278,7 @@ def table_csv(strategy: MixedStrategy, extent: Extent, _: Style) -> str:
     header, *rows = table.words()
     notes = [" ".join([f"{table.title}.", *table.notes]), *[""] * len(rows)]
     lines = [[*header, "notes"], *([*row, note] for row, note in zip(rows, notes, strict=False))]
-    text = io.StringIO()
-    csv.writer(text).writerows([word if word.isdecimal() else spreadsheet_text(word) for word in row] for row in lines)
-    return text.getvalue()
+    return grids.as_csv([word if word.isdecimal() else spreadsheet_text(word) for word in row] for row in lines)
 
 
 def table_latex(strategy: MixedStrategy, extent: Extent, style: Style) -> str:

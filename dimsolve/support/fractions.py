@@ -51,6 +51,11 @@ def in_brief(number: Value, rounding: Callable[[Fraction], int] = trunc) -> str:
     return f"{decimal:f}" if is_bound else f"{decimal:f}..."
 
 
+def from_to(lower: Value, upper: Value) -> str:
+    """Write a value, or `lower to upper`."""
+    return in_brief(lower) if lower == upper else f"{in_brief(lower, floor)} to {in_brief(upper, ceil)}"
+
+
 def between(lower: Value, name: str, upper: Value) -> str:
     """Write `name = value`, or `lower <= name <= upper`."""
     if lower == upper:

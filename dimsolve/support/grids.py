@@ -1,7 +1,9 @@
-"""One table for the eye, as text, HTML or LaTeX. It is a list of rows, the header first, with notes beside it."""
+"""One table, as text, CSV, HTML or LaTeX. It is a list of rows, the header first, with notes beside it."""
 
+import csv
 import html
-from collections.abc import Sequence
+import io
+from collections.abc import Iterable, Sequence
 from importlib import import_module
 from typing import Any, TypeVar
 
@@ -32,12 +34,19 @@ def shortened(grid: GridRows) -> GridRows:
     return [header, *(row or [MORE] * len(header) for row in ends(rows, MOST_ROWS))]
 
 
+def column_widths(grid: Sequence[Sequence[str]]) -> list[int]:
+    """Return the width of each column on a terminal, where some characters take two places."""
+    from rich.cells import cell_len
+
+    return [max(map(cell_len, column)) for column in zip(*grid, strict=True)]
+
+
 def as_text(grid: GridRows, notes: Sequence[str] = (), *, flush_left: bool = False) -> str:
     """Return the table in columns that are flush right, or left, with the notes below it."""
     from rich.cells import cell_len
 
     rows = [[printable(item) for item in row] for row in grid]
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    widths = column_widths(rows)
 
     def padded(item: str, width: int) -> str:
         spaces = " " * (width - cell_len(item))
@@ -45,6 +54,13 @@ def as_text(grid: GridRows, notes: Sequence[str] = (), *, flush_left: bool = Fal
 
     lines = ["  ".join(map(padded, row, widths)).rstrip() for row in rows]
     return "\n".join([*lines, *notes])
+
+
+def as_csv(rows: Iterable[Iterable[object]]) -> str:
+    """Return the rows as CSV. Their text must be safe for a spreadsheet already."""
+    text = io.StringIO()
+    csv.writer(text).writerows(rows)
+    return text.getvalue()
 
 
 def as_html(grid: GridRows, notes: Sequence[str] = (), *, named_rows: bool = False) -> str:

@@ -57,14 +57,14 @@ class Cell:
         return self.text()
 
 
-def is_rough(number: Value | None) -> bool:
+def _is_rough(number: Value | None) -> bool:
     """Say whether a number of a computed column is not exact."""
     return isinstance(number, float) and isfinite(number)
 
 
 def _number(number: Value, decimals: int | None, rounding: Callable[[Fraction], int]) -> str:
     """Write a value, for `trunc`, or else a bound."""
-    if number in (inf, -inf) or (decimals is None and not is_rough(number)):
+    if number in (inf, -inf) or (decimals is None and not _is_rough(number)):
         return in_brief(number, rounding)
     places = _ROUGH_DECIMALS if decimals is None else decimals
     digits = (round if rounding is trunc else rounding)(Fraction(number) * 10**places)

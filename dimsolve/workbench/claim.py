@@ -132,7 +132,7 @@ def _for_a_referee(
             setattr(rewritten, field, _for_a_referee(part, written, computing, line, kept, folder))
         return rewritten
     word = written.word_for(node)
-    given = computing.fixed | line.point
+    given = computing.given_at(line)
     column = computing.columns.get(word)
     if isinstance(column, Expression):
         return _for_a_referee(column.tree, column, computing, line, kept, folder)

@@ -1,11 +1,9 @@
 """The parameters of one class, as text, HTML, CSV, JSON, LaTeX and a picture."""
 
-import csv
-import io
 import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from math import ceil, floor
+from math import floor
 from typing import TYPE_CHECKING, Any
 
 from dimsolve.classes.cell_text import spreadsheet_bytes
@@ -13,7 +11,7 @@ from dimsolve.classes.hypothesis_class import HypothesisClass
 from dimsolve.quantities.inequalities import is_binary
 from dimsolve.quantities.result import Result
 from dimsolve.support import grids
-from dimsolve.support.fractions import Value, in_brief, in_full
+from dimsolve.support.fractions import Value, from_to, in_brief, in_full
 from dimsolve.support.latex import latex
 from dimsolve.support.output import PathLike, replacing
 from dimsolve.support.stopping import stop_text
@@ -57,7 +55,7 @@ class Entry:
 def _bounds_text(lower: Value, upper: Value | None) -> str:
     if upper is None:
         return f"at least {in_brief(lower, floor)}"
-    return in_brief(lower) if lower == upper else f"{in_brief(lower, floor)} to {in_brief(upper, ceil)}"
+    return from_to(lower, upper)
 
 
 class ClassProfile(Mapping[str, Entry]):
@@ -111,10 +109,8 @@ class ClassProfile(Mapping[str, Entry]):
 
     def to_csv(self) -> str:
         records = self.records()
-        text = io.StringIO()
         lines = (map(for_spreadsheet, record.values()) for record in records)
-        csv.writer(text).writerows([list(records[0]), *lines])
-        return text.getvalue()
+        return grids.as_csv([list(records[0]), *lines])
 
     def to_latex(self) -> str:
         """Return a `tabular` of the values that needs no package."""

@@ -148,7 +148,7 @@ class Computing:
             raise InputError(f"a claim must be text such as 'Ldim <= n', not {claim!r:.60}")
         self._names = names
         self._axes = axes
-        self.fixed = {name: value for name, value in fixed.items() if value is not None and name not in axes}
+        self._fixed = {name: value for name, value in fixed.items() if value is not None and name not in axes}
         self.columns: dict[str, Expression | ColumnFunction] = {}
         self._arguments: dict[str, dict[str, str]] = {}  # of each function: the column or the word behind each one
         self.needed: list[NameInGrid] = []
@@ -164,7 +164,7 @@ class Computing:
         return {name: function for name, function in functions.items() if CLASS in function.takes}
 
     def _read(self, kind: type[Written], text: str) -> Any:
-        written = kind(text, self._names, self._axes, [*self._axes, *self.fixed, *self.columns])
+        written = kind(text, self._names, self._axes, [*self._axes, *self._fixed, *self.columns])
         self.needed += [named for named in written.named.values() if isinstance(named, NameInGrid)]
         self.parameters.update(word for word in written.columns_and_words if word in self._axes)
         return written
@@ -172,7 +172,7 @@ class Computing:
     def _read_column(self, name: str, given: Any) -> Expression | ColumnFunction:
         if not isinstance(name, str) or not name.isidentifier() or keyword.iskeyword(name):
             raise InputError(f"the name of a column must be one word, such as gap, not {name!r:.60}")
-        taken = {*self._axes, *self.fixed, *claim_checker.FUNCTIONS, CLASS, "inf"}
+        taken = {*self._axes, *self._fixed, *claim_checker.FUNCTIONS, CLASS, "inf"}
         if name in taken or name.lower() in SIZES or self._names.knows(name):
             raise InputError(f"the column {name} has the name of a parameter, a size, a quantity or a function")
         if isinstance(given, str) and not is_bare_function(given):
@@ -191,7 +191,7 @@ class Computing:
             if others := set(function.takes) - {CLASS, *of_the_class}:
                 raise InputError(f"the column {name} takes the class as {CLASS}, so it cannot also take {min(others)}")
         written = [column for column in (*self.columns.values(), self.claim) if isinstance(column, Written)]
-        values = {**axes, **{name: [value] for name, value in self.fixed.items()}}
+        values = {**axes, **{name: [value] for name, value in self._fixed.items()}}
         for word in {word for one in written for word in one.columns_and_words}.intersection(values):
             for value in values[word]:
                 parameter_value(word, value)
@@ -259,9 +259,13 @@ class Computing:
             raise InputError(returned.message)
         return Span(returned, returned)
 
+    def given_at(self, line: SolvedLine) -> GridPoint:
+        """Return the parameters of a line as they were given: those of its point, and those of the whole sweep."""
+        return self._fixed | line.point
+
     def _argument(self, word: str, line: SolvedLine) -> Any:
         """Return a parameter as it was given, or an exact value. A function is never called with a mere bound."""
-        given = self.fixed | line.point
+        given = self.given_at(line)
         if word in given:
             return given[word]
         span = self._span(word, line)
@@ -274,9 +278,9 @@ class Computing:
         return lambda node: self._span(written.word_for(node), line)
 
     def _span(self, word: str, line: SolvedLine) -> Span:
-        given = self.fixed | line.point
         if word in line.spans:
             return line.spans[word]
+        given = self.given_at(line)
         if word in given:
             number = parameter_value(word, given[word])
         elif word in line.cells:

@@ -26,8 +26,13 @@ class Column(NamedTuple):
         return isinstance(self.entries[0], Cell)
 
     @property
+    def value_count(self) -> int:
+        """How many different entries it has."""
+        return len(set(map(printable, self.entries)))
+
+    @property
     def varies(self) -> bool:
-        return len(set(map(printable, self.entries))) > 1
+        return self.value_count > 1
 
 
 def find(columns: Sequence[Column], name: str) -> Column:
@@ -44,12 +49,13 @@ def find(columns: Sequence[Column], name: str) -> Column:
 
 
 class Layout:
-    """The columns that are `shown`. A parameter or a size that is the same in several rows is said once, below them.
+    """The `columns`, and those `shown`. A parameter or a size that is the same in several rows is said once, below.
 
     `chosen` names the columns to show instead. With `decimals`, those that hold fractions are rounded.
     """
 
     def __init__(self, columns: Sequence[Column], chosen: Sequence[str] | None, decimals: int | None) -> None:
+        self.columns = columns
         known = [column for column in columns if any(entry != "" for entry in column.entries)]
         is_long = len(columns[0].entries) > 1
         if chosen is None:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from dimsolve.support.errors import InputError, in_points
 from dimsolve.support.output import printable
 from dimsolve.workbench.cell import Cell, point_text
-from dimsolve.workbench.layout import Column, find
+from dimsolve.workbench.layout import Column, Layout, find
 
 try:
     from matplotlib import rc_context, rcParams
@@ -27,11 +27,10 @@ _PLAIN = {"parse_math": False, "usetex": False}
 
 
 class Plotted(NamedTuple):
-    """What a plot shows of a `Sweep`: those of its columns that are `shown`, against the one named `x`."""
+    """What a plot shows of a `Sweep`: the columns that its layout shows, against the one named `x`."""
 
     title: str
-    columns: Sequence[Column]
-    shown: Sequence[Column]
+    layout: Layout
     x: str | None
     log_x: bool
     log_y: bool
@@ -69,30 +68,17 @@ def _mark_bounds(ax: Axes, at: float, cell: Cell, colour: Any) -> None:
 
 def plot(sweep: Plotted, ax: Axes) -> Axes:
     """Draw the values, bounds as dotted bars, ∞ as a triangle at the top, and reference curves as dashed lines."""
-    parameters = [column for column in sweep.columns if column.is_parameter]
-    longest = max(parameters, key=lambda column: len(set(map(printable, column.entries))))
-    across = longest if sweep.x is None else find(sweep.columns, sweep.x)
+    parameters = [column for column in sweep.layout.columns if column.is_parameter]
+    longest = max(parameters, key=lambda column: column.value_count)
+    across = longest if sweep.x is None else find(sweep.layout.columns, sweep.x)
     along = across if across.is_parameter else longest  # the parameter that changes along each line
     others = [column for column in parameters if column is not along and column.varies]
-    drawn = [column for column in sweep.shown if column.has_cells and column.name != across.name]
+    drawn = [column for column in sweep.layout.shown if column.has_cells and column.name != across.name]
     if not drawn:
         raise InputError("there is nothing to plot: no column of values is shown")
     places = _places(across, ax, sweep.log_x)
 
-    series: dict[tuple[str, int], list[tuple[float, Cell]]] = {}  # by the other parameters, and the column
-    for row, at in enumerate(places):
-        setting = point_text({column.name: column.entries[row] for column in others})
-        for c, column in enumerate(drawn):
-            series.setdefault((setting, c), []).extend([] if at is None else [(at, column.entries[row])])
-    colours: dict[str, Any] = {}  # of the first line of each setting, which its reference curve shares
-    has_one_curve = sum(column.heading.is_curve for column in drawn) == 1
-    for i, ((setting, c), points) in enumerate(series.items()):
-        heading = drawn[c].heading
-        look = _markers(i, len(points))
-        if heading.is_curve:
-            look = {"linestyle": "--", "color": colours.get(setting) if setting and has_one_curve else None}
-        label = ", ".join(filter(None, (heading.in_full, setting)))
-        colours.setdefault(setting, _draw_line(ax, sorted(points, key=lambda point: point[0]), label, look))
+    line_count = _draw_lines(ax, places, drawn, others)
 
     cells = [cell for column in drawn if not column.heading.is_curve for cell in column.entries]
     is_whole = all(isinstance(cell.lower, int | None) or cell.lower == inf for cell in cells)
@@ -106,7 +92,7 @@ def plot(sweep: Plotted, ax: Axes) -> Axes:
     ax.set_xlabel(printable(across.heading.in_full)).update(_PLAIN)
     ax.set_ylabel(drawn[0].heading.in_full if len(drawn) == 1 else "value").update(_PLAIN)
     ax.grid(alpha=0.3)
-    if len(series) > 1:
+    if line_count > 1:
         for text in ax.legend().get_texts():
             text.update(_PLAIN)
     return ax
@@ -146,6 +132,25 @@ def _markers(number: int, count: int) -> dict[str, Any]:
     size = rcParams["font.size"] * (0.3 if count > 30 else 0.6)
     # Models often agree, and must not hide each other.
     return {"marker": _MARKERS[number % len(_MARKERS)], "markersize": size, "fillstyle": "none"}
+
+
+def _draw_lines(ax: Axes, places: Sequence[float | None], drawn: Sequence[Column], others: Sequence[Column]) -> int:
+    """Draw a line for each column and each setting of the other parameters, and return the number of lines."""
+    series: dict[tuple[str, int], list[tuple[float, Cell]]] = {}  # by the other parameters, and the column
+    for row, at in enumerate(places):
+        setting = point_text({column.name: column.entries[row] for column in others})
+        for c, column in enumerate(drawn):
+            series.setdefault((setting, c), []).extend([] if at is None else [(at, column.entries[row])])
+    colours: dict[str, Any] = {}  # of the first line of each setting, which its reference curve shares
+    has_one_curve = sum(column.heading.is_curve for column in drawn) == 1
+    for i, ((setting, c), points) in enumerate(series.items()):
+        heading = drawn[c].heading
+        look = _markers(i, len(points))
+        if heading.is_curve:
+            look = {"linestyle": "--", "color": colours.get(setting) if setting and has_one_curve else None}
+        label = ", ".join(filter(None, (heading.in_full, setting)))
+        colours.setdefault(setting, _draw_line(ax, sorted(points, key=lambda point: point[0]), label, look))
+    return len(series)
 
 
 def _draw_line(ax: Axes, points: Sequence[tuple[float, Cell]], label: str, look: dict[str, Any]) -> Any:

@@ -1,8 +1,6 @@
 """A sweep's folder of proofs: a certificate for each cell, the table that they prove, and the checker."""
 
-import csv
 import hashlib
-import io
 import re
 import shutil
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -22,6 +20,7 @@ from dimsolve.quantities.result import Result
 from dimsolve.quantities.verification import checker_files
 from dimsolve.support.errors import InputError
 from dimsolve.support.fractions import Value, in_full
+from dimsolve.support.grids import as_csv
 from dimsolve.support.limits import Timer
 from dimsolve.support.output import PathLike, check_folder, printable, replacing
 from dimsolve.support.run_log import Record
@@ -187,10 +186,8 @@ class ProofFolder:
 
     def _write(self, name: str, parameters: list[str], columns: list[str], lines: list[list[str]]) -> None:
         header = [*(spreadsheet_text(printable(parameter)) for parameter in parameters), *columns]
-        text = io.StringIO()
-        csv.writer(text).writerows([header, *lines])
         with replacing(self.path / name) as scratch:
-            scratch.write_bytes(spreadsheet_bytes(text.getvalue()))
+            scratch.write_bytes(spreadsheet_bytes(as_csv([header, *lines])))
 
     def _beside(self, name: str) -> dict[str, Verdict | None]:
         """Return the files of the point that a file belongs to."""

@@ -1,7 +1,5 @@
 """The result of a sweep, as rows of text, CSV and LaTeX."""
 
-import csv
-import io
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -103,9 +101,7 @@ class Sweep:
             entries = [entry for cell in cells for entry in columns(cell).values()]
             notes = [f"{c.model}: {c.error or stop_text(c.stopped)}" for c in cells if c.error or c.stopped]
             lines.append([*row[:first], *entries, "; ".join(notes)])
-        text = io.StringIO()
-        csv.writer(text).writerows(map(for_spreadsheet, line) for line in lines)
-        return text.getvalue()
+        return grids.as_csv(map(for_spreadsheet, line) for line in lines)
 
     def to_dataframe(self) -> Any:
         """Return a row for each point. Each model has a column for its value, if exact, and two for its bounds."""
@@ -135,7 +131,7 @@ class Sweep:
         """
         from dimsolve.workbench.plots import Plotted, new_axes, plot
 
-        plotted = Plotted(self.title, self._columns(), self._layout().shown, x, log_x, log_y)
+        plotted = Plotted(self.title, self._layout(), x, log_x, log_y)
         return plot(plotted, ax or new_axes())
 
     def save(
