@@ -4,8 +4,9 @@ import math
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Executor, Future, wait
+from concurrent.futures import Executor, Future
 from numbers import Real
+from queue import Empty, SimpleQueue
 from typing import TypeVar
 
 from dimsolve.support import machine
@@ -80,6 +81,18 @@ class Timer:
         return poll
 
 
+def arrivals(finished: SimpleQueue[Future[T]], seconds: float) -> set[Future[T]]:
+    """Wait at most so long for a future to put itself in the queue, and take all that have.
+
+    `concurrent.futures.wait` takes each future's lock. Ctrl-C can leave one held, and its task then never ends.
+    """
+    try:
+        first = finished.get(timeout=seconds)
+    except Empty:
+        return set()
+    return {first, *(finished.get() for _ in range(finished.qsize()))}
+
+
 def in_worker(work: Callable[[Timer], T], timer: Timer, interrupt: Callable[[], None] = lambda: None) -> T:
     """Run `work` off the main thread, so that Ctrl-C never lands inside a solver library.
 
@@ -87,6 +100,8 @@ def in_worker(work: Callable[[Timer], T], timer: Timer, interrupt: Callable[[], 
     """
     own = timer.part(math.inf)
     outcome: Future[T] = Future()
+    finished: SimpleQueue[Future[T]] = SimpleQueue()
+    outcome.add_done_callback(finished.put)
 
     def run() -> None:
         try:
@@ -97,7 +112,7 @@ def in_worker(work: Callable[[Timer], T], timer: Timer, interrupt: Callable[[], 
     worker = threading.Thread(target=run)
     try:
         worker.start()
-        while not wait([outcome], 0.02).done and timer.remaining:
+        while not arrivals(finished, 0.02) and timer.remaining:
             pass
     finally:
         own.deadline = -math.inf

@@ -5,9 +5,10 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Executor, Future, wait
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future
 from contextlib import contextmanager, suppress
 from itertools import islice
+from queue import SimpleQueue
 from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 import cloudpickle
@@ -15,7 +16,7 @@ import loky
 import psutil
 
 from dimsolve.support.errors import InputError, describe, whole_number
-from dimsolve.support.limits import Timer, check_executor
+from dimsolve.support.limits import Timer, arrivals, check_executor
 from dimsolve.support.machine import cores
 
 T = TypeVar("T")
@@ -111,17 +112,20 @@ class Runner:
     ) -> Generator[tuple[T, Any], None, list[T]]:
         """Yield results until the tasks run out or a process dies. Return the tasks that were lost with it."""
         running: dict[Future[Any], T] = {}
+        finished: SimpleQueue[Future[Any]] = SimpleQueue()
         suspects: list[T] = []
         with self._executor(min(window, self._workers)) as executor:
             try:
                 while True:
                     room = 0 if suspects else window - len(running)
                     for task in islice(tasks, room):
-                        running[_submit(executor, work, task)] = task
+                        future = _submit(executor, work, task)
+                        running[future] = task
+                        future.add_done_callback(finished.put)
                     if not running:
                         return suspects
                     timer.check()
-                    done = wait(running, min(timer.remaining, 1.0), FIRST_COMPLETED).done
+                    done = arrivals(finished, min(timer.remaining, 1.0))
                     for future in [future for future in running if future in done]:
                         task = running.pop(future)
                         error = _LOST if future.cancelled() else future.exception()
