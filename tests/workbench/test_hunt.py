@@ -98,11 +98,17 @@ def test_the_result_does_not_depend_on_the_order_of_arrival(monkeypatch):
     with ThreadPoolExecutor(3) as threads:
         threaded = run("LDset < LDknown", 5, 2, 3, executor=threads, workers=None, **options)
 
-    def newest_only(futures, *_):
-        return type("Done", (), {"done": list(futures)[-1:]})
+    held_back, overtaken = [], []
 
-    monkeypatch.setattr(running, "wait", newest_only)
+    def newest_only(finished, _):
+        while not finished.empty():
+            held_back.append(finished.get())
+        overtaken.append(len(held_back) - 1)
+        return {held_back.pop()}
+
+    monkeypatch.setattr(running, "arrivals", newest_only)
     backwards = run("LDset < LDknown", 5, 2, 3, workers=100, **options)
+    assert max(overtaken) > 1
     assert (serial.H, serial.examined) == (threaded.H, threaded.examined) == (backwards.H, backwards.examined)
     assert run("LDset < LDknown", 5, 2, 3, **options | {"seed": 2}).examined != serial.examined
 
