@@ -225,6 +225,9 @@ class HypothesisClass(ClassData, Shared):
         refuse_indicator(given, "the list of sets", "instances")
         found = [as_members(members, f"set {h}") for h, members in enumerate(given)]
         used = set().union(*found)
+        # NaN pads sets of unequal sizes in an array, and each one would be an instance. None and "" can be meant.
+        if gaps := [x for x in used - {None, ""} if is_missing(x)]:
+            raise InputError(f"a set holds {gaps[0]}, which is a gap and no instance; leave the gaps out")
         domain = as_axis(used if instances is None else instances, "instances", MAX_INSTANCES)
         if stray := used.difference(domain):
             raise InputError(f"{in_order(stray)[0]!r} is in a set but not among the instances")
