@@ -18,11 +18,12 @@ from dimsolve.cli import common, options
 from dimsolve.cli.outputs import check_outputs, inputs
 from dimsolve.cli.verify import add_size_option, refuse
 from dimsolve.drawing.figure import Style
+from dimsolve.drawing.page.document import Page
 from dimsolve.drawing.pictures import Extent
 from dimsolve.games.players import PLAYERS
 from dimsolve.proofs.certificate import Certificate
 from dimsolve.quantities.dimension import Dimension
-from dimsolve.quantities.draw import FORMATS, Request, check_request, draw
+from dimsolve.quantities.draw import FORMATS, Request, check_request, drawing_of, save_drawing
 from dimsolve.quantities.names import read_quantity
 from dimsolve.quantities.result import DIMENSION, Result
 from dimsolve.quantities.solver import solve
@@ -62,18 +63,14 @@ def run(args: argparse.Namespace) -> int:
             source, status = _loaded(args), common.DONE
         except InvalidCertificate as error:
             return refuse(f"{error} ({_NEEDS_MODEL})" if "not a certificate" in str(error) else str(error))
-    flags = options.values(args, "--format", "--max-depth", "--shared", "--player") | style._asdict()
-
-    def work(seconds: float | None) -> str | bytes | None:
-        path = args.output and args.stop.output(args.output)  # after a signal, a page without its game replaces none
-        return draw(source, path, **flags, merged=request.merged, time_limit=seconds, progress=True)
-
-    drawn = args.stop.finish(work, args.time_limit)
-    if drawn:
+    drawn = args.stop.finish(partial(drawing_of, source, request, progress=True), args.time_limit)
+    if args.output:
+        save_drawing(drawn, args.stop.output(args.output), request.format)
+    else:
         if not sys.stdout.isatty() and hasattr(sys.stdout, "reconfigure"):  # as in a file that draw writes
             sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
         print(drawn, end="")
-    return status
+    return common.STOPPED if isinstance(drawn, Page) and drawn.stopped else status
 
 
 def _solved(args: argparse.Namespace, request: Request) -> tuple[Certificate | Result, int]:

@@ -40,7 +40,12 @@ def playable_page(certificate: Certificate, extent: Extent, timer: Timer) -> Pag
         return tree_page(picture, None, _NEEDS_A_TABLE)
     if certificate.subtable:
         return game_page(picture, problem, f"{_NEEDS_A_TABLE} This is only the part that the tree uses.")
-    return game_page(picture, problem, game_graph(problem, timer))
+    try:
+        return game_page(picture, problem, game_graph(problem, timer))
+    except LimitReached as limit:
+        page = game_page(picture, problem, f"The {limit.reason} limit came before the two players were listed.")
+        page.stopped = True
+        return page
 
 
 def game_graph(problem: Problem[HypothesisClass], timer: Timer) -> GameGraph | str:
@@ -54,8 +59,6 @@ def game_graph(problem: Problem[HypothesisClass], timer: Timer) -> GameGraph | s
         return _Lister(problem, timer).graph()
     except _TooManyMoves:
         return f"The two players need over {MOST_MOVES:,} moves."
-    except LimitReached as limit:
-        return f"The {limit.reason} limit came before the two players were listed."
 
 
 class _Lister:

@@ -95,6 +95,17 @@ def draw(
         source = Certificate.load(source)
     if not isinstance(source, Result | Certificate | Node | Turn):
         raise InputError(f"draw takes a result, a certificate, a tree or a strategy, not {source!r:.60}")
+    drawn = drawing_of(source, request, time_limit, progress)
+    if path is None:
+        return drawn
+    save_drawing(drawn, path, request.format)
+    return None
+
+
+def drawing_of(
+    source: Result | Certificate | Node | Turn, request: Request, time_limit: float | None, progress: bool
+) -> str | bytes:
+    """Return the text or the bytes of a drawing. Warn of a page that has no game."""
     is_randomized = isinstance(source, Result) and source.quantity != DIMENSION
     request.check_kind(is_randomized)
     seconds = USUAL_SECONDS if time_limit is None and not is_randomized else time_limit
@@ -104,13 +115,14 @@ def draw(
         else:
             drawn = _deterministic(_tree_or_strategy(source), request, timer)
     if isinstance(drawn, document.Page) and drawn.why_no_game:
-        warnings.warn(f"the page has the tree alone, and no game. {drawn.why_no_game}", stacklevel=2)
-    if path is None:
-        return drawn
-    encode = spreadsheet_bytes if request.format == "csv" else str.encode
+        warnings.warn(f"the page has the tree alone, and no game. {drawn.why_no_game}", stacklevel=3)
+    return drawn
+
+
+def save_drawing(drawn: str | bytes, path: PathLike, format: str) -> None:
+    encode = spreadsheet_bytes if format == "csv" else str.encode
     with replacing(path) as scratch:
         scratch.write_bytes(encode(drawn) if isinstance(drawn, str) else drawn)
-    return None
 
 
 def _tree_or_strategy(source: Result | Certificate | Node | Turn) -> Certificate | Node | Turn:

@@ -205,6 +205,21 @@ def test_past_its_limits_a_page_keeps_the_tree_and_says_why(monkeypatch):
     assert "over 50 moves" in why(catalog.thresholds(7), "Ldim")
 
 
+def test_a_game_that_the_time_limit_cut_is_a_stopped_run_and_one_that_is_too_large_is_not(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    solve_dimension(catalog.thresholds(7), "Ldim").certificate().save("proof.json")
+
+    def status_and_game():
+        return main(["draw", "proof.json", "-o", "game.html"]), "<script" in Path("game.html").read_text("utf-8")
+
+    assert status_and_game() == (0, True)
+    with monkeypatch.context() as patch:
+        patch.setattr("dimsolve.quantities.draw.USUAL_SECONDS", 0)
+        assert status_and_game() == (3, False)
+    monkeypatch.setattr(game_graph, "MOST_MOVES", 50)
+    assert status_and_game() == (0, False)
+
+
 @pytest.mark.parametrize("bits", [3, 18])
 @pytest.mark.slow
 def test_a_class_given_by_a_rule_has_its_tree_alone(bits, tmp_path, capsys):

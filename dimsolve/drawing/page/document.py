@@ -42,9 +42,13 @@ _GAME = """<section id="game" aria-labelledby="play"><h2 id="play">Play</h2>
 
 
 class Page(str):
-    """The text of a page, which a notebook shows in a frame. If it has a tree alone, `why_no_game` says why."""
+    """The text of a page, which a notebook shows in a frame. If it has a tree alone, `why_no_game` says why.
+
+    `stopped` says that this was a limit of time or memory, so that another run may give the game.
+    """
 
     why_no_game: str | None = None
+    stopped = False
 
     def _repr_html_(self) -> str:
         look = "width: 100%; height: 44em; border: 1px solid #bbb; resize: vertical"
