@@ -50,7 +50,8 @@ def builder(source: Any, parameters: list[str], in_names: Collection[str] = ()) 
     try:
         signature.bind(**dict.fromkeys(own))
     except TypeError as error:
-        advice = "; a model's parameter goes in its name, as in 'mine.py:Near(k)'" * ("unexpected" in str(error))
+        has_spare = not signature.parameters.keys() >= set(own)
+        advice = "; a model's parameter goes in its name, as in 'mine.py:Near(k)'" if has_spare else ""
         raise InputError(f"the grid does not fit {title}({', '.join(signature.parameters)}): {error}{advice}") from None
     return Builder(build, title, own, title if build is CATALOG.get(title) else None)
 
