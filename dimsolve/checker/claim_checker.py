@@ -24,10 +24,11 @@ Value = int | Fraction | float  # the only floats are the infinite ones
 # ================================================================================================ 1. Arithmetic
 
 # Logarithms and roots have 300 digits, and numbers that agree to 200 places are equal: log2(9) is 2 * log2(3).
-# With the limit on their size, log2(2**k - 1) is never taken for k.
+# With the limits on their size, log2(2**k - 1) is never taken for k, nor sqrt(2) / 2**k for 0.
 _DIGITS = Context(prec=300)
 _TIE = Fraction(1, 10**200)
 _MOST_ROUGH_BITS = 256
+_MOST_ROUGH = Fraction(1 << _MOST_ROUGH_BITS)
 _MOST_BITS = 100_000
 _INFINITE = math.inf, -math.inf
 
@@ -53,6 +54,8 @@ def computed(function: Callable[..., Any], *arguments: Value) -> Value:
     except ZeroDivisionError:
         raise Undefined from None
     if any(isinstance(number, Rough) for number in (value, *arguments)):
+        if function in (operator.mul, Fraction, _power) and value and not 1 / _MOST_ROUGH <= abs(value) <= _MOST_ROUGH:
+            raise Refused(f"a number that is not exact is too small or too large, at over {_MOST_ROUGH_BITS} bits")
         return round(value) if -_TIE <= value - round(value) <= _TIE else Rough(value)
     exact: Value = value.numerator if value.denominator == 1 else value
     return exact
@@ -89,7 +92,7 @@ def gap(left: Value, right: Value) -> Value:
 
 def _decimal(value: int | Fraction) -> Decimal:
     size = abs(int(value)) if isinstance(value, Rough) else max(abs(value.numerator), value.denominator)
-    if size > 1 << _MOST_ROUGH_BITS:
+    if size > _MOST_ROUGH:
         raise Refused(f"a logarithm or a root of a number of over {_MOST_ROUGH_BITS} bits is too large to compute")
     return _DIGITS.divide(value.numerator, value.denominator)
 
@@ -111,10 +114,7 @@ def _power(base: int | Fraction, exponent: int | Fraction) -> Value:
         return Fraction(base) ** int(exponent)
     if base < 0 or (base == 0 and exponent < 0):
         raise Undefined
-    root = Rough(_DIGITS.power(_decimal(base), _decimal(exponent)))
-    if root and not Fraction(1, 1 << _MOST_ROUGH_BITS) <= root <= 1 << _MOST_ROUGH_BITS:
-        raise Refused(f"a root of over {_MOST_ROUGH_BITS} bits is too large to compute")
-    return root
+    return Rough(_DIGITS.power(_decimal(base), _decimal(exponent)))
 
 
 def _square_root(value: int | Fraction) -> Value:

@@ -4,15 +4,19 @@ import ast
 from collections.abc import Collection, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any
 
 from dimsolve.checker import claim_checker
-from dimsolve.checker.claim_checker import FAILS, OPEN, Refused, Undefined, Unknown
+from dimsolve.checker.claim_checker import FAILS, OPEN, Refused, Rough, Span, Undefined, Unknown
 from dimsolve.support.fractions import in_full
 from dimsolve.workbench.cell import point_text
 from dimsolve.workbench.computed import Computing, Expression, SolvedLine, Written, parameter_value
 from dimsolve.workbench.condition import SIZES
 from dimsolve.workbench.proof_folder import ProofFolder
+
+_SHORT_DIGITS = 9  # a float with no more digits, such as 0.1 or 3.0, is taken for the decimal that it prints as
+_FLOAT_ERROR = Fraction(1, 10**12)  # allowed for in any other: of its size, or of 1 if that is more
 
 
 @dataclass(frozen=True, repr=False)
@@ -53,7 +57,7 @@ def judge(
     claim = computing.claim
     if claim is None:
         return None
-    outcomes = [_outcome(claim, computing.lookup(claim, line)) for line in lines]
+    outcomes = [_outcome(claim, _allowing_for_floats(claim, computing, line)) for line in lines]
     failing = [line for line, outcome in zip(lines, outcomes, strict=True) if outcome == FAILS]
     unsettled = [line for line, outcome in zip(lines, outcomes, strict=True) if outcome == OPEN]
     if failing:
@@ -62,6 +66,8 @@ def judge(
             verdict += f" It is open at an earlier point, {point_text(unsettled[0].point)}."
     elif unsettled:
         verdict = f"is not settled. It is open at {_where(unsettled, lines, claim, computing)}."
+        if _outcome(claim, computing.lookup(claim, unsettled[0])) != OPEN:
+            verdict += " A column's float is too rough to decide it there; let its function return a Fraction."
     else:
         verdict = f"holds at all {len(lines):,} points." if len(lines) > 1 else "holds at the one point."
     proved = None
@@ -81,6 +87,32 @@ def _outcome(claim: Written, lookup: claim_checker.Lookup) -> str:
         return claim_checker.outcome_of(claim.tree, lookup)
     except Refused:  # a number that is too large to compute
         return OPEN
+
+
+def _allowing_for_floats(written: Written, computing: Computing, line: SolvedLine) -> claim_checker.Lookup:
+    """Return the bounds of each name at one point, with room for the rounding in a float that a function returned.
+
+    Python's 1 / 3 is below a third, and that must not be a counterexample.
+    """
+
+    def lookup(node: ast.expr) -> Span:
+        column = computing.columns.get(written.word_for(node))
+        if isinstance(column, Expression):
+            return claim_checker.span_of(column.tree, _allowing_for_floats(column, computing, line))
+        span = computing.lookup(written, line)(node)
+        return _around(float(span.lower)) if isinstance(span.lower, Rough) else span
+
+    return lookup
+
+
+def _around(number: float) -> Span:
+    """Return bounds on the number that a float stands for."""
+    short = f"{number:.{_SHORT_DIGITS}g}"
+    if float(short) == number:
+        return Span(Fraction(short), Fraction(short))
+    middle = Fraction(number)
+    error = _FLOAT_ERROR * Fraction(max(abs(number), 1.0))
+    return Span(middle - error, middle + error)
 
 
 def _where(some: Sequence[SolvedLine], lines: Sequence[SolvedLine], claim: Written, computing: Computing) -> str:

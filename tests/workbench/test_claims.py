@@ -76,6 +76,41 @@ def test_a_column_never_makes_a_value_of_a_bound_or_of_an_error():
 
 
 @pytest.mark.parametrize(
+    ("function", "claim", "holds"),
+    [
+        (lambda n: n / 3, "f >= n / 3", None),
+        (lambda n: n / 3, "f < n / 3", None),
+        (lambda n: n / 3, "thrice >= n", None),
+        (lambda n: math.sqrt(n) ** 2, "f == n", None),
+        (lambda n: math.exp(-250 * n), "f > 0", None),
+        (lambda n: 0.1 + 0.2 - 0.3, "f == 0", None),
+        (lambda n: n / 3, "f > n / 4 and thrice < n + 1 / 10**9", True),
+        (lambda n: n / 3, "f > n / 2", False),
+        (lambda n: Fraction(n, 3), "f == n / 3", True),
+        (lambda n: n / 10, "f == n / 10 and thrice == 0.3 * n", True),
+        (lambda n: math.log2(n), "Ldim <= f", True),
+        (lambda n: math.log2(n), "Ldim < f", False),
+        (lambda n: 1e-250, "thrice > f > 0", True),
+        (lambda n: math.inf, "f > Ldim", True),
+    ],
+)
+def test_the_rounding_of_a_functions_float_never_decides_a_claim(function, claim, holds):
+    found = run("thresholds", {"n": [2]}, "Ldim", columns={"f": function, "thrice": "3 * f"}, claim=claim).claim
+    assert found.holds is holds
+    assert ("return a Fraction" in str(found)) == (holds is None)
+
+
+def test_a_multiple_of_a_root_is_never_rounded_to_zero_or_to_a_whole_number():
+    columns = {"small": "sqrt(2) / 2**n", "large": "sqrt(2) * 2**(2 * n) % 1"}
+    table = run(lambda n: [[0], [1]], {"n": [100, 700]}, "Ldim", columns=columns, claim="small > 0")
+    fraction = math.isqrt(2 << 2 * 300) % 2**100 / 2**100  # the 100 bits of the root that follow its first 200
+    assert column(table, "small") == [math.sqrt(2) / 2**100, None]
+    assert column(table, "large") == [pytest.approx(fraction), None]
+    assert (table.claim.counterexamples, table.claim.open) == ((), ({"n": 700},))
+    assert "too small or too large" in str(table)
+
+
+@pytest.mark.parametrize(
     ("claim", "status", "said", "checked"),
     [
         ("LDunknown == floor(log2(n))", 0, "holds at all 8 points", "floor(log2(n)) holds at all 8 points"),
@@ -128,6 +163,7 @@ def test_a_claim_over_a_models_parameters_names_each_game_and_number():
         ("3,Ldim == floor(log2(n + 1)),holds", "3,Ldim > 0,true", "given as 'true'"),
         ("3,Ldim", "3,__import__('os').getpid()", "no number, name or operation"),
         ("3,Ldim", "3,9 ** 9 ** 9", "too large"),
+        ("3,Ldim", "3,Ldim + sqrt(2) / 2 ** 700", "too small"),
         ("3,Ldim ==", "3,Ldim =", "cannot check"),
         ("n,claim", "m,claim", "parameters of table.csv"),
     ],
