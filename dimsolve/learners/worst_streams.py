@@ -5,6 +5,7 @@ import random
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from math import inf
 from typing import Any, NamedTuple
 
@@ -17,7 +18,8 @@ from dimsolve.games.models.built_in import without_scale
 from dimsolve.games.players import Learner
 from dimsolve.games.problem import Problem
 from dimsolve.games.stream_table import StreamMove, loss_scale, tables_by_instance
-from dimsolve.learners.learner_states import ENTRY_BYTES, FLOAT_SLACK, NEEDS_CHANCES, LearnerStates
+from dimsolve.learners.copying import NEEDS_CHANCES
+from dimsolve.learners.learner_states import ENTRY_BYTES, LearnerStates
 from dimsolve.learners.playing import agreed_model, model_of, table_of
 from dimsolve.learners.streams import Example
 from dimsolve.quantities.dimension import Dimension
@@ -60,8 +62,9 @@ def worst_case(
 ) -> WorstCase:
     """Return a learner's expected mistakes on its worst realizable stream or, with `regret`, on the worst of all.
 
-    The games are those of `expected_mistakes` and `minimax_regret`, so the value is at least theirs. The learner is
-    copied and never changed. All its state must be in its attributes, and if it draws, it needs `distribution(x)`.
+    The games are those of `expected_mistakes` and `minimax_regret`, so the value is at least theirs. Only copies of
+    the learner play, so it is refused if it changes a class attribute, a global or a closure, which they all share. If
+    it draws, it needs `distribution(x)`.
 
     H, model: as for `play`; needed only if the learner does not have them.
     horizon: the most rounds. It may be left out for the mistakes of a learner that has finitely many states.
@@ -81,19 +84,12 @@ def worst_case(
     timer = Timer(check_time_limit(time_limit))
     rounds = list(_rounds(problem, regret, timer))
     generators = _global_generators()
-    memory = check_memory_limit(memory_limit)
-
-    def new_search() -> _Search:
-        return _Search(LearnerStates(learner, problem.model, memory), problem, rounds, regret, timer)
-
-    value, last = new_search().run()
+    states = LearnerStates(learner, problem.model, check_memory_limit(memory_limit))
+    value, last = _Search(states, problem, rounds, regret, timer).run()
     path = last.rounds()
     if _global_generators() != generators:
         raise InputError(f"the learner draws from a global generator; {NEEDS_CHANCES}")
-    # State outside the learner's attributes is shared by its copies, and has most likely changed by now.
-    again = new_search().along(path)
-    if abs(again.loss - last.loss) > (FLOAT_SLACK if isinstance(last.loss, float) else 0):
-        raise InputError("the learner did not play its worst stream alike twice; keep all its state in its attributes")
+    states.confirm((x, partial(problem.model.at(x).respond, move.truth, move.shown)) for x, move, _ in path)
     target = problem.H.names[int(last.costs.argmin())]
     return WorstCase(simplest(value), [played.as_example() for played in path], target)
 
@@ -255,9 +251,3 @@ class _Search:
         # Floats that add up to nearly 1 would keep two visits of a state apart.
         states = tuple((state, chance if len(belief) > 1 else 1) for state, chance in sorted(belief.items()))
         return _Prefix(states, loss, costs, prefix, played)
-
-    def along(self, path: Sequence[_Round]) -> _Prefix:
-        prefix = self._start
-        for played in path:
-            prefix = self._extended(prefix, played) or prefix
-        return prefix

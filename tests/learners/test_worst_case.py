@@ -2,9 +2,13 @@
 
 import random
 from fractions import Fraction
+from functools import cache
+from itertools import product
 from math import inf
+from types import SimpleNamespace
 
 import brute_streams
+import numpy as np
 import pytest
 from randomized_questions import KINDS, random_question
 
@@ -117,9 +121,83 @@ def test_a_limit_is_never_a_value():
         worst_case(learner, [[0], [1]], "Ldim", horizon=9, time_limit=0)
 
 
+ROWS = np.array([[0, 0, 0], [0, 0, 1], [0, 1, 1], [1, 1, 1]])
+
+
+class Voting:
+    """Predicts the label that it has seen most at an instance. It writes to one array, and reads a view of it."""
+
+    def __init__(self, make, view, place):
+        self.whole = make()
+        self.part, self.place = view(self.whole), place
+
+    def predict(self, x):
+        return int(self.part[x] > 0)
+
+    def update(self, x, prediction, label):
+        self.whole[self.place(x)] += 2 * label - 1
+
+
+@cache
+def column_of(x):
+    return ROWS[:, x].copy()
+
+
+class Halving:
+    """It reads what its copies share in every way, and changes none of it."""
+
+    start = np.ones(4)
+    unset = object()
+
+    def __init__(self):
+        self.rows = rows = ROWS.tolist()
+        self.experts = [lambda x, h=h: rows[h][x] for h in range(4)]
+        self.weights, self.column = self.start.copy(), self.unset
+
+    def predict(self, x):
+        assert self.column is self.unset
+        self.column = ROWS[:, x]
+        return int(sum(w * (2 * expert(x) - 1) for w, expert in zip(self.weights, self.experts, strict=True)) > 0)
+
+    def update(self, x, prediction, label):
+        self.weights *= (self.column == label) & (column_of(x) == label)
+        self.column = self.unset
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: Voting(lambda: np.zeros(4), lambda whole: whole[1:], lambda x: x + 1),
+        lambda: Voting(lambda: np.zeros(9)[2:], lambda whole: whole[::-2], lambda x: 6 - 2 * x),
+        lambda: Voting(lambda: np.zeros((2, 3), int, order="F"), lambda whole: whole[1], lambda x: (1, x)),
+        lambda: Voting(lambda: np.full((3, 2), Fraction(0)), lambda whole: whole[:, 1], lambda x: (x, 1)),
+        Halving,
+    ],
+)
+def test_copies_play_as_a_learner_does_that_is_never_copied(make):
+    def mistakes(stream, target):
+        learner, count = make(), 0
+        for x in stream:
+            prediction = learner.predict(x)
+            count += prediction != target[x]
+            learner.update(x, prediction, target[x])
+        return count
+
+    most = max(mistakes(stream, target) for stream in product(range(3), repeat=4) for target in ROWS.tolist())
+    assert worst_case(make(), ROWS, "Ldim", horizon=4).value == most < 4
+
+
 class Tossing(Echo):
     def predict(self, x):
         return random.randrange(2)
+
+
+DIE = np.random.default_rng(0)
+
+
+class Rolling(Echo):
+    def predict(self, x):
+        return DIE.integers(2)
 
 
 class Seeded(Echo):
@@ -137,6 +215,62 @@ class Leaking(Echo):
         self.seen.append(label)
 
 
+class Flipping(Echo):
+    """It has put its class's attribute back by the time that a search ends."""
+
+    def update(self, x, prediction, label):
+        type(self).last = 1 - label
+
+
+NOTES = []
+
+
+def note(label):
+    NOTES.append(label)
+
+
+class Noting(Echo):
+    def update(self, x, prediction, label):
+        note(label)
+
+
+class Guessing(Echo):
+    def __init__(self):
+        self.predict = lambda x: self.last
+
+
+class Looking:
+    def __init__(self):
+        self.seen = {}
+        self.look = self.seen.get
+
+    def predict(self, x):
+        return self.look(x, 0)
+
+    def update(self, x, prediction, label):
+        self.seen[x] = label
+
+
+def of_closures():
+    last = 0
+
+    def update(x, prediction, label):
+        nonlocal last
+        last = label
+
+    return SimpleNamespace(predict=lambda x: last, update=update)
+
+
+class Defaulting(Echo):
+    def update(self, x, prediction, label, seen=[]):  # noqa: B006
+        seen.append(label)
+
+
+class Forgetful(Echo):
+    def __deepcopy__(self, memo):
+        return Forgetful()
+
+
 class Overconfident(Echo):
     def distribution(self, x):
         return {0: 1, 1: 1}
@@ -150,9 +284,17 @@ class Misspelling(Echo):
     ("learner", "options", "message"),
     [
         (Tossing(), {}, "global generator"),
+        (Rolling(), {}, "global generator"),
         (Seeded(), {}, "holds a random generator"),
         (Echo, {}, "is an object with"),
-        (Leaking(), {}, "alike twice"),
+        (Leaking(), {}, "changed the class attribute Leaking.seen"),
+        (Flipping(), {}, "changed the class attribute Flipping.last"),
+        (Noting(), {}, "changed the global `NOTES`"),
+        (Guessing(), {}, "reach the original through `self` in the closure"),
+        (Looking(), {}, "changed the owner of dict.get"),
+        (of_closures(), {}, "changed `last` in the closure of"),
+        (Defaulting(), {}, "changed a default"),
+        (Forgetful(), {}, "does not play as the learner does"),
         (Overconfident(), {}, "add up to 1"),
         (Misspelling(), {}, "did you mean 0"),
         (Echo(), {"regret": True, "horizon": None}, "needs a horizon"),
