@@ -98,11 +98,14 @@ class Names:
 
     def read_all(self, given: Named | Iterable[Named]) -> list[Quantity]:
         """Return the quantities that are named, without repeats."""
-        quantities = [self.read(self.as_text(one)) for one in one_or_several(given)]
-        by_name = {str(quantity): quantity for quantity in quantities}
-        for quantity in quantities:
-            if quantity.runs_own_code != by_name[str(quantity)].runs_own_code:
+        by_name: dict[str, Quantity] = {}
+        for one in one_or_several(given):
+            quantity = self.read(self.as_text(one))
+            earlier = by_name.setdefault(str(quantity), quantity)
+            if quantity.runs_own_code != earlier.runs_own_code:
                 raise InputError(f"{quantity} names both a quantity of dimsolve and your own model; rename its class")
+            if len(quantity.parameters) > len(earlier.parameters):  # Ldim(lies=0) prints as Ldim, but says more
+                by_name[str(quantity)] = quantity
         return list(by_name.values())
 
     def as_text(self, given: Named) -> str:

@@ -152,8 +152,9 @@ class Quantity(ABC):
             if name not in self.takes:
                 raise misplaced(name, [self.name])
             changes[name] = self.checked(name, value)
-            if self.parameters.get(name, changes[name]) != changes[name]:
-                raise InputError(f"{name} is given twice: as {value!s:.60}, and with another value in {self}")
+            stated = self.parameters.get(name, changes[name])
+            if stated != changes[name]:
+                raise InputError(f"{name} is given twice: as {value!s:.60}, and as {stated!s:.60} in {self.name}(...)")
         return self._replaced(changes) if changes else self
 
     def fitted(self, **values: Any) -> Self:

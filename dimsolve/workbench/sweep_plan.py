@@ -73,9 +73,7 @@ class NameInGrid:
 
 
 def read_names(models: Named | Iterable[Named], axes: Iterable[str], names: Names) -> list[NameInGrid]:
-    """Read the names of a sweep's quantities, without repeats."""
-    found = [NameInGrid(model, names, axes) for model in one_or_several(models)]
-    return list({name.text: name for name in found}.values())
+    return [NameInGrid(model, names, axes) for model in one_or_several(models)]
 
 
 class SweepColumn(NamedTuple):
@@ -140,8 +138,9 @@ class SweepRequest:
             point = {name: self.axes[name][place] for name, place in places.items()}
             keys = {name: logged_value(name, point[name]) if self.is_logged else places[name] for name in self.own}
             row = plan.rows.setdefault(repr(keys), SweepRow({name: point[name] for name in self.own}, {}))
-            for title, column in by_title.items():
-                cell = self._task(column, point, keys)
+            # Every spelling must fit the point: Ldim(lies=0) has the title of Ldim, but cannot take the grid's lies.
+            tasks = {column.title: self._task(column, point, keys) for column in columns}
+            for title, cell in tasks.items():
                 plan.places.append((point, repr(keys), title, row.cells.setdefault(cell.name, cell)))
         return plan
 
