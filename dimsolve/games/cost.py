@@ -64,7 +64,7 @@ def as_loss(value: object, noun: str = "a loss") -> Value:
     if value in (0, 1):  # no rounding gives these by chance, and they are what `float(p != y)` gives
         return int(value == 1)
     meant = Fraction(float(value)).limit_denominator(MAX_DENOMINATOR)
-    exact = meant.numerator if meant.denominator == 1 else repr(meant)
+    exact = meant.numerator if meant.denominator == 1 else f"{meant!r}, or {meant} on the command line"
     raise InputError(f"{noun} must be exact, and the float {value} is not; write {exact}")
 
 
