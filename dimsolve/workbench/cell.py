@@ -12,6 +12,7 @@ from dimsolve.support.output import printable
 from dimsolve.support.stopping import stop_text
 
 _ROUGH_DECIMALS = 4
+_ROUGH_DIGITS = 3  # significant ones, at least
 
 
 def point_text(point: Mapping[str, Any]) -> str:
@@ -66,6 +67,8 @@ def _number(number: Value, decimals: int | None, rounding: Callable[[Fraction], 
     """Write a value, for `trunc`, or else a bound."""
     if number in (inf, -inf) or (decimals is None and not _is_rough(number)):
         return in_brief(number, rounding)
-    places = _ROUGH_DECIMALS if decimals is None else decimals
+    places = decimals
+    if places is None:  # a small number gets more, so that it does not read as 0
+        places = max(_ROUGH_DECIMALS, _ROUGH_DIGITS - 1 - Decimal(float(number)).adjusted())
     digits = (round if rounding is trunc else rounding)(Fraction(number) * 10**places)
-    return f"{Decimal(digits).scaleb(-places, Context(prec=MAX_PREC)):f}"
+    return format(Decimal(digits).scaleb(-places, Context(prec=MAX_PREC)), "g" if decimals is None else "f")

@@ -110,6 +110,8 @@ def _as_number(returned: object) -> Value | None:
         return int(returned)
     if isinstance(returned, Rational):
         return simplest(Fraction(returned))
+    if isinstance(returned, np.float16 | np.float32):  # a claim allows only for the rounding of Python's floats
+        raise InputError(f"a column's function returned a {returned.dtype}, which has too few digits; use float64")
     if isinstance(returned, Real):
         number = float(returned)
         if isnan(number):

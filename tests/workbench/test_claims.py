@@ -11,6 +11,7 @@ from itertools import combinations, product
 from pathlib import Path
 from random import Random
 
+import numpy as np
 import pytest
 from brute import minimax
 
@@ -98,6 +99,28 @@ def test_the_rounding_of_a_functions_float_never_decides_a_claim(function, claim
     found = run("thresholds", {"n": [2]}, "Ldim", columns={"f": function, "thrice": "3 * f"}, claim=claim).claim
     assert found.holds is holds
     assert ("return a Fraction" in str(found)) == (holds is None)
+
+
+def test_a_float_of_low_precision_is_refused_and_a_small_one_is_not_printed_as_zero():
+    columns = {"low": lambda n: np.float32(n) / 10, "small": lambda n: -(3.0**-n), "root": "sqrt(2) / 10**n"}
+    table = run(lambda n: [[0], [1]], {"n": [1, 4, 20]}, "Ldim", columns=columns, claim="low == n / 10")
+    assert table.claim.holds is None and "float32, which has too few digits" in str(table)
+    printed = [str(cell) for cell in table.cells if cell.model in ("small", "root")]
+    assert printed == ["-0.3333", "0.1414", "-0.0123", "0.000141", "-2.87e-10", "1.41e-20"]
+
+
+@pytest.mark.parametrize("pair", [("Ldim(lies=0)", "Ldim"), ("Ldim", "Ldim(lies=0)")])
+@pytest.mark.parametrize("name", ["{}", "expected_mistakes({}, 2)"])
+def test_a_name_that_says_no_lies_never_takes_those_of_the_run(name, pair, capsys):
+    one, other = map(name.format, pair)
+    for asked in ({"claim": f"{one} == {other}"}, {"models": [one, other]}, {"models": one, "columns": {"a": other}}):
+        with pytest.raises(InputError, match="lies is given twice"):
+            run("thresholds", {"n": 3, "lies": [0, 1]}, **asked)
+        with pytest.raises(InputError, match="lies is given twice"):
+            run("thresholds", {"n": 3}, lies=1, **asked)
+        assert run("thresholds", {"n": 3}, **asked).models.count(name.format("Ldim")) == 1
+    assert main(["solve", "thresholds(3)", "--model", one, "--model", other, "--lies=1"]) == 2
+    assert "as 1, and as 0 in" in capsys.readouterr().err
 
 
 def test_a_multiple_of_a_root_is_never_rounded_to_zero_or_to_a_whole_number():
