@@ -31,7 +31,8 @@ from dimsolve.support.sharing import Shared
 OWN_STATE = "keep all its state in attributes that __init__ sets, and use it through methods"
 NEEDS_CHANCES = "give it a method distribution(x) with its chances"
 
-_CODE = (type, FunctionType, BuiltinMethodType)
+_CACHED: Any = type(lru_cache(len))
+_CODE = (type, FunctionType, BuiltinMethodType, _CACHED)
 _GENERATORS = (Random, np.random.Generator, np.random.RandomState)
 _UNCHANGING = (NoneType, Number, str, bytes, tuple, frozenset)
 
@@ -40,7 +41,7 @@ class _Survey(pickle.Pickler):
     """What a value consists of. Code, and the objects in `shared`, are not looked into.
 
     `met` has every part that could change, by its id. Equal `key`s mean equal parts; the key is None if the value
-    cannot be pickled.
+    cannot be pickled, and `failure` then says why.
     """
 
     def __init__(self, value: object, shared: Mapping[int, object]) -> None:
@@ -49,9 +50,11 @@ class _Survey(pickle.Pickler):
         self._shared = shared
         self.met: dict[int, object] = {}
         self.key: bytes | None = None
-        with suppress(pickle.PicklingError, TypeError, AttributeError, RuntimeError):
+        try:
             self.dump(value)
             self.key = hashlib.sha256(text.getvalue()).digest()
+        except (pickle.PicklingError, TypeError, AttributeError, RuntimeError) as error:
+            self.failure = str(error)
         self.size = text.tell()
 
     @property
@@ -118,6 +121,8 @@ class Surroundings:
         """Yield each value that a class or a function holds, with its name for a message."""
         if isinstance(code, BuiltinMethodType):
             yield f"the owner of {code.__qualname__}", code.__self__
+        elif isinstance(code, _CACHED):  # its memo may grow
+            yield "a cached function", code.__wrapped__
         elif isinstance(code, FunctionType):
             yield f"a default or an attribute of {code.__name__}", (code.__defaults__, code.__kwdefaults__, vars(code))
             for name, cell in zip(code.__code__.co_freevars, code.__closure__ or (), strict=True):
@@ -148,7 +153,9 @@ class Snapshot:
         survey = _Survey(learner, surroundings.shared)
         if surroundings.watch(survey, learner):
             survey = _Survey(learner, surroundings.shared)
-        self._learner = learner
+        if survey.key is None:  # as with a weak reference, which a copy would share
+            raise InputError(f"the learner cannot be copied: {survey.failure}")
+        self._learner, self._contents = learner, survey.key
         arrays = [array for array in _arrays(survey) if id(array) not in surroundings.shared]
         parts = [*survey.met.values(), *map(_root, arrays)]
         self._shared = {id(part): part for part in parts if id(part) in surroundings.shared}
@@ -158,7 +165,7 @@ class Snapshot:
             for array in arrays
             if _root(array) is not array and (users[id(_root(array))] > 1 or id(_root(array)) in self._shared)
         ]
-        self.key = survey.key or object(), tuple((_offset(view), view.strides) for view in self._views)
+        self.key = survey.key, tuple((_offset(view), view.strides) for view in self._views)
         self.size = survey.size
         self.has_generator = survey.has_generator
 
@@ -171,6 +178,11 @@ class Snapshot:
             return deepcopy(self._learner, copies)
         except TypeError as error:
             raise InputError(f"the learner cannot be copied: {error}") from None
+
+    def check(self) -> None:
+        """Refuse a learner that has changed with a copy of it."""
+        if _Survey(self._learner, self._shared).key != self._contents:
+            raise InputError(f"a deep copy of the learner shares its state; {OWN_STATE}")
 
 
 def _arrays(survey: _Survey) -> list[NDArray[Any]]:

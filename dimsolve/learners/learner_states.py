@@ -81,10 +81,12 @@ class LearnerStates:
         key = state, x, prediction, feedback
         if key not in self._next:
             self.hold(ENTRY_BYTES)
-            learner = self._plays[state, x][0].copy()
+            asked, _ = self._plays[state, x]
+            learner = asked.copy()
             learner.update(x, prediction, feedback)
             if len(self._next) < _WATCHED_STEPS:
                 self._surroundings.check()
+                asked.check()
             self._next[key] = self._number(learner)
         return self._next[key]
 

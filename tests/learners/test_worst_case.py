@@ -1,6 +1,7 @@
 """The worst case of a given learner, against every stream."""
 
 import random
+import weakref
 from fractions import Fraction
 from functools import cache
 from itertools import product
@@ -271,6 +272,21 @@ class Forgetful(Echo):
         return Forgetful()
 
 
+class Inseparable(Echo):
+    def __deepcopy__(self, memo):
+        return self
+
+
+class Caching(Echo):
+    def __init__(self):
+        self.predict = cache(self.predict)
+
+
+class Weak(Echo):
+    def __init__(self):
+        self.itself = weakref.ref(self)
+
+
 class Overconfident(Echo):
     def distribution(self, x):
         return {0: 1, 1: 1}
@@ -295,6 +311,9 @@ class Misspelling(Echo):
         (of_closures(), {}, "changed `last` in the closure of"),
         (Defaulting(), {}, "changed a default"),
         (Forgetful(), {}, "does not play as the learner does"),
+        (Inseparable(), {}, "shares its state"),
+        (Caching(), {}, "reach the original through a cached function"),
+        (Weak(), {}, "cannot be copied.*weakref"),
         (Overconfident(), {}, "add up to 1"),
         (Misspelling(), {}, "did you mean 0"),
         (Echo(), {"regret": True, "horizon": None}, "needs a horizon"),
