@@ -65,9 +65,16 @@ class Written(Condition):
         return named if isinstance(named, str) else named.text
 
     def _term(self, node: ast.expr) -> Term:
+        if isinstance(node, ast.Name) and node.id in self._variables and self._has_another_meaning(node.id):
+            raise self._refuse(node, "names a parameter, but also a quantity or a number; rename the parameter")
         if isinstance(node, ast.Name) and (node.id in self._variables or node.id.lower() in SIZES):
             return self._noted(node, node.id if node.id in self._variables else node.id.lower())
         return super()._term(node)
+
+    def _has_another_meaning(self, word: str) -> bool:
+        """Say whether a word is ∞, or the name of a quantity as its column spells it."""
+        listed = self.names.listed(word)
+        return word == "inf" or word in self.names.own_words or (listed is not None and listed.name == word)
 
     def _quantity(self, node: ast.expr) -> Term:
         return self._noted(node, NameInGrid(ast.unparse(node), self.names, self._axes))
