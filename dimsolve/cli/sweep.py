@@ -150,8 +150,10 @@ def _save_and_print(args: argparse.Namespace, found: Sweep) -> None:
 def _status(args: argparse.Namespace, found: Sweep) -> int:
     """Say what the proofs lack, and return the exit status."""
     if args.certificates and any(cell.proved is not None for cell in found.cells):
-        command = shlex.join(["python", os.path.join(args.certificates, "checker.py"), args.certificates])
-        print(f"saved the proofs; to check them: {command}")
+        command = ["python", os.path.join(args.certificates, "checker.py"), args.certificates]
+        if found._has_wired_tree:
+            command = ["dimsolve", "verify", args.certificates, "--class", args.source]
+        print(f"saved the proofs; to check them: {shlex.join(command)}")
     for cell in found.cells:
         if cell.proved is False:
             print(f"dimsolve: {cell.model} at {point_text(cell.parameters)} is only partly proved", file=sys.stderr)

@@ -82,6 +82,10 @@ class ProofFolder:
             for name in sorted(checker.certificates_in(self.path)):
                 self._beside(name)[name] = None
 
+    @property
+    def has_wired_tree(self) -> bool:
+        return any(claim and claim.wired for files in self._files.values() for claim in files.values())
+
     def has_files(self, arguments: SourceArguments) -> bool:
         return _stem(arguments) in self._files
 

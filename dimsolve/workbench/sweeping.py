@@ -107,7 +107,8 @@ def sweep(
         cells = tuple(cell for line in lines for cell in line.cells.values())
         games = tuple(heading.in_full for heading in headings.values())
         judged = judge(computing, lines, own, folder)
-        return Sweep(title, tuple(axes), tuple(headings), cells, games, judged, tuple(headings.values()))
+        is_wired = folder is not None and folder.has_wired_tree
+        return Sweep(title, tuple(axes), tuple(headings), cells, games, judged, tuple(headings.values()), is_wired)
 
     with (
         keeping(table),

@@ -39,6 +39,7 @@ class Sweep:
     games: tuple[str, ...]
     claim: SweepClaim | None
     _headings: tuple[Heading, ...]
+    _has_wired_tree: bool = False  # among its proofs; only dimsolve can check that, with the class
     _chosen: tuple[str, ...] | None = None
     _decimals: int | None = None
 

@@ -3,6 +3,7 @@
 import ast
 import csv
 import math
+import shlex
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -121,6 +122,23 @@ def test_a_name_that_says_no_lies_never_takes_those_of_the_run(name, pair, capsy
         assert run("thresholds", {"n": 3}, **asked).models.count(name.format("Ldim")) == 1
     assert main(["solve", "thresholds(3)", "--model", one, "--model", other, "--lies=1"]) == 2
     assert "as 1, and as 0 in" in capsys.readouterr().err
+
+
+def test_a_parameter_may_not_stand_for_a_quantity_too():
+    for name in ("Ldim", "inf"):
+        with pytest.raises(InputError, match="rename the parameter"):
+            run(f"thresholds({name})", {name: 3}, claim=f"{name} <= 2")
+    assert run("thresholds(threshold)", {"threshold": 3}, claim="Ldim < threshold == 3").claim.holds
+    assert run("thresholds(hypotheses)", {"hypotheses": 3}, claim="Ldim < hypotheses == 3").claim.holds
+
+
+@pytest.mark.slow
+def test_the_command_that_a_sweep_prints_can_check_a_wired_tree(capsys):
+    source = f"{Path(__file__).parents[2]}/examples/rules/thresholds.py:thresholds"
+    assert main(["sweep", source, "n=18", "--claim=Ldim >= n", "--certificates=proofs", "--workers=1"]) == 0
+    program, *words = shlex.split(capsys.readouterr().out.partition("to check them: ")[2])
+    assert (program, main(words)) == ("dimsolve", 0) and referee().returncode == 1
+    assert "holds at all 1 points" in capsys.readouterr().out
 
 
 def test_a_multiple_of_a_root_is_never_rounded_to_zero_or_to_a_whole_number():
