@@ -126,6 +126,8 @@ class Surroundings:
         elif isinstance(code, FunctionType):
             yield f"a default or an attribute of {code.__name__}", (code.__defaults__, code.__kwdefaults__, vars(code))
             for name, cell in zip(code.__code__.co_freevars, code.__closure__ or (), strict=True):
+                if name.startswith("__"):  # Python's own, such as __class__
+                    continue
                 with suppress(ValueError):  # the variable is not set yet
                     yield f"`{name}` in the closure of {code.__name__}", cell.cell_contents
             if code.__globals__.get("__name__") in self._modules:

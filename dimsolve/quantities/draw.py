@@ -120,6 +120,7 @@ def drawing_of(
 
 
 def save_drawing(drawn: str | bytes, path: PathLike, format: str) -> None:
+    """Write a drawing to a file. A CSV is written as a spreadsheet reads it."""
     encode = spreadsheet_bytes if format == "csv" else str.encode
     with replacing(path) as scratch:
         scratch.write_bytes(encode(drawn) if isinstance(drawn, str) else drawn)

@@ -73,6 +73,7 @@ class NameInGrid:
 
 
 def read_names(models: Named | Iterable[Named], axes: Iterable[str], names: Names) -> list[NameInGrid]:
+    """Read the names of a sweep's quantities. Its plan merges those that print alike."""
     return [NameInGrid(model, names, axes) for model in one_or_several(models)]
 
 
