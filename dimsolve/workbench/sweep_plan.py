@@ -57,9 +57,9 @@ class NameInGrid:
 
     def __init__(self, given: Named, names: Names, axes: Iterable[str]) -> None:
         self._names = names
-        self._written = names.as_text(given)
-        self.words = sorted(names.words_in(self._written).intersection(axes))
-        self.text = self._written if self.words else str(names.read(self._written))
+        self.written = names.as_text(given)
+        self.words = sorted(names.words_in(self.written).intersection(axes))
+        self.text = self.written if self.words else str(names.read(self.written))
         self._read: dict[str, Quantity] = {}
 
     def at(self, point: Mapping[str, Any]) -> Quantity:
@@ -67,7 +67,7 @@ class NameInGrid:
         values = {word: point[word] for word in self.words}
         key = str(Arguments(tuple(values.values())))
         if key not in self._read:
-            self._read[key] = self._names.read(self._written, values)
+            self._read[key] = self._names.read(self.written, values)
             refuse_parameters_of_a_class(self._read[key])
         return self._read[key]
 
@@ -133,14 +133,15 @@ class SweepRequest:
         first = {name: values[0] for name, values in self.axes.items()}
         self._check_parameters(columns, first)
         by_title = {column.title: column for column in columns}
+        # Every spelling must fit each point: Ldim(lies=0) has the title of Ldim, but cannot take the grid's lies.
+        spellings = {(column.title, column.named.written): column for column in columns}
         plan = SweepPlan({title: self._heading(column, first) for title, column in by_title.items()}, {}, [])
         for positions in product(*(range(len(values)) for values in self.axes.values())):
             places = dict(zip(self.axes, positions, strict=True))
             point = {name: self.axes[name][place] for name, place in places.items()}
             keys = {name: logged_value(name, point[name]) if self.is_logged else places[name] for name in self.own}
             row = plan.rows.setdefault(repr(keys), SweepRow({name: point[name] for name in self.own}, {}))
-            # Every spelling must fit the point: Ldim(lies=0) has the title of Ldim, but cannot take the grid's lies.
-            tasks = {column.title: self._task(column, point, keys) for column in columns}
+            tasks = {title: self._task(column, point, keys) for (title, _), column in spellings.items()}
             for title, cell in tasks.items():
                 plan.places.append((point, repr(keys), title, row.cells.setdefault(cell.name, cell)))
         return plan
