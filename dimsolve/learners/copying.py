@@ -9,13 +9,13 @@ import dis
 import hashlib
 import io
 import pickle
+import random
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from copy import deepcopy
 from functools import lru_cache
 from numbers import Number
-from random import Random
 from types import BuiltinMethodType, CodeType, FunctionType, ModuleType, NoneType
 from typing import Any
 
@@ -31,9 +31,10 @@ from dimsolve.support.sharing import Shared
 OWN_STATE = "keep all its state in attributes that __init__ sets, and use it through methods"
 NEEDS_CHANCES = "give it a method distribution(x) with its chances"
 
+_DRAWS = f"the learner draws from a global generator; {NEEDS_CHANCES}"
 _CACHED: Any = type(lru_cache(len))
 _CODE = (type, FunctionType, BuiltinMethodType, _CACHED)
-_GENERATORS = (Random, np.random.Generator, np.random.RandomState)
+_GENERATORS = (random.Random, np.random.Generator, np.random.RandomState)
 _UNCHANGING = (NoneType, Number, str, bytes, tuple, frozenset)
 
 
@@ -75,13 +76,14 @@ class _Survey(pickle.Pickler):
 
 
 class Surroundings:
-    """What the copies of a learner share because its classes and functions hold it."""
+    """What the copies of a learner share: whatever its classes and functions hold, and the global generators."""
 
     def __init__(self, learner: Learner) -> None:
         methods = [getattr(learner, name, None) for name in ("predict", "update", "distribution")]
         modules = {getattr(code, "__module__", None) for code in (*type(learner).__mro__, *methods)}
         # Only the modules that define the learner are looked into, since a library has caches and registries.
         self._modules = {name for name in modules - {"builtins", "types"} if name and name.split(".")[0] != "dimsolve"}
+        self._generators = _global_generators()
         self.shared: dict[int, object] = {}
         self._watched: dict[int, tuple[object, dict[str, bytes | None]]] = {}  # code, with the key of each holding
 
@@ -106,12 +108,14 @@ class Surroundings:
 
     def check(self) -> None:
         """Refuse a learner that has changed any of it."""
+        if _global_generators() != self._generators:
+            raise InputError(_DRAWS)
         for code, keys in self._watched.values():
             for name, held in self._surveys(code).items():
                 if name in keys and held.key == keys[name]:
                     continue
                 if held.has_generator:
-                    raise InputError(f"the learner draws from a global generator; {NEEDS_CHANCES}")
+                    raise InputError(_DRAWS)
                 raise InputError(f"the learner has changed {name}, which its copies share; {OWN_STATE}")
 
     def _surveys(self, code: object) -> dict[str, _Survey]:
@@ -139,6 +143,10 @@ class Surroundings:
                 unwrapped = value.fget if isinstance(value, property) else getattr(value, "__func__", value)
                 if isinstance(unwrapped, FunctionType) or not name.startswith("__"):  # Python adds names of its own
                     yield f"the class attribute {code.__name__}.{name}", unwrapped
+
+
+def _global_generators() -> object:
+    return random.getstate(), pickle.dumps(np.random.get_state())
 
 
 @lru_cache(maxsize=1024)

@@ -105,5 +105,6 @@ class LearnerStates:
                     "and do not rely on the order of a set"
                 )
             prediction = max(copied, key=copied.__getitem__)
-            learner.update(x, prediction, respond(prediction))
-            state = self.after(state, x, prediction, respond(prediction))
+            feedback = respond(prediction)
+            learner.update(x, prediction, feedback)
+            state = self.after(state, x, prediction, feedback)

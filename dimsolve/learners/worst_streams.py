@@ -1,7 +1,5 @@
 """`worst_case`: the most that a given learner concedes, by trying every stream."""
 
-import pickle
-import random
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
@@ -18,7 +16,6 @@ from dimsolve.games.models.built_in import without_scale
 from dimsolve.games.players import Learner
 from dimsolve.games.problem import Problem
 from dimsolve.games.stream_table import StreamMove, loss_scale, tables_by_instance
-from dimsolve.learners.copying import NEEDS_CHANCES
 from dimsolve.learners.learner_states import ENTRY_BYTES, LearnerStates
 from dimsolve.learners.playing import agreed_model, model_of, table_of
 from dimsolve.learners.streams import Example
@@ -83,12 +80,9 @@ def worst_case(
         raise InputError("regret needs a horizon, and a model without lies")
     timer = Timer(check_time_limit(time_limit))
     rounds = list(_rounds(problem, regret, timer))
-    generators = _global_generators()
     states = LearnerStates(learner, problem.model, check_memory_limit(memory_limit))
     value, last = _Search(states, problem, rounds, regret, timer).run()
     path = last.rounds()
-    if _global_generators() != generators:
-        raise InputError(f"the learner draws from a global generator; {NEEDS_CHANCES}")
     states.confirm((x, partial(problem.model.at(x).respond, move.truth, move.shown)) for x, move, _ in path)
     target = problem.H.names[int(last.costs.argmin())]
     return WorstCase(simplest(value), [played.as_example() for played in path], target)
@@ -106,10 +100,6 @@ def _problem(learner: Learner, H: Any, model: Named | None, horizon: int | None)
         raise InputError("a worst case takes no offsets")
     named = Dimension(plain).fitted(**stated).with_parameters(horizon=game and game.horizon)
     return named.with_parameters(horizon=horizon).problem(table)
-
-
-def _global_generators() -> object:
-    return random.getstate(), pickle.dumps(np.random.get_state())
 
 
 class _Round(NamedTuple):
